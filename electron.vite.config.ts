@@ -1,0 +1,26 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "electron-vite";
+
+export default defineConfig({
+  main: {
+    build: {
+      // The command line shares these chunks, and runs on the oldest Node that is supported.
+      target: "node20",
+      rollupOptions: {
+        input: {
+          index: "src/main/index.ts",
+          cli: "src/cli/index.ts",
+          "proc-worker": "src/core/machine/linux/proc-worker.ts",
+        },
+      },
+    },
+  },
+  preload: {
+    // A sandboxed preload must be CommonJS.
+    build: { rollupOptions: { output: { format: "cjs", entryFileNames: "[name].cjs" } } },
+  },
+  renderer: {
+    plugins: [react()],
+    build: { minify: true, target: "es2022", chunkSizeWarningLimit: 2000 },
+  },
+});

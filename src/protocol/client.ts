@@ -1,0 +1,123 @@
+import { type Channel, PROTOCOL_VERSION } from "./channel.ts";
+import type { ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
+import type { InputOf, OperationName, ReplyOf } from "./operations.ts";
+import { failure, type Reply } from "./reply.ts";
+import type { StateOf, Topic } from "./topics.ts";
+
+export type TerminalListener = {
+  /** Call `parsed` once the terminal has taken the data in. A viewer that falls behind gets a redraw. */
+  output(data: string, parsed: () => void): void;
+  closed(why: StreamEnd): void;
+};
+
+export type TerminalStream = {
+  attached: Promise<Reply>;
+  write(data: string): void;
+  resize(cols: number, rows: number): void;
+  detach(): void;
+};
+
+const LOST = "The connection to the supervisor was lost before it answered.";
+
+/** One connection to the supervisor. Calls never throw: a lost connection is a failure like any other. */
+export class Client {
+  /** Settles when the supervisor has accepted or refused us, or the channel closed first. */
+  readonly ready: Promise<Reply>;
+  /** Settles when the channel closes, with the supervisor's reason if it refused us. */
+  readonly closed: Promise<{ refusal: string | null }>;
+
+  readonly #channel: Channel;
+  readonly #calls = new Map<number, (reply: Reply) => void>();
+  readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
+  readonly #terminals = new Map<number, TerminalListener>();
+  #nextId = 1;
+  #open = true;
+  #refusal: string | null = null;
+  #settleReady: (reply: Reply) => void = () => {};
+
+  constructor(channel: Channel, kind: "window" | "command") {
+    this.#channel = channel;
+    this.ready = new Promise((resolve) => {
+      this.#settleReady = resolve;
+    });
+    this.closed = new Promise((resolve) => {
+      channel.listen({
+        message: (text) => this.#receive(JSON.parse(text)),
+        close: () => {
+          this.#open = false;
+          const lost = failure(this.#refusal ?? LOST);
+          this.#settleReady(lost);
+          for (const settle of this.#calls.values()) settle(lost);
+          this.#calls.clear();
+          resolve({ refusal: this.#refusal });
+        },
+      });
+    });
+    this.#send({ type: "hello", version: PROTOCOL_VERSION, kind });
+  }
+
+  call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<ReplyOf<Name>> {
+    if (!this.#open) return Promise.resolve(failure(this.#refusal ?? LOST));
+    const id = this.#nextId++;
+    return new Promise((resolve) => {
+      this.#calls.set(id, resolve as (reply: Reply) => void);
+      this.#send({ type: "call", id, name, input });
+    });
+  }
+
+  subscribe<Name extends Topic>(topic: Name, listener: (state: StateOf<Name>) => void): () => void {
+    const listeners = this.#subscribers.get(topic) ?? new Set();
+    this.#subscribers.set(topic, listeners.add(listener));
+    this.#send({ type: "subscribe", topic });
+    return () => listeners.delete(listener);
+  }
+
+  attach(nodeId: string, size: { cols: number; rows: number }, listener: TerminalListener): TerminalStream {
+    const stream = this.#nextId++;
+    this.#terminals.set(stream, listener);
+    return {
+      attached: this.call("terminal.attach", { stream, nodeId, cols: size.cols, rows: size.rows }),
+      write: (data) => this.#send({ type: "input", stream, data }),
+      resize: (cols, rows) => this.#send({ type: "resize", stream, cols, rows }),
+      detach: () => {
+        this.#terminals.delete(stream);
+        this.#send({ type: "detach", stream });
+      },
+    };
+  }
+
+  close(): void {
+    this.#channel.close();
+  }
+
+  #send(message: ClientMessage): void {
+    if (this.#open) this.#channel.send(JSON.stringify(message));
+  }
+
+  #receive(message: SupervisorMessage): void {
+    switch (message.type) {
+      case "welcome":
+        this.#settleReady({ ok: true });
+        break;
+      case "refused":
+        this.#refusal = message.reason;
+        break;
+      case "reply":
+        this.#calls.get(message.id)?.(message.reply);
+        this.#calls.delete(message.id);
+        break;
+      case "state":
+        for (const listener of this.#subscribers.get(message.topic) ?? []) listener(message.state as never);
+        break;
+      case "output": {
+        const { stream, data } = message;
+        this.#terminals.get(stream)?.output(data, () => this.#send({ type: "ack", stream, length: data.length }));
+        break;
+      }
+      case "closed":
+        this.#terminals.get(message.stream)?.closed(message.why);
+        this.#terminals.delete(message.stream);
+        break;
+    }
+  }
+}

@@ -1,0 +1,12 @@
+/** Past any of these, a request is refused before anything is attempted. */
+export const LIMITS = {
+  messageBytes: 4 * 1024 * 1024,
+  /** One key press or paste, in UTF-16 units. Even fully escaped, it fits in a message. */
+  inputLength: 512 * 1024,
+  titleLength: 200,
+  folderLength: 1024,
+  /** tmux takes a whole start, with our own options, in one message of 16 kB. */
+  commandBytes: 8000,
+  nodes: 2000,
+  terminalCells: 1000,
+} as const;

@@ -1,0 +1,22 @@
+import { z } from "zod";
+
+export const Bytes = z.number().nonnegative();
+
+export const Memory = z.object({
+  totalBytes: Bytes,
+  availableBytes: Bytes,
+  swap: z.object({ totalBytes: Bytes, usedBytes: Bytes }).nullable(),
+  /** The total is a container's limit, not the machine's RAM. */
+  limited: z.boolean(),
+});
+export type Memory = z.infer<typeof Memory>;
+
+export const MemoryReading = z.object({
+  /** The machine as people know it. */
+  label: z.string(),
+  memory: Memory.nullable(),
+  /** Why `memory` is null. */
+  reason: z.string().nullable(),
+  readAt: z.number(),
+});
+export type MemoryReading = z.infer<typeof MemoryReading>;

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { Cells } from "./operations.ts";
+import type { Reply } from "./reply.ts";
+import { type Topic, topics } from "./topics.ts";
+
+const stream = z.int();
+
+export const ClientMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("hello"), version: z.int(), kind: z.enum(["window", "command"]) }),
+  z.object({ type: z.literal("call"), id: z.int(), name: z.string(), input: z.unknown() }),
+  z.object({ type: z.literal("subscribe"), topic: z.enum(Object.keys(topics) as Topic[]) }),
+  z.object({ type: z.literal("input"), stream, data: z.string().max(LIMITS.inputLength) }),
+  z.object({ type: z.literal("resize"), stream, cols: Cells, rows: Cells }),
+  z.object({ type: z.literal("ack"), stream, length: z.int().nonnegative() }),
+  z.object({ type: z.literal("detach"), stream }),
+]);
+export type ClientMessage = z.infer<typeof ClientMessage>;
+
+/**
+ * `elsewhere`: the session lives, but another program detached us. Attaching again is up to the user.
+ * `gone`: the node's state tells the rest. `failed`: the attach client died, or could not start.
+ */
+export type StreamEnd = "elsewhere" | "gone" | "failed";
+
+export type SupervisorMessage =
+  | { type: "welcome" }
+  /** The connection closes after it, and trying again will not help until the cause is mended. */
+  | { type: "refused"; reason: string }
+  | { type: "reply"; id: number; reply: Reply }
+  | { type: "state"; topic: Topic; state: unknown }
+  | { type: "output"; stream: number; data: string }
+  | { type: "closed"; stream: number; why: StreamEnd };

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { SOCKETS } from "./places.ts";
+
+export const Socket = z.enum(SOCKETS);
+export type Socket = z.infer<typeof Socket>;
+
+export const Id = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/, "is not an id");
+export const MachineId = z.string().min(1).max(500);
+export const SessionName = z.string().startsWith("nt-").max(500);
+
+export const Title = z
+  .string()
+  .trim()
+  .min(1, "is empty")
+  .max(LIMITS.titleLength, `is longer than ${LIMITS.titleLength} characters`);
+
+/** An absolute path, or one that starts with `~`. */
+export const Folder = z
+  .string()
+  .min(1, "is empty")
+  .max(LIMITS.folderLength, `is longer than ${LIMITS.folderLength} characters`)
+  .refine((path) => !path.includes("\0"), "holds a NUL character");
+
+/**
+ * One life of one session. A request carries it so that a stale dialog cannot take a namesake.
+ * `life` is the run for a stamped session, and otherwise names the tmux server and the session's id.
+ */
+export const SessionRef = z.strictObject({
+  machine: MachineId,
+  socket: Socket,
+  name: SessionName,
+  life: z.string().min(1).max(100),
+});
+export type SessionRef = z.infer<typeof SessionRef>;
+
+/** A pid alone may be reused. `start` is in the machine's own unit, and only ever compared. */
+export const ProcessIdentity = z.object({
+  boot: z.string().min(1).max(100),
+  pid: z.int().positive(),
+  start: z.number(),
+});
+export type ProcessIdentity = z.infer<typeof ProcessIdentity>;

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { MemoryReading } from "./memory.ts";
+import { Folder, Id, MachineId, ProcessIdentity, SessionRef, Title } from "./names.ts";
+import type { Reply } from "./reply.ts";
+import { Receipt, Session, Sweep } from "./sessions.ts";
+import { Frame, Viewport } from "./workspace.ts";
+
+type Right = "read" | "write";
+
+const operation = <Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
+  right: Right,
+  input: Input,
+  output: Output,
+) => ({ right, input: z.strictObject(input), output: z.object(output) });
+
+export const Cells = z.int().min(1).max(LIMITS.terminalCells);
+
+const Command = z
+  .array(z.string().refine((word) => !word.includes("\0"), "holds a NUL character"))
+  .min(1, "is empty");
+
+export const Check = z.object({
+  name: z.string(),
+  status: z.enum(["ok", "warning", "broken"]),
+  detail: z.string(),
+  remedy: z.string().nullable(),
+});
+export type Check = z.infer<typeof Check>;
+
+/** Every operation, with the right that it needs, its input, and its output beside `ok`. */
+export const operations = {
+  /** On a profile that never had a project, makes one in the home folder with a terminal. */
+  "workspace.welcome": operation("write", {}, {}),
+
+  /** Lists the folders that complete a partly typed path. */
+  "folder.complete": operation(
+    "read",
+    { machine: MachineId, path: Folder },
+    { folders: z.array(z.string()) },
+  ),
+
+  /** Makes an open project with no nodes. The name defaults to the folder's. */
+  "project.create": operation(
+    "write",
+    { machine: MachineId, folder: Folder, name: Title.optional() },
+    { projectId: Id },
+  ),
+  /** Renames, closes, reopens or scrolls a project. `active` makes it where new windows start. */
+  "project.update": operation(
+    "write",
+    {
+      projectId: Id,
+      name: Title.optional(),
+      open: z.boolean().optional(),
+      viewport: Viewport.optional(),
+      active: z.literal(true).optional(),
+    },
+    {},
+  ),
+  /** Ends its sessions, which must all be among `confirmed`. The project stays if one of them does. */
+  "project.delete": operation(
+    "write",
+    { projectId: Id, confirmed: z.array(SessionRef), spare: z.array(ProcessIdentity).optional() },
+    Receipt.shape,
+  ),
+
+  /** Starts a session. Without a frame, the node takes the first free place. */
+  "node.create": operation(
+    "write",
+    {
+      place: z.union([
+        z.strictObject({ projectId: Id }),
+        z.strictObject({ machine: MachineId, folder: Folder }),
+      ]),
+      title: Title.optional(),
+      frame: Frame.optional(),
+      command: Command.optional(),
+    },
+    { nodeId: Id, projectId: Id, name: z.string() },
+  ),
+  "node.rename": operation("write", { nodeId: Id, title: Title }, {}),
+  "node.move": operation(
+    "write",
+    { moves: z.array(z.strictObject({ nodeId: Id, frame: Frame })).max(LIMITS.nodes) },
+    {},
+  ),
+  /** Starts a new run for a node that is asleep or exited. For an unreachable one, looks again. */
+  "node.wake": operation("write", { nodeId: Id }, { name: z.string() }),
+
+  /** Opens a stream of terminal bytes under an id that the client chose. */
+  "terminal.attach": operation("write", { stream: z.int(), nodeId: Id, cols: Cells, rows: Cells }, {}),
+
+  /** Reads the machine's memory now, and never sweeps. */
+  "memory.read": operation("read", { machine: MachineId }, MemoryReading.shape),
+  "machine.sweep": operation("read", { machine: MachineId }, Sweep.shape),
+  "machine.check": operation("read", { machine: MachineId }, { checks: z.array(Check) }),
+
+  /** Looks sessions up afresh for a confirmation. Those that are gone are left out. */
+  "session.preview": operation(
+    "read",
+    { sessions: z.array(SessionRef).max(LIMITS.nodes) },
+    { sessions: z.array(Session) },
+  ),
+  /** Ends a session with its members, less `spare`, and removes its node, even if the session was gone. */
+  "session.end": operation(
+    "write",
+    { session: SessionRef, spare: z.array(ProcessIdentity).optional() },
+    Receipt.shape,
+  ),
+  /** Gives an orphan a node: in that project, or else in the one whose folder holds the session's. */
+  "session.adopt": operation(
+    "write",
+    { session: SessionRef, projectId: Id.optional() },
+    { nodeId: Id, projectId: Id },
+  ),
+};
+
+export type OperationName = keyof typeof operations;
+export type InputOf<Name extends OperationName> = z.infer<(typeof operations)[Name]["input"]>;
+export type OutputOf<Name extends OperationName> =
+  keyof (typeof operations)[Name]["output"]["shape"] extends never
+    ? object
+    : z.infer<(typeof operations)[Name]["output"]>;
+export type ReplyOf<Name extends OperationName> = Reply<OutputOf<Name>>;

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { Bytes, Memory } from "./memory.ts";
+import { Id, ProcessIdentity, SessionName, SessionRef, Socket } from "./names.ts";
+
+const Ports = z.array(z.int()).nullable();
+
+export const Process = ProcessIdentity.extend({
+  parentPid: z.int(),
+  /** The command line, with what looks like a secret masked. */
+  command: z.string(),
+  /** What copies of one program have in common: `node …/bin/mcp-server` gives `mcp-server`. */
+  program: z.string(),
+  memoryBytes: Bytes.nullable(),
+  startedAt: z.number(),
+  ports: Ports,
+  /** No longer below a pane, as after `nohup`, `setsid` or a double fork. */
+  leftTree: z.boolean(),
+});
+export type Process = z.infer<typeof Process>;
+
+/** Started in a session, but serving more than it. It is left running, with all below it. */
+export const SharedService = z.object({ pid: z.int(), command: z.string(), kind: z.string() });
+export type SharedService = z.infer<typeof SharedService>;
+
+export const Claim = z.enum(["node", "other-app", "orphan", "unknown"]);
+export type Claim = z.infer<typeof Claim>;
+
+export const Session = z.object({
+  name: SessionName,
+  socket: Socket,
+  ref: SessionRef,
+  title: z.string().nullable(),
+  project: z.string().nullable(),
+  claim: Claim,
+  nodeId: Id.nullable(),
+  attached: z.boolean(),
+  /** What ending it gives back. */
+  memoryBytes: Bytes.nullable(),
+  /** The plain sum that `ps` would give. */
+  rssBytes: Bytes.nullable(),
+  swapBytes: Bytes.nullable(),
+  /** Every process but the panes' own shells. */
+  childCount: z.int().nullable(),
+  /** False only when it is known that no more than an idle shell runs. */
+  busy: z.boolean(),
+  lastActiveAt: z.number().nullable(),
+  agent: z.object({ name: z.string(), pid: z.int() }).nullable(),
+  ports: Ports,
+  processes: z.array(Process).nullable(),
+  sharedServices: z.array(SharedService),
+});
+export type Session = z.infer<typeof Session>;
+
+export const Stray = Process.extend({
+  /** The name of the session that it came from. */
+  session: z.string(),
+  /** Tells apart two ended sessions of one name. */
+  life: z.string(),
+});
+export type Stray = z.infer<typeof Stray>;
+
+/** The parts add up to the memory in use, unless `otherBytes` would have to be negative. */
+export const Breakdown = z.object({
+  sessionBytes: Bytes,
+  strayBytes: Bytes,
+  tmuxBytes: Bytes,
+  moorageBytes: Bytes,
+  otherBytes: Bytes,
+});
+export type Breakdown = z.infer<typeof Breakdown>;
+
+export const Sweep = z.object({
+  /** The machine's label. */
+  machine: z.string(),
+  memory: Memory.nullable(),
+  /** Largest first. */
+  sessions: z.array(Session),
+  strays: z.array(Stray).nullable(),
+  breakdown: Breakdown.nullable(),
+  warnings: z.array(z.string()),
+  sweptAt: z.number(),
+});
+export type Sweep = z.infer<typeof Sweep>;
+
+export const Survivor = z.object({ pid: z.int().positive(), command: z.string(), why: z.string() });
+export type Survivor = z.infer<typeof Survivor>;
+
+/** What an ending verified to be gone, and what it left. */
+export const Receipt = z.object({
+  ended: z.array(z.object({ name: z.string(), socket: Socket })),
+  endedProcesses: z.array(z.object({ pid: z.int(), command: z.string() })),
+  freedBytes: Bytes.nullable(),
+  survivors: z.array(Survivor),
+  warnings: z.array(z.string()),
+});
+export type Receipt = z.infer<typeof Receipt>;

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { Id, MachineId, SessionRef } from "./names.ts";
+
+const Coordinate = z.number().min(-1e7).max(1e7);
+const Extent = z.number().min(100).max(20_000);
+
+export const Frame = z.strictObject({ x: Coordinate, y: Coordinate, width: Extent, height: Extent });
+export type Frame = z.infer<typeof Frame>;
+
+export const Viewport = z.strictObject({ x: z.number(), y: z.number(), zoom: z.number().positive().max(10) });
+export type Viewport = z.infer<typeof Viewport>;
+
+export const Project = z.object({
+  id: Id,
+  name: z.string(),
+  machine: MachineId,
+  folder: z.string(),
+  open: z.boolean(),
+  /** Null until the canvas was first moved. */
+  viewport: Viewport.nullable(),
+});
+export type Project = z.infer<typeof Project>;
+
+export const NodeState = z.enum(["starting", "live", "exited", "asleep", "ending", "unreachable"]);
+export type NodeState = z.infer<typeof NodeState>;
+
+export const CanvasNode = z.object({
+  id: Id,
+  projectId: Id,
+  title: z.string(),
+  frame: Frame,
+  session: SessionRef,
+  state: NodeState,
+  /** A sentence on why it is exited, asleep or unreachable. */
+  note: z.string().nullable(),
+});
+export type CanvasNode = z.infer<typeof CanvasNode>;
+
+export const Workspace = z.object({
+  /** In tab order, closed ones too. */
+  projects: z.array(Project),
+  nodes: z.array(CanvasNode),
+  /** Where a new window starts. */
+  lastActiveProjectId: Id.nullable(),
+});
+export type Workspace = z.infer<typeof Workspace>;
