@@ -1,0 +1,122 @@
+import "@xyflow/react/base.css";
+import { Background, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { SquareTerminal } from "lucide-react";
+import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
+import type { Project, Viewport } from "../../protocol/workspace.ts";
+import { call } from "../connection/connection.ts";
+import { Notice } from "../ui/Notice.tsx";
+import { useNavigation } from "../workspace/navigation.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
+import { addTerminal } from "./actions.ts";
+import { CanvasControls } from "./CanvasControls.tsx";
+import { MAX_ZOOM, MIN_ZOOM } from "./camera.ts";
+import { NODE_SIZE } from "./drafts.ts";
+import { nodeIdAround, onNodeKeyDown } from "./node-keys.ts";
+import { TerminalNode } from "./TerminalNode.tsx";
+import { useCamera } from "./use-camera.ts";
+import { useFlowNodes } from "./use-flow-nodes.ts";
+import "./canvas.css";
+
+const NODE_TYPES = { terminal: TerminalNode };
+const UNMOVED: Viewport = { x: 24, y: 24, zoom: 1 };
+const NODE_KEYS =
+  "Enter goes into the terminal, and Ctrl+F6 comes back. Arrows move it; Alt and arrows resize it.";
+const ARIA_LABELS = {
+  "node.a11yDescription.default": NODE_KEYS,
+  "node.a11yDescription.keyboardDisabled": NODE_KEYS,
+};
+
+export function Canvas({ project }: { project: Project }) {
+  return (
+    <ReactFlowProvider>
+      <ProjectCanvas project={project} />
+    </ReactFlowProvider>
+  );
+}
+
+function ProjectCanvas({ project }: { project: Project }) {
+  const allNodes = useWorkspace((workspace) => workspace.nodes);
+  const nodes = useMemo(
+    () => allNodes.filter((node) => node.projectId === project.id),
+    [allNodes, project.id],
+  );
+  const { flowNodes, onNodesChange, select } = useFlowNodes(nodes);
+  const flow = useReactFlow();
+  const camera = useCamera();
+  const [ready, setReady] = useState(false);
+  const [firstViewport] = useState(project.viewport ?? UNMOVED);
+  const placed = useRef(project.viewport !== null);
+  const destinationNodeId = useNavigation((navigation) => navigation.destinationNodeId);
+
+  useEffect(() => {
+    if (!ready || nodes.length === 0) return;
+    if (!placed.current) void camera.open(nodes.map((node) => node.frame));
+    placed.current = true;
+
+    const destination = nodes.find(({ id }) => id === destinationNodeId);
+    if (!destination) return;
+    useNavigation.setState({ destinationNodeId: null });
+    select(destination.id);
+    void camera.reveal(destination.frame);
+  }, [ready, nodes, destinationNodeId, camera, select]);
+
+  function addAtPointer({ target, clientX, clientY }: MouseEvent) {
+    if (!(target instanceof Element && target.matches(".react-flow__pane"))) return;
+    const { x, y } = flow.screenToFlowPosition({ x: clientX, y: clientY });
+    placed.current = true;
+    void addTerminal(project.id, { x: Math.round(x), y: Math.round(y), ...NODE_SIZE.initial });
+  }
+
+  function selectFocused({ target }: FocusEvent) {
+    const nodeId = nodeIdAround(target);
+    if (nodeId) select(nodeId);
+  }
+
+  return (
+    <div className="canvas">
+      <ReactFlow
+        aria-label={`Canvas of ${project.name}`}
+        ariaLabelConfig={ARIA_LABELS}
+        nodes={flowNodes}
+        nodeTypes={NODE_TYPES}
+        onNodesChange={onNodesChange}
+        onInit={() => setReady(true)}
+        defaultViewport={firstViewport}
+        onMoveEnd={(_, { x, y, zoom }) =>
+          call("project.update", { projectId: project.id, viewport: { x, y, zoom } })
+        }
+        onDoubleClick={addAtPointer}
+        onFocus={selectFocused}
+        onKeyDownCapture={onNodeKeyDown}
+        minZoom={MIN_ZOOM}
+        maxZoom={MAX_ZOOM}
+        panOnScroll
+        panOnScrollSpeed={1}
+        zoomOnDoubleClick={false}
+        nodesConnectable={false}
+        // React Flow listens for these on the whole window, and they belong to the shell.
+        deleteKeyCode={null}
+        selectionKeyCode={null}
+        multiSelectionKeyCode={null}
+        panActivationKeyCode={null}
+        zoomActivationKeyCode={null}
+        attributionPosition="bottom-center"
+      >
+        <Background gap={24} size={1.5} color="var(--canvas-dot)" bgColor="var(--canvas)" />
+      </ReactFlow>
+      {nodes.length === 0 && (
+        <Notice
+          size="large"
+          icon={SquareTerminal}
+          title="No terminals here yet"
+          text="Start one with the button, or double-click anywhere on the canvas."
+        >
+          <button type="button" className="button primary" onClick={() => addTerminal(project.id)}>
+            Start a terminal
+          </button>
+        </Notice>
+      )}
+      <CanvasControls nodes={nodes} />
+    </div>
+  );
+}

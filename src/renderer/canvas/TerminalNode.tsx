@@ -1,0 +1,41 @@
+import { type NodeProps, NodeResizer, useViewportStore } from "@xyflow/react";
+import { memo } from "react";
+import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
+import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
+import { isInView } from "./camera.ts";
+import { NODE_SIZE } from "./drafts.ts";
+import { NodeHeader } from "./NodeHeader.tsx";
+import { NodeNotice } from "./NodeNotice.tsx";
+import type { FlowNode } from "./use-flow-nodes.ts";
+import "./node.css";
+
+export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }: NodeProps<FlowNode>) {
+  const inView = useViewportStore(({ transform: [x, y, zoom], width, height }) =>
+    isInView(frame, { x, y, zoom }, { width, height }),
+  );
+  return (
+    <>
+      <div className="node" data-state={node.state}>
+        <NodeHeader node={node} />
+        <div className="node-body">
+          <ErrorBoundary title="This terminal could not be drawn">
+            {node.state === "live" ? (
+              <LiveTerminal key={node.session.life} nodeId={node.id} inView={inView} />
+            ) : (
+              <NodeNotice nodeId={node.id} state={node.state} note={node.note} />
+            )}
+          </ErrorBoundary>
+        </div>
+      </div>
+      <NodeResizer
+        isVisible={inView}
+        minWidth={NODE_SIZE.least.width}
+        minHeight={NODE_SIZE.least.height}
+        maxWidth={NODE_SIZE.most.width}
+        maxHeight={NODE_SIZE.most.height}
+        lineClassName="node-edge"
+        handleClassName="node-corner"
+      />
+    </>
+  );
+});

@@ -1,0 +1,72 @@
+import type { Frame, Viewport } from "../../protocol/workspace.ts";
+
+export type Size = { width: number; height: number };
+
+export const MIN_ZOOM = 0.05;
+export const MAX_ZOOM = 2;
+const READABLE_ZOOM = 0.6;
+
+/** The bottom margin is the strip that the pill and the canvas controls sit in. */
+const MARGIN = { side: 24, top: 24, bottom: 64 };
+
+const clearArea = ({ width, height }: Size): Frame => ({
+  x: MARGIN.side,
+  y: MARGIN.top,
+  width: Math.max(1, width - 2 * MARGIN.side),
+  height: Math.max(1, height - MARGIN.top - MARGIN.bottom),
+});
+
+export const onScreen = (frame: Frame, { x, y, zoom }: Viewport): Frame => ({
+  x: frame.x * zoom + x,
+  y: frame.y * zoom + y,
+  width: frame.width * zoom,
+  height: frame.height * zoom,
+});
+
+function boundsOf(frames: Frame[]): Frame {
+  const x = Math.min(...frames.map((frame) => frame.x));
+  const y = Math.min(...frames.map((frame) => frame.y));
+  const right = Math.max(...frames.map((frame) => frame.x + frame.width));
+  const bottom = Math.max(...frames.map((frame) => frame.y + frame.height));
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/** Centres one or more frames clear of the pill, never enlarged. What cannot fit overflows at the top. */
+export function fitting(frames: Frame[], size: Size): Viewport {
+  const area = clearArea(size);
+  const bounds = boundsOf(frames);
+  const zoom = Math.max(MIN_ZOOM, Math.min(1, area.width / bounds.width, area.height / bounds.height));
+  const spareHeight = area.height - bounds.height * zoom;
+  return {
+    x: Math.round(area.x + (area.width - bounds.width * zoom) / 2 - bounds.x * zoom),
+    y: Math.round(area.y + Math.min(spareHeight, spareHeight / 2) - bounds.y * zoom),
+    zoom,
+  };
+}
+
+/** The first sight of a canvas: all of it if that can be read, and otherwise its first node. */
+export function opening(frames: Frame[], size: Size): Viewport {
+  const whole = fitting(frames, size);
+  return whole.zoom >= READABLE_ZOOM ? whole : fitting(frames.slice(0, 1), size);
+}
+
+/** The least movement that shows a frame whole, readable and clear of the pill. */
+export function revealing(frame: Frame, viewport: Viewport, size: Size): Viewport {
+  const area = clearArea(size);
+  const shown = onScreen(frame, viewport);
+  if (viewport.zoom < READABLE_ZOOM || shown.width > area.width || shown.height > area.height) {
+    return fitting([frame], size);
+  }
+  const shift = (start: number, length: number, areaStart: number, areaLength: number) =>
+    Math.max(areaStart, Math.min(start, areaStart + areaLength - length)) - start;
+  return {
+    x: Math.round(viewport.x + shift(shown.x, shown.width, area.x, area.width)),
+    y: Math.round(viewport.y + shift(shown.y, shown.height, area.y, area.height)),
+    zoom: viewport.zoom,
+  };
+}
+
+export function isInView(frame: Frame, viewport: Viewport, size: Size): boolean {
+  const { x, y, width, height } = onScreen(frame, viewport);
+  return x < size.width && y < size.height && x + width > 0 && y + height > 0;
+}

@@ -1,0 +1,51 @@
+import type { KeyboardEvent } from "react";
+import { focusTerminal } from "../workspace/navigation.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
+import { draftFrame, NODE_SIZE, saveDraft, useDrafts } from "./drafts.ts";
+
+const STEP = 24;
+const DIRECTIONS: Record<string, [x: number, y: number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+const nodeAround = (target: EventTarget) =>
+  target instanceof Element ? target.closest<HTMLElement>(".react-flow__node") : null;
+
+export const nodeIdAround = (target: EventTarget): string | undefined => nodeAround(target)?.dataset.id;
+
+const within = (extent: "width" | "height", value: number) =>
+  Math.max(NODE_SIZE.least[extent], Math.min(NODE_SIZE.most[extent], value));
+
+function nudge(nodeId: string, [across, down]: [number, number], resize: boolean): void {
+  const frame =
+    useDrafts.getState()[nodeId] ?? useWorkspace.getState().nodes.find(({ id }) => id === nodeId)?.frame;
+  if (!frame) return;
+  const { x, y, width, height } = frame;
+  draftFrame(
+    nodeId,
+    resize
+      ? { width: within("width", width + across * STEP), height: within("height", height + down * STEP) }
+      : { x: x + across * STEP, y: y + down * STEP },
+  );
+  void saveDraft(nodeId);
+}
+
+/** A terminal takes Tab and Esc for itself, so Ctrl+F6 is the keyboard's way out to its node. */
+export function onNodeKeyDown(event: KeyboardEvent): void {
+  const element = nodeAround(event.target);
+  const nodeId = element?.dataset.id;
+  if (!element || !nodeId) return;
+
+  const direction = DIRECTIONS[event.key];
+  if (event.key === "F6" && event.ctrlKey) element.focus();
+  else if (event.target !== element) return;
+  else if (event.key === "Enter") focusTerminal(nodeId);
+  else if (direction) nudge(nodeId, direction, event.altKey);
+  else return;
+
+  event.preventDefault();
+  event.stopPropagation();
+}

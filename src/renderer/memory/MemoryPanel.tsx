@@ -1,0 +1,107 @@
+import { CircleAlert, LoaderCircle, Monitor, RefreshCw, SquareTerminal } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { plural } from "../../protocol/format.ts";
+import type { Session } from "../../protocol/sessions.ts";
+import { call } from "../connection/connection.ts";
+import { endSession } from "../ending/requests.ts";
+import { IconButton } from "../ui/IconButton.tsx";
+import { Message, type Report } from "../ui/Message.tsx";
+import { Notice } from "../ui/Notice.tsx";
+import { showToast } from "../ui/toasts.ts";
+import { travelTo, useActiveProject, useNavigation } from "../workspace/navigation.ts";
+import { useReadings } from "./readings.ts";
+import { SessionList } from "./SessionList.tsx";
+import { nameOf, type RowActions } from "./SessionRow.tsx";
+import { describeTotal } from "./usage.ts";
+import { useSweep } from "./use-sweep.ts";
+import "./panel.css";
+
+export function MemoryPanel({ machine, onTravel }: { machine: string; onTravel(): void }) {
+  const { reply, sweeping, refresh } = useSweep(machine);
+  const label = useReadings((readings) => readings[machine]?.label);
+  const project = useActiveProject();
+  const [result, setResult] = useState<Report | null>(null);
+  const mounted = useRef(true);
+
+  useEffect(
+    () => () => {
+      mounted.current = false;
+    },
+    [],
+  );
+
+  async function showResult(report: Report) {
+    if (!mounted.current) return showToast(report);
+    setResult(report);
+    await refresh();
+  }
+
+  const actions: RowActions = {
+    travel(node) {
+      onTravel();
+      travelTo({ nodeId: node.id, projectId: node.projectId });
+    },
+    async end(session) {
+      const report = await endSession(session.ref, nameOf(session));
+      if (report) await showResult(report);
+    },
+    async adopt(session) {
+      const name = nameOf(session);
+      const adopted = await call("session.adopt", { session: session.ref, projectId: project?.id });
+      if (!adopted.ok) {
+        return showResult({ tone: "failure", title: `Could not adopt “${name}”`, details: [adopted.reason] });
+      }
+      travelTo(adopted);
+      // The keyboard stays with the panel, where there may be more orphans to see to.
+      useNavigation.setState({ focusNodeId: null });
+      await showResult({ tone: "success", title: `“${name}” is now on the canvas.` });
+    },
+  };
+
+  const sessions = reply?.ok ? reply.sessions : [];
+  return (
+    <>
+      <header className="panel-header">
+        <div className="panel-heading">
+          <h2>Session memory</h2>
+          <p className="panel-machine">
+            <Monitor />{" "}
+            <span className="truncate">{reply?.ok ? reply.machine : (label ?? "This machine")}</span>
+          </p>
+        </div>
+        {sessions.length > 0 && <Total sessions={sessions} />}
+        <IconButton icon={RefreshCw} label="Refresh" busy={sweeping} disabled={sweeping} onClick={refresh} />
+      </header>
+      {result && <Message {...result} onDismiss={() => setResult(null)} />}
+      {reply?.ok && reply.warnings.map((warning) => <Message key={warning} tone="warning" title={warning} />)}
+      {reply === null && <Notice role="status" icon={LoaderCircle} busy title="Measuring…" />}
+      {reply?.ok === false && (
+        <Notice
+          role="alert"
+          tone="failure"
+          icon={CircleAlert}
+          title="Could not measure"
+          text={reply.reason}
+        />
+      )}
+      {reply?.ok && sessions.length === 0 && (
+        <Notice
+          role="status"
+          icon={SquareTerminal}
+          title="No sessions"
+          text="Start a terminal, and what it holds will show here."
+        />
+      )}
+      {sessions.length > 0 && <SessionList sessions={sessions} actions={actions} />}
+    </>
+  );
+}
+
+function Total({ sessions }: { sessions: Session[] }) {
+  return (
+    <p className="panel-total figure">
+      <strong>{describeTotal(sessions.map((session) => session.memoryBytes))}</strong>{" "}
+      <span>in {plural(sessions.length, "session")}</span>
+    </p>
+  );
+}

@@ -1,0 +1,80 @@
+import { MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
+import { Popover } from "radix-ui";
+import { useRef, useState } from "react";
+import { useQuestion } from "../ending/flow.ts";
+import { MemoryPanel } from "./MemoryPanel.tsx";
+import { useReadings } from "./readings.ts";
+import { usageOf } from "./usage.ts";
+import "./pill.css";
+
+const LEVELS = {
+  normal: { tone: "", icon: null, description: "Memory in use" },
+  high: { tone: "warning", icon: <TriangleAlert />, description: "Memory in use: 75% or more" },
+  critical: { tone: "failure", icon: <OctagonAlert />, description: "Memory in use: 90% or more" },
+};
+
+/** The confirmation lies outside the panel, and may already be gone when its click is judged. */
+function keepOpenForConfirmation(event: Event) {
+  const inDialog = event.target instanceof Element && event.target.closest(".dialog, .scrim");
+  if (inDialog || useQuestion.getState().question) event.preventDefault();
+}
+
+export function MemoryPill({ machine }: { machine: string }) {
+  const reading = useReadings((readings) => readings[machine]);
+  const [open, setOpen] = useState(false);
+  const panel = useRef<HTMLDivElement>(null);
+  const travelled = useRef(false);
+
+  const usage = reading?.memory ? usageOf(reading.memory) : null;
+  const { tone, icon, description } = LEVELS[usage?.level ?? "normal"];
+
+  function onOpenAutoFocus(event: Event) {
+    event.preventDefault();
+    travelled.current = false;
+    panel.current?.focus();
+  }
+
+  function onTravel() {
+    travelled.current = true;
+    setOpen(false);
+  }
+
+  return (
+    <Popover.Root open={open} onOpenChange={setOpen}>
+      <Popover.Trigger
+        className={`pill ${tone}`}
+        data-level={usage?.level ?? "none"}
+        aria-label={usage?.text ?? "Memory: no reading"}
+        title={reading?.reason ?? description}
+      >
+        <MemoryStick className="pill-icon" />
+        {usage ? (
+          <span className="pill-reveal">
+            <span className="pill-figure figure">{usage.text}</span>
+          </span>
+        ) : (
+          <span className="pill-mark">no reading</span>
+        )}
+        {icon && <span className="pill-mark">{icon}</span>}
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          ref={panel}
+          className="floating panel"
+          aria-label="Session memory"
+          side="top"
+          align="start"
+          sideOffset={8}
+          collisionPadding={{ top: 56, left: 8, right: 8, bottom: 8 }}
+          onOpenAutoFocus={onOpenAutoFocus}
+          // After travel the keyboard belongs to the terminal that was travelled to.
+          onCloseAutoFocus={(event) => travelled.current && event.preventDefault()}
+          onFocusOutside={(event) => event.preventDefault()}
+          onPointerDownOutside={keepOpenForConfirmation}
+        >
+          <MemoryPanel machine={machine} onTravel={onTravel} />
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

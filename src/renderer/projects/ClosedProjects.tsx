@@ -1,0 +1,64 @@
+import { Archive, Trash2 } from "lucide-react";
+import { Popover } from "radix-ui";
+import { plural } from "../../protocol/format.ts";
+import type { Project } from "../../protocol/workspace.ts";
+import { deleteProject } from "../ending/requests.ts";
+import { IconButton } from "../ui/IconButton.tsx";
+import { showProject } from "../workspace/navigation.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
+
+export function ClosedProjects() {
+  const closed = useWorkspace((workspace) => workspace.projects).filter((project) => !project.open);
+  if (closed.length === 0) return null;
+  return (
+    <Popover.Root>
+      <Popover.Trigger className="button quiet">
+        <Archive /> {plural(closed.length, "closed project")}
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          className="floating menu closed-projects"
+          aria-label="Closed projects"
+          align="end"
+          sideOffset={6}
+          collisionPadding={8}
+        >
+          <ul>
+            {closed.map((project) => (
+              <ClosedProject key={project.id} project={project} />
+            ))}
+          </ul>
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}
+
+function ClosedProject({ project }: { project: Project }) {
+  const nodeCount = useWorkspace(({ nodes }) => nodes.filter((node) => node.projectId === project.id).length);
+  return (
+    <li className="closed-project">
+      <div className="closed-project-text">
+        <p className="truncate">{project.name}</p>
+        <p className="truncate muted" title={project.folder}>
+          {plural(nodeCount, "terminal")} · {project.folder}
+        </p>
+      </div>
+      <Popover.Close
+        className="button small"
+        aria-label={`Reopen ${project.name}`}
+        onClick={() => showProject(project.id)}
+      >
+        Reopen
+      </Popover.Close>
+      <Popover.Close asChild>
+        <IconButton
+          icon={Trash2}
+          className="destructive"
+          label={`Delete ${project.name}`}
+          onClick={() => deleteProject(project)}
+        />
+      </Popover.Close>
+    </li>
+  );
+}

@@ -1,0 +1,97 @@
+import { Archive, ChevronDown, Pencil, Trash2 } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useEffect, useRef, useState } from "react";
+import type { Project } from "../../protocol/workspace.ts";
+import { callOrReport } from "../connection/connection.ts";
+import { deleteProject } from "../ending/requests.ts";
+import { RenameField } from "../ui/RenameField.tsx";
+import { showProject } from "../workspace/navigation.ts";
+
+export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
+  const { id: projectId, name } = project;
+  const tab = useRef<HTMLLIElement>(null);
+  const menuButton = useRef<HTMLButtonElement>(null);
+  const renameChosen = useRef(false);
+  const [menuOpen, setMenuOpen] = useState(false);
+  const [renaming, setRenaming] = useState(false);
+
+  useEffect(() => {
+    if (active) tab.current?.scrollIntoView({ inline: "nearest", block: "nearest" });
+  }, [active]);
+
+  // The menu holds on to the focus until it has closed, so the field can only appear then.
+  function afterMenuClosed(event: Event) {
+    if (!renameChosen.current) return;
+    renameChosen.current = false;
+    event.preventDefault();
+    setRenaming(true);
+  }
+
+  return (
+    <li ref={tab} className="project-tab" data-active={active}>
+      {renaming ? (
+        <RenameField
+          label="Project name"
+          name={name}
+          onRename={(name) =>
+            callOrReport("Could not rename the project", "project.update", { projectId, name })
+          }
+          onClose={(by) => {
+            setRenaming(false);
+            if (by === "key") menuButton.current?.focus();
+          }}
+        />
+      ) : (
+        <button
+          type="button"
+          className="project-tab-name truncate"
+          aria-current={active ? "page" : undefined}
+          title={project.folder}
+          onClick={() => showProject(projectId)}
+          onDoubleClick={() => setRenaming(true)}
+          onContextMenu={(event) => {
+            event.preventDefault();
+            setMenuOpen(true);
+          }}
+        >
+          {name}
+        </button>
+      )}
+      <DropdownMenu.Root open={menuOpen} onOpenChange={setMenuOpen} modal={false}>
+        <DropdownMenu.Trigger ref={menuButton} className="icon-button" aria-label={`Actions for ${name}`}>
+          <ChevronDown />
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Portal>
+          <DropdownMenu.Content
+            className="floating menu"
+            align="start"
+            sideOffset={8}
+            collisionPadding={8}
+            onCloseAutoFocus={afterMenuClosed}
+          >
+            <DropdownMenu.Item
+              className="menu-item"
+              onSelect={() => {
+                renameChosen.current = true;
+              }}
+            >
+              <Pencil /> Rename
+            </DropdownMenu.Item>
+            <DropdownMenu.Item
+              className="menu-item"
+              onSelect={() =>
+                callOrReport("Could not close the project", "project.update", { projectId, open: false })
+              }
+            >
+              <Archive /> Close <span className="menu-hint">keeps its sessions</span>
+            </DropdownMenu.Item>
+            <DropdownMenu.Separator className="menu-separator" />
+            <DropdownMenu.Item className="menu-item failure" onSelect={() => deleteProject(project)}>
+              <Trash2 /> Delete <span className="menu-hint">ends its sessions</span>
+            </DropdownMenu.Item>
+          </DropdownMenu.Content>
+        </DropdownMenu.Portal>
+      </DropdownMenu.Root>
+    </li>
+  );
+}

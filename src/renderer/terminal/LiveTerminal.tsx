@@ -1,0 +1,67 @@
+import { ExternalLink, Unplug } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { useConnection } from "../connection/connection.ts";
+import { Notice } from "../ui/Notice.tsx";
+import { focusTerminal, useNavigation } from "../workspace/navigation.ts";
+import { type Interruption, TerminalScreen } from "./terminal-screen.ts";
+import "./terminal.css";
+
+/** Holds an xterm and a stream only while in view. An interrupted stream waits for the user. */
+export function LiveTerminal({ nodeId, inView }: { nodeId: string; inView: boolean }) {
+  const [interruption, setInterruption] = useState<Interruption | null>(null);
+
+  // A failure belongs to the connection that it happened on. The next one gets its own try.
+  useEffect(
+    () => useConnection.subscribe(() => setInterruption((last) => (last?.why === "elsewhere" ? last : null))),
+    [],
+  );
+
+  if (!interruption) return inView && <AttachedTerminal nodeId={nodeId} onInterrupted={setInterruption} />;
+
+  const elsewhere = interruption.why === "elsewhere";
+  function attachAgain() {
+    setInterruption(null);
+    focusTerminal(nodeId);
+  }
+  return (
+    <div className="terminal-interrupted">
+      <Notice
+        icon={elsewhere ? ExternalLink : Unplug}
+        title={elsewhere ? "Opened elsewhere" : "Detached"}
+        text={interruption.reason}
+      >
+        <button type="button" className="button" onClick={attachAgain}>
+          Attach again
+        </button>
+      </Notice>
+    </div>
+  );
+}
+
+type Props = { nodeId: string; onInterrupted(interruption: Interruption): void };
+
+function AttachedTerminal({ nodeId, onInterrupted }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const [screen, setScreen] = useState<TerminalScreen | null>(null);
+  const client = useConnection((connection) => connection.client);
+  const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
+
+  useEffect(() => {
+    if (!host.current) return;
+    const opened = new TerminalScreen(host.current);
+    setScreen(opened);
+    return () => opened.dispose();
+  }, []);
+
+  useEffect(() => {
+    if (screen && client) return screen.attach(client, nodeId, onInterrupted);
+  }, [screen, client, nodeId, onInterrupted]);
+
+  useEffect(() => {
+    if (!screen || !wantsFocus) return;
+    screen.focus();
+    focusTerminal(null);
+  }, [screen, wantsFocus]);
+
+  return <div ref={host} className="terminal-host" data-connected={client !== null} />;
+}

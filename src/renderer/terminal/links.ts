@@ -1,0 +1,19 @@
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import type { Terminal } from "@xterm/xterm";
+import { onMac } from "./platform.ts";
+
+/** A plain click belongs to the program in the pane, or starts a selection. */
+function activate(event: MouseEvent, address: string): void {
+  const modified = onMac ? event.metaKey : event.ctrlKey;
+  if (modified && /^https?:\/\//i.test(address)) window.open(address, "_blank", "noopener,noreferrer");
+}
+
+export function enableLinks(terminal: Terminal, host: HTMLElement): void {
+  // A program can give a link any text, so the hint shows where it really leads.
+  const hover = (_: MouseEvent, address: string) => {
+    host.title = `${onMac ? "⌘" : "Ctrl"}-click to open ${address}`;
+  };
+  const leave = () => host.removeAttribute("title");
+  terminal.options.linkHandler = { activate, hover, leave };
+  terminal.loadAddon(new WebLinksAddon(activate, { hover, leave }));
+}

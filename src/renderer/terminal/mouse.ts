@@ -1,0 +1,53 @@
+import type { Terminal } from "@xterm/xterm";
+
+type Point = { clientX: number; clientY: number };
+type Locate = (point: Point, element: HTMLElement, ...rest: unknown[]) => unknown;
+type Internals = { _core: { _mouseService: Record<"getCoords" | "getMouseReportCoords", Locate> } };
+
+function unscaled({ clientX, clientY }: Point, element: HTMLElement): Point {
+  const { left, top, width } = element.getBoundingClientRect();
+  const scale = width / element.offsetWidth || 1;
+  return { clientX: left + (clientX - left) / scale, clientY: top + (clientY - top) / scale };
+}
+
+/**
+ * xterm divides distances on the screen by its unscaled cell size, so under the canvas's zoom it finds
+ * the wrong cell. It has no public way to correct that; reports, selection and links all ask this service.
+ */
+export function correctMouseForZoom(terminal: Terminal): void {
+  const service = (terminal as unknown as Internals)._core._mouseService;
+  for (const method of ["getCoords", "getMouseReportCoords"] as const) {
+    const locate = service[method].bind(service);
+    service[method] = (point, element, ...rest) => locate(unscaled(point, element), element, ...rest);
+  }
+}
+
+const GESTURE_GAP_MS = 250;
+
+let lastCanvasWheel: WheelEvent | null = null;
+
+window.addEventListener(
+  "wheel",
+  (event) => {
+    if (event.target instanceof Element && !event.target.closest(".terminal-host")) lastCanvasWheel = event;
+  },
+  { capture: true, passive: true },
+);
+
+/** A pan that slides a terminal under the resting pointer is still a pan. */
+const continuesPan = ({ timeStamp, clientX, clientY }: WheelEvent) =>
+  lastCanvasWheel?.clientX === clientX &&
+  lastCanvasWheel.clientY === clientY &&
+  timeStamp - lastCanvasWheel.timeStamp < GESTURE_GAP_MS;
+
+/** The wheel over a terminal is the terminal's, except for zooming and for a pan that is under way. */
+export function shareWheelWithCanvas(host: HTMLElement, signal: AbortSignal): void {
+  const divert = (event: WheelEvent) => {
+    if (!event.ctrlKey && !continuesPan(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    host.parentElement?.dispatchEvent(new WheelEvent("wheel", event));
+  };
+  host.addEventListener("wheel", divert, { capture: true, passive: false, signal });
+  host.addEventListener("wheel", (event) => event.stopPropagation(), { passive: true, signal });
+}

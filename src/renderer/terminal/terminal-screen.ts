@@ -1,0 +1,106 @@
+import "@xterm/xterm/css/xterm.css";
+import { FitAddon } from "@xterm/addon-fit";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { Terminal } from "@xterm/xterm";
+import type { Client } from "../../protocol/client.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { StreamEnd } from "../../protocol/messages.ts";
+import { followAppearance } from "./appearance.ts";
+import { connectClipboard } from "./clipboard.ts";
+import { handleKeys } from "./keys.ts";
+import { enableLinks } from "./links.ts";
+import { correctMouseForZoom, shareWheelWithCanvas } from "./mouse.ts";
+
+export type Interruption = { why: StreamEnd; reason: string };
+
+const REASONS: Record<StreamEnd, string> = {
+  elsewhere: "Another program took over this session. It is still running.",
+  gone: "The session is no longer there.",
+  failed: "The link to this session broke.",
+};
+
+/** Every resize makes the program in the pane draw itself again, so a drag is let to settle first. */
+const RESIZE_SETTLE_MS = 60;
+
+/** One xterm in one element. Bytes pass between it and the supervisor without touching React. */
+export class TerminalScreen {
+  readonly #terminal = new Terminal({
+    allowProposedApi: true,
+    // tmux owns history.
+    scrollback: 0,
+    macOptionClickForcesSelection: true,
+    minimumContrastRatio: 3,
+  });
+  readonly #fitter = new FitAddon();
+  readonly #disposal = new AbortController();
+  readonly #resizeObserver: ResizeObserver;
+  #resizeTimer: number | undefined;
+
+  constructor(host: HTMLElement) {
+    const terminal = this.#terminal;
+    const { signal } = this.#disposal;
+    followAppearance(terminal, signal);
+    terminal.loadAddon(this.#fitter);
+    terminal.loadAddon(new Unicode11Addon());
+    terminal.unicode.activeVersion = "11";
+    terminal.open(host);
+
+    handleKeys(terminal);
+    enableLinks(terminal, host);
+    connectClipboard(terminal, host, signal);
+    correctMouseForZoom(terminal);
+    shareWheelWithCanvas(host, signal);
+
+    this.#fit();
+    this.#resizeObserver = new ResizeObserver(() => {
+      clearTimeout(this.#resizeTimer);
+      this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
+    });
+    this.#resizeObserver.observe(host);
+  }
+
+  /** Returns the function that detaches. */
+  attach(client: Client, nodeId: string, onInterrupted: (interruption: Interruption) => void): () => void {
+    const terminal = this.#terminal;
+    let wanted = true;
+    terminal.reset();
+
+    const stream = client.attach(nodeId, terminal, {
+      output: (data, parsed) => terminal.write(data, parsed),
+      closed: (why) => onInterrupted({ why, reason: REASONS[why] }),
+    });
+    void stream.attached.then((reply) => {
+      if (wanted && !reply.ok) onInterrupted({ why: "failed", reason: reply.reason });
+    });
+    const listeners = [
+      terminal.onData(stream.write),
+      terminal.onResize(({ cols, rows }) => stream.resize(cols, rows)),
+    ];
+
+    return () => {
+      wanted = false;
+      for (const listener of listeners) listener.dispose();
+      stream.detach();
+    };
+  }
+
+  focus(): void {
+    this.#terminal.focus();
+  }
+
+  dispose(): void {
+    clearTimeout(this.#resizeTimer);
+    this.#resizeObserver.disconnect();
+    this.#disposal.abort();
+    this.#terminal.dispose();
+  }
+
+  #fit(): void {
+    const size = this.#fitter.proposeDimensions();
+    if (!size || Number.isNaN(size.cols + size.rows)) return;
+    this.#terminal.resize(
+      Math.min(size.cols, LIMITS.terminalCells),
+      Math.min(size.rows, LIMITS.terminalCells),
+    );
+  }
+}

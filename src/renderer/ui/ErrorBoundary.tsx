@@ -1,0 +1,31 @@
+import { CircleAlert } from "lucide-react";
+import { Component, type ReactNode } from "react";
+import { reasonOf } from "../../protocol/reply.ts";
+import { Notice } from "./Notice.tsx";
+
+type State = { reason: string | null };
+
+export class ErrorBoundary extends Component<{ title: string; children: ReactNode }, State> {
+  override state: State = { reason: null };
+
+  static getDerivedStateFromError(error: unknown): State {
+    return { reason: reasonOf(error) };
+  }
+
+  override render() {
+    if (this.state.reason === null) return this.props.children;
+    return (
+      <Notice
+        role="alert"
+        tone="failure"
+        icon={CircleAlert}
+        title={this.props.title}
+        text={this.state.reason}
+      >
+        <button type="button" className="button" onClick={() => this.setState({ reason: null })}>
+          Try again
+        </button>
+      </Notice>
+    );
+  }
+}

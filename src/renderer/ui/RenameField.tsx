@@ -1,0 +1,47 @@
+import { type KeyboardEvent, useEffect, useRef } from "react";
+import { LIMITS } from "../../protocol/limits.ts";
+
+type Props = {
+  label: string;
+  name: string;
+  onRename(name: string): void;
+  /** After Enter or Esc the focus needs a new home. After a click elsewhere it has one. */
+  onClose(by: "key" | "blur"): void;
+};
+
+export function RenameField({ label, name, onRename, onClose }: Props) {
+  const field = useRef<HTMLInputElement>(null);
+  const closed = useRef(false);
+
+  useEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, []);
+
+  function close(typed: string, by: "key" | "blur") {
+    if (closed.current) return;
+    closed.current = true;
+    const trimmed = typed.trim();
+    if (trimmed !== "" && trimmed !== name) onRename(trimmed);
+    onClose(by);
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
+    if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+    event.preventDefault();
+    close(event.key === "Enter" ? event.currentTarget.value : name, "key");
+  }
+
+  return (
+    <input
+      ref={field}
+      className="text-field inline nodrag"
+      aria-label={label}
+      defaultValue={name}
+      maxLength={LIMITS.titleLength}
+      spellCheck={false}
+      onKeyDown={onKeyDown}
+      onBlur={(event) => close(event.currentTarget.value, "blur")}
+    />
+  );
+}
