@@ -1,7 +1,8 @@
 import { MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import { useQuestion } from "../ending/flow.ts";
+import { usePopover } from "../ui/use-popover.ts";
 import { MemoryPanel } from "./MemoryPanel.tsx";
 import { useReadings } from "./readings.ts";
 import { usageOf } from "./usage.ts";
@@ -21,22 +22,15 @@ function keepOpenForConfirmation(event: Event) {
 
 export function MemoryPill({ machine }: { machine: string }) {
   const reading = useReadings((readings) => readings[machine]);
-  const [open, setOpen] = useState(false);
+  const { open, setOpen, leave, onCloseAutoFocus } = usePopover();
   const panel = useRef<HTMLDivElement>(null);
-  const travelled = useRef(false);
 
   const usage = reading?.memory ? usageOf(reading.memory) : null;
   const { tone, icon, description } = LEVELS[usage?.level ?? "normal"];
 
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
-    travelled.current = false;
     panel.current?.focus();
-  }
-
-  function onTravel() {
-    travelled.current = true;
-    setOpen(false);
   }
 
   return (
@@ -67,12 +61,11 @@ export function MemoryPill({ machine }: { machine: string }) {
           sideOffset={8}
           collisionPadding={{ top: 56, left: 8, right: 8, bottom: 8 }}
           onOpenAutoFocus={onOpenAutoFocus}
-          // After travel the keyboard belongs to the terminal that was travelled to.
-          onCloseAutoFocus={(event) => travelled.current && event.preventDefault()}
+          onCloseAutoFocus={onCloseAutoFocus}
           onFocusOutside={(event) => event.preventDefault()}
           onPointerDownOutside={keepOpenForConfirmation}
         >
-          <MemoryPanel machine={machine} onTravel={onTravel} />
+          <MemoryPanel machine={machine} onTravel={leave} />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

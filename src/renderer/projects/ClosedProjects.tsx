@@ -4,14 +4,19 @@ import { plural } from "../../protocol/format.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import { deleteProject } from "../ending/requests.ts";
 import { IconButton } from "../ui/IconButton.tsx";
+import { usePopover } from "../ui/use-popover.ts";
 import { showProject } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 
 export function ClosedProjects() {
   const closed = useWorkspace((workspace) => workspace.projects).filter((project) => !project.open);
-  if (closed.length === 0) return null;
+  return closed.length > 0 && <ClosedProjectsMenu closed={closed} />;
+}
+
+function ClosedProjectsMenu({ closed }: { closed: Project[] }) {
+  const { open, setOpen, onCloseAutoFocus } = usePopover();
   return (
-    <Popover.Root>
+    <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger className="button quiet">
         <Archive /> {plural(closed.length, "closed project")}
       </Popover.Trigger>
@@ -22,6 +27,7 @@ export function ClosedProjects() {
           align="end"
           sideOffset={6}
           collisionPadding={8}
+          onCloseAutoFocus={onCloseAutoFocus}
         >
           <ul>
             {closed.map((project) => (

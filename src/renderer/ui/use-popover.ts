@@ -1,0 +1,26 @@
+import { useCallback, useEffect, useRef, useState } from "react";
+
+/** The open state of a popover that floats over the canvas. */
+export function usePopover() {
+  const [open, setOpen] = useState(false);
+  const focusMoved = useRef(false);
+
+  /** Closes without handing the focus back to the trigger, since it has gone somewhere better. */
+  const leave = useCallback(() => {
+    focusMoved.current = true;
+    setOpen(false);
+  }, []);
+
+  // The canvas stops its mouse events, and Radix does not count a stopped click as one outside.
+  useEffect(() => {
+    if (!open) return;
+    focusMoved.current = false;
+    const onPress = ({ target }: PointerEvent) =>
+      target instanceof Element && target.closest(".canvas") && leave();
+    document.addEventListener("pointerdown", onPress, { capture: true });
+    return () => document.removeEventListener("pointerdown", onPress, { capture: true });
+  }, [open, leave]);
+
+  const onCloseAutoFocus = (event: Event) => focusMoved.current && event.preventDefault();
+  return { open, setOpen, leave, onCloseAutoFocus };
+}
