@@ -111,7 +111,9 @@ export class Client {
         break;
       case "output": {
         const { stream, data } = message;
-        this.#terminals.get(stream)?.output(data, () => this.#send({ type: "ack", stream, length: data.length }));
+        this.#terminals
+          .get(stream)
+          ?.output(data, () => this.#send({ type: "ack", stream, length: data.length }));
         break;
       }
       case "closed":

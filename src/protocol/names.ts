@@ -7,7 +7,7 @@ export type Socket = z.infer<typeof Socket>;
 
 export const Id = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/, "is not an id");
 export const MachineId = z.string().min(1).max(500);
-export const SessionName = z.string().startsWith("nt-").max(500);
+export const SessionName = z.string().min(1, "is empty").max(500);
 
 export const Title = z
   .string()

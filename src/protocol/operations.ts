@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import { MemoryReading } from "./memory.ts";
-import { Folder, Id, MachineId, ProcessIdentity, SessionRef, Title } from "./names.ts";
+import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
 import { Frame, Viewport } from "./workspace.ts";
@@ -96,6 +96,12 @@ export const operations = {
   "machine.sweep": operation("read", { machine: MachineId }, Sweep.shape),
   "machine.check": operation("read", { machine: MachineId }, { checks: z.array(Check) }),
 
+  /** Turns an exact name into the one session, or sleeping node, that has it. */
+  "session.find": operation(
+    "read",
+    { machine: MachineId, name: SessionName, socket: Socket.optional() },
+    { session: SessionRef },
+  ),
   /** Looks sessions up afresh for a confirmation. Those that are gone are left out. */
   "session.preview": operation(
     "read",

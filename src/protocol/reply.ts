@@ -12,7 +12,9 @@ export function unwrap<Success extends { ok: true }>(reply: Success | Failure): 
   return reply;
 }
 
-export async function attempt<Value extends object>(work: () => Value | Promise<Value>): Promise<Reply<Value>> {
+export async function attempt<Value extends object>(
+  work: () => Value | Promise<Value>,
+): Promise<Reply<Value>> {
   try {
     return { ok: true, ...(await work()) };
   } catch (error) {

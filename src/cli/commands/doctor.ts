@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { openProfile } from "../../core/store/profile.ts";
+import type { Check } from "../../protocol/operations.ts";
+import { LOCAL } from "../../protocol/places.ts";
+import { attempt } from "../../protocol/reply.ts";
+import { respond } from "../output.ts";
+import { withSupervisor } from "../supervisor.ts";
+import { table } from "../table.ts";
+
+/** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
+async function runChecks(): Promise<Check[]> {
+  const { checkMachine, checkOf } = await import("../../core/doctor/machine-checks.ts");
+  const { LocalMachine } = await import("../../core/machine/local.ts");
+  const reply = await attempt(() =>
+    withSupervisor("read", (call) => call("machine.check", { machine: LOCAL })),
+  );
+  const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
+  const database = checkOf("database", reply, () => openProfile(process.env).database, remedy);
+  return [...(reply.ok ? reply.checks : await checkMachine(new LocalMachine(process.env))), database];
+}
+
+export function doctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("check that everything Moorage needs works")
+    .action(async (_options, command) => {
+      const checks = await runChecks();
+      const broken = checks.filter(({ status }) => status === "broken");
+      const verdict = broken.length > 0 && {
+        ok: false,
+        reason: broken.map(({ detail }) => detail).join(" "),
+      };
+      await respond(command, { ...verdict, checks }, async () => [
+        ...(await table(checks, [
+          { heading: "CHECK", cell: ({ name }) => name },
+          { heading: "STATUS", cell: ({ status }) => status },
+          { heading: "DETAIL", cell: ({ detail }) => detail },
+        ])),
+        ...checks.flatMap(({ name, remedy }) => (remedy ? ["", `${name}: ${remedy}`] : [])),
+      ]);
+      if (verdict) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,43 @@
+import { Command, CommanderError } from "commander";
+import { codeOf } from "../core/support/errors.ts";
+import { nodeRequire } from "../core/support/package-files.ts";
+import { doctor } from "./commands/doctor.ts";
+import { kill } from "./commands/kill.ts";
+import { ls } from "./commands/ls.ts";
+import { newSession } from "./commands/new.ts";
+import { serve } from "./commands/serve.ts";
+import { fail } from "./output.ts";
+
+const { version, description } = nodeRequire("#root/package.json");
+const WRONG_USAGE = 2;
+
+// A reader such as `head` may leave early, and the terminal may be the one that a kill has just ended.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (!["EPIPE", "EIO"].includes(codeOf(error))) throw error;
+    process.exit();
+  });
+}
+
+const words = process.argv.slice(2);
+const wantsJson = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).includes("--json");
+
+const program = new Command("moorage")
+  .description(description)
+  .version(version)
+  .option("--json", "print one JSON object")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Run "moorage --help" for usage.')
+  .exitOverride();
+for (const register of [ls, newSession, kill, serve, doctor]) register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) fail(error, wantsJson);
+  else if (error.exitCode !== 0) {
+    if (wantsJson)
+      fail(error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, ""), true);
+    process.exitCode = WRONG_USAGE;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { formatBytes } from "../protocol/format.ts";
+import { failure, reasonOf } from "../protocol/reply.ts";
+
+/** A title or a command line may hold escape sequences, which a terminal would obey. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "�");
+
+export const bytesOrUnknown = (bytes: number | null): string => (bytes === null ? "?" : formatBytes(bytes));
+
+export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(lines.map((line) => `${printable(line)}\n`).join(""));
+}
+
+export const warn = (warnings: string[]): void =>
+  printLines(
+    warnings.map((warning) => `warning: ${warning}`),
+    process.stderr,
+  );
+
+/** Prints a result as JSON or for people, whichever was asked for. */
+export async function respond(
+  command: Command,
+  result: object,
+  forPeople: () => string[] | Promise<string[]>,
+): Promise<void> {
+  if (command.optsWithGlobals().json) process.stdout.write(`${JSON.stringify({ ok: true, ...result })}\n`);
+  else printLines(await forPeople());
+}
+
+export function fail(error: unknown, json: boolean): void {
+  if (json) process.stdout.write(`${JSON.stringify(failure(reasonOf(error)))}\n`);
+  else printLines(`moorage: ${reasonOf(error)}`.split("\n"), process.stderr);
+  process.exitCode = 1;
+}

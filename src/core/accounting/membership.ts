@@ -1,0 +1,136 @@
+import type { Listings, ProcessRow } from "../machine/snapshot.ts";
+import { indexBy } from "../support/collections.ts";
+import { type Origin, Origins } from "./origins.ts";
+import type { MemberRecord, Records } from "./records.ts";
+import { sharedServiceKind } from "./shared-services.ts";
+
+export type Member = { row: ProcessRow; leftTree: boolean };
+/** `kind` is null for what runs below a shared service. */
+export type SharedMember = { row: ProcessRow; kind: string | null };
+
+export type Group = { origin: Origin; members: Member[]; shared: SharedMember[] };
+
+/** Every process stands in one place at most. */
+export type Account = {
+  /** By life: every live session, and every ended one that something outlived. */
+  groups: Map<string, Group>;
+  tmux: ProcessRow[];
+  moorage: ProcessRow[];
+};
+
+type Place = {
+  origin: Origin | null;
+  inTree: boolean;
+  /** It is a shared service, or runs below one. */
+  shared: boolean;
+  kind: string | null;
+  part: "tmux" | "moorage" | null;
+};
+
+const NOWHERE: Place = { origin: null, inTree: false, shared: false, kind: null, part: null };
+
+/** Decides which session each process belongs to. No process is ever claimed for its name. */
+export function account(
+  rows: ProcessRow[],
+  listings: Listings,
+  records: Records,
+  selfPid: number | null,
+): Account {
+  const byPid = indexBy(rows, (row) => row.pid);
+  const origins = new Origins(listings, records, byPid);
+  const serverPids = new Set(
+    Object.values(listings).map((listing) => (listing.ok ? listing.serverPid : null)),
+  );
+  const places = new Map<ProcessRow, Place>();
+  /** Process sessions whose leader is gone, and a place known to lie within each. */
+  const leaderless = new Map<number | null, Place>();
+
+  /** A pid that is younger than the process is not the one that it knew. */
+  const elder = (row: ProcessRow, pid: number | null) => {
+    const other = pid && pid !== row.pid ? byPid.get(pid) : undefined;
+    return other && other.start <= row.start ? other : null;
+  };
+
+  const recordOf = (row: ProcessRow): MemberRecord | null => {
+    const record = records.members.get(row.pid);
+    return record?.start === row.start && record.boot === row.boot ? record : null;
+  };
+
+  function judge(row: ProcessRow, parent: Place, leader: Place): Place {
+    const pane = origins.ofPane(row.pid);
+    if (pane) return { ...NOWHERE, origin: pane, inTree: true };
+    if (serverPids.has(row.pid)) return { ...NOWHERE, part: "tmux" };
+
+    const record = recordOf(row);
+    const kind = row.pid === selfPid ? "Moorage" : sharedServiceKind(row);
+    // In a pane that is newer than the listing. One of an ended session has lost its terminal.
+    if (parent.part === "tmux" && !record && row.frontGroupId !== null) return { ...NOWHERE, part: "tmux" };
+    const belowShared = parent.shared || (!parent.inTree && leader.shared);
+    const shared = belowShared || kind !== null || (record?.role === "shared" && !parent.inTree);
+    const part = row.pid === selfPid || parent.part === "moorage" ? ("moorage" as const) : null;
+    const traits = { shared, part, kind: belowShared ? null : kind };
+    if (parent.inTree) return { ...traits, origin: parent.origin, inTree: true };
+
+    const marked = origins.ofMarkers(row);
+    const origin =
+      origins.ofPane(row.leaderPid) ??
+      (marked?.live ? marked : null) ??
+      (parent.origin?.live ? parent.origin : null) ??
+      (record && origins.ofLife(record.life)) ??
+      marked ??
+      parent.origin ??
+      leader.origin ??
+      origins.ofTty(row.tty);
+    return { ...traits, origin, inTree: false };
+  }
+
+  /** Elders first, without recursion: a chain may be thousands deep, or loop if pids were reused mid-read. */
+  function placeAll() {
+    const entered = new Set<ProcessRow>();
+    const stack = [...byPid.values()];
+    for (let row = stack.at(-1); row; row = stack.at(-1)) {
+      const parent = elder(row, row.parentPid);
+      const leader = elder(row, row.leaderPid);
+      if (!entered.has(row)) {
+        entered.add(row);
+        for (const each of [parent, leader]) if (each && !entered.has(each)) stack.push(each);
+        continue;
+      }
+      stack.pop();
+      if (places.has(row)) continue;
+      const fellow = leader ? places.get(leader) : leaderless.get(row.leaderPid);
+      places.set(row, judge(row, (parent && places.get(parent)) ?? NOWHERE, fellow ?? NOWHERE));
+    }
+  }
+
+  placeAll();
+  // A process enters a process session only by being forked in it, so one member vouches for the rest.
+  for (const [row, { origin, shared }] of places) {
+    if (!origin || shared || !row.leaderPid || byPid.has(row.leaderPid)) continue;
+    leaderless.set(row.leaderPid, { ...NOWHERE, origin });
+  }
+  if ([...places].some(([row, place]) => !place.origin && leaderless.has(row.leaderPid))) {
+    places.clear();
+    placeAll();
+  }
+
+  return collect(places, origins.live);
+}
+
+function collect(places: Map<ProcessRow, Place>, live: Origin[]): Account {
+  const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
+  const result: Account = {
+    groups: new Map(live.map((origin) => [origin.life, emptyGroup(origin)])),
+    tmux: [],
+    moorage: [],
+  };
+  for (const [row, { origin, inTree, shared, kind, part }] of places) {
+    if (part) result[part === "moorage" && row.name.startsWith("tmux") ? "tmux" : part].push(row);
+    if (!origin) continue;
+    const group = result.groups.get(origin.life) ?? emptyGroup(origin);
+    result.groups.set(origin.life, group);
+    if (shared) group.shared.push({ row, kind });
+    else group.members.push({ row, leftTree: !inTree });
+  }
+  return result;
+}

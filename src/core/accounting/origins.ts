@@ -1,0 +1,133 @@
+import type { Socket } from "../../protocol/names.ts";
+import { SOCKETS } from "../../protocol/places.ts";
+import {
+  type Listings,
+  listedSessions,
+  livePanes,
+  type Markers,
+  type ProcessRow,
+  type TmuxSession,
+} from "../machine/snapshot.ts";
+import { indexBy } from "../support/collections.ts";
+import type { Records, SessionRecord } from "./records.ts";
+import { isTmuxServer } from "./shared-services.ts";
+
+/** The session that a process came from. `live` is null once it has ended. */
+export type Origin = SessionRecord & { live: TmuxSession | null };
+
+/** tmux counts whole seconds, and Linux's start times drift by a moment against the clock. */
+const CLOCK_SLACK_MS = 2000;
+
+const serverAndId = (socket: Socket, serverPid: number | string, id: string) =>
+  `${socket}/${serverPid}.${id}`;
+
+/** Turns each clue into the session that it points at. A clue that is in any doubt gives null. */
+export class Origins {
+  readonly live: Origin[];
+  readonly #listings: Listings;
+  readonly #records: Records;
+  readonly #rows: ReadonlyMap<number, ProcessRow>;
+  readonly #byLife = new Map<string, Origin | null>();
+  readonly #byBirth: Map<string | null, Origin>;
+  readonly #byTmuxId = new Map<string, Origin>();
+  readonly #byPanePid = new Map<number, Origin>();
+  readonly #byTty = new Map<string | null, Origin>();
+  #recordsByTmuxId: Map<string, SessionRecord> | undefined;
+
+  constructor(listings: Listings, records: Records, rows: ReadonlyMap<number, ProcessRow>) {
+    this.#listings = listings;
+    this.#records = records;
+    this.#rows = rows;
+    this.live = listedSessions(listings).map((live) => {
+      const { life, socket, name, birth } = live;
+      return { life, socket, name, birth, live };
+    });
+    this.#byBirth = indexBy(this.live, (origin) => origin.birth);
+
+    // Grouped sessions share panes. Those go to the oldest, which is entered last.
+    const idNumber = (origin: Origin) => Number(origin.live?.id.slice(1));
+    for (const origin of this.live.toSorted((a, b) => idNumber(b) - idNumber(a))) {
+      if (!origin.live) continue;
+      const { socket, serverPid, id, panes } = origin.live;
+      this.#byLife.set(origin.life, origin);
+      for (const each of [id, ...panes.map((pane) => pane.id)]) {
+        this.#byTmuxId.set(serverAndId(socket, serverPid, each), origin);
+      }
+      for (const pane of livePanes(origin.live)) {
+        // The pane may have exited since it was listed, and its pid gone to a stranger.
+        if (rows.get(pane.pid)?.parentPid !== serverPid) continue;
+        this.#byPanePid.set(pane.pid, origin);
+        this.#byTty.set(pane.tty, origin);
+      }
+    }
+  }
+
+  ofPane(pid: number | null): Origin | null {
+    return (pid && this.#byPanePid.get(pid)) || null;
+  }
+
+  ofTty(tty: string | null): Origin | null {
+    return this.#byTty.get(tty) ?? null;
+  }
+
+  ofLife(life: string): Origin | null {
+    const record = this.#records.sessions.get(life);
+    return this.#byLife.get(life) ?? (record ? this.#ofRecord(record) : null);
+  }
+
+  /** `TMUX` always names the innermost tmux, so our own marker counts only where that agrees or is absent. */
+  ofMarkers(row: ProcessRow): Origin | null {
+    const { markers } = row;
+    if (!markers || markers.nested) return null;
+    const byRun = markers.run ? this.ofLife(markers.run) : null;
+    if (!markers.tmux) return byRun;
+
+    const { socketPath, serverPid, sessionId, paneId } = markers.tmux;
+    const socket = SOCKETS.find((each) => {
+      const listing = this.#listings[each];
+      return listing.ok && listing.socketPath === socketPath;
+    });
+    if (!socket) return null;
+
+    // A process older than the server was marked by an earlier one that had the same pid.
+    const sameServer = (this.#rows.get(serverPid)?.start ?? Number.POSITIVE_INFINITY) <= row.start;
+    const idOf = (id: string | null) =>
+      id && sameServer ? this.#byTmuxId.get(serverAndId(socket, serverPid, id)) : null;
+    const live = idOf(paneId) ?? idOf(sessionId);
+    if (live) return live;
+    if (byRun?.socket === socket && (byRun.birth?.startsWith(`${serverPid}.`) ?? true)) return byRun;
+    return this.#ofEnded(socket, markers.tmux, row);
+  }
+
+  #ofEnded(
+    socket: Socket,
+    { serverPid, sessionId }: NonNullable<Markers["tmux"]>,
+    row: ProcessRow,
+  ): Origin | null {
+    this.#recordsByTmuxId ??= indexBy(
+      this.#records.sessions.values(),
+      (record) => `${record.socket}/${record.birth?.replace(/\.\d*$/, "")}`,
+    );
+    const record = this.#recordsByTmuxId.get(serverAndId(socket, serverPid, sessionId));
+    const createdAt = Number(record?.birth?.split(".")[2]) * 1000;
+    if (record && createdAt <= row.startedAt + CLOCK_SLACK_MS) return this.#ofRecord(record);
+
+    const birth = `${serverPid}.${sessionId}.`;
+    return this.#ofRecord({ life: birth, birth, socket, name: `unknown session ${sessionId} on ${socket}` });
+  }
+
+  #ofRecord(record: SessionRecord): Origin | null {
+    if (!this.#byLife.has(record.life)) {
+      const live = this.#byBirth.get(record.birth);
+      this.#byLife.set(record.life, live ?? (this.#hasEnded(record) ? { ...record, live: null } : null));
+    }
+    return this.#byLife.get(record.life) ?? null;
+  }
+
+  /** Its socket must have answered, and its server must not be running out of sight behind another. */
+  #hasEnded({ socket, birth }: SessionRecord): boolean {
+    const listing = this.#listings[socket];
+    const server = this.#rows.get(Number.parseInt(birth ?? "", 10));
+    return listing.ok && (!server || server.pid === listing.serverPid || !isTmuxServer(server));
+  }
+}

@@ -1,0 +1,49 @@
+import type { ProcessRow } from "../machine/snapshot.ts";
+
+type Named = Pick<ProcessRow, "name" | "argv">;
+
+const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+const INTERPRETER = /^(node(js)?|bun|deno|tsx|python[\d.]*|ruby|perl|php|(ba|da|z)?sh)$/i;
+const SHELL = /^(sh|ash|bash|dash|zsh|fish|ksh|mksh|csh|tcsh|nu|elvish|xonsh|pwsh)$/;
+const TAKES_A_VALUE = /^(-r|--require|--import|--loader|-W|-X)$/;
+const INLINE_CODE = /^(-[a-z]*c|-e|-p|--eval)$/;
+const SAYS_NOTHING = /^(index|main|cli|server|app|run|__main__|dist|build|lib|src|bin|out|\.)$/;
+
+/** A program that rewrites its title leaves it all in the first argument. */
+export const wordsOf = ({ name, argv }: Named): string[] => {
+  const [first = name, ...rest] = argv;
+  return rest.length === 0 && !baseName(first).startsWith(name) ? first.split(" ") : [first, ...rest];
+};
+
+export const executableOf = (process: Named): string =>
+  baseName(wordsOf(process)[0] ?? "")
+    .replace(/^-/, "")
+    .replace(/:?( .*)?$/s, "");
+
+/** The script or module that an interpreter runs, and the arguments after it. */
+export function scriptOf(process: Named): { path: string; args: string[] } | null {
+  if (!INTERPRETER.test(executableOf(process))) return null;
+  const words = wordsOf(process);
+  for (let index = 1; index < words.length; index++) {
+    const word = words[index] ?? "";
+    if (INLINE_CODE.test(word)) return null;
+    if (TAKES_A_VALUE.test(word)) index++;
+    else if (!word.startsWith("-") && word !== "run") return { path: word, args: words.slice(index + 1) };
+  }
+  return null;
+}
+
+/** The name that copies of one program share, looking through the interpreter that runs it. */
+export function programOf(process: Named): string {
+  const script = scriptOf(process)?.path;
+  if (!script) return executableOf(process) || process.name;
+  const installed = /.*\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)/.exec(script)?.[1];
+  const parts = script.replace(/\.([cm]?[jt]s|py|rb|sh)$/, "").split("/");
+  return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? baseName(script);
+}
+
+/** A shell at its prompt or running a script of its own are told apart by their arguments. */
+export const isPlainShell = (process: Named): boolean =>
+  SHELL.test(executableOf(process)) &&
+  process.argv.slice(1).every((word) => /^(-[li]+|--login|--no\w+)$/.test(word));

@@ -1,0 +1,36 @@
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import { identityKey } from "../machine/machine.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
+import { groupBy } from "../support/collections.ts";
+import type { Account, Group } from "./membership.ts";
+
+/** Those of `rows` that are among `roots`, or below one. */
+export function withDescendants(rows: ProcessRow[], roots: ProcessIdentity[]): Set<ProcessRow> {
+  const rootKeys = new Set(roots.map(identityKey));
+  const children = groupBy(rows, (row) => row.parentPid);
+  const found = new Set(rows.filter((row) => rootKeys.has(identityKey(row))));
+  for (const row of found) {
+    for (const child of children.get(row.pid) ?? []) if (child.start >= row.start) found.add(child);
+  }
+  return found;
+}
+
+export const memberRows = (groups: Group[]): ProcessRow[] =>
+  groups.flatMap(({ members }) => members.map(({ row }) => row));
+
+export const endedGroups = ({ groups }: Account): Group[] =>
+  [...groups.values()].filter(({ origin }) => !origin.live);
+
+/** What is left of a session that has ended. A pane that another session also holds is not among it. */
+export const remainsOf = (account: Account, session: { life: string; birth: string }): Group[] =>
+  endedGroups(account).filter(({ origin }) => origin.life === session.life || origin.birth === session.birth);
+
+/** Divides a session's members into those to signal, and those kept by the user's choice. */
+export function chooseTargets(
+  groups: Group[],
+  spare: ProcessIdentity[],
+): { targets: ProcessRow[]; spared: ProcessRow[] } {
+  const rows = memberRows(groups);
+  const spared = withDescendants(rows, spare);
+  return { targets: rows.filter((row) => !spared.has(row)), spared: [...spared] };
+}

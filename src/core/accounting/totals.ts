@@ -1,0 +1,97 @@
+import { sumOrNull } from "../../protocol/format.ts";
+import type { Memory } from "../../protocol/memory.ts";
+import type { Breakdown, Process, Session, SharedService, Stray } from "../../protocol/sessions.ts";
+import { livePanes, type ProcessRow } from "../machine/snapshot.ts";
+import { displayCommand } from "./mask.ts";
+import type { Account, Group, Member } from "./membership.ts";
+import { isPlainShell, programOf } from "./programs.ts";
+
+export type Holdings = Pick<
+  Session,
+  "memoryBytes" | "rssBytes" | "swapBytes" | "childCount" | "busy" | "ports" | "processes" | "sharedServices"
+>;
+
+const UNMEASURED: Holdings = {
+  memoryBytes: null,
+  rssBytes: null,
+  swapBytes: null,
+  childCount: null,
+  busy: true,
+  ports: null,
+  processes: null,
+  sharedServices: [],
+};
+
+/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
+export const isShown = ({ origin }: Group): boolean =>
+  origin.name.startsWith("nt-") || origin.life !== origin.birth || origin.birth.endsWith(".");
+
+export const largestFirst = (a: { memoryBytes: number | null }, b: { memoryBytes: number | null }): number =>
+  (b.memoryBytes ?? -1) - (a.memoryBytes ?? -1);
+
+export const memoryOf = (rows: ProcessRow[]): number | null => sumOrNull(rows.map((row) => row.memoryBytes));
+
+function describeMember({ row, leftTree }: Member): Process {
+  const { boot, pid, start, parentPid, memoryBytes, startedAt, ports } = row;
+  return {
+    boot,
+    pid,
+    start,
+    parentPid,
+    command: displayCommand(row),
+    program: programOf(row),
+    memoryBytes,
+    startedAt,
+    ports,
+    leftTree,
+  };
+}
+
+export const sharedServicesOf = (group: Group): SharedService[] =>
+  group.shared.flatMap(({ row, kind }) =>
+    kind ? [{ pid: row.pid, command: displayCommand(row), kind }] : [],
+  );
+
+/** What a live session holds. `counted` tells whether a pid was seen in any session. */
+export function holdingsOf(group: Group | undefined, counted: (pid: number) => boolean): Holdings {
+  if (!group?.origin.live) return UNMEASURED;
+  const panePids = livePanes(group.origin.live).map((pane) => pane.pid);
+  if (panePids.length > 0 && !panePids.some(counted)) return UNMEASURED;
+
+  const rows = group.members.map(({ row }) => row);
+  const children = rows.filter((row) => !panePids.includes(row.pid));
+  const portsRead = rows.length === 0 || rows.some((row) => row.ports);
+  return {
+    memoryBytes: memoryOf(rows),
+    rssBytes: sumOrNull(rows.map((row) => row.rssBytes)),
+    swapBytes: sumOrNull(rows.map((row) => row.swapBytes)),
+    childCount: children.length,
+    busy: children.length > 0 || group.shared.length > 0 || !rows.every(isPlainShell),
+    ports: portsRead ? [...new Set(rows.flatMap((row) => row.ports ?? []))].sort((a, b) => a - b) : null,
+    processes: group.members.map(describeMember).sort(largestFirst),
+    sharedServices: sharedServicesOf(group),
+  };
+}
+
+export const straysOf = ({ groups }: Account): Stray[] =>
+  [...groups.values()]
+    .filter((group) => !group.origin.live && isShown(group))
+    .flatMap(({ origin, members }) =>
+      members.map((member) => ({ ...describeMember(member), session: origin.name, life: origin.life })),
+    )
+    .sort(largestFirst);
+
+export function breakdownOf({ groups, tmux, moorage }: Account, memory: Memory): Breakdown {
+  // A process that could not be measured stays within "everything else".
+  const sum = (rows: ProcessRow[]) => rows.reduce((bytes, row) => bytes + (row.memoryBytes ?? 0), 0);
+  const shown = [...groups.values()].filter(isShown);
+  const members = (some: Group[]) => some.flatMap((group) => group.members.map(({ row }) => row));
+  const parts = {
+    sessionBytes: sum(members(shown.filter((group) => group.origin.live))),
+    strayBytes: sum(members(shown.filter((group) => !group.origin.live))),
+    tmuxBytes: sum(tmux),
+    moorageBytes: sum(moorage),
+  };
+  const ours = parts.sessionBytes + parts.strayBytes + parts.tmuxBytes + parts.moorageBytes;
+  return { ...parts, otherBytes: Math.max(0, memory.totalBytes - memory.availableBytes - ours) };
+}

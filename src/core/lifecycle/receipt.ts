@@ -1,0 +1,32 @@
+import type { Receipt } from "../../protocol/sessions.ts";
+import { displayCommand } from "../accounting/mask.ts";
+import { memoryOf } from "../accounting/totals.ts";
+import { identityKey, type Machine, stillRunning } from "../machine/machine.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
+import { indexBy } from "../support/collections.ts";
+
+export const emptyReceipt = (): Receipt => ({
+  ended: [],
+  endedProcesses: [],
+  freedBytes: 0,
+  survivors: [],
+  warnings: [],
+});
+
+/**
+ * Counts only what is verified to be gone. The memory is what those processes held just before, since
+ * free memory shows only part of a gain at first, and moves for other reasons too.
+ */
+export async function tally(
+  machine: Machine,
+  measured: ProcessRow[],
+  signalled: ProcessRow[],
+): Promise<Pick<Receipt, "endedProcesses" | "freedBytes">> {
+  const all = [...indexBy([...signalled, ...measured], identityKey).values()];
+  const running = new Set(await stillRunning(machine, all));
+  const isGone = (row: ProcessRow) => !running.has(row);
+  return {
+    endedProcesses: all.filter(isGone).map((row) => ({ pid: row.pid, command: displayCommand(row) })),
+    freedBytes: memoryOf(measured.filter(isGone)),
+  };
+}

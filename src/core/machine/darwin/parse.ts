@@ -1,0 +1,126 @@
+import type { Memory } from "../../../protocol/memory.ts";
+import { MARKER_VARIABLES, parseMarkers } from "../markers.ts";
+import type { Markers, ProcessRow } from "../snapshot.ts";
+
+const UNITS = "BKMGT";
+const inBytes = (amount: string, unit: string) => Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit));
+
+/** Used memory as Activity Monitor counts it: anonymous less purgeable, plus wired and the compressor. */
+export function parseVmStat(text: string): number {
+  const number = (pattern: string, name: string) => {
+    const digits = new RegExp(pattern, "m").exec(text)?.[1];
+    if (!digits) throw new Error(`vm_stat does not give "${name}".`);
+    return Number(digits);
+  };
+  const pages = (name: string) => number(`^${name}:\\s+(\\d+)\\.?\\s*$`, name);
+  const used =
+    pages("Anonymous pages") -
+    pages("Pages purgeable") +
+    pages("Pages wired down") +
+    pages("Pages occupied by compressor");
+  return used * number("page size of (\\d+) bytes", "page size");
+}
+
+export function parseSwapUsage(text: string): Memory["swap"] {
+  const [, total, used] = /total = ([\d.,]+)M\s+used = ([\d.,]+)M/.exec(text) ?? [];
+  if (!total || !used) return null;
+  return {
+    totalBytes: inBytes(total.replace(",", "."), "M"),
+    usedBytes: inBytes(used.replace(",", "."), "M"),
+  };
+}
+
+export function parseDarwinMemory(vmStat: string, sysctl: string): Memory {
+  const totalBytes = Number(/^hw\.memsize: (\d+)$/m.exec(sysctl)?.[1]);
+  if (!(totalBytes > 0)) throw new Error("sysctl does not give hw.memsize.");
+  const availableBytes = Math.min(totalBytes, Math.max(0, totalBytes - parseVmStat(vmStat)));
+  return { totalBytes, availableBytes, swap: parseSwapUsage(sysctl), limited: false };
+}
+
+/** Each process's physical footprint, from the last sample in `top`'s output. */
+export function parseTop(text: string): Map<number, number> {
+  const header = [...text.matchAll(/^PID\b.*\bMEM\b.*$/gm)].at(-1);
+  if (!header) throw new Error("top printed no table of processes.");
+  // A trailing + or - tells how it changed, and a pid may carry a mark for its architecture.
+  const rows = text.slice(header.index).matchAll(/^ *(\d+)[*-]? +(?:.* )?(\d+)([BKMGT])[+-]? *$/gm);
+  return new Map([...rows].map(([, pid, amount = "", unit = ""]) => [Number(pid), inBytes(amount, unit)]));
+}
+
+export const PS_COLUMNS = "pid=,ppid=,pgid=,tpgid=,tty=,stat=,rss=,time=,lstart=,args=";
+
+const PS_LINE =
+  /^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(\S+) +(\d+) +([\d:.-]+) +\w{3} (\w{3} +\d+ \d\d:\d\d:\d\d \d{4})(?: +(.*))?$/;
+
+export type PsRow = Omit<ProcessRow, "boot" | "ports"> & { cpuMs: number };
+
+/** `[days-][hours:]minutes:seconds[.hundredths]`. */
+function parseCpuTime(text: string): number {
+  const [clock = "", days = "0"] = text.split("-").reverse();
+  const seconds = clock.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return Math.round((Number(days) * 86_400 + seconds) * 1000);
+}
+
+/** Reads `ps -o PS_COLUMNS`, run with `LC_ALL=C TZ=UTC`. Zombies are left out. */
+export function parsePs(text: string): PsRow[] {
+  return text.split("\n").flatMap((line) => {
+    if (!line.trim()) return [];
+    const [, pid, parent, group, front, tty = "?", state = "", rss, time = "", began, command = ""] =
+      PS_LINE.exec(line) ?? [];
+    const startedAt = Date.parse(`${began} UTC`);
+    if (!pid || Number.isNaN(startedAt)) throw new Error("ps printed a line that could not be understood.");
+    if (state.startsWith("Z") || pid === "0") return [];
+    // ps joins the arguments with spaces, and quotes nothing.
+    const argv = command.split(" ").filter(Boolean);
+    const rssBytes = Number(rss) * 1024;
+    return {
+      pid: Number(pid),
+      start: startedAt / 1000,
+      startedAt,
+      parentPid: Number(parent),
+      leaderPid: state.slice(1).includes("s") ? Number(pid) : null,
+      groupId: Number(group),
+      frontGroupId: Number(front) > 0 ? Number(front) : null,
+      stopped: state.startsWith("T"),
+      name: argv[0]?.split("/").at(-1)?.replace(/^-/, "") ?? "",
+      argv,
+      markers: null,
+      tty: tty.startsWith("?") ? null : `/dev/${tty}`,
+      memoryBytes: rssBytes,
+      rssBytes,
+      swapBytes: null,
+      cpuMs: parseCpuTime(time),
+    };
+  });
+}
+
+/**
+ * `ps -E` appends the environment to the command. The known arguments are cut off first, or an outside
+ * `grep TMUX=…` would pass for a member.
+ */
+export function parsePsMarkers(withEnvironment: string[], argv: string[]): Markers | null {
+  if (argv.some((word, index) => withEnvironment[index] !== word)) return null;
+  const entries = withEnvironment
+    .slice(argv.length)
+    .join(" ")
+    .split(/ (?=[A-Za-z_]\w*=)/);
+  const wanted = entries.filter((entry) => MARKER_VARIABLES.some((name) => entry.startsWith(`${name}=`)));
+  return parseMarkers((name) => wanted.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1));
+}
+
+/** The names of each process's files, from `lsof -F pn`. */
+export function parseLsof(text: string): Map<number, string[]> {
+  const files = new Map<number, string[]>();
+  let current: string[] = [];
+  for (const line of text.split("\n")) {
+    if (line.startsWith("p")) {
+      current = [];
+      files.set(Number(line.slice(1)), current);
+    } else if (line.startsWith("n")) current.push(line.slice(1));
+  }
+  return files;
+}
+
+export const portsAmong = (addresses: string[]): number[] =>
+  [...new Set(addresses.flatMap((address) => Number(/:(\d+)$/.exec(address)?.[1]) || []))].sort(
+    (a, b) => a - b,
+  );

@@ -1,0 +1,143 @@
+import PQueue from "p-queue";
+import type { ProcessIdentity } from "../../../protocol/names.ts";
+import { indexBy } from "../../support/collections.ts";
+import type { Machine } from "../machine.ts";
+import type { Platform, TableDepth } from "../platform.ts";
+import { type Leads, selectRelevant } from "../relevance.ts";
+import { outputOf } from "../run-program.ts";
+import type { ProcessRow } from "../snapshot.ts";
+import {
+  PS_COLUMNS,
+  type PsRow,
+  parseDarwinMemory,
+  parseLsof,
+  parsePs,
+  parsePsMarkers,
+  parseTop,
+  portsAmong,
+} from "./parse.ts";
+
+/** On a Mac under load one `ps` can take more than a minute, and that is when it is needed most. */
+const SLOW_TOOL_TIMEOUT_MS = 180_000;
+
+/** macOS through its own tools. Any other system that has no `/proc` gets the part that `ps` alone gives. */
+export class PsPlatform implements Platform {
+  readonly #machine: Pick<Machine, "run">;
+  readonly #isMac: boolean;
+  readonly #oneAtATime = new PQueue({ concurrency: 1 });
+  #known = new Map<number, PsRow>();
+  #boot: string | undefined;
+
+  constructor(machine: Pick<Machine, "run">, isMac: boolean) {
+    this.#machine = machine;
+    this.#isMac = isMac;
+  }
+
+  async memory() {
+    if (!this.#isMac) throw new Error("Free memory can be read on Linux and macOS only.");
+    const [vmStat, sysctl] = await Promise.all([
+      this.#output("vm_stat"),
+      this.#output("sysctl", "hw.memsize", "vm.swapusage"),
+    ]);
+    return parseDarwinMemory(vmStat, sysctl);
+  }
+
+  async table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]> {
+    const [boot, table, footprints, listeners] = await Promise.all([
+      this.#bootId(),
+      this.#scan(),
+      this.#isMac && depth.memory === "exact" ? this.#footprints() : null,
+      depth.ports ? this.#lsof("-iTCP", "-sTCP:LISTEN").catch(() => null) : null,
+    ]);
+    const { measure, context } = selectRelevant(table, await leads);
+    return [...measure, ...context].map(({ cpuMs, ...row }) => ({
+      ...row,
+      boot,
+      memoryBytes: footprints?.get(row.pid) ?? row.rssBytes,
+      ports: listeners && portsAmong(listeners.get(row.pid) ?? []),
+    }));
+  }
+
+  async identify(pids: number[]): Promise<ProcessIdentity[]> {
+    const boot = await this.#bootId();
+    return (await this.#some(pids)).map(({ pid, start }) => ({ boot, pid, start }));
+  }
+
+  async hiddenServer(socketPath: string): Promise<ProcessIdentity | null> {
+    if (!this.#isMac) return null;
+    const holders = [...(await this.#lsof("-a", "-U", "-c", "tmux"))].filter(([, names]) =>
+      names.includes(socketPath),
+    );
+    if (holders.length === 0) return null;
+    // Only the server has made itself a daemon.
+    const server = (await this.#some(holders.map(([pid]) => pid))).find((row) => row.leaderPid === row.pid);
+    return server ? { boot: await this.#bootId(), pid: server.pid, start: server.start } : null;
+  }
+
+  dispose(): void {
+    this.#oneAtATime.clear();
+  }
+
+  async #scan(): Promise<PsRow[]> {
+    const table = await this.#ps("-A");
+    if (table.length === 0) throw new Error("ps listed no processes.");
+
+    const fresh = table.filter((row) => {
+      const known = this.#known.get(row.pid);
+      if (known?.start !== row.start || known.name !== row.name) return true;
+      row.markers = known.markers;
+      return false;
+    });
+    if (this.#isMac && fresh.length > 0) {
+      const withEnvironment = indexBy(
+        await this.#some(
+          fresh.map(({ pid }) => pid),
+          "-E",
+        ),
+        (row) => row.pid,
+      );
+      for (const row of fresh)
+        row.markers = parsePsMarkers(withEnvironment.get(row.pid)?.argv ?? [], row.argv);
+    }
+    this.#known = indexBy(table, (row) => row.pid);
+    return table;
+  }
+
+  /** `ps -p` fails when it finds nothing, so pid 1 is always asked for: then a failure is a real one. */
+  async #some(pids: number[], ...flags: string[]): Promise<PsRow[]> {
+    const wanted = new Set(pids);
+    return (await this.#ps(...flags, "-p", [...new Set([1, ...pids])].join(","))).filter((row) =>
+      wanted.has(row.pid),
+    );
+  }
+
+  async #ps(...selection: string[]): Promise<PsRow[]> {
+    const columns = PS_COLUMNS.split(",").flatMap((column) => ["-o", column]);
+    return parsePs(await this.#oneAtATime.add(() => this.#output("ps", "-ww", ...selection, ...columns)));
+  }
+
+  /** RSS shows about half of an idle agent on a Mac, since the rest is compressed. */
+  async #footprints(): Promise<Map<number, number>> {
+    return parseTop(await this.#output("top", "-l", "1", "-stats", "pid,mem"));
+  }
+
+  async #lsof(...selection: string[]): Promise<Map<number, string[]>> {
+    const result = await this.#run("lsof", "-nP", "-w", "-F", "pn", ...selection);
+    const foundNothing = result.status === 1 && !result.stderr.trim();
+    return parseLsof(foundNothing ? result.stdout : outputOf("lsof", result));
+  }
+
+  /** Elsewhere, `start` is a time of day, which tells boots apart by itself. */
+  async #bootId(): Promise<string> {
+    this.#boot ??= this.#isMac ? (await this.#output("sysctl", "-n", "kern.bootsessionuuid")).trim() : "any";
+    return this.#boot;
+  }
+
+  async #output(program: string, ...args: string[]): Promise<string> {
+    return outputOf(program, await this.#run(program, ...args));
+  }
+
+  #run(...argv: string[]) {
+    return this.#machine.run(["env", "LC_ALL=C", "TZ=UTC", ...argv], { timeoutMs: SLOW_TOOL_TIMEOUT_MS });
+  }
+}

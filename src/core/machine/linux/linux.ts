@@ -1,0 +1,90 @@
+import { readFile } from "node:fs/promises";
+import { Worker } from "node:worker_threads";
+import { failure, type Reply, reasonOf, unwrap } from "../../../protocol/reply.ts";
+import { packageFile } from "../../support/package-files.ts";
+import type { Platform, TableDepth } from "../platform.ts";
+import type { Leads } from "../relevance.ts";
+import { withinCgroup } from "./cgroup.ts";
+import { parseMeminfo } from "./parse.ts";
+import { ProcReader } from "./proc-reader.ts";
+import type { WorkerCall } from "./proc-worker.ts";
+
+type WorkerReply = Reply<{ value: unknown }>;
+
+/** Whole tables are read in a worker thread, so that they never hold up a key press. */
+export class LinuxPlatform implements Platform {
+  readonly #root: string;
+  readonly #reader: ProcReader;
+  readonly #calls = new Map<number, (reply: WorkerReply) => void>();
+  #worker: Worker | null = null;
+  #nextId = 0;
+
+  constructor(root = "/proc") {
+    this.#root = root;
+    this.#reader = new ProcReader(root);
+  }
+
+  async memory() {
+    return withinCgroup(
+      parseMeminfo(await readFile(`${this.#root}/meminfo`, "utf8")),
+      this.#root,
+      "/sys/fs/cgroup",
+    );
+  }
+
+  async table(depth: TableDepth, leads: Promise<Leads>) {
+    try {
+      await this.#inWorker("scan");
+      return await this.#inWorker("measure", depth, await leads);
+    } catch (error) {
+      throw new Error(`The process table could not be read: ${reasonOf(error)}`);
+    }
+  }
+
+  /** On this thread, so that nothing comes between checking an identity and signalling it. */
+  async identify(pids: number[]) {
+    return this.#reader.identify(pids);
+  }
+
+  hiddenServer(socketPath: string) {
+    return this.#inWorker("hiddenServer", socketPath);
+  }
+
+  dispose(): void {
+    void this.#worker?.terminate();
+  }
+
+  async #inWorker<Method extends keyof ProcReader>(
+    method: Method,
+    ...args: Parameters<ProcReader[Method]>
+  ): Promise<ReturnType<ProcReader[Method]>> {
+    this.#worker ??= this.#startWorker();
+    const call: WorkerCall = { id: this.#nextId++, method, args };
+    const reply = new Promise<WorkerReply>((resolve) => this.#calls.set(call.id, resolve));
+    this.#worker.ref();
+    this.#worker.postMessage(call);
+    return unwrap(await reply).value as ReturnType<ProcReader[Method]>;
+  }
+
+  #startWorker(): Worker {
+    const worker = new Worker(packageFile("out/main/proc-worker.js"), {
+      workerData: this.#root,
+      execArgv: [],
+    });
+    let cause = "its thread stopped";
+    worker.on("message", ({ id, reply }: { id: number; reply: WorkerReply }) => {
+      this.#calls.get(id)?.(reply);
+      this.#calls.delete(id);
+      if (this.#calls.size === 0) worker.unref();
+    });
+    worker.on("error", (error) => {
+      cause = reasonOf(error);
+    });
+    worker.on("exit", () => {
+      this.#worker = null;
+      for (const settle of this.#calls.values()) settle(failure(cause));
+      this.#calls.clear();
+    });
+    return worker;
+  }
+}

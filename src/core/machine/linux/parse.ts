@@ -1,0 +1,107 @@
+import type { Memory } from "../../../protocol/memory.ts";
+import type { ProcessRow } from "../snapshot.ts";
+
+/** `USER_HZ`, which the kernel fixes at 100 on every architecture that Node runs on. */
+export const MS_PER_TICK = 10;
+
+export type Stat = Pick<
+  ProcessRow,
+  "pid" | "name" | "parentPid" | "groupId" | "leaderPid" | "frontGroupId" | "stopped" | "start"
+> & { hasTerminal: boolean; cpuMs: number };
+
+/** Returns null for a zombie, which is gone for every purpose of ours. */
+export function parseStat(text: string): Stat | null {
+  // The name may hold spaces, parentheses and newlines.
+  const nameEnd = text.lastIndexOf(")");
+  const fields = text.slice(nameEnd + 2).split(" ", 20);
+  const pid = Number.parseInt(text, 10);
+  const start = Number(fields[19]);
+  if (nameEnd < 0 || !(pid > 0) || !(start >= 0))
+    throw new Error("A process's stat file could not be understood.");
+
+  const [state] = fields;
+  // A main thread that has exited shows as a zombie while the other threads run on.
+  if ((state === "Z" || state === "X") && Number(fields[17]) <= 1) return null;
+  const frontGroupId = Number(fields[5]);
+  return {
+    pid,
+    name: text.slice(text.indexOf("(") + 1, nameEnd),
+    parentPid: Number(fields[1]),
+    groupId: Number(fields[2]),
+    leaderPid: Number(fields[3]) || null,
+    hasTerminal: fields[4] !== "0",
+    frontGroupId: frontGroupId > 0 ? frontGroupId : null,
+    stopped: state === "T" || state === "t",
+    cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
+    start,
+  };
+}
+
+/** A `Name:   123 kB` line of `meminfo`, `status` or `smaps_rollup`, in bytes. */
+function field(text: string, name: string): number | null {
+  const at = text.startsWith(`${name}:`) ? 0 : text.indexOf(`\n${name}:`) + 1 || -1;
+  if (at < 0) return null;
+  const from = at + name.length + 1;
+  const kilobytes = Number.parseInt(text.slice(from, from + 32), 10);
+  return kilobytes >= 0 ? kilobytes * 1024 : null;
+}
+
+export type Usage = Pick<ProcessRow, "memoryBytes" | "rssBytes" | "swapBytes">;
+
+/**
+ * What ending a process gives back: its share of anonymous and shared memory, and its page tables.
+ * Without a rollup, which is closed to us for a setuid program, shared pages count in full.
+ */
+export function parseUsage(status: string, rollup: string): Usage {
+  const anonymous = field(rollup, "Pss_Anon") ?? field(status, "RssAnon");
+  const shared = field(rollup, "Pss_Shmem") ?? field(status, "RssShmem") ?? 0;
+  return {
+    memoryBytes: anonymous === null ? null : anonymous + shared + (field(status, "VmPTE") ?? 0),
+    rssBytes: field(status, "VmRSS"),
+    swapBytes: field(rollup, "SwapPss") ?? field(status, "VmSwap"),
+  };
+}
+
+export function parseMeminfo(text: string): Memory {
+  const totalBytes = field(text, "MemTotal");
+  const availableBytes = field(text, "MemAvailable");
+  if (!totalBytes || availableBytes === null)
+    throw new Error("/proc/meminfo does not give MemTotal and MemAvailable.");
+  const swapTotal = field(text, "SwapTotal");
+  const swapFree = field(text, "SwapFree");
+  return {
+    totalBytes,
+    availableBytes,
+    swap:
+      swapTotal === null || swapFree === null
+        ? null
+        : { totalBytes: swapTotal, usedBytes: Math.max(0, swapTotal - swapFree) },
+    limited: false,
+  };
+}
+
+export function parseEnviron(text: string): (name: string) => string | undefined {
+  const entries = `\0${text}\0`;
+  return (name) => {
+    const at = entries.indexOf(`\0${name}=`);
+    return at < 0 ? undefined : entries.slice(at + name.length + 2, entries.indexOf("\0", at + 1));
+  };
+}
+
+export const parseCmdline = (text: string): string[] => {
+  const words = text.split("\0");
+  return words.slice(0, words.findLastIndex(Boolean) + 1);
+};
+
+/** Listening ports by socket inode, from `/proc/net/tcp` and `tcp6`. */
+export function parseListeners(text: string): Map<string, number> {
+  const lines = text.matchAll(/^ *\d+: \w+:(\w{4}) \S+ 0A(?: +\S+){5} +(\d+)/gm);
+  return new Map([...lines].map(([, port = "", inode = ""]) => [inode, Number.parseInt(port, 16)]));
+}
+
+/** The inodes of sockets that listen on a path, from `/proc/net/unix`. */
+export function parseUnixListeners(text: string, path: string): string[] {
+  if (!text.includes(path)) return [];
+  const lines = text.matchAll(/^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+) (.*)$/gm);
+  return [...lines].filter((line) => line[2] === path).map(([, inode = ""]) => inode);
+}

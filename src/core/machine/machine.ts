@@ -1,0 +1,56 @@
+import type { Memory } from "../../protocol/memory.ts";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { Listings, Snapshot, SnapshotRequest } from "./snapshot.ts";
+
+export type RunOptions = { timeoutMs: number; input?: string };
+export type RunResult = { status: number; stdout: string; stderr: string };
+
+/** 0 sends nothing, and tells whether we may. */
+export type SignalName = 0 | "SIGHUP" | "SIGTERM" | "SIGKILL" | "SIGSTOP" | "SIGCONT" | "SIGUSR1";
+/** `denied` is `EPERM`: the process is not ours. */
+export type SignalOutcome = "sent" | "gone" | "denied";
+
+export type TerminalSize = { cols: number; rows: number };
+
+export interface Pty {
+  /** The local process that holds it. */
+  readonly pid: number;
+  write(data: string): void;
+  resize(size: TerminalSize): void;
+  kill(): void;
+}
+export type PtyListener = { data(data: string): void; exit(cleanly: boolean): void };
+
+/** A place where sessions run. A method that cannot tell throws, with the cause as its message. */
+export interface Machine {
+  readonly id: string;
+  readonly label: string;
+
+  /** Throws if the program could not be run or took too long. Its own failure is in `status`. */
+  run(argv: string[], options: RunOptions): Promise<RunResult>;
+  openPty(argv: string[], size: TerminalSize, listener: PtyListener): Pty;
+
+  memory(): Promise<Memory>;
+  listSockets(): Promise<Listings>;
+  snapshot(request: SnapshotRequest): Promise<Snapshot>;
+
+  /** The identities of those pids that are running. A zombie is not. */
+  identify(pids: number[]): Promise<ProcessIdentity[]>;
+  /** Checks each identity again, and then sends it the signals in order. */
+  signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]>;
+
+  dispose(): void;
+}
+
+export const identityKey = ({ boot, pid, start }: ProcessIdentity): string => `${boot}/${pid}/${start}`;
+
+export const identityOf = ({ boot, pid, start }: ProcessIdentity): ProcessIdentity => ({ boot, pid, start });
+
+export async function stillRunning<Target extends ProcessIdentity>(
+  machine: Pick<Machine, "identify">,
+  targets: Target[],
+): Promise<Target[]> {
+  if (targets.length === 0) return [];
+  const running = new Set((await machine.identify(targets.map(({ pid }) => pid))).map(identityKey));
+  return targets.filter((target) => running.has(identityKey(target)));
+}

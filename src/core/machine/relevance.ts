@@ -1,0 +1,45 @@
+import { SOCKETS } from "../../protocol/places.ts";
+import { groupBy, indexBy } from "../support/collections.ts";
+import type { ProcessRow } from "./snapshot.ts";
+
+type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
+
+export type Leads = { pids: number[]; ttys: string[] };
+
+function isMarked({ markers }: Outline): boolean {
+  const socketPath = markers?.tmux?.socketPath;
+  return socketPath ? SOCKETS.some((socket) => socketPath.endsWith(`/${socket}`)) : markers !== null;
+}
+
+/**
+ * Narrows a table to the processes worth measuring. It decides nothing: it keeps more than accounting
+ * will count. `context` holds what is needed only to judge those: ancestors, leaders and named servers.
+ */
+export function selectRelevant<Row extends Outline>(
+  table: Row[],
+  leads: Leads,
+): { measure: Row[]; context: Row[] } {
+  const byPid = indexBy(table, (row) => row.pid);
+  const byParent = groupBy(table, (row) => row.parentPid);
+  const byLeader = groupBy(table, (row) => row.leaderPid);
+  const pids = new Set(leads.pids);
+  const ttys = new Set<string | null>(leads.ttys);
+
+  const measure = new Set(table.filter((row) => pids.has(row.pid) || isMarked(row) || ttys.has(row.tty)));
+  for (const row of measure) {
+    for (const child of byParent.get(row.pid) ?? []) measure.add(child);
+    if (row.leaderPid && (row.leaderPid === row.pid || !byPid.has(row.leaderPid))) {
+      for (const fellow of byLeader.get(row.leaderPid) ?? []) measure.add(fellow);
+      byLeader.delete(row.leaderPid);
+    }
+  }
+
+  const kept = new Set(measure);
+  for (const row of kept) {
+    for (const pid of [row.parentPid, row.leaderPid, row.markers?.tmux?.serverPid]) {
+      const related = pid ? byPid.get(pid) : undefined;
+      if (related) kept.add(related);
+    }
+  }
+  return { measure: [...measure], context: [...kept].slice(measure.size) };
+}

@@ -1,0 +1,88 @@
+import type { Memory } from "../../protocol/memory.ts";
+import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
+import type { Reply } from "../../protocol/reply.ts";
+
+/** What a process inherited that tells where it was started. */
+export type Markers = {
+  /** `MOORAGE_RUN`. */
+  run: string | null;
+  /** From `TMUX` and `TMUX_PANE`. Ids mean something only on the server with that pid. */
+  tmux: { socketPath: string; serverPid: number; sessionId: string; paneId: string | null } | null;
+  /** It runs inside screen or Zellij, which pass the other markers on to all their windows. */
+  nested: boolean;
+};
+
+export type ProcessRow = ProcessIdentity & {
+  parentPid: number;
+  /** The pid that leads its process session. macOS tells only a leader's own. */
+  leaderPid: number | null;
+  groupId: number;
+  /** The foreground group of its terminal, if it has one. */
+  frontGroupId: number | null;
+  stopped: boolean;
+  startedAt: number;
+  name: string;
+  argv: string[];
+  markers: Markers | null;
+  /** A terminal that ties it to a pane where `leaderPid` cannot: the one that it still reads after `setsid`, or on macOS its own. */
+  tty: string | null;
+  memoryBytes: number | null;
+  rssBytes: number | null;
+  swapBytes: number | null;
+  ports: number[] | null;
+};
+
+export type Pane = {
+  id: string;
+  pid: number;
+  tty: string;
+  /** A dead pane keeps a stale pid. */
+  dead: boolean;
+  exitStatus: number | null;
+  active: boolean;
+};
+
+export type Stamp = { run: string; profile: string; title: string };
+
+export type TmuxSession = {
+  socket: Socket;
+  name: string;
+  /** The run if it is stamped, and otherwise `birth`. */
+  life: string;
+  /** Server pid, session id and creation time: what stays the same when a stamp is changed. */
+  birth: string;
+  serverPid: number;
+  id: string;
+  createdAt: number;
+  clients: number;
+  lastOutputAt: number;
+  /** Of its current window. */
+  size: { cols: number; rows: number };
+  stamp: Stamp | null;
+  panes: Pane[];
+};
+
+export type Listing = { socketPath: string; serverPid: number | null; sessions: TmuxSession[] };
+export type Listings = Record<Socket, Reply<Listing>>;
+
+export type SnapshotRequest = {
+  /** `cheap` counts shared pages in full for every process. `exact` divides them. */
+  memory: "cheap" | "exact";
+  ports: boolean;
+  /** Pids to include even if nothing else ties them to a session. */
+  knownPids: number[];
+};
+
+export type Snapshot = {
+  listings: Listings;
+  memory: Reply<{ memory: Memory }>;
+  /** Every process that may belong to a session or to Moorage, and their ancestors. Never a zombie. */
+  table: Reply<{ rows: ProcessRow[] }>;
+  /** The supervisor's pid, on its own machine. */
+  selfPid: number | null;
+};
+
+export const listedSessions = (listings: Listings): TmuxSession[] =>
+  Object.values(listings).flatMap((listing) => (listing.ok ? listing.sessions : []));
+
+export const livePanes = (session: TmuxSession): Pane[] => session.panes.filter((pane) => !pane.dead);

@@ -1,0 +1,123 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Memory, MemoryReading } from "../../protocol/memory.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import { attempt, type Reply, reasonOf, unwrap } from "../../protocol/reply.ts";
+import { type Account, account } from "../accounting/membership.ts";
+import type { Ledger } from "../lifecycle/ledger.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { TableDepth } from "../machine/platform.ts";
+import type { Listings, Snapshot, TmuxSession } from "../machine/snapshot.ts";
+import { Announcer } from "../support/announcer.ts";
+import type { Clock } from "../support/clock.ts";
+import { SharedRead } from "../support/shared-read.ts";
+
+export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
+  account: Reply<Account>;
+  /** Why what was seen could not be written to the ledger. */
+  unrecorded: string | null;
+};
+
+export const CHEAP: TableDepth = { memory: "cheap", ports: false };
+export const EXACT: TableDepth = { memory: "exact", ports: false };
+export const FULL: TableDepth = { memory: "exact", ports: true };
+
+/** Throws if that socket did not answer, since then nobody knows. */
+export const findSession = (listings: Listings, { socket, life }: SessionRef): TmuxSession | null =>
+  unwrap(listings[socket]).sessions.find((session) => session.life === life) ?? null;
+
+/** The one reader of a machine. Everything that it reads began after it was asked for. */
+export class Observer {
+  readonly listed = new Announcer();
+  readonly memoryRead = new Announcer();
+  /** The latest of each, for what is shown. Whatever acts asks afresh. */
+  listings: Listings | null = null;
+  reading: MemoryReading | null = null;
+
+  readonly #machine: Machine;
+  readonly #ledger: Ledger;
+  readonly #clock: Clock;
+  #begun = 0;
+  #shown = 0;
+
+  readonly #listing = new SharedRead<void, Listings>(async () => {
+    const order = ++this.#begun;
+    const listings = await this.#machine.listSockets();
+    this.#show(listings, order);
+    return listings;
+  });
+
+  readonly #observation = new SharedRead<TableDepth, Observation>((wants) =>
+    this.#observe({
+      memory: wants.some(({ memory }) => memory === "exact") ? "exact" : "cheap",
+      ports: wants.some(({ ports }) => ports),
+    }),
+  );
+
+  constructor(machine: Machine, ledger: Ledger, clock: Clock) {
+    this.#machine = machine;
+    this.#ledger = ledger;
+    this.#clock = clock;
+  }
+
+  list(): Promise<Listings> {
+    return this.#listing.get();
+  }
+
+  async find(session: SessionRef): Promise<TmuxSession | null> {
+    return findSession(await this.list(), session);
+  }
+
+  observe(depth: TableDepth): Promise<Observation> {
+    return this.#observation.get(depth);
+  }
+
+  async readMemory(): Promise<MemoryReading> {
+    return this.#showMemory(await attempt(async () => ({ memory: await this.#machine.memory() })));
+  }
+
+  async #observe(depth: TableDepth): Promise<Observation> {
+    const { id } = this.#machine;
+    const order = ++this.#begun;
+    const records = this.#ledger.records(id);
+    const servers = new Set(
+      [...records.sessions.values()].map(({ birth }) => Number.parseInt(birth ?? "", 10)),
+    );
+    const knownPids = [...records.members.keys(), ...[...servers].filter(Boolean)];
+    const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, knownPids });
+    this.#show(snapshot.listings, order);
+    this.#showMemory(snapshot.memory);
+    if (!table.ok) return { ...snapshot, account: table, unrecorded: null };
+
+    // Each step gets a turn of its own, so that key presses pass between them.
+    await nextTurn();
+    const placed = account(table.rows, snapshot.listings, records, selfPid);
+    await nextTurn();
+    let unrecorded: string | null = null;
+    try {
+      this.#ledger.noteSeen(id, placed, this.#clock.now());
+    } catch (error) {
+      unrecorded = reasonOf(error);
+    }
+    await nextTurn();
+    return { ...snapshot, account: { ok: true, ...placed }, unrecorded };
+  }
+
+  /** A slow read must not replace one that began after it. */
+  #show(listings: Listings, order: number): void {
+    if (order < this.#shown) return;
+    this.#shown = order;
+    this.listings = listings;
+    this.listed.announce();
+  }
+
+  #showMemory(read: Reply<{ memory: Memory }>): MemoryReading {
+    this.reading = {
+      label: this.#machine.label,
+      memory: read.ok ? read.memory : null,
+      reason: read.ok ? null : read.reason,
+      readAt: this.#clock.now(),
+    };
+    this.memoryRead.announce();
+    return this.reading;
+  }
+}

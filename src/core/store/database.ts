@@ -1,0 +1,69 @@
+import { statSync, writeFileSync } from "node:fs";
+import { reasonOf } from "../../protocol/reply.ts";
+import { codeOf } from "../support/errors.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { type Database, openSqlite } from "./sqlite.ts";
+
+/** "Moor", in the header of every database of ours. */
+const APPLICATION_ID = 0x4d6f6f72;
+
+const versionOf = (database: Database) => database.pragma("user_version", { simple: true }) as number;
+
+const damaged = (path: string, detail: string) =>
+  new Error(
+    `The database ${path} is damaged (${detail}) and was left untouched. Your sessions are still running. Restore it from a backup, or move it away to start with an empty canvas.`,
+  );
+
+/** Looks without writing, so that a file which we will not use stays as it is. Null if there is none yet. */
+function inspect(path: string): Database | null {
+  if (!statSync(path, { throwIfNoEntry: false })?.size) return null;
+  const database = openSqlite(path, { readonly: true });
+  try {
+    const verdict = database.pragma("quick_check(1)", { simple: true });
+    if (verdict !== "ok") throw damaged(path, String(verdict).replace(/\s+/g, " "));
+    const isEmpty = !database.prepare("SELECT 1 FROM sqlite_schema").get();
+    if (!isEmpty && database.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
+      throw damaged(path, "it is not one of Moorage's");
+    }
+    if (versionOf(database) > MIGRATIONS.length) {
+      throw new Error(
+        `The database ${path} was written by a newer Moorage (format ${versionOf(database)}; this one reads up to ${MIGRATIONS.length}) and was left untouched. Update Moorage to open it.`,
+      );
+    }
+    return database;
+  } catch (error) {
+    database.close();
+    throw /^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error)) ? damaged(path, reasonOf(error)) : error;
+  }
+}
+
+function migrate(database: Database): Database {
+  for (const migration of MIGRATIONS.slice(versionOf(database))) {
+    database.transaction(() => {
+      database.exec(migration);
+      database.pragma(`application_id = ${APPLICATION_ID}`);
+      database.pragma(`user_version = ${versionOf(database) + 1}`);
+    })();
+  }
+  return database;
+}
+
+/** Only for the holder of the supervisor's lock. */
+export function openForWriting(path: string): Database {
+  const existing = inspect(path);
+  existing?.close();
+  if (!existing) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  const database = openSqlite(path, {});
+  database.pragma("journal_mode = WAL");
+  // Survives any crash of ours. A power cut can lose the last moments, and takes the sessions too.
+  database.pragma("synchronous = NORMAL");
+  database.pragma("foreign_keys = ON");
+  return migrate(database);
+}
+
+export function openForReading(path: string): Database {
+  const database = inspect(path) ?? migrate(openSqlite(":memory:", {}));
+  if (versionOf(database) === MIGRATIONS.length) return database;
+  database.close();
+  throw new Error("An older Moorage holds this profile and does not answer. End it, and try again.");
+}

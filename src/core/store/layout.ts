@@ -1,0 +1,144 @@
+import type { SessionRef } from "../../protocol/names.ts";
+import type { Frame, Project } from "../../protocol/workspace.ts";
+import { Announcer } from "../support/announcer.ts";
+import { indexBy } from "../support/collections.ts";
+import type { Database } from "./sqlite.ts";
+
+export type StoredNode = {
+  id: string;
+  projectId: string;
+  title: string;
+  frame: Frame;
+  /** Where a new run starts. */
+  folder: string;
+  /** Its `life` is the node's latest run. */
+  session: SessionRef;
+};
+
+type ProjectRow = Omit<Project, "open" | "viewport"> & { open: number; viewport: string | null };
+type NodeRow = Omit<StoredNode, "frame" | "session"> & SessionRef & { frame: string };
+type Contents = {
+  projects: Map<string, Project>;
+  nodes: Map<string, StoredNode>;
+  byRun: Map<string, StoredNode>;
+};
+
+/** Projects and nodes. Reads come from memory, which is safe because nobody else writes. */
+export class Layout {
+  readonly changed = new Announcer();
+  readonly profileId: string;
+  readonly #database: Database;
+  #cached: Contents | null = null;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.profileId = this.meta("profile") ?? "";
+  }
+
+  projects(): Project[] {
+    return [...this.#contents().projects.values()];
+  }
+
+  project(id: string): Project {
+    const project = this.#contents().projects.get(id);
+    if (!project) throw new Error("That project no longer exists.");
+    return project;
+  }
+
+  nodes(projectId?: string): StoredNode[] {
+    return [...this.#contents().nodes.values()].filter((node) => !projectId || node.projectId === projectId);
+  }
+
+  node(id: string): StoredNode {
+    const node = this.#contents().nodes.get(id);
+    if (!node) throw new Error("That node no longer exists.");
+    return node;
+  }
+
+  nodeOf({ machine, socket, life }: Omit<SessionRef, "name">): StoredNode | null {
+    const node = this.#contents().byRun.get(life);
+    return node?.session.machine === machine && node.session.socket === socket ? node : null;
+  }
+
+  meta(key: string): string | null {
+    return (
+      this.#database.prepare<[string], string>("SELECT value FROM meta WHERE key = ?").pluck().get(key) ??
+      null
+    );
+  }
+
+  setMeta(key: string, value: string): void {
+    this.#write("INSERT OR REPLACE INTO meta VALUES (@key, @value)", { key, value });
+  }
+
+  saveProject(project: Project): void {
+    this.#write(
+      `INSERT INTO projects VALUES (@id, @name, @machine, @folder, @open, @viewport)
+       ON CONFLICT DO UPDATE SET name = @name, open = @open, viewport = @viewport`,
+      {
+        ...project,
+        open: Number(project.open),
+        viewport: project.viewport && JSON.stringify(project.viewport),
+      },
+    );
+  }
+
+  removeProject(id: string): void {
+    this.#write("DELETE FROM projects WHERE id = @id", { id });
+  }
+
+  saveNodes(...nodes: StoredNode[]): void {
+    this.#write(
+      `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run)
+       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @life)
+       ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @life`,
+      ...nodes.map(({ session, frame, ...node }) => ({ ...node, ...session, frame: JSON.stringify(frame) })),
+    );
+  }
+
+  removeNode(id: string): void {
+    this.#write("DELETE FROM nodes WHERE id = @id", { id });
+  }
+
+  #write(sql: string, ...rows: object[]): void {
+    const statement = this.#database.prepare(sql);
+    this.#database.transaction(() => {
+      for (const row of rows) statement.run(row);
+    })();
+    this.#cached = null;
+    this.changed.announce();
+  }
+
+  #contents(): Contents {
+    if (this.#cached) return this.#cached;
+    const projects = this.#database
+      .prepare<[], ProjectRow>("SELECT * FROM projects ORDER BY rowid")
+      .all()
+      .map(
+        (row): Project => ({
+          ...row,
+          open: row.open === 1,
+          viewport: row.viewport && JSON.parse(row.viewport),
+        }),
+      );
+    const nodes = this.#database
+      .prepare<[], NodeRow>(
+        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run AS life
+         FROM nodes ORDER BY rowid`,
+      )
+      .all()
+      .map(
+        ({ machine, socket, name, life, frame, ...node }): StoredNode => ({
+          ...node,
+          frame: JSON.parse(frame),
+          session: { machine, socket, name, life },
+        }),
+      );
+    this.#cached = {
+      projects: indexBy(projects, ({ id }) => id),
+      nodes: indexBy(nodes, ({ id }) => id),
+      byRun: indexBy(nodes, ({ session }) => session.life),
+    };
+    return this.#cached;
+  }
+}

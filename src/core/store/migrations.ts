@@ -1,0 +1,55 @@
+/** A database's `user_version` counts how many of these it has had. Add to the end; never edit one. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  INSERT INTO meta VALUES ('profile', lower(hex(randomblob(12))));
+
+  CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    open INTEGER NOT NULL,
+    viewport TEXT
+  ) STRICT;
+
+  CREATE TABLE nodes (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects,
+    title TEXT NOT NULL,
+    frame TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    socket TEXT NOT NULL,
+    name TEXT NOT NULL,
+    run TEXT NOT NULL UNIQUE
+  ) STRICT;
+
+  CREATE TABLE ledger_sessions (
+    machine TEXT NOT NULL,
+    life TEXT NOT NULL,
+    socket TEXT NOT NULL,
+    name TEXT NOT NULL,
+    birth TEXT,
+    opened_at INTEGER NOT NULL,
+    closed_at INTEGER,
+    PRIMARY KEY (machine, life)
+  ) STRICT;
+
+  CREATE TABLE ledger_processes (
+    machine TEXT NOT NULL,
+    boot TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    start REAL NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('member', 'shared', 'helper')),
+    life TEXT,
+    PRIMARY KEY (machine, boot, pid, start)
+  ) STRICT;
+
+  CREATE TABLE ledger_endings (
+    id INTEGER PRIMARY KEY,
+    intent TEXT NOT NULL,
+    settled INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  `,
+];

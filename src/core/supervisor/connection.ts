@@ -1,0 +1,130 @@
+import { type Channel, PROTOCOL_VERSION } from "../../protocol/channel.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import type { TerminalSize } from "../machine/machine.ts";
+import type { Viewer } from "../terminals/viewer.ts";
+import type { Core } from "./core.ts";
+import { describeIssues, dispatch } from "./dispatcher.ts";
+import type { Caller } from "./handler.ts";
+import type { Publisher } from "./publisher.ts";
+import { refuse, TOO_LARGE } from "./transports/channels.ts";
+
+/** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
+export class Connection implements Caller {
+  readonly #channel: Channel;
+  readonly #core: Core;
+  readonly #publisher: Publisher;
+  readonly #viewers = new Map<number, Viewer>();
+  readonly #push = (text: string) => this.#channel.send(text);
+  #phase: "new" | "greeted" | "closed" = "new";
+
+  constructor(channel: Channel, core: Core, publisher: Publisher, onClose: () => void) {
+    this.#channel = channel;
+    this.#core = core;
+    this.#publisher = publisher;
+    channel.listen({
+      message: (text) => this.#receive(text),
+      close: () => {
+        this.#release();
+        onClose();
+      },
+    });
+  }
+
+  close(): void {
+    this.#release();
+    this.#channel.close();
+  }
+
+  async openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
+    if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
+    const { viewer, attached } = this.#core.terminals.open(session, size, {
+      output: (data) => this.#send({ type: "output", stream, data }),
+      closed: (why) => {
+        this.#viewers.delete(stream);
+        // The node's new state goes first, so that the client knows why.
+        this.#publisher.flush();
+        this.#send({ type: "closed", stream, why });
+      },
+    });
+    this.#viewers.set(stream, viewer);
+    await attached.finally(() => viewer.closed && this.#viewers.delete(stream));
+  }
+
+  #receive(text: string): void {
+    if (this.#phase === "closed") return;
+    const parsed = parseMessage(text);
+    if (typeof parsed === "string") this.#refuse(parsed);
+    else if (parsed.type === "hello") this.#greet(parsed);
+    else if (this.#phase === "new") this.#refuse("The first message must be a hello.");
+    else this.#handle(parsed);
+  }
+
+  #greet({ version }: Extract<ClientMessage, { type: "hello" }>): void {
+    if (version !== PROTOCOL_VERSION) {
+      const older =
+        version < PROTOCOL_VERSION
+          ? "This client is older: update it"
+          : "The supervisor is older: restart it";
+      this.#refuse(
+        `The running supervisor (pid ${process.pid}) speaks protocol ${PROTOCOL_VERSION}, not ${version}. ${older}.`,
+      );
+      return;
+    }
+    this.#phase = "greeted";
+    this.#send({ type: "welcome" });
+  }
+
+  #handle(message: Exclude<ClientMessage, { type: "hello" }>): void {
+    if (message.type === "call") {
+      void dispatch(this.#core, this, message.name, message.input).then((reply) => {
+        this.#publisher.flush();
+        this.#send({ type: "reply", id: message.id, reply });
+      });
+      return;
+    }
+    if (message.type === "subscribe") {
+      this.#publisher.subscribe(message.topic, this.#push);
+      return;
+    }
+
+    const viewer = this.#viewers.get(message.stream);
+    const { terminals } = this.#core;
+    if (!viewer) return;
+    if (message.type === "input") terminals.write(viewer, message.data);
+    else if (message.type === "resize") terminals.resize(viewer, { cols: message.cols, rows: message.rows });
+    else if (message.type === "ack") viewer.acknowledge(message.length);
+    else {
+      this.#viewers.delete(message.stream);
+      terminals.close(viewer, null);
+    }
+  }
+
+  #refuse(reason: string): void {
+    this.#release();
+    refuse(this.#channel, reason);
+  }
+
+  #release(): void {
+    this.#phase = "closed";
+    this.#publisher.unsubscribe(this.#push);
+    for (const viewer of this.#viewers.values()) this.#core.terminals.close(viewer, null);
+    this.#viewers.clear();
+  }
+
+  #send(message: SupervisorMessage): void {
+    if (this.#phase !== "closed") this.#channel.send(JSON.stringify(message));
+  }
+}
+
+/** Returns a sentence if the text is no message. */
+function parseMessage(text: string): ClientMessage | string {
+  if (text.length > LIMITS.messageBytes) return TOO_LARGE;
+  try {
+    const parsed = ClientMessage.safeParse(JSON.parse(text));
+    return parsed.success ? parsed.data : `A message was malformed. ${describeIssues(parsed.error)}`;
+  } catch {
+    return "A message was not JSON.";
+  }
+}

@@ -1,0 +1,24 @@
+import type { InputOf } from "../../../protocol/operations.ts";
+import { createProject, projectHolding } from "../../lifecycle/placement.ts";
+import { createNode } from "../../lifecycle/start.ts";
+import { resolveFolder } from "../../machine/folders.ts";
+import type { Core } from "../core.ts";
+import type { Handler } from "../handler.ts";
+
+async function resolvePlace({ layout, machines }: Core, place: InputOf<"node.create">["place"]) {
+  const named = "projectId" in place ? layout.project(place.projectId) : place;
+  const { machine, tmux } = machines.get(named.machine);
+  // tmux is asked first, so that a start which cannot work leaves no empty project behind.
+  const [folder] = await Promise.all([resolveFolder(machine, named.folder), tmux.version()]);
+  const project =
+    "projectId" in place
+      ? layout.project(place.projectId)
+      : (projectHolding(layout, machine.id, folder) ?? createProject(layout, machine.id, folder));
+  return { project, folder };
+}
+
+export const nodeCreate: Handler<"node.create"> = async (core, { place, ...wanted }) => {
+  const { project, folder } = await resolvePlace(core, place);
+  const node = await createNode(core, project, { ...wanted, folder });
+  return { nodeId: node.id, projectId: project.id, name: node.session.name };
+};

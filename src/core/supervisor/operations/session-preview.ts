@@ -1,0 +1,13 @@
+import { FULL, findSession } from "../../sessions/observer.ts";
+import { describeSessions } from "../../sessions/sweep.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { Handler } from "../handler.ts";
+
+export const sessionPreview: Handler<"session.preview"> = async (core, { sessions }) => {
+  const byMachine = [...groupBy(sessions, ({ machine }) => machine)].map(async ([machine, refs]) => {
+    const observation = await core.machines.get(machine).observer.observe(FULL);
+    const found = refs.flatMap((ref) => findSession(observation.listings, ref) ?? []);
+    return describeSessions(core, machine, observation, found);
+  });
+  return { sessions: (await Promise.all(byMachine)).flat() };
+};

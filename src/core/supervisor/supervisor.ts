@@ -1,0 +1,78 @@
+import type { Server } from "node:net";
+import type { Channel } from "../../protocol/channel.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import { recover } from "../lifecycle/recovery.ts";
+import { openForReading, openForWriting } from "../store/database.ts";
+import { type Lock, tryLock } from "../store/lock.ts";
+import type { Database } from "../store/sqlite.ts";
+import { Connection } from "./connection.ts";
+import { type Core, type CoreOptions, createCore } from "./core.ts";
+import { Publisher } from "./publisher.ts";
+import { Scheduler } from "./scheduler.ts";
+import { startTimers } from "./timers.ts";
+import { listenOnSocket } from "./transports/unix-socket.ts";
+
+const report = (task: string, error: unknown) => console.error(`moorage: ${task}: ${reasonOf(error)}`);
+
+/** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
+export class Supervisor {
+  readonly core: Core;
+  readonly #database: Database;
+  readonly #lock: Lock | null;
+  readonly #publisher: Publisher;
+  readonly #scheduler: Scheduler;
+  readonly #connections = new Set<Connection>();
+  #server: Server | null = null;
+
+  /** Null if another process holds the profile's lock. */
+  static async start(options: CoreOptions): Promise<Supervisor | null> {
+    const { profile, role } = options;
+    if (role === "read-only") return new Supervisor(openForReading(profile.database), null, options);
+
+    const lock = tryLock(profile.lock);
+    if (!lock) return null;
+    let supervisor: Supervisor | undefined;
+    try {
+      supervisor = new Supervisor(openForWriting(profile.database), lock, options);
+      await supervisor.#begin();
+      return supervisor;
+    } catch (error) {
+      if (supervisor) supervisor.stop();
+      else lock.release();
+      throw error;
+    }
+  }
+
+  private constructor(database: Database, lock: Lock | null, options: CoreOptions) {
+    this.#database = database;
+    this.#lock = lock;
+    this.core = createCore(database, options);
+    this.#publisher = new Publisher(this.core);
+    this.#scheduler = new Scheduler(this.core.clock, report);
+  }
+
+  accept(channel: Channel): void {
+    const connection = new Connection(channel, this.core, this.#publisher, () =>
+      this.#connections.delete(connection),
+    );
+    this.#connections.add(connection);
+  }
+
+  /** Detaches, and ends no session. An ending in hand is in the ledger, for the next supervisor. */
+  stop(): void {
+    this.#scheduler.stop();
+    this.#server?.close();
+    for (const connection of this.#connections) connection.close();
+    this.core.terminals.dispose();
+    this.core.machines.dispose();
+    this.#database.close();
+    this.#lock?.release();
+  }
+
+  async #begin(): Promise<void> {
+    const recovered = recover(this.core).catch((error) => report("recovery", error));
+    if (this.core.role === "command") return recovered;
+    this.#server = await listenOnSocket(this.core.profile.socket, (channel) => this.accept(channel));
+    startTimers(this.core, this.#scheduler, this.#publisher);
+  }
+}

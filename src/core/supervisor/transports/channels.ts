@@ -1,0 +1,64 @@
+import type { Channel, ChannelListener } from "../../../protocol/channel.ts";
+import { formatBytes } from "../../../protocol/format.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { SupervisorMessage } from "../../../protocol/messages.ts";
+
+export const TOO_LARGE = `A message was larger than ${formatBytes(LIMITS.messageBytes)}.`;
+
+/**
+ * Makes a channel from a transport's two ways out. The transport feeds `incoming`, which keeps whatever
+ * arrives before someone listens, and reports a close once.
+ */
+export function openChannel(outgoing: Pick<Channel, "send" | "close">): {
+  channel: Channel;
+  incoming: ChannelListener;
+} {
+  let listener: ChannelListener | null = null;
+  const early: string[] = [];
+  let closed = false;
+  return {
+    channel: {
+      send: (text) => void (closed || outgoing.send(text)),
+      close: () => void (closed || outgoing.close()),
+      listen(given) {
+        listener = given;
+        for (const text of early.splice(0)) given.message(text);
+        if (closed) queueMicrotask(() => given.close());
+      },
+    },
+    incoming: {
+      message(text) {
+        if (closed) return;
+        if (listener) listener.message(text);
+        else early.push(text);
+      },
+      close() {
+        if (closed) return;
+        closed = true;
+        listener?.close();
+      },
+    },
+  };
+}
+
+/** Two ends of a channel within one process. */
+export function channelPair(): [Channel, Channel] {
+  const close = () =>
+    queueMicrotask(() => {
+      near.incoming.close();
+      far.incoming.close();
+    });
+  const near = openChannel({ send: (text) => queueMicrotask(() => far.incoming.message(text)), close });
+  const far = openChannel({ send: (text) => queueMicrotask(() => near.incoming.message(text)), close });
+  return [near.channel, far.channel];
+}
+
+export function relay(a: Channel, b: Channel): void {
+  a.listen({ message: (text) => b.send(text), close: () => b.close() });
+  b.listen({ message: (text) => a.send(text), close: () => a.close() });
+}
+
+export function refuse(channel: Channel, reason: string): void {
+  channel.send(JSON.stringify({ type: "refused", reason } satisfies SupervisorMessage));
+  channel.close();
+}

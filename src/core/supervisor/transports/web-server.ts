@@ -1,0 +1,90 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import sirv from "sirv";
+import { type WebSocket, WebSocketServer } from "ws";
+import type { Channel } from "../../../protocol/channel.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { codeOf } from "../../support/errors.ts";
+import { newId } from "../../support/ids.ts";
+import { packageFile } from "../../support/package-files.ts";
+import { openChannel } from "./channels.ts";
+
+const LOOPBACK = "127.0.0.1";
+/** Any port, since `ssh -L` may forward another. A name that merely resolves to us is refused. */
+const OUR_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+const HEADERS = {
+  "Content-Security-Policy": "frame-ancestors 'none'",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+  "Cache-Control": "no-cache",
+};
+
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+function socketChannel(socket: WebSocket): Channel {
+  const { channel, incoming } = openChannel({
+    send: (text) => socket.send(text),
+    close: () => socket.close(),
+  });
+  socket.on("message", (data) => incoming.message(String(data)));
+  // A close follows every error.
+  socket.on("error", () => {}).on("close", incoming.close);
+  return channel;
+}
+
+/** Serves the renderer to a browser, and hands each page's WebSocket to `accept`. */
+export async function serveBrowser(
+  port: number,
+  accept: (channel: Channel) => void,
+): Promise<{ link: string; close(): void }> {
+  const secret = newId(24);
+  const isSecret = (text: string | null | undefined) => timingSafeEqual(digest(text ?? ""), digest(secret));
+  const files = sirv(packageFile("out/renderer"), { etag: true });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
+
+  // Browsers share cookies between the ports of a host.
+  const cookieName = () => `moorage-${(server.address() as AddressInfo).port}`;
+  const hasCookie = ({ headers }: IncomingMessage) =>
+    isSecret(new RegExp(`(?:^|; )${cookieName()}=(\\w+)`).exec(headers.cookie ?? "")?.[1]);
+  const isOurHost = ({ headers }: IncomingMessage) => OUR_HOST.test(headers.host ?? "");
+  const isOurOrigin = ({ headers }: IncomingMessage) => headers.origin === `http://${headers.host}`;
+
+  const server = createServer((request, response) => {
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    const deny = (status: number, sentence: string) =>
+      response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
+
+    if (!isOurHost(request) || (request.headers.origin && !isOurOrigin(request))) {
+      deny(403, "Moorage answers only its own pages, at its own address.");
+    } else if (isSecret(new URLSearchParams(request.url?.split("?")[1]).get("secret"))) {
+      const cookie = `${cookieName()}=${secret}; HttpOnly; SameSite=Lax; Path=/`;
+      response.writeHead(303, { "Set-Cookie": cookie, Location: "/" }).end();
+    } else if (hasCookie(request)) files(request, response);
+    else deny(401, 'Open the whole link that "moorage serve" printed.');
+  });
+
+  server.on("upgrade", (request, socket, head) => {
+    socket.on("error", () => {});
+    if (request.url === "/socket" && isOurHost(request) && isOurOrigin(request) && hasCookie(request)) {
+      sockets.handleUpgrade(request, socket, head, (upgraded) => accept(socketChannel(upgraded)));
+    } else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
+  });
+
+  await once(server.listen(port, LOOPBACK), "listening").catch((error) => {
+    throw codeOf(error) === "EADDRINUSE"
+      ? new Error(`Port ${port} is in use. Choose another with --port.`)
+      : error;
+  });
+  return {
+    link: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?secret=${secret}`,
+    close() {
+      for (const socket of sockets.clients) socket.terminate();
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

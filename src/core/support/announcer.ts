@@ -1,0 +1,13 @@
+/** Tells listeners that something happened. */
+export class Announcer<Event = void> {
+  readonly #listeners = new Set<(event: Event) => void>();
+
+  listen(listener: (event: Event) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  announce(event: Event): void {
+    for (const listener of this.#listeners) listener(event);
+  }
+}

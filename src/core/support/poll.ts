@@ -1,0 +1,14 @@
+import { setTimeout as delay } from "node:timers/promises";
+
+/** Waits on other processes, so it runs on real time. Returns whether the condition came true. */
+export async function pollUntil(
+  condition: () => boolean | Promise<boolean>,
+  timeoutMs: number,
+): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  for (let pauseMs = 5; !(await condition()); pauseMs = Math.min(pauseMs * 2, 100)) {
+    if (performance.now() >= deadline) return false;
+    await delay(pauseMs);
+  }
+  return true;
+}

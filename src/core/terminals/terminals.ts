@@ -1,0 +1,144 @@
+import type { StreamEnd } from "../../protocol/messages.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import type { Ledger } from "../lifecycle/ledger.ts";
+import type { Pty, TerminalSize } from "../machine/machine.ts";
+import { livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import type { MachineHandle, Machines } from "../sessions/machines.ts";
+import { classifyInput } from "./input.ts";
+import { Viewer, type ViewerSink } from "./viewer.ts";
+
+/** The viewers of one session. The window's size is that of the leader: whoever typed last. */
+type Audience = { viewers: Set<Viewer>; leader: Viewer; size: TerminalSize | null; resizing: boolean };
+
+const isLive = (session: TmuxSession | null | undefined): session is TmuxSession =>
+  session != null && livePanes(session).length > 0;
+
+/** Every attach client that this supervisor holds. */
+export class Terminals {
+  readonly #machines: Machines;
+  readonly #ledger: Ledger;
+  readonly #audiences = new Map<string, Audience>();
+
+  constructor(machines: Machines, ledger: Ledger) {
+    this.#machines = machines;
+    this.#ledger = ledger;
+    machines.listed.listen((handle) => this.#closeDead(handle));
+  }
+
+  /** The viewer takes input at once. If `attached` fails, it is closed. */
+  open(ref: SessionRef, size: TerminalSize, sink: ViewerSink): { viewer: Viewer; attached: Promise<void> } {
+    const viewer = new Viewer(ref, size, this.#machines.get(ref.machine).tmux, sink);
+    const audience = this.#audiences.get(ref.life) ?? {
+      viewers: new Set(),
+      leader: viewer,
+      size: null,
+      resizing: false,
+    };
+    audience.viewers.add(viewer);
+    this.#audiences.set(ref.life, audience);
+    const attached = this.#attach(viewer, audience).catch((error) => {
+      this.close(viewer, null);
+      throw error;
+    });
+    return { viewer, attached };
+  }
+
+  write(viewer: Viewer, data: string): void {
+    const audience = this.#audiences.get(viewer.ref.life);
+    if (!audience || viewer.closed) return;
+    const { typed, mouse } = classifyInput(data);
+    if (typed && audience.leader !== viewer) {
+      audience.leader = viewer;
+      void this.#fitWindow(audience);
+    }
+    if (mouse) for (const each of audience.viewers) each.expectCopyMode();
+    viewer.write(data);
+  }
+
+  resize(viewer: Viewer, size: TerminalSize): void {
+    viewer.resize(size);
+    const audience = this.#audiences.get(viewer.ref.life);
+    if (audience?.leader === viewer) void this.#fitWindow(audience);
+  }
+
+  close(viewer: Viewer, why: StreamEnd | null): void {
+    viewer.close(why);
+    const audience = this.#audiences.get(viewer.ref.life);
+    if (!audience?.viewers.delete(viewer)) return;
+    const [next] = audience.viewers;
+    if (!next) this.#audiences.delete(viewer.ref.life);
+    else if (audience.leader === viewer) {
+      audience.leader = next;
+      void this.#fitWindow(audience);
+    }
+  }
+
+  detachAll(life: string): void {
+    for (const viewer of [...(this.#audiences.get(life)?.viewers ?? [])]) this.close(viewer, "gone");
+  }
+
+  dispose(): void {
+    for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
+    this.#audiences.clear();
+  }
+
+  async #attach(viewer: Viewer, audience: Audience): Promise<void> {
+    const { tmux, observer } = this.#machines.get(viewer.ref.machine);
+    const session = await observer.find(viewer.ref);
+    if (!isLive(session)) throw new Error("Its session is not running.");
+    if (viewer.closed) return;
+
+    const pty = await tmux.attach(session, viewer.size, {
+      data: (data) => viewer.output(data),
+      exit: (cleanly) => void this.#clientExited(viewer, cleanly),
+    });
+    await this.#record(pty);
+    viewer.connect(session, pty);
+    audience.size ??= session.size;
+    await this.#fitWindow(audience);
+  }
+
+  /** A helper that the next supervisor could not find must not run. */
+  async #record(pty: Pty): Promise<void> {
+    const { machine } = this.#machines.local;
+    try {
+      for (const helper of await machine.identify([pty.pid])) this.#ledger.addHelper(machine.id, helper);
+    } catch (error) {
+      pty.kill();
+      throw new Error(
+        `The terminal was not opened, since it could not be written to the ledger: ${reasonOf(error)}`,
+      );
+    }
+  }
+
+  async #clientExited(viewer: Viewer, cleanly: boolean): Promise<void> {
+    if (viewer.closed) return;
+    const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
+    const isGone = listing.ok && !isLive(listing.sessions.find(({ life }) => life === viewer.ref.life));
+    this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
+  }
+
+  /** One resize at a time, always to the newest size: a drag asks for dozens. */
+  async #fitWindow(audience: Audience): Promise<void> {
+    const { session, size, ref } = audience.leader;
+    const fits = audience.size?.cols === size.cols && audience.size.rows === size.rows;
+    if (!session || fits || audience.resizing) return;
+    audience.resizing = true;
+    audience.size = size;
+    await this.#machines
+      .get(ref.machine)
+      .tmux.resize(session, size)
+      .catch(() => {});
+    audience.resizing = false;
+    await this.#fitWindow(audience);
+  }
+
+  #closeDead({ machine, observer }: MachineHandle): void {
+    for (const [life, { leader }] of this.#audiences) {
+      const listing = leader.ref.machine === machine.id ? observer.listings?.[leader.ref.socket] : null;
+      if (listing?.ok && leader.session && !isLive(listing.sessions.find((each) => each.life === life)))
+        this.detachAll(life);
+    }
+  }
+}

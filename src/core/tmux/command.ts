@@ -1,0 +1,40 @@
+import type { Socket } from "../../protocol/names.ts";
+import type { TmuxSession } from "../machine/snapshot.ts";
+import { quote } from "../support/quote.ts";
+
+export const TMUX_TIMEOUT_MS = 5000;
+
+export type TmuxCommand = string[];
+
+/** tmux takes an argument's trailing `;` for the end of the command. */
+const keepLiteral = (argument: string) => argument.replace(/;$/, "\\;");
+
+/**
+ * The one place where tmux's arguments are put together. The commands run in order, and stop at the first
+ * that fails. `-u` keeps non-ASCII text whole in any locale, and `-f` keeps the user's tmux.conf out.
+ */
+export function tmuxArgv(socket: Socket, commands: TmuxCommand[], flags: string[] = []): string[] {
+  const words = commands.flatMap((command, index) => [...(index ? [";"] : []), ...command.map(keepLiteral)]);
+  return ["tmux", "-u", "-L", socket, "-f", "/dev/null", ...flags, ...words];
+}
+
+/** A bare name would match any session that it is the start of. */
+export const exactName = (name: string): string => `=${name}:`;
+export const exactId = ({ id }: TmuxSession): string => `${id}:`;
+
+export const BIRTH_FORMAT = "#{pid}.#{session_id}.#{session_created}";
+
+export const NOT_THAT_SESSION = "moorage: not that session";
+
+/** Runs commands only if that very session lives. Ids start again with a new server. */
+export function onlyIfAlive(session: TmuxSession, commands: TmuxCommand[], condition = "1"): TmuxCommand {
+  return [
+    "if-shell",
+    "-F",
+    "-t",
+    exactId(session),
+    `#{&&:#{==:${BIRTH_FORMAT},${session.birth}},${condition}}`,
+    commands.map((command) => quote(...command)).join(" ; "),
+    quote("display-message", "-p", NOT_THAT_SESSION),
+  ];
+}

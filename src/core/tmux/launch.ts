@@ -1,0 +1,43 @@
+import { RUN_VARIABLE } from "../machine/markers.ts";
+import { quote } from "../support/quote.ts";
+
+export type Launch = {
+  run: string;
+  folder: string;
+  /** Null for a plain shell. */
+  command: string[] | null;
+  /** Null for the user's login shell. */
+  shell: string | null;
+  variables: Record<string, string>;
+};
+
+/** Runs a command so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again. */
+const LAUNCHER = 'set -m; trap : INT; "$@"; while kill -0 %1 2>/dev/null; do fg; done; exec "$SHELL" -l';
+
+/**
+ * The first thing in every pane. It runs there, and not here, because only that machine knows which
+ * locales and terminal types it has. The command travels in a variable, so the login shell, which may
+ * be fish or csh, never parses it.
+ */
+const BOOTSTRAP = `
+cd -- "$1" || exit 1
+case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
+  utf8=$(locale -a 2>/dev/null | grep -iE '^(C|en_US)\\.utf-?8$' | tail -n 1)
+  unset LC_ALL LC_CTYPE; export LANG="\${utf8:-C.UTF-8}";;
+esac
+if infocmp tmux-256color >/dev/null 2>&1; then TERM=tmux-256color; else TERM=screen-256color; fi
+export TERM COLORTERM=truecolor
+[ -n "$MOORAGE_LAUNCH" ] || exec "$SHELL" -l
+case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
+exec "$SHELL" "$@" -c "exec /bin/sh -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
+
+/** The pane's command, as separate arguments, which tmux runs without a shell and without expanding formats. */
+export function paneArgv({ run, folder, command, shell, variables }: Launch): string[] {
+  const assignments = Object.entries({
+    ...variables,
+    ...(shell && { SHELL: shell }),
+    ...(command && { MOORAGE_LAUNCH: `unset MOORAGE_LAUNCH; set -- ${quote(...command)}; ${LAUNCHER}` }),
+    [RUN_VARIABLE]: run,
+  });
+  return ["env", ...assignments.map((pair) => pair.join("=")), "/bin/sh", "-c", BOOTSTRAP, "moorage", folder];
+}

@@ -1,0 +1,101 @@
+import type { Socket } from "../../protocol/names.ts";
+import type { RunResult } from "../machine/machine.ts";
+import { outputOf } from "../machine/run-program.ts";
+import type { Listing, TmuxSession } from "../machine/snapshot.ts";
+import type { TmuxCommand } from "./command.ts";
+import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
+
+const FIELDS = {
+  sessionId: "#{session_id}",
+  created: "#{session_created}",
+  clients: "#{session_attached}",
+  activity: "#{window_activity}",
+  cols: "#{window_width}",
+  rows: "#{window_height}",
+  paneId: "#{pane_id}",
+  panePid: "#{pane_pid}",
+  tty: "#{pane_tty}",
+  dead: "#{pane_dead}",
+  exitStatus: "#{pane_dead_status}",
+  active: "#{window_active}#{pane_active}",
+  stamp: STAMP_FORMAT,
+  name: "#{session_name}",
+};
+type Fields = Record<keyof typeof FIELDS, string>;
+const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
+
+export const LIST_PANES: TmuxCommand[] = [
+  ["display-message", "-p", "#{pid} #{socket_path}"],
+  ["list-panes", "-a", "-F", Object.values(FIELDS).join("\t")],
+];
+
+/** What a client is told by a server that exits as it connects, as one does after its last session. */
+export const lostServer = ({ stderr }: RunResult): boolean => /^(server exited|lost server)/.test(stderr);
+
+/** Only these mean that there are no sessions. A missing library or a refused permission does not. */
+const NO_SERVER = /^(?:no server running on (.+)|error connecting to (.+) \(No such file or directory\))$/;
+
+const UNREADABLE = "tmux printed a list of panes that could not be understood.";
+
+function parseLine(line: string): Fields {
+  const values = line.split("\t");
+  if (values.length !== FIELD_NAMES.length || !/^\$\d+\t\d+\t/.test(line)) {
+    throw new Error(UNREADABLE);
+  }
+  const fields = {} as Fields;
+  FIELD_NAMES.forEach((name, index) => {
+    fields[name] = values[index] ?? "";
+  });
+  return fields;
+}
+
+function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSession {
+  const birth = `${serverPid}.${fields.sessionId}.${fields.created}`;
+  const stamp = parseStamp(fields.stamp);
+  return {
+    socket,
+    name: fields.name,
+    life: stamp?.run ?? birth,
+    birth,
+    serverPid,
+    id: fields.sessionId,
+    createdAt: Number(fields.created) * 1000,
+    clients: Number(fields.clients),
+    lastOutputAt: 0,
+    size: { cols: 0, rows: 0 },
+    stamp,
+    panes: [],
+  };
+}
+
+export function parseListing(socket: Socket, result: RunResult): Listing {
+  const [, stalePath, missingPath] = NO_SERVER.exec(result.stderr.trim()) ?? [];
+  const emptyPath = stalePath ?? missingPath;
+  if (result.status === 1 && emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
+
+  const noSessions = result.stderr.trim() === "no current target";
+  const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
+    .split("\n")
+    .filter(Boolean);
+  const [, pid, socketPath] = /^(\d+) (.+)$/.exec(header) ?? [];
+  if (!socketPath || (lines.length === 0 && !noSessions)) throw new Error(UNREADABLE);
+  const serverPid = Number(pid);
+
+  const sessions = new Map<string, TmuxSession>();
+  for (const fields of lines.map(parseLine)) {
+    const session = sessions.get(fields.sessionId) ?? sessionOf(socket, serverPid, fields);
+    sessions.set(session.id, session);
+    session.lastOutputAt = Math.max(session.lastOutputAt, Number(fields.activity) * 1000);
+    const active = fields.active === "11";
+    if (active) session.size = { cols: Number(fields.cols), rows: Number(fields.rows) };
+    session.panes.push({
+      id: fields.paneId,
+      pid: Number(fields.panePid),
+      tty: fields.tty,
+      dead: fields.dead === "1",
+      exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null,
+      active,
+    });
+  }
+  return { socketPath, serverPid, sessions: [...sessions.values()] };
+}

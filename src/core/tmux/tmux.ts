@@ -1,0 +1,168 @@
+import type { Socket } from "../../protocol/names.ts";
+import { unwrap } from "../../protocol/reply.ts";
+import type { Machine, Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
+import { outputOf } from "../machine/run-program.ts";
+import type { Listings, Stamp, TmuxSession } from "../machine/snapshot.ts";
+import {
+  exactId,
+  exactName,
+  NOT_THAT_SESSION,
+  onlyIfAlive,
+  TMUX_TIMEOUT_MS,
+  type TmuxCommand,
+  tmuxArgv,
+} from "./command.ts";
+import { type Launch, paneArgv } from "./launch.ts";
+import { lostServer } from "./listing.ts";
+import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "./options.ts";
+import { startServerScript } from "./server.ts";
+import { stampCommands } from "./stamp.ts";
+import { parseVersion, type TmuxVersion } from "./version.ts";
+
+export type NewSession = {
+  socket: Socket;
+  name: string;
+  size: TerminalSize;
+  historyLines: number;
+  stamp: Stamp;
+  launch: Launch;
+};
+
+const resizeWindow = (target: string, { cols, rows }: TerminalSize): TmuxCommand => [
+  "resize-window",
+  ...["-t", target, "-x", String(cols), "-y", String(rows)],
+];
+
+/** What we ask of tmux on one machine. */
+export class Tmux {
+  readonly #machine: Machine;
+  #version: TmuxVersion | undefined;
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  async version(): Promise<TmuxVersion> {
+    this.#version ??= parseVersion(
+      outputOf("tmux", await this.#machine.run(["tmux", "-V"], { timeoutMs: TMUX_TIMEOUT_MS })),
+    );
+    return this.#version;
+  }
+
+  /** `list` is asked first because it recovers a deleted socket, or a second server would hide the first. */
+  async start(
+    { socket, name, size, historyLines, stamp, launch }: NewSession,
+    list: () => Promise<Listings>,
+  ) {
+    const target = exactName(name);
+    const commands = [
+      // The history limit applies only to panes made after it is set, so the first is a placeholder.
+      [
+        "new-session",
+        "-d",
+        "-E",
+        "-s",
+        name,
+        "-x",
+        String(size.cols),
+        "-y",
+        String(size.rows),
+        "sleep",
+        "60",
+      ],
+      ...stampCommands(target, stamp),
+      ...anyServer(await this.version()),
+      ...sessionOptions(target, historyLines),
+      ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
+      ...windowOptions(target),
+      resizeWindow(target, size),
+    ];
+    const tryOnce = async () =>
+      unwrap((await list())[socket]).serverPid === null
+        ? this.#machine.run(["/bin/sh", "-s"], {
+            timeoutMs: TMUX_TIMEOUT_MS,
+            input: startServerScript(socket, commands),
+          })
+        : this.#machine.run(tmuxArgv(socket, commands), { timeoutMs: TMUX_TIMEOUT_MS });
+    const result = await tryOnce();
+    outputOf("tmux", lostServer(result) ? await tryOnce() : result);
+  }
+
+  /** Starts a new run in a session whose panes are dead, below the scrollback of the last. */
+  respawn(session: TmuxSession, stamp: Stamp, launch: Launch): Promise<string> {
+    const target = exactId(session);
+    return this.within(session, [
+      ["respawn-pane", "-t", target, ...paneArgv(launch)],
+      ...stampCommands(target, stamp),
+    ]);
+  }
+
+  stamp(session: TmuxSession, stamp: Stamp): Promise<string> {
+    return this.within(session, stampCommands(exactId(session), stamp));
+  }
+
+  async adopt(session: TmuxSession, stamp: Stamp, historyLines: number): Promise<void> {
+    const target = exactId(session);
+    await this.within(session, [
+      ...stampCommands(target, stamp),
+      ...anyServer(await this.version()),
+      ...sessionOptions(target, historyLines),
+      ...windowOptions(target),
+    ]);
+  }
+
+  /** Whether it is gone is for a listing to say. */
+  kill(session: TmuxSession, condition?: string): Promise<string> {
+    return this.run(session.socket, [
+      onlyIfAlive(session, [["kill-session", "-t", exactId(session)]], condition),
+    ]);
+  }
+
+  async attach(session: TmuxSession, size: TerminalSize, listener: PtyListener): Promise<Pty> {
+    const features = (await this.version()).atLeast(3, 2)
+      ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
+      : [];
+    const attach = onlyIfAlive(session, [["attach-session", "-E", "-t", session.id]]);
+    return this.#machine.openPty(tmuxArgv(session.socket, [attach], features), size, listener);
+  }
+
+  resize(session: TmuxSession, size: TerminalSize): Promise<string> {
+    return this.within(session, [resizeWindow(exactId(session), size)]);
+  }
+
+  async redraw(session: TmuxSession): Promise<void> {
+    const clients = await this.within(session, [["list-clients", "-t", session.id, "-F", "#{client_name}"]]);
+    const refreshes = clients
+      .split("\n")
+      .filter(Boolean)
+      .map((client) => ["refresh-client", "-t", client]);
+    if (refreshes.length > 0) await this.run(session.socket, refreshes);
+  }
+
+  leaveCopyMode(session: TmuxSession, when: "always" | "at-bottom"): Promise<string> {
+    const cancel = ["send-keys", "-t", exactId(session), "-X", "cancel"];
+    const condition = when === "always" ? "#{pane_in_mode}" : `#{&&:#{pane_in_mode},${AT_BOTTOM}}`;
+    return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
+  }
+
+  async currentFolder(session: TmuxSession): Promise<string> {
+    const output = await this.within(session, [
+      ["display-message", "-p", "-t", exactId(session), "#{pane_current_path}"],
+    ]);
+    return output.replace(/\n$/, "");
+  }
+
+  /** Runs commands on a session, and fails if that very session is no longer there. */
+  async within(session: TmuxSession, commands: TmuxCommand[]): Promise<string> {
+    const output = await this.run(session.socket, [onlyIfAlive(session, commands)]);
+    if (output === `${NOT_THAT_SESSION}\n`) throw new Error(`${session.name} no longer exists.`);
+    return output;
+  }
+
+  async run(socket: Socket, commands: TmuxCommand[], input?: string): Promise<string> {
+    return outputOf(
+      "tmux",
+      await this.#machine.run(tmuxArgv(socket, commands), { timeoutMs: TMUX_TIMEOUT_MS, input }),
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { app, BrowserWindow, dialog, ipcMain } from "electron";
+import { openProfile } from "../core/store/profile.ts";
+import { Gateway } from "../core/supervisor/gateway.ts";
+import { reasonOf } from "../protocol/reply.ts";
+import { loginEnvironment } from "./login-environment.ts";
+import { installMenu } from "./menu.ts";
+import { portChannel } from "./port-channel.ts";
+import { isAppPage, registerAppScheme, serveAppScheme } from "./scheme.ts";
+import { lockDownContents } from "./security.ts";
+import { openWindow, showWindow } from "./window.ts";
+
+async function run(): Promise<void> {
+  // Electron keeps its single-instance lock there, so each profile has a desktop app of its own.
+  app.setPath("userData", join(openProfile(process.env).folder, "desktop"));
+  if (!app.requestSingleInstanceLock()) return app.exit(0);
+  registerAppScheme();
+
+  const starting = loginEnvironment().then((environment) => new Gateway(environment));
+  ipcMain.on("connect", async ({ ports: [port], senderFrame }) => {
+    if (port && isAppPage(senderFrame?.url)) await (await starting).connect(portChannel(port));
+  });
+
+  await app.whenReady();
+  serveAppScheme();
+  lockDownContents();
+  installMenu();
+  openWindow();
+
+  app.on("second-instance", showWindow);
+  app.on("activate", () => BrowserWindow.getAllWindows().length === 0 && openWindow());
+  app.on("window-all-closed", () => process.platform === "darwin" || app.quit());
+  const gateway = await starting;
+  app.on("will-quit", () => gateway.stop());
+  // The window is told the reason when it connects.
+  await gateway.warmUp().catch(() => {});
+}
+
+run().catch((error) => {
+  console.error(`moorage: ${reasonOf(error)}`);
+  dialog.showErrorBox("Moorage cannot start", reasonOf(error));
+  app.exit(1);
+});

@@ -1,0 +1,52 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, test } from "vitest";
+import { ROOT } from "./sandbox.ts";
+
+export function onPath(...names: string[]): string | undefined {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** Where Electron's own package would look, without letting it start a download. */
+function electron(): string | undefined {
+  const folder = join(ROOT, "node_modules/electron");
+  const named = existsSync(join(folder, "path.txt"))
+    ? readFileSync(join(folder, "path.txt"), "utf8")
+    : "electron";
+  return [join(process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(folder, "dist"), named)].find(existsSync);
+}
+
+const installable = (name: string, debianPackage = name) => ({
+  path: onPath(name),
+  remedy: `install the package "${debianPackage}"`,
+});
+
+export const programs = {
+  tmux: installable("tmux"),
+  chromium: {
+    path: onPath("chromium", "chromium-browser", "google-chrome"),
+    remedy: 'install the package "chromium"',
+  },
+  Xvfb: installable("Xvfb", "xvfb"),
+  electron: { path: electron(), remedy: 'run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH' },
+  sshd: installable("sshd", "openssh-server"),
+  zsh: installable("zsh"),
+  fish: installable("fish"),
+  tcsh: installable("tcsh"),
+};
+
+/** A suite that needs programs. If one is missing it is skipped by name, and under CI that is a failure. */
+export function describeWith(needs: (keyof typeof programs)[], name: string, suite: () => void): void {
+  const missing = needs.filter((need) => !programs[need].path);
+  if (missing.length === 0) {
+    describe(name, suite);
+    return;
+  }
+  const why = `${name}: ${missing.map((need) => `${need} is missing (${programs[need].remedy})`).join("; ")}`;
+  test(why, ({ skip }) => {
+    if (process.env.CI === "true") throw new Error(why);
+    process.stderr.write(`Skipped ${why}\n`);
+    skip();
+  });
+}
