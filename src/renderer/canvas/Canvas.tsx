@@ -5,7 +5,7 @@ import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState 
 import type { Project, Viewport } from "../../protocol/workspace.ts";
 import { call } from "../connection/connection.ts";
 import { Notice } from "../ui/Notice.tsx";
-import { useNavigation } from "../workspace/navigation.ts";
+import { focusTerminal, useNavigation } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { addTerminal } from "./actions.ts";
 import { CanvasControls } from "./CanvasControls.tsx";
@@ -46,6 +46,7 @@ function ProjectCanvas({ project }: { project: Project }) {
   const [ready, setReady] = useState(false);
   const [firstViewport] = useState(project.viewport ?? UNMOVED);
   const placed = useRef(project.viewport !== null);
+  const everHadNode = useRef(false);
   const destinationNodeId = useNavigation((navigation) => navigation.destinationNodeId);
 
   useEffect(() => {
@@ -59,6 +60,14 @@ function ProjectCanvas({ project }: { project: Project }) {
     select(destination.id);
     void camera.reveal(destination.frame);
   }, [ready, nodes, destinationNodeId, camera, select]);
+
+  // With one terminal and the focus nowhere, as at first start, there is no doubt where typing should go.
+  const onlyNodeId = nodes.length === 1 ? nodes[0]?.id : undefined;
+  useEffect(() => {
+    if (onlyNodeId && document.activeElement === document.body && !everHadNode.current)
+      focusTerminal(onlyNodeId);
+    everHadNode.current ||= nodes.length > 0;
+  }, [onlyNodeId, nodes.length]);
 
   function addAtPointer({ target, clientX, clientY }: MouseEvent) {
     if (!(target instanceof Element && target.matches(".react-flow__pane"))) return;

@@ -2,7 +2,7 @@ import { type NodeProps, NodeResizer, useViewportStore } from "@xyflow/react";
 import { memo } from "react";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
-import { isInView } from "./camera.ts";
+import { isInView, TERMINAL_ZOOM } from "./camera.ts";
 import { NODE_SIZE } from "./drafts.ts";
 import { NodeHeader } from "./NodeHeader.tsx";
 import { NodeNotice } from "./NodeNotice.tsx";
@@ -13,6 +13,8 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
   const inView = useViewportStore(({ transform: [x, y, zoom], width, height }) =>
     isInView(frame, { x, y, zoom }, { width, height }),
   );
+  const distant = useViewportStore(({ transform }) => transform[2] < TERMINAL_ZOOM);
+  const near = inView && !distant;
   return (
     <>
       <div className="node" data-state={node.state}>
@@ -20,15 +22,16 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
         <div className="node-body">
           <ErrorBoundary title="This terminal could not be drawn">
             {node.state === "live" ? (
-              <LiveTerminal key={node.session.life} nodeId={node.id} inView={inView} />
+              <LiveTerminal key={node.session.life} nodeId={node.id} inView={near} />
             ) : (
               <NodeNotice nodeId={node.id} state={node.state} note={node.note} />
             )}
           </ErrorBoundary>
+          {distant && node.state === "live" && <p className="node-from-afar">{node.title}</p>}
         </div>
       </div>
       <NodeResizer
-        isVisible={inView}
+        isVisible={near}
         minWidth={NODE_SIZE.least.width}
         minHeight={NODE_SIZE.least.height}
         maxWidth={NODE_SIZE.most.width}

@@ -4,6 +4,8 @@ export type Size = { width: number; height: number };
 
 export const MIN_ZOOM = 0.05;
 export const MAX_ZOOM = 2;
+/** Further out, text is a blur, and attaching the hundreds of terminals that fit would stall the window. */
+export const TERMINAL_ZOOM = 0.3;
 const READABLE_ZOOM = 0.6;
 
 /** The bottom margin is the strip that the pill and the canvas controls sit in. */

@@ -1,5 +1,5 @@
 import { CircleAlert, LoaderCircle, Monitor, RefreshCw, SquareTerminal } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { type RefObject, useEffect, useRef, useState } from "react";
 import { plural } from "../../protocol/format.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
@@ -16,7 +16,9 @@ import { describeTotal } from "./usage.ts";
 import { useSweep } from "./use-sweep.ts";
 import "./panel.css";
 
-export function MemoryPanel({ machine, onTravel }: { machine: string; onTravel(): void }) {
+type Props = { machine: string; frame: RefObject<HTMLElement | null>; onTravel(): void };
+
+export function MemoryPanel({ machine, frame, onTravel }: Props) {
   const { reply, sweeping, refresh } = useSweep(machine);
   const label = useReadings((readings) => readings[machine]?.label);
   const project = useActiveProject();
@@ -29,6 +31,11 @@ export function MemoryPanel({ machine, onTravel }: { machine: string; onTravel()
     },
     [],
   );
+
+  // A sweep can take away the button that had the focus: Refresh is disabled, and an ended row leaves.
+  useEffect(() => {
+    if (!sweeping && document.activeElement === document.body) frame.current?.focus();
+  }, [sweeping, frame]);
 
   async function showResult(report: Report) {
     if (!mounted.current) return showToast(report);

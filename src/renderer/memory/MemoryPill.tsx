@@ -65,7 +65,7 @@ export function MemoryPill({ machine }: { machine: string }) {
           onFocusOutside={(event) => event.preventDefault()}
           onPointerDownOutside={keepOpenForConfirmation}
         >
-          <MemoryPanel machine={machine} onTravel={leave} />
+          <MemoryPanel machine={machine} frame={panel} onTravel={leave} />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

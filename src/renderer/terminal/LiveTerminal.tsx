@@ -59,7 +59,8 @@ function AttachedTerminal({ nodeId, onInterrupted }: Props) {
 
   useEffect(() => {
     if (!screen || !wantsFocus) return;
-    screen.focus();
+    // The rest of a name that is being typed must not land in a shell.
+    if (!(document.activeElement instanceof HTMLInputElement)) screen.focus();
     focusTerminal(null);
   }, [screen, wantsFocus]);
 

@@ -29,7 +29,6 @@ export class TerminalScreen {
     // tmux owns history.
     scrollback: 0,
     macOptionClickForcesSelection: true,
-    minimumContrastRatio: 3,
   });
   readonly #fitter = new FitAddon();
   readonly #disposal = new AbortController();
