@@ -1,0 +1,86 @@
+import type { ReplyOf } from "../../src/protocol/operations.ts";
+import { LOCAL } from "../../src/protocol/places.ts";
+import type { Session } from "../../src/protocol/sessions.ts";
+import type { StateOf } from "../../src/protocol/topics.ts";
+import type { CanvasNode, Project } from "../../src/protocol/workspace.ts";
+import { MB } from "../support/sandbox.ts";
+
+export const GB = 1024 * MB;
+
+const refOf = (id: string) =>
+  ({ machine: LOCAL, socket: "node-terminal", name: `nt-${id}`, life: id }) as const;
+
+export const project = (changes: Partial<Project> = {}): Project => ({
+  id: "shop",
+  name: "shop",
+  machine: LOCAL,
+  folder: "/srv/shop",
+  open: true,
+  viewport: { x: 24, y: 24, zoom: 1 },
+  ...changes,
+});
+
+export const node = (id: string, changes: Partial<CanvasNode> = {}): CanvasNode => ({
+  id,
+  projectId: "shop",
+  title: id,
+  frame: { x: 0, y: 0, width: 560, height: 320 },
+  session: refOf(id),
+  state: "live",
+  note: null,
+  ...changes,
+});
+
+export const workspace = (nodes: CanvasNode[], projects = [project()]): StateOf<"workspace"> => ({
+  projects,
+  nodes,
+  lastActiveProjectId: null,
+});
+
+export const session = (id: string, changes: Partial<Session> = {}): Session => ({
+  name: `nt-${id}`,
+  socket: "node-terminal",
+  ref: refOf(id),
+  title: id,
+  project: "shop",
+  claim: "node",
+  nodeId: id,
+  attached: false,
+  memoryBytes: 100 * MB,
+  rssBytes: 150 * MB,
+  swapBytes: 0,
+  childCount: 1,
+  busy: true,
+  lastActiveAt: null,
+  agent: null,
+  ports: [],
+  processes: [],
+  sharedServices: [],
+  ...changes,
+});
+
+export const unclaimed = { title: null, project: null, claim: "orphan", nodeId: null } as const;
+
+export const sweep = (sessions: Session[], warnings: string[] = []): ReplyOf<"machine.sweep"> => ({
+  ok: true,
+  machine: "workstation",
+  memory: null,
+  sessions,
+  strays: [],
+  breakdown: null,
+  warnings,
+  sweptAt: 0,
+});
+
+/** A machine of 32 GB with that fraction in use, or with no reading. */
+export const memoryAt = (used: number | null): StateOf<"memory"> => ({
+  [LOCAL]: {
+    label: "workstation",
+    memory:
+      used === null
+        ? null
+        : { totalBytes: 32 * GB, availableBytes: 32 * GB * (1 - used), swap: null, limited: false },
+    reason: used === null ? "vm_stat did not answer." : null,
+    readAt: 0,
+  },
+});

@@ -1,0 +1,62 @@
+import type { Locator, Page } from "playwright-core";
+import { expect } from "vitest";
+
+export const eventually = <Value>(read: () => Value) => expect.poll(read);
+
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole("button", { name, exact: true });
+export const nodes = (page: Page) => page.locator(".react-flow__node");
+export const nodeTitled = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
+export const pill = (page: Page) => page.locator(".pill");
+export const panel = (page: Page) => page.locator(".panel");
+export const row = (page: Page, name: string) =>
+  panel(page).locator("li", { has: page.getByText(name, { exact: true }) });
+export const confirmation = (page: Page) => page.getByRole("alertdialog");
+export const activeTab = (page: Page) => page.locator("[aria-current=page]").innerText();
+
+export async function boxOf(locator: Locator) {
+  const box = await locator.boundingBox();
+  if (!box) throw new Error(`${locator} is not on the screen.`);
+  return box;
+}
+
+export async function linesOf(node: Locator): Promise<string[]> {
+  const rows = await node.locator(".xterm-rows > div").allTextContents();
+  return rows.map((line) => line.replaceAll("\u00a0", " ").trimEnd());
+}
+
+export const promptIn = (node: Locator) =>
+  eventually(async () => (await linesOf(node)).join("")).not.toBe("");
+
+export const keyboardIn = (node: Locator) =>
+  node.locator(".xterm-helper-textarea:focus").waitFor({ state: "attached" });
+
+export async function enter(node: Locator, command: string): Promise<void> {
+  await promptIn(node);
+  await node.locator(".xterm-helper-textarea").focus();
+  await node.page().keyboard.insertText(command);
+  await node.page().keyboard.press("Enter");
+}
+
+type Point = { x: number; y: number };
+
+export async function drag(page: Page, from: Point, by: Point): Promise<void> {
+  await page.mouse.move(from.x, from.y);
+  await page.mouse.down();
+  // A drag only begins a pixel or two after the press.
+  await page.mouse.move(from.x + Math.sign(by.x) * 2, from.y + Math.sign(by.y) * 2);
+  await page.mouse.move(from.x + by.x, from.y + by.y, { steps: 4 });
+  await page.mouse.up();
+}
+
+export async function projectAction(page: Page, project: string, action: "Rename" | "Close" | "Delete") {
+  await button(page, `Actions for ${project}`).click();
+  await page.getByRole("menuitem", { name: action }).click();
+}
+
+export async function rename(node: Locator, title: string): Promise<void> {
+  await node.getByRole("heading").dblclick();
+  await node.getByLabel("Terminal title").fill(title);
+  await node.page().keyboard.press("Enter");
+  await nodeTitled(node.page(), title).waitFor();
+}
