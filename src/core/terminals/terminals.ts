@@ -14,6 +14,8 @@ type Audience = { viewers: Set<Viewer>; leader: Viewer; size: TerminalSize | nul
 const isLive = (session: TmuxSession | null | undefined): session is TmuxSession =>
   session != null && livePanes(session).length > 0;
 
+const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols && a.rows === b.rows;
+
 /** Every attach client that this supervisor holds. */
 export class Terminals {
   readonly #machines: Machines;
@@ -89,13 +91,20 @@ export class Terminals {
     if (!isLive(session)) throw new Error("Its session is not running.");
     if (viewer.closed) return;
 
-    const pty = await tmux.attach(session, viewer.size, {
-      data: (data) => viewer.output(data),
-      exit: (cleanly) => void this.#clientExited(viewer, cleanly),
-    });
+    // Sized before it is first drawn, or tmux would show its border and filler for a moment.
+    audience.size ??= session.size;
+    const resize = audience.leader === viewer && !sameSize(audience.size, viewer.size);
+    if (resize) audience.size = viewer.size;
+    const pty = await tmux.attach(
+      session,
+      { ...viewer.size, resize },
+      {
+        data: (data) => viewer.output(data),
+        exit: (cleanly) => void this.#clientExited(viewer, cleanly),
+      },
+    );
     await this.#record(pty);
     viewer.connect(session, pty);
-    audience.size ??= session.size;
     await this.#fitWindow(audience);
   }
 
@@ -122,8 +131,7 @@ export class Terminals {
   /** One resize at a time, always to the newest size: a drag asks for dozens. */
   async #fitWindow(audience: Audience): Promise<void> {
     const { session, size, ref } = audience.leader;
-    const fits = audience.size?.cols === size.cols && audience.size.rows === size.rows;
-    if (!session || fits || audience.resizing) return;
+    if (!session || sameSize(audience.size, size) || audience.resizing) return;
     audience.resizing = true;
     audience.size = size;
     await this.#machines

@@ -118,11 +118,18 @@ export class Tmux {
     ]);
   }
 
-  async attach(session: TmuxSession, size: TerminalSize, listener: PtyListener): Promise<Pty> {
+  async attach(
+    session: TmuxSession,
+    { resize, ...size }: TerminalSize & { resize: boolean },
+    listener: PtyListener,
+  ): Promise<Pty> {
     const features = (await this.version()).atLeast(3, 2)
       ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
       : [];
-    const attach = onlyIfAlive(session, [["attach-session", "-E", "-t", session.id]]);
+    const attach = onlyIfAlive(session, [
+      ...(resize ? [resizeWindow(exactId(session), size)] : []),
+      ["attach-session", "-E", "-t", session.id],
+    ]);
     return this.#machine.openPty(tmuxArgv(session.socket, [attach], features), size, listener);
   }
 

@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { test } from "../support/fixture.ts";
+import { describeWith, programs } from "../support/programs.ts";
+import { MOORAGE, until } from "../support/sandbox.ts";
+
+const AWKWARD = `a b'c"d $(touch pwned) #(touch pwned) #{pid} é世;`;
+
+describeWith(["tmux"], "moorage new", () => {
+  test("adds to the project that holds the folder, or makes one", async ({ box }) => {
+    for (const folder of ["app/src", "app-two"]) mkdirSync(join(box.root, folder), { recursive: true });
+    for (const folder of ["app", "app/src", "app-two"])
+      await box.json("new", "--cwd", join(box.root, folder), "--title", folder);
+    const { sessions } = await box.json("ls");
+    expect(Object.fromEntries(sessions.map(({ title, project }) => [title, project]))).toEqual({
+      app: "app",
+      "app/src": "app",
+      "app-two": "app-two",
+    });
+  });
+
+  test("keeps folders, titles and arguments as text", async ({ box }) => {
+    const folder = join(box.home, AWKWARD);
+    mkdirSync(folder);
+    for (const server of ["new", "running"]) {
+      const script = `printf '%s|' "$PWD" "$@" >"$HOME/${server}"`;
+      const { name } = await box.json(
+        "new",
+        "--cwd",
+        folder,
+        "--title",
+        AWKWARD,
+        "--",
+        "sh",
+        "-c",
+        script,
+        "sh",
+        AWKWARD,
+        "",
+        ";",
+        "a\nb\\;",
+      );
+      const file = join(box.home, server);
+      await expect
+        .poll(() => existsSync(file) && readFileSync(file, "utf8"))
+        .toBe(`${folder}|${AWKWARD}||;|a\nb\\;|`);
+      expect((await box.json("ls")).sessions).toContainEqual(
+        expect.objectContaining({ name, title: AWKWARD }),
+      );
+    }
+    expect((await box.run("find", [box.root, "-name", "pwned"])).stdout).toBe("");
+  });
+
+  test("refuses a missing folder, an empty title and a command past the limit", async ({ box }) => {
+    expect((await box.json("new", "--cwd", "/no/such")).reason).toContain("/no/such does not exist");
+    expect((await box.json("new", "--title", "  ")).reason).toBe("The title is empty.");
+    expect((await box.json("new", "--", "echo", "x".repeat(9000))).reason).toContain(
+      "longer than 8000 bytes",
+    );
+    expect(await box.sessionNames()).toEqual([]);
+    expect(await box.json("new", "--", "echo", "x".repeat(7900))).toMatchObject({ ok: true });
+  });
+
+  test("gives the server the user's environment less ours, and panes a UTF-8 locale", async ({ box }) => {
+    const env = {
+      LANG: "",
+      CLAUDECODE: "1",
+      npm_config_prefix: "/x",
+      ELECTRON_NO_ASAR: "1",
+      MOORAGE_RUN: "outer",
+      MINE: "kept",
+    };
+    const name = (await box.run(process.execPath, [MOORAGE, "new"], { env })).stdout.trim();
+    const global = (await box.tmux("node-terminal", "show-environment", "-g")).stdout;
+    expect(global).toContain("MINE=kept");
+    expect(global).not.toMatch(/CLAUDECODE|npm_|ELECTRON|MOORAGE/);
+
+    await box.type(
+      name,
+      `printf '\\342\\234\\273 h\\303\\251llo %s %s\\n' "$(locale charmap)" "$MOORAGE_RUN"`,
+    );
+    const run = await box.format(name, "#{@moorage-run}");
+    await expect.poll(() => box.screen(name)).toContain(`✻ héllo UTF-8 ${run}`);
+    expect(await box.format(name, "#{history_limit} #{status} #{prefix} #{session_windows}")).toBe(
+      "50000 off None 1",
+    );
+  });
+
+  test("starts the server in a systemd scope where that works", async ({ box }) => {
+    box.program(
+      "systemd-run",
+      'echo "$@" >>"$HOME/scopes"; while [ "${1#--}" != "$1" ]; do shift; done; exec "$@"',
+    );
+    const { name } = await box.json("new");
+    await box.json("new");
+    expect(readFileSync(join(box.home, "scopes"), "utf8").trim().split("\n")).toEqual([
+      expect.stringMatching(/^--user --scope .* true$/),
+      expect.stringMatching(/^--user --scope .*sh -s$/),
+    ]);
+    expect(await box.sessionNames()).toContain(name);
+  });
+
+  test("refuses a tmux that is too old", async ({ box }) => {
+    box.program("tmux", "echo tmux 2.9a");
+    expect((await box.json("new")).reason).toBe("tmux 2.9a is too old: Moorage needs tmux 3.1 or later.");
+  });
+});
+
+describeWith(["tmux", "zsh", "fish", "tcsh"], "a launched command", () => {
+  test.for(["bash", "zsh", "fish", "tcsh"])(
+    "survives Ctrl+Z, and Ctrl+C leaves %s",
+    async (shell, { box }) => {
+      box.write("home/.zshrc", "");
+      box.env.SHELL = programs[shell]?.path ?? "/bin/bash";
+      const { name } = await box.json(
+        "new",
+        "--",
+        "sh",
+        "-c",
+        "echo $$ >pid; trap 'echo continued' CONT; while :; do sleep 0.1; done",
+      );
+      await box.pidFrom("pid");
+      await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "C-z");
+      await until(async () => /^(\^Z)?continued/m.test(await box.screen(name)));
+      await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "C-c");
+      await expect.poll(() => box.format(name, "#{pane_current_command} #{pane_dead}")).toBe(`${shell} 0`);
+    },
+  );
+});

@@ -1,0 +1,58 @@
+import { openProfile } from "../../src/core/store/profile.ts";
+import { connectToSocket } from "../../src/core/supervisor/transports/unix-socket.ts";
+import { Client } from "../../src/protocol/client.ts";
+import { unwrap } from "../../src/protocol/reply.ts";
+import type { Workspace } from "../../src/protocol/workspace.ts";
+import { type Sandbox, until } from "./sandbox.ts";
+
+/** A window's view of the sandbox's running supervisor, without the window. */
+export async function connect(box: Sandbox) {
+  const client = new Client(await until(() => connectToSocket(openProfile(box.env).socket)), "window");
+  box.onDispose(() => client.close());
+  const seen = { workspace: null as unknown as Workspace };
+  client.subscribe("workspace", (workspace) => {
+    seen.workspace = workspace;
+  });
+  await until(() => seen.workspace);
+
+  const call = async (name, input = {}) => unwrap(await client.call(name, input));
+  const node = (id: string) => seen.workspace.nodes.find((each) => each.id === id);
+  return {
+    client,
+    seen,
+    call,
+    node,
+    sweep: () => call("machine.sweep", { machine: "local" }),
+    /** A node in the home folder, once its shell has prompted. */
+    async newNode(options: { command?: string[]; title?: string } = {}) {
+      const { nodeId, name } = await call("node.create", {
+        place: { machine: "local", folder: box.home },
+        ...options,
+      });
+      if (!options.command) await until(async () => (await box.screen(name)).includes("$"));
+      return node(nodeId);
+    },
+    async view(nodeId: string, size = { cols: 80, rows: 24 }) {
+      const view = { output: "", closed: null, acknowledging: true, owed: [] as (() => void)[] };
+      const stream = client.attach(nodeId, size, {
+        output(data, parsed) {
+          view.output += data;
+          if (view.acknowledging) parsed();
+          else view.owed.push(parsed);
+        },
+        closed(why) {
+          view.closed = why;
+        },
+      });
+      unwrap(await stream.attached);
+      await until(() => view.output);
+      return Object.assign(view, stream);
+    },
+  };
+}
+
+/** Starts a supervisor in a process of its own, and connects to it. */
+export async function supervise(box: Sandbox) {
+  const { child, link } = await box.serve();
+  return { child, link, ...(await connect(box)) };
+}
