@@ -10,7 +10,7 @@ export function openWindow(): void {
     minWidth: 640,
     minHeight: 420,
     autoHideMenuBar: true,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? "#111318" : "#f4f5f7",
+    backgroundColor: nativeTheme.shouldUseDarkColors ? "#0b0e12" : "#eef1f4",
     webPreferences: {
       preload: packageFile("out/preload/index.cjs"),
       sandbox: true,

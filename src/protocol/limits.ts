@@ -8,5 +8,7 @@ export const LIMITS = {
   /** tmux takes a whole start, with our own options, in one message of 16 kB. */
   commandBytes: 8000,
   nodes: 2000,
+  /** In one request. */
+  processes: 40_000,
   terminalCells: 1000,
 } as const;

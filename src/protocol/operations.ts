@@ -20,6 +20,8 @@ const Command = z
   .array(z.string().refine((word) => !word.includes("\0"), "holds a NUL character"))
   .min(1, "is empty");
 
+const Processes = z.array(ProcessIdentity).max(LIMITS.processes);
+
 export const Check = z.object({
   name: z.string(),
   status: z.enum(["ok", "warning", "broken"]),
@@ -114,6 +116,23 @@ export const operations = {
     { session: SessionRef, spare: z.array(ProcessIdentity).optional() },
     Receipt.shape,
   ),
+  /**
+   * Ends processes by identity, each only if it is still what the user was shown. `strays` also ends the
+   * strays below them. `members` ends processes of live sessions, each one alone.
+   */
+  "processes.end": operation(
+    "write",
+    { machine: MachineId, kind: z.enum(["strays", "members"]), processes: Processes },
+    Receipt.shape,
+  ),
+  /** Watches processes for half a second. 100 is one whole core. Those that are gone are left out. */
+  "processes.cpu": operation(
+    "read",
+    { machine: MachineId, processes: Processes },
+    { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
+  ),
+  "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
+
   /** Gives an orphan a node: in that project, or else in the one whose folder holds the session's. */
   "session.adopt": operation(
     "write",

@@ -3,11 +3,11 @@ import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
 import { bytesOrUnknown, respond, warn } from "../output.ts";
+import { strayTable } from "../strays.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
 
-async function describe({ machine, memory, sessions, warnings }: Sweep): Promise<string[]> {
-  warn(warnings);
+async function describeSessions({ machine, memory, sessions }: Sweep): Promise<string[]> {
   const used =
     memory &&
     `${formatBytes(memory.totalBytes - memory.availableBytes)} of ${formatBytes(memory.totalBytes)} used`;
@@ -26,6 +26,17 @@ async function describe({ machine, memory, sessions, warnings }: Sweep): Promise
     { heading: "TITLE", cell: ({ title }) => title ?? "-" },
   ]);
   return [`${heading}; ${total} in ${plural(sessions.length, "session")}`, "", ...rows];
+}
+
+async function describe(sweep: Sweep): Promise<string[]> {
+  const { strays, warnings } = sweep;
+  warn(warnings);
+  const lines = await describeSessions(sweep);
+  if (!strays) return [...lines, "", "Strays could not be measured."];
+  if (strays.length === 0) return lines;
+  const total = bytesOrUnknown(sumOrNull(strays.map(({ memoryBytes }) => memoryBytes)));
+  const heading = `${total} in ${plural(strays.length, "stray")}, which "moorage kill --strays" ends`;
+  return [...lines, "", heading, "", ...(await strayTable(strays))];
 }
 
 export function ls(program: Command): void {

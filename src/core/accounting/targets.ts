@@ -3,6 +3,7 @@ import { identityKey } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { groupBy } from "../support/collections.ts";
 import type { Account, Group } from "./membership.ts";
+import { isShown } from "./totals.ts";
 
 /** Those of `rows` that are among `roots`, or below one. */
 export function withDescendants(rows: ProcessRow[], roots: ProcessIdentity[]): Set<ProcessRow> {
@@ -33,4 +34,22 @@ export function chooseTargets(
   const rows = memberRows(groups);
   const spared = withDescendants(rows, spare);
   return { targets: rows.filter((row) => !spared.has(row)), spared: [...spared] };
+}
+
+export type ProcessKind = "strays" | "members";
+
+/** Those of the picked processes that are of that kind now. A stray takes the strays below it along. */
+export function chooseProcesses(
+  { groups }: Account,
+  kind: ProcessKind,
+  picked: ProcessIdentity[],
+): ProcessRow[] {
+  const ofKind = [...groups.values()].filter(
+    (group) => isShown(group) && (group.origin.live ? "members" : "strays") === kind,
+  );
+  const rows = memberRows(ofKind);
+  const keys = new Set(picked.map(identityKey));
+  return kind === "strays"
+    ? [...withDescendants(rows, picked)]
+    : rows.filter((row) => keys.has(identityKey(row)));
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import type { SessionRef } from "../../protocol/names.ts";
-import { claimOf } from "../sessions/claims.ts";
+import { readClaims } from "../sessions/claims.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 import { inSessionQueue } from "./end-session.ts";
@@ -14,7 +14,7 @@ export function adoptSession(core: Core, ref: SessionRef, projectId?: string): P
     const session = await observer.find(ref);
     if (!session)
       throw new Error(`There is no such session: ${ref.name} has ended, or was adopted meanwhile.`);
-    const { claim, title } = claimOf(ref.machine, session, core.layout);
+    const { claim, title } = (await readClaims(core, ref.machine)).of(session);
     if (claim !== "orphan") throw new Error(`${ref.name} is not an orphan, so it cannot be adopted.`);
 
     const folder = await tmux.currentFolder(session);

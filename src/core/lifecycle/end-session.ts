@@ -118,7 +118,7 @@ async function endMembers(
 export function settleSessionEnding(core: Core, id: number, intent: SessionIntent): Promise<void> {
   const { session, birth } = intent;
   return inSessionQueue(core, session, async () => {
-    if (!core.ledger.unsettledEndings().some((ending) => ending.id === id)) return;
+    if (!core.ledger.isUnsettled(id)) return;
     const listing = unwrap((await core.machines.get(session.machine).observer.list())[session.socket]);
     if (!listing.sessions.some((live) => live.birth === birth)) {
       const node = core.layout.nodeOf(session);

@@ -1,6 +1,7 @@
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import type { Account } from "../accounting/membership.ts";
 import type { MemberRecord, Records, SessionRecord } from "../accounting/records.ts";
+import type { ProcessKind } from "../accounting/targets.ts";
 import { identityOf } from "../machine/machine.ts";
 import type { Database } from "../store/sqlite.ts";
 import { indexBy } from "../support/collections.ts";
@@ -8,7 +9,7 @@ import { indexBy } from "../support/collections.ts";
 /** An ending that was decided on. It is enough for another supervisor to finish it. */
 export type Intent =
   | { kind: "session"; session: SessionRef; birth: string; spare: ProcessIdentity[] }
-  | { kind: "processes"; machine: string; targets: ProcessIdentity[] };
+  | { kind: ProcessKind; machine: string; targets: ProcessIdentity[] };
 
 type Cached = { sessions: Map<string, SessionRecord>; members: Map<number, MemberRecord> };
 
@@ -25,14 +26,6 @@ export class Ledger {
 
   records(machine: string): Records {
     return this.#load(machine);
-  }
-
-  /** Machines that have entries to audit. */
-  machines(): string[] {
-    return this.#database
-      .prepare<[], string>("SELECT machine FROM ledger_sessions UNION SELECT machine FROM ledger_processes")
-      .pluck()
-      .all();
   }
 
   openRun({ machine, life, socket, name }: SessionRef, now: number): void {
@@ -95,6 +88,12 @@ export class Ledger {
 
   settleEnding(id: number): void {
     this.#database.prepare("UPDATE ledger_endings SET settled = 1 WHERE id = ?").run(id);
+  }
+
+  isUnsettled(id: number): boolean {
+    return Boolean(
+      this.#database.prepare("SELECT 1 FROM ledger_endings WHERE id = ? AND NOT settled").get(id),
+    );
   }
 
   unsettledEndings(): { id: number; intent: Intent }[] {

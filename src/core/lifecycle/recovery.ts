@@ -1,4 +1,5 @@
 import type { Core } from "../supervisor/core.ts";
+import { settleChosenEnding } from "./end-chosen.ts";
 import { settleSessionEnding } from "./end-session.ts";
 
 /** Finishes or cancels every ending that was begun and not settled. One that cannot be decided now stays. */
@@ -6,7 +7,11 @@ export async function settleEndings(core: Core): Promise<void> {
   await Promise.allSettled(
     core.ledger
       .unsettledEndings()
-      .map(({ id, intent }) => intent.kind === "session" && settleSessionEnding(core, id, intent)),
+      .map(({ id, intent }) =>
+        intent.kind === "session"
+          ? settleSessionEnding(core, id, intent)
+          : settleChosenEnding(core, id, intent),
+      ),
   );
 }
 

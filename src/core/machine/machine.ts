@@ -10,6 +10,8 @@ export type SignalName = 0 | "SIGHUP" | "SIGTERM" | "SIGKILL" | "SIGSTOP" | "SIG
 /** `denied` is `EPERM`: the process is not ours. */
 export type SignalOutcome = "sent" | "gone" | "denied";
 
+export type Glimpse = ProcessIdentity & { cpuMs: number };
+
 export type TerminalSize = { cols: number; rows: number };
 
 export interface Pty {
@@ -34,8 +36,8 @@ export interface Machine {
   listSockets(): Promise<Listings>;
   snapshot(request: SnapshotRequest): Promise<Snapshot>;
 
-  /** The identities of those pids that are running. A zombie is not. */
-  identify(pids: number[]): Promise<ProcessIdentity[]>;
+  /** A look at those pids that are running, without reading the whole table. A zombie is not. */
+  identify(pids: number[]): Promise<Glimpse[]>;
   /** Checks each identity again, and then sends it the signals in order. */
   signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]>;
 

@@ -1,5 +1,6 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { Glimpse } from "./machine.ts";
 import type { Leads } from "./relevance.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
 
@@ -10,7 +11,7 @@ export interface Platform {
   memory(): Promise<Memory>;
   /** The leads come later, so that the table is read while tmux is still answering. */
   table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]>;
-  identify(pids: number[]): Promise<ProcessIdentity[]>;
+  identify(pids: number[]): Promise<Glimpse[]>;
   /** The tmux server that still listens on a socket path which no longer leads to it. */
   hiddenServer(socketPath: string): Promise<ProcessIdentity | null>;
   dispose(): void;

@@ -47,7 +47,7 @@ export const MIGRATIONS = [
   ) STRICT;
 
   CREATE TABLE ledger_endings (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     intent TEXT NOT NULL,
     settled INTEGER NOT NULL DEFAULT 0
   ) STRICT;

@@ -5,6 +5,7 @@ import { Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
 import { Layout } from "../store/layout.ts";
 import type { Profile } from "../store/profile.ts";
+import { SettingsFile } from "../store/settings-file.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
 import { KeyedQueue } from "../support/keyed-queue.ts";
@@ -28,7 +29,9 @@ export type CoreOptions = {
 export type Core = {
   role: Role;
   profile: Profile;
+  environment: NodeJS.ProcessEnv;
   clock: Clock;
+  settings: SettingsFile;
   layout: Layout;
   ledger: Ledger;
   machines: Machines;
@@ -48,7 +51,9 @@ export function createCore(database: Database, options: CoreOptions): Core {
   return {
     role,
     profile,
+    environment,
     clock,
+    settings: new SettingsFile(profile.settings, environment),
     layout: new Layout(database),
     ledger,
     machines,

@@ -1,4 +1,5 @@
 import type { StateOf, Topic } from "../../protocol/topics.ts";
+import { currentNotices } from "../sessions/notices.ts";
 import type { Core } from "./core.ts";
 
 type Subscriber = (text: string) => void;
@@ -18,6 +19,7 @@ const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
       lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
     };
   },
+  notices: currentNotices,
   memory: ({ machines }) =>
     Object.fromEntries(
       machines
@@ -38,6 +40,7 @@ export class Publisher {
     for (const source of [core.layout.changed, core.states.changed, core.machines.listed]) {
       source.listen(() => this.#invalidate("workspace"));
     }
+    core.layout.changed.listen(() => this.#invalidate("notices"));
     core.machines.memoryRead.listen(() => this.#invalidate("memory"));
   }
 

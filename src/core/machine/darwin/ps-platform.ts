@@ -58,9 +58,9 @@ export class PsPlatform implements Platform {
     }));
   }
 
-  async identify(pids: number[]): Promise<ProcessIdentity[]> {
+  async identify(pids: number[]) {
     const boot = await this.#bootId();
-    return (await this.#some(pids)).map(({ pid, start }) => ({ boot, pid, start }));
+    return (await this.#some(pids)).map(({ pid, start, cpuMs }) => ({ boot, pid, start, cpuMs }));
   }
 
   async hiddenServer(socketPath: string): Promise<ProcessIdentity | null> {

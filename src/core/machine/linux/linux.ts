@@ -41,9 +41,9 @@ export class LinuxPlatform implements Platform {
     }
   }
 
-  /** On this thread, so that nothing comes between checking an identity and signalling it. */
+  /** A few are read on this thread, so that nothing comes between checking an identity and signalling it. */
   async identify(pids: number[]) {
-    return this.#reader.identify(pids);
+    return pids.length > 200 ? this.#inWorker("identify", pids) : this.#reader.identify(pids);
   }
 
   hiddenServer(socketPath: string) {

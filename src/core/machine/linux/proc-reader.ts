@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
+import type { Glimpse } from "../machine.ts";
 import { parseMarkers } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
 import { type Leads, selectRelevant } from "../relevance.ts";
@@ -55,11 +56,11 @@ export class ProcReader {
     return rows;
   }
 
-  identify(pids: number[]): ProcessIdentity[] {
+  identify(pids: number[]): Glimpse[] {
     const boot = this.#bootId();
     return pids.flatMap((pid) => {
       const stat = this.#files.stat(pid);
-      return stat ? [{ boot, pid, start: stat.start }] : [];
+      return stat ? [{ boot, pid, start: stat.start, cpuMs: stat.cpuMs }] : [];
     });
   }
 

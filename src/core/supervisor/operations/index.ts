@@ -8,6 +8,9 @@ import { nodeCreate } from "./node-create.ts";
 import { nodeMove } from "./node-move.ts";
 import { nodeRename } from "./node-rename.ts";
 import { nodeWake } from "./node-wake.ts";
+import { noticeDismiss } from "./notice-dismiss.ts";
+import { processesCpu } from "./processes-cpu.ts";
+import { processesEnd } from "./processes-end.ts";
 import { projectCreate } from "./project-create.ts";
 import { projectDelete } from "./project-delete.ts";
 import { projectUpdate } from "./project-update.ts";
@@ -27,6 +30,9 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "node.move": nodeMove,
   "node.rename": nodeRename,
   "node.wake": nodeWake,
+  "notice.dismiss": noticeDismiss,
+  "processes.cpu": processesCpu,
+  "processes.end": processesEnd,
   "project.create": projectCreate,
   "project.delete": projectDelete,
   "project.update": projectUpdate,

@@ -1,0 +1,26 @@
+import type { Check } from "../../protocol/operations.ts";
+import { NODETERM_WARNING, nodetermFolders } from "../sessions/nodeterm.ts";
+import type { Core } from "../supervisor/core.ts";
+
+export function checkProfile({ settings, profile, environment }: Core): Check[] {
+  const problems = settings.problems();
+  const checks: Check[] = [
+    problems.length === 0
+      ? { name: "settings", status: "ok", detail: profile.settings, remedy: null }
+      : {
+          name: "settings",
+          status: settings.read().broken ? "broken" : "warning",
+          detail: problems.join(" "),
+          remedy: `Edit ${profile.settings}.`,
+        },
+  ];
+  if (nodetermFolders(environment).length > 0) {
+    checks.push({
+      name: "nodeterm",
+      status: "warning",
+      detail: "it is installed, and may end idle sessions of ours",
+      remedy: NODETERM_WARNING,
+    });
+  }
+  return checks;
+}
