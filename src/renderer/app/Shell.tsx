@@ -6,6 +6,7 @@ import { Canvas } from "../canvas/Canvas.tsx";
 import { ReconnectingMark } from "../connection/ReconnectingMark.tsx";
 import { EndDialog } from "../ending/EndDialog.tsx";
 import { MemoryPill } from "../memory/MemoryPill.tsx";
+import { NoticeBanners } from "../notices/NoticeBanners.tsx";
 import { ClosedProjects } from "../projects/ClosedProjects.tsx";
 import { NoOpenProject } from "../projects/NoOpenProject.tsx";
 import { ProjectTabs } from "../projects/ProjectTabs.tsx";
@@ -34,6 +35,7 @@ export function Shell() {
         )}
       </header>
       <WelcomeFailure />
+      <NoticeBanners />
       <main className="stage">
         {project ? <Canvas key={project.id} project={project} /> : <NoOpenProject machine={machine} />}
         <MemoryPill key={machine} machine={machine} />

@@ -1,52 +1,52 @@
-import { AlertDialog } from "radix-ui";
 import { useState } from "react";
+import type { Process } from "../../protocol/sessions.ts";
+import { identityOf, withDescendants } from "../processes/tree.ts";
 import { Message } from "../ui/Message.tsx";
-import { EndingList } from "./EndingList.tsx";
-import { type Question, useQuestion } from "./flow.ts";
-import { cautionsFor, describeMemory, describeNodes } from "./wording.ts";
+import { Confirmation } from "./Confirmation.tsx";
+import { EndingProcesses, EndingSessions } from "./EndingList.tsx";
+import { LeftTreeList } from "./LeftTreeList.tsx";
+import { type Answer, type SessionsMatter, useQuestion } from "./question.ts";
+import { cautionsFor, describeMemory, describeNodes, headingsOf } from "./wording.ts";
 
 export function EndDialog() {
   const question = useQuestion((state) => state.question);
-  return question && <Confirmation question={question} />;
+  if (!question) return null;
+  const { id, matter, answer } = question;
+  if (matter.about === "sessions") return <SessionsConfirmation key={id} {...matter} answer={answer} />;
+  return (
+    <Confirmation key={id} {...matter} onConfirm={() => answer({ spare: [] })} onCancel={() => answer(null)}>
+      <EndingProcesses processes={matter.processes} />
+    </Confirmation>
+  );
 }
 
-function Confirmation({ question: { subject, preview, answer } }: { question: Question }) {
-  // Radix returns the focus to a trigger, and this dialog has none.
-  const [opener] = useState(document.activeElement);
+function SessionsConfirmation({
+  subject,
+  preview,
+  answer,
+}: SessionsMatter & { answer(given: Answer): void }) {
+  const [unticked, setUnticked] = useState<Process[]>([]);
   const sessions = preview.ok ? preview.sessions : null;
-  const isProject = subject.kind === "project";
+  const members = (sessions ?? []).flatMap((session) => session.processes ?? []);
+  const spared = withDescendants(members, unticked);
 
   return (
-    <AlertDialog.Root open onOpenChange={() => answer(false)}>
-      <AlertDialog.Portal>
-        <AlertDialog.Overlay className="scrim" />
-        <AlertDialog.Content
-          className="floating dialog"
-          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
-        >
-          <div>
-            <AlertDialog.Title className="dialog-title">
-              {isProject ? "Delete" : "End"} “{subject.name}”?
-            </AlertDialog.Title>
-            <AlertDialog.Description className="ending-summary">
-              {describeMemory(sessions)} {describeNodes(subject, sessions)}
-            </AlertDialog.Description>
-          </div>
-          {sessions && <EndingList sessions={sessions} by={isProject ? "session" : "process"} />}
-          {!preview.ok && (
-            <Message tone="warning" title="Could not see what is running" details={[preview.reason]} />
-          )}
-          {cautionsFor(sessions ?? []).map((caution) => (
-            <Message key={caution} tone="warning" title={caution} />
-          ))}
-          <div className="dialog-actions">
-            <AlertDialog.Cancel className="button">Cancel</AlertDialog.Cancel>
-            <button type="button" className="button destructive" onClick={() => answer(true)}>
-              {isProject ? "Delete project" : "End session"}
-            </button>
-          </div>
-        </AlertDialog.Content>
-      </AlertDialog.Portal>
-    </AlertDialog.Root>
+    <Confirmation
+      {...headingsOf(subject)}
+      summary={`${describeMemory(sessions, [...spared])} ${describeNodes(subject, sessions)}`}
+      cautions={cautionsFor(sessions ?? [], [...spared])}
+      onConfirm={() => answer({ spare: [...spared].map(identityOf) })}
+      onCancel={() => answer(null)}
+    >
+      {subject.kind === "session" ? (
+        <EndingProcesses processes={members.filter((member) => !member.leftTree)} />
+      ) : (
+        <EndingSessions sessions={sessions ?? []} />
+      )}
+      <LeftTreeList sessions={sessions ?? []} spared={spared} unticked={unticked} onChange={setUnticked} />
+      {!preview.ok && (
+        <Message tone="warning" title="Could not see what is running" details={[preview.reason]} />
+      )}
+    </Confirmation>
   );
 }

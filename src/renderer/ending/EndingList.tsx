@@ -1,40 +1,47 @@
-import type { Session } from "../../protocol/sessions.ts";
+import type { Process, Session } from "../../protocol/sessions.ts";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
-import "./ending.css";
+import { namePorts } from "../processes/ports.ts";
+import { processKey } from "../processes/tree.ts";
 
-type Line = { key: string; text: string; note: string; memoryBytes: number | null };
+const largestFirst = <Item extends { memoryBytes: number | null }>(items: Item[]): Item[] =>
+  [...items].sort((one, other) => (other.memoryBytes ?? -1) - (one.memoryBytes ?? -1));
 
-const sessionLines = (sessions: Session[]): Line[] =>
-  sessions.map(({ socket, name, title, busy, memoryBytes }) => ({
-    key: `${socket}/${name}`,
-    text: title ?? name,
-    note: busy ? "" : "idle shell",
-    memoryBytes,
-  }));
-
-const processLines = (sessions: Session[]): Line[] =>
-  sessions
-    .flatMap((session) => session.processes ?? [])
-    .map(({ pid, command, memoryBytes }) => ({
-      key: `${pid}`,
-      text: command,
-      note: `pid ${pid}`,
-      memoryBytes,
-    }));
-
-/** What would end, largest first. */
-export function EndingList({ sessions, by }: { sessions: Session[]; by: "session" | "process" }) {
-  const lines = by === "session" ? sessionLines(sessions) : processLines(sessions);
-  if (lines.length === 0) return null;
-  lines.sort((one, other) => (other.memoryBytes ?? -1) - (one.memoryBytes ?? -1));
+export function ProcessFacts({ process: { command, pid, ports, memoryBytes } }: { process: Process }) {
   return (
-    <ul className="ending-list" data-by={by} aria-label="What would end">
-      {lines.map(({ key, text, note, memoryBytes }) => (
-        <li key={key}>
-          <span className="ending-text truncate" title={text}>
-            {text}
+    <>
+      <span className="ending-text command truncate" title={command}>
+        {command}
+      </span>
+      {ports !== null && ports.length > 0 && <span className="ending-note truncate">{namePorts(ports)}</span>}
+      <span className="muted figure">pid {pid}</span>
+      <MemoryFigure bytes={memoryBytes} />
+    </>
+  );
+}
+
+export function EndingProcesses({ processes }: { processes: Process[] }) {
+  if (processes.length === 0) return null;
+  return (
+    <ul className="ending-list" aria-label="What would end">
+      {largestFirst(processes).map((process) => (
+        <li key={processKey(process)} className="ending-line">
+          <ProcessFacts process={process} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function EndingSessions({ sessions }: { sessions: Session[] }) {
+  if (sessions.length === 0) return null;
+  return (
+    <ul className="ending-list" aria-label="What would end">
+      {largestFirst(sessions).map(({ socket, name, title, busy, memoryBytes }) => (
+        <li key={`${socket}/${name}`} className="ending-line">
+          <span className="ending-text truncate" title={name}>
+            {title ?? name}
           </span>
-          <span className="muted figure">{note}</span>
+          {!busy && <span className="muted">idle shell</span>}
           <MemoryFigure bytes={memoryBytes} />
         </li>
       ))}

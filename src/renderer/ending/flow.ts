@@ -1,36 +1,17 @@
-import { create } from "zustand";
-import type { SessionRef } from "../../protocol/names.ts";
-import type { Reply } from "../../protocol/reply.ts";
-import type { Receipt, Session } from "../../protocol/sessions.ts";
+import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import { call } from "../connection/connection.ts";
 import type { Report } from "../ui/Message.tsx";
-import { reportOn, type Subject } from "./wording.ts";
-
-export type Preview = Reply<{ sessions: Session[] }>;
+import { confirm } from "./question.ts";
+import type { Subject } from "./wording.ts";
 
 type Ending = {
   subject: Subject;
   sessions: SessionRef[];
   ask: "always" | "unless-idle";
-  carryOut(): Promise<Reply<Receipt>>;
+  carryOut(choice: { spare?: ProcessIdentity[] }): Promise<Report>;
 };
 
-export type Question = { subject: Subject; preview: Preview; answer(confirmed: boolean): void };
-
-export const useQuestion = create<{ question: Question | null }>(() => ({ question: null }));
-
-function confirm(subject: Subject, preview: Preview): Promise<boolean> {
-  useQuestion.getState().question?.answer(false);
-  return new Promise((resolve) => {
-    const answer = (confirmed: boolean) => {
-      useQuestion.setState({ question: null });
-      resolve(confirmed);
-    };
-    useQuestion.setState({ question: { subject, preview, answer } });
-  });
-}
-
-/** The one way to end things: look again, ask, end, report. Null when the user declined. */
+/** The one way to end sessions: look again, ask, end, report. Null when the user declined. */
 export async function runEnding(ending: Ending): Promise<{ report: Report; asked: boolean } | null> {
   const { subject, sessions } = ending;
   const preview = await call("session.preview", { sessions });
@@ -41,7 +22,8 @@ export async function runEnding(ending: Ending): Promise<{ report: Report; asked
 
   const knownIdle = preview.ok && preview.sessions.every((session) => !session.busy);
   const asked = ending.ask === "always" || !knownIdle;
-  if (asked && !(await confirm(subject, preview))) return null;
+  const answer = asked ? await confirm({ about: "sessions", subject, preview }) : { spare: [] };
+  if (!answer) return null;
 
-  return { report: reportOn(subject, await ending.carryOut()), asked };
+  return { report: await ending.carryOut(answer.spare.length > 0 ? answer : {}), asked };
 }

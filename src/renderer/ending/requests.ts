@@ -5,6 +5,7 @@ import type { Report } from "../ui/Message.tsx";
 import { showToast } from "../ui/toasts.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { runEnding } from "./flow.ts";
+import { reportOn, reportOnSessions } from "./reports.ts";
 
 type Outcome = Awaited<ReturnType<typeof runEnding>>;
 
@@ -13,7 +14,9 @@ function announce(outcome: Outcome): void {
   if (outcome && (outcome.asked || outcome.report.tone !== "success")) showToast(outcome.report);
 }
 
-export async function endSession(session: SessionRef, name: string): Promise<Report | null> {
+type Named = { session: SessionRef; name: string };
+
+async function endSession({ session, name }: Named): Promise<Report | null> {
   const hasNode = useWorkspace
     .getState()
     .nodes.some(({ session: own }) => own.life === session.life && own.name === session.name);
@@ -21,7 +24,25 @@ export async function endSession(session: SessionRef, name: string): Promise<Rep
     subject: { kind: "session", name, hasNode },
     sessions: [session],
     ask: "always",
-    carryOut: () => call("session.end", { session }),
+    carryOut: async (choice) =>
+      reportOn("end", `“${name}”`, await call("session.end", { session, ...choice })),
+  });
+  return outcome?.report ?? null;
+}
+
+export async function endSessions(chosen: Named[]): Promise<Report | null> {
+  if (chosen.length === 1 && chosen[0]) return endSession(chosen[0]);
+  const outcome = await runEnding({
+    subject: { kind: "sessions", count: chosen.length },
+    sessions: chosen.map(({ session }) => session),
+    ask: "always",
+    async carryOut(choice) {
+      const endings = chosen.map(async ({ session, name }) => ({
+        name,
+        reply: await call("session.end", { session, ...choice }),
+      }));
+      return reportOnSessions(await Promise.all(endings));
+    },
   });
   return outcome?.report ?? null;
 }
@@ -31,7 +52,8 @@ export async function closeNode({ session, title }: CanvasNode): Promise<void> {
     subject: { kind: "session", name: title, hasNode: true },
     sessions: [session],
     ask: "unless-idle",
-    carryOut: () => call("session.end", { session }),
+    carryOut: async (choice) =>
+      reportOn("end", `“${title}”`, await call("session.end", { session, ...choice })),
   });
   announce(outcome);
 }
@@ -43,7 +65,12 @@ export async function deleteProject({ id: projectId, name }: Project): Promise<v
     subject: { kind: "project", name, nodeCount: nodes.length },
     sessions,
     ask: "unless-idle",
-    carryOut: () => call("project.delete", { projectId, confirmed: sessions }),
+    carryOut: async (choice) =>
+      reportOn(
+        "delete",
+        `“${name}”`,
+        await call("project.delete", { projectId, confirmed: sessions, ...choice }),
+      ),
   });
   announce(outcome);
 }

@@ -1,17 +1,20 @@
-import { CircleAlert, LoaderCircle, Monitor, RefreshCw, SquareTerminal } from "lucide-react";
+import { CircleAlert, LoaderCircle, Monitor, RefreshCw } from "lucide-react";
 import { type RefObject, useEffect, useRef, useState } from "react";
 import { plural } from "../../protocol/format.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
-import { endSession } from "../ending/requests.ts";
+import { endMember, endStrays } from "../ending/process-requests.ts";
+import { endSessions } from "../ending/requests.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { Message, type Report } from "../ui/Message.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { showToast } from "../ui/toasts.ts";
 import { travelTo, useActiveProject, useNavigation } from "../workspace/navigation.ts";
+import { BreakdownBar } from "./BreakdownBar.tsx";
+import type { RowActions } from "./list/actions.ts";
+import { SweepList } from "./list/SweepList.tsx";
+import { nameOf } from "./list/view.ts";
 import { useReadings } from "./readings.ts";
-import { SessionList } from "./SessionList.tsx";
-import { nameOf, type RowActions } from "./SessionRow.tsx";
 import { describeTotal } from "./usage.ts";
 import { useSweep } from "./use-sweep.ts";
 import "./panel.css";
@@ -37,7 +40,8 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
     if (!sweeping && document.activeElement === document.body) frame.current?.focus();
   }, [sweeping, frame]);
 
-  async function showResult(report: Report) {
+  async function showResult(report: Report | null) {
+    if (!report) return;
     if (!mounted.current) return showToast(report);
     setResult(report);
     await refresh();
@@ -48,10 +52,10 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
       onTravel();
       travelTo({ nodeId: node.id, projectId: node.projectId });
     },
-    async end(session) {
-      const report = await endSession(session.ref, nameOf(session));
-      if (report) await showResult(report);
-    },
+    end: (chosen) =>
+      endSessions(chosen.map((one) => ({ session: one.ref, name: nameOf(one) }))).then(showResult),
+    endMember: (process, session) => endMember(machine, process, session.processes ?? []).then(showResult),
+    endStrays: (strays) => endStrays(machine, strays).then(showResult),
     async adopt(session) {
       const name = nameOf(session);
       const adopted = await call("session.adopt", { session: session.ref, projectId: project?.id });
@@ -79,6 +83,7 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
         {sessions.length > 0 && <Total sessions={sessions} />}
         <IconButton icon={RefreshCw} label="Refresh" busy={sweeping} disabled={sweeping} onClick={refresh} />
       </header>
+      {reply?.ok && <BreakdownBar memory={reply.memory} breakdown={reply.breakdown} />}
       {result && <Message {...result} onDismiss={() => setResult(null)} />}
       {reply?.ok && reply.warnings.map((warning) => <Message key={warning} tone="warning" title={warning} />)}
       {reply === null && <Notice role="status" icon={LoaderCircle} busy title="Measuring…" />}
@@ -91,15 +96,7 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
           text={reply.reason}
         />
       )}
-      {reply?.ok && sessions.length === 0 && (
-        <Notice
-          role="status"
-          icon={SquareTerminal}
-          title="No sessions"
-          text="Start a terminal, and what it holds will show here."
-        />
-      )}
-      {sessions.length > 0 && <SessionList sessions={sessions} actions={actions} />}
+      {reply?.ok && <SweepList machine={machine} sweep={reply} actions={actions} />}
     </>
   );
 }

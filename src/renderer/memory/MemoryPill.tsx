@@ -1,7 +1,7 @@
 import { MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useRef } from "react";
-import { useQuestion } from "../ending/flow.ts";
+import { useQuestion } from "../ending/question.ts";
 import { usePopover } from "../ui/use-popover.ts";
 import { MemoryPanel } from "./MemoryPanel.tsx";
 import { useReadings } from "./readings.ts";

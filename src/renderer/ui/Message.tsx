@@ -1,16 +1,22 @@
-import { CircleAlert, CircleCheck, TriangleAlert, X } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "./IconButton.tsx";
 import "./message.css";
 
-export type Tone = "success" | "warning" | "failure";
-export type Report = { tone: Tone; title: string; details?: string[] };
+export type Tone = "quiet" | "success" | "warning" | "failure";
+export type Report = {
+  tone: Tone;
+  title: string;
+  details?: string[];
+  /** Folded away until it is asked for. */
+  more?: { summary: string; lines: string[] };
+};
 
-const ICONS = { success: CircleCheck, warning: TriangleAlert, failure: CircleAlert };
+const ICONS = { quiet: Info, success: CircleCheck, warning: TriangleAlert, failure: CircleAlert };
 
 type Props = Report & { onDismiss?: () => void; children?: ReactNode };
 
-export function Message({ tone, title, details = [], onDismiss, children }: Props) {
+export function Message({ tone, title, details = [], more, onDismiss, children }: Props) {
   const Icon = ICONS[tone];
   return (
     <div className={`message ${tone}`} role={tone === "failure" ? "alert" : "status"}>
@@ -20,6 +26,16 @@ export function Message({ tone, title, details = [], onDismiss, children }: Prop
         {[...new Set(details)].map((detail) => (
           <p key={detail}>{detail}</p>
         ))}
+        {more && more.lines.length > 0 && (
+          <details className="message-more">
+            <summary>{more.summary}</summary>
+            {more.lines.map((line) => (
+              <p key={line} className="command truncate" title={line}>
+                {line}
+              </p>
+            ))}
+          </details>
+        )}
       </div>
       {children}
       {onDismiss && <IconButton icon={X} label="Dismiss" className="message-dismiss" onClick={onDismiss} />}

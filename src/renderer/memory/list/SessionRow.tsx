@@ -1,19 +1,13 @@
-import { X } from "lucide-react";
-import { plural } from "../../protocol/format.ts";
-import type { Claim, Session } from "../../protocol/sessions.ts";
-import type { CanvasNode } from "../../protocol/workspace.ts";
-import { IconButton } from "../ui/IconButton.tsx";
-import { usePending } from "../ui/use-pending.ts";
-import { useWorkspace } from "../workspace/workspace.ts";
-import { MemoryFigure } from "./MemoryFigure.tsx";
-
-export type RowActions = {
-  travel(node: CanvasNode): void;
-  end(session: Session): Promise<void>;
-  adopt(session: Session): Promise<void>;
-};
-
-export const nameOf = (session: Session): string => session.title ?? session.name;
+import { plural } from "../../../protocol/format.ts";
+import type { Claim, Session } from "../../../protocol/sessions.ts";
+import { PortLinks } from "../../processes/PortLinks.tsx";
+import { usePending } from "../../ui/use-pending.ts";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { MemoryFigure } from "../MemoryFigure.tsx";
+import type { RowActions } from "./actions.ts";
+import { Chevron, CpuCell, EndButton, TimeCell } from "./cells.tsx";
+import type { SessionLine } from "./line.ts";
+import { type Cpu, cpuOf, nameOf } from "./view.ts";
 
 const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; hint: string } }> = {
   node: { dot: "" },
@@ -41,23 +35,42 @@ function detailsOf({ project, socket, childCount, claim }: Session, projectClose
     .join(" · ");
 }
 
-type Props = { session: Session; largestBytes: number; actions: RowActions };
+type Props = {
+  line: SessionLine;
+  cpu: Cpu;
+  now: number;
+  largestBytes: number;
+  selected: boolean;
+  actions: RowActions;
+  onSelect(): void;
+  onToggle(): void;
+};
 
-export function SessionRow({ session, largestBytes, actions }: Props) {
+export function SessionRow({ line, cpu, now, largestBytes, selected, actions, onSelect, onToggle }: Props) {
+  const { session, open } = line;
   const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === session.nodeId));
   const projectClosed = useWorkspace(({ projects }) =>
     projects.some(({ id, open }) => id === node?.projectId && !open),
   );
-  const [ending, runEnd] = usePending();
   const [adopting, runAdopt] = usePending();
   const name = nameOf(session);
   const { dot, chip } = CLAIMS[session.claim];
 
   return (
-    <div className="session-row">
-      <span className={`dot ${dot}`} />
+    <div className="list-row session-row">
+      <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
+      <button
+        type="button"
+        className="icon-button session-toggle"
+        aria-label={`Processes of ${name}`}
+        aria-expanded={open}
+        onClick={onToggle}
+      >
+        <Chevron open={open} />
+      </button>
       <div className="session-text">
         <div className="session-heading">
+          <span className={`dot ${dot}`} />
           {node ? (
             <button
               type="button"
@@ -77,6 +90,7 @@ export function SessionRow({ session, largestBytes, actions }: Props) {
               {chip.text}
             </span>
           )}
+          <PortLinks ports={session.ports} />
         </div>
         <p className="session-details truncate">{detailsOf(session, projectClosed)}</p>
       </div>
@@ -91,7 +105,9 @@ export function SessionRow({ session, largestBytes, actions }: Props) {
           Adopt
         </button>
       )}
-      <div className="session-memory">
+      <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
+      <CpuCell percent={cpuOf(session.processes, cpu)} />
+      <div className="cell memory session-memory">
         <MemoryFigure bytes={session.memoryBytes} />
         {session.memoryBytes !== null && (
           <span className="session-share">
@@ -99,13 +115,7 @@ export function SessionRow({ session, largestBytes, actions }: Props) {
           </span>
         )}
       </div>
-      <IconButton
-        icon={X}
-        className="destructive"
-        label={`End ${name}`}
-        busy={ending}
-        onClick={() => runEnd(() => actions.end(session))}
-      />
+      <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
     </div>
   );
 }

@@ -1,0 +1,66 @@
+import { plural } from "../../protocol/format.ts";
+import type { Process } from "../../protocol/sessions.ts";
+import { call } from "../connection/connection.ts";
+import { asTree, identityOf, processKey, withDescendants } from "../processes/tree.ts";
+import type { Report } from "../ui/Message.tsx";
+import { confirm } from "./question.ts";
+import { reportOn, reportOnProcesses } from "./reports.ts";
+import { describeReturn, portCautions } from "./wording.ts";
+
+/** Looks again first, since the strays below the chosen ones end too, and there may be new ones. */
+export async function endStrays(machine: string, chosen: Process[]): Promise<Report | null> {
+  const sweep = await call("machine.sweep", { machine });
+  if (!sweep.ok) return reportOn("end", plural(chosen.length, "stray"), sweep);
+  if (sweep.strays === null) {
+    return { tone: "failure", title: "Nothing was ended", details: ["Strays could not be measured."] };
+  }
+  const processes = [...withDescendants(sweep.strays, chosen)];
+  if (processes.length === 0) {
+    return { tone: "success", title: `${chosen.length === 1 ? "It" : "They"} had already ended.` };
+  }
+
+  const chosenKeys = new Set(chosen.map(processKey));
+  const below = processes.filter((process) => !chosenKeys.has(processKey(process))).length;
+  const what = plural(processes.length, "stray");
+  const reach =
+    below > 0
+      ? `That includes ${plural(below, "stray")} below what you chose.`
+      : "Ending a stray also ends the strays below it.";
+  const answer = await confirm({
+    about: "processes",
+    title: `End ${what}?`,
+    summary: `${describeReturn(processes)} ${reach}`,
+    action: `End ${what}`,
+    processes,
+    cautions: portCautions(processes),
+  });
+  if (!answer) return null;
+  const request = { machine, kind: "strays", processes: processes.map(identityOf) } as const;
+  return reportOnProcesses(what, await call("processes.end", request));
+}
+
+/** `members` are all the processes of its session. */
+export async function endMember(
+  machine: string,
+  process: Process,
+  members: Process[],
+): Promise<Report | null> {
+  const below = withDescendants(members, [process]).size - 1;
+  const holdsPane = !process.leftTree && asTree(members).some((at) => at.process === process && !at.parent);
+  const what = `“${process.program}”`;
+  const reach = below > 0 ? `, not the ${plural(below, "process", "processes")} below it` : "";
+  const answer = await confirm({
+    about: "processes",
+    title: `End ${what}?`,
+    summary: `${describeReturn([process])} Only this process is signalled${reach}.`,
+    action: "End process",
+    processes: [process],
+    cautions: [
+      ...(holdsPane ? ["It is a pane’s own process. The pane ends with it, and so may the session."] : []),
+      ...portCautions([process]),
+    ],
+  });
+  if (!answer) return null;
+  const reply = await call("processes.end", { machine, kind: "members", processes: [identityOf(process)] });
+  return reportOnProcesses(what, reply);
+}

@@ -1,0 +1,34 @@
+import { create } from "zustand";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { Reply } from "../../protocol/reply.ts";
+import type { Process, Session } from "../../protocol/sessions.ts";
+import type { Subject } from "./wording.ts";
+
+export type SessionsMatter = { about: "sessions"; subject: Subject; preview: Reply<{ sessions: Session[] }> };
+export type ProcessesMatter = {
+  about: "processes";
+  title: string;
+  summary: string;
+  action: string;
+  processes: Process[];
+  cautions: string[];
+};
+
+/** Null when the user declined. */
+export type Answer = { spare: ProcessIdentity[] } | null;
+type Question = { id: number; matter: SessionsMatter | ProcessesMatter; answer(answer: Answer): void };
+
+export const useQuestion = create<{ question: Question | null }>(() => ({ question: null }));
+
+let nextId = 1;
+
+export function confirm(matter: Question["matter"]): Promise<Answer> {
+  useQuestion.getState().question?.answer(null);
+  return new Promise((resolve) => {
+    const answer = (given: Answer) => {
+      useQuestion.setState({ question: null });
+      resolve(given);
+    };
+    useQuestion.setState({ question: { id: nextId++, matter, answer } });
+  });
+}

@@ -1,0 +1,10 @@
+import type { Process, Session } from "../../../protocol/sessions.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
+
+export type RowActions = {
+  travel(node: CanvasNode): void;
+  adopt(session: Session): Promise<void>;
+  end(sessions: Session[]): Promise<void>;
+  endMember(process: Process, session: Session): Promise<void>;
+  endStrays(strays: Process[]): Promise<void>;
+};
