@@ -23,6 +23,7 @@ function keepOpenForConfirmation(event: Event) {
 export function MemoryPill({ machine }: { machine: string }) {
   const reading = useReadings((readings) => readings[machine]);
   const { open, setOpen, leave, onCloseAutoFocus } = usePopover();
+  const pill = useRef<HTMLButtonElement>(null);
   const panel = useRef<HTMLDivElement>(null);
 
   const usage = reading?.memory ? usageOf(reading.memory) : null;
@@ -36,6 +37,7 @@ export function MemoryPill({ machine }: { machine: string }) {
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
+        ref={pill}
         className={`pill ${tone}`}
         data-level={usage?.level ?? "none"}
         aria-label={usage?.text ?? "Memory: no reading"}
@@ -59,7 +61,8 @@ export function MemoryPill({ machine }: { machine: string }) {
           side="top"
           align="start"
           sideOffset={8}
-          collisionPadding={{ top: 56, left: 8, right: 8, bottom: 8 }}
+          collisionBoundary={pill.current?.closest(".stage")}
+          collisionPadding={{ top: 8, left: 8, right: 8, bottom: 8 }}
           onOpenAutoFocus={onOpenAutoFocus}
           onCloseAutoFocus={onCloseAutoFocus}
           onFocusOutside={(event) => event.preventDefault()}

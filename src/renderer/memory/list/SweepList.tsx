@@ -16,7 +16,7 @@ import { Toolbar } from "./Toolbar.tsx";
 import { FIRST_VIEW, matchingSessions, sessionKey, toggle } from "./view.ts";
 import "./list.css";
 
-const ROOM_FOR_A_TREE_PX = 180;
+const ROOM_FOR_A_TREE_PX = 270;
 
 export function SweepList({
   machine,

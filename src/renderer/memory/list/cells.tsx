@@ -9,7 +9,7 @@ export function CpuCell({ percent }: { percent: number | null }) {
       className="cell cpu figure"
       title={percent === null ? "CPU not measured" : "CPU, where 100% is one core"}
     >
-      {percent === null ? "–" : `${percent > 0 && percent < 1 ? "<1" : Math.round(percent)}%`}
+      {percent === null ? "–" : `${percent > 0 && percent < 1 ? "<1" : Math.round(percent)}% CPU`}
     </span>
   );
 }

@@ -28,16 +28,17 @@ function group(heading: Omit<GroupLine, "open">, view: View, content: () => Line
   return [{ ...heading, open }, ...(open ? content() : [])];
 }
 
-const treeLines = (processes: Process[], session: Session | null, view: View, cpu: Cpu): Line[] =>
-  asTree(sortBy(processes, view.sort, (process) => weighProcesses([process], cpu))).map(
-    ({ process, depth }) => ({
-      kind: "process",
-      key: processKey(process),
-      process,
-      depth,
-      session,
-    }),
-  );
+function treeLines(processes: Process[], session: Session | null, view: View, cpu: Cpu): Line[] {
+  const sorted = sortBy(processes, view.sort, (process) => weighProcesses([process], cpu));
+  const panesFirst = sorted.sort((one, other) => Number(one.leftTree) - Number(other.leftTree));
+  return asTree(panesFirst).map(({ process, depth }) => ({
+    kind: "process",
+    key: processKey(process),
+    process,
+    depth,
+    session,
+  }));
+}
 
 function memberLines(session: Session, view: View, cpu: Cpu): Line[] {
   const note = (id: string, text: string): Line => ({
