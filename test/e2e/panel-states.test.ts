@@ -59,7 +59,11 @@ describeIn("chromium", "the pill and the panel", () => {
           answer = resolve;
         });
     });
-    const text = async () => (await panel(page).innerText()).split(/\n+/).slice(1);
+    const text = async () =>
+      (await panel(page).innerText())
+        .replace(/Group by.*Idle time/s, "")
+        .split(/\n+/)
+        .slice(1);
     async function answerSweep(count: number, reply: ReplyOf<"machine.sweep">) {
       await eventually(() => supervisor.callsOf("machine.sweep")).toHaveLength(count);
       expect(await button(page, "Refresh").isDisabled()).toBe(true);
@@ -73,9 +77,12 @@ describeIn("chromium", "the pill and the panel", () => {
       "workstation",
       "100 MB",
       "in 1 session",
+      "The machine’s memory could not be measured.",
       "One socket did not answer.",
       "a",
       "shop · +3 child processes",
+      "–",
+      "–",
       "100 MB",
     ]);
 
@@ -85,7 +92,7 @@ describeIn("chromium", "the pill and the panel", () => {
 
     await button(page, "Refresh").click();
     await answerSweep(3, sweep([]));
-    await eventually(text).toEqual(["workstation", "No sessions", expect.any(String)]);
+    await eventually(text).toEqual(["workstation", expect.any(String), "No sessions", expect.any(String)]);
 
     await page.keyboard.press("Escape");
     await panel(page).waitFor({ state: "detached" });
@@ -109,7 +116,6 @@ describeIn("chromium", "the pill and the panel", () => {
     await panel(page).getByText("At least 1.2 GB in 1000 sessions").waitFor();
     await row(page, "nt-orphan").getByText("no node").waitFor();
     await row(page, "<b>theirs</b>").getByText("other app").waitFor();
-    expect(await row(page, "nt-unread").innerText()).toMatch(/claim unknown.*not measured/s);
     expect(await button(page, /^Adopt/).getAttribute("aria-label")).toBe("Adopt nt-orphan");
     expect(await button(page, "nt-orphan").count()).toBe(0);
 
@@ -117,6 +123,8 @@ describeIn("chromium", "the pill and the panel", () => {
     await row(page, "job-0").hover();
     await page.mouse.wheel(0, 100_000);
     await row(page, "job-996").waitFor();
+    expect(await row(page, "nt-unread").innerText()).toMatch(/claim unknown.*not measured/s);
+    expect(await button(page, /^Adopt/).count()).toBe(0);
   });
 
   test("the confirmation uses a fresh look-up, and a kill that did not land says so", async () => {

@@ -1,6 +1,6 @@
 import type { ReplyOf } from "../../src/protocol/operations.ts";
 import { LOCAL } from "../../src/protocol/places.ts";
-import type { Session } from "../../src/protocol/sessions.ts";
+import type { Process, Session, Stray, Sweep } from "../../src/protocol/sessions.ts";
 import type { StateOf } from "../../src/protocol/topics.ts";
 import type { CanvasNode, Project } from "../../src/protocol/workspace.ts";
 import { MB } from "../support/sandbox.ts";
@@ -59,9 +59,34 @@ export const session = (id: string, changes: Partial<Session> = {}): Session => 
   ...changes,
 });
 
+export const member = (pid: number, changes: Partial<Process> = {}): Process => ({
+  boot: "boot",
+  pid,
+  start: pid,
+  parentPid: 1,
+  command: `job ${pid}`,
+  program: "job",
+  memoryBytes: 10 * MB,
+  startedAt: 0,
+  ports: [],
+  leftTree: false,
+  ...changes,
+});
+
+export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
+  ...member(pid),
+  session: "nt-gone",
+  life: "gone",
+  ...changes,
+});
+
 export const unclaimed = { title: null, project: null, claim: "orphan", nodeId: null } as const;
 
-export const sweep = (sessions: Session[], warnings: string[] = []): ReplyOf<"machine.sweep"> => ({
+export const sweep = (
+  sessions: Session[],
+  warnings: string[] = [],
+  changes: Partial<Sweep> = {},
+): ReplyOf<"machine.sweep"> => ({
   ok: true,
   machine: "workstation",
   memory: null,
@@ -70,6 +95,7 @@ export const sweep = (sessions: Session[], warnings: string[] = []): ReplyOf<"ma
   breakdown: null,
   warnings,
   sweptAt: 0,
+  ...changes,
 });
 
 /** A machine of 32 GB with that fraction in use, or with no reading. */

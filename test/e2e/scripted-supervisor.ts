@@ -34,6 +34,7 @@ export class ScriptedSupervisor {
   readonly #state: { [Name in Topic]: StateOf<Name> } = {
     workspace: { projects: [project()], nodes: [], lastActiveProjectId: null },
     memory: memoryAt(0.5),
+    notices: [],
   };
   readonly #http = createServer(sirv(RENDERER));
   readonly #sockets = new WebSocketServer({ server: this.#http, path: "/socket" });
