@@ -1,8 +1,12 @@
 import { openProfile } from "../../src/core/store/profile.ts";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
+import type { CoreOptions } from "../../src/core/supervisor/core.ts";
+import { Supervisor } from "../../src/core/supervisor/supervisor.ts";
 import { connectToSocket } from "../../src/core/supervisor/transports/unix-socket.ts";
 import { Client } from "../../src/protocol/client.ts";
 import { unwrap } from "../../src/protocol/reply.ts";
 import type { Workspace } from "../../src/protocol/workspace.ts";
+import { ManualClock } from "./manual-clock.ts";
 import { type Sandbox, until } from "./sandbox.ts";
 
 /** A window's view of the sandbox's running supervisor, without the window. */
@@ -55,4 +59,28 @@ export async function connect(box: Sandbox) {
 export async function supervise(box: Sandbox) {
   const { child, link } = await box.serve();
   return { child, link, ...(await connect(box)) };
+}
+
+/** A supervisor in this process, whose time the test moves. */
+export async function superviseHere(box: Sandbox, options: Partial<CoreOptions> = {}) {
+  const clock = new ManualClock();
+  const supervisor = await Supervisor.start({
+    profile: openProfile(box.env),
+    role: "resident",
+    environment: box.env,
+    clock,
+    ...options,
+  });
+  box.onDispose(() => supervisor.stop());
+  return { clock, core: supervisor.core, ...(await connect(box)) };
+}
+
+/** Rows of the profile's database, read from outside. */
+export function query(box: Sandbox, sql: string) {
+  const database = openSqlite(openProfile(box.env).database, { readonly: true });
+  try {
+    return database.prepare(sql).all();
+  } finally {
+    database.close();
+  }
 }

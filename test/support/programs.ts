@@ -1,12 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { describe, test } from "vitest";
+import { onPath } from "./on-path.ts";
 import { ROOT } from "./sandbox.ts";
-
-export function onPath(...names: string[]): string | undefined {
-  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-}
 
 /** Where Electron's own package would look, without letting it start a download. */
 function electron(): string | undefined {

@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { withinCgroup } from "../../src/core/machine/linux/cgroup.ts";
 import { LinuxPlatform } from "../../src/core/machine/linux/linux.ts";
 import { parseMeminfo, parseStat, parseUsage } from "../../src/core/machine/linux/parse.ts";
+import { handedOutBetween, parsePidCounter } from "../../src/core/machine/linux/pid-counter.ts";
 import { test } from "../support/fixture.ts";
 import { MB } from "../support/sandbox.ts";
 
@@ -108,4 +109,14 @@ test.for([
       ? { totalBytes: 1000 * MB, availableBytes: available * MB, swap: null, limited: true }
       : MACHINE,
   );
+});
+
+test("a pid may be new if it lies in the range handed out, or if the circle may have closed", () => {
+  const at = (lastPid: number, forks: number) =>
+    parsePidCounter(`0.1 0.1 0.1 1/100 ${lastPid}\n`, `processes ${forks}\n`, "32768\n");
+  const among = (from, to) => [400, 1500, 32000].filter(handedOutBetween(from, to));
+  expect(among(at(1000, 1), at(2000, 1001))).toEqual([1500]);
+  expect(among(at(31000, 1), at(500, 2000))).toEqual([400, 32000]);
+  expect(among(at(1000, 1), at(1001, 33000))).toEqual([400, 1500, 32000]);
+  expect(among(at(0, 1), at(0, 1))).toEqual([400, 1500, 32000]);
 });

@@ -1,3 +1,6 @@
+import { memoize } from "../support/memo.ts";
+import { commandKey } from "./programs.ts";
+
 const MASK = "•••";
 const MAX_COMMAND_LENGTH = 1000;
 
@@ -27,7 +30,7 @@ const SHORT_FLAGS: [program: RegExp, pattern: RegExp][] = [
 ];
 
 /** A command line for people to read, with what looks like a token or a password masked. */
-export function displayCommand({ name, argv }: { name: string; argv: string[] }): string {
+export const displayCommand = memoize(commandKey, ({ name, argv }): string => {
   const words = argv.map((word, index) =>
     SECRET_FLAG.test(argv[index - 1] ?? "") && !word.startsWith("-") ? MASK : word,
   );
@@ -37,4 +40,4 @@ export function displayCommand({ name, argv }: { name: string; argv: string[] })
   for (const [program, pattern] of SHORT_FLAGS)
     if (program.test(line)) line = line.replace(pattern, `$1${MASK}`);
   return line.length > MAX_COMMAND_LENGTH ? `${line.slice(0, MAX_COMMAND_LENGTH)}…` : line;
-}
+});

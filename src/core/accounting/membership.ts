@@ -68,8 +68,8 @@ export function account(
     const belowShared = parent.shared || (!parent.inTree && leader.shared);
     const shared = belowShared || kind !== null || (record?.role === "shared" && !parent.inTree);
     const part = row.pid === selfPid || parent.part === "moorage" ? ("moorage" as const) : null;
-    const traits = { shared, part, kind: belowShared ? null : kind };
-    if (parent.inTree) return { ...traits, origin: parent.origin, inTree: true };
+    const ownKind = belowShared ? null : kind;
+    if (parent.inTree) return { origin: parent.origin, inTree: true, shared, kind: ownKind, part };
 
     const marked = origins.ofMarkers(row);
     const origin =
@@ -81,7 +81,7 @@ export function account(
       parent.origin ??
       leader.origin ??
       origins.ofTty(row.tty);
-    return { ...traits, origin, inTree: false };
+    return { origin, inTree: false, shared, kind: ownKind, part };
   }
 
   /** Elders first, without recursion: a chain may be thousands deep, or loop if pids were reused mid-read. */

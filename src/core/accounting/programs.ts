@@ -1,6 +1,9 @@
 import type { ProcessRow } from "../machine/snapshot.ts";
+import { memoize } from "../support/memo.ts";
 
 type Named = Pick<ProcessRow, "name" | "argv">;
+
+export const commandKey = ({ name, argv }: Named): string => `${name}\0${argv.join("\0").slice(0, 2000)}`;
 
 const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
@@ -13,7 +16,8 @@ const SAYS_NOTHING = /^(index|main|cli|server|app|run|__main__|dist|build|lib|sr
 /** A program that rewrites its title leaves it all in the first argument. */
 export const wordsOf = ({ name, argv }: Named): string[] => {
   const [first = name, ...rest] = argv;
-  return rest.length === 0 && !baseName(first).startsWith(name) ? first.split(" ") : [first, ...rest];
+  const isPathWithSpaces = first.startsWith("/") && baseName(first).startsWith(name);
+  return rest.length === 0 && !isPathWithSpaces ? first.split(" ") : [first, ...rest];
 };
 
 export const executableOf = (process: Named): string =>
@@ -35,13 +39,13 @@ export function scriptOf(process: Named): { path: string; args: string[] } | nul
 }
 
 /** The name that copies of one program share, looking through the interpreter that runs it. */
-export function programOf(process: Named): string {
+export const programOf = memoize(commandKey, (process: Named): string => {
   const script = scriptOf(process)?.path;
   if (!script) return executableOf(process) || process.name;
   const installed = /.*\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)/.exec(script)?.[1];
   const parts = script.replace(/\.([cm]?[jt]s|py|rb|sh)$/, "").split("/");
   return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? baseName(script);
-}
+});
 
 /** A shell at its prompt or running a script of its own are told apart by their arguments. */
 export const isPlainShell = (process: Named): boolean =>

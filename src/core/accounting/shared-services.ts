@@ -1,5 +1,6 @@
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { executableOf, programOf, wordsOf } from "./programs.ts";
+import { memoize } from "../support/memo.ts";
+import { commandKey, executableOf, programOf, wordsOf } from "./programs.ts";
 
 type Candidate = { row: ProcessRow; executable: string; program: string; line: string };
 
@@ -25,7 +26,7 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
   "a Zellij server": ({ executable, line }) => executable === "zellij" && line.includes(" --server"),
   "a key agent": ({ program }) => /^(ssh-agent|gpg-agent|dirmngr|keyboxd|scdaemon)$/.test(program),
   "an ssh ControlMaster": ({ executable, line }) =>
-    executable === "ssh" && /\[mux\]| -[A-Za-z]*M|ControlMaster[= ]yes/.test(line),
+    executable === "ssh" && /\[mux\]|^\S+( -\S+( [^-]\S*)?)*? -[A-Za-z]*M|ControlMaster[= ]yes/.test(line),
   "pm2's daemon": ({ line }) => /^PM2 v|\/pm2\/lib\/Daemon\.js/.test(line),
   "an agent's shared daemon": ({ program, line }) =>
     /codex/.test(program) && / app-server( daemon | .*--managed-daemon)/.test(line),
@@ -33,23 +34,26 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
     /^(dbus-daemon|watchman|ollama|conmon|dockerd|containerd)$/.test(executable)
       ? executable !== "ollama" || line.includes(" serve")
       : executable.startsWith("emacs") && / --(bg-|fg-)?daemon/.test(line),
-  "an editor": ({ program, line }) => EDITOR.test(program) || MAC_EDITOR.test(line),
+  "an editor": ({ executable, line }) => EDITOR.test(executable) || MAC_EDITOR.test(line),
   "a browser": ({ executable, line }) =>
     (BROWSER.test(executable) || MAC_BROWSER.test(line)) && !DRIVEN.test(line),
-  Moorage: ({ program, executable, line }) =>
+  Moorage: ({ executable, line }) =>
     /^moorage$/i.test(executable) ||
     line.includes(" --class=moorage") ||
-    (program === "moorage" && !/ (ls|status|attach|log)\b/.test(line)),
+    /^\S*node .*\/moorage(\.js)?( --json)?($| (?!ls|status|attach|log))/.test(line),
 };
 const CHECKS = Object.entries(KINDS);
 
 /** What kind of shared service a process is, if it is one: started in one session, but serving more. */
-export function sharedServiceKind(row: ProcessRow): string | null {
-  const candidate = {
-    row,
-    executable: executableOf(row),
-    program: programOf(row),
-    line: wordsOf(row).join(" "),
-  };
-  return CHECKS.find(([, matches]) => matches(candidate))?.[0] ?? null;
-}
+export const sharedServiceKind = memoize(
+  (row: ProcessRow) => `${isDaemon(row)}${commandKey(row)}`,
+  (row): string | null => {
+    const candidate = {
+      row,
+      executable: executableOf(row),
+      program: programOf(row),
+      line: wordsOf(row).join(" "),
+    };
+    return CHECKS.find(([, matches]) => matches(candidate))?.[0] ?? null;
+  },
+);

@@ -105,11 +105,9 @@ export class LocalMachine implements Machine {
     const timeLeft = () => Math.max(1, Math.round(deadline - performance.now()));
     const ask = async (timeoutMs: number) => {
       const argv = tmuxArgv(socket, LIST_PANES);
-      const result = await this.run(argv, { timeoutMs });
-      return parseListing(
-        socket,
-        lostServer(result) ? await this.run(argv, { timeoutMs: timeLeft() }) : result,
-      );
+      const run = (ms: number) => this.#platform.runForSweep(argv, { timeoutMs: ms }, this.#environment);
+      const result = await run(timeoutMs);
+      return parseListing(socket, lostServer(result) ? await run(timeLeft()) : result);
     };
 
     return attempt(async () => {

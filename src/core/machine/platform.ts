@@ -2,6 +2,7 @@ import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Glimpse } from "./machine.ts";
 import type { Leads } from "./relevance.ts";
+import type { runProgram } from "./run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
 
 export type TableDepth = Pick<SnapshotRequest, "memory" | "ports">;
@@ -14,5 +15,6 @@ export interface Platform {
   identify(pids: number[]): Promise<Glimpse[]>;
   /** The tmux server that still listens on a socket path which no longer leads to it. */
   hiddenServer(socketPath: string): Promise<ProcessIdentity | null>;
+  runForSweep: typeof runProgram;
   dispose(): void;
 }

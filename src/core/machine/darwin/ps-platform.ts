@@ -4,7 +4,7 @@ import { indexBy } from "../../support/collections.ts";
 import type { Machine } from "../machine.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import { type Leads, selectRelevant } from "../relevance.ts";
-import { outputOf } from "../run-program.ts";
+import { outputOf, runProgram } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
   PS_COLUMNS,
@@ -22,6 +22,7 @@ const SLOW_TOOL_TIMEOUT_MS = 180_000;
 
 /** macOS through its own tools. Any other system that has no `/proc` gets the part that `ps` alone gives. */
 export class PsPlatform implements Platform {
+  readonly runForSweep = runProgram;
   readonly #machine: Pick<Machine, "run">;
   readonly #isMac: boolean;
   readonly #oneAtATime = new PQueue({ concurrency: 1 });

@@ -7,7 +7,7 @@ import type { Leads } from "../relevance.ts";
 import { withinCgroup } from "./cgroup.ts";
 import { parseMeminfo } from "./parse.ts";
 import { ProcReader } from "./proc-reader.ts";
-import type { WorkerCall } from "./proc-worker.ts";
+import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
 
 type WorkerReply = Reply<{ value: unknown }>;
 
@@ -46,6 +46,11 @@ export class LinuxPlatform implements Platform {
     return pids.length > 200 ? this.#inWorker("identify", pids) : this.#reader.identify(pids);
   }
 
+  /** Forking a process of our size takes milliseconds, so the programs that every sweep runs are started there too. */
+  runForSweep(...args: Parameters<WorkerMethods["runProgram"]>) {
+    return this.#inWorker("runProgram", ...args);
+  }
+
   hiddenServer(socketPath: string) {
     return this.#inWorker("hiddenServer", socketPath);
   }
@@ -54,16 +59,16 @@ export class LinuxPlatform implements Platform {
     void this.#worker?.terminate();
   }
 
-  async #inWorker<Method extends keyof ProcReader>(
+  async #inWorker<Method extends keyof WorkerMethods>(
     method: Method,
-    ...args: Parameters<ProcReader[Method]>
-  ): Promise<ReturnType<ProcReader[Method]>> {
+    ...args: Parameters<WorkerMethods[Method]>
+  ): Promise<Awaited<ReturnType<WorkerMethods[Method]>>> {
     this.#worker ??= this.#startWorker();
     const call: WorkerCall = { id: this.#nextId++, method, args };
     const reply = new Promise<WorkerReply>((resolve) => this.#calls.set(call.id, resolve));
     this.#worker.ref();
     this.#worker.postMessage(call);
-    return unwrap(await reply).value as ReturnType<ProcReader[Method]>;
+    return unwrap(await reply).value as Awaited<ReturnType<WorkerMethods[Method]>>;
   }
 
   #startWorker(): Worker {
@@ -72,7 +77,8 @@ export class LinuxPlatform implements Platform {
       execArgv: [],
     });
     let cause = "its thread stopped";
-    worker.on("message", ({ id, reply }: { id: number; reply: WorkerReply }) => {
+    worker.on("message", (text: string) => {
+      const { id, reply }: { id: number; reply: WorkerReply } = JSON.parse(text);
       this.#calls.get(id)?.(reply);
       this.#calls.delete(id);
       if (this.#calls.size === 0) worker.unref();

@@ -15,6 +15,7 @@ import {
   type Stat,
   type Usage,
 } from "./parse.ts";
+import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counter.ts";
 import { ProcFiles } from "./proc-files.ts";
 
 type Scanned = Stat & Pick<ProcessRow, "markers" | "tty">;
@@ -25,26 +26,35 @@ const UNMEASURED: Usage = { memoryBytes: null, rssBytes: null, swapBytes: null }
 export class ProcReader {
   readonly #files: ProcFiles;
   #scanned = new Map<number, Scanned>();
+  /** Pids that were read since the scan began. */
+  readonly #fresh = new Set<number>();
+  #counters: (PidCounter | null)[] = [];
   #boot: string | undefined;
 
   constructor(root: string) {
     this.#files = new ProcFiles(root);
   }
 
-  /** The first half of a table: who is running. */
+  /** The first half of a table: who is running. Only pids that may be new are read. */
   scan(): void {
+    const pids = this.#files.pids();
+    const counter = this.#pidCounter();
+    // Counted from two scans back, so that a process caught between fork and exec gets a second look.
+    const mayBeNew = handedOutBetween(this.#counters[0] ?? null, counter);
     const scanned = new Map<number, Scanned>();
-    for (const pid of this.#files.pids()) {
-      const stat = this.#files.stat(pid);
-      if (stat) scanned.set(pid, this.#withOrigin(stat));
+    this.#fresh.clear();
+    for (const pid of pids) {
+      const process = (!mayBeNew(pid) && this.#scanned.get(pid)) || this.#read(pid);
+      if (process) scanned.set(pid, process);
     }
     if (scanned.size === 0) throw new Error(`${this.#files.root} lists no processes.`);
     this.#scanned = scanned;
+    this.#counters = [this.#counters[1] ?? null, counter];
   }
 
-  /** The second half: the details of those that matter. */
+  /** The second half: the details of those that matter, all of them read in this pass. */
   measure(depth: TableDepth, leads: Leads): ProcessRow[] {
-    const { measure, context } = selectRelevant([...this.#scanned.values()], leads);
+    const { measure, context } = this.#selectFresh(leads);
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
     const listeners = depth.ports ? this.#listeners() : null;
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
@@ -82,14 +92,40 @@ export class ProcReader {
     return null;
   }
 
+  /** An unrelated process never becomes related, so it is enough to read again those that were. */
+  #selectFresh(leads: Leads): ReturnType<typeof selectRelevant<Scanned>> {
+    const selection = selectRelevant([...this.#scanned.values()], leads);
+    let moved = false;
+    for (const { pid, parentPid, leaderPid } of [...selection.measure, ...selection.context]) {
+      if (this.#fresh.has(pid)) continue;
+      const known = this.#scanned.get(pid);
+      const now = this.#read(pid);
+      if (now) this.#scanned.set(pid, now);
+      else this.#scanned.delete(pid);
+      moved ||= now !== known || now?.parentPid !== parentPid || now.leaderPid !== leaderPid;
+    }
+    return moved ? this.#selectFresh(leads) : selection;
+  }
+
   /** What a process inherited is read once, and again only after it ran another program or lost its terminal. */
-  #withOrigin(stat: Stat): Scanned {
-    const known = this.#scanned.get(stat.pid);
+  #read(pid: number): Scanned | null {
+    this.#fresh.add(pid);
+    const stat = this.#files.stat(pid);
+    if (!stat) return null;
+    const known = this.#scanned.get(pid);
     if (known?.start === stat.start && known.name === stat.name && known.hasTerminal === stat.hasTerminal) {
       return Object.assign(known, stat);
     }
-    const markers = parseMarkers(parseEnviron(this.#files.read(stat.pid, "environ") ?? ""));
-    return { ...stat, markers, tty: markers || stat.hasTerminal ? null : this.#inputTty(stat.pid) };
+    const markers = parseMarkers(parseEnviron(this.#files.read(pid, "environ") ?? ""));
+    return { ...stat, markers, tty: markers || stat.hasTerminal ? null : this.#inputTty(pid) };
+  }
+
+  #pidCounter(): PidCounter | null {
+    try {
+      return parsePidCounter(this.#text("loadavg"), this.#text("stat"), this.#text("sys/kernel/pid_max"));
+    } catch {
+      return null;
+    }
   }
 
   #inputTty(pid: number): string | null {
@@ -112,13 +148,29 @@ export class ProcReader {
   }
 
   #row(process: Scanned, bootedAt: number, usage: Usage, ports: number[] | null): ProcessRow {
-    const { hasTerminal, cpuMs, ...outline } = process;
+    // Field by field: spreading two objects into a third costs more than reading the files did.
+    const { pid, start, name, parentPid, leaderPid, groupId, frontGroupId, stopped, markers, tty } = process;
+    const { memoryBytes, rssBytes, swapBytes } = usage;
+    const startedAt = Math.round(bootedAt + start * MS_PER_TICK);
+    const argv = parseCmdline(this.#files.read(pid, "cmdline") ?? "");
+    const boot = this.#bootId();
     return {
-      ...outline,
-      ...usage,
-      boot: this.#bootId(),
-      startedAt: Math.round(bootedAt + process.start * MS_PER_TICK),
-      argv: parseCmdline(this.#files.read(process.pid, "cmdline") ?? ""),
+      boot,
+      pid,
+      start,
+      startedAt,
+      name,
+      argv,
+      parentPid,
+      leaderPid,
+      groupId,
+      frontGroupId,
+      stopped,
+      markers,
+      tty,
+      memoryBytes,
+      rssBytes,
+      swapBytes,
       ports,
     };
   }

@@ -1,0 +1,31 @@
+import { readdirSync } from "node:fs";
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { formatBytes } from "../src/protocol/format.ts";
+import { Sandbox } from "../test/support/sandbox.ts";
+import { missed } from "./measure.ts";
+
+const all = readdirSync(new URL(".", import.meta.url)).flatMap(
+  (file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? [],
+);
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
+const unknown = wanted.filter((name) => !all.includes(name));
+if (unknown.length > 0)
+  throw new Error(`There is no benchmark ${unknown.join(", ")}. There are: ${all.join(", ")}.`);
+
+console.log(
+  `${availableParallelism()} × ${cpus()[0]?.model}, ${formatBytes(totalmem())}, Node ${process.versions.node}`,
+);
+for (const name of wanted) {
+  console.log(`\n## ${name}`);
+  const box = new Sandbox();
+  const interrupt = () => void box.dispose().then(() => process.exit(130));
+  process.once("SIGINT", interrupt);
+  try {
+    await (await import(`./${name}.bench.ts`)).default(box);
+  } finally {
+    process.off("SIGINT", interrupt);
+    await box.dispose();
+  }
+}
+console.log(missed.length > 0 ? `\nMissed: ${missed.join("; ")}` : "\nEvery target was met.");
+process.exit(missed.length > 0 ? 1 : 0);

@@ -1,0 +1,45 @@
+export const missed: string[] = [];
+
+export const percentile = (values: number[], fraction: number): number =>
+  values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.ceil(values.length * fraction) - 1)] ??
+  Number.NaN;
+
+export const median = (values: number[]): number => percentile(values, 0.5);
+
+export async function timed(work: () => unknown): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** Median milliseconds of each contender. They take turns, so that a busy moment hits all alike. */
+export async function race<Name extends string>(
+  contenders: Record<Name, () => unknown>,
+  rounds = 21,
+  warmUp = 3,
+) {
+  const entries = Object.entries(contenders) as [Name, () => unknown][];
+  const times = entries.map((): number[] => []);
+  for (let round = -warmUp; round < rounds; round++) {
+    for (const [index, [, work]] of entries.entries()) {
+      const ms = await timed(work);
+      if (round >= 0) times[index].push(ms);
+    }
+  }
+  return Object.fromEntries(entries.map(([name], index) => [name, median(times[index])])) as Record<
+    Name,
+    number
+  >;
+}
+
+const round = (value: number) => String(Number(value.toPrecision(3)));
+
+export function figure(name: string, value: number, unit = ""): void {
+  console.log(`  ${name.padEnd(72)} ${round(value).padStart(8)} ${unit}`);
+}
+
+export function target(name: string, value: number, atMost: number, unit = "×"): void {
+  const met = value <= atMost;
+  if (!met) missed.push(name);
+  figure(name, value, `${unit.padEnd(3)} ${met ? "met" : "MISSED"} (at most ${round(atMost)})`);
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { Id } from "./names.ts";
+import { Session } from "./sessions.ts";
+
+/** A live session, or a node that is asleep. `memoryBytes` is from the last sample or sweep. */
+export const SessionStatus = Session.pick({
+  name: true,
+  ref: true,
+  title: true,
+  project: true,
+  claim: true,
+  nodeId: true,
+  agent: true,
+  turn: true,
+  lastActiveAt: true,
+  memoryBytes: true,
+}).extend({
+  projectId: Id.nullable(),
+  /** The machine's label. */
+  machine: z.string(),
+  asleep: z.boolean(),
+  watched: z.boolean(),
+  /** What happened while nobody watched. It is cleared once someone does. */
+  unread: z.object({ kind: z.enum(["needs-you", "finished"]), at: z.number() }).nullable(),
+  /** It will be closed when its turn and its jobs end. */
+  finishing: z.boolean(),
+});
+export type SessionStatus = z.infer<typeof SessionStatus>;
+
+/** What "Close idle" or "Close all" does with one session. Closing is putting to sleep. */
+export const Closing = SessionStatus.pick({ ref: true, title: true, machine: true }).extend({
+  action: z.enum(["close", "defer", "keep"]),
+  reason: z.string(),
+});
+export type Closing = z.infer<typeof Closing>;
