@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { AgentName, Conversation, ConversationId, InstalledAgent } from "./agents.ts";
 import { LIMITS } from "./limits.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
+import { Closing, SessionStatus } from "./status.ts";
 import { Frame, Viewport } from "./workspace.ts";
 
 type Right = "read" | "write";
@@ -78,6 +80,8 @@ export const operations = {
       title: Title.optional(),
       frame: Frame.optional(),
       command: Command.optional(),
+      /** One of `agents.installed`, in place of a command. */
+      agent: AgentName.optional(),
     },
     { nodeId: Id, projectId: Id, name: z.string() },
   ),
@@ -132,6 +136,43 @@ export const operations = {
     { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
   ),
   "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
+
+  /** A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so. */
+  "window.report": operation("read", { visible: z.boolean() }, {}),
+  /** What the `sessions` topic holds for one machine, looked at afresh. */
+  "machine.status": operation(
+    "read",
+    { machine: MachineId },
+    { sessions: z.array(SessionStatus), warnings: z.array(z.string()) },
+  ),
+  /** The agents on the login shell's `PATH`. They are looked for once, unless `refresh` is set. */
+  "agents.installed": operation(
+    "read",
+    { machine: MachineId, refresh: z.boolean().optional() },
+    { agents: z.array(InstalledAgent) },
+  ),
+  /** A project's conversations from the agents' own stores, newest first. `warnings` names a store that failed. */
+  "conversations.list": operation(
+    "read",
+    { projectId: Id, refresh: z.boolean().optional() },
+    { conversations: z.array(Conversation), warnings: z.array(z.string()) },
+  ),
+  /** Gives the node that has it, woken if need be, or else a new one. One from `ended` needs no project. */
+  "conversation.resume": operation(
+    "write",
+    { agent: AgentName, id: ConversationId, projectId: Id.optional() },
+    { nodeId: Id, projectId: Id },
+  ),
+  /** What closing would do with each live node. `idle` defers nothing. */
+  "closing.plan": operation("read", { which: z.enum(["idle", "all"]) }, { closings: z.array(Closing) }),
+  /** Judges those sessions again, and tells what it did with each. */
+  "closing.run": operation(
+    "write",
+    { which: z.enum(["idle", "all"]), sessions: z.array(SessionRef).max(LIMITS.nodes) },
+    { closings: z.array(Closing) },
+  ),
+  /** Takes the finishing mark off. */
+  "closing.cancel": operation("write", { sessions: z.array(SessionRef).max(LIMITS.nodes) }, {}),
 
   /** Gives an orphan a node: in that project, or else in the one whose folder holds the session's. */
   "session.adopt": operation(

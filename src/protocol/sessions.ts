@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
 import { Id, ProcessIdentity, SessionName, SessionRef, Socket } from "./names.ts";
 
@@ -44,7 +45,9 @@ export const Session = z.object({
   /** False only when it is known that no more than an idle shell runs. */
   busy: z.boolean(),
   lastActiveAt: z.number().nullable(),
-  agent: z.object({ name: z.string(), pid: z.int() }).nullable(),
+  agent: Presence.nullable(),
+  /** Null with no agent. */
+  turn: Turn.nullable(),
   ports: Ports,
   processes: z.array(Process).nullable(),
   sharedServices: z.array(SharedService),

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { EndedConversation } from "./agents.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
 import { Notice } from "./notices.ts";
+import { SessionStatus } from "./status.ts";
 import { Workspace } from "./workspace.ts";
 
 /** State that is pushed whole: once on subscribing, and again whenever it changes. */
@@ -10,6 +12,10 @@ export const topics = {
   /** This machine is read every 30 s while anyone subscribes, and by every sweep. */
   memory: z.record(MachineId, MemoryReading),
   notices: z.array(Notice),
+  /** On every machine: nodes in the order they were made, then sessions that have none. */
+  sessions: z.array(SessionStatus),
+  /** Newest first. */
+  ended: z.array(EndedConversation),
 };
 
 export type Topic = keyof typeof topics;
