@@ -1,6 +1,11 @@
 import { app, session, shell } from "electron";
+import { APP_URL } from "./scheme.ts";
+import { showWindow } from "./window.ts";
 
-const ALLOWED_PERMISSIONS = ["clipboard-sanitized-write"];
+/** The page asks to open this after a click on a notification, since it cannot raise its own window. */
+const SHOW_WINDOW_URL = `${APP_URL}show-window`;
+
+const ALLOWED_PERMISSIONS = ["clipboard-sanitized-write", "notifications"];
 
 /** The page never navigates and opens no window. Web links go to the user's browser. */
 export function lockDownContents(): void {
@@ -8,7 +13,8 @@ export function lockDownContents(): void {
     contents.on("will-frame-navigate", (event) => event.url === contents.getURL() || event.preventDefault());
     contents.on("will-attach-webview", (event) => event.preventDefault());
     contents.setWindowOpenHandler(({ url }) => {
-      if (/^https?:\/\//i.test(url)) shell.openExternal(url).catch(() => {});
+      if (url === SHOW_WINDOW_URL) showWindow();
+      else if (/^https?:\/\//i.test(url)) shell.openExternal(url).catch(() => {});
       return { action: "deny" };
     });
   });

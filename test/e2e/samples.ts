@@ -1,6 +1,8 @@
+import type { Presence } from "../../src/protocol/agents.ts";
 import type { ReplyOf } from "../../src/protocol/operations.ts";
 import { LOCAL } from "../../src/protocol/places.ts";
 import type { Process, Session, Stray, Sweep } from "../../src/protocol/sessions.ts";
+import type { SessionStatus } from "../../src/protocol/status.ts";
 import type { StateOf } from "../../src/protocol/topics.ts";
 import type { CanvasNode, Project } from "../../src/protocol/workspace.ts";
 import { MB } from "../support/sandbox.ts";
@@ -53,9 +55,40 @@ export const session = (id: string, changes: Partial<Session> = {}): Session => 
   busy: true,
   lastActiveAt: null,
   agent: null,
+  turn: null,
   ports: [],
   processes: [],
   sharedServices: [],
+  ...changes,
+});
+
+export const presence = (changes: Partial<Presence> = {}): Presence => ({
+  name: "claude",
+  label: "Claude Code",
+  pid: 100,
+  conversation: "talk-1",
+  unresumable: null,
+  ...changes,
+});
+
+/** It has an agent if it has a turn. */
+export const status = (id: string, changes: Partial<SessionStatus> = {}): SessionStatus => ({
+  name: `nt-${id}`,
+  ref: refOf(id),
+  title: id,
+  project: "shop",
+  projectId: "shop",
+  claim: "node",
+  nodeId: id,
+  agent: changes.turn ? presence() : null,
+  turn: null,
+  lastActiveAt: null,
+  memoryBytes: 100 * MB,
+  machine: "workstation",
+  asleep: false,
+  watched: false,
+  unread: null,
+  finishing: false,
   ...changes,
 });
 

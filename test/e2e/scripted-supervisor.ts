@@ -20,6 +20,7 @@ const RENDERER = fileURLToPath(new URL("../../out/renderer", import.meta.url));
 export class ScriptedSupervisor {
   readonly answers: Answers = {
     "workspace.welcome": () => ({ ok: true }),
+    "window.report": () => ({ ok: true }),
     "project.update": () => ({ ok: true }),
     "terminal.attach": ({ stream, nodeId }) => {
       this.streams.set(nodeId, stream);
@@ -35,6 +36,8 @@ export class ScriptedSupervisor {
     workspace: { projects: [project()], nodes: [], lastActiveProjectId: null },
     memory: memoryAt(0.5),
     notices: [],
+    sessions: [],
+    ended: [],
   };
   readonly #http = createServer(sirv(RENDERER));
   readonly #sockets = new WebSocketServer({ server: this.#http, path: "/socket" });

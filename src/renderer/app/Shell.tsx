@@ -1,44 +1,72 @@
-import { Plus } from "lucide-react";
-import { useEffect } from "react";
+import { Columns3, PanelLeft, Plus } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
+import { NewAgentMenu } from "../agents/NewAgentMenu.tsx";
+import { Attention } from "../attention/Attention.tsx";
+import { Board } from "../board/Board.tsx";
 import { addTerminal } from "../canvas/actions.ts";
 import { Canvas } from "../canvas/Canvas.tsx";
 import { ReconnectingMark } from "../connection/ReconnectingMark.tsx";
+import { Conversations } from "../conversations/Conversations.tsx";
 import { EndDialog } from "../ending/EndDialog.tsx";
 import { MemoryPill } from "../memory/MemoryPill.tsx";
 import { NoticeBanners } from "../notices/NoticeBanners.tsx";
 import { ClosedProjects } from "../projects/ClosedProjects.tsx";
 import { NoOpenProject } from "../projects/NoOpenProject.tsx";
 import { ProjectTabs } from "../projects/ProjectTabs.tsx";
+import { Sidebar } from "../sessions/Sidebar.tsx";
+import { Strip } from "../strip/Strip.tsx";
+import { IconButton } from "../ui/IconButton.tsx";
 import { useActiveProject } from "../workspace/navigation.ts";
 import { WelcomeFailure } from "../workspace/WelcomeFailure.tsx";
+import { useViews } from "./views.ts";
 
 export function Shell() {
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
-  const projectName = project?.name;
-
-  useEffect(() => {
-    document.title = projectName ? `${projectName} – Moorage` : "Moorage";
-  }, [projectName]);
+  const { sidebar, board } = useViews();
 
   return (
     <div className="shell">
       <header className="top-bar">
+        <IconButton
+          icon={PanelLeft}
+          label="Sessions sidebar"
+          aria-pressed={sidebar}
+          onClick={() => useViews.setState({ sidebar: !sidebar })}
+        />
         <ProjectTabs machine={machine} />
         <ReconnectingMark />
+        <Attention projectName={project?.name} />
         <ClosedProjects />
+        <button
+          type="button"
+          className="button quiet"
+          aria-label="Board"
+          aria-pressed={board}
+          onClick={() => useViews.setState({ board: !board })}
+        >
+          <Columns3 /> <span className="when-wide">Board</span>
+        </button>
+        {project && <Conversations project={project} />}
+        {project && <NewAgentMenu project={project} />}
         {project && (
           <button type="button" className="button" onClick={() => addTerminal(project.id)}>
             <Plus /> New terminal
           </button>
         )}
       </header>
+      <Strip />
       <WelcomeFailure />
       <NoticeBanners />
       <main className="stage">
-        {project ? <Canvas key={project.id} project={project} /> : <NoOpenProject machine={machine} />}
-        <MemoryPill key={machine} machine={machine} />
+        {sidebar && <Sidebar />}
+        <div className="stage-view">
+          {/* The board replaces the canvas, since a terminal left attached below it would count as watched. */}
+          {board && <Board />}
+          {!board &&
+            (project ? <Canvas key={project.id} project={project} /> : <NoOpenProject machine={machine} />)}
+          <MemoryPill key={machine} machine={machine} />
+        </div>
       </main>
       <EndDialog />
     </div>

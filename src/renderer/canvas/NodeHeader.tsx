@@ -1,6 +1,7 @@
 import { Pencil, X } from "lucide-react";
 import { useState } from "react";
 import type { CanvasNode } from "../../protocol/workspace.ts";
+import { NodeFacts } from "../agents/NodeFacts.tsx";
 import { callOrReport } from "../connection/connection.ts";
 import { closeNode } from "../ending/requests.ts";
 import { IconButton } from "../ui/IconButton.tsx";
@@ -48,6 +49,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         label={`Rename ${title}`}
         onClick={() => setRenaming(true)}
       />
+      {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}
       <IconButton
         icon={X}

@@ -9,3 +9,11 @@ export async function addTerminal(projectId: string, frame?: Frame): Promise<voi
   });
   if (reply.ok) travelTo(reply);
 }
+
+export async function addAgent(projectId: string, agent: string): Promise<void> {
+  const reply = await callOrReport("Could not start the agent", "node.create", {
+    place: { projectId },
+    agent,
+  });
+  if (reply.ok) travelTo(reply);
+}

@@ -1,5 +1,7 @@
 import { useState } from "react";
 import type { Process } from "../../protocol/sessions.ts";
+import { AgentTurn } from "../agents/AgentTurn.tsx";
+import { ClosingConfirmation } from "../closing/ClosingConfirmation.tsx";
 import { identityOf, withDescendants } from "../processes/tree.ts";
 import { Message } from "../ui/Message.tsx";
 import { Confirmation } from "./Confirmation.tsx";
@@ -12,6 +14,8 @@ export function EndDialog() {
   const question = useQuestion((state) => state.question);
   if (!question) return null;
   const { id, matter, answer } = question;
+  if (matter.about === "closing")
+    return <ClosingConfirmation key={id} closings={matter.closings} answer={answer} />;
   if (matter.about === "sessions") return <SessionsConfirmation key={id} {...matter} answer={answer} />;
   return (
     <Confirmation key={id} {...matter} onConfirm={() => answer({ spare: [] })} onCancel={() => answer(null)}>
@@ -38,6 +42,9 @@ function SessionsConfirmation({
       onConfirm={() => answer({ spare: [...spared].map(identityOf) })}
       onCancel={() => answer(null)}
     >
+      {subject.kind === "session" && sessions?.[0] && (
+        <AgentTurn agent={sessions[0].agent} turn={sessions[0].turn} />
+      )}
       {subject.kind === "session" ? (
         <EndingProcesses processes={members.filter((member) => !member.leftTree)} />
       ) : (

@@ -1,4 +1,5 @@
 import type { Process, Session } from "../../protocol/sessions.ts";
+import { AgentTurn } from "../agents/AgentTurn.tsx";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
 import { namePorts } from "../processes/ports.ts";
 import { processKey } from "../processes/tree.ts";
@@ -36,11 +37,12 @@ export function EndingSessions({ sessions }: { sessions: Session[] }) {
   if (sessions.length === 0) return null;
   return (
     <ul className="ending-list" aria-label="What would end">
-      {largestFirst(sessions).map(({ socket, name, title, busy, memoryBytes }) => (
+      {largestFirst(sessions).map(({ socket, name, title, busy, agent, turn, memoryBytes }) => (
         <li key={`${socket}/${name}`} className="ending-line">
           <span className="ending-text truncate" title={name}>
             {title ?? name}
           </span>
+          <AgentTurn agent={agent} turn={turn} />
           {!busy && <span className="muted">idle shell</span>}
           <MemoryFigure bytes={memoryBytes} />
         </li>

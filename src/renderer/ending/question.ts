@@ -2,6 +2,7 @@ import { create } from "zustand";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
+import type { Closing } from "../../protocol/status.ts";
 import type { Subject } from "./wording.ts";
 
 export type SessionsMatter = { about: "sessions"; subject: Subject; preview: Reply<{ sessions: Session[] }> };
@@ -13,10 +14,15 @@ export type ProcessesMatter = {
   processes: Process[];
   cautions: string[];
 };
+export type ClosingMatter = { about: "closing"; closings: Closing[] };
 
 /** Null when the user declined. */
 export type Answer = { spare: ProcessIdentity[] } | null;
-type Question = { id: number; matter: SessionsMatter | ProcessesMatter; answer(answer: Answer): void };
+type Question = {
+  id: number;
+  matter: SessionsMatter | ProcessesMatter | ClosingMatter;
+  answer(answer: Answer): void;
+};
 
 export const useQuestion = create<{ question: Question | null }>(() => ({ question: null }));
 

@@ -47,7 +47,7 @@ export async function endSessions(chosen: Named[]): Promise<Report | null> {
   return outcome?.report ?? null;
 }
 
-export async function closeNode({ session, title }: CanvasNode): Promise<void> {
+export async function closeNode({ session, title }: Pick<CanvasNode, "session" | "title">): Promise<void> {
   const outcome = await runEnding({
     subject: { kind: "session", name: title, hasNode: true },
     sessions: [session],

@@ -16,7 +16,10 @@ export function usePopover() {
     if (!open) return;
     focusMoved.current = false;
     const onPress = ({ target }: PointerEvent) =>
-      target instanceof Element && target.closest(".canvas") && leave();
+      target instanceof Element &&
+      target.closest(".canvas") &&
+      !target.closest("[aria-expanded=true]") &&
+      leave();
     document.addEventListener("pointerdown", onPress, { capture: true });
     return () => document.removeEventListener("pointerdown", onPress, { capture: true });
   }, [open, leave]);

@@ -1,5 +1,6 @@
 import { plural } from "../../../protocol/format.ts";
 import type { Claim, Session } from "../../../protocol/sessions.ts";
+import { AgentTurn } from "../../agents/AgentTurn.tsx";
 import { PortLinks } from "../../processes/PortLinks.tsx";
 import { usePending } from "../../ui/use-pending.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
@@ -90,6 +91,7 @@ export function SessionRow({ line, cpu, now, largestBytes, selected, actions, on
               {chip.text}
             </span>
           )}
+          <AgentTurn agent={session.agent} turn={session.turn} />
           <PortLinks ports={session.ports} />
         </div>
         <p className="session-details truncate">{detailsOf(session, projectClosed)}</p>

@@ -46,8 +46,15 @@ function memberLines(session: Session, view: View, cpu: Cpu): Line[] {
     key: `${sessionKey(session)}/${id}`,
     text,
   });
-  if (session.processes === null) return [note("unmeasured", "Its processes could not be measured.")];
+  const { agent } = session;
+  const agentLines = [
+    ...(agent ? [note("conversation", `Conversation: ${agent.conversation ?? "unknown"}`)] : []),
+    ...(agent?.unresumable ? [note("unresumable", `Cannot be slept. ${agent.unresumable}`)] : []),
+  ];
+  if (session.processes === null)
+    return [...agentLines, note("unmeasured", "Its processes could not be measured.")];
   return [
+    ...agentLines,
     ...treeLines(session.processes, session, view, cpu),
     ...(session.processes.length === 0 ? [note("empty", "No process is running in it.")] : []),
     ...session.sharedServices.map(({ pid, kind, command }) =>

@@ -1,0 +1,74 @@
+import { Bot, ChevronDown, RefreshCw } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useCallback, useRef } from "react";
+import type { Project } from "../../protocol/workspace.ts";
+import { addAgent } from "../canvas/actions.ts";
+import { call } from "../connection/connection.ts";
+import { useRead } from "../connection/use-read.ts";
+import { Message } from "../ui/Message.tsx";
+
+export function NewAgentMenu({ project }: { project: Project }) {
+  const started = useRef(false);
+
+  function keepFocusForTerminal(event: Event) {
+    if (started.current) event.preventDefault();
+    started.current = false;
+  }
+
+  function start(agent: string) {
+    started.current = true;
+    void addAgent(project.id, agent);
+  }
+
+  return (
+    <DropdownMenu.Root>
+      <DropdownMenu.Trigger className="button">
+        <Bot /> New agent <ChevronDown />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          className="floating menu agent-menu"
+          align="end"
+          sideOffset={6}
+          collisionPadding={8}
+          onCloseAutoFocus={keepFocusForTerminal}
+        >
+          <InstalledAgents machine={project.machine} onChoose={start} />
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+function InstalledAgents({ machine, onChoose }: { machine: string; onChoose(agent: string): void }) {
+  const { reply, reading, refresh } = useRead(
+    useCallback((refresh) => call("agents.installed", { machine, refresh }), [machine]),
+  );
+
+  function lookAgain(event: Event) {
+    event.preventDefault();
+    void refresh();
+  }
+
+  return (
+    <>
+      {!reply && <p className="list-remark">Looking for agents…</p>}
+      {reply?.ok === false && (
+        <Message tone="failure" title="Could not look for agents" details={[reply.reason]} />
+      )}
+      {reply?.ok && reply.agents.length === 0 && (
+        <p className="list-remark">No agent is on your login shell’s PATH.</p>
+      )}
+      {reply?.ok &&
+        reply.agents.map(({ name, label }) => (
+          <DropdownMenu.Item key={name} className="menu-item" onSelect={() => onChoose(name)}>
+            <span className="truncate">{label}</span>
+          </DropdownMenu.Item>
+        ))}
+      <DropdownMenu.Separator className="menu-separator" />
+      <DropdownMenu.Item className="menu-item" onSelect={lookAgain}>
+        <RefreshCw className={reading ? "muted spinning" : "muted"} /> Look again
+      </DropdownMenu.Item>
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { BellPlus, Hand } from "lucide-react";
+import { useEffect, useState } from "react";
+import { needsYou } from "../sessions/status.ts";
+import { useStatuses } from "../sessions/statuses.ts";
+import { IconButton } from "../ui/IconButton.tsx";
+import { JUMP_KEY, jumpToNext } from "./jump.ts";
+import { notificationPermission } from "./notifications.ts";
+import "./attention.css";
+
+/** How many need you: on a button, in the window's title and on the app's badge. */
+export function Attention({ projectName }: { projectName: string | undefined }) {
+  const count = useStatuses(({ all }) => all.filter(needsYou).length);
+
+  useEffect(() => {
+    const title = projectName ? `${projectName} – Moorage` : "Moorage";
+    document.title = count > 0 ? `(${count}) ${title}` : title;
+  }, [projectName, count]);
+
+  useEffect(() => {
+    // A browser may refuse a badge to a page that is not installed. The title still has the count.
+    if ("setAppBadge" in navigator) navigator.setAppBadge(count).catch(() => {});
+  }, [count]);
+
+  return (
+    <>
+      {count > 0 && (
+        <button
+          type="button"
+          className="button needs-you figure"
+          title={`Go to the next (${JUMP_KEY})`}
+          onClick={jumpToNext}
+        >
+          <Hand /> {count} {count === 1 ? "needs" : "need"} you
+        </button>
+      )}
+      <AllowNotifications />
+    </>
+  );
+}
+
+function AllowNotifications() {
+  const [permission, setPermission] = useState(notificationPermission);
+  if (permission !== "default") return null;
+  return (
+    <IconButton
+      icon={BellPlus}
+      label="Allow notifications"
+      onClick={async () => setPermission(await Notification.requestPermission())}
+    />
+  );
+}

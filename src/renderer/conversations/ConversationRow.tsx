@@ -1,0 +1,51 @@
+import { formatDuration } from "../../protocol/format.ts";
+import type { InputOf } from "../../protocol/operations.ts";
+import { callOrReport } from "../connection/connection.ts";
+import { useClock } from "../ui/use-clock.ts";
+import { usePending } from "../ui/use-pending.ts";
+import { travelTo } from "../workspace/navigation.ts";
+import "./conversations.css";
+
+type Props = {
+  request: InputOf<"conversation.resume">;
+  title: string | null;
+  details: string;
+  at: number;
+  state?: "live" | "asleep";
+  onTravel(): void;
+};
+
+export function ConversationRow({ request, title, details, at, state, onTravel }: Props) {
+  const age = useClock((nowMs) => (nowMs - at < 60_000 ? "just now" : `${formatDuration(nowMs - at)} ago`));
+  const [resuming, run] = usePending();
+  const name = title ?? request.id;
+  const action = state === "live" ? "Go to" : "Resume";
+
+  async function resume() {
+    const reply = await callOrReport("Could not resume the conversation", "conversation.resume", request);
+    if (!reply.ok) return;
+    onTravel();
+    travelTo(reply);
+  }
+
+  return (
+    <li className="conversation">
+      <div className="conversation-text" title={`${name}\n${request.id}`}>
+        <p className="truncate">{name}</p>
+        <p className="truncate muted">
+          {details} · {age}
+        </p>
+      </div>
+      {state && <span className={state === "live" ? "chip success" : "chip"}>{state}</span>}
+      <button
+        type="button"
+        className="button small"
+        aria-label={`${action} ${name}`}
+        aria-busy={resuming}
+        onClick={() => run(resume)}
+      >
+        {action}
+      </button>
+    </li>
+  );
+}

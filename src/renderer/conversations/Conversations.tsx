@@ -1,0 +1,72 @@
+import { MessagesSquare, RefreshCw } from "lucide-react";
+import { useCallback } from "react";
+import type { Conversation } from "../../protocol/agents.ts";
+import type { Project } from "../../protocol/workspace.ts";
+import { call } from "../connection/connection.ts";
+import { useRead } from "../connection/use-read.ts";
+import { IconButton } from "../ui/IconButton.tsx";
+import { Message } from "../ui/Message.tsx";
+import { PopoverMenu } from "../ui/PopoverMenu.tsx";
+import { ConversationRow } from "./ConversationRow.tsx";
+
+function stateOf({ live, nodeId }: Conversation): "live" | "asleep" | undefined {
+  if (live) return "live";
+  return nodeId === null ? undefined : "asleep";
+}
+
+export function Conversations({ project }: { project: Project }) {
+  return (
+    <PopoverMenu
+      label="Conversations"
+      trigger={
+        <button type="button" className="button quiet" aria-label="Conversations">
+          <MessagesSquare /> <span className="when-wide">Conversations</span>
+        </button>
+      }
+    >
+      {(leave) => <ConversationList key={project.id} project={project} onTravel={leave} />}
+    </PopoverMenu>
+  );
+}
+
+function ConversationList({ project, onTravel }: { project: Project; onTravel(): void }) {
+  const projectId = project.id;
+  const { reply, reading, refresh } = useRead(
+    useCallback((refresh) => call("conversations.list", { projectId, refresh }), [projectId]),
+  );
+  return (
+    <>
+      <div className="list-heading">
+        <h2 className="truncate">Conversations in {project.name}</h2>
+        <IconButton icon={RefreshCw} label="Refresh" busy={reading} onClick={refresh} />
+      </div>
+      {!reply && <p className="list-remark">Reading conversations…</p>}
+      {reply?.ok === false && (
+        <Message tone="failure" title="Could not read the conversations" details={[reply.reason]} />
+      )}
+      {reply?.ok && (
+        <>
+          {reply.warnings.length > 0 && (
+            <Message tone="warning" title="Some may be missing" details={reply.warnings} />
+          )}
+          {reply.conversations.length === 0 && reply.warnings.length === 0 && (
+            <p className="list-remark">No agent has a conversation in this project’s folder yet.</p>
+          )}
+          <ul>
+            {reply.conversations.map((conversation) => (
+              <ConversationRow
+                key={`${conversation.agent}/${conversation.id}`}
+                request={{ agent: conversation.agent, id: conversation.id, projectId }}
+                title={conversation.title}
+                details={conversation.label}
+                at={conversation.updatedAt}
+                state={stateOf(conversation)}
+                onTravel={onTravel}
+              />
+            ))}
+          </ul>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { ChevronDown } from "lucide-react";
+import { useLayoutEffect, useRef, useState } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { TurnMark } from "../agents/TurnMark.tsx";
+import { UnreadMark } from "../attention/UnreadMark.tsx";
+import { ClosingButtons } from "../closing/ClosingButtons.tsx";
+import { RecentlyEnded } from "../conversations/RecentlyEnded.tsx";
+import { useStatuses } from "../sessions/statuses.ts";
+import { PopoverMenu } from "../ui/PopoverMenu.tsx";
+import { useWorkspace } from "../workspace/workspace.ts";
+import { StripItem } from "./StripItem.tsx";
+import "./strip.css";
+
+const LEAST_ITEM_WIDTH = 164;
+const OVERFLOW_WIDTH = 128;
+
+const isLive = ({ state }: CanvasNode) => state === "live" || state === "starting";
+
+function fitting(count: number, width: number): number {
+  if (count * LEAST_ITEM_WIDTH <= width) return count;
+  return Math.max(0, Math.floor((width - OVERFLOW_WIDTH) / LEAST_ITEM_WIDTH));
+}
+
+export function Strip() {
+  const live = useWorkspace((workspace) => workspace.nodes).filter(isLive);
+  const room = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+
+  useLayoutEffect(() => {
+    const element = room.current;
+    if (!element) return;
+    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    observer.observe(element);
+    setWidth(element.clientWidth);
+    return () => observer.disconnect();
+  }, []);
+
+  const shown = fitting(live.length, width);
+  return (
+    <nav className="strip" aria-label="Live sessions">
+      <div ref={room} className="strip-room">
+        {live.length === 0 && <p className="list-remark">Nothing is live.</p>}
+        <ul className="strip-items">
+          {live.slice(0, shown).map((node) => (
+            <StripItem key={node.id} node={node} />
+          ))}
+        </ul>
+        {shown < live.length && <Overflow nodes={live.slice(shown)} />}
+      </div>
+      <RecentlyEnded />
+      <ClosingButtons disabled={live.length === 0} />
+    </nav>
+  );
+}
+
+function Overflow({ nodes }: { nodes: CanvasNode[] }) {
+  const waiting = useStatuses(({ byNode }) => nodes.some(({ id }) => byNode.get(id)?.turn === "needs-you"));
+  const unread = useStatuses(({ byNode }) => nodes.map(({ id }) => byNode.get(id)?.unread).find(Boolean));
+  return (
+    <PopoverMenu
+      label="More live sessions"
+      trigger={
+        <button type="button" className="button small quiet figure">
+          {waiting && <TurnMark turn="needs-you" />}
+          {nodes.length} more <UnreadMark unread={unread ?? null} /> <ChevronDown />
+        </button>
+      }
+    >
+      {(leave) => (
+        <ul className="strip-overflow">
+          {nodes.map((node) => (
+            <StripItem key={node.id} node={node} onTravel={leave} detailed />
+          ))}
+        </ul>
+      )}
+    </PopoverMenu>
+  );
+}

@@ -1,0 +1,57 @@
+import { LoaderCircle } from "lucide-react";
+import { memo } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { TURN_NAMES } from "../agents/TurnMark.tsx";
+import { UnreadMark } from "../attention/UnreadMark.tsx";
+import { CancelFinishing } from "../closing/CancelFinishing.tsx";
+import { closeNode } from "../ending/requests.ts";
+import { EndButton } from "../memory/list/cells.tsx";
+import { StatusMark } from "../sessions/StatusMark.tsx";
+import { idleAgeOf } from "../sessions/status.ts";
+import { useNodeStatus } from "../sessions/statuses.ts";
+import { useClock } from "../ui/use-clock.ts";
+import { travelTo } from "../workspace/navigation.ts";
+
+type Props = { node: CanvasNode; detailed?: boolean; onTravel?(): void };
+
+export const StripItem = memo(function StripItem({ node, detailed = false, onTravel }: Props) {
+  const status = useNodeStatus(node.id);
+  const idleAge = useClock((nowMs) => (status ? idleAgeOf(status, nowMs) : null));
+  const starting = node.state === "starting";
+  const state = starting ? "starting" : status?.turn && TURN_NAMES[status.turn];
+  const details = [status?.project, status?.agent?.label, state].filter(Boolean).join(" · ");
+  const description = [node.title, details, idleAge && `idle ${idleAge}`, status?.unread && "unread"]
+    .filter(Boolean)
+    .join(" · ");
+
+  function travel() {
+    onTravel?.();
+    travelTo({ nodeId: node.id, projectId: node.projectId });
+  }
+
+  return (
+    <li className="strip-item" data-turn={status?.turn}>
+      <button
+        type="button"
+        className="strip-link"
+        aria-label={`Go to ${description}`}
+        title={description}
+        onClick={travel}
+      >
+        {starting ? (
+          <span className="mark">
+            <LoaderCircle className="spinning" />
+          </span>
+        ) : (
+          <StatusMark status={status} />
+        )}
+        <span className="strip-title truncate">{node.title}</span>
+        <UnreadMark unread={status?.unread ?? null} />
+        {detailed && <span className="strip-details muted truncate">{details}</span>}
+        {idleAge && <span className="muted figure">{idleAge}</span>}
+      </button>
+      {status?.finishing && <CancelFinishing status={status} compact={!detailed} />}
+      <EndButton label={`End the session of ${node.title}`} onEnd={() => closeNode(node)} />
+    </li>
+  );
+});
