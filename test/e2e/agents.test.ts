@@ -63,6 +63,13 @@ describeIn("chromium", "agents", () => {
     await confirmation(page).getByText("Claude Code working").waitFor();
   });
 
+  test("without a supervisor, no agent stays on working", async () => {
+    const { page, supervisor } = await openWith([status("a", { turn: "working" })]);
+    supervisor.close();
+    await nodeTitled(page, "a").getByText("Claude Code turn unknown").waitFor();
+    await nodeTitled(page, "a").getByText("not measured").waitFor();
+  });
+
   test("the board sorts by turn, holds no terminal, and travels; the sidebar has orphans", async () => {
     const { page, supervisor } = await openWith([
       status("a", { turn: "working" }),

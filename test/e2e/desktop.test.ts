@@ -18,6 +18,18 @@ describeIn("electron", "the desktop window", () => {
     await eventually(visible).toEqual([true]);
   });
 
+  test("the page may notify, and can bring back its hidden window", async () => {
+    const { electron, page } = await launchElectron(newSandbox());
+    await promptIn(nodes(page));
+    expect(await page.evaluate(() => Notification.permission)).toBe("granted");
+    const window = await electron.browserWindow(page);
+    await window.evaluate((own) => own.hide());
+    await eventually(() => window.evaluate((own) => own.isVisible())).toBe(false);
+
+    await page.evaluate("void window.open('/show-window')");
+    await eventually(() => window.evaluate((own) => own.isVisible())).toBe(true);
+  });
+
   test("the page has no Node, stays where it is, and hands web links to the browser", async () => {
     const { electron, page } = await launchElectron(newSandbox());
     await promptIn(nodes(page));

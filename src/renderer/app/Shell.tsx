@@ -42,6 +42,7 @@ export function Shell() {
           type="button"
           className="button quiet"
           aria-label="Board"
+          title="Board"
           aria-pressed={board}
           onClick={() => useViews.setState({ board: !board })}
         >

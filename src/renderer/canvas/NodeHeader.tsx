@@ -16,7 +16,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
 
   return (
     <div className="node-header">
-      <span className={state === "live" ? "dot" : "dot hollow"} role="img" aria-label={state} />
+      <span className={state === "live" ? "dot neutral" : "dot hollow"} role="img" aria-label={state} />
       {renaming ? (
         <RenameField
           label="Terminal title"

@@ -19,7 +19,7 @@ export function Conversations({ project }: { project: Project }) {
     <PopoverMenu
       label="Conversations"
       trigger={
-        <button type="button" className="button quiet" aria-label="Conversations">
+        <button type="button" className="button quiet" aria-label="Conversations" title="Conversations">
           <MessagesSquare /> <span className="when-wide">Conversations</span>
         </button>
       }

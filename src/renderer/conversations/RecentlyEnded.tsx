@@ -10,7 +10,12 @@ export function RecentlyEnded() {
     <PopoverMenu
       label="Recently ended"
       trigger={
-        <button type="button" className="button small quiet" aria-label="Recently ended">
+        <button
+          type="button"
+          className="button small quiet"
+          aria-label="Recently ended"
+          title="Recently ended"
+        >
           <Undo2 /> <span className="when-wide">Recently ended</span>
         </button>
       }
