@@ -2,10 +2,16 @@ import { Command, CommanderError } from "commander";
 import { codeOf } from "../core/support/errors.ts";
 import { nodeRequire } from "../core/support/package-files.ts";
 import { doctor } from "./commands/doctor.ts";
+import { free } from "./commands/free.ts";
 import { kill } from "./commands/kill.ts";
+import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
+import { reap } from "./commands/reap.ts";
 import { serve } from "./commands/serve.ts";
+import { sleep } from "./commands/sleep.ts";
+import { status } from "./commands/status.ts";
+import { wake } from "./commands/wake.ts";
 import { fail } from "./output.ts";
 
 const { version, description } = nodeRequire("#root/package.json");
@@ -29,7 +35,8 @@ const program = new Command("moorage")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run "moorage --help" for usage.')
   .exitOverride();
-for (const register of [ls, newSession, kill, serve, doctor]) register(program);
+for (const register of [ls, newSession, kill, status, sleep, wake, reap, free, log, serve, doctor])
+  register(program);
 
 try {
   await program.parseAsync();

@@ -7,3 +7,6 @@ export function stopOnSignal(stop: () => void): void {
     });
   }
 }
+
+/** The terminal that a command runs in may be the one that it ends. */
+export const outliveTerminal = (): void => void process.on("SIGHUP", () => {});

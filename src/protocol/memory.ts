@@ -8,6 +8,11 @@ export const Memory = z.object({
   swap: z.object({ totalBytes: Bytes, usedBytes: Bytes }).nullable(),
   /** The total is a container's limit, not the machine's RAM. */
   limited: z.boolean(),
+  /** Linux: the share of the last minute in which every task waited for memory. */
+  stallPercent: z.number().optional(),
+  /** macOS: 1 is normal, 2 a warning and 4 critical. Null if it could not be read. */
+  kernelPressure: z.number().nullable().optional(),
+  ptys: z.object({ used: z.int(), limit: z.int() }).optional(),
 });
 export type Memory = z.infer<typeof Memory>;
 

@@ -1,5 +1,24 @@
 import { z } from "zod";
+import { Id, MachineId, ProcessIdentity } from "./names.ts";
 
 /** Something to tell the user once. It stays until it is dismissed, in any window, or stops being true. */
-export const Notice = z.object({ id: z.string(), title: z.string(), text: z.string() });
+export const Notice = z.object({
+  id: z.string(),
+  title: z.string(),
+  text: z.string(),
+  /** It deserves a desktop notification. */
+  urgent: z.boolean().optional(),
+  /** Nodes that the reaper put to sleep, to offer Wake for. */
+  wake: z.array(z.object({ nodeId: Id, title: z.string() })).optional(),
+  /** A process that grows fast. Dismissing the notice ignores that process from then on. */
+  runaway: z
+    .object({
+      machine: MachineId,
+      process: ProcessIdentity,
+      nodeId: Id.nullable(),
+      paused: z.boolean(),
+      isStray: z.boolean(),
+    })
+    .optional(),
+});
 export type Notice = z.infer<typeof Notice>;

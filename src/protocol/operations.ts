@@ -3,8 +3,10 @@ import { AgentName, Conversation, ConversationId, InstalledAgent } from "./agent
 import { LIMITS } from "./limits.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
+import { FreeStep, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
+import { SettingName } from "./settings.ts";
 import { Closing, SessionStatus } from "./status.ts";
 import { Frame, Viewport } from "./workspace.ts";
 
@@ -23,6 +25,8 @@ const Command = z
   .min(1, "is empty");
 
 const Processes = z.array(ProcessIdentity).max(LIMITS.processes);
+
+const Verdicts = { verdicts: z.array(NamedVerdict), warnings: z.array(z.string()) };
 
 export const Check = z.object({
   name: z.string(),
@@ -83,7 +87,7 @@ export const operations = {
       /** One of `agents.installed`, in place of a command. */
       agent: AgentName.optional(),
     },
-    { nodeId: Id, projectId: Id, name: z.string() },
+    { nodeId: Id, projectId: Id, name: z.string(), warnings: z.array(z.string()) },
   ),
   "node.rename": operation("write", { nodeId: Id, title: Title }, {}),
   "node.move": operation(
@@ -91,8 +95,24 @@ export const operations = {
     { moves: z.array(z.strictObject({ nodeId: Id, frame: Frame })).max(LIMITS.nodes) },
     {},
   ),
-  /** Starts a new run for a node that is asleep or exited. For an unreachable one, looks again. */
-  "node.wake": operation("write", { nodeId: Id }, { name: z.string() }),
+  /**
+   * Starts a new run for a node that is asleep or exited, and answers once its agent is up or has failed.
+   * For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended.
+   */
+  "node.wake": operation("write", { nodeId: Id, asShell: z.boolean().optional() }, { name: z.string() }),
+  /** Wakes those that are asleep, a few at a time, and stops before memory is short. */
+  "nodes.wake": operation(
+    "write",
+    { nodeIds: z.array(Id).max(LIMITS.nodes) },
+    { woken: z.int(), left: z.int(), reasons: z.array(z.string()) },
+  ),
+  "node.pin": operation("write", { nodeId: Id, pinned: z.boolean() }, {}),
+  /** The last lines that a node shows, or showed before it slept, with their colours as SGR sequences. */
+  "node.screen": operation(
+    "read",
+    { nodeId: Id, lines: z.int().min(1).max(2000) },
+    { text: z.string().nullable() },
+  ),
 
   /** Opens a stream of terminal bytes under an id that the client chose. */
   "terminal.attach": operation("write", { stream: z.int(), nodeId: Id, cols: Cells, rows: Cells }, {}),
@@ -106,7 +126,7 @@ export const operations = {
   "session.find": operation(
     "read",
     { machine: MachineId, name: SessionName, socket: Socket.optional() },
-    { session: SessionRef },
+    { session: SessionRef, nodeId: Id.nullable() },
   ),
   /** Looks sessions up afresh for a confirmation. Those that are gone are left out. */
   "session.preview": operation(
@@ -173,6 +193,52 @@ export const operations = {
   ),
   /** Takes the finishing mark off. */
   "closing.cancel": operation("write", { sessions: z.array(SessionRef).max(LIMITS.nodes) }, {}),
+
+  /**
+   * `asked` refuses if work would be lost, and `forced` does not. `freeing` is for a step of a free plan,
+   * and spares all that the reaper would but for the grace. An orphan is adopted first.
+   */
+  "session.sleep": operation(
+    "write",
+    { session: SessionRef, mode: z.enum(["asked", "forced", "freeing"]) },
+    Receipt.shape,
+  ),
+  "reaper.verdicts": operation("read", { machine: MachineId }, Verdicts),
+  "reaper.run": operation("write", { machine: MachineId }, Verdicts),
+  /** Every safe step, with those ticked that reach `bytes`. The client carries out the ones that it wants. */
+  "free.plan": operation(
+    "read",
+    { machine: MachineId, bytes: z.number().positive(), includeStrays: z.boolean().optional() },
+    { steps: z.array(FreeStep), warnings: z.array(z.string()) },
+  ),
+  /** The latest events, oldest first. */
+  "log.list": operation(
+    "read",
+    { limit: z.int().min(1).max(10_000), machine: MachineId.optional() },
+    { events: z.array(LogEvent) },
+  ),
+  /** The machine's used memory and each session's, ended ones too. A series may start before `since`. */
+  "history.read": operation(
+    "read",
+    { machine: MachineId, since: z.number() },
+    {
+      used: Points,
+      sessions: z.array(z.object({ name: z.string(), title: z.string().nullable(), points: Points })),
+    },
+  ),
+  "process.pause": operation(
+    "write",
+    { machine: MachineId, process: ProcessIdentity, paused: z.boolean() },
+    {},
+  ),
+  /** Warns if one more of this agent would leave the machine short. */
+  "agent.forecast": operation(
+    "read",
+    { machine: MachineId, agent: AgentName },
+    { warning: z.string().nullable() },
+  ),
+  /** Edits settings.json, keeping its comments. Without a value, the setting goes back to its default. */
+  "settings.set": operation("write", { name: SettingName, value: z.unknown().optional() }, {}),
 
   /** Gives an orphan a node: in that project, or else in the one whose folder holds the session's. */
   "session.adopt": operation(

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
 import { Id, ProcessIdentity, SessionName, SessionRef, Socket } from "./names.ts";
+import { Verdict } from "./reclaiming.ts";
 
 const Ports = z.array(z.int()).nullable();
 
@@ -51,6 +52,10 @@ export const Session = z.object({
   ports: Ports,
   processes: z.array(Process).nullable(),
   sharedServices: z.array(SharedService),
+  /** What the reaper would do with it now, and why it is kept or when it may sleep. */
+  verdict: Verdict,
+  /** Why an unforced sleep would be refused. */
+  sleepRefusal: z.string().nullable(),
 });
 export type Session = z.infer<typeof Session>;
 
@@ -76,6 +81,8 @@ export const Sweep = z.object({
   /** The machine's label. */
   machine: z.string(),
   memory: Memory.nullable(),
+  /** Why memory counts as short, if it does. */
+  pressure: z.string().nullable(),
   /** Largest first. */
   sessions: z.array(Session),
   strays: z.array(Stray).nullable(),

@@ -1,16 +1,85 @@
 import { z } from "zod";
+import { AgentName } from "./agents.ts";
 
-/** People write `"true"` and `"True"` too. */
+/** People write `"true"`, `" 8 "` and `"Dark"` too, and a variable is always text. */
 const Switch = z.union([z.boolean(), z.string().trim().pipe(z.stringbool())]);
+const Numeric = z.union([
+  z.number(),
+  z
+    .string()
+    .trim()
+    .regex(/^\d*\.?\d+$/)
+    .transform(Number),
+]);
+const oneOf = <const Word extends string>(...words: [Word, ...Word[]]) =>
+  z.string().trim().toLowerCase().pipe(z.enum(words));
+const Text = z.string().trim().min(1).max(500);
+
+const toggle = (fallback: boolean) => ({ schema: Switch, wants: "true or false", fallback });
+const count = (least: number, most: number) => ({
+  schema: Numeric.pipe(z.int().min(least).max(most)),
+  wants: `a whole number from ${least} to ${most}`,
+});
+const percent = { schema: Numeric.pipe(z.number().min(1).max(100)), wants: "a number from 1 to 100" };
+const hours = { schema: Numeric.pipe(z.number().positive()), wants: "a number of hours above 0" };
+/** Null means automatic, or off. */
+const optional = <Schema extends z.ZodType>({ schema, wants }: { schema: Schema; wants: string }) => ({
+  schema: schema.nullable(),
+  wants,
+  fallback: null,
+});
 
 type Setting = { schema: z.ZodType; wants: string; fallback: unknown; variable?: string };
 
 /** Every setting, under its path in settings.json. A value that is not what it `wants` falls back. */
 export const SETTINGS = {
-  watch: { schema: Switch, wants: "true or false", fallback: true },
+  watch: toggle(true),
+  theme: {
+    schema: oneOf("system", "light", "dark"),
+    wants: '"system", "light" or "dark"',
+    fallback: "system",
+  },
+  "terminal.fontFamily": optional({ schema: Text, wants: "a font's name" }),
+  "terminal.fontSize": { ...count(6, 48), fallback: 13 },
+  "terminal.shell": optional({ schema: Text.startsWith("/"), wants: "a shell's full path" }),
+  "terminal.scrollback": { ...count(100, 1_000_000), fallback: 50_000 },
+  agents: {
+    schema: z
+      .array(
+        z.strictObject({ name: AgentName, label: Text.optional(), command: Text.regex(/^\S+$/).optional() }),
+      )
+      .max(100),
+    wants: 'a list of { "name", "label", "command" }',
+    fallback: [],
+  },
+  "reaper.enabled": toggle(true),
+  "reaper.scope": { schema: oneOf("ours", "all"), wants: '"ours" or "all"', fallback: "ours" },
+  "reaper.graceHours": { ...hours, fallback: 6, variable: "NODETERM_SESSION_GRACE_HOURS" },
+  "reaper.idleTimeoutHours": optional(hours),
+  "reaper.minAvailableMb": { ...optional(count(1, 1e9)), variable: "NODETERM_SESSION_MIN_AVAILABLE_MB" },
+  "reaper.maxDetached": { ...optional(count(1, 1e6)), variable: "NODETERM_SESSION_MAX_DETACHED" },
+  "reaper.batch": { ...count(1, 1e6), fallback: 8, variable: "NODETERM_SESSION_REAP_BATCH" },
+  "reaper.swapFreePercent": { ...percent, fallback: 20, variable: "NODETERM_SESSION_SWAP_FREE_PCT" },
+  "reaper.psiFullAvg60": { ...percent, fallback: 10, variable: "NODETERM_SESSION_PSI_FULL_AVG60" },
+  "runaway.pause": toggle(false),
 } satisfies Record<string, Setting>;
+
+/** It can only turn the reaper off. */
+export const REAPER_OFF = { variable: "NODETERM_SESSION_REAP_DISABLED", schema: Switch };
 
 export type SettingName = keyof typeof SETTINGS;
 export type Settings = { [Name in SettingName]: z.output<(typeof SETTINGS)[Name]["schema"]> };
 
 export const settingEntries = Object.entries(SETTINGS) as [SettingName, Setting][];
+export const SettingName = z.enum(Object.keys(SETTINGS) as SettingName[]);
+
+export const SettingsState = z.object({
+  path: z.string(),
+  values: z.custom<Settings>(),
+  /** Why the file cannot be used at all. The reaper is paused meanwhile. */
+  broken: z.string().nullable(),
+  warnings: z.array(z.string()),
+  /** Settings that a variable overrides, with its name. */
+  overridden: z.partialRecord(SettingName, z.string()),
+});
+export type SettingsState = z.infer<typeof SettingsState>;

@@ -3,6 +3,7 @@ import { EndedConversation } from "./agents.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
 import { Notice } from "./notices.ts";
+import { SettingsState } from "./settings.ts";
 import { SessionStatus } from "./status.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -14,6 +15,7 @@ export const topics = {
   notices: z.array(Notice),
   /** On every machine: nodes in the order they were made, then sessions that have none. */
   sessions: z.array(SessionStatus),
+  settings: SettingsState,
   /** Newest first. */
   ended: z.array(EndedConversation),
 };

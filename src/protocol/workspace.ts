@@ -33,6 +33,14 @@ export const CanvasNode = z.object({
   state: NodeState,
   /** A sentence on why it is exited, asleep or unreachable. */
   note: z.string().nullable(),
+  /** Nothing automatic puts it to sleep. */
+  pinned: z.boolean(),
+  /** Who put it to sleep, when and why, and what that gave back. Null if its session ended some other way. */
+  sleep: z
+    .object({ by: z.string(), reason: z.string(), at: z.number(), bytes: z.number().nullable() })
+    .nullable(),
+  /** What a wake resumes. Null for a plain shell. */
+  conversation: z.object({ agent: z.string(), label: z.string(), id: z.string() }).nullable(),
 });
 export type CanvasNode = z.infer<typeof CanvasNode>;
 

@@ -83,6 +83,47 @@ describeWith(["tmux"], "a complete kill", () => {
     expect((await sweep()).strays).toMatchObject([{ pid: kept, session: session.name }]);
   });
 
+  test("takes no outsider for sharing a process session with one that carries the marker", async ({
+    box,
+  }) => {
+    const { name } = await box.json("new");
+    const marker = await box.format(name, "#{socket_path},#{pid},0");
+    await box.run("setsid", [
+      "-w",
+      "sh",
+      "-c",
+      `exec </dev/null >/dev/null 2>&1; ${sleeper("plain")} & TMUX=${marker} ${sleeper("marked")} &`,
+    ]);
+    const pids = [await box.pidFrom("plain"), await box.pidFrom("marked")];
+    await box.json("kill", name, "--yes");
+    expect(pids.filter(isRunning)).toEqual([pids[0]]);
+  });
+
+  test("takes no outsider whose old terminal has become a pane's", async ({ box }) => {
+    const { newNode, call, sweep } = await supervise(box);
+    await box.orphan("outside", undefined, "user");
+    await box.type(
+      "outside",
+      "env -i setsid -f sh -c 'echo $$ >daemon; until [ -e detach ]; do sleep 0.05; done; exec </dev/null >/dev/null 2>&1; echo $$ >detached; sleep 600; :'",
+      "user",
+    );
+    const daemon = await box.pidFrom("daemon");
+    await sweep();
+    box.write("home/detach", "");
+    await box.pidFrom("detached");
+    await box.tmux("user", "kill-server");
+    for (const { session } of [await newNode(), await newNode()]) await call("session.end", { session });
+    expect(isRunning(daemon)).toBe(true);
+  });
+
+  test("counts a service that runs on the pane's terminal, since the hang-up ends it", async ({ box }) => {
+    const { name } = await box.json("new");
+    await box.type(name, `bash -c 'echo $$ >service; exec -a ssh-agent sleep 600'`);
+    const pid = await box.pidFrom("service");
+    expect((await box.json("ls")).sessions).toMatchObject([{ childCount: 1, sharedServices: [] }]);
+    expect(pidsOf((await box.json("kill", name, "--yes")).endedProcesses)).toContain(pid);
+  });
+
   test("leaves a Moorage that was started from the session", async ({ box }) => {
     const { name } = await box.json("new");
     await box.type(name, `setsid -f sh -c 'echo $$ >serving; exec node ${MOORAGE} serve' >/dev/null 2>&1`);
@@ -157,7 +198,11 @@ describeWith(["tmux"], "strays", () => {
     await box.json("ls");
     await box.run("rm", [await box.format(name, "#{socket_path}")]);
     await box.orphan("nt-second-server");
-    expect((await box.json("ls")).strays).toEqual([]);
+    expect(await box.json("ls")).toMatchObject({
+      strays: [],
+      warnings: [expect.stringContaining("its socket was replaced")],
+    });
+    expect((await box.json("kill", name, "--yes")).reason).toContain("Nothing was ended");
   });
 });
 

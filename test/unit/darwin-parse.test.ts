@@ -5,13 +5,16 @@ import {
   parseDarwinMemory,
   parseLsof,
   parsePs,
-  parsePsMarkers,
+  parsePsEnvironment,
   parseSwapUsage,
   parseTop,
   parseVmStat,
   portsAmong,
 } from "../../src/core/machine/darwin/parse.ts";
+import { parseMarkers } from "../../src/core/machine/markers.ts";
 import { MB, ROOT } from "../support/sandbox.ts";
+
+const parsePsMarkers = (line, argv) => parseMarkers(parsePsEnvironment(line, argv));
 
 const VM_STAT = `Mach Virtual Memory Statistics: (page size of 16384 bytes)
 Pages free:                       10.
@@ -33,6 +36,7 @@ test("used memory comes from four counts and the header's page size", () => {
     availableBytes: 1024 * MB - 4670 * 16384,
     swap: { totalBytes: 2 * MB, usedBytes: MB / 2 },
     limited: false,
+    kernelPressure: null,
   });
 });
 

@@ -1,15 +1,16 @@
 import { type Command, Option } from "commander";
 import { formatBytes, plural } from "../../protocol/format.ts";
-import type { Socket } from "../../protocol/names.ts";
-import { LOCAL, SOCKETS } from "../../protocol/places.ts";
-import { describeGain, mergeReceipts } from "../../protocol/receipts.ts";
+import { mergeReceipts } from "../../protocol/receipts.ts";
 import type { Receipt, Session } from "../../protocol/sessions.ts";
 import { confirm } from "../ask.ts";
-import { bytesOrUnknown, respond, warn } from "../output.ts";
+import { bytesOrUnknown, respond } from "../output.ts";
+import { describeReceipt } from "../receipt.ts";
+import { outliveTerminal } from "../signals.ts";
 import { strayTable } from "../strays.ts";
 import { withSupervisor } from "../supervisor.ts";
+import { findMachine, findSession, onOneSession, type Target } from "../target.ts";
 
-type Options = { socket?: Socket; strays?: boolean; yes?: boolean };
+type Options = Target & { strays?: boolean };
 
 const CLAIMS = {
   node: "Its node goes with it.",
@@ -27,11 +28,14 @@ function consequences({
   ports,
   processes,
   sharedServices,
+  agent,
+  turn,
 }: Session): string[] {
   const holds = memoryBytes === null ? "could not be measured" : `holds ${formatBytes(memoryBytes)}`;
   const children = childCount ? `, with ${plural(childCount, "child process", "child processes")}` : "";
   return [
     `${title ? `${title} (${name})` : name} ${holds}${children}. ${CLAIMS[claim]}`,
+    ...(agent ? [`${agent.label} is in it, and its turn is ${turn}.`] : []),
     ...(ports?.length ? [`It listens on ${ports.join(", ")}.`] : []),
     ...(processes ?? [])
       .filter(({ leftTree }) => leftTree)
@@ -42,20 +46,10 @@ function consequences({
   ];
 }
 
-function describeReceipt(what: string, receipt: Receipt): string[] {
-  warn(receipt.warnings);
-  return [
-    `Ended ${what}: ${describeGain(receipt)}.`,
-    ...receipt.survivors.map(({ pid, command, why }) => `  still running: ${pid} ${command}. ${why}`),
-  ];
-}
-
-/** The terminal that this runs in may be the one that ends. */
-const outliveTerminal = () => process.on("SIGHUP", () => {});
-
-async function killSession(name: string, { socket, yes }: Options): Promise<Receipt> {
+async function killSession(name: string, options: Options): Promise<Receipt> {
+  const { yes } = options;
   const { session, details } = await withSupervisor("read", async (call) => {
-    const { session } = await call("session.find", { machine: LOCAL, name, socket });
+    const { session } = await findSession(call, name, options);
     return { session, details: yes ? [] : (await call("session.preview", { sessions: [session] })).sessions };
   });
   await confirm(
@@ -67,31 +61,31 @@ async function killSession(name: string, { socket, yes }: Options): Promise<Rece
   return withSupervisor("write", (call) => call("session.end", { session }));
 }
 
-async function killStrays({ yes }: Options): Promise<Receipt> {
-  const { strays, warnings } = await withSupervisor("read", (call) =>
-    call("machine.sweep", { machine: LOCAL }),
-  );
+async function killStrays(options: Options): Promise<Receipt> {
+  const { machine, sweep } = await withSupervisor("read", async (call) => {
+    const machine = await findMachine(call, options);
+    return { machine, sweep: await call("machine.sweep", { machine }) };
+  });
+  const { strays, warnings } = sweep;
   if (!strays)
     throw new Error(`Nothing was ended: strays could not be told from members. ${warnings.join(" ")}`);
   if (strays.length === 0) return mergeReceipts([]);
-  await confirm(await strayTable(strays), `End ${plural(strays.length, "stray")}?`, yes);
+  await confirm(await strayTable(strays), `End ${plural(strays.length, "stray")}?`, options.yes);
   return withSupervisor("write", (call) =>
-    call("processes.end", { machine: LOCAL, kind: "strays", processes: strays }),
+    call("processes.end", { machine, kind: "strays", processes: strays }),
   );
 }
 
 export function kill(program: Command): void {
-  program
-    .command("kill")
+  onOneSession(program.command("kill"), "[name]")
     .description("end a session with its processes and its node, or end all strays")
-    .argument("[name]", "the session's exact name")
-    .addOption(new Option("--socket <socket>", "which socket, if the name is on both").choices(SOCKETS))
+
     .addOption(new Option("--strays", "end what outlived its session").conflicts("socket"))
     .option("-y, --yes", "do not ask")
     .action(async (name: string | undefined, options: Options, command: Command) => {
       if ((name === undefined) !== Boolean(options.strays))
         command.error("error: give either a session's name or --strays");
       const receipt = await (name === undefined ? killStrays(options) : killSession(name, options));
-      await respond(command, receipt, () => describeReceipt(name ?? "strays", receipt));
+      await respond(command, receipt, () => describeReceipt(`Ended ${name ?? "strays"}`, receipt));
     });
 }

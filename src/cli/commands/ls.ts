@@ -19,6 +19,7 @@ async function describeSessions({ machine, memory, sessions }: Sweep): Promise<s
     { heading: "NAME", cell: ({ name }) => name },
     { heading: "MEMORY", cell: ({ memoryBytes }) => bytesOrUnknown(memoryBytes), right: true },
     { heading: "CHILDREN", cell: ({ childCount }) => String(childCount ?? "?"), right: true },
+    { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
     { heading: "CLAIM", cell: ({ claim }) => claim },
     { heading: "SOCKET", cell: ({ socket }) => socket },
     { heading: "PORTS", cell: ({ ports }) => (ports ? ports.join(",") || "-" : "?") },

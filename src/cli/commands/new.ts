@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { LOCAL } from "../../protocol/places.ts";
-import { respond } from "../output.ts";
+import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 
 export function newSession(program: Command): void {
@@ -14,9 +14,12 @@ export function newSession(program: Command): void {
     .option("--title <title>", "the node's title")
     .action(async (words: string[], { cwd = ".", title }: { cwd?: string; title?: string }, command) => {
       const place = { machine: LOCAL, folder: /^~(\/|$)/.test(cwd) ? cwd : resolve(cwd) };
-      const { name } = await withSupervisor("write", (call) =>
+      const { name, warnings } = await withSupervisor("write", (call) =>
         call("node.create", { place, title, command: words.length > 0 ? words : undefined }),
       );
-      await respond(command, { name }, () => [name]);
+      await respond(command, { name, warnings }, () => {
+        warn(warnings);
+        return [name];
+      });
     });
 }

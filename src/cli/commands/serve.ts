@@ -1,18 +1,13 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { wholeNumber } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { stopOnSignal } from "../signals.ts";
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text.trim()) || Number(text) > 65_535)
-    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
-  return Number(text);
-}
 
 export function serve(program: Command): void {
   program
     .command("serve")
     .description("serve the app to a browser on this machine")
-    .option("--port <n>", "the port to listen on (default: any free one)", parsePort)
+    .option("--port <n>", "the port to listen on (default: any free one)", wholeNumber(0, 65_535))
     .action(async ({ port = 0 }: { port?: number }, command) => {
       const { Gateway } = await import("../../core/supervisor/gateway.ts");
       const { serveBrowser } = await import("../../core/supervisor/transports/web-server.ts");

@@ -1,7 +1,7 @@
 import type { Listings, ProcessRow } from "../machine/snapshot.ts";
 import { indexBy } from "../support/collections.ts";
 import { type Origin, Origins } from "./origins.ts";
-import type { MemberRecord, Records } from "./records.ts";
+import type { MemberRecord, Records, SessionRecord } from "./records.ts";
 import { sharedServiceKind } from "./shared-services.ts";
 
 export type Member = { row: ProcessRow; leftTree: boolean };
@@ -16,6 +16,8 @@ export type Account = {
   groups: Map<string, Group>;
   tmux: ProcessRow[];
   moorage: ProcessRow[];
+  /** By life: recorded sessions whose server is running where we cannot ask it. */
+  hidden: Map<string, SessionRecord>;
 };
 
 type Place = {
@@ -62,7 +64,9 @@ export function account(
     if (serverPids.has(row.pid)) return { ...NOWHERE, part: "tmux" };
 
     const record = recordOf(row);
-    const kind = row.pid === selfPid ? "Moorage" : sharedServiceKind(row);
+    // A service on the pane's own terminal is hung up on with it, so until then it is counted as a member.
+    const onTerminal = parent.inTree && row.frontGroupId !== null;
+    const kind = row.pid === selfPid ? "Moorage" : onTerminal ? null : sharedServiceKind(row);
     // In a pane that is newer than the listing. One of an ended session has lost its terminal.
     if (parent.part === "tmux" && !record && row.frontGroupId !== null) return { ...NOWHERE, part: "tmux" };
     const belowShared = parent.shared || (!parent.inTree && leader.shared);
@@ -104,25 +108,28 @@ export function account(
   }
 
   placeAll();
-  // A process enters a process session only by being forked in it, so one member vouches for the rest.
+  // A process enters a process session only by being forked in it, so where a member led one, any
+  // member that is still in it shows that its number has not been reused.
   for (const [row, { origin, shared }] of places) {
     if (!origin || shared || !row.leaderPid || byPid.has(row.leaderPid)) continue;
-    leaderless.set(row.leaderPid, { ...NOWHERE, origin });
+    if (records.members.get(row.leaderPid)?.life === origin.life)
+      leaderless.set(row.leaderPid, { ...NOWHERE, origin });
   }
   if ([...places].some(([row, place]) => !place.origin && leaderless.has(row.leaderPid))) {
     places.clear();
     placeAll();
   }
 
-  return collect(places, origins.live);
+  return collect(places, origins);
 }
 
-function collect(places: Map<ProcessRow, Place>, live: Origin[]): Account {
+function collect(places: Map<ProcessRow, Place>, origins: Origins): Account {
   const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
   const result: Account = {
-    groups: new Map(live.map((origin) => [origin.life, emptyGroup(origin)])),
+    groups: new Map(origins.live.map((origin) => [origin.life, emptyGroup(origin)])),
     tmux: [],
     moorage: [],
+    hidden: origins.hidden(),
   };
   for (const [row, { origin, inTree, shared, kind, part }] of places) {
     if (part) result[part === "moorage" && row.name.startsWith("tmux") ? "tmux" : part].push(row);

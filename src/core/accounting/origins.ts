@@ -18,6 +18,8 @@ export type Origin = SessionRecord & { live: TmuxSession | null };
 /** tmux counts whole seconds, and Linux's start times drift by a moment against the clock. */
 const CLOCK_SLACK_MS = 2000;
 
+const createdAtOf = (birth: string | null) => Number(birth?.split(".")[2]) * 1000;
+
 const serverAndId = (socket: Socket, serverPid: number | string, id: string) =>
   `${socket}/${serverPid}.${id}`;
 
@@ -87,7 +89,8 @@ export class Origins {
       const listing = this.#listings[each];
       return listing.ok && listing.socketPath === socketPath;
     });
-    if (!socket) return null;
+    // A job that tmux itself runs has the session -1.
+    if (!socket || sessionId === "$-1") return null;
 
     // A process older than the server was marked by an earlier one that had the same pid.
     const sameServer = (this.#rows.get(serverPid)?.start ?? Number.POSITIVE_INFINITY) <= row.start;
@@ -109,8 +112,7 @@ export class Origins {
       (record) => `${record.socket}/${record.birth?.replace(/\.\d*$/, "")}`,
     );
     const record = this.#recordsByTmuxId.get(serverAndId(socket, serverPid, sessionId));
-    const createdAt = Number(record?.birth?.split(".")[2]) * 1000;
-    if (record && createdAt <= row.startedAt + CLOCK_SLACK_MS) return this.#ofRecord(record);
+    if (record && createdAtOf(record.birth) <= row.startedAt + CLOCK_SLACK_MS) return this.#ofRecord(record);
 
     const birth = `${serverPid}.${sessionId}.`;
     return this.#ofRecord({ life: birth, birth, socket, name: `unknown session ${sessionId} on ${socket}` });
@@ -124,10 +126,22 @@ export class Origins {
     return this.#byLife.get(record.life) ?? null;
   }
 
-  /** Its socket must have answered, and its server must not be running out of sight behind another. */
-  #hasEnded({ socket, birth }: SessionRecord): boolean {
+  hidden(): Map<string, SessionRecord> {
+    const hidden = new Map<string, SessionRecord>();
+    for (const record of this.#records.sessions.values())
+      if (this.#isHidden(record)) hidden.set(record.life, record);
+    return hidden;
+  }
+
+  #hasEnded(record: SessionRecord): boolean {
+    return this.#listings[record.socket].ok && !this.#isHidden(record);
+  }
+
+  /** Its server is running, but another one answers on the socket, or none does. */
+  #isHidden({ socket, birth }: SessionRecord): boolean {
     const listing = this.#listings[socket];
     const server = this.#rows.get(Number.parseInt(birth ?? "", 10));
-    return listing.ok && (!server || server.pid === listing.serverPid || !isTmuxServer(server));
+    if (!listing.ok || !server || server.pid === listing.serverPid || !isTmuxServer(server)) return false;
+    return server.startedAt <= (createdAtOf(birth) || Number.POSITIVE_INFINITY) + CLOCK_SLACK_MS;
   }
 }

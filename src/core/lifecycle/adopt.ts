@@ -1,11 +1,10 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import type { SessionRef } from "../../protocol/names.ts";
-import { readClaims } from "../sessions/claims.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 import { inSessionQueue } from "./end-session.ts";
 import { createProject, projectHolding } from "./placement.ts";
-import { beginRun, draftNode, HISTORY_LINES, stampOf } from "./start.ts";
+import { beginRun, draftNode, stampOf } from "./start.ts";
 
 /** Gives an orphan a node, and stamps it as ours. It keeps its name and its socket. */
 export function adoptSession(core: Core, ref: SessionRef, projectId?: string): Promise<StoredNode> {
@@ -14,7 +13,8 @@ export function adoptSession(core: Core, ref: SessionRef, projectId?: string): P
     const session = await observer.find(ref);
     if (!session)
       throw new Error(`There is no such session: ${ref.name} has ended, or was adopted meanwhile.`);
-    const { claim, title } = (await readClaims(core, ref.machine)).of(session);
+    await core.claims.refresh(ref.machine);
+    const { claim, title } = core.claims.of(ref.machine, session);
     if (claim !== "orphan") throw new Error(`${ref.name} is not an orphan, so it cannot be adopted.`);
 
     const folder = await tmux.currentFolder(session);
@@ -35,7 +35,8 @@ export function adoptSession(core: Core, ref: SessionRef, projectId?: string): P
     });
     await core.states.during(node.id, "starting", async () => {
       try {
-        await tmux.adopt(session, stampOf(core, node), HISTORY_LINES);
+        core.activity.carryOver(ref.life, node.session.life);
+        await tmux.adopt(session, stampOf(core, node), core.settings.values["terminal.scrollback"]);
       } finally {
         if (!(await observer.find(node.session))) core.layout.removeNode(node.id);
       }

@@ -1,13 +1,17 @@
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import { chooseProcesses, type ProcessKind } from "../accounting/targets.ts";
+import type { Account } from "../accounting/membership.ts";
+import { programOf } from "../accounting/programs.ts";
+import { chooseProcesses, memberRows, type ProcessKind } from "../accounting/targets.ts";
+import { memoryOf } from "../accounting/totals.ts";
 import { identityKey, identityOf, stillRunning } from "../machine/machine.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
 import { CHEAP, EXACT } from "../sessions/observer.ts";
 import type { Core } from "../supervisor/core.ts";
 import { endProcesses } from "./end-processes.ts";
 import { writeOrWarn } from "./end-session.ts";
-import type { Intent } from "./ledger.ts";
+import type { Cause, Intent } from "./ledger.ts";
 import { tally } from "./receipt.ts";
 
 type ChosenIntent = Extract<Intent, { kind: ProcessKind }>;
@@ -28,12 +32,30 @@ function signalChosen(core: Core, { machine, kind, targets }: ChosenIntent) {
   });
 }
 
+/** One line for each session that the processes came from. */
+function logEnded(core: Core, machine: string, { groups }: Account, ended: ProcessRow[], cause: Cause): void {
+  for (const group of groups.values()) {
+    const rows = memberRows([group]).filter((row) => ended.includes(row));
+    const title = [...new Set(rows.map(programOf))].join(", ");
+    if (rows.length > 0)
+      core.log.add({
+        ...cause,
+        action: "end",
+        machine,
+        name: group.origin.name,
+        title,
+        bytes: memoryOf(rows),
+      });
+  }
+}
+
 /** Ends strays, or single members, that a person picked. Nothing else can be reached through it. */
 export function endChosen(
   core: Core,
   machineId: string,
   kind: ProcessKind,
   picked: ProcessIdentity[],
+  cause: Cause,
 ): Promise<Receipt> {
   return core.sessionQueue.run(`processes on ${machineId}`, async () => {
     const { machine, observer } = core.machines.get(machineId);
@@ -51,9 +73,20 @@ export function endChosen(
     const ending = writeOrWarn(warnings, () => core.ledger.beginEnding(intent));
     const { signalled, survivors } = await signalChosen(core, intent);
     if (ending !== null) writeOrWarn(warnings, () => core.ledger.settleEnding(ending));
+    const gain = await tally(machine, measured, signalled);
+    for (const key of chosenKeys) core.guard.update(key, "gone");
+    writeOrWarn(warnings, () =>
+      logEnded(
+        core,
+        machineId,
+        account,
+        measured.filter((row) => gain.endedProcesses.some(({ pid }) => pid === row.pid)),
+        cause,
+      ),
+    );
     return {
       ended: [],
-      ...(await tally(machine, measured, signalled)),
+      ...gain,
       survivors: [...survivors, ...passedOver.map(({ pid }) => ({ pid, command: "", why: NO_LONGER[kind] }))],
       warnings,
     };

@@ -6,9 +6,19 @@ import { identityOf } from "../machine/machine.ts";
 import type { Database } from "../store/sqlite.ts";
 import { indexBy } from "../support/collections.ts";
 
+/** Who asked for something, and why. */
+export type Cause = { by: string; reason: string };
+
 /** An ending that was decided on. It is enough for another supervisor to finish it. */
 export type Intent =
-  | { kind: "session"; session: SessionRef; birth: string; spare: ProcessIdentity[] }
+  | {
+      kind: "session";
+      session: SessionRef;
+      birth: string;
+      purpose: "kill" | "sleep";
+      cause: Cause;
+      spare: ProcessIdentity[];
+    }
   | { kind: ProcessKind; machine: string; targets: ProcessIdentity[] };
 
 type Cached = { sessions: Map<string, SessionRecord>; members: Map<number, MemberRecord> };
@@ -28,8 +38,11 @@ export class Ledger {
     return this.#load(machine);
   }
 
-  openRun({ machine, life, socket, name }: SessionRef, now: number): void {
-    const record = { life, socket, name, birth: null };
+  openRun(
+    { machine, life, socket, name, birth = null }: SessionRef & { birth?: string | null },
+    now: number,
+  ): void {
+    const record = { life, socket, name, birth };
     this.#save(machine, [record], [], now);
     this.#load(machine).sessions.set(life, record);
   }

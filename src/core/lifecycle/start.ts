@@ -1,20 +1,25 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
-import { resolveFolder } from "../machine/folders.ts";
-import { livePanes, type Stamp } from "../machine/snapshot.ts";
-import { findSession } from "../sessions/observer.ts";
+import { agentCommand } from "../agents/launch.ts";
+import { agentAt } from "../agents/recognise.ts";
+import type { Resumption } from "../agents/running-agent.ts";
+import type { Stamp } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 import { newId } from "../support/ids.ts";
 import { quote } from "../support/quote.ts";
 import type { Launch } from "../tmux/launch.ts";
-import { endSession, inSessionQueue } from "./end-session.ts";
+import { inSessionQueue, killSession } from "./end-session.ts";
 import { cellsOf, freeFrame, nextTitle } from "./placement.ts";
 
-export const HISTORY_LINES = 50_000;
-
-export type NewNode = { folder: string; title?: string; frame?: Frame; command?: string[] };
+export type NewNode = {
+  folder: string;
+  title?: string;
+  frame?: Frame;
+  command?: string[];
+  resumption?: Resumption;
+};
 
 export const stampOf = (core: Core, { session, title }: StoredNode): Stamp => ({
   run: session.life,
@@ -22,15 +27,38 @@ export const stampOf = (core: Core, { session, title }: StoredNode): Stamp => ({
   title,
 });
 
-function launchOf(core: Core, node: StoredNode, command: string[] | null): Launch {
-  const isHere = node.session.machine === core.machines.local.machine.id;
-  return {
-    run: node.session.life,
-    folder: node.folder,
+/** What a node's pane runs: its conversation if it has one, or else the command, or else a shell. */
+export async function launchOf(
+  core: Core,
+  { session, folder, resumption }: StoredNode,
+  command: string[] | null,
+): Promise<Launch> {
+  const handle = core.machines.get(session.machine);
+  const isHere = handle === core.machines.local;
+  const shell = isHere ? core.settings.values["terminal.shell"] : null;
+  const launch = {
+    run: session.life,
+    folder,
     command,
-    shell: null,
+    shell,
     variables: isHere ? core.paneVariables : {},
+    resuming: false,
+    replay: null,
   };
+  if (resumption?.conversation) {
+    const resume = agentCommand(
+      core.agents.named(resumption.agent),
+      resumption,
+      await core.agents.kit(handle),
+    );
+    return { ...launch, folder: resumption.folder, command: resume, resuming: true };
+  }
+
+  const [program = "", ...flags] = command ?? [];
+  const agent = agentAt(core.agents.all(), program);
+  if (!agent?.integration) return launch;
+  const start = { launcher: [program], flags, variables: {}, conversation: null };
+  return { ...launch, command: agentCommand(agent, start, await core.agents.kit(handle)) };
 }
 
 /** Gives a node its next run. The ledger and the node have it before tmux does. */
@@ -45,33 +73,37 @@ export function draftNode(core: Core, project: Project, wanted: NewNode): Stored
   if (core.layout.nodes().length >= LIMITS.nodes)
     throw new Error(`A profile holds at most ${LIMITS.nodes} nodes.`);
   const id = newId(4);
-  const { socket } = core.machines.get(project.machine);
-  const program = wanted.command?.[0]?.split("/").at(-1)?.slice(0, 40).trim();
+  const program = wanted.command?.[0] ?? wanted.resumption?.agent ?? "";
+  const stem = agentAt(core.agents.all(), program)?.label ?? program.split("/").at(-1)?.slice(0, 40).trim();
   return {
     id,
     projectId: project.id,
-    title: wanted.title ?? nextTitle(core.layout, project.id, program || "Terminal"),
+    title: wanted.title ?? nextTitle(core.layout, project.id, stem || "Terminal"),
     frame: wanted.frame ?? freeFrame(core.layout.nodes(project.id).map(({ frame }) => frame)),
     folder: wanted.folder,
-    session: { machine: project.machine, socket, name: `nt-${id}`, life: "" },
+    session: {
+      machine: project.machine,
+      socket: core.machines.get(project.machine).socket,
+      name: `nt-${id}`,
+      life: "",
+    },
+    resumption: wanted.resumption ?? null,
+    pinned: false,
+    sleep: null,
   };
 }
 
-async function startSession(core: Core, node: StoredNode, command: string[] | null): Promise<void> {
+export async function startSession(core: Core, node: StoredNode, launch: Launch): Promise<void> {
   const { tmux, observer } = core.machines.get(node.session.machine);
-  const { socket, name } = node.session;
-  const launch = launchOf(core, node, command);
-  const session = {
-    socket,
-    name,
-    size: cellsOf(node.frame),
-    historyLines: HISTORY_LINES,
-    stamp: stampOf(core, node),
-    launch,
-  };
-  await tmux.start(session, () => observer.list());
-  if (!(await observer.find(node.session)))
-    throw new Error("The session was gone as soon as it had started.");
+  const { socket, name, machine } = node.session;
+  const historyLines = core.settings.values["terminal.scrollback"];
+  await tmux.start(
+    { socket, name, size: cellsOf(node.frame), historyLines, stamp: stampOf(core, node), launch },
+    () => observer.list(),
+  );
+  const session = await observer.find(node.session);
+  if (!session) throw new Error("The session was gone as soon as it had started.");
+  core.ledger.openRun({ ...session, machine }, core.clock.now());
 }
 
 export async function createNode(core: Core, project: Project, wanted: NewNode): Promise<StoredNode> {
@@ -80,49 +112,27 @@ export async function createNode(core: Core, project: Project, wanted: NewNode):
     throw new Error(`The command is longer than ${LIMITS.commandBytes} bytes. Put it in a script.`);
   }
   const { tmux, observer } = core.machines.get(project.machine);
-  const draft = draftNode(core, project, wanted);
-  const node = beginRun(core, draft);
+  const node = beginRun(core, draftNode(core, project, wanted));
   let askedTmux = false;
   try {
     await inSessionQueue(core, node.session, () =>
       core.states.during(node.id, "starting", async () => {
-        await tmux.version();
-        unwrap((await observer.list())[node.session.socket]);
+        const [launch, listings] = await Promise.all([
+          launchOf(core, node, command),
+          observer.list(),
+          tmux.version(),
+        ]);
+        unwrap(listings[node.session.socket]);
         askedTmux = true;
-        await startSession(core, node, command);
+        await startSession(core, node, launch);
       }),
     );
     return node;
   } catch (error) {
     // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
-    if (askedTmux) await endSession(core, node.session).catch(() => {});
+    if (askedTmux)
+      await killSession(core, node.session, { by: "Moorage", reason: "Its start failed." }).catch(() => {});
     else core.layout.removeNode(node.id);
     throw new Error(`The terminal could not be started. ${reasonOf(error)}`);
   }
-}
-
-/** Starts a new run for a node that is asleep or exited. A live one is left as it is. */
-export function wakeNode(core: Core, nodeId: string): Promise<void> {
-  return inSessionQueue(core, core.layout.node(nodeId).session, async () => {
-    const { session: ref, folder } = core.layout.node(nodeId);
-    const { machine, tmux, observer } = core.machines.get(ref.machine);
-    const listings = await observer.list();
-    const session = findSession(listings, ref);
-    if (session && livePanes(session).length > 0) return;
-    if (!session && unwrap(listings[ref.socket]).sessions.some(({ name }) => name === ref.name)) {
-      throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
-    }
-
-    await core.states.during(nodeId, "starting", async () => {
-      await resolveFolder(machine, folder);
-      const last = core.layout.node(nodeId);
-      const node = beginRun(core, last);
-      if (!session) return startSession(core, node, null);
-      try {
-        await tmux.respawn(session, stampOf(core, node), launchOf(core, node, null));
-      } finally {
-        if (await observer.find(ref)) core.layout.saveNodes(last);
-      }
-    });
-  });
 }

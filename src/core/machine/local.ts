@@ -5,14 +5,17 @@ import { LOCAL } from "../../protocol/places.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
 import { codeOf } from "../support/errors.ts";
 import { pollUntil } from "../support/poll.ts";
+import { bellPath } from "../tmux/bell.ts";
 import { TMUX_TIMEOUT_MS, tmuxArgv } from "../tmux/command.ts";
 import { LIST_PANES, lostServer, parseListing } from "../tmux/listing.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { userEnvironment } from "./environment.ts";
+import { FilePeeker } from "./file-peeker.ts";
 import { LinuxPlatform } from "./linux/linux.ts";
 import { openLocalPty } from "./local-pty.ts";
 import {
   type Machine,
+  type Peek,
   type Pty,
   type PtyListener,
   type RunOptions,
@@ -39,6 +42,9 @@ export class LocalMachine implements Machine {
   readonly label = hostname();
   readonly #environment: Record<string, string>;
   readonly #platform: Platform;
+  readonly #files = new FilePeeker();
+  readonly #bellFiles = new FilePeeker();
+  #bells: string[] = [];
 
   constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
     this.#environment = userEnvironment(environment);
@@ -59,6 +65,9 @@ export class LocalMachine implements Machine {
 
   async listSockets(): Promise<Listings> {
     const [here, overSsh] = await Promise.all([this.#list("node-terminal"), this.#list("nodeterm-rmt")]);
+    this.#bells = [here, overSsh].flatMap((listing) =>
+      listing.ok && listing.serverPid ? bellPath(listing.socketPath) : [],
+    );
     return { "node-terminal": here, "nodeterm-rmt": overSsh };
   }
 
@@ -81,6 +90,22 @@ export class LocalMachine implements Machine {
 
   identify(pids: number[]) {
     return this.#platform.identify(pids);
+  }
+
+  async peek({ pids, files, listen }: Parameters<Machine["peek"]>[0]): Promise<Peek> {
+    return {
+      processes: await this.#platform.peek(pids),
+      files: this.#files.peek(files).texts,
+      tmuxChanged: listen && this.#bellFiles.peek(this.#bells).changed.size > 0,
+    };
+  }
+
+  inspect(pids: number[], variables: string[]) {
+    return this.#platform.inspect(pids, variables);
+  }
+
+  commandLines() {
+    return this.#platform.commandLines();
   }
 
   async signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]> {

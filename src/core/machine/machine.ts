@@ -1,6 +1,6 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { Listings, Snapshot, SnapshotRequest } from "./snapshot.ts";
+import type { Listings, ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
 
 export type RunOptions = { timeoutMs: number; input?: string };
 export type RunResult = { status: number; stdout: string; stderr: string };
@@ -11,6 +11,26 @@ export type SignalName = 0 | "SIGHUP" | "SIGTERM" | "SIGKILL" | "SIGSTOP" | "SIG
 export type SignalOutcome = "sent" | "gone" | "denied";
 
 export type Glimpse = ProcessIdentity & { cpuMs: number };
+
+export type Front = Pick<ProcessRow, "pid" | "start" | "name" | "groupId" | "frontGroupId" | "stopped">;
+
+export type Peek = {
+  /** A pid that is missing is gone. */
+  processes: Map<number, Front>;
+  /** Null for a file that is missing or unreadable. */
+  files: Map<string, string | null>;
+  /** A title or a mailbox has changed since the last peek that listened. */
+  tmuxChanged: boolean;
+};
+
+export type Details = {
+  pid: number;
+  folder: string | null;
+  variables: Record<string, string>;
+  openFiles: string[];
+};
+
+export type CommandLine = Pick<ProcessRow, "pid" | "name" | "argv">;
 
 export type TerminalSize = { cols: number; rows: number };
 
@@ -38,6 +58,12 @@ export interface Machine {
 
   /** A look at those pids that are running, without reading the whole table. A zombie is not. */
   identify(pids: number[]): Promise<Glimpse[]>;
+  /** The look that is taken every second, at a few processes and small files. It must be very cheap. */
+  peek(request: { pids: number[]; files: string[]; listen: boolean }): Promise<Peek>;
+  /** Of their environments, only the named variables are read out. */
+  inspect(pids: number[], variables: string[]): Promise<Details[]>;
+  /** Of every process, in a session or not. */
+  commandLines(): Promise<CommandLine[]>;
   /** Checks each identity again, and then sends it the signals in order. */
   signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]>;
 

@@ -2,8 +2,6 @@ import type { Markers } from "./snapshot.ts";
 
 export const RUN_VARIABLE = "MOORAGE_RUN";
 
-export const MARKER_VARIABLES = [RUN_VARIABLE, "TMUX", "TMUX_PANE", "STY", "ZELLIJ"];
-
 export function parseMarkers(variable: (name: string) => string | undefined): Markers | null {
   const run = variable(RUN_VARIABLE) || null;
   const [, socketPath, serverPid, session] = /^(.+),(\d+),(-?\d+)$/s.exec(variable("TMUX") ?? "") ?? [];
@@ -21,3 +19,9 @@ export function parseMarkers(variable: (name: string) => string | undefined): Ma
     nested: Boolean(variable("STY") || variable("ZELLIJ")),
   };
 }
+
+export const pickVariables = (
+  names: string[],
+  variable: (name: string) => string | undefined,
+): Record<string, string> =>
+  Object.fromEntries(names.flatMap((name) => (variable(name) ? [[name, variable(name) ?? ""]] : [])));

@@ -1,6 +1,6 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { Glimpse } from "./machine.ts";
+import type { CommandLine, Details, Front, Glimpse } from "./machine.ts";
 import type { Leads } from "./relevance.ts";
 import type { runProgram } from "./run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
@@ -13,6 +13,9 @@ export interface Platform {
   /** The leads come later, so that the table is read while tmux is still answering. */
   table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]>;
   identify(pids: number[]): Promise<Glimpse[]>;
+  peek(pids: number[]): Promise<Map<number, Front>>;
+  inspect(pids: number[], variables: string[]): Promise<Details[]>;
+  commandLines(): Promise<CommandLine[]>;
   /** The tmux server that still listens on a socket path which no longer leads to it. */
   hiddenServer(socketPath: string): Promise<ProcessIdentity | null>;
   runForSweep: typeof runProgram;

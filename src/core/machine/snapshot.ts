@@ -40,7 +40,14 @@ export type Pane = {
   dead: boolean;
   exitStatus: number | null;
   active: boolean;
+  title: string;
+  mail: Mail | null;
+  /** tmux tells us when its title changes, so it need not be asked. */
+  rings: boolean;
 };
+
+/** What an agent's hook last left in its pane. `count` changes with every message. */
+export type Mail = { pid: number; turn: string; conversation: string; pending: string; count: string };
 
 export type Stamp = { run: string; profile: string; title: string };
 
@@ -56,6 +63,8 @@ export type TmuxSession = {
   createdAt: number;
   clients: number;
   lastOutputAt: number;
+  /** A key, or an attach. */
+  lastInputAt: number;
   /** Of its current window. */
   size: { cols: number; rows: number };
   stamp: Stamp | null;
@@ -66,7 +75,7 @@ export type Listing = { socketPath: string; serverPid: number | null; sessions: 
 export type Listings = Record<Socket, Reply<Listing>>;
 
 export type SnapshotRequest = {
-  /** `cheap` counts shared pages in full for every process. `exact` divides them. */
+  /** `exact` divides every shared page among those who share it. `cheap` does so only between forks. */
   memory: "cheap" | "exact";
   ports: boolean;
   /** Pids to include even if nothing else ties them to a session. */

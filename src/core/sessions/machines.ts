@@ -1,25 +1,38 @@
+import { join } from "node:path";
 import type { Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
+import { AgentTracker, type TrackerContext } from "../agents/tracker.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { Profile } from "../store/profile.ts";
 import { Announcer } from "../support/announcer.ts";
-import type { Clock } from "../support/clock.ts";
+import { quote } from "../support/quote.ts";
 import { Tmux } from "../tmux/tmux.ts";
 import { Observer } from "./observer.ts";
 
-/** A machine with its tmux and its reader. `socket` is where our sessions start there. */
-export type MachineHandle = { machine: Machine; tmux: Tmux; observer: Observer; socket: Socket };
+/** A machine with all that we keep for it. */
+export type MachineHandle = {
+  machine: Machine;
+  tmux: Tmux;
+  observer: Observer;
+  tracker: AgentTracker;
+  /** Where our sessions start there. */
+  socket: Socket;
+  /** Where our hooks are kept there, as a shell word. */
+  kitFolder: string;
+};
+
+type Context = TrackerContext & { ledger: Ledger; profile: Profile };
 
 export class Machines {
-  readonly listed = new Announcer<MachineHandle>();
-  readonly memoryRead = new Announcer();
   readonly local: MachineHandle;
+  readonly #context: Context;
+  readonly #handles = new Map<string, MachineHandle>();
+  readonly #added = new Announcer<MachineHandle>();
 
-  constructor(local: Machine, ledger: Ledger, clock: Clock) {
-    const observer = new Observer(local, ledger, clock);
-    this.local = { machine: local, tmux: new Tmux(local), observer, socket: "node-terminal" };
-    observer.listed.listen(() => this.listed.announce(this.local));
-    observer.memoryRead.listen(() => this.memoryRead.announce());
+  constructor(local: Machine, context: Context) {
+    this.#context = context;
+    this.local = this.#add(local, "node-terminal", quote(join(context.profile.folder, "kit")));
   }
 
   get(id: string): MachineHandle {
@@ -28,10 +41,25 @@ export class Machines {
   }
 
   all(): MachineHandle[] {
-    return [this.local];
+    return [...this.#handles.values()];
+  }
+
+  /** Calls back for every machine, now and later. */
+  onEach(listener: (handle: MachineHandle) => void): void {
+    for (const handle of this.#handles.values()) listener(handle);
+    this.#added.listen(listener);
   }
 
   dispose(): void {
     for (const { machine } of this.all()) machine.dispose();
+  }
+
+  #add(machine: Machine, socket: Socket, kitFolder: string): MachineHandle {
+    const observer = new Observer(machine, this.#context.ledger, this.#context.clock);
+    const tracker = new AgentTracker(machine, observer, this.#context);
+    const handle = { machine, tmux: new Tmux(machine), observer, tracker, socket, kitFolder };
+    this.#handles.set(machine.id, handle);
+    this.#added.announce(handle);
+    return handle;
   }
 }

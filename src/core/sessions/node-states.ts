@@ -1,7 +1,9 @@
 import type { CanvasNode } from "../../protocol/workspace.ts";
-import { livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import { type Listing, livePanes, type TmuxSession } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { Announcer } from "../support/announcer.ts";
+import { indexBy } from "../support/collections.ts";
+import { RESUME_FAILED } from "../tmux/launch.ts";
 import type { Machines } from "./machines.ts";
 
 type Transition = "starting" | "ending";
@@ -10,6 +12,7 @@ type Transition = "starting" | "ending";
 export class NodeStates {
   readonly changed = new Announcer();
   readonly #machines: Machines;
+  readonly #byLife = new WeakMap<Listing, Map<string, TmuxSession>>();
   readonly #transitions = new Map<string, Transition>();
 
   constructor(machines: Machines) {
@@ -32,10 +35,20 @@ export class NodeStates {
     }
   }
 
+  isChanging(nodeId: string): boolean {
+    return this.#transitions.has(nodeId);
+  }
+
   /** Its session as last listed. */
   sessionOf({ session }: StoredNode): TmuxSession | null {
     const listing = this.#machines.get(session.machine).observer.listings?.[session.socket];
-    return (listing?.ok && listing.sessions.find(({ life }) => life === session.life)) || null;
+    if (!listing?.ok) return null;
+    if (!this.#byLife.has(listing))
+      this.#byLife.set(
+        listing,
+        indexBy(listing.sessions, ({ life }) => life),
+      );
+    return this.#byLife.get(listing)?.get(session.life) ?? null;
   }
 
   of(node: StoredNode): Pick<CanvasNode, "state" | "note"> {
@@ -46,9 +59,18 @@ export class NodeStates {
 
     const session = this.sessionOf(node);
     if (!session)
-      return { state: "asleep", note: "Its session was ended outside Moorage, or the machine restarted." };
+      return {
+        state: "asleep",
+        note: node.sleep?.reason ?? "Its session was ended outside Moorage, or the machine restarted.",
+      };
     if (livePanes(session).length > 0) return { state: "live", note: null };
     const status = session.panes[0]?.exitStatus;
+    const conversation = status === RESUME_FAILED && node.resumption?.conversation;
+    if (conversation)
+      return {
+        state: "exited",
+        note: `The agent could not resume, as its last lines tell. The conversation ${conversation} is kept.`,
+      };
     return {
       state: "exited",
       note: status ? `The shell exited with status ${status}.` : "The shell exited.",

@@ -1,16 +1,26 @@
 import type { Notice } from "../../protocol/notices.ts";
+import { forgetReaped, reapedNotice } from "../reclaiming/reaped.ts";
 import type { Core } from "../supervisor/core.ts";
 import { NODETERM_WARNING, nodetermFolders } from "./nodeterm.ts";
 
-const dismissal = (id: string) => `dismissed:${id}`;
-
-export function currentNotices({ layout, environment }: Core): Notice[] {
-  const notices: Notice[] = [];
-  if (nodetermFolders(environment).length > 0)
-    notices.push({ id: "nodeterm", title: "nodeterm is installed", text: NODETERM_WARNING });
-  return notices.filter(({ id }) => !layout.meta(dismissal(id)));
+/** Each is dismissed for as long as its text stays the same. */
+function standingNotices({ environment, settings, layout }: Core): Notice[] {
+  const problems = settings.problems().join(" ");
+  const title = settings.read().broken ? "The reaper is paused" : "A setting was not understood";
+  return [
+    ...(nodetermFolders(environment).length > 0
+      ? [{ id: "nodeterm", title: "nodeterm is installed", text: NODETERM_WARNING }]
+      : []),
+    ...(problems ? [{ id: "settings", title, text: problems }] : []),
+  ].filter(({ id, text }) => layout.meta(`dismissed:${id}`) !== text);
 }
 
+export const currentNotices = (core: Core): Notice[] =>
+  [...core.guard.notices(), reapedNotice(core) ?? [], ...standingNotices(core)].flat();
+
 export function dismissNotice(core: Core, id: string): void {
-  if (currentNotices(core).some((notice) => notice.id === id)) core.layout.setMeta(dismissal(id), "yes");
+  const standing = standingNotices(core).find((notice) => notice.id === id);
+  if (standing) core.layout.setMeta(`dismissed:${id}`, standing.text);
+  else if (id === reapedNotice(core)?.id) forgetReaped(core);
+  else core.guard.ignore(id);
 }

@@ -3,10 +3,13 @@ import type { Memory, MemoryReading } from "../../protocol/memory.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { attempt, type Reply, reasonOf, unwrap } from "../../protocol/reply.ts";
 import { type Account, account } from "../accounting/membership.ts";
+import { memberRows } from "../accounting/targets.ts";
+import { memoryOf } from "../accounting/totals.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { TableDepth } from "../machine/platform.ts";
 import type { Listings, Snapshot, TmuxSession } from "../machine/snapshot.ts";
+import { isMacWarning } from "../policy/pressure.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import { SharedRead } from "../support/shared-read.ts";
@@ -15,6 +18,8 @@ export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   account: Reply<Account>;
   /** Why what was seen could not be written to the ledger. */
   unrecorded: string | null;
+  /** Counts the reads of this machine in the order that they began. */
+  order: number;
 };
 
 export const CHEAP: TableDepth = { memory: "cheap", ports: false };
@@ -28,16 +33,20 @@ export const findSession = (listings: Listings, { socket, life }: SessionRef): T
 /** The one reader of a machine. Everything that it reads began after it was asked for. */
 export class Observer {
   readonly listed = new Announcer();
+  readonly observed = new Announcer<Observation>();
   readonly memoryRead = new Announcer();
   /** The latest of each, for what is shown. Whatever acts asks afresh. */
   listings: Listings | null = null;
   reading: MemoryReading | null = null;
+  /** Since when every reading has been at macOS's warning level. */
+  warningSince: number | null = null;
 
   readonly #machine: Machine;
   readonly #ledger: Ledger;
   readonly #clock: Clock;
   #begun = 0;
   #shown = 0;
+  #groups: Account["groups"] | null = null;
 
   readonly #listing = new SharedRead<void, Listings>(async () => {
     const order = ++this.#begun;
@@ -50,6 +59,10 @@ export class Observer {
     this.#observe({
       memory: wants.some(({ memory }) => memory === "exact") ? "exact" : "cheap",
       ports: wants.some(({ ports }) => ports),
+    }).then((observation) => {
+      this.#groups = observation.account.ok ? observation.account.groups : null;
+      this.observed.announce(observation);
+      return observation;
     }),
   );
 
@@ -57,6 +70,26 @@ export class Observer {
     this.#machine = machine;
     this.#ledger = ledger;
     this.#clock = clock;
+  }
+
+  get readsBegun(): number {
+    return this.#begun;
+  }
+
+  /** What a session held in the latest table. */
+  memoryOf(life: string): number | null {
+    const group = this.#groups?.get(life);
+    return group?.members.length ? memoryOf(memberRows([group])) : null;
+  }
+
+  /** False only if both sockets have answered without it. */
+  mayHold(life: string): boolean {
+    return (
+      !this.listings ||
+      Object.values(this.listings).some(
+        (listing) => !listing.ok || listing.sessions.some((session) => session.life === life),
+      )
+    );
   }
 
   list(): Promise<Listings> {
@@ -86,7 +119,7 @@ export class Observer {
     const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, knownPids });
     this.#show(snapshot.listings, order);
     this.#showMemory(snapshot.memory);
-    if (!table.ok) return { ...snapshot, account: table, unrecorded: null };
+    if (!table.ok) return { ...snapshot, account: table, unrecorded: null, order };
 
     // Each step gets a turn of its own, so that key presses pass between them.
     await nextTurn();
@@ -99,7 +132,7 @@ export class Observer {
       unrecorded = reasonOf(error);
     }
     await nextTurn();
-    return { ...snapshot, account: { ok: true, ...placed }, unrecorded };
+    return { ...snapshot, account: { ok: true, ...placed }, unrecorded, order };
   }
 
   /** A slow read must not replace one that began after it. */
@@ -117,6 +150,7 @@ export class Observer {
       reason: read.ok ? null : read.reason,
       readAt: this.#clock.now(),
     };
+    this.warningSince = isMacWarning(this.reading.memory) ? (this.warningSince ?? this.reading.readAt) : null;
     this.memoryRead.announce();
     return this.reading;
   }

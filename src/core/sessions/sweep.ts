@@ -1,37 +1,42 @@
-import { SOCKETS } from "../../protocol/places.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Session, Sweep } from "../../protocol/sessions.ts";
+import { memberRows } from "../accounting/targets.ts";
 import { breakdownOf, holdingsOf, largestFirst, straysOf } from "../accounting/totals.ts";
-import { listedSessions, type TmuxSession } from "../machine/snapshot.ts";
+import { listedSessions } from "../machine/snapshot.ts";
+import { pressureOf } from "../policy/pressure.ts";
+import { whyLossy, whyNotOurs } from "../policy/spare.ts";
+import { conditionsOn, judgeObserved } from "../reclaiming/reaper.ts";
 import type { Core } from "../supervisor/core.ts";
-import { type Claims, readClaims } from "./claims.ts";
+import { indexBy } from "../support/collections.ts";
+import { checkListings } from "./listings.ts";
 import type { MachineHandle } from "./machines.ts";
 import type { Observation } from "./observer.ts";
+import { sharedFacts } from "./status.ts";
 
-/** Joins what sessions hold with who claims them. Without a process table, the holdings are null. */
-export function describeSessions(
-  claims: Claims,
-  machine: string,
-  { account }: Observation,
-  sessions: TmuxSession[],
-): Session[] {
-  const groups = account.ok ? account.groups : null;
-  const counted = new Set(
-    [...(groups?.values() ?? [])].flatMap(({ members }) => members.map(({ row }) => row.pid)),
-  );
-  return sessions
-    .map((session): Session => {
-      const { name, socket, life } = session;
-      return {
-        name,
-        socket,
-        ref: { machine, socket, name, life },
-        ...claims.of(session),
-        attached: session.clients > 0,
-        lastActiveAt: session.lastOutputAt,
-        agent: null,
-        ...holdingsOf(groups?.get(life), (pid) => counted.has(pid)),
-      };
+/** Joins what sessions hold with who claims them and why they are kept. Without a table, holdings are null. */
+export async function describeSessions(
+  core: Core,
+  handle: MachineHandle,
+  observation: Observation,
+): Promise<Session[]> {
+  await handle.tracker.caughtUp();
+  const verdicts = [...judgeObserved(core, handle, observation)];
+  await nextTurn();
+  const groups = observation.account.ok ? observation.account.groups : null;
+  const counted = new Set(memberRows([...(groups?.values() ?? [])]).map(({ pid }) => pid));
+  const listed = indexBy(listedSessions(observation.listings), ({ life }) => life);
+  return verdicts
+    .flatMap(([candidate, verdict]) => {
+      const session = listed.get(candidate.ref.life);
+      if (!session) return [];
+      const sleepRefusal = whyNotOurs(candidate, "all") ?? whyLossy(candidate);
+      const own = { socket: session.socket, attached: session.clients > 0, verdict, sleepRefusal };
+      return Object.assign(
+        sharedFacts(core, handle, session),
+        own,
+        holdingsOf(groups?.get(session.life), (pid) => counted.has(pid)),
+      );
     })
     .sort(largestFirst);
 }
@@ -39,32 +44,30 @@ export function describeSessions(
 /** Throws unless the list can be believed: an empty one only if both sockets said so. */
 export async function describeSweep(
   core: Core,
-  { machine }: MachineHandle,
+  handle: MachineHandle,
   observation: Observation,
 ): Promise<Sweep> {
-  const { listings, memory, unrecorded } = observation;
-  const sessions = listedSessions(listings).filter(({ name, stamp }) => name.startsWith("nt-") || stamp);
-  const failures = SOCKETS.flatMap((socket) => {
-    const listing = listings[socket];
-    return listing.ok ? [] : [{ socket, reason: listing.reason }];
-  });
-  if (failures.length > 0 && sessions.length === 0) {
-    throw new Error([...new Set(failures.map(({ reason }) => reason))].join(" "));
-  }
+  const { memory: read, unrecorded } = observation;
+  const missing = checkListings(observation);
   const account = unwrap(observation.account);
-  const complete = failures.length === 0;
-  const claims = await readClaims(core, machine.id);
+  const memory = read.ok ? read.memory : null;
+  const doubts = await core.claims.refresh(handle.machine.id);
+  const sessions = await describeSessions(core, handle, observation);
+  await nextTurn();
 
+  const { warningForMs, settings } = conditionsOn(core, handle, memory);
+  const isComplete = Object.values(observation.listings).every(({ ok }) => ok);
   return {
-    machine: machine.label,
-    memory: memory.ok ? memory.memory : null,
-    sessions: describeSessions(claims, machine.id, observation, sessions),
-    strays: complete ? straysOf(account) : null,
-    breakdown: complete && memory.ok ? breakdownOf(account, memory.memory) : null,
+    machine: handle.machine.label,
+    memory,
+    pressure: pressureOf(memory, warningForMs, settings)?.reason ?? null,
+    sessions,
+    strays: isComplete ? straysOf(account) : null,
+    breakdown: isComplete && memory ? breakdownOf(account, memory) : null,
     warnings: [
-      ...failures.map(({ socket, reason }) => `Sessions on ${socket} are missing from this list. ${reason}`),
-      ...(memory.ok ? [] : [`The machine's memory could not be read. ${memory.reason}`]),
-      ...claims.doubts,
+      ...missing,
+      ...(read.ok ? [] : [`The machine's memory could not be read. ${read.reason}`]),
+      ...doubts,
       ...core.settings.problems(),
       ...(unrecorded ? [`The ledger could not be written: ${unrecorded}`] : []),
     ],

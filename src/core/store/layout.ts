@@ -1,5 +1,6 @@
 import type { SessionRef } from "../../protocol/names.ts";
-import type { Frame, Project } from "../../protocol/workspace.ts";
+import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
+import type { Resumption } from "../agents/running-agent.ts";
 import { Announcer } from "../support/announcer.ts";
 import { indexBy } from "../support/collections.ts";
 import type { Database } from "./sqlite.ts";
@@ -13,15 +14,24 @@ export type StoredNode = {
   folder: string;
   /** Its `life` is the node's latest run. */
   session: SessionRef;
+  /** How to resume the agent that runs in it, or ran last. */
+  resumption: Resumption | null;
+  pinned: boolean;
+  sleep: CanvasNode["sleep"];
 };
 
 type ProjectRow = Omit<Project, "open" | "viewport"> & { open: number; viewport: string | null };
-type NodeRow = Omit<StoredNode, "frame" | "session"> & SessionRef & { frame: string };
+type NodeRow = Pick<StoredNode, "id" | "projectId" | "title" | "folder"> &
+  SessionRef &
+  Record<"frame" | "resumption" | "sleep", string | null> & { pinned: number };
 type Contents = {
   projects: Map<string, Project>;
   nodes: Map<string, StoredNode>;
   byRun: Map<string, StoredNode>;
 };
+
+const toJson = (value: object | null) => value && JSON.stringify(value);
+const fromJson = (text: string | null) => JSON.parse(text ?? "null");
 
 /** Projects and nodes. Reads come from memory, which is safe because nobody else writes. */
 export class Layout {
@@ -89,15 +99,28 @@ export class Layout {
 
   saveNodes(...nodes: StoredNode[]): void {
     this.#write(
-      `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run)
-       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @life)
-       ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @life`,
-      ...nodes.map(({ session, frame, ...node }) => ({ ...node, ...session, frame: JSON.stringify(frame) })),
+      `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run, resumption, sleep, pinned)
+       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @life, @resumption, @sleep, @pinned)
+       ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @life,
+         resumption = @resumption, sleep = @sleep, pinned = @pinned`,
+      ...nodes.map(({ session, frame, resumption, sleep, pinned, ...node }) => ({
+        ...node,
+        ...session,
+        frame: toJson(frame),
+        resumption: toJson(resumption),
+        sleep: toJson(sleep),
+        pinned: Number(pinned),
+      })),
     );
   }
 
   removeNode(id: string): void {
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
+  }
+
+  /** Puts everything written so far beyond a power cut. */
+  flush(): void {
+    this.#database.pragma("wal_checkpoint(PASSIVE)");
   }
 
   #write(sql: string, ...rows: object[]): void {
@@ -123,14 +146,18 @@ export class Layout {
       );
     const nodes = this.#database
       .prepare<[], NodeRow>(
-        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run AS life
+        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run AS life,
+           resumption, sleep, pinned
          FROM nodes ORDER BY rowid`,
       )
       .all()
       .map(
         ({ machine, socket, name, life, frame, ...node }): StoredNode => ({
           ...node,
-          frame: JSON.parse(frame),
+          frame: fromJson(frame),
+          resumption: fromJson(node.resumption),
+          sleep: fromJson(node.sleep),
+          pinned: node.pinned === 1,
           session: { machine, socket, name, life },
         }),
       );

@@ -52,4 +52,39 @@ export const MIGRATIONS = [
     settled INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   `,
+  `
+  ALTER TABLE nodes ADD COLUMN resumption TEXT;
+  ALTER TABLE nodes ADD COLUMN sleep TEXT;
+  ALTER TABLE nodes ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE ended_conversations (id TEXT PRIMARY KEY, entry TEXT NOT NULL) STRICT;
+  CREATE TABLE screens (node_id TEXT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE, text BLOB NOT NULL) STRICT;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    name TEXT NOT NULL,
+    title TEXT,
+    actor TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    bytes INTEGER
+  ) STRICT;
+
+  CREATE TABLE memory_series (
+    id INTEGER PRIMARY KEY,
+    machine TEXT NOT NULL,
+    name TEXT NOT NULL,
+    title TEXT,
+    UNIQUE (machine, name)
+  ) STRICT;
+
+  CREATE TABLE memory_points (
+    series INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    kilobytes INTEGER,
+    PRIMARY KEY (series, at)
+  ) STRICT, WITHOUT ROWID;
+  `,
 ];

@@ -1,14 +1,13 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { type SettingName, type Settings, settingEntries } from "../../protocol/settings.ts";
+import {
+  REAPER_OFF,
+  type SettingName,
+  type Settings,
+  type SettingsState,
+  settingEntries,
+} from "../../protocol/settings.ts";
 
-export type ParsedSettings = {
-  values: Settings;
-  warnings: string[];
-  /** Why the file could not be used at all. */
-  broken: string | null;
-  /** Settings that a variable overrides, with its name. */
-  overridden: Partial<Record<SettingName, string>>;
-};
+export type ParsedSettings = Omit<SettingsState, "path">;
 
 const isObject = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -56,7 +55,31 @@ export function parseSettings(text: string, environment: NodeJS.ProcessEnv): Par
     }
     Object.assign(result.values, { [name]: parsed?.success ? parsed.data : fallback });
   }
+  const off = environment[REAPER_OFF.variable];
+  const isOff = REAPER_OFF.schema.safeParse(off);
+  if (off !== undefined && !isOff.success)
+    result.warnings.push(`${REAPER_OFF.variable} must be 1 or true, not ${JSON.stringify(off)}.`);
+  if (isOff.data) {
+    result.values["reaper.enabled"] = false;
+    result.overridden["reaper.enabled"] = REAPER_OFF.variable;
+  }
   for (const { key } of unused.values())
     result.warnings.push(`settings.json has "${key}", which is no setting.`);
   return result;
+}
+
+/** Where a setting stands in the file, as it is spelled there, or else where it should go. */
+export function pathOf(name: SettingName, text: string): string[] {
+  const path: string[] = [];
+  let rest: string = name;
+  for (let value: unknown = parse(text, [], { allowTrailingComma: true }); rest && isObject(value); ) {
+    const leadsThere = ([key]: [string, unknown]) =>
+      `${rest}.`.toLowerCase().startsWith(`${key.trim().toLowerCase()}.`);
+    const entry: [string, unknown] | undefined = Object.entries(value).findLast(leadsThere);
+    if (!entry) break;
+    path.push(entry[0]);
+    rest = rest.slice(entry[0].trim().length + 1);
+    value = entry[1];
+  }
+  return [...path, ...rest.split(".").filter(Boolean)];
 }

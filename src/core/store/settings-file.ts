@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { applyEdits, modify } from "jsonc-parser";
 import { reasonOf } from "../../protocol/reply.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import { SETTINGS, type SettingName, type Settings } from "../../protocol/settings.ts";
 import { Announcer } from "../support/announcer.ts";
-import { type ParsedSettings, parseSettings } from "./parse-settings.ts";
+import { type ParsedSettings, parseSettings, pathOf } from "./parse-settings.ts";
 
 /** settings.json, read again whenever it has changed. */
 export class SettingsFile {
@@ -41,6 +42,25 @@ export class SettingsFile {
         broken: `settings.json cannot be read: ${reasonOf(error)}`,
       };
     }
+  }
+
+  /** Changes one value, and keeps the rest of the file as the user wrote it. Undefined removes it. */
+  set(name: SettingName, given: unknown): void {
+    const { broken } = this.read();
+    if (broken) throw new Error(`${broken} Mend that first.`);
+    const { schema, wants } = SETTINGS[name];
+    const parsed = schema.optional().safeParse(given);
+    if (!parsed.success) throw new Error(`${name} must be ${wants}.`);
+
+    // The file may be a link into the user's dotfiles, and a full disk must not leave it half written.
+    const path = existsSync(this.#path) ? realpathSync(this.#path) : this.#path;
+    const text = existsSync(path) ? this.#text() : "";
+    const edits = modify(text, pathOf(name, text), parsed.data, {
+      formattingOptions: { insertSpaces: true, tabSize: 2 },
+    });
+    writeFileSync(`${path}.new`, applyEdits(text, edits));
+    renameSync(`${path}.new`, path);
+    this.read();
   }
 
   #text(): string {

@@ -12,6 +12,8 @@ import { refuse, TOO_LARGE } from "./transports/channels.ts";
 
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
 export class Connection implements Caller {
+  readonly cause = { by: "you", reason: "It was asked for." };
+  #visible = true;
   readonly #channel: Channel;
   readonly #core: Core;
   readonly #publisher: Publisher;
@@ -37,6 +39,11 @@ export class Connection implements Caller {
     this.#channel.close();
   }
 
+  setVisible(visible: boolean): void {
+    this.#visible = visible;
+    for (const viewer of this.#viewers.values()) this.#core.terminals.setVisible(viewer, visible);
+  }
+
   async openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
     if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
     const { viewer, attached } = this.#core.terminals.open(session, size, {
@@ -49,6 +56,7 @@ export class Connection implements Caller {
       },
     });
     this.#viewers.set(stream, viewer);
+    this.#core.terminals.setVisible(viewer, this.#visible);
     await attached.finally(() => viewer.closed && this.#viewers.delete(stream));
   }
 
@@ -61,7 +69,7 @@ export class Connection implements Caller {
     else this.#handle(parsed);
   }
 
-  #greet({ version }: Extract<ClientMessage, { type: "hello" }>): void {
+  #greet({ version, kind }: Extract<ClientMessage, { type: "hello" }>): void {
     if (version !== PROTOCOL_VERSION) {
       const older =
         version < PROTOCOL_VERSION
@@ -73,6 +81,8 @@ export class Connection implements Caller {
       return;
     }
     this.#phase = "greeted";
+    if (kind === "window") this.#core.windows.add(this);
+    else this.cause.by = "the command line";
     this.#send({ type: "welcome" });
   }
 
@@ -108,6 +118,7 @@ export class Connection implements Caller {
 
   #release(): void {
     this.#phase = "closed";
+    this.#core.windows.delete(this);
     this.#publisher.unsubscribe(this.#push);
     for (const viewer of this.#viewers.values()) this.#core.terminals.close(viewer, null);
     this.#viewers.clear();

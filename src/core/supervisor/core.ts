@@ -1,10 +1,21 @@
+import { reasonOf } from "../../protocol/reply.ts";
+import { AgentLibrary } from "../agents/library.ts";
 import { Ledger } from "../lifecycle/ledger.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
+import { Finishing } from "../reclaiming/finishing.ts";
+import { Guard } from "../reclaiming/guard.ts";
+import { Activity } from "../sessions/activity.ts";
+import { Attention } from "../sessions/attention.ts";
+import { Claims } from "../sessions/claims.ts";
 import { Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
+import { EndedStore } from "../store/ended.ts";
+import { EventLog } from "../store/event-log.ts";
+import { History } from "../store/history.ts";
 import { Layout } from "../store/layout.ts";
 import type { Profile } from "../store/profile.ts";
+import { Screens } from "../store/screens.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
@@ -25,42 +36,62 @@ export type CoreOptions = {
   machine?: Machine;
 };
 
-/** Everything that an operation may use. */
-export type Core = {
-  role: Role;
-  profile: Profile;
-  environment: NodeJS.ProcessEnv;
-  clock: Clock;
-  settings: SettingsFile;
-  layout: Layout;
-  ledger: Ledger;
-  machines: Machines;
-  states: NodeStates;
-  terminals: Terminals;
-  sessionQueue: KeyedQueue;
-  /** So that `moorage`, typed in one of our terminals, means this profile. */
-  paneVariables: Record<string, string>;
-  /** Our own pid, if we are about to exit and so no survivor worth naming. */
-  transientPid: number | null;
-};
-
-export function createCore(database: Database, options: CoreOptions): Core {
+export function createCore(database: Database, options: CoreOptions) {
   const { profile, role, environment, clock = systemClock } = options;
+  const settings = new SettingsFile(profile.settings, environment);
+  const layout = new Layout(database);
   const ledger = new Ledger(database);
-  const machines = new Machines(options.machine ?? new LocalMachine(environment), ledger, clock);
-  return {
-    role,
-    profile,
-    environment,
-    clock,
-    settings: new SettingsFile(profile.settings, environment),
-    layout: new Layout(database),
+  const ended = new EndedStore(database);
+  const activity = new Activity(database, clock);
+  const agents = new AgentLibrary(settings, clock);
+  const machines = new Machines(options.machine ?? new LocalMachine(environment), {
     ledger,
-    machines,
+    profile,
+    clock,
+    agents: () => agents.all(),
+    storedConversations: () =>
+      [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
+  });
+  const terminals = new Terminals(machines, ledger);
+  const paneVariables: Record<string, string> = environment.MOORAGE_HOME
+    ? { MOORAGE_HOME: profile.folder }
+    : {};
+  return {
+    ...{
+      role,
+      profile,
+      environment,
+      clock,
+      settings,
+      layout,
+      ledger,
+      ended,
+      activity,
+      agents,
+      machines,
+      terminals,
+    },
+    screens: new Screens(database),
+    log: new EventLog(database, clock),
+    history: new History(database),
+    claims: new Claims(layout, environment),
     states: new NodeStates(machines),
-    terminals: new Terminals(machines, ledger),
+    attention: new Attention(terminals, activity, clock),
+    finishing: new Finishing(),
+    guard: new Guard(),
+    /** The windows that are connected. */
+    windows: new Set<object>(),
     sessionQueue: new KeyedQueue(),
-    paneVariables: environment.MOORAGE_HOME ? { MOORAGE_HOME: profile.folder } : {},
+    /** So that `moorage`, typed in one of our terminals, means this profile. */
+    paneVariables,
+    /** Our own pid, if we are about to exit and so no survivor worth naming. */
     transientPid: role === "resident" ? null : process.pid,
+    /** For a failure that nobody is waiting to hear of. */
+    report(task: string, error: unknown) {
+      if (database.open) console.error(`moorage: ${task}: ${reasonOf(error)}`);
+    },
   };
 }
+
+/** Everything that an operation may use. */
+export type Core = ReturnType<typeof createCore>;

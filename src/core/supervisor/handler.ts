@@ -1,10 +1,13 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf, OperationName, OutputOf } from "../../protocol/operations.ts";
+import type { Cause } from "../lifecycle/ledger.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Core } from "./core.ts";
 
 /** The client that asked. */
 export interface Caller {
+  readonly cause: Cause;
+  setVisible(visible: boolean): void;
   openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void>;
 }
 

@@ -1,32 +1,8 @@
-import type { StateOf, Topic } from "../../protocol/topics.ts";
-import { currentNotices } from "../sessions/notices.ts";
+import type { Topic } from "../../protocol/topics.ts";
 import type { Core } from "./core.ts";
+import { STATES, sourcesOf } from "./states.ts";
 
 type Subscriber = (text: string) => void;
-
-export const LAST_ACTIVE_PROJECT = "last-active-project";
-
-const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
-  workspace({ layout, states }) {
-    const projects = layout.projects();
-    const lastActive = layout.meta(LAST_ACTIVE_PROJECT);
-    return {
-      projects,
-      nodes: layout.nodes().map((node) => {
-        const { id, projectId, title, frame, session } = node;
-        return { id, projectId, title, frame, session, ...states.of(node) };
-      }),
-      lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
-    };
-  },
-  notices: currentNotices,
-  memory: ({ machines }) =>
-    Object.fromEntries(
-      machines
-        .all()
-        .flatMap(({ machine, observer }) => (observer.reading ? [[machine.id, observer.reading]] : [])),
-    ),
-};
 
 /** Pushes each topic to its subscribers, once per turn of the event loop and only if it changed. */
 export class Publisher {
@@ -37,11 +13,9 @@ export class Publisher {
 
   constructor(core: Core) {
     this.#core = core;
-    for (const source of [core.layout.changed, core.states.changed, core.machines.listed]) {
-      source.listen(() => this.#invalidate("workspace"));
-    }
-    core.layout.changed.listen(() => this.#invalidate("notices"));
-    core.machines.memoryRead.listen(() => this.#invalidate("memory"));
+    sourcesOf(core, (source, ...topics) =>
+      source.listen(() => topics.forEach((topic) => void this.#invalidate(topic))),
+    );
   }
 
   subscribe(topic: Topic, subscriber: Subscriber): void {

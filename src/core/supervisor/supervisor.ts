@@ -1,7 +1,7 @@
 import type { Server } from "node:net";
 import type { Channel } from "../../protocol/channel.ts";
-import { reasonOf } from "../../protocol/reply.ts";
 import { recover } from "../lifecycle/recovery.ts";
+import { followMachine } from "../sessions/follow.ts";
 import { openForReading, openForWriting } from "../store/database.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -9,10 +9,8 @@ import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
 import { Publisher } from "./publisher.ts";
 import { Scheduler } from "./scheduler.ts";
-import { startTimers } from "./timers.ts";
+import { saveActivity, startTimers } from "./timers.ts";
 import { listenOnSocket } from "./transports/unix-socket.ts";
-
-const report = (task: string, error: unknown) => console.error(`moorage: ${task}: ${reasonOf(error)}`);
 
 /** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
 export class Supervisor {
@@ -47,8 +45,9 @@ export class Supervisor {
     this.#database = database;
     this.#lock = lock;
     this.core = createCore(database, options);
+    this.core.machines.onEach((handle) => followMachine(this.core, handle));
     this.#publisher = new Publisher(this.core);
-    this.#scheduler = new Scheduler(this.core.clock, report);
+    this.#scheduler = new Scheduler(this.core.clock, this.core.report);
   }
 
   accept(channel: Channel): void {
@@ -65,12 +64,17 @@ export class Supervisor {
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();
     this.core.machines.dispose();
+    try {
+      if (this.#lock) saveActivity(this.core);
+    } catch (error) {
+      this.core.report("saving the idle clocks", error);
+    }
     this.#database.close();
     this.#lock?.release();
   }
 
   async #begin(): Promise<void> {
-    const recovered = recover(this.core).catch((error) => report("recovery", error));
+    const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#server = await listenOnSocket(this.core.profile.socket, (channel) => this.accept(channel));
     startTimers(this.core, this.#scheduler, this.#publisher);

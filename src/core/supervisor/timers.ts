@@ -1,37 +1,46 @@
 import { audit } from "../lifecycle/audit.ts";
+import { keepScreens } from "../lifecycle/keep-screens.ts";
 import { settleEndings } from "../lifecycle/recovery.ts";
-import { listedSessions, livePanes } from "../machine/snapshot.ts";
-import { CHEAP } from "../sessions/observer.ts";
+import { closeFinished } from "../reclaiming/closing.ts";
+import { reapUnwatched, watch } from "../reclaiming/watch.ts";
 import type { Core } from "./core.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Scheduler } from "./scheduler.ts";
 
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+export function saveActivity({ activity, machines, layout }: Core): void {
+  const ofNodes = new Set(layout.nodes().map(({ session }) => session.life));
+  activity.save((life) => ofNodes.has(life) || machines.all().some(({ observer }) => observer.mayHold(life)));
 }
 
 /** Everything that a resident supervisor does unasked. */
 export function startTimers(core: Core, scheduler: Scheduler, publisher: Publisher): void {
-  const { observer } = core.machines.local;
+  const { local } = core.machines;
+  void local.observer.list();
 
-  scheduler.every("memory", 30_000, () => publisher.hasSubscribers("memory") && observer.readMemory());
-  void observer.list();
-  // Members are recorded while they can still be found by their parents.
+  scheduler.every("presence", 0.85 * SECOND, () => {
+    core.activity.heartbeat();
+    core.settings.read();
+    return local.tracker.tick();
+  });
   scheduler.every(
     "watch",
-    15_000,
-    () => (core.settings.values.watch ? observer.observe(CHEAP) : observer.list()),
-    1000,
+    15 * SECOND,
+    () => (core.settings.values.watch ? watch(core, local) : reapUnwatched(core, local)),
+    SECOND,
   );
-  scheduler.every("audit", 60_000, () =>
-    Promise.all([settleEndings(core), audit(core, core.machines.local)]),
+  scheduler.every("finishing", 3 * SECOND, () => closeFinished(core));
+  scheduler.every(
+    "memory",
+    30 * SECOND,
+    () => publisher.hasSubscribers("memory") && local.observer.readMemory(),
   );
-  scheduler.every("panes", 900, () => {
-    const panes = observer.listings ? listedSessions(observer.listings).flatMap(livePanes) : [];
-    return panes.every(({ pid }) => exists(pid)) || observer.list();
+  scheduler.every("audit", MINUTE, async () => {
+    await Promise.all([settleEndings(core), audit(core, local)]);
+    saveActivity(core);
   });
+  scheduler.every("screens", 5 * MINUTE, keepScreens(core));
+  scheduler.every("history", 10 * MINUTE, () => core.history.thin(core.clock.now()));
 }

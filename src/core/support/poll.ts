@@ -4,9 +4,10 @@ import { setTimeout as delay } from "node:timers/promises";
 export async function pollUntil(
   condition: () => boolean | Promise<boolean>,
   timeoutMs: number,
+  longestPauseMs = 100,
 ): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
-  for (let pauseMs = 5; !(await condition()); pauseMs = Math.min(pauseMs * 2, 100)) {
+  for (let pauseMs = 5; !(await condition()); pauseMs = Math.min(pauseMs * 2, longestPauseMs)) {
     if (performance.now() >= deadline) return false;
     await delay(pauseMs);
   }

@@ -5,6 +5,7 @@ import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
 import { livePanes, type TmuxSession } from "../machine/snapshot.ts";
 import type { MachineHandle, Machines } from "../sessions/machines.ts";
+import { Announcer } from "../support/announcer.ts";
 import { classifyInput } from "./input.ts";
 import { Viewer, type ViewerSink } from "./viewer.ts";
 
@@ -18,6 +19,11 @@ const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols
 
 /** Every attach client that this supervisor holds. */
 export class Terminals {
+  readonly typed = new Announcer<{ life: string; data: string }>();
+  /** Each of these gives the session's life. */
+  readonly resized = new Announcer<string>();
+  readonly shownChanged = new Announcer<string>();
+
   readonly #machines: Machines;
   readonly #ledger: Ledger;
   readonly #audiences = new Map<string, Audience>();
@@ -25,7 +31,7 @@ export class Terminals {
   constructor(machines: Machines, ledger: Ledger) {
     this.#machines = machines;
     this.#ledger = ledger;
-    machines.listed.listen((handle) => this.#closeDead(handle));
+    machines.onEach((handle) => handle.observer.listed.listen(() => this.#closeDead(handle)));
   }
 
   /** The viewer takes input at once. If `attached` fails, it is closed. */
@@ -46,6 +52,22 @@ export class Terminals {
     return { viewer, attached };
   }
 
+  /** Whether a window that can be seen has it on screen. */
+  isShown(life: string): boolean {
+    return [...(this.#audiences.get(life)?.viewers ?? [])].some((viewer) => viewer.visible);
+  }
+
+  /** How many of a session's tmux clients are ours. */
+  clientCount(life: string): number {
+    return [...(this.#audiences.get(life)?.viewers ?? [])].filter((viewer) => viewer.session).length;
+  }
+
+  setVisible(viewer: Viewer, visible: boolean): void {
+    if (viewer.visible === visible) return;
+    viewer.visible = visible;
+    this.shownChanged.announce(viewer.ref.life);
+  }
+
   write(viewer: Viewer, data: string): void {
     const audience = this.#audiences.get(viewer.ref.life);
     if (!audience || viewer.closed) return;
@@ -54,6 +76,7 @@ export class Terminals {
       audience.leader = viewer;
       void this.#fitWindow(audience);
     }
+    if (typed) this.typed.announce({ life: viewer.ref.life, data });
     if (mouse) for (const each of audience.viewers) each.expectCopyMode();
     viewer.write(data);
   }
@@ -65,6 +88,7 @@ export class Terminals {
   }
 
   close(viewer: Viewer, why: StreamEnd | null): void {
+    this.setVisible(viewer, false);
     viewer.close(why);
     const audience = this.#audiences.get(viewer.ref.life);
     if (!audience?.viewers.delete(viewer)) return;
@@ -94,7 +118,7 @@ export class Terminals {
     // Sized before it is first drawn, or tmux would show its border and filler for a moment.
     audience.size ??= session.size;
     const resize = audience.leader === viewer && !sameSize(audience.size, viewer.size);
-    if (resize) audience.size = viewer.size;
+    if (resize) this.#noteSize(audience, viewer.size);
     const pty = await tmux.attach(
       session,
       { ...viewer.size, resize },
@@ -122,7 +146,7 @@ export class Terminals {
   }
 
   async #clientExited(viewer: Viewer, cleanly: boolean): Promise<void> {
-    if (viewer.closed) return;
+    // Also after our own detach, so that the client is not taken for someone else's.
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
     const isGone = listing.ok && !isLive(listing.sessions.find(({ life }) => life === viewer.ref.life));
     this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
@@ -133,13 +157,18 @@ export class Terminals {
     const { session, size, ref } = audience.leader;
     if (!session || sameSize(audience.size, size) || audience.resizing) return;
     audience.resizing = true;
-    audience.size = size;
+    this.#noteSize(audience, size);
     await this.#machines
       .get(ref.machine)
       .tmux.resize(session, size)
       .catch(() => {});
     audience.resizing = false;
     await this.#fitWindow(audience);
+  }
+
+  #noteSize(audience: Audience, size: TerminalSize): void {
+    audience.size = size;
+    this.resized.announce(audience.leader.ref.life);
   }
 
   #closeDead({ machine, observer }: MachineHandle): void {

@@ -16,6 +16,8 @@ const CANCEL = "\x18";
 export class Viewer {
   readonly ref: SessionRef;
   size: TerminalSize;
+  /** Its window can be seen. */
+  visible = false;
   readonly #sink: ViewerSink;
   readonly #tmux: Tmux;
   #attached: { session: TmuxSession; pty: Pty } | null = null;

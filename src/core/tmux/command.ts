@@ -34,7 +34,8 @@ export function onlyIfAlive(session: TmuxSession, commands: TmuxCommand[], condi
     "-t",
     exactId(session),
     `#{&&:#{==:${BIRTH_FORMAT},${session.birth}},${condition}}`,
-    commands.map((command) => quote(...command)).join(" ; "),
+    // The parser drops what follows a bare newline, even within quotes.
+    commands.map((command) => quote(...command).replaceAll("\n", `'"\\n"'`)).join(" ; "),
     quote("display-message", "-p", NOT_THAT_SESSION),
   ];
 }

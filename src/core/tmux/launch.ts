@@ -9,10 +9,31 @@ export type Launch = {
   /** Null for the user's login shell. */
   shell: string | null;
   variables: Record<string, string>;
+  resuming: boolean;
+  /** A file to print first, and remove. */
+  replay: string | null;
 };
 
-/** Runs a command so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again. */
-const LAUNCHER = 'set -m; trap : INT; "$@"; while kill -0 %1 2>/dev/null; do fg; done; exec "$SHELL" -l';
+export const PAUSED_OPTION = "@moorage-paused";
+
+/** The pane's exit status when its agent could not resume. */
+export const RESUME_FAILED = 119;
+
+/**
+ * Runs a command so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again.
+ * An agent that fails soon after it was resumed leaves a dead pane instead, with its last words.
+ */
+const launcher = (resuming: boolean) =>
+  [
+    'set -m; trap : INT; began=$(date +%s); "$@"; status=$?',
+    `while kill -0 %1 2>/dev/null; do if [ "$(tmux display-message -p '#{${PAUSED_OPTION}}')" ]; then sleep 1; else fg; status=$?; fi; done`,
+    ...(resuming
+      ? [
+          `[ $status = 0 ] || [ $status -gt 127 ] || [ $(($(date +%s) - began)) -gt 60 ] || exit ${RESUME_FAILED}`,
+        ]
+      : []),
+    'exec "$SHELL" -l',
+  ].join("; ");
 
 /**
  * The first thing in every pane. It runs there, and not here, because only that machine knows which
@@ -20,6 +41,7 @@ const LAUNCHER = 'set -m; trap : INT; "$@"; while kill -0 %1 2>/dev/null; do fg;
  * be fish or csh, never parses it.
  */
 const BOOTSTRAP = `
+[ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
 cd -- "$1" || exit 1
 case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
   utf8=$(locale -a 2>/dev/null | grep -iE '^(C|en_US)\\.utf-?8$' | tail -n 1)
@@ -32,12 +54,23 @@ case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
 exec "$SHELL" "$@" -c "exec /bin/sh -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
 
 /** The pane's command, as separate arguments, which tmux runs without a shell and without expanding formats. */
-export function paneArgv({ run, folder, command, shell, variables }: Launch): string[] {
+export function paneArgv({ run, folder, command, shell, variables, resuming, replay }: Launch): string[] {
   const assignments = Object.entries({
     ...variables,
     ...(shell && { SHELL: shell }),
-    ...(command && { MOORAGE_LAUNCH: `unset MOORAGE_LAUNCH; set -- ${quote(...command)}; ${LAUNCHER}` }),
+    ...(command && {
+      MOORAGE_LAUNCH: `unset MOORAGE_LAUNCH; set -- ${quote(...command)}; ${launcher(resuming)}`,
+    }),
     [RUN_VARIABLE]: run,
   });
-  return ["env", ...assignments.map((pair) => pair.join("=")), "/bin/sh", "-c", BOOTSTRAP, "moorage", folder];
+  return [
+    "env",
+    ...assignments.map((pair) => pair.join("=")),
+    "/bin/sh",
+    "-c",
+    BOOTSTRAP,
+    "moorage",
+    folder,
+    replay ?? "",
+  ];
 }

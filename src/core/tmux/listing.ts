@@ -1,7 +1,7 @@
 import type { Socket } from "../../protocol/names.ts";
 import type { RunResult } from "../machine/machine.ts";
 import { outputOf } from "../machine/run-program.ts";
-import type { Listing, TmuxSession } from "../machine/snapshot.ts";
+import type { Listing, Mail, TmuxSession } from "../machine/snapshot.ts";
 import type { TmuxCommand } from "./command.ts";
 import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
 
@@ -19,7 +19,12 @@ const FIELDS = {
   exitStatus: "#{pane_dead_status}",
   active: "#{window_active}#{pane_active}",
   stamp: STAMP_FORMAT,
-  name: "#{session_name}",
+  input: "#{session_activity}",
+  rings: "#{@moorage-rings}",
+  mail: "#{@moorage-mail}",
+  title: "#{pane_title}",
+  // tmux 3.1 lets a name hold our separators.
+  name: "#{s/[\t\n]/_/:session_name}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
 const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
@@ -49,6 +54,16 @@ function parseLine(line: string): Fields {
   return fields;
 }
 
+function parseMail(text: string): Mail | null {
+  const [, pid, turn = "", conversation = "", pending = "", count = ""] =
+    /^(\d+):([\w-]*):(\w[\w-]*)?:([\w-]*):(\d+)$/.exec(text) ?? [];
+  return pid ? { pid: Number(pid), turn, conversation, pending, count: `${pid}.${count}` } : null;
+}
+
+/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
+export const isOursToShow = ({ name, stamp }: TmuxSession): boolean =>
+  name.startsWith("nt-") || stamp !== null;
+
 function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSession {
   const birth = `${serverPid}.${fields.sessionId}.${fields.created}`;
   const stamp = parseStamp(fields.stamp);
@@ -62,6 +77,7 @@ function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSessi
     createdAt: Number(fields.created) * 1000,
     clients: Number(fields.clients),
     lastOutputAt: 0,
+    lastInputAt: Number(fields.input) * 1000,
     size: { cols: 0, rows: 0 },
     stamp,
     panes: [],
@@ -95,6 +111,9 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
       dead: fields.dead === "1",
       exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null,
       active,
+      title: fields.title,
+      mail: parseMail(fields.mail),
+      rings: fields.rings === "1",
     });
   }
   return { socketPath, serverPid, sessions: [...sessions.values()] };

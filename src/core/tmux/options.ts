@@ -1,3 +1,4 @@
+import { RING_BELL } from "./bell.ts";
 import type { TmuxCommand } from "./command.ts";
 import type { TmuxVersion } from "./version.ts";
 
@@ -67,7 +68,7 @@ export const sessionOptions = (target: string, historyLines: number): TmuxComman
   }).map((option) => ["set-option", "-t", target, ...option]),
 ];
 
-export const windowOptions = (target: string): TmuxCommand[] => [
+export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand[] => [
   ...Object.entries({
     // A shell that exits leaves a dead pane, which tells it from a killed session.
     "remain-on-exit": "on",
@@ -77,4 +78,10 @@ export const windowOptions = (target: string): TmuxCommand[] => [
   }).map((option) => ["set-option", "-w", "-t", target, ...option]),
   // With set-clipboard on, any pane could read a buffer that was left behind.
   ["set-hook", "-t", target, "pane-set-clipboard", "delete-buffer"],
+  ...(version.atLeast(3, 2)
+    ? [
+        ["set-hook", "-t", target, "pane-title-changed", RING_BELL],
+        ["set-option", "-w", "-t", target, "@moorage-rings", "1"],
+      ]
+    : []),
 ];

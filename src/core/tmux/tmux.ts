@@ -12,7 +12,7 @@ import {
   type TmuxCommand,
   tmuxArgv,
 } from "./command.ts";
-import { type Launch, paneArgv } from "./launch.ts";
+import { type Launch, PAUSED_OPTION, paneArgv } from "./launch.ts";
 import { lostServer } from "./listing.ts";
 import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "./options.ts";
 import { startServerScript } from "./server.ts";
@@ -74,7 +74,7 @@ export class Tmux {
       ...anyServer(await this.version()),
       ...sessionOptions(target, historyLines),
       ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
-      ...windowOptions(target),
+      ...windowOptions(target, await this.version()),
       resizeWindow(target, size),
     ];
     const tryOnce = async () =>
@@ -107,12 +107,13 @@ export class Tmux {
       ...stampCommands(target, stamp),
       ...anyServer(await this.version()),
       ...sessionOptions(target, historyLines),
-      ...windowOptions(target),
+      ...windowOptions(target, await this.version()),
     ]);
   }
 
   /** Whether it is gone is for a listing to say. */
-  kill(session: TmuxSession, condition?: string): Promise<string> {
+  kill(session: TmuxSession, unlessAttached: boolean): Promise<string> {
+    const condition = unlessAttached ? "#{==:#{session_attached},0}" : undefined;
     return this.run(session.socket, [
       onlyIfAlive(session, [["kill-session", "-t", exactId(session)]], condition),
     ]);
@@ -150,6 +151,26 @@ export class Tmux {
     const cancel = ["send-keys", "-t", exactId(session), "-X", "cancel"];
     const condition = when === "always" ? "#{pane_in_mode}" : `#{&&:#{pane_in_mode},${AT_BOTTOM}}`;
     return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
+  }
+
+  /** The screen with that much scrollback, colours included, and the folder of what is in front. */
+  async capture(session: TmuxSession, lines: number | "all"): Promise<{ text: string; folder: string }> {
+    const capture = [
+      "capture-pane",
+      "-p",
+      "-e",
+      "-J",
+      "-t",
+      exactId(session),
+      "-S",
+      lines === "all" ? "-" : `-${lines}`,
+    ];
+    const [text, folder] = await Promise.all([this.within(session, [capture]), this.currentFolder(session)]);
+    return { text: text.trimEnd(), folder };
+  }
+
+  holdLauncher(session: TmuxSession, held: boolean): Promise<string> {
+    return this.within(session, [["set-option", "-t", exactId(session), PAUSED_OPTION, held ? "1" : ""]]);
   }
 
   async currentFolder(session: TmuxSession): Promise<string> {

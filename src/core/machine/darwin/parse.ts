@@ -1,6 +1,6 @@
 import type { Memory } from "../../../protocol/memory.ts";
-import { MARKER_VARIABLES, parseMarkers } from "../markers.ts";
-import type { Markers, ProcessRow } from "../snapshot.ts";
+
+import type { ProcessRow } from "../snapshot.ts";
 
 const UNITS = "BKMGT";
 const inBytes = (amount: string, unit: string) => Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit));
@@ -30,11 +30,29 @@ export function parseSwapUsage(text: string): Memory["swap"] {
   };
 }
 
-export function parseDarwinMemory(vmStat: string, sysctl: string): Memory {
+export const SYSCTL_KEYS = [
+  "hw.memsize",
+  "vm.swapusage",
+  "kern.memorystatus_vm_pressure_level",
+  "kern.tty.ptmx_max",
+];
+
+/** `devices` lists `/dev`, where a pty has a file only while it is in use. */
+export function parseDarwinMemory(vmStat: string, sysctl: string, devices = ""): Memory {
   const totalBytes = Number(/^hw\.memsize: (\d+)$/m.exec(sysctl)?.[1]);
   if (!(totalBytes > 0)) throw new Error("sysctl does not give hw.memsize.");
   const availableBytes = Math.min(totalBytes, Math.max(0, totalBytes - parseVmStat(vmStat)));
-  return { totalBytes, availableBytes, swap: parseSwapUsage(sysctl), limited: false };
+  const kernelPressure = Number(/^kern\.memorystatus_vm_pressure_level: (\d+)$/m.exec(sysctl)?.[1]) || null;
+  const limit = Number(/^kern\.tty\.ptmx_max: (\d+)$/m.exec(sysctl)?.[1]);
+  const used = devices.match(/^ttys\d{3}$/gm)?.length;
+  return {
+    totalBytes,
+    availableBytes,
+    swap: parseSwapUsage(sysctl),
+    limited: false,
+    kernelPressure,
+    ...(used && limit && { ptys: { used, limit } }),
+  };
 }
 
 /** Each process's physical footprint, from the last sample in `top`'s output. */
@@ -97,14 +115,18 @@ export function parsePs(text: string): PsRow[] {
  * `ps -E` appends the environment to the command. The known arguments are cut off first, or an outside
  * `grep TMUX=…` would pass for a member.
  */
-export function parsePsMarkers(withEnvironment: string[], argv: string[]): Markers | null {
-  if (argv.some((word, index) => withEnvironment[index] !== word)) return null;
-  const entries = withEnvironment
-    .slice(argv.length)
-    .join(" ")
-    .split(/ (?=[A-Za-z_]\w*=)/);
-  const wanted = entries.filter((entry) => MARKER_VARIABLES.some((name) => entry.startsWith(`${name}=`)));
-  return parseMarkers((name) => wanted.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1));
+export function parsePsEnvironment(
+  withEnvironment: string[],
+  argv: string[],
+): (name: string) => string | undefined {
+  const isSameProcess = argv.every((word, index) => withEnvironment[index] === word);
+  const entries = isSameProcess
+    ? withEnvironment
+        .slice(argv.length)
+        .join(" ")
+        .split(/ (?=[A-Za-z_]\w*=)/)
+    : [];
+  return (name) => entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
 /** The names of each process's files, from `lsof -F pn`. */

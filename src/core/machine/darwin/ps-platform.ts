@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { indexBy } from "../../support/collections.ts";
 import type { Machine } from "../machine.ts";
+import { parseMarkers, pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import { type Leads, selectRelevant } from "../relevance.ts";
 import { outputOf, runProgram } from "../run-program.ts";
@@ -12,9 +13,10 @@ import {
   parseDarwinMemory,
   parseLsof,
   parsePs,
-  parsePsMarkers,
+  parsePsEnvironment,
   parseTop,
   portsAmong,
+  SYSCTL_KEYS,
 } from "./parse.ts";
 
 /** On a Mac under load one `ps` can take more than a minute, and that is when it is needed most. */
@@ -36,11 +38,12 @@ export class PsPlatform implements Platform {
 
   async memory() {
     if (!this.#isMac) throw new Error("Free memory can be read on Linux and macOS only.");
-    const [vmStat, sysctl] = await Promise.all([
+    const [vmStat, sysctl, devices] = await Promise.all([
       this.#output("vm_stat"),
-      this.#output("sysctl", "hw.memsize", "vm.swapusage"),
+      this.#output("sysctl", "-i", ...SYSCTL_KEYS),
+      this.#output("ls", "/dev"),
     ]);
-    return parseDarwinMemory(vmStat, sysctl);
+    return parseDarwinMemory(vmStat, sysctl, devices);
   }
 
   async table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]> {
@@ -62,6 +65,30 @@ export class PsPlatform implements Platform {
   async identify(pids: number[]) {
     const boot = await this.#bootId();
     return (await this.#some(pids)).map(({ pid, start, cpuMs }) => ({ boot, pid, start, cpuMs }));
+  }
+
+  async peek(pids: number[]) {
+    return indexBy(await this.#some(pids), ({ pid }) => pid);
+  }
+
+  async inspect(pids: number[], variables: string[]) {
+    const rows = await this.#some(pids);
+    const withEnvironment = indexBy(
+      this.#isMac && variables.length > 0 ? await this.#some(pids, "-E") : [],
+      ({ pid }) => pid,
+    );
+    const files = await this.#lsof("-p", pids.join(","));
+    return rows.map(({ pid, argv }) => ({
+      pid,
+      // lsof lists the current folder first.
+      folder: files.get(pid)?.[0] ?? null,
+      variables: pickVariables(variables, parsePsEnvironment(withEnvironment.get(pid)?.argv ?? [], argv)),
+      openFiles: files.get(pid) ?? [],
+    }));
+  }
+
+  commandLines() {
+    return this.#ps("-A");
   }
 
   async hiddenServer(socketPath: string): Promise<ProcessIdentity | null> {
@@ -98,7 +125,7 @@ export class PsPlatform implements Platform {
         (row) => row.pid,
       );
       for (const row of fresh)
-        row.markers = parsePsMarkers(withEnvironment.get(row.pid)?.argv ?? [], row.argv);
+        row.markers = parseMarkers(parsePsEnvironment(withEnvironment.get(row.pid)?.argv ?? [], row.argv));
     }
     this.#known = indexBy(table, (row) => row.pid);
     return table;

@@ -5,9 +5,10 @@ import { packageFile } from "../../support/package-files.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import type { Leads } from "../relevance.ts";
 import { withinCgroup } from "./cgroup.ts";
-import { parseMeminfo } from "./parse.ts";
+import { parseMeminfo, parseStrain } from "./parse.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
+import { StatPeeker } from "./stat-peeker.ts";
 
 type WorkerReply = Reply<{ value: unknown }>;
 
@@ -15,6 +16,7 @@ type WorkerReply = Reply<{ value: unknown }>;
 export class LinuxPlatform implements Platform {
   readonly #root: string;
   readonly #reader: ProcReader;
+  readonly #peeker: StatPeeker;
   readonly #calls = new Map<number, (reply: WorkerReply) => void>();
   #worker: Worker | null = null;
   #nextId = 0;
@@ -22,11 +24,19 @@ export class LinuxPlatform implements Platform {
   constructor(root = "/proc") {
     this.#root = root;
     this.#reader = new ProcReader(root);
+    this.#peeker = new StatPeeker(root);
   }
 
   async memory() {
+    const optional = (file: string) => readFile(`${this.#root}/${file}`, "utf8").catch(() => "");
+    const [meminfo, ...strain] = await Promise.all([
+      readFile(`${this.#root}/meminfo`, "utf8"),
+      optional("pressure/memory"),
+      optional("sys/kernel/pty/nr"),
+      optional("sys/kernel/pty/max"),
+    ]);
     return withinCgroup(
-      parseMeminfo(await readFile(`${this.#root}/meminfo`, "utf8")),
+      { ...parseMeminfo(meminfo), ...parseStrain(...strain) },
       this.#root,
       "/sys/fs/cgroup",
     );
@@ -51,11 +61,24 @@ export class LinuxPlatform implements Platform {
     return this.#inWorker("runProgram", ...args);
   }
 
+  async peek(pids: number[]) {
+    return this.#peeker.peek(pids);
+  }
+
+  inspect(pids: number[], variables: string[]) {
+    return this.#inWorker("inspect", pids, variables);
+  }
+
+  commandLines() {
+    return this.#inWorker("commandLines");
+  }
+
   hiddenServer(socketPath: string) {
     return this.#inWorker("hiddenServer", socketPath);
   }
 
   dispose(): void {
+    this.#peeker.peek([]);
     void this.#worker?.terminate();
   }
 

@@ -4,10 +4,16 @@ import type { ProcessRow } from "../snapshot.ts";
 /** `USER_HZ`, which the kernel fixes at 100 on every architecture that Node runs on. */
 export const MS_PER_TICK = 10;
 
+const FORKED_WITHOUT_EXEC = 0x40;
+
 export type Stat = Pick<
   ProcessRow,
   "pid" | "name" | "parentPid" | "groupId" | "leaderPid" | "frontGroupId" | "stopped" | "start"
-> & { hasTerminal: boolean; cpuMs: number };
+> & {
+  hasTerminal: boolean /** It has run no other program since it was forked. */;
+  isFork: boolean;
+  cpuMs: number;
+};
 
 /** Returns null for a zombie, which is gone for every purpose of ours. */
 export function parseStat(text: string): Stat | null {
@@ -29,6 +35,7 @@ export function parseStat(text: string): Stat | null {
     parentPid: Number(fields[1]),
     groupId: Number(fields[2]),
     leaderPid: Number(fields[3]) || null,
+    isFork: Boolean(Number(fields[6]) & FORKED_WITHOUT_EXEC),
     hasTerminal: fields[4] !== "0",
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
@@ -78,6 +85,17 @@ export function parseMeminfo(text: string): Memory {
         : { totalBytes: swapTotal, usedBytes: Math.max(0, swapTotal - swapFree) },
     limited: false,
   };
+}
+
+/** From `pressure/memory`, and the number and limit of ptys. A kernel may have neither. */
+export function parseStrain(
+  pressure: string,
+  ptysUsed: string,
+  ptyLimit: string,
+): Pick<Memory, "stallPercent" | "ptys"> {
+  const stall = /^full .*avg60=([\d.]+)/m.exec(pressure)?.[1];
+  const ptys = { used: Number.parseInt(ptysUsed, 10), limit: Number.parseInt(ptyLimit, 10) };
+  return { ...(stall && { stallPercent: Number(stall) }), ...(ptys.used >= 0 && ptys.limit > 0 && { ptys }) };
 }
 
 export function parseEnviron(text: string): (name: string) => string | undefined {

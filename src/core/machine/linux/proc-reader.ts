@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import type { Glimpse } from "../machine.ts";
-import { parseMarkers } from "../markers.ts";
+import type { CommandLine, Details, Glimpse } from "../machine.ts";
+import { parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
 import { type Leads, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
@@ -58,8 +58,12 @@ export class ProcReader {
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
     const listeners = depth.ports ? this.#listeners() : null;
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
+    // Anonymous memory is shared only between a fork and its parent.
+    const sharing = new Set(
+      measure.flatMap(({ isFork, pid, parentPid }) => (isFork ? [pid, parentPid] : [])),
+    );
     for (const process of measure) {
-      const usage = this.#usage(process.pid, depth);
+      const usage = this.#usage(process.pid, depth.memory === "exact" || sharing.has(process.pid));
       if (usage)
         rows.push(this.#row(process, bootedAt, usage, listeners && this.#ports(process.pid, listeners)));
     }
@@ -71,6 +75,27 @@ export class ProcReader {
     return pids.flatMap((pid) => {
       const stat = this.#files.stat(pid);
       return stat ? [{ boot, pid, start: stat.start, cpuMs: stat.cpuMs }] : [];
+    });
+  }
+
+  inspect(pids: number[], variables: string[]): Details[] {
+    return pids
+      .filter((pid) => this.#files.stat(pid))
+      .map((pid) => ({
+        pid,
+        folder: this.#files.link(pid, "cwd"),
+        variables: pickVariables(
+          variables,
+          parseEnviron((variables.length > 0 && this.#files.read(pid, "environ")) || ""),
+        ),
+        openFiles: this.#files.openFiles(pid) ?? [],
+      }));
+  }
+
+  commandLines(): CommandLine[] {
+    return this.#files.pids().flatMap((pid) => {
+      const stat = this.#files.stat(pid);
+      return stat ? { pid, name: stat.name, argv: parseCmdline(this.#files.read(pid, "cmdline") ?? "") } : [];
     });
   }
 
@@ -114,6 +139,8 @@ export class ProcReader {
     if (!stat) return null;
     const known = this.#scanned.get(pid);
     if (known?.start === stat.start && known.name === stat.name && known.hasTerminal === stat.hasTerminal) {
+      // A terminal that it has let go of may be a pane's by now.
+      known.tty &&= this.#inputTty(pid);
       return Object.assign(known, stat);
     }
     const markers = parseMarkers(parseEnviron(this.#files.read(pid, "environ") ?? ""));
@@ -140,9 +167,9 @@ export class ProcReader {
   }
 
   /** Null if the process went away meanwhile: its memory is released before its entry is. */
-  #usage(pid: number, depth: TableDepth): Usage | null {
+  #usage(pid: number, divideShared: boolean): Usage | null {
     const status = this.#files.read(pid, "status");
-    const rollup = status && depth.memory === "exact" ? this.#files.read(pid, "smaps_rollup") : null;
+    const rollup = status && divideShared ? this.#files.read(pid, "smaps_rollup") : null;
     const usage = parseUsage(status ?? "", rollup ?? "");
     return usage.rssBytes === null && !this.#files.stat(pid) ? null : usage;
   }

@@ -1,7 +1,9 @@
 import type { InputOf } from "../../../protocol/operations.ts";
+import { agentAt } from "../../agents/recognise.ts";
 import { createProject, projectHolding } from "../../lifecycle/placement.ts";
 import { createNode } from "../../lifecycle/start.ts";
 import { resolveFolder } from "../../machine/folders.ts";
+import { whyAgentWillNotFit } from "../../reclaiming/forecast.ts";
 import type { Core } from "../core.ts";
 import type { Handler } from "../handler.ts";
 
@@ -17,8 +19,16 @@ async function resolvePlace({ layout, machines }: Core, place: InputOf<"node.cre
   return { project, folder };
 }
 
-export const nodeCreate: Handler<"node.create"> = async (core, { place, ...wanted }) => {
+export const nodeCreate: Handler<"node.create"> = async (core, { place, agent: agentName, ...wanted }) => {
+  const command = agentName ? core.agents.named(agentName).commands.slice(0, 1) : wanted.command;
   const { project, folder } = await resolvePlace(core, place);
-  const node = await createNode(core, project, { ...wanted, folder });
-  return { nodeId: node.id, projectId: project.id, name: node.session.name };
+  const agent = agentAt(core.agents.all(), command?.[0] ?? "");
+  const warning = agent && (await whyAgentWillNotFit(core, core.machines.get(project.machine), agent.name));
+  const node = await createNode(core, project, { ...wanted, command, folder });
+  return {
+    nodeId: node.id,
+    projectId: project.id,
+    name: node.session.name,
+    warnings: warning ? [warning] : [],
+  };
 };

@@ -1,10 +1,14 @@
 import { plural } from "../../../protocol/format.ts";
 import { mergeReceipts } from "../../../protocol/receipts.ts";
 import { attempt } from "../../../protocol/reply.ts";
-import { endSession } from "../../lifecycle/end-session.ts";
+import { killSession } from "../../lifecycle/end-session.ts";
 import type { Handler } from "../handler.ts";
 
-export const projectDelete: Handler<"project.delete"> = async (core, { projectId, confirmed, spare }) => {
+export const projectDelete: Handler<"project.delete"> = async (
+  core,
+  { projectId, confirmed, spare },
+  { cause },
+) => {
   const { name } = core.layout.project(projectId);
   const nodes = core.layout.nodes(projectId);
   const lives = new Set(confirmed.map(({ life }) => life));
@@ -13,7 +17,9 @@ export const projectDelete: Handler<"project.delete"> = async (core, { projectId
   }
 
   const endings = await Promise.all(
-    nodes.map(({ session }) => attempt(() => endSession(core, session, spare))),
+    nodes.map(({ session }) =>
+      attempt(() => killSession(core, session, { ...cause, reason: "Its project was deleted." }, spare)),
+    ),
   );
   const left = core.layout.nodes(projectId).length;
   if (left > 0) {

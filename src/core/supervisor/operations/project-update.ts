@@ -1,5 +1,5 @@
 import type { Handler } from "../handler.ts";
-import { LAST_ACTIVE_PROJECT } from "../publisher.ts";
+import { LAST_ACTIVE_PROJECT } from "../states.ts";
 
 export const projectUpdate: Handler<"project.update"> = ({ layout }, { projectId, active, ...changes }) => {
   layout.saveProject({ ...layout.project(projectId), ...changes });

@@ -1,5 +1,6 @@
 import { SOCKETS } from "../../../protocol/places.ts";
 import { unwrap } from "../../../protocol/reply.ts";
+import { isOursToShow } from "../../tmux/listing.ts";
 import type { Handler } from "../handler.ts";
 
 export const sessionFind: Handler<"session.find"> = async (core, { machine, name, socket }) => {
@@ -11,15 +12,16 @@ export const sessionFind: Handler<"session.find"> = async (core, { machine, name
       throw new Error(
         `${each} could not be asked for ${name}. ${listing.reason} Name the other socket with --socket.`,
       );
-    return unwrap(listing).sessions.filter(
-      (session) => session.name === name && (name.startsWith("nt-") || session.stamp),
-    );
+    return unwrap(listing).sessions.filter((session) => session.name === name && isOursToShow(session));
   });
   if (matches.length > 1)
     throw new Error(`${name} exists on both ${SOCKETS.join(" and ")}. Choose one with --socket.`);
 
   const [live] = matches;
-  if (live) return { session: { machine, socket: live.socket, name, life: live.life } };
+  if (live) {
+    const session = { machine, socket: live.socket, name, life: live.life };
+    return { session, nodeId: core.layout.nodeOf(session)?.id ?? null };
+  }
   const node = core.layout
     .nodes()
     .find(
@@ -27,5 +29,5 @@ export const sessionFind: Handler<"session.find"> = async (core, { machine, name
         session.machine === machine && session.name === name && sockets.includes(session.socket),
     );
   if (!node) throw new Error(`There is no such session: ${name}${socket ? ` on ${socket}` : ""}.`);
-  return { session: node.session };
+  return { session: node.session, nodeId: node.id };
 };

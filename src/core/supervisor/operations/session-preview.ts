@@ -1,4 +1,4 @@
-import { readClaims } from "../../sessions/claims.ts";
+import { checkTranscripts } from "../../sessions/candidates.ts";
 import { FULL, findSession } from "../../sessions/observer.ts";
 import { describeSessions } from "../../sessions/sweep.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -6,9 +6,12 @@ import type { Handler } from "../handler.ts";
 
 export const sessionPreview: Handler<"session.preview"> = async (core, { sessions }) => {
   const byMachine = [...groupBy(sessions, ({ machine }) => machine)].map(async ([machine, refs]) => {
-    const observation = await core.machines.get(machine).observer.observe(FULL);
-    const found = refs.flatMap((ref) => findSession(observation.listings, ref) ?? []);
-    return describeSessions(await readClaims(core, machine), machine, observation, found);
+    const handle = core.machines.get(machine);
+    const [observation] = await Promise.all([handle.observer.observe(FULL), core.claims.refresh(machine)]);
+    const lives = refs.flatMap((ref) => findSession(observation.listings, ref)?.life ?? []);
+    await handle.tracker.refresh();
+    await checkTranscripts(handle, lives);
+    return (await describeSessions(core, handle, observation)).filter(({ ref }) => lives.includes(ref.life));
   });
   return { sessions: (await Promise.all(byMachine)).flat() };
 };

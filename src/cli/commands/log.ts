@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { formatBytes } from "../../protocol/format.ts";
+import { wholeNumber } from "../arguments.ts";
+import { respond } from "../output.ts";
+import { withSupervisor } from "../supervisor.ts";
+import { table } from "../table.ts";
+import { findMachine, onMachine, type Target } from "../target.ts";
+
+/** Swedish dates are ISO dates, in local time. */
+const localTime = (at: number) => new Date(at).toLocaleString("sv");
+
+export function log(program: Command): void {
+  onMachine(program.command("log"))
+    .description("list every sleep, wake and ending, oldest first")
+    .option("-n, --limit <n>", "how many of the latest", wholeNumber(1, 10_000), 200)
+    .action(async (options: Target & { limit: number }, command) => {
+      const reply = await withSupervisor("read", async (call) =>
+        call("log.list", {
+          limit: options.limit,
+          machine: options.host ? await findMachine(call, options) : undefined,
+        }),
+      );
+      await respond(command, reply, () =>
+        reply.events.length === 0
+          ? ["Nothing has happened yet."]
+          : table(reply.events, [
+              { heading: "WHEN", cell: ({ at }) => localTime(at) },
+              { heading: "ACTION", cell: ({ action }) => action },
+              { heading: "SESSION", cell: ({ name, title }) => (title ? `${title} (${name})` : name) },
+              {
+                heading: "MEMORY",
+                cell: ({ bytes }) => (bytes === null ? "-" : formatBytes(bytes)),
+                right: true,
+              },
+              { heading: "BY", cell: ({ by }) => by },
+              { heading: "WHY", cell: ({ reason }) => reason },
+            ]),
+      );
+    });
+}

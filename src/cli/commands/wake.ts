@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { respond } from "../output.ts";
+import { withSupervisor } from "../supervisor.ts";
+import { findSession, onOneSession, type Target } from "../target.ts";
+
+export function wake(program: Command): void {
+  onOneSession(program.command("wake"))
+    .description("resume a sleeping node's conversation, or its shell")
+    .option("--shell", "start a shell instead; the conversation goes to the recently ended")
+    .action(async (name: string, options: Target & { shell?: boolean }, command) => {
+      const result = await withSupervisor("write", async (call) => {
+        const { nodeId } = await findSession(call, name, options);
+        if (!nodeId) throw new Error(`${name} is running, and has no node.`);
+        return call("node.wake", { nodeId, asShell: options.shell });
+      });
+      await respond(command, result, () => [`${result.name} is awake.`]);
+    });
+}

@@ -1,0 +1,31 @@
+import { livePanes, type ProcessRow } from "../machine/snapshot.ts";
+import { indexBy } from "../support/collections.ts";
+import type { Group } from "./membership.ts";
+import { isPlainShell, programOf } from "./programs.ts";
+import { withDescendants } from "./targets.ts";
+
+/**
+ * Work that ending a session would lose, as a sentence, or null. An agent's MCP servers and other helpers
+ * are not work. Its jobs are, and they lead a process session of their own or have left its tree.
+ */
+export function findJob({ origin, members }: Group, agents: ProcessRow[]): string | null {
+  const rows = members.map(({ row }) => row);
+  const byPid = indexBy(rows, ({ pid }) => pid);
+  const panes = new Set(origin.live ? livePanes(origin.live).map(({ pid }) => pid) : []);
+  const belowAgent = withDescendants(rows, agents);
+  const leadingToAgent = new Set<ProcessRow>();
+  for (const agent of agents) {
+    for (let row = byPid.get(agent.pid); row && !leadingToAgent.has(row); row = byPid.get(row.parentPid))
+      leadingToAgent.add(row);
+  }
+
+  for (const { row, leftTree } of members) {
+    const what = () => `${programOf(row)} (pid ${row.pid})`;
+    if (row.stopped) return `It has a stopped job: ${what()}.`;
+    if (leadingToAgent.has(row) || (panes.has(row.pid) && isPlainShell(row))) continue;
+    if (leftTree || (belowAgent.has(row) && row.leaderPid === row.pid))
+      return `It has a background job: ${what()}.`;
+    if (!belowAgent.has(row)) return `A command is running in it: ${what()}.`;
+  }
+  return null;
+}

@@ -1,0 +1,27 @@
+import { displayCommand } from "../accounting/mask.ts";
+import type { Flags } from "./agent.ts";
+
+export const holdsSecret = (words: string[]): boolean =>
+  displayCommand({ name: "", argv: words }).includes("•••");
+
+/** The flags that may be repeated on resuming. Everything else, a prompt above all, is dropped. */
+export function keepFlags(args: string[], flags: Flags): string[] {
+  const kept: string[] = [];
+  for (let index = 0; index < args.length && args[index] !== "--"; index++) {
+    const word = args[index] ?? "";
+    const name = word.replace(/=.*/s, "");
+    if (!Object.hasOwn(flags, name)) continue;
+    const words = [word];
+    const isValue = () => index + 1 < args.length && !args[index + 1]?.startsWith("-");
+    const most = name !== word ? 0 : flags[name] === "many" ? args.length : Number(flags[name]);
+    while (words.length <= most && isValue()) words.push(args[++index] ?? "");
+    if (!holdsSecret(words)) kept.push(...words);
+  }
+  return kept;
+}
+
+export function flagValue(args: string[], ...names: string[]): string | null {
+  const words = args.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : word));
+  const at = words.findIndex((word) => names.includes(word));
+  return at < 0 ? null : (words[at + 1] ?? null);
+}

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { ConversationId, type Turn } from "../../../protocol/agents.ts";
+import type { Agent, AgentProcess, Place } from "../agent.ts";
+import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
+
+const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
+
+/** `shell` is idle with a job in the background, which shows in the process table. */
+const TURNS: Record<string, Turn> = { busy: "working", waiting: "needs-you", idle: "idle", shell: "idle" };
+const PENDING: Record<string, string> = {
+  "wake-up": "a scheduled wake-up",
+  subagent: "a subagent in the background",
+};
+
+const Status = z.object({
+  sessionId: ConversationId,
+  status: z.string().optional(),
+  startedAt: z.number().optional(),
+  promptedAt: z.number().optional(),
+});
+
+const innermost = ({ family, row }: AgentProcess) =>
+  family.findLast(({ groupId }) => groupId === row.groupId) ?? row;
+
+function parseStatus(text: string | null, process: AgentProcess) {
+  try {
+    const status = Status.parse(JSON.parse(text ?? ""));
+    // SIGKILL leaves the file behind, for whichever Claude gets that pid next.
+    return (status.startedAt ?? Number.POSITIVE_INFINITY) < innermost(process).startedAt - 60_000
+      ? null
+      : status;
+  } catch {
+    return null;
+  }
+}
+
+export const claude: Agent = {
+  name: "claude",
+  label: "Claude Code",
+  commands: ["claude", "claude.exe"],
+  paths: /\/@anthropic-ai\/claude-code\/|\/claude\/versions\/[\d.]+$/,
+  integration: {
+    flags: {
+      ...{
+        "--model": 1,
+        "--fallback-model": 1,
+        "--effort": 1,
+        "--agent": 1,
+        "--permission-mode": 1,
+        "--plugin-dir": 1,
+      },
+      ...{
+        "--settings": 1,
+        "--setting-sources": 1,
+        "--add-dir": 1,
+        "--mcp-config": 1,
+        "--strict-mcp-config": 0,
+      },
+      ...{
+        "--tools": "many",
+        "--disallowedTools": "many",
+        "--disallowed-tools": "many",
+        "--allowedTools": 1,
+        "--allowed-tools": 1,
+      },
+      ...{
+        "--dangerously-skip-permissions": 0,
+        "--restricted": 0,
+        "--safe-mode": 0,
+        "--bare": 0,
+        "--verbose": 0,
+      },
+      ...{ "--ide": 0, "--chrome": 0, "--no-chrome": 0 },
+    },
+    speaksThroughTmux: false,
+    statusFile: (process) => `${configFolder(process)}/sessions/${innermost(process).pid}.json`,
+    read({ process, statusFile, mail }) {
+      const status = parseStatus(statusFile, process);
+      // The file is empty for a moment while it is rewritten, which changes no conversation.
+      if (!status) return { turn: "unknown" };
+      return {
+        turn: TURNS[status.status ?? ""] ?? "unknown",
+        conversation: status.sessionId,
+        pending: PENDING[mail?.pending ?? ""],
+        marker: String(status.promptedAt),
+      };
+    },
+    whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
+    launch: (args, conversation, kit) => ({
+      args: [...(conversation ? ["--resume", conversation] : []), ...args],
+      variables: { CLAUDE_CODE_PLUGIN_DIRS: `${kit}/claude` },
+    }),
+    async conversations(machine, place) {
+      const encoded = place.folder.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
+      const files = await scanStore(
+        machine,
+        `${configFolder(place)}/projects`,
+        `./${encoded}*/*-*-*-*-*.jsonl`,
+        {
+          folder: ['"cwd":"', ANY_TEXT],
+          name: ['"(customTitle|aiTitle)":"', PROSE],
+          prompt: ['"role":"user","content":(\\[\\{"type":"text","text":)?"', PROSE],
+        },
+      );
+      return files.flatMap(({ path, modifiedAt, fields: { folder, name, prompt } }) => {
+        const id = new RegExp(`^[^/]+/(${UUID.source})\\.jsonl$`).exec(path)?.[1];
+        return id && folder ? { id, folder, title: name ?? prompt ?? null, updatedAt: modifiedAt } : [];
+      });
+    },
+    hasTranscript: async (machine, place, id) =>
+      (await scanStore(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`)).length > 0,
+    async holders(machine, place, id) {
+      const files = await scanStore(machine, `${configFolder(place)}/sessions`, "./*.json", {
+        id: ['"sessionId": *"', ANY_TEXT],
+      });
+      return files.flatMap(({ path, fields }) => (fields.id === id && Number.parseInt(path, 10)) || []);
+    },
+  },
+};

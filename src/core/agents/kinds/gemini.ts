@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { Turn } from "../../../protocol/agents.ts";
+import type { Machine } from "../../machine/machine.ts";
+import type { Agent, Place } from "../agent.ts";
+import { flagValue } from "../flags.ts";
+import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
+
+const TURNS: Record<string, Turn> = { "✦": "working", "⏲": "working", "✋": "needs-you", "◇": "idle" };
+
+/** Its chats, each with the folder that it belongs to. One that was never answered cannot be resumed. */
+async function chats(machine: Machine, { variables, home }: Place) {
+  const folder = `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
+  const [roots, files] = await Promise.all([
+    scanStore(machine, folder, "./*/.project_root", { folder: ["", "^/.*"] }),
+    scanStore(machine, folder, "./*/chats/session-*.json*", {
+      id: ['"sessionId": *"', ANY_TEXT],
+      prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
+      answer: ['"type": *"', "gemini"],
+    }),
+  ]);
+  const folders = new Map(roots.map(({ path, fields }) => [path.split("/")[0], fields.folder]));
+  return files.map(({ path, modifiedAt, fields }) => ({
+    id: fields.id ?? "",
+    folder: folders.get(path.split("/")[0]) ?? "",
+    title: fields.prompt ?? null,
+    updatedAt: modifiedAt,
+    answered: Boolean(fields.answer),
+  }));
+}
+
+export const gemini: Agent = {
+  name: "gemini",
+  label: "Gemini CLI",
+  commands: ["gemini"],
+  paths: /\/@google\/gemini-cli\//,
+  integration: {
+    flags: {
+      ...{
+        "-m": 1,
+        "--model": 1,
+        "--approval-mode": 1,
+        "-y": 0,
+        "--yolo": 0,
+        "-s": 0,
+        "--sandbox": 0,
+        "--policy": 1,
+      },
+      ...{
+        "--admin-policy": 1,
+        "--include-directories": 1,
+        "-e": 1,
+        "--extensions": 1,
+        "--allowed-mcp-server-names": 1,
+      },
+      ...{ "--screen-reader": 0 },
+    },
+    speaksThroughTmux: true,
+    read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
+    /** The id that it was given holds until `/clear` or `/resume`, whose only trace is another chat being written. */
+    async findConversation(machine, { process }, taken) {
+      const given = UUID.exec(flagValue(process.args, "--session-id", "--resume", "-r") ?? "")?.[0];
+      if (!given) return null;
+      const all = await chats(machine, process);
+      const folder = all.find(({ id }) => id === given)?.folder;
+      const movedOn = all.some(
+        (chat) =>
+          chat.folder === folder &&
+          chat.answered &&
+          chat.updatedAt >= process.row.startedAt &&
+          chat.id !== given &&
+          !taken.has(chat.id),
+      );
+      return movedOn ? null : given;
+    },
+    whyUnknown:
+      "Gemini CLI does not say which conversation it has open. That is known only when it is started from New agent or with --session-id, and until another chat is written in its folder, as after /clear.",
+    launch(args, conversation) {
+      if (conversation) return { args: ["--resume", conversation, ...args] };
+      const choosesItsOwn =
+        args.some((word) => /^(-r|--resume|--session-(id|file))\b/.test(word)) || /^\w+$/.test(args[0] ?? "");
+      return { args: choosesItsOwn ? args : ["--session-id", randomUUID(), ...args] };
+    },
+    conversations: async (machine, place) =>
+      (await chats(machine, place)).filter(({ answered, id }) => answered && UUID.test(id)),
+    hasTranscript: async (machine, place, id) =>
+      (await chats(machine, place)).some((chat) => chat.id === id && chat.answered),
+  },
+};

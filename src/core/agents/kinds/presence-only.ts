@@ -1,0 +1,11 @@
+import type { Agent } from "../agent.ts";
+
+/** These are found, but their turns are unknown and they are never put to sleep unasked. */
+export const PRESENCE_ONLY: Agent[] = [
+  { name: "aider", label: "aider", commands: ["aider"] },
+  { name: "cursor", label: "Cursor Agent", commands: ["cursor-agent"], paths: /\/cursor-agent\/versions\// },
+  { name: "copilot", label: "Copilot", commands: ["copilot"], paths: /\/@github\/copilot[\w-]*\// },
+  { name: "amp", label: "Amp", commands: ["amp"], paths: /\/@(sourcegraph\/amp|ampcode\/cli)\// },
+  { name: "droid", label: "Droid", commands: ["droid"] },
+  { name: "pi", label: "Pi", commands: ["pi"], paths: /\/pi-coding-agent\// },
+];

@@ -1,0 +1,61 @@
+import type { Front } from "../machine/machine.ts";
+
+const RETRY_MS = [5000, 10_000, 20_000, 40_000, 60_000];
+
+/** Decides when one pane needs the process table. It holds no presence, and reads nothing itself. */
+export class PaneEvidence {
+  /** Only a table that began after this many reads were begun may speak for the pane. */
+  since: number;
+  frontPid: number | null = null;
+  #front: string | null = null;
+  #title: string | null = null;
+  #titleSpent = false;
+  /** The pane's own process when it was last known to be a shell at its prompt. */
+  #shellName: string | null = null;
+  #dueAt = 0;
+  #misses = 0;
+
+  constructor(readsBegun: number) {
+    this.since = readsBegun;
+  }
+
+  isDue(now: number): boolean {
+    return this.#dueAt <= now;
+  }
+
+  /** Something happened that a table must explain. */
+  raise(readsBegun: number): void {
+    this.since = readsBegun;
+    this.#dueAt = 0;
+    this.#misses = 0;
+  }
+
+  /** `settled`: an agent is known and running, and nothing else in front could take its place. */
+  seeFront(pane: Front, leader: Front | undefined, settled: boolean, readsBegun: number): void {
+    const atPrompt = pane.frontGroupId === pane.pid && pane.name === this.#shellName;
+    // The leader can be looked at only from the second time, so its absence is no news.
+    const front = `${pane.name}/${pane.frontGroupId}/${pane.frontGroupId === pane.pid ? "" : (leader?.name ?? "")}`;
+    if (front === this.#front) return;
+    this.#front = front;
+    this.frontPid = pane.frontGroupId === pane.pid ? null : pane.frontGroupId;
+    this.#titleSpent = false;
+    if (!atPrompt && !settled) this.raise(readsBegun);
+    else if (this.#dueAt > 0) this.#dueAt = Number.POSITIVE_INFINITY;
+  }
+
+  /** A program that animates its title gets one early look, not one a second. */
+  seeTitle(title: string, readsBegun: number): void {
+    const changed = this.#title !== null && title !== this.#title;
+    this.#title = title;
+    if (!changed || this.#titleSpent || !Number.isFinite(this.#dueAt)) return;
+    this.#titleSpent = true;
+    this.raise(readsBegun);
+  }
+
+  /** A table has answered. After a miss the same evidence waits longer each time. */
+  answer(outcome: "explained" | "miss", shellName: string | null, now: number): void {
+    this.#shellName = shellName;
+    if (outcome === "explained") this.#dueAt = Number.POSITIVE_INFINITY;
+    else if (this.isDue(now)) this.#dueAt = now + (RETRY_MS[this.#misses++] ?? 60_000);
+  }
+}

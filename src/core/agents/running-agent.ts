@@ -1,0 +1,138 @@
+import type { Presence, Turn } from "../../protocol/agents.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Pane } from "../machine/snapshot.ts";
+import type { Agent, AgentProcess, Evidence, Place } from "./agent.ts";
+import { keepFlags } from "./flags.ts";
+import type { Found } from "./recognise.ts";
+
+/** All that it takes to start an agent again in the same conversation. */
+export type Resumption = Place & {
+  agent: string;
+  conversation: string | null;
+  launcher: string[];
+  flags: string[];
+};
+
+/** One agent process, and what it is doing. It is never stored: a restart derives it again. */
+export class RunningAgent {
+  readonly agent: Agent;
+  found: Found;
+  turn: Turn = "unknown";
+  conversation: string | null = null;
+  pending: string | null = null;
+  /** Null if its folder and environment could not be read. */
+  readonly #place: Place | null;
+  #evidence: Evidence | null = null;
+  #marker: string | undefined;
+  #searchedAt: string | null = null;
+  #transcriptProblem: string | null = null;
+
+  constructor(found: Found, place: Place | null) {
+    this.agent = found.agent;
+    this.found = found;
+    this.#place = place;
+  }
+
+  get process(): AgentProcess | null {
+    const { row, family, args } = this.found;
+    return this.#place && { ...this.#place, row, family, args };
+  }
+
+  get statusPath(): string | undefined {
+    const { process } = this;
+    return process ? this.agent.integration?.statusFile?.(process) : undefined;
+  }
+
+  get presence(): Presence {
+    const { name, label } = this.agent;
+    return {
+      name,
+      label,
+      pid: this.found.row.pid,
+      conversation: this.conversation,
+      unresumable: this.#whyUnresumable(),
+    };
+  }
+
+  get resumption(): Resumption | null {
+    const { integration, name } = this.agent;
+    if (!integration || !this.#place) return null;
+    const flags = keepFlags(this.found.args, integration.flags);
+    return {
+      ...this.#place,
+      agent: name,
+      conversation: this.conversation,
+      launcher: this.found.launcher,
+      flags,
+    };
+  }
+
+  /** Takes in the latest evidence. Returns the turn that it had before, if a turn began or ended since. */
+  read({ title, mail }: Pane, statusFile: string | null): { changed: boolean; turnBefore: Turn | null } {
+    const last = this.#evidence;
+    const isSame =
+      last?.title === title && last.statusFile === statusFile && last.mail?.count === mail?.count;
+    const process = isSame ? null : this.process;
+    if (!process || !this.agent.integration) return { changed: false, turnBefore: null };
+
+    // Mail outlasts its sender, and a nested agent may write it too.
+    const isOwnMail = mail && process.family.some(({ pid }) => pid === mail.pid);
+    this.#evidence = { process, title, mail, statusFile };
+    const reading = this.agent.integration.read({ ...this.#evidence, mail: isOwnMail ? mail : null });
+    const before = this.turn;
+    const unseenTurn = before === "idle" && reading.turn === "idle" && reading.marker !== this.#marker;
+    const was = JSON.stringify([before, this.conversation, this.pending]);
+    if (reading.turn !== before || unseenTurn) this.#transcriptProblem = null;
+    this.turn = reading.turn;
+    this.pending = reading.pending ?? null;
+    this.#marker = reading.marker;
+    if (reading.conversation !== undefined) this.conversation = reading.conversation;
+    return {
+      changed: was !== JSON.stringify([this.turn, this.conversation, this.pending]),
+      turnBefore: !last ? null : unseenTurn ? "working" : before === reading.turn ? null : before,
+    };
+  }
+
+  /** Whether the conversation may have changed since it was last searched for. */
+  get needsSearch(): boolean {
+    return (
+      Boolean(this.agent.integration?.findConversation) &&
+      this.#evidence !== null &&
+      this.#searchedAt !== this.#searchKey()
+    );
+  }
+
+  /** A search that fails leaves the conversation as it was, and throws. */
+  async searchConversation(machine: Machine, taken: ReadonlySet<string>): Promise<void> {
+    const { process } = this;
+    const find = this.agent.integration?.findConversation;
+    if (!find || !process || !this.#evidence) return;
+    this.#searchedAt = this.#searchKey();
+    this.conversation = await find(machine, { ...this.#evidence, process }, taken);
+  }
+
+  /** What it finds holds until the next turn. */
+  async checkTranscript(machine: Machine): Promise<void> {
+    const { integration, label } = this.agent;
+    if (!integration || !this.#place || !this.conversation) return;
+    this.#transcriptProblem = await integration.hasTranscript(machine, this.#place, this.conversation).then(
+      (exists) =>
+        exists
+          ? null
+          : `${label} has no transcript of this conversation, as before its first turn, so it could not be resumed.`,
+      (error) => `The transcript could not be checked. ${reasonOf(error)}`,
+    );
+  }
+
+  #searchKey(): string {
+    return `${this.turn}/${this.found.family.length}/${this.turn === "idle" ? this.#evidence?.title : ""}`;
+  }
+
+  #whyUnresumable(): string | null {
+    const { integration, label } = this.agent;
+    if (!integration) return `Moorage cannot resume ${label}.`;
+    if (!this.#place) return `The folder and environment of ${label} could not be read.`;
+    return this.conversation ? this.#transcriptProblem : integration.whyUnknown;
+  }
+}

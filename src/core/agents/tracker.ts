@@ -1,0 +1,254 @@
+import type { Turn } from "../../protocol/agents.ts";
+import { isPlainShell } from "../accounting/programs.ts";
+import { identityKey, type Machine, type Peek } from "../machine/machine.ts";
+import {
+  type Listings,
+  listedSessions,
+  livePanes,
+  type Pane,
+  type ProcessRow,
+  type TmuxSession,
+} from "../machine/snapshot.ts";
+import { CHEAP, type Observation, type Observer } from "../sessions/observer.ts";
+import { Announcer } from "../support/announcer.ts";
+import type { Clock } from "../support/clock.ts";
+import { groupBy, indexBy } from "../support/collections.ts";
+import { isOursToShow } from "../tmux/listing.ts";
+import type { Agent } from "./agent.ts";
+import { PaneEvidence } from "./pane-evidence.ts";
+import { type Found, findFrontAgent } from "./recognise.ts";
+import { RunningAgent } from "./running-agent.ts";
+import { PLACE_VARIABLES, placeOf } from "./variables.ts";
+
+type Followed = { session: TmuxSession; pane: Pane; evidence: PaneEvidence; running: RunningAgent | null };
+
+export type TrackerContext = {
+  clock: Clock;
+  agents(): Agent[];
+  /** Conversations that are known to belong to some node. */
+  storedConversations(): Iterable<string>;
+};
+
+/** How often tmux is asked for titles where it cannot tell us that one changed. */
+const TITLE_POLL_MS = 2000;
+
+/** The only writer of presence and turns on one machine. */
+export class AgentTracker {
+  /** A session's presence, turn or conversation changed. */
+  readonly changed = new Announcer<TmuxSession>();
+  readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn }>();
+  /** A table showed nothing but shells at their prompts in front, and no agent. */
+  readonly vacated = new Announcer<TmuxSession>();
+
+  /** A table has been taken in. */
+  readonly applied = new Announcer<Observation>();
+
+  readonly #machine: Machine;
+  readonly #observer: Observer;
+  readonly #context: TrackerContext;
+  #byPid = new Map<number, Followed>();
+  #byLife = new Map<string, Followed[]>();
+  #applied: Promise<unknown> = Promise.resolve();
+  #tableWanted = false;
+  #listedAt = 0;
+
+  constructor(machine: Machine, observer: Observer, context: TrackerContext) {
+    this.#machine = machine;
+    this.#observer = observer;
+    this.#context = context;
+    observer.listed.listen(() => observer.listings && this.#follow(observer.listings));
+    observer.observed.listen((observation) => {
+      // An agent that could not be looked into now is found again by the next table.
+      this.#applied = this.#applied.then(() => this.#apply(observation)).catch(() => {});
+    });
+  }
+
+  /** The agent of a session: that of its active pane, or else of any. */
+  agentOf(life: string): RunningAgent | null {
+    return this.agentsOf(life)[0] ?? null;
+  }
+
+  agentsOf(life: string): RunningAgent[] {
+    return (this.#byLife.get(life) ?? []).flatMap(({ running }) => running ?? []);
+  }
+
+  /** Resolves when every table read so far has been taken in. */
+  async caughtUp(): Promise<void> {
+    await this.#applied;
+  }
+
+  /** Reads every turn afresh, and searches again for the conversations of the given sessions. */
+  async refresh(...lives: string[]): Promise<void> {
+    await this.#applied;
+    const running = [...this.#byPid.values()].filter((followed) => followed.running);
+    if (running.length === 0) return;
+    this.#readTurns(running, await this.#peek(false));
+    await this.#search(
+      running.filter(({ session, running }) => running?.needsSearch || lives.includes(session.life)),
+    );
+  }
+
+  /** The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. */
+  async tick(): Promise<void> {
+    const all = [...this.#byPid.values()];
+    if (all.length === 0) return;
+    const known = all.map(({ running }) => running);
+    const peek = await this.#peek(true);
+    const begun = this.#observer.readsBegun;
+    let paneGone = false;
+    all.forEach((followed, index) => {
+      const { pane, evidence, running } = followed;
+      const own = peek.processes.get(pane.pid);
+      const agent = running && peek.processes.get(running.found.row.pid);
+      if (running && running === known[index] && agent?.start !== running.found.row.start) {
+        this.#setAgent(followed, null);
+        evidence.raise(begun);
+      }
+      paneGone ||= !own;
+      const isSettled = Boolean(agent && !agent.stopped && agent.groupId === own?.frontGroupId);
+      if (own) evidence.seeFront(own, peek.processes.get(own.frontGroupId ?? 0), isSettled, begun);
+    });
+
+    const now = this.#context.clock.now();
+    if (!this.#tableWanted && all.some(({ evidence }) => evidence.isDue(now))) {
+      // Not waited for: a slow table must not delay the next check of the agents that are known.
+      this.#tableWanted = true;
+      void this.#observer
+        .observe(CHEAP)
+        .then(
+          () => this.#applied,
+          () => {},
+        )
+        .finally(() => {
+          this.#tableWanted = false;
+        });
+    }
+    const mustPoll =
+      now - this.#listedAt >= TITLE_POLL_MS &&
+      all.some(({ pane, running }) => !pane.rings && running?.agent.integration?.speaksThroughTmux);
+    if (paneGone || peek.tmuxChanged || mustPoll) await this.#observer.list();
+    const withAgent = all.filter(({ running }, index) => running && running === known[index]);
+    this.#readTurns(withAgent, peek);
+    await this.#search(withAgent.filter(({ running }) => running?.needsSearch));
+  }
+
+  #peek(listen: boolean): Promise<Peek> {
+    const pids = new Set<number>();
+    const files: string[] = [];
+    // Always for all, since what is left out is let go of.
+    for (const { pane, evidence, running } of this.#byPid.values()) {
+      pids.add(pane.pid);
+      if (evidence.frontPid) pids.add(evidence.frontPid);
+      if (running) pids.add(running.found.row.pid);
+      const path = running?.statusPath;
+      if (path) files.push(path);
+    }
+    return this.#machine.peek({ pids: [...pids], files, listen });
+  }
+
+  /** A socket that did not answer changes nothing. */
+  #follow(listings: Listings): void {
+    this.#listedAt = this.#context.clock.now();
+    const begun = this.#observer.readsBegun;
+    const next = new Map([...this.#byPid].filter(([, { session }]) => !listings[session.socket].ok));
+    for (const session of listedSessions(listings).filter(isOursToShow)) {
+      for (const pane of livePanes(session)) {
+        if (next.has(pane.pid)) continue;
+        const old = this.#byPid.get(pane.pid);
+        // The table that came with this listing is recent enough for a pane that is new in it.
+        const followed =
+          old?.session.birth === session.birth ? old : { evidence: new PaneEvidence(0), running: null };
+        next.set(pane.pid, Object.assign(followed, { session, pane }));
+        followed.evidence.seeTitle(pane.title, begun);
+      }
+    }
+    this.#byPid = next;
+    this.#byLife = groupBy(
+      [...next.values()].sort((a, b) => Number(b.pane.active) - Number(a.pane.active)),
+      ({ session }) => session.life,
+    );
+  }
+
+  async #apply(observation: Observation): Promise<void> {
+    const { account, order } = observation;
+    const now = this.#context.clock.now();
+    const isCurrent = ({ evidence }: Followed) => order > evidence.since;
+    const panes = [...this.#byPid.values()].filter(isCurrent);
+    const agents = this.#context.agents();
+    const arrivals: { followed: Followed; found: Found }[] = [];
+    const atPrompt = new Set<Followed>();
+
+    for (const followed of panes) {
+      const { session, pane, evidence, running } = followed;
+      const rows: ProcessRow[] =
+        (account.ok && account.groups.get(session.life)?.members.map(({ row }) => row)) || [];
+      const root = rows.find(({ pid }) => pid === pane.pid);
+      const shellName = root && isPlainShell(root) ? root.name : null;
+      const found =
+        shellName && root?.frontGroupId === root?.pid ? null : findFrontAgent(agents, rows, pane.pid);
+      if (shellName && root?.frontGroupId === pane.pid) atPrompt.add(followed);
+      evidence.answer(found || atPrompt.has(followed) ? "explained" : "miss", shellName, now);
+      // With no timer to check it, a table that lacks the agent is what shows that it is gone.
+      if (root && running && !rows.some((row) => identityKey(row) === identityKey(running.found.row)))
+        this.#setAgent(followed, null);
+      if (found && running && identityKey(found.row) === identityKey(running.found.row))
+        running.found = found;
+      else if (found) arrivals.push({ followed, found });
+    }
+
+    if (arrivals.length > 0) await this.#admit(arrivals, isCurrent);
+    for (const [life, followed] of this.#byLife) {
+      const [first] = followed;
+      if (first && followed.every((each) => atPrompt.has(each)) && !this.agentOf(life))
+        this.vacated.announce(first.session);
+    }
+    this.applied.announce(observation);
+  }
+
+  /** An agent's first turn is read before anyone hears of it, so that finding one is never a change of turn. */
+  async #admit(
+    arrivals: { followed: Followed; found: Found }[],
+    isCurrent: (followed: Followed) => boolean,
+  ): Promise<void> {
+    const details = indexBy(
+      await this.#machine.inspect(
+        arrivals.map(({ found }) => found.row.pid),
+        PLACE_VARIABLES,
+      ),
+      ({ pid }) => pid,
+    );
+    const admitted = arrivals.flatMap(({ followed, found }) => {
+      const detail = details.get(found.row.pid);
+      if (!detail || !isCurrent(followed)) return [];
+      followed.running = new RunningAgent(found, placeOf(detail.variables, detail.folder));
+      return [followed];
+    });
+    this.#readTurns(admitted, await this.#peek(false));
+    await this.#search(admitted.filter(({ running }) => running?.needsSearch)).catch(() => {});
+    for (const { session } of admitted) this.changed.announce(session);
+  }
+
+  #readTurns(panes: Followed[], { files }: Peek): void {
+    for (const { session, pane, running } of panes) {
+      if (!running) continue;
+      const { changed, turnBefore } = running.read(pane, files.get(running.statusPath ?? "") ?? null);
+      if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
+      if (changed) this.changed.announce(session);
+    }
+  }
+
+  async #search(panes: Followed[]): Promise<void> {
+    if (panes.length === 0) return;
+    const given = [...this.#byPid.values()].flatMap(({ running }) => running?.found.args ?? []);
+    const taken = new Set([...this.#context.storedConversations(), ...given]);
+    for (const { session, running } of panes) {
+      await running?.searchConversation(this.#machine, taken);
+      this.changed.announce(session);
+    }
+  }
+
+  #setAgent(followed: Followed, running: RunningAgent | null): void {
+    followed.running = running;
+    this.changed.announce(followed.session);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Project } from "../../protocol/workspace.ts";
+import { recognise } from "../agents/recognise.ts";
+import type { Resumption } from "../agents/running-agent.ts";
+import { listedSessions } from "../machine/snapshot.ts";
+import type { MachineHandle } from "../sessions/machines.ts";
+import type { StoredNode } from "../store/layout.ts";
+import type { Core } from "../supervisor/core.ts";
+
+export const nodeWithConversation = ({ layout }: Core, conversation: string): StoredNode | undefined =>
+  layout.nodes().find(({ resumption }) => resumption?.conversation === conversation);
+
+/** The name of the session in which an agent has that conversation open. */
+export function sessionWithConversation(
+  { observer, tracker }: MachineHandle,
+  conversation: string,
+): string | undefined {
+  const sessions = observer.listings ? listedSessions(observer.listings) : [];
+  return sessions.find(({ life }) =>
+    tracker.agentsOf(life).some((running) => running.conversation === conversation),
+  )?.name;
+}
+
+/** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
+export async function assertNotOpen(
+  core: Core,
+  handle: MachineHandle,
+  resumption: Resumption & { conversation: string },
+) {
+  const { machine, tracker } = handle;
+  const { conversation } = resumption;
+  const agent = core.agents.named(resumption.agent);
+  await tracker.refresh();
+  const session = sessionWithConversation(handle, conversation);
+  if (session) throw new Error(`That conversation is open in the session ${session}.`);
+
+  const [processes, holders = []] = await Promise.all([
+    machine.commandLines(),
+    agent.integration?.holders?.(machine, resumption, conversation),
+  ]);
+  // An agent that says what it has open is believed over its arguments, which `/clear` leaves stale.
+  const claims = (process: (typeof processes)[number]) =>
+    agent.integration?.holders
+      ? holders.includes(process.pid)
+      : process.argv.some((word) => word.endsWith(conversation));
+  const holder = processes.find((process) => claims(process) && recognise([agent], process));
+  if (holder)
+    throw new Error(
+      `That conversation is open in another ${agent.label} (pid ${holder.pid}). Go on there, or end it first.`,
+    );
+}
+
+/** How to resume a conversation that no node has: as it last ran here, or else as the agent's store tells. */
+export async function findResumption(
+  core: Core,
+  agentName: string,
+  conversation: string,
+  project: Project | null,
+) {
+  const ended = core.ended.all().find(({ resumption }) => resumption.conversation === conversation);
+  if (ended && (!project || project.machine === ended.machine)) return ended;
+  if (!project) throw new Error("That conversation is no longer among the recently ended.");
+
+  const handle = core.machines.get(project.machine);
+  const agent = core.agents.named(agentName);
+  const stored = (await core.agents.conversations(handle, agent, project)).find(
+    ({ id }) => id === conversation,
+  );
+  if (!stored) throw new Error(`${agent.label} has no such conversation in ${project.folder}.`);
+  const { place } = await core.agents.login(handle);
+  const launcher = agent.commands.slice(0, 1);
+  const resumption = {
+    ...place,
+    folder: stored.folder,
+    agent: agent.name,
+    conversation,
+    launcher,
+    flags: [],
+  };
+  return {
+    machine: project.machine,
+    title: stored.title?.replace(/\s+/g, " ").trim().slice(0, 60),
+    resumption,
+  };
+}

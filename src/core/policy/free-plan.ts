@@ -1,0 +1,55 @@
+import type { FreeStep } from "../../protocol/reclaiming.ts";
+import type { Stray } from "../../protocol/sessions.ts";
+import { identityOf } from "../machine/machine.ts";
+import { groupBy } from "../support/collections.ts";
+import { longestIdleFirst } from "./reaper.ts";
+import { type Candidate, type Scope, whySpared } from "./spare.ts";
+
+export type Wish = { bytes: number; includeStrays: boolean; scope: Scope; now: number };
+
+/** Every safe step, with the least disruptive ones ticked: the longest idle agents, and no more than it takes. */
+export function planFree(
+  sessions: Candidate[],
+  strays: Stray[],
+  { bytes, includeStrays, scope, now }: Wish,
+): FreeStep[] {
+  const sleeps = sessions
+    .filter((session) => session.agent && session.memoryBytes && !whySpared(session, scope))
+    .sort(longestIdleFirst)
+    .map(({ ref, title, memoryBytes, lastActiveAt }): FreeStep => {
+      const idleMs = now - (lastActiveAt ?? now);
+      return {
+        action: "sleep",
+        name: ref.name,
+        title: title ?? ref.name,
+        bytes: memoryBytes ?? 0,
+        ticked: false,
+        session: ref,
+        idleMs,
+      };
+    });
+  const endings = [...groupBy(strays, ({ life }) => life).values()].map(
+    (group): FreeStep => ({
+      action: "end",
+      name: group[0]?.session ?? "",
+      title: [...new Set(group.map(({ program }) => program))].join(", "),
+      bytes: group.reduce((sum, { memoryBytes }) => sum + (memoryBytes ?? 0), 0),
+      ticked: false,
+      processes: group.map(identityOf),
+    }),
+  );
+
+  // A sleep loses nothing and a stray may be an overnight job, so strays come last even when allowed.
+  const usable = includeStrays ? [...sleeps, ...endings] : sleeps;
+  let missing = bytes;
+  for (const step of usable) {
+    step.ticked = missing > 0;
+    if (step.ticked) missing -= step.bytes;
+  }
+  for (const step of usable.toReversed()) {
+    if (!step.ticked || step.bytes > -missing) continue;
+    step.ticked = false;
+    missing += step.bytes;
+  }
+  return [...sleeps, ...endings];
+}

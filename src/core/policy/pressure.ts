@@ -1,0 +1,70 @@
+import { formatBytes } from "../../protocol/format.ts";
+import type { Memory } from "../../protocol/memory.ts";
+import type { Settings } from "../../protocol/settings.ts";
+
+const MB = 1024 ** 2;
+const MAC_WARNING = 2;
+const MAC_CRITICAL = 4;
+const MAC_WARNING_MS = 5 * 60_000;
+const TYPICAL_SESSION_BYTES = 491 * MB;
+
+export type Pressure = { shortfallBytes: number; reason: string };
+
+/** macOS keeps memory full by design, so there only the kernel's own level means anything. */
+const isMac = (memory: Memory) => memory.kernelPressure !== undefined;
+
+export const isMacWarning = (memory: Memory | null): boolean => (memory?.kernelPressure ?? 0) >= MAC_WARNING;
+
+/** The memory that should stay available. */
+export function reserveBytes({ totalBytes }: Memory, settings: Settings): number {
+  const configured = settings["reaper.minAvailableMb"];
+  return configured === null ? Math.max(1024 * MB, totalBytes / 10) : configured * MB;
+}
+
+/** No reading is no pressure. Where the kernel names no amount, one pass aims at the size of the reserve. */
+export function pressureOf(memory: Memory | null, warningForMs: number, settings: Settings): Pressure | null {
+  if (!memory) return null;
+  const { totalBytes, availableBytes, swap, stallPercent, kernelPressure } = memory;
+  const step = Math.max(1024 * MB, totalBytes / 10);
+  if (isMac(memory)) {
+    if (kernelPressure === MAC_CRITICAL)
+      return { shortfallBytes: step, reason: "Memory pressure is critical." };
+    const lasted = isMacWarning(memory) && warningForMs >= MAC_WARNING_MS;
+    return lasted ? { shortfallBytes: step, reason: "Memory pressure has been high for 5 minutes." } : null;
+  }
+
+  const reserve = reserveBytes(memory, settings);
+  if (availableBytes < reserve) {
+    const reason = `Only ${formatBytes(availableBytes)} is available, less than ${formatBytes(reserve)}.`;
+    return { shortfallBytes: reserve - availableBytes, reason };
+  }
+  const swapIsLow =
+    swap &&
+    swap.totalBytes > 0 &&
+    100 * (1 - swap.usedBytes / swap.totalBytes) <= settings["reaper.swapFreePercent"];
+  if (swapIsLow && availableBytes <= totalBytes / 4) {
+    return { shortfallBytes: Math.max(1, totalBytes / 4 - availableBytes), reason: "Swap is nearly full." };
+  }
+  const isStalling = (stallPercent ?? 0) >= settings["reaper.psiFullAvg60"];
+  return isStalling
+    ? { shortfallBytes: step, reason: `The machine stalls on memory ${stallPercent}% of the time.` }
+    : null;
+}
+
+/** How many sessions may run outside open projects: a quarter of the memory's worth. */
+export function capOf(memory: Memory | null, settings: Settings): number {
+  const fitting = memory && !isMac(memory) ? Math.floor(memory.totalBytes / 4 / TYPICAL_SESSION_BYTES) : 48;
+  return settings["reaper.maxDetached"] ?? Math.min(48, Math.max(8, fitting));
+}
+
+/** How many ptys are in use beyond nine tenths of the system's limit. */
+export const excessPtys = (memory: Memory | null): number =>
+  memory?.ptys ? Math.max(0, memory.ptys.used - Math.floor(memory.ptys.limit * 0.9)) : 0;
+
+/** Whether that much more can be used before memory is short. Without a reading, it can. */
+export function hasRoomFor(bytes: number, memory: Memory | null, settings: Settings): boolean {
+  if (!memory) return true;
+  return isMac(memory)
+    ? !isMacWarning(memory)
+    : memory.availableBytes - bytes >= reserveBytes(memory, settings);
+}

@@ -1,0 +1,44 @@
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import { unwrap } from "../../protocol/reply.ts";
+import { programOf } from "../accounting/programs.ts";
+import { isShown } from "../accounting/totals.ts";
+import type { Cause } from "../lifecycle/ledger.ts";
+import { identityKey } from "../machine/machine.ts";
+import { CHEAP } from "../sessions/observer.ts";
+import type { Core } from "../supervisor/core.ts";
+
+/** Stops or continues one member or stray. */
+export async function pauseProcess(
+  core: Core,
+  machineId: string,
+  process: ProcessIdentity,
+  paused: boolean,
+  cause: Cause,
+) {
+  const { machine, observer, tmux } = core.machines.get(machineId);
+  const key = identityKey(process);
+  const { groups } = unwrap((await observer.observe(CHEAP)).account);
+  const [found] = [...groups.values()]
+    .filter(isShown)
+    .flatMap(({ origin, members }) =>
+      members.flatMap(({ row }) => (identityKey(row) === key ? { origin, row } : [])),
+    );
+  if (!found) throw new Error(`Process ${process.pid} has ended, or belongs to no session.`);
+
+  const { origin, row } = found;
+  // Our launcher would otherwise bring a stopped command straight back to the front.
+  if (origin.live?.stamp) await tmux.holdLauncher(origin.live, paused);
+  const [outcome] = await machine.signal([row], [paused ? "SIGSTOP" : "SIGCONT"]);
+  if (outcome !== "sent")
+    throw new Error(`Process ${row.pid} ${outcome === "gone" ? "has ended" : "runs as another user"}.`);
+  core.guard.update(key, paused ? "paused" : "running");
+  const title = `${programOf(row)} (pid ${row.pid})`;
+  core.log.add({
+    ...cause,
+    action: paused ? "pause" : "continue",
+    machine: machineId,
+    name: origin.name,
+    title,
+    bytes: null,
+  });
+}

@@ -1,0 +1,42 @@
+import type { Resumption } from "../agents/running-agent.ts";
+import { Announcer } from "../support/announcer.ts";
+import type { Database } from "./sqlite.ts";
+
+export type Ended = {
+  machine: string;
+  title: string;
+  project: string;
+  endedAt: number;
+  resumption: Resumption & { conversation: string };
+};
+
+const KEPT = 100;
+
+/** Conversations whose agent or node has ended, so that a slip can be undone. */
+export class EndedStore {
+  readonly changed = new Announcer();
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** Newest first. */
+  all(): Ended[] {
+    const rows = this.#database
+      .prepare<[], string>("SELECT entry FROM ended_conversations ORDER BY rowid DESC")
+      .pluck()
+      .all();
+    return rows.map((entry) => JSON.parse(entry));
+  }
+
+  add(entry: Ended): void {
+    this.#database
+      .prepare("INSERT OR REPLACE INTO ended_conversations VALUES (?, ?)")
+      .run(entry.resumption.conversation, JSON.stringify(entry));
+    this.#database.exec(
+      `DELETE FROM ended_conversations WHERE rowid NOT IN (SELECT rowid FROM ended_conversations ORDER BY rowid DESC LIMIT ${KEPT})`,
+    );
+    this.changed.announce();
+  }
+}

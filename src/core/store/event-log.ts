@@ -1,0 +1,34 @@
+import type { LogEvent } from "../../protocol/reclaiming.ts";
+import type { Clock } from "../support/clock.ts";
+import type { Database } from "./sqlite.ts";
+
+const KEPT = 10_000;
+
+/** Every sleep, wake and ending: who, why and how much. */
+export class EventLog {
+  readonly #database: Database;
+  readonly #clock: Clock;
+
+  constructor(database: Database, clock: Clock) {
+    this.#database = database;
+    this.#clock = clock;
+  }
+
+  add({ action, machine, name, title, by, reason, bytes }: Omit<LogEvent, "at">): void {
+    const { lastInsertRowid } = this.#database
+      .prepare("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(this.#clock.now(), action, machine, name, title, by, reason, bytes);
+    this.#database.prepare("DELETE FROM events WHERE id <= ?").run(Number(lastInsertRowid) - KEPT);
+  }
+
+  /** The latest events, oldest first. */
+  list(limit: number, machine?: string): LogEvent[] {
+    return this.#database
+      .prepare<[object], LogEvent>(
+        `SELECT at, action, machine, name, title, actor AS by, reason, bytes FROM events
+         WHERE @machine IS NULL OR machine = @machine ORDER BY id DESC LIMIT @limit`,
+      )
+      .all({ machine: machine ?? null, limit })
+      .reverse();
+  }
+}

@@ -1,0 +1,27 @@
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import type { Database } from "./sqlite.ts";
+
+/** The last screen of each node, with its scrollback and colours. One goes when its node does. */
+export class Screens {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  async save(nodeId: string, text: string): Promise<void> {
+    const packed = await promisify(gzip)(text);
+    this.#database
+      .prepare("INSERT OR REPLACE INTO screens SELECT id, ? FROM nodes WHERE id = ?")
+      .run(packed, nodeId);
+  }
+
+  async read(nodeId: string): Promise<string | null> {
+    const packed = this.#database
+      .prepare<[string], Buffer>("SELECT text FROM screens WHERE node_id = ?")
+      .pluck()
+      .get(nodeId);
+    return packed ? (await promisify(gunzip)(packed)).toString() : null;
+  }
+}

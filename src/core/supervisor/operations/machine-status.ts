@@ -1,0 +1,17 @@
+import { unwrap } from "../../../protocol/reply.ts";
+import { checkListings } from "../../sessions/listings.ts";
+import { CHEAP } from "../../sessions/observer.ts";
+import { statusesOn } from "../../sessions/status.ts";
+import type { Handler } from "../handler.ts";
+
+export const machineStatus: Handler<"machine.status"> = async (core, { machine }) => {
+  const handle = core.machines.get(machine);
+  const [observation, doubts] = await Promise.all([
+    handle.observer.observe(CHEAP),
+    core.claims.refresh(machine),
+  ]);
+  const missing = checkListings(observation);
+  unwrap(observation.account);
+  await handle.tracker.refresh();
+  return { sessions: statusesOn(core, handle), warnings: [...missing, ...doubts] };
+};

@@ -1,0 +1,76 @@
+import type { StateOf, Topic } from "../../protocol/topics.ts";
+import type { Resumption } from "../agents/running-agent.ts";
+import { currentNotices } from "../sessions/notices.ts";
+import { statusesOn } from "../sessions/status.ts";
+import type { Core } from "./core.ts";
+
+export const LAST_ACTIVE_PROJECT = "last-active-project";
+
+function conversationOf({ agents }: Core, resumption: Resumption | null) {
+  return resumption?.conversation
+    ? { agent: resumption.agent, label: agents.labelOf(resumption.agent), id: resumption.conversation }
+    : null;
+}
+
+/** What each topic holds now. */
+export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
+  workspace(core) {
+    const projects = core.layout.projects();
+    const lastActive = core.layout.meta(LAST_ACTIVE_PROJECT);
+    return {
+      projects,
+      nodes: core.layout.nodes().map((node) => {
+        const { id, projectId, title, frame, session, pinned, sleep } = node;
+        const { state, note } = core.states.of(node);
+        return {
+          id,
+          projectId,
+          title,
+          frame,
+          session,
+          pinned,
+          sleep,
+          state,
+          note,
+          conversation: conversationOf(core, node.resumption),
+        };
+      }),
+      lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
+    };
+  },
+  memory: ({ machines }) =>
+    Object.fromEntries(
+      machines
+        .all()
+        .flatMap(({ machine, observer }) => (observer.reading ? [[machine.id, observer.reading]] : [])),
+    ),
+  notices: currentNotices,
+  sessions: (core) => core.machines.all().flatMap((handle) => statusesOn(core, handle)),
+  settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
+  ended(core) {
+    const inUse = new Set(core.layout.nodes().map(({ resumption }) => resumption?.conversation));
+    return core.ended.all().flatMap(({ resumption, title, project, endedAt }) => {
+      const conversation = conversationOf(core, resumption);
+      return conversation && !inUse.has(conversation.id) ? { ...conversation, title, project, endedAt } : [];
+    });
+  },
+};
+
+type Source = { listen(listener: () => void): unknown };
+
+/** Names everything that can change a topic. */
+export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
+  changes(core.layout.changed, "workspace", "sessions", "notices", "ended");
+  changes(core.states.changed, "workspace", "sessions");
+  changes(core.settings.changed, "settings", "notices");
+  changes(core.ended.changed, "ended");
+  changes(core.guard.changed, "notices");
+  changes(core.attention.changed, "sessions");
+  changes(core.finishing.changed, "sessions");
+  core.machines.onEach(({ observer, tracker }) => {
+    changes(observer.listed, "workspace", "sessions");
+    changes(observer.memoryRead, "memory");
+    changes(tracker.applied, "sessions");
+    changes(tracker.changed, "sessions");
+  });
+}

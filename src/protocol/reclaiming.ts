@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { Bytes } from "./memory.ts";
+import { MachineId, ProcessIdentity, SessionRef } from "./names.ts";
+
+export const Verdict = z.object({
+  action: z.enum(["sleep", "keep"]),
+  reason: z.string(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+export const NamedVerdict = Verdict.extend({
+  name: z.string(),
+  title: z.string().nullable(),
+  ref: SessionRef,
+});
+export type NamedVerdict = z.infer<typeof NamedVerdict>;
+
+const Step = z.object({ name: z.string(), title: z.string(), bytes: Bytes, ticked: z.boolean() });
+
+/** One thing that could be done to free memory. A stray's `name` is that of the session that it came from. */
+export const FreeStep = z.discriminatedUnion("action", [
+  Step.extend({ action: z.literal("sleep"), session: SessionRef, idleMs: z.number() }),
+  Step.extend({ action: z.literal("end"), processes: z.array(ProcessIdentity) }),
+]);
+export type FreeStep = z.infer<typeof FreeStep>;
+
+export const LogEvent = z.object({
+  at: z.number(),
+  /** `lost`: sessions ended without us, as when a tmux server dies. */
+  action: z.enum(["sleep", "wake", "end", "pause", "continue", "lost"]),
+  machine: MachineId,
+  name: z.string(),
+  title: z.string().nullable(),
+  by: z.string(),
+  reason: z.string(),
+  /** What it gave back. */
+  bytes: Bytes.nullable(),
+});
+export type LogEvent = z.infer<typeof LogEvent>;
+
+/** A point holds until the next one. Null means that the session was not running, or not measured. */
+export const Points = z.array(z.tuple([z.number(), Bytes.nullable()]));
+export type Points = z.infer<typeof Points>;
