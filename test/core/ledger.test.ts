@@ -43,8 +43,11 @@ describeWith(["tmux"], "the ledger", () => {
     box.write("profile/settings.json", '{ "watch": false }');
     const machine = new LocalMachine(box.env);
     const snapshot = vi.spyOn(machine, "snapshot");
-    const { newNode, clock } = await superviseHere(box, { machine });
+    const { newNode, clock, core } = await superviseHere(box, { machine });
     await newNode();
+    await clock.advance(1000);
+    await core.machines.local.tracker.caughtUp();
+    snapshot.mockClear();
     await clock.advance(130_000);
     expect(snapshot).not.toHaveBeenCalled();
     box.write("profile/settings.json", "{}");

@@ -13,10 +13,9 @@ import { type Sandbox, until } from "./sandbox.ts";
 export async function connect(box: Sandbox) {
   const client = new Client(await until(() => connectToSocket(openProfile(box.env).socket)), "window");
   box.onDispose(() => client.close());
-  const seen = { workspace: null as unknown as Workspace };
-  client.subscribe("workspace", (workspace) => {
-    seen.workspace = workspace;
-  });
+  const seen = { workspace: null as unknown as Workspace, sessions: [], notices: [], ended: [] };
+  for (const topic of Object.keys(seen))
+    client.subscribe(topic, (state) => Object.assign(seen, { [topic]: state }));
   await until(() => seen.workspace);
 
   const call = async (name, input = {}) => unwrap(await client.call(name, input));
@@ -26,6 +25,7 @@ export async function connect(box: Sandbox) {
     seen,
     call,
     node,
+    status: (name: string) => seen.sessions.find((each) => each.name === name),
     sweep: () => call("machine.sweep", { machine: "local" }),
     /** A node in the home folder, once its shell has prompted. */
     async newNode(options: { command?: string[]; title?: string } = {}) {

@@ -8,6 +8,7 @@ export class PaneEvidence {
   since: number;
   frontPid: number | null = null;
   #front: string | null = null;
+  #leaderName: string | null = null;
   #title: string | null = null;
   #titleSpent = false;
   /** The pane's own process when it was last known to be a shell at its prompt. */
@@ -33,9 +34,11 @@ export class PaneEvidence {
   /** `settled`: an agent is known and running, and nothing else in front could take its place. */
   seeFront(pane: Front, leader: Front | undefined, settled: boolean, readsBegun: number): void {
     const atPrompt = pane.frontGroupId === pane.pid && pane.name === this.#shellName;
-    // The leader can be looked at only from the second time, so its absence is no news.
-    const front = `${pane.name}/${pane.frontGroupId}/${pane.frontGroupId === pane.pid ? "" : (leader?.name ?? "")}`;
-    if (front === this.#front) return;
+    const front = `${pane.name}/${pane.frontGroupId}`;
+    // A wrapper that becomes the agent keeps its group, and changes only its name.
+    const leaderChanged = leader && this.#leaderName !== null && leader.name !== this.#leaderName;
+    if (front === this.#front && !leaderChanged) return;
+    this.#leaderName = leader?.name ?? null;
     this.#front = front;
     this.frontPid = pane.frontGroupId === pane.pid ? null : pane.frontGroupId;
     this.#titleSpent = false;
@@ -53,7 +56,12 @@ export class PaneEvidence {
   }
 
   /** A table has answered. After a miss the same evidence waits longer each time. */
-  answer(outcome: "explained" | "miss", shellName: string | null, now: number): void {
+  answer(
+    outcome: "explained" | "miss",
+    { shellName, leaderName }: { shellName: string | null; leaderName: string | null },
+    now: number,
+  ): void {
+    this.#leaderName = leaderName;
     this.#shellName = shellName;
     if (outcome === "explained") this.#dueAt = Number.POSITIVE_INFINITY;
     else if (this.isDue(now)) this.#dueAt = now + (RETRY_MS[this.#misses++] ?? 60_000);

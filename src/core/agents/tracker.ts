@@ -49,7 +49,7 @@ export class AgentTracker {
   #byPid = new Map<number, Followed>();
   #byLife = new Map<string, Followed[]>();
   #applied: Promise<unknown> = Promise.resolve();
-  #tableWanted = false;
+  #ownRead: Promise<unknown> | null = null;
   #listedAt = 0;
 
   constructor(machine: Machine, observer: Observer, context: TrackerContext) {
@@ -74,6 +74,7 @@ export class AgentTracker {
 
   /** Resolves when every table read so far has been taken in. */
   async caughtUp(): Promise<void> {
+    await this.#ownRead;
     await this.#applied;
   }
 
@@ -110,17 +111,16 @@ export class AgentTracker {
     });
 
     const now = this.#context.clock.now();
-    if (!this.#tableWanted && all.some(({ evidence }) => evidence.isDue(now))) {
+    if (!this.#ownRead && all.some(({ evidence }) => evidence.isDue(now))) {
       // Not waited for: a slow table must not delay the next check of the agents that are known.
-      this.#tableWanted = true;
-      void this.#observer
+      this.#ownRead = this.#observer
         .observe(CHEAP)
         .then(
           () => this.#applied,
           () => {},
         )
         .finally(() => {
-          this.#tableWanted = false;
+          this.#ownRead = null;
         });
     }
     const mustPoll =
@@ -187,7 +187,8 @@ export class AgentTracker {
       const found =
         shellName && root?.frontGroupId === root?.pid ? null : findFrontAgent(agents, rows, pane.pid);
       if (shellName && root?.frontGroupId === pane.pid) atPrompt.add(followed);
-      evidence.answer(found || atPrompt.has(followed) ? "explained" : "miss", shellName, now);
+      const leaderName = rows.find(({ pid }) => pid === root?.frontGroupId)?.name ?? null;
+      evidence.answer(found || atPrompt.has(followed) ? "explained" : "miss", { shellName, leaderName }, now);
       // With no timer to check it, a table that lacks the agent is what shows that it is gone.
       if (root && running && !rows.some((row) => identityKey(row) === identityKey(running.found.row)))
         this.#setAgent(followed, null);

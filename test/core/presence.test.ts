@@ -1,0 +1,247 @@
+import { once } from "node:events";
+import { expect, vi } from "vitest";
+import { LocalMachine } from "../../src/core/machine/local.ts";
+import { supervise, superviseHere } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { describeWith } from "../support/programs.ts";
+import { signal, until } from "../support/sandbox.ts";
+import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
+
+const keys = (box, name: string, key: string) =>
+  box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, key);
+
+describeWith(["tmux"], "presence", () => {
+  test("is found for any agent typed by hand, behind any wrapper, and cleared when it exits", async ({
+    box,
+  }) => {
+    installStandIns(box, ["aider", "cursor-agent", "copilot", "amp", "droid", "pi", "mine"]);
+    box.write("profile/settings.json", '{ "agents": [{ "name": "own", "command": "mine" }] }');
+    const typed = {
+      aider: "aider; sleep 30",
+      cursor: "go() { cursor-agent; }; go",
+      copilot: "node $(which copilot)",
+      amp: "sh -c 'amp; sleep 30'",
+      droid: "timeout --foreground 600 droid",
+      pi: "exec pi",
+      own: "mine",
+    };
+    const { newNode, status } = await supervise(box);
+    const editor = (await newNode()).session.name;
+    await box.type(editor, "tail -F claude");
+    await Promise.all(
+      Object.entries(typed).map(async ([agent, line]) => {
+        const { name } = (await newNode()).session;
+        await box.type(name, line);
+        await expect
+          .poll(() => status(name))
+          .toMatchObject({ agent: { name: agent }, turn: "unknown", unread: null });
+        await box.type(name, "quit");
+        await expect.poll(() => status(name)).toMatchObject({ agent: null, turn: null });
+      }),
+    );
+    expect(status(editor).agent).toBeNull();
+  });
+
+  test("stays with the outer agent, yields on Ctrl+Z, and returns with fg", async ({ box }) => {
+    installStandIns(box);
+    const { newNode, status, call } = await supervise(box);
+    const { name } = (await newNode()).session;
+    await box.type(name, "claude");
+    const conversation = await ready(box, name);
+    await tell(box, name, ["nest"]);
+    await call("machine.status", { machine: "local" });
+    const { pid } = status(name).agent;
+    expect(status(name).agent).toMatchObject({ name: "claude", conversation });
+
+    await keys(box, name, "C-z");
+    await box.type(name, "aider");
+    await expect.poll(() => status(name).agent?.name).toBe("aider");
+    await keys(box, name, "C-z");
+    await box.type(name, "fg %1");
+    await expect.poll(() => status(name).agent).toMatchObject({ pid, conversation });
+  });
+
+  test("reads a table only on evidence, and waits longer after each miss", async ({ box }) => {
+    box.write("profile/settings.json", '{ "watch": false }');
+    const machine = new LocalMachine(box.env);
+    const snapshot = vi.spyOn(machine, "snapshot");
+    const { newNode, clock, core } = await superviseHere(box, { machine });
+    const names = [(await newNode()).session.name, (await newNode()).session.name];
+    const readsDuring = async (seconds: number) => {
+      snapshot.mockClear();
+      for (let second = 0; second < seconds; second++) {
+        await clock.advance(1000);
+        await core.machines.local.tracker.caughtUp();
+      }
+      return snapshot.mock.calls.length;
+    };
+    expect([await readsDuring(2), await readsDuring(70)]).toEqual([1, 0]);
+
+    for (const name of names) await box.type(name, "sleep 600");
+    for (const name of names)
+      await until(async () => (await box.format(name, "#{pane_current_command}")) === "sleep");
+    const counts = [];
+    for (const seconds of [3, 5, 10, 20, 40, 60, 60]) counts.push(await readsDuring(seconds));
+    expect(counts).toEqual([1, 1, 1, 1, 1, 1, 1]);
+  });
+
+  test("is kept when the check cannot tell", async ({ box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const machine = new LocalMachine(box.env);
+    const { clock, call, status } = await superviseHere(box, { machine });
+    await call("machine.status", { machine: "local" });
+    vi.spyOn(console, "error").mockImplementation(() => {});
+    vi.spyOn(machine, "peek").mockRejectedValue(new Error("unreadable"));
+    const snapshot = await machine.snapshot({ memory: "cheap", ports: false, knownPids: [] });
+    vi.spyOn(machine, "snapshot").mockResolvedValue({
+      ...snapshot,
+      table: { ok: false, reason: "unreadable" },
+    });
+    await clock.advance(20_000);
+    await call("log.list", { limit: 1 });
+    expect(status(name)).toMatchObject({ agent: { name: "claude" }, turn: "idle" });
+  });
+});
+
+describeWith(["tmux"], "turns", () => {
+  test.for(["claude", "codex", "gemini"])(
+    "of %s are followed, and mark an unwatched session unread",
+    async (agent, { box }) => {
+      installStandIns(box);
+      const { call, status, view } = await supervise(box);
+      const { name, nodeId } = await call("node.create", {
+        place: { machine: "local", folder: box.home },
+        agent,
+      });
+      const conversation = await ready(box, name);
+      await expect
+        .poll(() => status(name))
+        .toMatchObject({
+          agent: { name: agent, conversation, unresumable: null },
+          turn: "idle",
+          unread: null,
+        });
+
+      const step = async (order: string, expected: object) => {
+        await tell(box, name, [order]);
+        await expect.poll(() => status(name), { timeout: 5000 }).toMatchObject(expected);
+      };
+      await step("hello", { turn: "working", unread: null });
+      await step("ask", { turn: "needs-you", unread: { kind: "needs-you" } });
+      await step("go on", { turn: "working", unread: null });
+      await step("done", { turn: "idle", unread: { kind: "finished" } });
+
+      await view(nodeId);
+      await step("ask", { turn: "needs-you", watched: true, unread: null });
+      await call("window.report", { visible: false });
+      await step("again", { turn: "working", watched: false });
+      signal(status(name).agent.pid, "SIGKILL");
+      await expect.poll(() => status(name)).toMatchObject({ agent: null, turn: null, unread: null });
+    },
+  );
+
+  test("are read again after a restart, without an unread mark, and by status alone", async ({ box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const first = await supervise(box);
+    await tell(box, name, ["work"]);
+    await expect.poll(() => first.status(name)?.turn).toBe("working");
+    first.child.kill("SIGKILL");
+    await once(first.child, "exit");
+    await tell(box, name, ["ask"]);
+
+    expect((await box.json("status")).sessions).toMatchObject([
+      {
+        name,
+        title: "Claude Code 1",
+        project: "home",
+        agent: { name: "claude" },
+        turn: "needs-you",
+        asleep: false,
+        lastActiveAt: expect.any(Number),
+      },
+    ]);
+    const second = await supervise(box);
+    await expect.poll(() => second.status(name)).toMatchObject({ turn: "needs-you", unread: null });
+  });
+
+  test("a conversation that cannot be known for sure is unknown, with the reason", async ({ box }) => {
+    installStandIns(box);
+    const conversationOf = async (name: string) =>
+      (await box.json("status")).sessions.find((each) => each.name === name).agent;
+    const { name } = await box.json("new");
+    await box.type(name, "codex");
+    await ready(box, name);
+    expect(await conversationOf(name)).toMatchObject({
+      conversation: null,
+      unresumable: expect.stringContaining("--no-daemon"),
+    });
+
+    for (const agent of ["claude", "codex", "gemini"]) {
+      const { name, id } = await idleAgent(box, agent);
+      await tell(box, name, ["clear", "more", "done"]);
+      const { conversation } = await conversationOf(name);
+      expect(conversation).toEqual(agent === "gemini" ? null : expect.not.stringMatching(id));
+    }
+  });
+});
+
+describeWith(["tmux"], "conversations", () => {
+  test("are listed from the agents' stores, cached, and never opened twice", async ({ box }) => {
+    installStandIns(box);
+    const open = await idleAgent(box);
+    const [codex, gemini] = [await idleAgent(box, "codex"), await idleAgent(box, "gemini")];
+    for (const { name } of [codex, gemini]) await box.json("kill", name, "--yes");
+    const { call, seen, clock } = await superviseHere(box);
+    await call("machine.status", { machine: "local" });
+    const projectId = seen.workspace.projects[0].id;
+    const list = async (refresh = false) =>
+      (await call("conversations.list", { projectId, refresh })).conversations;
+    expect((await call("agents.installed", { machine: "local" })).agents.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(["claude", "aider"]),
+    );
+    expect((await list()).sort((a, b) => a.agent.localeCompare(b.agent))).toMatchObject([
+      { agent: "claude", id: open.id, title: "hello", live: true },
+      { agent: "codex", id: codex.id, title: "hello", live: false, nodeId: null },
+      { agent: "gemini", id: gemini.id, title: "hello", live: false },
+    ]);
+    expect(seen.ended.map(({ id }) => id)).toEqual([gemini.id, codex.id]);
+
+    await tell(box, open.name, ["clear", "second", "done"]);
+    expect([(await list()).length, (await list(true)).length]).toEqual([3, 4]);
+    await tell(box, open.name, ["clear", "third", "done"]);
+    await clock.advance(15_000);
+    expect(await list()).toHaveLength(5);
+
+    const resume = () => call("conversation.resume", { agent: "codex", id: codex.id });
+    const [first, second] = await Promise.all([resume(), resume()]);
+    expect([second.nodeId, seen.workspace.nodes.length]).toEqual([first.nodeId, 2]);
+    await expect
+      .poll(() => box.screen(`nt-${first.nodeId}`))
+      .toContain(`ready ${codex.id} with 1 earlier turns`);
+    expect(seen.ended.map(({ id }) => id)).not.toContain(codex.id);
+  });
+
+  test("closing takes the idle, defers the busy until they finish, and can be cancelled", async ({ box }) => {
+    installStandIns(box);
+    const [idle, busy, spared] = [await idleAgent(box), await idleAgent(box), await idleAgent(box)];
+    for (const { name } of [busy, spared]) await tell(box, name, ["work"]);
+    const { call, status } = await supervise(box);
+    const actions = ({ closings }) =>
+      [idle, busy, spared].map(({ name }) => closings.find(({ ref }) => ref.name === name).action);
+    expect(actions(await call("closing.plan", { which: "idle" }))).toEqual(["close", "keep", "keep"]);
+
+    const sessions = [idle, busy, spared].map(({ name }) => status(name).ref);
+    expect(actions(await call("closing.run", { which: "all", sessions }))).toEqual([
+      "close",
+      "defer",
+      "defer",
+    ]);
+    expect([status(idle.name).asleep, status(busy.name).finishing]).toEqual([true, true]);
+    await call("closing.cancel", { sessions: [status(spared.name).ref] });
+    for (const { name } of [spared, busy]) await tell(box, name, ["done"]);
+    await expect.poll(() => status(busy.name).asleep).toBe(true);
+    expect(await box.sessionNames()).toEqual([spared.name]);
+  });
+});

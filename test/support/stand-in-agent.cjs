@@ -1,0 +1,91 @@
+// Stands in for an agent CLI. Run under the name claude, codex or gemini, it tells its turn and keeps its
+// conversation as that one does. Under any other name it tells nothing. Each typed line is an order.
+const { spawn } = require("node:child_process");
+const { randomUUID } = require("node:crypto");
+const fs = require("node:fs");
+const { basename, dirname } = require("node:path");
+
+const name = basename(process.argv[1]);
+const args = process.argv.slice(2);
+const home = process.env.HOME;
+const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
+const resumed = after("--resume") ?? after("resume");
+let id = resumed ?? after("--session-id") ?? randomUUID();
+let promptedAt;
+
+function write(path, text, flag = "w") {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text, { flag });
+}
+const setTitle = (title) => process.stdout.write(`\x1b]2;${title}\x07`);
+const claudeFolder = process.env.CLAUDE_CONFIG_DIR ?? `${home}/.claude`;
+
+const kind = {
+  claude: {
+    transcript: () => `${claudeFolder}/projects/${process.cwd().replace(/[^A-Za-z0-9]/g, "-")}/${id}.jsonl`,
+    line: (content) => ({ type: "user", message: { role: "user", content }, cwd: process.cwd() }),
+    show(turn) {
+      const status = { working: "busy", "needs-you": "waiting", idle: "idle" }[turn];
+      write(
+        `${claudeFolder}/sessions/${process.pid}.json`,
+        JSON.stringify({ sessionId: id, status, promptedAt }),
+      );
+    },
+  },
+  codex: {
+    transcript: () => `${home}/.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
+    line: (text) => ({ cwd: process.cwd(), role: "user", content: [{ type: "input_text", text }] }),
+    open() {
+      if (!args.includes("--no-daemon")) return;
+      write(`${home}/.codex/thread-writer-locks/${id}.lock`, "");
+      fs.openSync(`${home}/.codex/thread-writer-locks/${id}.lock`, "r");
+    },
+    show(turn) {
+      const subject = args.includes("-c") ? id.slice(0, 29) : `task | ${basename(process.cwd())}`;
+      setTitle({ working: "⠋ ", "needs-you": "[ ! ] Action Required | ", idle: "" }[turn] + subject);
+    },
+  },
+  gemini: {
+    transcript: () => `${home}/.gemini/tmp/project/chats/session-${id.slice(0, 8)}.jsonl`,
+    line: (text) => ({ sessionId: id, asked: { type: "user", content: [{ text }] }, type: "gemini" }),
+    open: () => write(`${home}/.gemini/tmp/project/.project_root`, process.cwd()),
+    show: (turn) =>
+      setTitle({ working: "✦  Working…", "needs-you": "✋  Action Required", idle: "◇  Ready" }[turn]),
+  },
+}[name];
+
+if (resumed && !fs.existsSync(kind.transcript())) {
+  console.log(`No conversation found: ${id}`);
+  process.exit(1);
+}
+const earlier = resumed ? fs.readFileSync(kind.transcript(), "utf8").trim().split("\n").length : 0;
+if (args.includes("--hold")) globalThis.held = Buffer.alloc(Number(after("--hold")) * 1024 * 1024, 1);
+kind?.open?.();
+kind?.show("idle");
+console.log(`ready ${id} with ${earlier} earlier turns in ${process.cwd()} as ${JSON.stringify(args)}`);
+
+const orders = {
+  ask: () => kind.show("needs-you"),
+  done: () => kind.show("idle"),
+  quit: () => process.exit(0),
+  helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),
+  job: () => write(`${home}/job`, String(spawn("sleep", ["600"], { stdio: "ignore", detached: true }).pid)),
+  nest: () => spawn(process.argv[1], [], { stdio: ["pipe", "ignore", "ignore"] }),
+  clear() {
+    id = randomUUID();
+    kind.open?.();
+    kind.show("idle");
+  },
+  prompt(text) {
+    promptedAt = Date.now();
+    write(kind.transcript(), `${JSON.stringify(kind.line(text))}\n`, "a");
+    kind.show("working");
+  },
+};
+
+require("node:readline")
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => {
+    (orders[line] ?? orders.prompt)(line);
+    console.log(`did ${line}`);
+  });

@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { type Sandbox, until } from "./sandbox.ts";
+
+const SOURCE = readFileSync(new URL("stand-in-agent.cjs", import.meta.url), "utf8");
+
+/** Puts stand-in agents first on the PATH. See stand-in-agent.cjs for the orders that they take. */
+export function installStandIns(box: Sandbox, names = ["claude", "codex", "gemini", "aider"]): void {
+  for (const name of names) box.write(`bin/${name}`, `#!/usr/bin/env node\n${SOURCE}`, 0o755);
+}
+
+/** Waits for the nth stand-in to start in a session, and returns its conversation's id. */
+export async function ready(box: Sandbox, name: string, nth = 1, socket?: string): Promise<string> {
+  return until(async () => [...(await box.screen(name, socket)).matchAll(/ready (\S+) with/g)][nth - 1]?.[1]);
+}
+
+/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `nest`, `clear`, or any other line as a prompt. */
+export async function tell(box: Sandbox, name: string, orders: string[], socket?: string): Promise<void> {
+  for (const order of orders) {
+    const count = async () => (await box.screen(name, socket)).split(`did ${order}\n`).length;
+    const before = await count();
+    await box.type(name, order, socket);
+    await until(async () => (await count()) > before);
+  }
+}
+
+/** A session whose agent has had one turn and is idle, so that it can be resumed. */
+export async function idleAgent(box: Sandbox, ...command: string[]): Promise<{ name: string; id: string }> {
+  const { name } = await box.json("new", "--", ...(command.length > 0 ? command : ["claude"]));
+  const id = await ready(box, name);
+  await tell(box, name, ["hello", "done"]);
+  return { name, id };
+}

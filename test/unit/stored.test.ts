@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { openForWriting } from "../../src/core/store/database.ts";
+import { History } from "../../src/core/store/history.ts";
+import { SettingsFile } from "../../src/core/store/settings-file.ts";
+import { test } from "../support/fixture.ts";
+import { MB } from "../support/sandbox.ts";
+
+const HOUR = 3600_000;
+const NOW = 1000 * HOUR;
+
+test("history is thinned with age, keeps peaks and endings, and forgets after a week", async ({ box }) => {
+  const history = new History(openForWriting(join(box.root, "history.db")));
+  const peakAt = NOW - 30 * HOUR;
+  history.record("local", [{ name: "nt-old", title: null, bytes: MB }], NOW - 200 * HOUR);
+  for (let at = NOW - 180 * HOUR, count = 0; at < NOW; at += 120_000, count++) {
+    const short =
+      at > peakAt - HOUR && at <= peakAt ? [{ name: "nt-short", title: null, bytes: count * MB }] : [];
+    history.record(
+      "local",
+      [{ name: "nt-a", title: "A", bytes: (at === peakAt ? 9000 : 100 + 50 * (count % 2)) * MB }, ...short],
+      at,
+    );
+  }
+  await history.thin(NOW);
+  const [long, short, ...rest] = history.read("local", 0);
+  expect(rest).toEqual([]);
+  expect(long.points).toContainEqual([peakAt, 9000 * MB]);
+  expect(long.points.length).toBeLessThan(6 * 24 + 24 * 12 + 40);
+  expect(long.points[0][0]).toBeGreaterThanOrEqual(NOW - 170 * HOUR);
+  expect(short.points.at(-1)).toEqual([peakAt + 120_000, null]);
+});
+
+test("history past its limit is cut to within 20 MB", async ({ box }) => {
+  const database = openForWriting(join(box.root, "history.db"));
+  database.exec(`WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 799999)
+    INSERT INTO memory_points SELECT 200 + i % 2000, ${NOW / 1000} + 1798000000 - i / 2000 * 15, 9000000 + i FROM n`);
+  await new History(database).thin(NOW);
+  expect(database.prepare("SELECT count(*) FROM memory_points").pluck().get()).toBeLessThanOrEqual(700_000);
+  expect(database.pragma("page_count", { simple: true }) * 4096).toBeLessThan(20 * MB);
+});
+
+test("a setting is changed where it stands, and the rest of the file stays", ({ box }) => {
+  const path = box.write(
+    "settings.json",
+    '{\r\n  // für später\r\n  "Reaper.Batch": 3,\r\n  "reaper": { "scope": "all" },\r\n}',
+  );
+  const settings = new SettingsFile(path, {});
+  settings.set("reaper.batch", "5");
+  settings.set("reaper.scope", undefined);
+  settings.set("terminal.fontSize", 15);
+  expect(() => settings.set("reaper.graceHours", 0)).toThrow("above 0");
+  expect(settings.read()).toMatchObject({
+    warnings: [],
+    values: { "reaper.batch": 5, "reaper.scope": "ours", "terminal.fontSize": 15 },
+  });
+  expect(readFileSync(path, "utf8")).toContain('// für später\r\n  "Reaper.Batch": 5,');
+});
