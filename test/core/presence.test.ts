@@ -80,9 +80,11 @@ describeWith(["tmux"], "presence", () => {
     for (const name of names) await box.type(name, "sleep 600");
     for (const name of names)
       await until(async () => (await box.format(name, "#{pane_current_command}")) === "sleep");
-    const counts = [];
-    for (const seconds of [3, 5, 10, 20, 40, 60, 60]) counts.push(await readsDuring(seconds));
-    expect(counts).toEqual([1, 1, 1, 1, 1, 1, 1]);
+    const readAt = [];
+    for (let second = 0; second < 215; second++) if (await readsDuring(1)) readAt.push(second);
+    const lateness = [5, 10, 20, 40, 60, 60].map((wait, index) => readAt[index + 1] - readAt[index] - wait);
+    expect(readAt).toHaveLength(7);
+    expect(lateness.filter((seconds) => seconds < 0 || seconds > 2)).toEqual([]);
   });
 
   test("is kept when the check cannot tell", async ({ box }) => {

@@ -17,7 +17,7 @@ export function installMacTools(box: Sandbox): void {
   box.program("lsof", "exit 1");
   box.program(
     "sysctl",
-    'case "$*" in *bootsession*) echo BOOT;; *pressure*) echo 1;; *) echo "hw.memsize: 8589934592";; esac',
+    'case "$*" in *bootsession*) echo BOOT;; *) echo "hw.memsize: 8589934592"; echo "kern.memorystatus_vm_pressure_level: 1";; esac',
   );
   box.program(
     "vm_stat",

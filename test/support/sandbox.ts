@@ -157,7 +157,8 @@ export class Sandbox {
   /** A command that holds that much memory of its own, and prints "holding" once it does. */
   hog(megabytes: number): string {
     const script = `$| = 1; vec($held, $ARGV[0] * ${MB} - 1, 8) = 1; $held =~ tr/\\0/x/; print "holding\\n"; sleep 3600;`;
-    return `perl ${this.write("hog.pl", script)} ${megabytes}`;
+    const path = join(this.root, "hog.pl");
+    return `perl ${existsSync(path) ? path : this.write("hog.pl", script)} ${megabytes}`;
   }
 
   /** Waits for a process to write its pid to a file in the home folder. */

@@ -34,7 +34,8 @@ export type Integration = {
   flags: Flags;
   /** The turn comes from tmux, by title or by mail, and not from a file. */
   speaksThroughTmux: boolean;
-  statusFile?(process: AgentProcess): string;
+  /** The first of these that exists is its status file. */
+  statusFiles?(process: AgentProcess): string[];
   read(evidence: Evidence): Reading;
   /** For an agent whose conversation takes a closer look to find. `taken` are those known to be others'. */
   findConversation?(machine: Machine, evidence: Evidence, taken: ReadonlySet<string>): Promise<string | null>;

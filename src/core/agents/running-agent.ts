@@ -39,9 +39,9 @@ export class RunningAgent {
     return this.#place && { ...this.#place, row, family, args };
   }
 
-  get statusPath(): string | undefined {
+  get statusPaths(): string[] {
     const { process } = this;
-    return process ? this.agent.integration?.statusFile?.(process) : undefined;
+    return (process && this.agent.integration?.statusFiles?.(process)) ?? [];
   }
 
   get presence(): Presence {

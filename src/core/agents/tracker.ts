@@ -140,8 +140,7 @@ export class AgentTracker {
       pids.add(pane.pid);
       if (evidence.frontPid) pids.add(evidence.frontPid);
       if (running) pids.add(running.found.row.pid);
-      const path = running?.statusPath;
-      if (path) files.push(path);
+      files.push(...(running?.statusPaths ?? []));
     }
     return this.#machine.peek({ pids: [...pids], files, listen });
   }
@@ -232,7 +231,8 @@ export class AgentTracker {
   #readTurns(panes: Followed[], { files }: Peek): void {
     for (const { session, pane, running } of panes) {
       if (!running) continue;
-      const { changed, turnBefore } = running.read(pane, files.get(running.statusPath ?? "") ?? null);
+      const statusFile = running.statusPaths.map((path) => files.get(path)).find((text) => text != null);
+      const { changed, turnBefore } = running.read(pane, statusFile ?? null);
       if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
       if (changed) this.changed.announce(session);
     }

@@ -68,18 +68,22 @@ export function parseSettings(text: string, environment: NodeJS.ProcessEnv): Par
   return result;
 }
 
-/** Where a setting stands in the file, as it is spelled there, or else where it should go. */
+/** Every path in the file that spells the start of a dotted name, with the rest of that name added. */
+function spellings(value: unknown, name: string): { path: string[]; missing: number }[] {
+  const rest = name.split(".").filter(Boolean);
+  const deeper = Object.entries(isObject(value) ? value : {}).flatMap(([key, inner]) =>
+    `${name}.`.toLowerCase().startsWith(`${key.trim().toLowerCase()}.`)
+      ? spellings(inner, name.slice(key.trim().length + 1)).map(({ path, missing }) => ({
+          path: [key, ...path],
+          missing,
+        }))
+      : [],
+  );
+  return [{ path: rest, missing: rest.length }, ...deeper];
+}
+
+/** Where a setting stands in the file, as it is spelled there, or else where it should go. The last one counts. */
 export function pathOf(name: SettingName, text: string): string[] {
-  const path: string[] = [];
-  let rest: string = name;
-  for (let value: unknown = parse(text, [], { allowTrailingComma: true }); rest && isObject(value); ) {
-    const leadsThere = ([key]: [string, unknown]) =>
-      `${rest}.`.toLowerCase().startsWith(`${key.trim().toLowerCase()}.`);
-    const entry: [string, unknown] | undefined = Object.entries(value).findLast(leadsThere);
-    if (!entry) break;
-    path.push(entry[0]);
-    rest = rest.slice(entry[0].trim().length + 1);
-    value = entry[1];
-  }
-  return [...path, ...rest.split(".").filter(Boolean)];
+  const found = spellings(parse(text, [], { allowTrailingComma: true }), name);
+  return found.reduce((best, each) => (each.missing <= best.missing ? each : best)).path;
 }

@@ -19,16 +19,11 @@ const Status = z.object({
   promptedAt: z.number().optional(),
 });
 
-const innermost = ({ family, row }: AgentProcess) =>
-  family.findLast(({ groupId }) => groupId === row.groupId) ?? row;
-
 function parseStatus(text: string | null, process: AgentProcess) {
   try {
     const status = Status.parse(JSON.parse(text ?? ""));
     // SIGKILL leaves the file behind, for whichever Claude gets that pid next.
-    return (status.startedAt ?? Number.POSITIVE_INFINITY) < innermost(process).startedAt - 60_000
-      ? null
-      : status;
+    return (status.startedAt ?? Number.POSITIVE_INFINITY) < process.row.startedAt - 60_000 ? null : status;
   } catch {
     return null;
   }
@@ -73,7 +68,11 @@ export const claude: Agent = {
       ...{ "--ide": 0, "--chrome": 0, "--no-chrome": 0 },
     },
     speaksThroughTmux: false,
-    statusFile: (process) => `${configFolder(process)}/sessions/${innermost(process).pid}.json`,
+    // Outermost first: a wrapper writes none, and a nested Claude writes its own.
+    statusFiles: (process) =>
+      process.family
+        .filter(({ groupId }) => groupId === process.row.groupId)
+        .map(({ pid }) => `${configFolder(process)}/sessions/${pid}.json`),
     read({ process, statusFile, mail }) {
       const status = parseStatus(statusFile, process);
       // The file is empty for a moment while it is rewritten, which changes no conversation.

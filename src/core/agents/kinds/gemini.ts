@@ -66,7 +66,8 @@ export const gemini: Agent = {
         (chat) =>
           chat.folder === folder &&
           chat.answered &&
-          chat.updatedAt >= process.row.startedAt &&
+          // A file's time comes in whole seconds.
+          chat.updatedAt + 1000 > process.row.startedAt &&
           chat.id !== given &&
           !taken.has(chat.id),
       );
