@@ -1,5 +1,6 @@
 import "./ui/tokens.css";
 import "./ui/base.css";
+import "./settings/without-eval.ts";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
 import { listenForJumpKey } from "./attention/jump.ts";
@@ -9,13 +10,19 @@ import { stayConnected } from "./connection/connection.ts";
 import { followEnded } from "./conversations/ended.ts";
 import { followMemory } from "./memory/readings.ts";
 import { followNotices } from "./notices/notices.ts";
+import { notifyOfUrgentNotices } from "./notices/urgent.ts";
 import { followStatuses } from "./sessions/statuses.ts";
+import { applyAppearance } from "./settings/appearance.ts";
+import { followSettings } from "./settings/settings.ts";
 import { followWorkspace, welcome } from "./workspace/workspace.ts";
 
+applyAppearance();
 notifyOfUnread();
+notifyOfUrgentNotices();
 listenForJumpKey();
 stayConnected((client) => {
   reportVisibility(client);
+  followSettings(client);
   followWorkspace(client);
   followMemory(client);
   followNotices(client);

@@ -30,6 +30,9 @@ export const node = (id: string, changes: Partial<CanvasNode> = {}): CanvasNode 
   session: refOf(id),
   state: "live",
   note: null,
+  pinned: false,
+  sleep: null,
+  conversation: null,
   ...changes,
 });
 
@@ -59,6 +62,8 @@ export const session = (id: string, changes: Partial<Session> = {}): Session => 
   ports: [],
   processes: [],
   sharedServices: [],
+  verdict: { action: "keep", reason: "It is being watched." },
+  sleepRefusal: null,
   ...changes,
 });
 
@@ -123,6 +128,7 @@ export const sweep = (
   ok: true,
   machine: "workstation",
   memory: null,
+  pressure: null,
   sessions,
   strays: [],
   breakdown: null,

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import sirv from "sirv";
 import { type WebSocket, WebSocketServer } from "ws";
+import { parseSettings } from "../../src/core/store/parse-settings.ts";
 import { ClientMessage, type StreamEnd, type SupervisorMessage } from "../../src/protocol/messages.ts";
 import { type InputOf, type OperationName, operations, type ReplyOf } from "../../src/protocol/operations.ts";
 import { failure } from "../../src/protocol/reply.ts";
@@ -38,6 +39,7 @@ export class ScriptedSupervisor {
     notices: [],
     sessions: [],
     ended: [],
+    settings: { ...parseSettings("", {}), path: "/profile/settings.json" },
   };
   readonly #http = createServer(sirv(RENDERER));
   readonly #sockets = new WebSocketServer({ server: this.#http, path: "/socket" });

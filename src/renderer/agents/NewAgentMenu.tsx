@@ -17,7 +17,7 @@ export function NewAgentMenu({ project }: { project: Project }) {
 
   function start(agent: string) {
     started.current = true;
-    void addAgent(project.id, agent);
+    void addAgent(project, agent);
   }
 
   return (

@@ -1,4 +1,4 @@
-import { Columns3, PanelLeft, Plus } from "lucide-react";
+import { ChartLine, Columns3, PanelLeft, Plus, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
 import { NewAgentMenu } from "../agents/NewAgentMenu.tsx";
 import { Attention } from "../attention/Attention.tsx";
@@ -18,7 +18,8 @@ import { Strip } from "../strip/Strip.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { useActiveProject } from "../workspace/navigation.ts";
 import { WelcomeFailure } from "../workspace/WelcomeFailure.tsx";
-import { useViews } from "./views.ts";
+import { Sheets } from "./Sheets.tsx";
+import { showSheet, useViews } from "./views.ts";
 
 export function Shell() {
   const project = useActiveProject();
@@ -55,6 +56,8 @@ export function Shell() {
             <Plus /> New terminal
           </button>
         )}
+        <IconButton icon={ChartLine} label="History and log" onClick={() => showSheet({ kind: "history" })} />
+        <IconButton icon={Settings} label="Settings" onClick={() => showSheet({ kind: "settings" })} />
       </header>
       <Strip />
       <WelcomeFailure />
@@ -69,6 +72,7 @@ export function Shell() {
           <MemoryPill key={machine} machine={machine} />
         </div>
       </main>
+      <Sheets machine={machine} />
       <EndDialog />
     </div>
   );

@@ -7,7 +7,7 @@ import { unreadTagOf } from "./order.ts";
 export const notificationPermission = (): NotificationPermission =>
   "Notification" in window ? Notification.permission : "denied";
 
-function showThisWindow(): void {
+export function showThisWindow(): void {
   window.focus();
   // A page cannot raise a desktop window. The shell does, when asked to open this address.
   if (location.protocol === "moorage:") window.open("/show-window");

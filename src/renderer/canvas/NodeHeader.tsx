@@ -4,8 +4,12 @@ import type { CanvasNode } from "../../protocol/workspace.ts";
 import { NodeFacts } from "../agents/NodeFacts.tsx";
 import { callOrReport } from "../connection/connection.ts";
 import { closeNode } from "../ending/requests.ts";
+import { PinButton } from "../sleep/PinButton.tsx";
+import { sleepSession } from "../sleep/requests.ts";
+import { SleepButton } from "../sleep/SleepButton.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { RenameField } from "../ui/RenameField.tsx";
+import { showToast } from "../ui/toasts.ts";
 import { usePending } from "../ui/use-pending.ts";
 import { focusTerminal } from "../workspace/navigation.ts";
 
@@ -13,6 +17,12 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
   const { id: nodeId, title, state } = node;
   const [renaming, setRenaming] = useState(false);
   const [closing, run] = usePending();
+
+  async function sleep() {
+    const report = await sleepSession(node.session, title);
+    // A clean sleep needs no words: the node itself says what it gave back.
+    if (report && report.tone !== "success") showToast(report);
+  }
 
   return (
     <div className="node-header">
@@ -49,8 +59,10 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         label={`Rename ${title}`}
         onClick={() => setRenaming(true)}
       />
+      <PinButton node={node} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}
+      {state === "live" && <SleepButton name={title} onSleep={sleep} />}
       <IconButton
         icon={X}
         className="nodrag destructive"

@@ -1,4 +1,4 @@
-import { LoaderCircle, Moon, Power, Unplug } from "lucide-react";
+import { LoaderCircle, Power, Unplug } from "lucide-react";
 import type { NodeState } from "../../protocol/workspace.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { Notice } from "../ui/Notice.tsx";
@@ -9,11 +9,10 @@ const PASSING = { starting: "Starting…", ending: "Ending…" };
 
 const RESTING = {
   exited: { icon: Power, title: "Exited", action: "Restart", failure: "Could not restart the terminal" },
-  asleep: { icon: Moon, title: "Asleep", action: "Wake", failure: "Could not wake the terminal" },
   unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
 };
 
-type Props = { nodeId: string; state: Exclude<NodeState, "live">; note: string | null };
+type Props = { nodeId: string; state: Exclude<NodeState, "live" | "asleep">; note: string | null };
 
 export function NodeNotice({ nodeId, state, note }: Props) {
   const [pending, run] = usePending();

@@ -1,5 +1,7 @@
 import { type NodeProps, NodeResizer, useViewportStore } from "@xyflow/react";
 import { memo } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { RestingNode } from "../sleep/RestingNode.tsx";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { isInView, TERMINAL_ZOOM } from "./camera.ts";
@@ -21,13 +23,11 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
         <NodeHeader node={node} />
         <div className="node-body">
           <ErrorBoundary title="This terminal could not be drawn">
-            {node.state === "live" ? (
-              <LiveTerminal key={node.session.life} nodeId={node.id} inView={near} />
-            ) : (
-              <NodeNotice nodeId={node.id} state={node.state} note={node.note} />
-            )}
+            <NodeContent node={node} inView={near} />
           </ErrorBoundary>
-          {distant && node.state === "live" && <p className="node-from-afar">{node.title}</p>}
+          {distant && (node.state === "live" || node.state === "asleep") && (
+            <p className="node-from-afar">{node.title}</p>
+          )}
         </div>
       </div>
       <NodeResizer
@@ -42,3 +42,11 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
     </>
   );
 });
+
+function NodeContent({ node, inView }: { node: CanvasNode; inView: boolean }) {
+  const { id, state, note, session, conversation } = node;
+  if (state === "live") return <LiveTerminal key={session.life} nodeId={id} inView={inView} />;
+  if (state === "asleep" || (state === "exited" && conversation))
+    return <RestingNode key={session.life} node={node} inView={inView} />;
+  return <NodeNotice nodeId={id} state={state} note={note} />;
+}

@@ -1,5 +1,6 @@
-import type { Frame } from "../../protocol/workspace.ts";
-import { callOrReport } from "../connection/connection.ts";
+import type { Frame, Project } from "../../protocol/workspace.ts";
+import { call, callOrReport } from "../connection/connection.ts";
+import { confirm } from "../ending/question.ts";
 import { travelTo } from "../workspace/navigation.ts";
 
 export async function addTerminal(projectId: string, frame?: Frame): Promise<void> {
@@ -10,7 +11,19 @@ export async function addTerminal(projectId: string, frame?: Frame): Promise<voi
   if (reply.ok) travelTo(reply);
 }
 
-export async function addAgent(projectId: string, agent: string): Promise<void> {
+export async function addAgent({ id: projectId, machine }: Project, agent: string): Promise<void> {
+  // A forecast that failed is no reason to stand in the way.
+  const forecast = await call("agent.forecast", { machine, agent });
+  if (forecast.ok && forecast.warning !== null) {
+    const anyway = await confirm({
+      about: "risk",
+      title: "This agent may not fit",
+      summary: "To make room first, use Free memory in the session memory panel.",
+      cautions: [forecast.warning],
+      action: "Start anyway",
+    });
+    if (!anyway) return;
+  }
   const reply = await callOrReport("Could not start the agent", "node.create", {
     place: { projectId },
     agent,

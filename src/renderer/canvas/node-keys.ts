@@ -1,4 +1,5 @@
 import type { KeyboardEvent } from "react";
+import { wakeInPlace } from "../sleep/waking.ts";
 import { focusTerminal } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { draftFrame, NODE_SIZE, saveDraft, useDrafts } from "./drafts.ts";
@@ -33,6 +34,15 @@ function nudge(nodeId: string, [across, down]: [number, number], resize: boolean
   void saveDraft(nodeId);
 }
 
+/** A key that would have been typed into the terminal, had there been one. */
+function isTyping({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent, node: HTMLElement): boolean {
+  if (ctrlKey || metaKey || altKey) return false;
+  if (target === node) return key === "Enter" || key.length === 1;
+  return (
+    key.length === 1 && target instanceof Element && target.closest(".resting[data-failed=false]") !== null
+  );
+}
+
 /** A terminal takes Tab and Esc for itself, so Ctrl+F6 is the keyboard's way out to its node. */
 export function onNodeKeyDown(event: KeyboardEvent): void {
   const element = nodeAround(event.target);
@@ -40,7 +50,9 @@ export function onNodeKeyDown(event: KeyboardEvent): void {
   if (!element || !nodeId) return;
 
   const direction = DIRECTIONS[event.key];
+  const node = useWorkspace.getState().nodes.find(({ id }) => id === nodeId);
   if (event.key === "F6" && event.ctrlKey) element.focus();
+  else if (node?.state === "asleep" && isTyping(event, element)) void wakeInPlace(node);
   else if (event.target !== element) return;
   else if (event.key === "Enter") focusTerminal(nodeId);
   else if (direction) nudge(nodeId, direction, event.altKey);

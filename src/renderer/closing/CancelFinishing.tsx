@@ -8,7 +8,7 @@ export function CancelFinishing({ status, compact = false }: { status: Status; c
       type="button"
       className="chip nodrag"
       aria-label={`Cancel finishing ${titleOf(status)}`}
-      title="Finishing: it closes when its turn and its jobs end. Click to cancel."
+      title="Finishing: it goes to sleep when its turn and its jobs end. Click to cancel."
       onClick={() => cancelFinishing([status])}
     >
       <Hourglass /> {!compact && "finishing"}

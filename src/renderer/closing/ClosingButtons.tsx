@@ -4,6 +4,11 @@ import { useStatuses } from "../sessions/statuses.ts";
 import { usePending } from "../ui/use-pending.ts";
 import { cancelFinishing, closeSessions } from "./requests.ts";
 
+const HINTS = {
+  idle: "Put the idle sessions to sleep",
+  all: "Put every session to sleep, busy ones when they finish",
+};
+
 export function ClosingButtons({ disabled }: { disabled: boolean }) {
   const finishing = useStatuses(useShallow(({ all }) => all.filter((status) => status.finishing)));
   const [closing, run] = usePending();
@@ -23,6 +28,7 @@ export function ClosingButtons({ disabled }: { disabled: boolean }) {
           key={which}
           type="button"
           className="button small quiet"
+          title={HINTS[which]}
           disabled={disabled}
           aria-busy={closing}
           onClick={() => run(() => closeSessions(which))}

@@ -9,8 +9,8 @@ import { summarise, withAction } from "./wording.ts";
 import "./closing.css";
 
 const HEADINGS: [Closing["action"], string][] = [
-  ["close", "Closed now"],
-  ["defer", "Closed when their turn and jobs end"],
+  ["close", "Put to sleep now"],
+  ["defer", "Put to sleep when their turn and jobs end"],
   ["keep", "Left alone"],
 ];
 
@@ -29,6 +29,7 @@ export function ClosingConfirmation({
       summary={summarise(targets)}
       cautions={[]}
       action={action}
+      harmless
       onConfirm={() => answer({ spare: [] })}
       onCancel={() => answer(null)}
     >

@@ -10,10 +10,21 @@ type Props = {
   action: string;
   onConfirm(): void;
   onCancel(): void;
-  children: ReactNode;
+  /** Nothing is lost by confirming. */
+  harmless?: boolean;
+  children?: ReactNode;
 };
 
-export function Confirmation({ title, summary, cautions, action, onConfirm, onCancel, children }: Props) {
+export function Confirmation({
+  title,
+  summary,
+  cautions,
+  action,
+  harmless,
+  onConfirm,
+  onCancel,
+  children,
+}: Props) {
   // Radix returns the focus to a trigger, and this dialog has none.
   const [opener] = useState(document.activeElement);
   return (
@@ -36,7 +47,11 @@ export function Confirmation({ title, summary, cautions, action, onConfirm, onCa
           </div>
           <div className="dialog-actions">
             <AlertDialog.Cancel className="button">Cancel</AlertDialog.Cancel>
-            <button type="button" className="button destructive" onClick={onConfirm}>
+            <button
+              type="button"
+              className={harmless ? "button primary" : "button destructive"}
+              onClick={onConfirm}
+            >
               {action}
             </button>
           </div>

@@ -3,6 +3,8 @@ import type { Process } from "../../protocol/sessions.ts";
 import { AgentTurn } from "../agents/AgentTurn.tsx";
 import { ClosingConfirmation } from "../closing/ClosingConfirmation.tsx";
 import { identityOf, withDescendants } from "../processes/tree.ts";
+import { isOursToSleep } from "../sleep/requests.ts";
+import { SleepOffer } from "../sleep/SleepOffer.tsx";
 import { Message } from "../ui/Message.tsx";
 import { Confirmation } from "./Confirmation.tsx";
 import { EndingProcesses, EndingSessions } from "./EndingList.tsx";
@@ -19,7 +21,7 @@ export function EndDialog() {
   if (matter.about === "sessions") return <SessionsConfirmation key={id} {...matter} answer={answer} />;
   return (
     <Confirmation key={id} {...matter} onConfirm={() => answer({ spare: [] })} onCancel={() => answer(null)}>
-      <EndingProcesses processes={matter.processes} />
+      {matter.about === "processes" && <EndingProcesses processes={matter.processes} />}
     </Confirmation>
   );
 }
@@ -33,6 +35,7 @@ function SessionsConfirmation({
   const sessions = preview.ok ? preview.sessions : null;
   const members = (sessions ?? []).flatMap((session) => session.processes ?? []);
   const spared = withDescendants(members, unticked);
+  const sleepable = subject.kind === "project" ? [] : (sessions ?? []).filter(isOursToSleep);
 
   return (
     <Confirmation
@@ -42,6 +45,13 @@ function SessionsConfirmation({
       onConfirm={() => answer({ spare: [...spared].map(identityOf) })}
       onCancel={() => answer(null)}
     >
+      {sleepable.length > 0 && (
+        <SleepOffer
+          sessions={sleepable}
+          sparing={spared.size > 0}
+          onSleep={(force) => answer({ spare: [], sleep: force ? "forced" : "asked" })}
+        />
+      )}
       {subject.kind === "session" && sessions?.[0] && (
         <AgentTurn agent={sessions[0].agent} turn={sessions[0].turn} />
       )}

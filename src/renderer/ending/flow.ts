@@ -1,7 +1,8 @@
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import { call } from "../connection/connection.ts";
+import { isOursToSleep, sleepSessions } from "../sleep/requests.ts";
 import type { Report } from "../ui/Message.tsx";
-import { confirm } from "./question.ts";
+import { type Answer, confirm } from "./question.ts";
 import type { Subject } from "./wording.ts";
 
 type Ending = {
@@ -22,8 +23,12 @@ export async function runEnding(ending: Ending): Promise<{ report: Report; asked
 
   const knownIdle = preview.ok && preview.sessions.every((session) => !session.busy);
   const asked = ending.ask === "always" || !knownIdle;
-  const answer = asked ? await confirm({ about: "sessions", subject, preview }) : { spare: [] };
+  const answer: Answer = asked ? await confirm({ about: "sessions", subject, preview }) : { spare: [] };
   if (!answer) return null;
 
-  return { report: await ending.carryOut(answer.spare.length > 0 ? answer : {}), asked };
+  const report =
+    answer.sleep && preview.ok
+      ? await sleepSessions(preview.sessions.filter(isOursToSleep), answer.sleep)
+      : await ending.carryOut(answer.spare.length > 0 ? { spare: answer.spare } : {});
+  return { report, asked };
 }

@@ -1,4 +1,5 @@
 import { plural } from "../../protocol/format.ts";
+import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Process } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
 import { asTree, identityOf, processKey, withDescendants } from "../processes/tree.ts";
@@ -63,4 +64,19 @@ export async function endMember(
   if (!answer) return null;
   const reply = await call("processes.end", { machine, kind: "members", processes: [identityOf(process)] });
   return reportOnProcesses(what, reply);
+}
+
+/** Ends a process that is known only by its identity, be it a member or a stray by now. */
+export async function endByIdentity(machine: string, identity: ProcessIdentity): Promise<Report | null> {
+  const sweep = await call("machine.sweep", { machine });
+  if (!sweep.ok) return reportOn("end", `process ${identity.pid}`, sweep);
+  const isIt = (process: Process) => processKey(process) === processKey(identity);
+  for (const { processes } of sweep.sessions) {
+    const member = processes?.find(isIt);
+    if (processes && member) return endMember(machine, member, processes);
+  }
+  const stray = sweep.strays?.find(isIt);
+  if (stray) return endStrays(machine, [stray]);
+  const details = [`Process ${identity.pid} has ended, or could not be measured.`];
+  return { tone: "warning", title: "Nothing was ended", details };
 }

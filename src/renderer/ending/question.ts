@@ -14,13 +14,21 @@ export type ProcessesMatter = {
   processes: Process[];
   cautions: string[];
 };
+/** Something that the user may do in spite of a caution. */
+export type RiskMatter = {
+  about: "risk";
+  title: string;
+  summary: string;
+  action: string;
+  cautions: string[];
+};
 export type ClosingMatter = { about: "closing"; closings: Closing[] };
 
-/** Null when the user declined. */
-export type Answer = { spare: ProcessIdentity[] } | null;
+/** Null when the user declined. With `sleep`, they chose that in place of ending. */
+export type Answer = { spare: ProcessIdentity[]; sleep?: "asked" | "forced" } | null;
 type Question = {
   id: number;
-  matter: SessionsMatter | ProcessesMatter | ClosingMatter;
+  matter: SessionsMatter | ProcessesMatter | ClosingMatter | RiskMatter;
   answer(answer: Answer): void;
 };
 

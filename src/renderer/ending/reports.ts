@@ -6,11 +6,14 @@ import type { Report } from "../ui/Message.tsx";
 
 const DONE = { end: "Ended", delete: "Deleted" };
 
-function reportOnReceipt(done: string, receipt: Receipt): Report {
-  const details = [
-    ...receipt.survivors.map(({ pid, command, why }) => `Still running: ${command} (${pid}). ${why}`),
-    ...receipt.warnings,
-  ];
+/** What an ending left running, or has to warn of. */
+export const leftoversOf = ({ survivors, warnings }: Receipt): string[] => [
+  ...survivors.map(({ pid, command, why }) => `Still running: ${command} (${pid}). ${why}`),
+  ...warnings,
+];
+
+export function reportOnReceipt(done: string, receipt: Receipt): Report {
+  const details = leftoversOf(receipt);
   return {
     tone: details.length > 0 ? "warning" : "success",
     title: `${done}: ${describeGain(receipt)}.`,

@@ -5,6 +5,9 @@ import type { Session } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
 import { endMember, endStrays } from "../ending/process-requests.ts";
 import { endSessions } from "../ending/requests.ts";
+import { FreeSheet } from "../free/FreeSheet.tsx";
+import { PressureAdvice } from "../sleep/PressureAdvice.tsx";
+import { sleepSession, sleepSessions } from "../sleep/requests.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { Message, type Report } from "../ui/Message.tsx";
 import { Notice } from "../ui/Notice.tsx";
@@ -26,6 +29,7 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
   const label = useReadings((readings) => readings[machine]?.label);
   const project = useActiveProject();
   const [result, setResult] = useState<Report | null>(null);
+  const [freeing, setFreeing] = useState(false);
   const mounted = useRef(true);
 
   useEffect(
@@ -52,6 +56,9 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
       onTravel();
       travelTo({ nodeId: node.id, projectId: node.projectId });
     },
+    refresh,
+    sleep: (session) => sleepSession(session.ref, nameOf(session)).then(showResult),
+    sleepAll: (chosen) => sleepSessions(chosen, "asked").then(showResult),
     end: (chosen) =>
       endSessions(chosen.map((one) => ({ session: one.ref, name: nameOf(one) }))).then(showResult),
     endMember: (process, session) => endMember(machine, process, session.processes ?? []).then(showResult),
@@ -81,9 +88,17 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
           </p>
         </div>
         {sessions.length > 0 && <Total sessions={sessions} />}
+        {reply?.ok && (
+          <button type="button" className="button panel-free" onClick={() => setFreeing(true)}>
+            Free memory…
+          </button>
+        )}
         <IconButton icon={RefreshCw} label="Refresh" busy={sweeping} disabled={sweeping} onClick={refresh} />
       </header>
       {reply?.ok && <BreakdownBar memory={reply.memory} breakdown={reply.breakdown} />}
+      {reply?.ok && (
+        <PressureAdvice pressure={reply.pressure} sessions={sessions} onSleep={actions.sleepAll} />
+      )}
       {result && <Message {...result} onDismiss={() => setResult(null)} />}
       {reply?.ok && reply.warnings.map((warning) => <Message key={warning} tone="warning" title={warning} />)}
       {reply === null && <Notice role="status" icon={LoaderCircle} busy title="Measuring…" />}
@@ -97,6 +112,14 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
         />
       )}
       {reply?.ok && <SweepList machine={machine} sweep={reply} actions={actions} />}
+      {freeing && (
+        <FreeSheet
+          machine={machine}
+          sessions={sessions}
+          onFreed={refresh}
+          onClose={() => setFreeing(false)}
+        />
+      )}
     </>
   );
 }

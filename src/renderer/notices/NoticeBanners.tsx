@@ -1,21 +1,39 @@
+import type { Notice } from "../../protocol/notices.ts";
+import { showSheet } from "../app/views.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { Message } from "../ui/Message.tsx";
 import { useNotices } from "./notices.ts";
+import { RunawayActions } from "./RunawayActions.tsx";
+import { WakeActions } from "./WakeActions.tsx";
 import "./notices.css";
 
 export function NoticeBanners() {
   const notices = useNotices((state) => state.notices);
   return (
     <div className="banners">
-      {notices.map(({ id, title, text }) => (
-        <Message
-          key={id}
-          tone="quiet"
-          title={title}
-          details={[text]}
-          onDismiss={() => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id })}
-        />
+      {notices.map((notice) => (
+        <Banner key={notice.id} notice={notice} />
       ))}
     </div>
+  );
+}
+
+function Banner({ notice: { id, title, text, urgent, wake, runaway } }: { notice: Notice }) {
+  const dismiss = () => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id });
+  return (
+    <Message
+      tone={urgent ? "warning" : "quiet"}
+      title={runaway?.paused ? `Paused: ${title}` : title}
+      details={[text]}
+      onDismiss={runaway ? undefined : dismiss}
+    >
+      {runaway && <RunawayActions runaway={runaway} onIgnore={dismiss} />}
+      {wake && wake.length > 0 && <WakeActions nodes={wake} />}
+      {id === "settings" && (
+        <button type="button" className="button" onClick={() => showSheet({ kind: "settings" })}>
+          Open settings
+        </button>
+      )}
+    </Message>
   );
 }

@@ -1,18 +1,26 @@
 import { memo } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
 import { TURN_NAMES } from "../agents/TurnMark.tsx";
 import { UnreadMark } from "../attention/UnreadMark.tsx";
 import { CancelFinishing } from "../closing/CancelFinishing.tsx";
 import { EndButton } from "../memory/list/cells.tsx";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
+import { wakeFromAfar } from "../sleep/waking.ts";
+import { formatAge } from "../ui/time.ts";
 import { useClock } from "../ui/use-clock.ts";
 import { usePending } from "../ui/use-pending.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
 import { adoptSession, endSession, goToSession } from "./actions.ts";
 import { StatusMark } from "./StatusMark.tsx";
 import { idleAgeOf, type Status, titleOf } from "./status.ts";
 import "./sessions.css";
 
-function describeState({ asleep, agent, turn }: Status, idleAge: string | null): string {
-  if (asleep) return "asleep";
+function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
+  const state = node?.sleep ? `slept ${formatAge(nowMs - node.sleep.at)}` : "asleep";
+  return node?.conversation ? `${node.conversation.label} · ${state}` : state;
+}
+
+function describeState({ agent, turn }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;
   if (!agent) return idle ?? "no agent";
   return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
@@ -20,7 +28,13 @@ function describeState({ asleep, agent, turn }: Status, idleAge: string | null):
 
 /** One session in the sidebar or on the board. */
 export const StatusRow = memo(function StatusRow({ status, place }: { status: Status; place?: string }) {
-  const idleAge = useClock((nowMs) => idleAgeOf(status, nowMs));
+  const sleeper = useWorkspace(({ nodes }) =>
+    status.asleep ? nodes.find(({ id }) => id === status.nodeId) : undefined,
+  );
+  const state = useClock((nowMs) =>
+    status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs)),
+  );
+  const [waking, runWake] = usePending();
   const [adopting, runAdopt] = usePending();
   const title = titleOf(status);
   const text = (
@@ -30,7 +44,7 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
         <span className="truncate">{title}</span>
         <UnreadMark unread={status.unread} />
       </span>
-      <span className="status-details truncate">{describeState(status, idleAge)}</span>
+      <span className="status-details truncate">{state}</span>
       {place && <span className="status-details truncate">{place}</span>}
     </>
   );
@@ -48,6 +62,17 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
       )}
       <div className="status-side">
         {!status.asleep && <MemoryFigure bytes={status.memoryBytes} />}
+        {sleeper && (
+          <button
+            type="button"
+            className="chip"
+            aria-label={`Wake ${title}`}
+            aria-busy={waking}
+            onClick={() => runWake(() => wakeFromAfar(sleeper.id, title))}
+          >
+            Wake
+          </button>
+        )}
         {status.finishing && <CancelFinishing status={status} />}
         {status.claim === "orphan" && (
           <button

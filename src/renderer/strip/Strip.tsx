@@ -6,6 +6,7 @@ import { UnreadMark } from "../attention/UnreadMark.tsx";
 import { ClosingButtons } from "../closing/ClosingButtons.tsx";
 import { RecentlyEnded } from "../conversations/RecentlyEnded.tsx";
 import { useStatuses } from "../sessions/statuses.ts";
+import { WakeAllButton } from "../sleep/WakeAllButton.tsx";
 import { PopoverMenu } from "../ui/PopoverMenu.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { StripItem } from "./StripItem.tsx";
@@ -48,6 +49,7 @@ export function Strip() {
         {shown < live.length && <Overflow nodes={live.slice(shown)} />}
       </div>
       <RecentlyEnded />
+      <WakeAllButton />
       <ClosingButtons disabled={live.length === 0} />
     </nav>
   );

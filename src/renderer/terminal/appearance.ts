@@ -1,6 +1,5 @@
 import type { ITheme, Terminal } from "@xterm/xterm";
-
-const token = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+import { token, useAppearance } from "../settings/appearance.ts";
 
 const COLOURS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
 
@@ -22,16 +21,24 @@ function currentTheme(): ITheme {
   };
 }
 
-/** xterm cannot read CSS variables, so the tokens are copied to it, and again when the scheme changes. */
-export function followAppearance(terminal: Terminal, signal: AbortSignal): void {
+/** xterm cannot read CSS variables, so the tokens are copied to it. `refit` runs after each later change. */
+export function followAppearance(terminal: Terminal, signal: AbortSignal, refit: () => void): void {
   const apply = () => {
+    const { fontFamily, fontSize } = useAppearance.getState();
+    const chosen = (fontFamily?.split(",") ?? []).map((name) =>
+      JSON.stringify(name.trim().replace(/["']/g, "")),
+    );
     terminal.options = {
       theme: currentTheme(),
-      fontFamily: token("--font-mono"),
-      fontSize: Number.parseFloat(token("--text-body")),
+      fontFamily: [...chosen, token("--font-mono")].join(", "),
+      fontSize,
       lineHeight: 1.15,
     };
   };
   apply();
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", apply, { signal });
+  const unsubscribe = useAppearance.subscribe(() => {
+    apply();
+    refit();
+  });
+  signal.addEventListener("abort", unsubscribe);
 }

@@ -38,7 +38,7 @@ export class TerminalScreen {
   constructor(host: HTMLElement) {
     const terminal = this.#terminal;
     const { signal } = this.#disposal;
-    followAppearance(terminal, signal);
+    followAppearance(terminal, signal, () => this.#fit());
     terminal.loadAddon(this.#fitter);
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = "11";

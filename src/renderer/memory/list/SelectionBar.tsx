@@ -7,11 +7,13 @@ type Props = {
   selected: Session[];
   shown: Session[];
   onSelect(sessions: Session[]): void;
+  onSleep(): Promise<void>;
   onEnd(): Promise<void>;
 };
 
-export function SelectionBar({ selected, shown, onSelect, onEnd }: Props) {
+export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Props) {
   const [ending, run] = usePending();
+  const [sleeping, runSleep] = usePending();
   return (
     <div className="selection-bar">
       <p className="figure" role="status">
@@ -25,6 +27,9 @@ export function SelectionBar({ selected, shown, onSelect, onEnd }: Props) {
       )}
       <button type="button" className="button quiet" onClick={() => onSelect([])}>
         Clear
+      </button>
+      <button type="button" className="button" aria-busy={sleeping} onClick={() => runSleep(onSleep)}>
+        {sleeping ? "Putting to sleep…" : "Sleep selected"}
       </button>
       <button type="button" className="button destructive" aria-busy={ending} onClick={() => run(onEnd)}>
         {ending ? "Ending…" : "End selected"}

@@ -1,7 +1,12 @@
 import { plural } from "../../../protocol/format.ts";
+import type { Points, Verdict } from "../../../protocol/reclaiming.ts";
 import type { Claim, Session } from "../../../protocol/sessions.ts";
 import { AgentTurn } from "../../agents/AgentTurn.tsx";
+import { showSheet } from "../../app/views.ts";
+import { Sparkline } from "../../history/Sparkline.tsx";
 import { PortLinks } from "../../processes/PortLinks.tsx";
+import { PinButton } from "../../sleep/PinButton.tsx";
+import { SleepButton } from "../../sleep/SleepButton.tsx";
 import { usePending } from "../../ui/use-pending.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { MemoryFigure } from "../MemoryFigure.tsx";
@@ -36,10 +41,14 @@ function detailsOf({ project, socket, childCount, claim }: Session, projectClose
     .join(" · ");
 }
 
+const describeVerdict = ({ action, reason }: Verdict): string =>
+  `${action === "sleep" ? "About to sleep" : "Kept"}: ${reason}`;
+
 type Props = {
   line: SessionLine;
   cpu: Cpu;
   now: number;
+  history: Points;
   largestBytes: number;
   selected: boolean;
   actions: RowActions;
@@ -47,7 +56,17 @@ type Props = {
   onToggle(): void;
 };
 
-export function SessionRow({ line, cpu, now, largestBytes, selected, actions, onSelect, onToggle }: Props) {
+export function SessionRow({
+  line,
+  cpu,
+  now,
+  history,
+  largestBytes,
+  selected,
+  actions,
+  onSelect,
+  onToggle,
+}: Props) {
   const { session, open } = line;
   const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === session.nodeId));
   const projectClosed = useWorkspace(({ projects }) =>
@@ -95,6 +114,9 @@ export function SessionRow({ line, cpu, now, largestBytes, selected, actions, on
           <PortLinks ports={session.ports} />
         </div>
         <p className="session-details truncate">{detailsOf(session, projectClosed)}</p>
+        <p className="session-details truncate" title={session.verdict.reason}>
+          {describeVerdict(session.verdict)}
+        </p>
       </div>
       {session.claim === "orphan" && (
         <button
@@ -107,6 +129,12 @@ export function SessionRow({ line, cpu, now, largestBytes, selected, actions, on
           Adopt
         </button>
       )}
+      <Sparkline
+        name={name}
+        points={history}
+        now={now}
+        onOpen={() => showSheet({ kind: "history", session: { name: session.name, title: name } })}
+      />
       <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
       <CpuCell percent={cpuOf(session.processes, cpu)} />
       <div className="cell memory session-memory">
@@ -117,7 +145,11 @@ export function SessionRow({ line, cpu, now, largestBytes, selected, actions, on
           </span>
         )}
       </div>
-      <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
+      <div className="row-actions">
+        {node && <PinButton node={node} onChanged={actions.refresh} />}
+        <SleepButton name={name} onSleep={() => actions.sleep(session)} />
+        <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
+      </div>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { SearchX, SquareTerminal } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { Sweep } from "../../../protocol/sessions.ts";
+import { useRecentHistory } from "../../history/use-recent-history.ts";
 import { Message } from "../../ui/Message.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { useCpu } from "../use-cpu.ts";
@@ -31,6 +32,7 @@ export function SweepList({
   const [view, setView] = useState(FIRST_VIEW);
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const { cpu, failure } = useCpu(machine, sweep);
+  const history = useRecentHistory(machine, sweptAt);
   const lines = useMemo(() => linesOf(sweep, view, cpu), [sweep, view, cpu]);
 
   if (sessions.length === 0 && !strays?.length) {
@@ -75,6 +77,7 @@ export function SweepList({
             line={line}
             cpu={cpu}
             now={sweptAt}
+            history={history.get(line.session.name) ?? []}
             largestBytes={largestBytes}
             selected={ticked.has(line.key)}
             actions={actions}
@@ -100,6 +103,7 @@ export function SweepList({
             selected={selected}
             shown={shown}
             onSelect={(chosen) => setTicked(new Set(chosen.map(sessionKey)))}
+            onSleep={() => actions.sleepAll(selected)}
             onEnd={() => actions.end(selected)}
           />
         )}

@@ -1,4 +1,5 @@
 import { Search } from "lucide-react";
+import { Choice } from "../../ui/Choice.tsx";
 import type { Grouping, Sort, View } from "./view.ts";
 
 const SORTS: [Sort, string][] = [
@@ -34,27 +35,5 @@ export function Toolbar({ view, onChange }: { view: View; onChange(changes: Part
       />
       <Choice label="Sort by" options={SORTS} value={view.sort} onChange={(sort) => onChange({ sort })} />
     </div>
-  );
-}
-
-type ChoiceProps<Value> = {
-  label: string;
-  options: [Value, string][];
-  value: Value;
-  onChange(value: Value): void;
-};
-
-function Choice<Value extends string>({ label, options, value, onChange }: ChoiceProps<Value>) {
-  return (
-    <label className="list-choice">
-      {label}
-      <select value={value} onChange={({ target }) => onChange(options[target.selectedIndex]?.[0] ?? value)}>
-        {options.map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </label>
   );
 }

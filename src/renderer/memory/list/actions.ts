@@ -4,6 +4,10 @@ import type { CanvasNode } from "../../../protocol/workspace.ts";
 export type RowActions = {
   travel(node: CanvasNode): void;
   adopt(session: Session): Promise<void>;
+  sleep(session: Session): Promise<void>;
+  /** Never forced. */
+  sleepAll(sessions: Session[]): Promise<void>;
+  refresh(): void;
   end(sessions: Session[]): Promise<void>;
   endMember(process: Process, session: Session): Promise<void>;
   endStrays(strays: Process[]): Promise<void>;

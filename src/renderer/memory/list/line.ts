@@ -30,7 +30,7 @@ export type Line = GroupLine | SessionLine | ProcessLine | NoteLine;
 export const LINE_HEIGHTS: Record<Line["kind"], number> = {
   section: 34,
   group: 34,
-  session: 54,
+  session: 66,
   process: 28,
   note: 28,
 };

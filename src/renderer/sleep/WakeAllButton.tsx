@@ -1,0 +1,25 @@
+import { LoaderCircle, Sun } from "lucide-react";
+import { useShallow } from "zustand/react/shallow";
+import { plural } from "../../protocol/format.ts";
+import { usePending } from "../ui/use-pending.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
+import { wakeAll } from "./waking.ts";
+
+export function WakeAllButton() {
+  const nodeIds = useWorkspace(
+    useShallow(({ nodes }) => nodes.filter(({ state }) => state === "asleep").map(({ id }) => id)),
+  );
+  const [waking, run] = usePending();
+  if (nodeIds.length === 0 && !waking) return null;
+  return (
+    <button
+      type="button"
+      className="button small quiet"
+      title={`${plural(nodeIds.length, "node is", "nodes are")} asleep. They wake a few at a time, while memory lasts.`}
+      aria-busy={waking}
+      onClick={() => run(() => wakeAll(nodeIds))}
+    >
+      {waking ? <LoaderCircle className="spinning" /> : <Sun />} Wake all
+    </button>
+  );
+}
