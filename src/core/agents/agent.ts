@@ -41,12 +41,17 @@ export type Integration = {
   findConversation?(machine: Machine, evidence: Evidence, taken: ReadonlySet<string>): Promise<string | null>;
   /** Why its conversation may be unknown, as a sentence. */
   whyUnknown: string;
-  /** Starts it so that its conversation can be known: a new one, or the given one. `kit` holds our hooks. */
+  /** Two that start at the same moment can damage each other's conversations. */
+  startsAlone?: boolean;
+  /**
+   * Starts it so that its conversation can be known: a new one, or the given one. `kit` holds our hooks.
+   * `setup` is shell code that runs first, where it sees the user's own variables.
+   */
   launch(
     args: string[],
     conversation: string | null,
     kit: string,
-  ): { args: string[]; variables?: Record<string, string> };
+  ): { args: string[]; variables?: Record<string, string>; setup?: string };
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
   hasTranscript(machine: Machine, place: Place, conversation: string): Promise<boolean>;
   /** Processes that say themselves that they have this conversation open. */

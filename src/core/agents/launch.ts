@@ -36,5 +36,10 @@ export function agentCommand(
 ): string[] {
   const launch = agent.integration?.launch(flags, conversation, kit) ?? { args: flags };
   const assignments = Object.entries({ ...variables, ...launch.variables }).map((pair) => pair.join("="));
-  return [...(assignments.length > 0 ? ["env", ...assignments] : []), ...launcher, ...launch.args];
+  return [
+    ...(assignments.length > 0 ? ["env", ...assignments] : []),
+    ...(launch.setup ? ["/bin/sh", "-c", `${launch.setup}; exec "$@"`, "moorage"] : []),
+    ...launcher,
+    ...launch.args,
+  ];
 }

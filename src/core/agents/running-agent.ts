@@ -27,6 +27,8 @@ export class RunningAgent {
   #marker: string | undefined;
   #searchedAt: string | null = null;
   #transcriptProblem: string | null = null;
+  #transcriptCheckFailed = false;
+  #outputAtCheck: number | null = null;
 
   constructor(found: Found, place: Place | null) {
     this.agent = found.agent;
@@ -112,17 +114,31 @@ export class RunningAgent {
     this.conversation = await find(machine, { ...this.#evidence, process }, taken);
   }
 
-  /** What it finds holds until the next turn. */
+  /** What it finds holds until the next turn, or the next check. */
   async checkTranscript(machine: Machine): Promise<void> {
     const { integration, label } = this.agent;
     if (!integration || !this.#place || !this.conversation) return;
-    this.#transcriptProblem = await integration.hasTranscript(machine, this.#place, this.conversation).then(
-      (exists) =>
-        exists
-          ? null
-          : `${label} has no transcript of this conversation, as before its first turn, so it could not be resumed.`,
-      (error) => `The transcript could not be checked. ${reasonOf(error)}`,
-    );
+    try {
+      this.#transcriptProblem = (await integration.hasTranscript(machine, this.#place, this.conversation))
+        ? null
+        : `${label} has no transcript of this conversation, as before its first turn, so it could not be resumed.`;
+      this.#transcriptCheckFailed = false;
+    } catch (error) {
+      this.#transcriptProblem = `The transcript could not be checked. ${reasonOf(error)}`;
+      this.#transcriptCheckFailed = true;
+    }
+  }
+
+  /**
+   * Looks again for a transcript that could not be checked, or was missing before the agent last printed:
+   * a turn can be too short to show in a title. Returns whether the answer changed.
+   */
+  async recheckTranscript(machine: Machine, lastOutputAt: number): Promise<boolean> {
+    const before = this.#transcriptProblem;
+    if (!before || (lastOutputAt === this.#outputAtCheck && !this.#transcriptCheckFailed)) return false;
+    this.#outputAtCheck = lastOutputAt;
+    await this.checkTranscript(machine);
+    return this.#transcriptProblem !== before;
   }
 
   #searchKey(): string {

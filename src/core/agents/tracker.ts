@@ -83,6 +83,9 @@ export class AgentTracker {
     await this.#applied;
     const running = [...this.#byPid.values()].filter((followed) => followed.running);
     if (running.length === 0) return;
+    for (const { session, running: agent } of running) {
+      if (await agent?.recheckTranscript(this.#machine, session.lastOutputAt)) this.changed.announce(session);
+    }
     this.#readTurns(running, await this.#peek(false));
     await this.#search(
       running.filter(({ session, running }) => running?.needsSearch || lives.includes(session.life)),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
+import { quote } from "../../support/quote.ts";
 import type { Agent, AgentProcess, Place } from "../agent.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
@@ -87,7 +88,7 @@ export const claude: Agent = {
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
     launch: (args, conversation, kit) => ({
       args: [...(conversation ? ["--resume", conversation] : []), ...args],
-      variables: { CLAUDE_CODE_PLUGIN_DIRS: `${kit}/claude` },
+      setup: `export CLAUDE_CODE_PLUGIN_DIRS="\${CLAUDE_CODE_PLUGIN_DIRS:+$CLAUDE_CODE_PLUGIN_DIRS:}"${quote(`${kit}/claude`)}`,
     }),
     async conversations(machine, place) {
       const encoded = place.folder.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Turn } from "../../../protocol/agents.ts";
 import type { Machine } from "../../machine/machine.ts";
+import { indexBy } from "../../support/collections.ts";
 import type { Agent, Place } from "../agent.ts";
 import { flagValue } from "../flags.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
@@ -75,14 +76,24 @@ export const gemini: Agent = {
     },
     whyUnknown:
       "Gemini CLI does not say which conversation it has open. That is known only when it is started from New agent or with --session-id, and until another chat is written in its folder, as after /clear.",
+    // A resume leaves an empty chat for a moment. Another start that finds it deletes every chat of that id.
+    startsAlone: true,
     launch(args, conversation) {
       if (conversation) return { args: ["--resume", conversation, ...args] };
       const choosesItsOwn =
         args.some((word) => /^(-r|--resume|--session-(id|file))\b/.test(word)) || /^\w+$/.test(args[0] ?? "");
       return { args: choosesItsOwn ? args : ["--session-id", randomUUID(), ...args] };
     },
-    conversations: async (machine, place) =>
-      (await chats(machine, place)).filter(({ answered, id }) => answered && UUID.test(id)),
+    /** A conversation can have several files, of which it resumes the latest. */
+    async conversations(machine, place) {
+      const resumable = (await chats(machine, place)).filter(({ answered, id }) => answered && UUID.test(id));
+      return [
+        ...indexBy(
+          resumable.toSorted((a, b) => a.updatedAt - b.updatedAt),
+          ({ id }) => id,
+        ).values(),
+      ];
+    },
     hasTranscript: async (machine, place, id) =>
       (await chats(machine, place)).some((chat) => chat.id === id && chat.answered),
   },

@@ -2,10 +2,16 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { ConversationId, Turn } from "../../../protocol/agents.ts";
 import { runScript } from "../../machine/script.ts";
-import type { Agent } from "../agent.ts";
+import { quote } from "../../support/quote.ts";
+import type { Agent, Place } from "../agent.ts";
+
+const dataFolder = ({ variables, home }: Place) =>
+  `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
+
+const withPlugin = (kit: string) => JSON.stringify({ plugin: [pathToFileURL(`${kit}/opencode.js`).href] });
 
 const Listed = z.array(
-  z.object({ id: ConversationId, title: z.string().nullish(), directory: z.string(), updated: z.number() }),
+  z.object({ id: ConversationId, title: z.string().nullable(), folder: z.string(), updatedAt: z.number() }),
 );
 
 export const opencode: Agent = {
@@ -22,35 +28,31 @@ export const opencode: Agent = {
       marker: mail?.count,
     }),
     whyUnknown:
-      "OpenCode tells its conversation only to a plugin, and only from the first prompt. Start it from New agent to have that plugin.",
+      "OpenCode tells its conversation only to a plugin, and only from the first prompt. Start it from New agent, with no OPENCODE_CONFIG_CONTENT of your own, to have that plugin.",
     launch: (args, conversation, kit) => ({
       args: [...(conversation ? ["-s", conversation] : []), ...args],
-      variables: {
-        OPENCODE_CONFIG_CONTENT: JSON.stringify({ plugin: [pathToFileURL(`${kit}/opencode.js`).href] }),
-        // A resumed conversation sends the plugin nothing until its next turn.
-        MOORAGE_CONVERSATION: conversation ?? "",
-      },
+      // A resumed conversation sends the plugin nothing until its next turn.
+      variables: { MOORAGE_CONVERSATION: conversation ?? "" },
+      // The user's own value may hold permissions, which matter more than the plugin.
+      setup: `[ -n "$OPENCODE_CONFIG_CONTENT" ] || export OPENCODE_CONFIG_CONTENT=${quote(withPlugin(kit))}`,
     }),
-    async conversations(machine, { folder, variables }) {
-      const script = 'cd -- "$1" && shift && env "$@" opencode session list --format json';
-      const output = await runScript(
-        machine,
-        script,
-        [folder, ...Object.entries(variables).map((pair) => pair.join("="))],
-        60_000,
-      );
-      return Listed.parse(JSON.parse(output.trim() || "[]")).map(({ id, title, directory, updated }) => ({
-        id,
-        title: title ?? null,
-        folder: directory,
-        updatedAt: updated,
-      }));
+    /** Not by `session list`, which loads the user's config, edits it, and installs packages beside it. */
+    async conversations(machine, place) {
+      const folder = `CAST(x'${Buffer.from(place.folder).toString("hex")}' AS TEXT)`;
+      const query = `SELECT id, title, directory AS folder, time_updated AS updatedAt FROM session
+        WHERE parent_id IS NULL AND time_archived IS NULL AND instr(directory, ${folder}) = 1`;
+      const script = `
+        for database in "$1"/opencode*.db; do [ -e "$database" ] || exit 0; done
+        query=$2; shift 2
+        env "$@" opencode db --format json "$query"`;
+      const assignments = Object.entries(place.variables).map((pair) => pair.join("="));
+      const output = await runScript(machine, script, [dataFolder(place), query, ...assignments], 60_000);
+      return Listed.parse(JSON.parse(output.trim() || "[]"));
     },
     /** Not through its own command, which takes hundreds of megabytes just when memory is short. */
-    async hasTranscript(machine, { variables, home }, id) {
-      const data = `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
+    async hasTranscript(machine, place, id) {
       const script = 'if grep -rqsF -e "$2" "$1"/opencode*.db* "$1"/storage/session; then echo found; fi';
-      return (await runScript(machine, script, [data, id])) !== "";
+      return (await runScript(machine, script, [dataFolder(place), id])) !== "";
     },
   },
 };
