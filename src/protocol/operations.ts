@@ -26,6 +26,11 @@ const Command = z
 
 const Processes = z.array(ProcessIdentity).max(LIMITS.processes);
 
+const SearchText = z
+  .string()
+  .max(LIMITS.titleLength)
+  .regex(/^\P{Cc}*$/u, "holds a control character");
+
 const Verdicts = { verdicts: z.array(NamedVerdict), warnings: z.array(z.string()) };
 
 export const Check = z.object({
@@ -112,6 +117,17 @@ export const operations = {
     "read",
     { nodeId: Id, lines: z.int().min(1).max(2000) },
     { text: z.string().nullable() },
+  ),
+  /** Scrolls a terminal to the nth match from its end, and counts the matches. No text ends the search. */
+  "node.find": operation("write", { nodeId: Id, text: SearchText, nth: z.int().min(1) }, { count: z.int() }),
+  /** Looks through the history of every node, sleeping ones too. `line` holds the last match. */
+  "nodes.search": operation(
+    "read",
+    { text: SearchText.min(1) },
+    {
+      hits: z.array(z.object({ nodeId: Id, count: z.int(), line: z.string() })),
+      warnings: z.array(z.string()),
+    },
   ),
 
   /** Opens a stream of terminal bytes under an id that the client chose. */

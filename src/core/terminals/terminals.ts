@@ -81,6 +81,10 @@ export class Terminals {
     viewer.write(data);
   }
 
+  expectSearch(life: string): void {
+    for (const viewer of this.#audiences.get(life)?.viewers ?? []) viewer.expectSearch();
+  }
+
   resize(viewer: Viewer, size: TerminalSize): void {
     viewer.resize(size);
     const audience = this.#audiences.get(viewer.ref.life);

@@ -25,6 +25,7 @@ export class Viewer {
   #unacknowledged = 0;
   #dropping = false;
   #mayBeInCopyMode = true;
+  #searching = false;
   /** Input that waits for the attach, or for tmux to leave copy mode. */
   #held: string[] | null = [];
 
@@ -74,6 +75,7 @@ export class Viewer {
     }
     const { session, pty } = this.#attached;
     const { typed, mouse, blurred } = classifyInput(data);
+    if (typed || mouse) this.#searching = false;
     if (typed && this.#mayBeInCopyMode) {
       this.#mayBeInCopyMode = false;
       this.#held = [data];
@@ -82,7 +84,8 @@ export class Viewer {
       return;
     }
     // A selection freezes the screen, which must not stay so once the user has turned elsewhere.
-    if (blurred && this.#mayBeInCopyMode) this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
+    if (blurred && this.#mayBeInCopyMode && !this.#searching)
+      this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
     if (mouse) this.#mayBeInCopyMode = true;
     pty.write(data);
   }
@@ -90,6 +93,12 @@ export class Viewer {
   /** Another viewer used the mouse, and copy mode belongs to the pane. */
   expectCopyMode(): void {
     this.#mayBeInCopyMode = true;
+  }
+
+  /** A search shows its match in copy mode, while the keyboard is in the find field. */
+  expectSearch(): void {
+    this.#mayBeInCopyMode = true;
+    this.#searching = true;
   }
 
   resize(size: TerminalSize): void {

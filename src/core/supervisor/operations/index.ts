@@ -16,11 +16,13 @@ import { machineStatus } from "./machine-status.ts";
 import { machineSweep } from "./machine-sweep.ts";
 import { memoryRead } from "./memory-read.ts";
 import { nodeCreate } from "./node-create.ts";
+import { nodeFind } from "./node-find.ts";
 import { nodeMove } from "./node-move.ts";
 import { nodePin } from "./node-pin.ts";
 import { nodeRename } from "./node-rename.ts";
 import { nodeScreen } from "./node-screen.ts";
 import { nodeWake } from "./node-wake.ts";
+import { nodesSearch } from "./nodes-search.ts";
 import { nodesWake } from "./nodes-wake.ts";
 import { noticeDismiss } from "./notice-dismiss.ts";
 import { processPause } from "./process-pause.ts";
@@ -58,11 +60,13 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "machine.sweep": machineSweep,
   "memory.read": memoryRead,
   "node.create": nodeCreate,
+  "node.find": nodeFind,
   "node.move": nodeMove,
   "node.pin": nodePin,
   "node.rename": nodeRename,
   "node.screen": nodeScreen,
   "node.wake": nodeWake,
+  "nodes.search": nodesSearch,
   "nodes.wake": nodesWake,
   "notice.dismiss": noticeDismiss,
   "process.pause": processPause,
