@@ -7,6 +7,7 @@ import { kill } from "./commands/kill.ts";
 import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
+import { open } from "./commands/open.ts";
 import { reap } from "./commands/reap.ts";
 import { serve } from "./commands/serve.ts";
 import { sleep } from "./commands/sleep.ts";
@@ -35,7 +36,7 @@ const program = new Command("moorage")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run "moorage --help" for usage.')
   .exitOverride();
-for (const register of [ls, newSession, kill, status, sleep, wake, reap, free, log, serve, doctor])
+for (const register of [open, ls, newSession, kill, status, sleep, wake, reap, free, log, serve, doctor])
   register(program);
 
 try {

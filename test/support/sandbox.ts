@@ -55,7 +55,7 @@ export class Sandbox {
   readonly home = join(this.root, "home");
   readonly profile = join(this.root, "profile");
   readonly env: Record<string, string> = {
-    PATH: `${join(this.root, "bin")}:${dirname(process.execPath)}:${process.env.PATH}`,
+    PATH: `${join(this.root, "bin")}:${process.env.PATH}:${dirname(process.execPath)}`,
     HOME: this.home,
     MOORAGE_HOME: this.profile,
     TMUX_TMPDIR: this.root,

@@ -25,7 +25,7 @@ export type AppWindow = {
 };
 
 const ACTION_TIMEOUT_MS = 15_000;
-const OFFLINE = [
+export const OFFLINE = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
@@ -94,7 +94,7 @@ async function launchServed(sandbox: Sandbox): Promise<AppWindow> {
 }
 
 /** A display of the test's own, so that no window or clipboard of the developer's is touched. */
-async function startDisplay(): Promise<Record<string, string>> {
+export async function startDisplay(): Promise<Record<string, string>> {
   if (process.platform !== "linux") return {};
   const xvfb = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"], {
     stdio: ["ignore", "pipe", "ignore"],
