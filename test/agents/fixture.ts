@@ -1,0 +1,97 @@
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+import { supervise } from "../support/client.ts";
+import { test as base } from "../support/fixture.ts";
+import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
+import { type AgentName, AgentTerminal, prepareRigHome } from "./rig.ts";
+import { addWhatAgentsAdd, readClaudeState, readUserFiles } from "./user-files.ts";
+
+/** Tall enough for a prompt to stay on the screen with its reply. */
+const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
+
+async function openApp(box: Sandbox, folder: string) {
+  const window = await supervise(box);
+  const { projectId } = await window.call("project.create", { machine: "local", folder });
+  const terminals: AgentTerminal[] = [];
+  const open = async (agent: AgentName, wanted: object) => {
+    const { name } = await window.call("node.create", { place: { projectId }, frame: FRAME, ...wanted });
+    terminals.push(new AgentTerminal(box, agent, name));
+    return terminals.at(-1);
+  };
+  const status = ({ name }: AgentTerminal) => window.status(name);
+  return {
+    call: window.call,
+    node: window.node,
+    projectId,
+    terminals,
+    status,
+    terminalOf(agent: AgentName, nodeId: string) {
+      terminals.push(new AgentTerminal(box, agent, window.node(nodeId).session.name));
+      return terminals.at(-1);
+    },
+    /** As New agent does. */
+    launch: (agent: AgentName) => open(agent, { agent }),
+    async typeByHand(agent: AgentName, line: string = agent) {
+      const terminal = await open(agent, {});
+      await terminal.shows(/\$/);
+      await box.type(terminal.name, line);
+      return terminal;
+    },
+    turnBecomes: (terminal: AgentTerminal, turn: string) =>
+      expect.poll(() => status(terminal)?.turn).toBe(turn),
+    /** Its id, once it is idle and could be resumed. */
+    async conversationOf(terminal: AgentTerminal): Promise<string> {
+      // Read afresh: the last status that was pushed may be from before a short turn began.
+      const read = async () =>
+        (await window.call("machine.status", { machine: "local" })).sessions.find(
+          ({ name }) => name === terminal.name,
+        );
+      await expect
+        .poll(read)
+        .toMatchObject({ turn: "idle", agent: { conversation: expect.any(String), unresumable: null } });
+      return (await read()).agent.conversation;
+    },
+    sleep: (terminal: AgentTerminal) =>
+      window.call("session.sleep", { session: status(terminal).ref, mode: "asked" }),
+    async wake(terminal: AgentTerminal) {
+      await window.call("node.wake", { nodeId: status(terminal).nodeId });
+      await terminal.resumed();
+    },
+  };
+}
+
+/** What runs in a sandbox, asked of the system and not of Moorage. */
+export function processesIn(box: Sandbox): { pid: number; command: string }[] {
+  return box
+    .pids()
+    .filter(isRunning)
+    .flatMap((pid) => {
+      try {
+        return { pid, command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() };
+      } catch {
+        return [];
+      }
+    });
+}
+
+export const pidOf = (box: Sandbox, command: RegExp): Promise<number> =>
+  until(() => processesIn(box).find((each) => command.test(each.command))?.pid);
+
+/** `test`, with a supervisor and a project in a rig home as `app`. Every test must leave the user's files alone. */
+export const test = base.extend<{ app: Awaited<ReturnType<typeof openApp>> }>({
+  app: async ({ box, task }, use) => {
+    const folder = await prepareRigHome(box);
+    addWhatAgentsAdd(box.home);
+    const before = readUserFiles(box.home);
+    const claudeBefore = readClaudeState(box.home);
+    const app = await openApp(box, folder);
+    await use(app);
+    if (task.result?.state === "fail") {
+      for (const terminal of app.terminals)
+        console.error(app.status(terminal), (await terminal.screen()).replace(/\n\s*\n/g, "\n"));
+      console.error((await box.run("ps", ["-eo", "pid,ppid,pgid,sid,tty,args", "--cols", "200"])).stdout);
+    }
+    expect.soft(readUserFiles(box.home)).toEqual(before);
+    expect.soft(readClaudeState(box.home)).toMatchObject(claudeBefore);
+  },
+});

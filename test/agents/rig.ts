@@ -1,0 +1,140 @@
+import { once } from "node:events";
+import { readFileSync, rmSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Sandbox } from "../support/sandbox.ts";
+
+export type AgentName = "claude" | "codex" | "gemini" | "opencode";
+
+const { MOORAGE_AGENT_RIG: RIG, MOORAGE_AGENT_CACHE: CACHE, MOORAGE_TEST_AGENTS } = process.env;
+if (!RIG || !CACHE || !MOORAGE_TEST_AGENTS || Object.keys(networkInterfaces()).some((name) => name !== "lo"))
+  throw new Error('Real agents run only without a network. Use "npm run test:agents".');
+
+/** Those that this run was asked to test. */
+export const AGENTS = MOORAGE_TEST_AGENTS.split(" ") as AgentName[];
+
+const PATIENCE_MS = 60_000;
+
+const AT_PROMPT: Record<AgentName, RegExp> = {
+  claude: /for shortcuts/,
+  codex: /mock default/,
+  gemini: /Type your message/,
+  opencode: /ctrl\+p commands/,
+};
+
+/**
+ * Makes a sandbox's home one in which the real agents start at their prompts and talk to a mock model.
+ * All of it is set by the login shell, so it holds for a login over SSH too. Returns the folder they trust.
+ */
+export async function prepareRigHome(box: Sandbox): Promise<string> {
+  const model = box.spawn(process.execPath, [join(RIG, "mock-model.mjs")]);
+  model.stderr.resume();
+  const [port] = await once(createInterface(model.stdout), "line");
+
+  const profile = readFileSync(join(box.home, ".bash_profile"), "utf8");
+  rmSync(join(box.home, ".bash_profile"));
+  const { status, stdout, stderr } = await box.run(join(RIG, "prepare-home"), [box.home, port]);
+  if (status !== 0) throw new Error(stderr);
+  const path = `export PATH='${box.root}/bin:${CACHE}/node_modules/.bin':"$PATH"`;
+  const additions = "[ ! -e ~/.shell-additions ] || . ~/.shell-additions";
+  box.write("home/.bash_profile", `${profile}${stdout}${path}\n${additions}\n`);
+
+  // The mock model has no word for a job that leaves the agent's tree, so its one command starts that.
+  // Codex kills what a finished command left in its process group, nohup or not.
+  box.program(
+    "touch",
+    `[ "$1" = mock-shell-ran ] || exec /usr/bin/touch "$@"
+    \${CODEX_THREAD_ID:+setsid} nohup sleep 601 >/dev/null 2>&1 &
+    until [ "$(cat /proc/$!/comm)" = sleep ]; do :; done`,
+  );
+  return join(box.home, "project");
+}
+
+/** A real agent's screen and keyboard, reached through tmux and not through Moorage. */
+export class AgentTerminal {
+  constructor(
+    readonly box: Sandbox,
+    readonly agent: AgentName,
+    readonly name: string,
+    readonly socket = "node-terminal",
+  ) {}
+
+  async screen(): Promise<string> {
+    return (await this.box.tmux(this.socket, "capture-pane", "-p", "-J", "-t", `=${this.name}:`)).stdout;
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    await this.box.tmux(this.socket, "send-keys", "-t", `=${this.name}:`, ...keys);
+  }
+
+  async shows(pattern: RegExp): Promise<RegExpExecArray> {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      const screen = await this.screen();
+      const match = pattern.exec(screen);
+      if (match) return match;
+      if (Date.now() > deadline) throw new Error(`${this.agent} never showed ${pattern}:\n${screen}`);
+      await delay(100);
+    }
+  }
+
+  async ready(): Promise<void> {
+    await this.shows(AT_PROMPT[this.agent]);
+  }
+
+  /** Gemini CLI takes a prompt before it has loaded the earlier turns, and then sends it without them. */
+  async resumed(): Promise<void> {
+    await this.shows(/mock-\w+-done/);
+  }
+
+  /** Types a line and sends it. */
+  async say(line: string): Promise<void> {
+    await this.ready();
+    await this.press("-l", line);
+    await this.shows(new RegExp(line));
+    // An Enter that follows the text at once is taken as part of a paste, and nothing shows when that ends.
+    await delay(500);
+    await this.press("Enter");
+  }
+
+  /** Sends a prompt whose `MOCK_*` word picks the reply, and waits for that reply below it. */
+  async prompt(word: string, reply: RegExp): Promise<RegExpExecArray> {
+    const line = `${word} ${Math.random().toString(36).slice(2, 7)}`;
+    await this.say(line);
+    return this.shows(new RegExp(`${line}[^]*?${reply.source}`));
+  }
+
+  /** Has one more turn, and tells how many earlier ones the model was sent with it. */
+  async earlierTurns(): Promise<number> {
+    return Number((await this.prompt("MOCK_COUNT", /mock-earlier-turns=(\d+)\./))[1]);
+  }
+
+  /** Has the agent ask to run a command, and leaves it at that question. */
+  async askPermission(word = "MOCK_SHELL"): Promise<void> {
+    await this.prompt(
+      word,
+      /(Do you want to proceed|Would you like to run|Allow execution|Permission required)/,
+    );
+  }
+
+  /** Has the agent start `sleep 600` by its own means, or `sleep 601` with nohup, and end its turn. */
+  async startJob(kind: "background" | "nohup"): Promise<void> {
+    const word = kind === "nohup" ? "MOCK_SHELL" : "MOCK_BACKGROUND";
+    if (this.agent === "claude" && kind === "background") await this.prompt(word, /mock-tool-done/);
+    else {
+      await this.askPermission(word);
+      await delay(500);
+      await this.press("Enter");
+      await this.shows(new RegExp(`${word}[^]*mock-tool-done`));
+    }
+  }
+
+  async interruptReply(): Promise<void> {
+    await this.press("Escape");
+    if (this.agent !== "opencode") return;
+    await this.shows(/again to interrupt/);
+    await this.press("Escape");
+  }
+}

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { describe, expect } from "vitest";
+import { isRunning, signal } from "../support/sandbox.ts";
+import { pidOf, test } from "./fixture.ts";
+import { AGENTS } from "./rig.ts";
+
+describe.for(AGENTS)("%s", (agent) => {
+  test("is followed through a reply, a permission prompt, Esc in both, and kill -9", async ({ app }) => {
+    const terminal = await app.launch(agent);
+    await terminal.ready();
+    await expect
+      .poll(() => app.status(terminal))
+      .toMatchObject({ agent: { name: agent }, turn: "idle", unread: null });
+
+    await terminal.prompt("MOCK_SLOW", /tick 1/);
+    await app.turnBecomes(terminal, "working");
+    await terminal.interruptReply();
+    await app.turnBecomes(terminal, "idle");
+    expect(await terminal.screen()).not.toContain("mock-slow-done");
+
+    await terminal.askPermission();
+    await app.turnBecomes(terminal, "needs-you");
+    expect(app.status(terminal).unread).toMatchObject({ kind: "needs-you" });
+    await expect(app.sleep(terminal)).rejects.toThrow("needs you");
+    await terminal.press("Escape");
+    await app.turnBecomes(terminal, "idle");
+
+    await terminal.prompt("MOCK_SLOW", /tick 1/);
+    await app.turnBecomes(terminal, "working");
+    signal(app.status(terminal).agent.pid, "SIGKILL");
+    await expect.poll(() => app.status(terminal)).toMatchObject({ agent: null, turn: null, asleep: false });
+  });
+
+  test("wakes in the conversation that it moved on to, or is not slept", async ({ app }) => {
+    const terminal = await app.launch(agent);
+    await terminal.ready();
+    await app.turnBecomes(terminal, "idle");
+    await expect(app.sleep(terminal)).rejects.toThrow(/first (turn|prompt)/);
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    const first = await app.conversationOf(terminal);
+
+    await terminal.say(agent === "claude" || agent === "gemini" ? "/clear" : "/new");
+    await expect.poll(() => terminal.screen()).not.toContain("mock-plain-done");
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    if (agent === "gemini") {
+      await expect.poll(() => app.sleep(terminal).catch(String)).toContain("/clear");
+      await expect.poll(() => app.status(terminal)).toMatchObject({ agent: { conversation: null } });
+      return;
+    }
+
+    await expect.poll(() => app.status(terminal).agent.conversation).not.toBe(first);
+    const second = await app.conversationOf(terminal);
+    await app.sleep(terminal);
+    await app.wake(terminal);
+    expect([await terminal.earlierTurns(), await app.conversationOf(terminal)]).toEqual([1, second]);
+  });
+
+  test("is found when typed by hand, and says whether it can be slept", async ({ app }) => {
+    const terminal = await app.typeByHand(agent, agent === "codex" ? "codex --no-daemon" : agent);
+    await expect.poll(() => app.status(terminal)).toMatchObject({ agent: { name: agent }, unread: null });
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    if (agent === "gemini" || agent === "opencode") {
+      await app.turnBecomes(terminal, agent === "gemini" ? "idle" : "unknown");
+      expect(app.status(terminal).agent.conversation).toBeNull();
+      await expect(app.sleep(terminal)).rejects.toThrow("New agent");
+    } else {
+      await app.conversationOf(terminal);
+      await app.sleep(terminal);
+      await app.wake(terminal);
+      expect(await terminal.earlierTurns()).toBe(1);
+    }
+    signal(app.status(terminal).agent.pid, "SIGKILL");
+    await expect.poll(() => app.status(terminal)).toMatchObject({ agent: null, turn: null });
+  });
+});
+
+if (AGENTS.includes("claude")) {
+  test("claude runs our hook beside the user's own plugins", async ({ app, box }) => {
+    const hooks = { Stop: [{ hooks: [{ type: "command", command: `: >${box.root}/ran` }] }] };
+    box.write("own/.claude-plugin/plugin.json", '{ "name": "own" }');
+    box.write("own/hooks/hooks.json", JSON.stringify({ hooks }));
+    box.write("home/.shell-additions", `export CLAUDE_CODE_PLUGIN_DIRS=${box.root}/own`);
+    const terminal = await app.launch("claude");
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    await app.conversationOf(terminal);
+    const nothingPending = new RegExp(`^${app.status(terminal).agent.pid}::::\\d+$`);
+    await expect.poll(() => box.format(terminal.name, "#{@moorage-mail}")).toMatch(nothingPending);
+    await expect.poll(() => existsSync(`${box.root}/ran`)).toBe(true);
+  });
+}
+
+if (AGENTS.includes("codex")) {
+  test("codex on its daemon is not slept, says why, and leaves the daemon when it is ended", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.typeByHand("codex");
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    const daemon = await pidOf(box, /app-server .*--managed-daemon/);
+    await expect
+      .poll(() => app.status(terminal))
+      .toMatchObject({
+        turn: "idle",
+        agent: { name: "codex", conversation: null, unresumable: expect.stringContaining("daemon") },
+      });
+    await expect(app.sleep(terminal)).rejects.toThrow("--no-daemon");
+
+    const { ref, agent } = app.status(terminal);
+    await app.call("session.end", { session: ref });
+    expect([isRunning(agent.pid), isRunning(daemon)]).toEqual([false, true]);
+    expect(await box.json("kill", "--strays", "--yes")).toMatchObject({ ok: true });
+    expect(isRunning(daemon)).toBe(true);
+  });
+}
