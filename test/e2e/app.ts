@@ -1,6 +1,8 @@
 import { onTestFinished } from "vitest";
 import { Sandbox } from "../support/sandbox.ts";
+import { installStandIns, ready, tell } from "../support/stand-ins.ts";
 import { type Edition, launch } from "../support/windows.ts";
+import { nodes, promptIn } from "./screen.ts";
 
 /** Cleared away after the windows that were opened on it. */
 export function newSandbox(): Sandbox {
@@ -21,4 +23,24 @@ export async function startApp(edition: Edition) {
       return (await launch(edition, sandbox)).page;
     },
   };
+}
+
+/** The app at its first start, with stand-in agents installed. `arrange` sees the sandbox before it starts. */
+export async function startWithAgents(edition: Edition, arrange: (sandbox: Sandbox) => void = () => {}) {
+  const sandbox = newSandbox();
+  installStandIns(sandbox);
+  // A busy machine must not count as short of memory in tests that are not about that.
+  sandbox.write("profile/settings.json", '{ "reaper": { "minAvailableMb": 1, "psiFullAvg60": 100 } }');
+  arrange(sandbox);
+  const { page } = await launch(edition, sandbox);
+  await promptIn(nodes(page));
+  return { page, sandbox };
+}
+
+/** A node with an idle agent that can be resumed, and that holds that much memory besides its own. */
+export async function addIdleAgent(sandbox: Sandbox, title: string, megabytes = 1) {
+  const { name } = await sandbox.json("new", "--title", title, "--", "claude", "--hold", `${megabytes}`);
+  const id = await ready(sandbox, name);
+  await tell(sandbox, name, ["hello", "done"]);
+  return { name, id };
 }

@@ -115,7 +115,7 @@ describeIn("chromium", "the canvas", () => {
     await keyboardIn(nodes(page).nth(1));
     await rename(nodes(page).nth(1), "idle");
     await promptIn(nodeTitled(page, "idle"));
-    await button(page, "Close idle").click();
+    await button(nodeTitled(page, "idle"), "Close idle").click();
     await nodeTitled(page, "idle").waitFor({ state: "detached" });
     expect(await app.sandbox.sessionNames()).toHaveLength(1);
 

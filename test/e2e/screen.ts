@@ -60,3 +60,12 @@ export async function rename(node: Locator, title: string): Promise<void> {
   await node.page().keyboard.press("Enter");
   await nodeTitled(node.page(), title).waitFor();
 }
+
+export const sheet = (page: Page, name: string) => page.getByRole("dialog", { name, exact: true });
+
+/** Travels to a live node by the strip. */
+export async function goTo(page: Page, title: string): Promise<Locator> {
+  await page.getByRole("button", { name: `Go to ${title}` }).click();
+  await keyboardIn(nodeTitled(page, title));
+  return nodeTitled(page, title);
+}

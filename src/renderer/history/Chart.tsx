@@ -12,7 +12,7 @@ export function Chart({ series, span, events }: Props) {
   const [plotArea, setPlotArea] = useState<HTMLElement | null>(null);
   const scheme = useAppearance((appearance) => appearance.scheme);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a canvas keeps the colours that it was drawn in
+  // A canvas keeps the colours that it was drawn in, so a new scheme draws it again.
   useEffect(() => {
     const element = host.current;
     if (!element) return;

@@ -3,13 +3,14 @@ import uPlot from "uplot";
 import { formatBytes } from "../../protocol/format.ts";
 import type { Points } from "../../protocol/reclaiming.ts";
 import { token } from "../settings/appearance.ts";
-import { formatMoment } from "../ui/time.ts";
+import { formatMoment, formatTime } from "../ui/time.ts";
 import { peakOf, valuesAt } from "./points.ts";
 
 export type Series = { label: string; points: Points };
 export type Span = { since: number; until: number };
 
 const HEIGHT = 230;
+const DAY_MS = 24 * 3600_000;
 
 /** Each line has a dash of its own, so that colour is never the only sign. */
 export const STROKES = [
@@ -20,6 +21,9 @@ export const STROKES = [
   { colour: "--terminal-blue", dash: [4, 4] },
 ];
 
+const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 2880].map(
+  (minutes) => minutes * 60_000,
+);
 const BYTE_STEPS = Array.from({ length: 32 }, (_, power) => 2 ** (power + 10));
 
 export function drawPlot(host: HTMLElement, series: Series[], { since, until }: Span): uPlot {
@@ -56,7 +60,7 @@ export function drawPlot(host: HTMLElement, series: Series[], { since, until }: 
       width: host.clientWidth,
       height: HEIGHT,
       ms: 1,
-      padding: [26, 12, 0, 0],
+      padding: [26, until - since > DAY_MS ? 52 : 30, 0, 0],
       cursor: { y: false, drag: { x: false } },
       legend: { markers: { width: 0, fill: (_plot, index) => swatchOf(index - 1) } },
       scales: { x: { range: [since, until] }, y: { range: (_plot, _least, most) => [0, (most || 1) * 1.1] } },
@@ -65,7 +69,7 @@ export function drawPlot(host: HTMLElement, series: Series[], { since, until }: 
           ...axis,
           space: 130,
           size: 30,
-          values: (_plot, ticks) => ticks.map(formatMoment),
+          values: (_plot, ticks) => ticks.map(until - since > DAY_MS ? formatMoment : formatTime),
           incrs: TIME_STEPS,
         },
         { ...axis, size: 64, incrs: BYTE_STEPS, values: (_plot, ticks) => ticks.map(formatBytes) },
@@ -76,10 +80,6 @@ export function drawPlot(host: HTMLElement, series: Series[], { since, until }: 
     host,
   );
 }
-
-const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 2880].map(
-  (minutes) => minutes * 60_000,
-);
 
 /** A line's dash as a CSS background, for the legend. */
 function swatchOf(index: number): string {

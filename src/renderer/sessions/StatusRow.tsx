@@ -15,10 +15,8 @@ import { StatusMark } from "./StatusMark.tsx";
 import { idleAgeOf, type Status, titleOf } from "./status.ts";
 import "./sessions.css";
 
-function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
-  const state = node?.sleep ? `slept ${formatAge(nowMs - node.sleep.at)}` : "asleep";
-  return node?.conversation ? `${node.conversation.label} · ${state}` : state;
-}
+const describeSleep = (node: CanvasNode | undefined, nowMs: number): string =>
+  node?.sleep ? `slept ${formatAge(nowMs - node.sleep.at)}` : "asleep";
 
 function describeState({ agent, turn }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;

@@ -1,5 +1,5 @@
 import { Switch } from "radix-ui";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { z } from "zod";
 import { SETTINGS, type SettingName } from "../../protocol/settings.ts";
 import { capitalised, wordingOf } from "./wording.ts";
@@ -41,6 +41,12 @@ export function SettingControl(props: Props) {
 function TextControl({ id, name, value, disabled, onSave }: Props) {
   const [draft, setDraft] = useState<string | null>(null);
   const [refused, setRefused] = useState(false);
+
+  // A reset, or an edit of the file, replaces what was typed.
+  useEffect(() => {
+    setDraft(null);
+    setRefused(false);
+  }, [value]);
 
   async function commit() {
     if (draft === null) return;

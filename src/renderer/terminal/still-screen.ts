@@ -2,6 +2,7 @@ import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
 import { followAppearance } from "./appearance.ts";
+import { lastWords } from "./last-words.ts";
 
 const RESET = "\x1bc";
 const HIDE_CURSOR = "\x1b[?25l";
@@ -17,7 +18,7 @@ export function showStillScreen(host: HTMLElement, text: string, signal: AbortSi
   const fitter = new FitAddon();
   function draw() {
     fitter.fit();
-    terminal.write(`${RESET}${HIDE_CURSOR}${text.trimEnd()}`);
+    terminal.write(`${RESET}${HIDE_CURSOR}${lastWords(text)}`);
   }
   followAppearance(terminal, signal, draw);
   terminal.loadAddon(fitter);

@@ -7,6 +7,9 @@ const MOMENT = new Intl.DateTimeFormat(undefined, {
   minute: "2-digit",
 });
 
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+export const formatTime = (ms: number): string => TIME.format(ms);
 export const formatMoment = (ms: number): string => MOMENT.format(ms);
 
 export const formatAge = (ms: number): string => (ms < 60_000 ? "just now" : `${formatDuration(ms)} ago`);

@@ -1,5 +1,5 @@
 import { plural } from "../../../protocol/format.ts";
-import type { Points, Verdict } from "../../../protocol/reclaiming.ts";
+import type { Points } from "../../../protocol/reclaiming.ts";
 import type { Claim, Session } from "../../../protocol/sessions.ts";
 import { AgentTurn } from "../../agents/AgentTurn.tsx";
 import { showSheet } from "../../app/views.ts";
@@ -13,7 +13,7 @@ import { MemoryFigure } from "../MemoryFigure.tsx";
 import type { RowActions } from "./actions.ts";
 import { Chevron, CpuCell, EndButton, TimeCell } from "./cells.tsx";
 import type { SessionLine } from "./line.ts";
-import { type Cpu, cpuOf, nameOf } from "./view.ts";
+import { type Cpu, cpuOf, describeVerdict, nameOf } from "./view.ts";
 
 const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; hint: string } }> = {
   node: { dot: "" },
@@ -40,9 +40,6 @@ function detailsOf({ project, socket, childCount, claim }: Session, projectClose
     .filter(Boolean)
     .join(" · ");
 }
-
-const describeVerdict = ({ action, reason }: Verdict): string =>
-  `${action === "sleep" ? "About to sleep" : "Kept"}: ${reason}`;
 
 type Props = {
   line: SessionLine;

@@ -1,3 +1,4 @@
+import type { Verdict } from "../../../protocol/reclaiming.ts";
 import type { Process, Session, Stray } from "../../../protocol/sessions.ts";
 
 export type Sort = "memory" | "cpu" | "idle";
@@ -18,6 +19,9 @@ export type Cpu = ReadonlyMap<number, number>;
 
 export const sessionKey = ({ socket, name, ref }: Session): string => `session/${socket}/${name}/${ref.life}`;
 export const nameOf = (session: Session): string => session.title ?? session.name;
+
+export const describeVerdict = ({ action, reason }: Verdict): string =>
+  action === "sleep" ? `About to sleep. ${reason}` : reason;
 
 export function toggle(keys: ReadonlySet<string>, key: string): Set<string> {
   const next = new Set(keys);

@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { signal } from "../support/sandbox.ts";
+import { tell } from "../support/stand-ins.ts";
+import { describeIn } from "../support/windows.ts";
+import { addIdleAgent, startWithAgents } from "./app.ts";
+import { button, confirmation, enter, eventually, goTo, keyboardIn, nodes, nodeTitled } from "./screen.ts";
+
+describeIn("chromium", "presence and turns on real tmux", () => {
+  test("the header follows an agent typed by hand through its turns, until it is killed", async () => {
+    const { page, sandbox } = await startWithAgents("chromium");
+    const terminal = nodes(page);
+    const facts = () => terminal.locator(".agent-turn").allTextContents();
+    await enter(terminal, "claude");
+    await eventually(facts).toEqual(["Claude Code idle"]);
+    for (const [order, turn] of [
+      ["hello", "working"],
+      ["ask", "needs you"],
+      ["done", "idle"],
+    ] as const) {
+      await enter(terminal, order);
+      await eventually(facts).toEqual([`Claude Code ${turn}`]);
+    }
+    signal((await sandbox.json("ls")).sessions[0].agent.pid, "SIGKILL");
+    await eventually(facts).toEqual([]);
+  });
+
+  test("an unwatched agent that needs you moves on the board, and the count leads to it", async () => {
+    const { page, sandbox } = await startWithAgents("chromium");
+    const { name } = await addIdleAgent(sandbox, "review");
+    await button(page, "Board").click();
+    const column = (title: string) => page.getByRole("region", { name: title, exact: true });
+    await column("Idle").getByText("review").waitFor();
+    await tell(sandbox, name, ["go on", "ask"]);
+    await column("Needs you").locator("[data-unread=true]").getByText("review").waitFor();
+    await eventually(() => page.title()).toMatch(/^\(1\)/);
+    await button(page, "1 needs you").click();
+    await keyboardIn(nodeTitled(page, "review"));
+  });
+
+  test("New agent warns when it will not fit, and starts only when told to", async () => {
+    const { page, sandbox } = await startWithAgents("chromium", (box) =>
+      box.write("profile/settings.json", '{ "reaper.minAvailableMb": 1000000000 }'),
+    );
+    for (const answer of ["Cancel", "Start anyway"]) {
+      await button(page, "New agent").click();
+      await page.getByRole("menuitem", { name: "Claude Code" }).click();
+      await confirmation(page)
+        .getByText(/Claude Code takes about .* short/)
+        .waitFor();
+      expect(await sandbox.sessionNames()).toHaveLength(1);
+      await button(page, answer).click();
+    }
+    await nodes(page).locator(".agent-turn").getByText("idle").waitFor();
+    expect(await sandbox.sessionNames()).toHaveLength(2);
+  });
+
+  test("Close all puts the idle to sleep now, and a busy agent when its turn ends", async () => {
+    const { page, sandbox } = await startWithAgents("chromium");
+    const { name } = await addIdleAgent(sandbox, "busy");
+    await tell(sandbox, name, ["go on"]);
+    const busy = await goTo(page, "busy");
+    await busy.getByText("working", { exact: true }).waitFor();
+    await button(page, "Close all").click();
+    await button(page, "Close 2 sessions").click();
+    await page.getByText("Closed 1, deferred 1.").waitFor();
+    expect(await sandbox.sessionNames()).toEqual([name]);
+    await tell(sandbox, name, ["done"]);
+    await busy.getByText(/^Put to sleep by/).waitFor();
+    expect(await sandbox.sessionNames()).toEqual([]);
+  });
+});
