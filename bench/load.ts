@@ -26,3 +26,12 @@ export async function addSessions(
 
 /** What a simpler tool would run. It gives parents and RSS, and neither true memory nor strays. */
 export const BASELINE = "ps -eo pid,ppid,rss; tmux -L node-terminal list-panes -a";
+
+/** Nodes with idle shells, in the home folder. */
+export async function addNodes(box: Sandbox, call, count: number, command?: string[]): Promise<string[]> {
+  const names: string[] = [];
+  while (names.length < count) {
+    names.push((await call("node.create", { place: { machine: "local", folder: box.home }, command })).name);
+  }
+  return names;
+}

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 export const missed: string[] = [];
 
 export const percentile = (values: number[], fraction: number): number =>
@@ -42,4 +44,11 @@ export function target(name: string, value: number, atMost: number, unit = "×")
   const met = value <= atMost;
   if (!met) missed.push(name);
   figure(name, value, `${unit.padEnd(3)} ${met ? "met" : "MISSED"} (at most ${round(atMost)})`);
+}
+
+/** The CPU time of a process and of the children that it has waited for. */
+export function cpuMs(pid: number): number {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  const ticks = stat.slice(stat.lastIndexOf(")") + 2).split(" ").slice(11, 15);
+  return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
 }
