@@ -27,7 +27,7 @@ async function run(): Promise<void> {
   installMenu();
   openWindow();
 
-  app.on("second-instance", showWindow);
+  app.on("second-instance", () => showWindow());
   app.on("activate", () => BrowserWindow.getAllWindows().length === 0 && openWindow());
   app.on("window-all-closed", () => process.platform === "darwin" || app.quit());
   const gateway = await starting;

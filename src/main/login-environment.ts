@@ -2,8 +2,12 @@ import { userEnvironment } from "../core/machine/environment.ts";
 import { runProgram } from "../core/machine/run-program.ts";
 
 const TIMEOUT_MS = 5000;
+const IMPORTED = /^(PATH|TMUX_TMPDIR)=(.+)$/gm;
 
-/** Started from the Dock, an app lacks the login shell's `PATH`, which is where Homebrew's tmux is. */
+/**
+ * Started from the Dock, an app lacks the login shell's `PATH`, which is where Homebrew's tmux is, and its
+ * `TMUX_TMPDIR`, without which the app and the command line would see different sessions.
+ */
 export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
   const startedFromTerminal = Boolean(process.env.TERM);
   if (startedFromTerminal || (process.platform !== "darwin" && !process.env.XDG_CURRENT_DESKTOP))
@@ -17,6 +21,6 @@ export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
     { timeoutMs: TIMEOUT_MS },
     environment,
   ).catch(() => null);
-  const path = /^PATH=(.+)$/m.exec(result?.stdout ?? "")?.[1];
-  return path ? { ...process.env, PATH: path } : process.env;
+  const imported = [...(result?.stdout ?? "").matchAll(IMPORTED)].map(([, name, value]) => [name, value]);
+  return { ...process.env, ...Object.fromEntries(imported) };
 }

@@ -1,23 +1,71 @@
-import { Menu, type MenuItemConstructorOptions } from "electron";
+import { BrowserWindow, Menu, type MenuItemConstructorOptions } from "electron";
+import { COMMAND_EVENT, COMMAND_NAMES, COMMANDS, type CommandName } from "../protocol/commands.ts";
+import { openWindow } from "./window.ts";
+
+const onMac = process.platform === "darwin";
+const SEPARATOR = { type: "separator" } as const;
+const STARTS_A_GROUP: CommandName[] = [
+  "rename-project",
+  "settings",
+  "sleep",
+  "wake-all",
+  "sidebar",
+  "zoom-in",
+  "select-all",
+  "next-terminal",
+];
+
+function run(name: CommandName, window: unknown): void {
+  // On macOS the menu is there with no window at all.
+  if (name === "new-window" || !(window instanceof BrowserWindow)) {
+    openWindow();
+    return;
+  }
+  const event = `new CustomEvent(${JSON.stringify(COMMAND_EVENT)}, ${JSON.stringify({ detail: name })})`;
+  window.webContents.executeJavaScript(`dispatchEvent(${event})`).catch(() => {});
+}
+
+function menuOf(label: string, ...more: MenuItemConstructorOptions[]): MenuItemConstructorOptions {
+  const items = COMMAND_NAMES.filter((name) => COMMANDS[name].menu === label).flatMap(
+    (name): MenuItemConstructorOptions[] => [
+      ...(STARTS_A_GROUP.includes(name) ? [SEPARATOR] : []),
+      {
+        id: name,
+        label: COMMANDS[name].label,
+        accelerator: COMMANDS[name][onMac ? "mac" : "elsewhere"],
+        // The page takes the key itself, as it has to in a browser.
+        registerAccelerator: false,
+        click: (_item, window) => run(name, window),
+      },
+    ],
+  );
+  return { label, submenu: more.length > 0 ? [...items, SEPARATOR, ...more] : items };
+}
 
 const MAC: MenuItemConstructorOptions[] = [
   { role: "appMenu" },
+  menuOf("File", { role: "close", accelerator: "Shift+Cmd+W" }),
   { role: "editMenu" },
-  { label: "View", submenu: [{ role: "reload" }, { role: "togglefullscreen" }] },
+  menuOf("Terminal"),
+  menuOf("View", { role: "reload" }, { role: "togglefullscreen" }),
+  menuOf("Go"),
   { role: "windowMenu" },
+  { ...menuOf("Help"), role: "help" },
 ];
 
-/** The stock menu would take Ctrl+W, Ctrl+R and Ctrl+Q, which belong to the shell. */
+/** The stock items would take Ctrl+R, Ctrl+Q and F11, which belong to the program in the terminal. */
 const ELSEWHERE: MenuItemConstructorOptions[] = [
-  {
-    label: "Moorage",
-    submenu: [
-      { role: "reload", accelerator: "Ctrl+Shift+R" },
-      { role: "quit", accelerator: "Ctrl+Shift+Q" },
-    ],
-  },
+  menuOf("File", { role: "quit", accelerator: "Ctrl+Shift+Q" }),
+  menuOf("Terminal"),
+  menuOf(
+    "View",
+    { role: "reload", accelerator: "Ctrl+Shift+R" },
+    { role: "togglefullscreen", accelerator: "Ctrl+Shift+F11" },
+  ),
+  menuOf("Go"),
+  menuOf("Help"),
 ];
 
 export function installMenu(): void {
-  Menu.setApplicationMenu(Menu.buildFromTemplate(process.platform === "darwin" ? MAC : ELSEWHERE));
+  Menu.setApplicationMenu(Menu.buildFromTemplate(onMac ? MAC : ELSEWHERE));
 }

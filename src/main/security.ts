@@ -1,19 +1,20 @@
-import { app, session, shell } from "electron";
+import { app, BrowserWindow, session, shell } from "electron";
 import { APP_URL } from "./scheme.ts";
-import { showWindow } from "./window.ts";
+import { openWindow, showWindow } from "./window.ts";
 
 /** The page asks to open this after a click on a notification, since it cannot raise its own window. */
 const SHOW_WINDOW_URL = `${APP_URL}show-window`;
 
 const ALLOWED_PERMISSIONS = ["clipboard-sanitized-write", "notifications"];
 
-/** The page never navigates and opens no window. Web links go to the user's browser. */
+/** The page never navigates and opens no window but another of the app. Web links go to the user's browser. */
 export function lockDownContents(): void {
   app.on("web-contents-created", (_event, contents) => {
     contents.on("will-frame-navigate", (event) => event.url === contents.getURL() || event.preventDefault());
     contents.on("will-attach-webview", (event) => event.preventDefault());
     contents.setWindowOpenHandler(({ url }) => {
-      if (url === SHOW_WINDOW_URL) showWindow();
+      if (url === SHOW_WINDOW_URL) showWindow(BrowserWindow.fromWebContents(contents));
+      else if (url === APP_URL) openWindow();
       else if (/^https?:\/\//i.test(url)) shell.openExternal(url).catch(() => {});
       return { action: "deny" };
     });

@@ -1,12 +1,18 @@
 import { BrowserWindow, nativeTheme } from "electron";
 import { packageFile } from "../core/support/package-files.ts";
 import { APP_URL } from "./scheme.ts";
+import { lastPlace, rememberPlace } from "./window-place.ts";
+
+const CASCADE = 28;
 
 export function openWindow(): void {
+  const { maximised, ...bounds } = lastPlace();
+  // A second window exactly over the first would look as if nothing had happened.
+  const front = (BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0])?.getBounds();
   const window = new BrowserWindow({
     title: "Moorage",
-    width: 1360,
-    height: 860,
+    ...bounds,
+    ...(front && { x: front.x + CASCADE, y: front.y + CASCADE }),
     minWidth: 640,
     minHeight: 420,
     autoHideMenuBar: true,
@@ -19,11 +25,13 @@ export function openWindow(): void {
       spellcheck: false,
     },
   });
+  if (maximised && !front) window.maximize();
+  rememberPlace(window);
   void window.loadURL(APP_URL);
 }
 
-export function showWindow(): void {
-  const [window] = BrowserWindow.getAllWindows();
+export function showWindow(wanted: BrowserWindow | null = null): void {
+  const window = wanted ?? BrowserWindow.getAllWindows()[0];
   if (!window) {
     openWindow();
     return;

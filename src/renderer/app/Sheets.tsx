@@ -1,4 +1,6 @@
+import { ShortcutSheet } from "../commands/ShortcutSheet.tsx";
 import { HistorySheet } from "../history/HistorySheet.tsx";
+import { Palette } from "../palette/Palette.tsx";
 import { SettingsSheet } from "../settings/SettingsSheet.tsx";
 import { showSheet, useViews } from "./views.ts";
 
@@ -6,5 +8,9 @@ export function Sheets({ machine }: { machine: string }) {
   const sheet = useViews((views) => views.sheet);
   const close = () => showSheet(null);
   if (sheet?.kind === "settings") return <SettingsSheet onClose={close} />;
-  return sheet && <HistorySheet machine={machine} session={sheet.session} onClose={close} />;
+  if (sheet?.kind === "shortcuts") return <ShortcutSheet onClose={close} />;
+  if (sheet?.kind === "palette") return <Palette onClose={close} />;
+  return (
+    sheet?.kind === "history" && <HistorySheet machine={machine} session={sheet.session} onClose={close} />
+  );
 }

@@ -1,10 +1,12 @@
-import { ChartLine, Columns3, PanelLeft, Plus, Settings } from "lucide-react";
+import { ChartLine, Columns3, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
 import { NewAgentMenu } from "../agents/NewAgentMenu.tsx";
 import { Attention } from "../attention/Attention.tsx";
 import { Board } from "../board/Board.tsx";
 import { addTerminal } from "../canvas/actions.ts";
 import { Canvas } from "../canvas/Canvas.tsx";
+import { shortcutOf } from "../commands/shortcuts.ts";
+import { useWindowCommands } from "../commands/use-window-commands.ts";
 import { ReconnectingMark } from "../connection/ReconnectingMark.tsx";
 import { Conversations } from "../conversations/Conversations.tsx";
 import { EndDialog } from "../ending/EndDialog.tsx";
@@ -19,12 +21,13 @@ import { IconButton } from "../ui/IconButton.tsx";
 import { useActiveProject } from "../workspace/navigation.ts";
 import { WelcomeFailure } from "../workspace/WelcomeFailure.tsx";
 import { Sheets } from "./Sheets.tsx";
-import { showSheet, useViews } from "./views.ts";
+import { showSheet, toggleView, useViews } from "./views.ts";
 
 export function Shell() {
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
   const { sidebar, board } = useViews();
+  useWindowCommands(project);
 
   return (
     <div className="shell">
@@ -32,8 +35,9 @@ export function Shell() {
         <IconButton
           icon={PanelLeft}
           label="Sessions sidebar"
+          keys={shortcutOf("sidebar")}
           aria-pressed={sidebar}
-          onClick={() => useViews.setState({ sidebar: !sidebar })}
+          onClick={() => toggleView("sidebar")}
         />
         <ProjectTabs machine={machine} />
         <ReconnectingMark />
@@ -45,7 +49,7 @@ export function Shell() {
           aria-label="Board"
           title="Board"
           aria-pressed={board}
-          onClick={() => useViews.setState({ board: !board })}
+          onClick={() => toggleView("board")}
         >
           <Columns3 /> <span className="when-wide">Board</span>
         </button>
@@ -56,8 +60,19 @@ export function Shell() {
             <Plus /> New terminal
           </button>
         )}
+        <IconButton
+          icon={Search}
+          label="Command palette"
+          keys={shortcutOf("palette")}
+          onClick={() => showSheet({ kind: "palette" })}
+        />
         <IconButton icon={ChartLine} label="History and log" onClick={() => showSheet({ kind: "history" })} />
-        <IconButton icon={Settings} label="Settings" onClick={() => showSheet({ kind: "settings" })} />
+        <IconButton
+          icon={Settings}
+          label="Settings"
+          keys={shortcutOf("settings")}
+          onClick={() => showSheet({ kind: "settings" })}
+        />
       </header>
       <Strip />
       <WelcomeFailure />

@@ -1,9 +1,10 @@
 import { BellPlus, Hand } from "lucide-react";
 import { useEffect, useState } from "react";
+import { shortcutOf } from "../commands/shortcuts.ts";
 import { needsYou } from "../sessions/status.ts";
 import { useStatuses } from "../sessions/statuses.ts";
 import { IconButton } from "../ui/IconButton.tsx";
-import { JUMP_KEY, jumpToNext } from "./jump.ts";
+import { jumpToNext } from "./jump.ts";
 import { notificationPermission } from "./notifications.ts";
 import "./attention.css";
 
@@ -27,7 +28,7 @@ export function Attention({ projectName }: { projectName: string | undefined }) 
         <button
           type="button"
           className="button needs-you figure"
-          title={`Go to the next (${JUMP_KEY})`}
+          title={`Go to the next (${shortcutOf("next-needing-you")})`}
           onClick={jumpToNext}
         >
           <Hand /> {count} {count === 1 ? "needs" : "need"} you

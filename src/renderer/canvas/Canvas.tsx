@@ -1,26 +1,33 @@
 import "@xyflow/react/base.css";
-import { Background, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { Background, ReactFlow, ReactFlowProvider, SelectionMode, useReactFlow } from "@xyflow/react";
 import { SquareTerminal } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import type { Project, Viewport } from "../../protocol/workspace.ts";
+import { useViews } from "../app/views.ts";
 import { call } from "../connection/connection.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { focusTerminal, useNavigation } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { addTerminal } from "./actions.ts";
+import { CardScale } from "./afar/CardScale.tsx";
 import { CanvasControls } from "./CanvasControls.tsx";
 import { MAX_ZOOM, MIN_ZOOM } from "./camera.ts";
 import { NODE_SIZE } from "./drafts.ts";
+import { MaximisedNode } from "./MaximisedNode.tsx";
+import { Minimap } from "./Minimap.tsx";
 import { nodeIdAround, onNodeKeyDown } from "./node-keys.ts";
+import { makeCurrent, resetSelection, useSelection } from "./selection.ts";
 import { TerminalNode } from "./TerminalNode.tsx";
 import { useCamera } from "./use-camera.ts";
-import { useFlowNodes } from "./use-flow-nodes.ts";
+import { useCanvasCommands } from "./use-canvas-commands.ts";
+import { onNodesChange, useFlowNodes } from "./use-flow-nodes.ts";
 import "./canvas.css";
 
 const NODE_TYPES = { terminal: TerminalNode };
 const UNMOVED: Viewport = { x: 24, y: 24, zoom: 1 };
+const MINIMAP_FROM_NODES = 3;
 const NODE_KEYS =
-  "Enter goes into the terminal, and Ctrl+F6 comes back. Arrows move it; Alt and arrows resize it.";
+  "Enter goes into the terminal, and Ctrl+F6 comes back. Arrows move it; Alt and arrows resize it. Space selects it.";
 const ARIA_LABELS = {
   "node.a11yDescription.default": NODE_KEYS,
   "node.a11yDescription.keyboardDisabled": NODE_KEYS,
@@ -40,7 +47,9 @@ function ProjectCanvas({ project }: { project: Project }) {
     () => allNodes.filter((node) => node.projectId === project.id),
     [allNodes, project.id],
   );
-  const { flowNodes, onNodesChange, select } = useFlowNodes(nodes);
+  const flowNodes = useFlowNodes(nodes);
+  const { currentId, selected, maximised } = useSelection();
+  const minimap = useViews((views) => views.minimap);
   const flow = useReactFlow();
   const camera = useCamera();
   const [ready, setReady] = useState(false);
@@ -48,6 +57,9 @@ function ProjectCanvas({ project }: { project: Project }) {
   const placed = useRef(project.viewport !== null);
   const everHadNode = useRef(false);
   const destinationNodeId = useNavigation((navigation) => navigation.destinationNodeId);
+
+  useCanvasCommands(nodes);
+  useEffect(() => resetSelection, []);
 
   useEffect(() => {
     if (!ready || nodes.length === 0) return;
@@ -57,9 +69,9 @@ function ProjectCanvas({ project }: { project: Project }) {
     const destination = nodes.find(({ id }) => id === destinationNodeId);
     if (!destination) return;
     useNavigation.setState({ destinationNodeId: null });
-    select(destination.id);
+    makeCurrent(destination.id);
     void camera.reveal(destination.frame);
-  }, [ready, nodes, destinationNodeId, camera, select]);
+  }, [ready, nodes, destinationNodeId, camera]);
 
   // With one terminal and the focus nowhere, as at first start, there is no doubt where typing should go.
   const onlyNodeId = nodes.length === 1 ? nodes[0]?.id : undefined;
@@ -76,15 +88,17 @@ function ProjectCanvas({ project }: { project: Project }) {
     void addTerminal(project.id, { x: Math.round(x), y: Math.round(y), ...NODE_SIZE.initial });
   }
 
-  function selectFocused({ target }: FocusEvent) {
+  function followFocus({ target }: FocusEvent) {
     const nodeId = nodeIdAround(target);
-    if (nodeId) select(nodeId);
+    if (nodeId) makeCurrent(nodeId);
   }
 
   return (
-    <div className="canvas">
+    <div className="canvas" data-many={selected.size > 1}>
+      <CardScale />
       <ReactFlow
         aria-label={`Canvas of ${project.name}`}
+        inert={maximised}
         ariaLabelConfig={ARIA_LABELS}
         nodes={flowNodes}
         nodeTypes={NODE_TYPES}
@@ -95,7 +109,7 @@ function ProjectCanvas({ project }: { project: Project }) {
           call("project.update", { projectId: project.id, viewport: { x, y, zoom } })
         }
         onDoubleClick={addAtPointer}
-        onFocus={selectFocused}
+        onFocus={followFocus}
         onKeyDownCapture={onNodeKeyDown}
         minZoom={MIN_ZOOM}
         maxZoom={MAX_ZOOM}
@@ -103,15 +117,18 @@ function ProjectCanvas({ project }: { project: Project }) {
         panOnScrollSpeed={1}
         zoomOnDoubleClick={false}
         nodesConnectable={false}
+        selectionKeyCode="Shift"
+        multiSelectionKeyCode="Shift"
+        selectionMode={SelectionMode.Partial}
+        elevateNodesOnSelect={false}
         // React Flow listens for these on the whole window, and they belong to the shell.
         deleteKeyCode={null}
-        selectionKeyCode={null}
-        multiSelectionKeyCode={null}
         panActivationKeyCode={null}
         zoomActivationKeyCode={null}
         attributionPosition="bottom-center"
       >
         <Background gap={24} size={1.5} color="var(--canvas-dot)" bgColor="var(--canvas)" />
+        {minimap && nodes.length >= MINIMAP_FROM_NODES && <Minimap />}
       </ReactFlow>
       {nodes.length === 0 && (
         <Notice
@@ -125,7 +142,11 @@ function ProjectCanvas({ project }: { project: Project }) {
           </button>
         </Notice>
       )}
-      <CanvasControls nodes={nodes} />
+      {maximised ? (
+        <MaximisedNode node={nodes.find(({ id }) => id === currentId)} />
+      ) : (
+        <CanvasControls nodes={nodes} />
+      )}
     </div>
   );
 }

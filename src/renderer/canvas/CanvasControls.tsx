@@ -1,6 +1,8 @@
 import { useViewportStore } from "@xyflow/react";
-import { Minus, Plus, Scan } from "lucide-react";
+import { LayoutGrid, Minus, Plus, Scan } from "lucide-react";
 import type { CanvasNode } from "../../protocol/workspace.ts";
+import { runCommand } from "../commands/registry.ts";
+import { shortcutOf } from "../commands/shortcuts.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { useCamera } from "./use-camera.ts";
 
@@ -22,8 +24,15 @@ export function CanvasControls({ nodes }: { nodes: CanvasNode[] }) {
       <IconButton
         icon={Scan}
         label="Fit view"
+        keys={shortcutOf("fit")}
         disabled={nodes.length === 0}
         onClick={() => camera.fit(nodes.map((node) => node.frame))}
+      />
+      <IconButton
+        icon={LayoutGrid}
+        label="Tidy into a grid"
+        disabled={nodes.length < 2}
+        onClick={() => runCommand("tidy")}
       />
     </div>
   );

@@ -1,28 +1,23 @@
-import { Pencil, X } from "lucide-react";
-import { useState } from "react";
+import { Maximize2, Minimize2, Pencil, X } from "lucide-react";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { NodeFacts } from "../agents/NodeFacts.tsx";
+import { shortcutOf } from "../commands/shortcuts.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { closeNode } from "../ending/requests.ts";
 import { PinButton } from "../sleep/PinButton.tsx";
-import { sleepSession } from "../sleep/requests.ts";
 import { SleepButton } from "../sleep/SleepButton.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { RenameField } from "../ui/RenameField.tsx";
-import { showToast } from "../ui/toasts.ts";
 import { usePending } from "../ui/use-pending.ts";
 import { focusTerminal } from "../workspace/navigation.ts";
+import { sleepNode, startRenaming, toggleMaximised } from "./actions.ts";
+import { useSelection } from "./selection.ts";
 
 export function NodeHeader({ node }: { node: CanvasNode }) {
   const { id: nodeId, title, state } = node;
-  const [renaming, setRenaming] = useState(false);
+  const renaming = useSelection(({ renamingId }) => renamingId === nodeId);
+  const maximised = useSelection((selection) => selection.maximised);
   const [closing, run] = usePending();
-
-  async function sleep() {
-    const report = await sleepSession(node.session, title);
-    // A clean sleep needs no words: the node itself says what it gave back.
-    if (report && report.tone !== "success") showToast(report);
-  }
 
   return (
     <div className="node-header">
@@ -35,7 +30,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
             callOrReport("Could not rename the terminal", "node.rename", { nodeId, title })
           }
           onClose={(by) => {
-            setRenaming(false);
+            useSelection.setState({ renamingId: null });
             if (by === "key") focusTerminal(nodeId);
           }}
         />
@@ -44,11 +39,8 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         <h2
           className="node-title truncate"
           title={node.session.name}
-          onClick={() => focusTerminal(nodeId)}
-          onDoubleClick={() => {
-            focusTerminal(null);
-            setRenaming(true);
-          }}
+          onClick={({ shiftKey }) => shiftKey || focusTerminal(nodeId)}
+          onDoubleClick={() => startRenaming(nodeId)}
         >
           {title}
         </h2>
@@ -57,12 +49,19 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         icon={Pencil}
         className="nodrag node-rename"
         label={`Rename ${title}`}
-        onClick={() => setRenaming(true)}
+        onClick={() => startRenaming(nodeId)}
       />
       <PinButton node={node} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}
-      {state === "live" && <SleepButton name={title} onSleep={sleep} />}
+      {state === "live" && <SleepButton name={title} onSleep={() => sleepNode(node)} />}
+      <IconButton
+        icon={maximised ? Minimize2 : Maximize2}
+        className="nodrag"
+        label={maximised ? `Return ${title} to the canvas` : `Maximise ${title}`}
+        keys={shortcutOf("maximise")}
+        onClick={() => toggleMaximised(nodeId)}
+      />
       <IconButton
         icon={X}
         className="nodrag destructive"

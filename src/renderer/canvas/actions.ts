@@ -1,7 +1,10 @@
-import type { Frame, Project } from "../../protocol/workspace.ts";
+import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
 import { call, callOrReport } from "../connection/connection.ts";
 import { confirm } from "../ending/question.ts";
-import { travelTo } from "../workspace/navigation.ts";
+import { sleepSession } from "../sleep/requests.ts";
+import { showToast } from "../ui/toasts.ts";
+import { focusTerminal, travelTo, useNavigation } from "../workspace/navigation.ts";
+import { useSelection } from "./selection.ts";
 
 export async function addTerminal(projectId: string, frame?: Frame): Promise<void> {
   const reply = await callOrReport("Could not start a terminal", "node.create", {
@@ -29,4 +32,20 @@ export async function addAgent({ id: projectId, machine }: Project, agent: strin
     agent,
   });
   if (reply.ok) travelTo(reply);
+}
+
+export async function sleepNode({ session, title }: CanvasNode): Promise<void> {
+  const report = await sleepSession(session, title);
+  // A clean sleep needs no words: the node itself says what it gave back.
+  if (report && report.tone !== "success") showToast(report);
+}
+
+export function startRenaming(nodeId: string): void {
+  focusTerminal(null);
+  useSelection.setState({ renamingId: nodeId });
+}
+
+export function toggleMaximised(nodeId: string): void {
+  useSelection.setState(({ maximised }) => ({ currentId: nodeId, maximised: !maximised }));
+  useNavigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
 }

@@ -5,7 +5,9 @@ export type Size = { width: number; height: number };
 export const MIN_ZOOM = 0.05;
 export const MAX_ZOOM = 2;
 /** Further out, text is a blur, and attaching the hundreds of terminals that fit would stall the window. */
-export const TERMINAL_ZOOM = 0.3;
+export const TERMINAL_ZOOM = 0.4;
+/** Further out, a card has no room for its last lines. */
+const CARD_ZOOM = 0.17;
 const READABLE_ZOOM = 0.6;
 
 /** The bottom margin is the strip that the pill and the canvas controls sit in. */
@@ -71,4 +73,15 @@ export function revealing(frame: Frame, viewport: Viewport, size: Size): Viewpor
 export function isInView(frame: Frame, viewport: Viewport, size: Size): boolean {
   const { x, y, width, height } = onScreen(frame, viewport);
   return x < size.width && y < size.height && x + width > 0 && y + height > 0;
+}
+
+/** How much of a node is worth drawing. */
+export function detailOf(
+  frame: Frame,
+  viewport: Viewport,
+  size: Size,
+): "none" | "title" | "card" | "terminal" {
+  if (!isInView(frame, viewport, size)) return "none";
+  if (viewport.zoom >= TERMINAL_ZOOM) return "terminal";
+  return viewport.zoom >= CARD_ZOOM ? "card" : "title";
 }

@@ -32,12 +32,15 @@ export function draftFrame(nodeId: string, change: Partial<Frame>): void {
   useDrafts.setState({ [nodeId]: frame });
 }
 
-export async function saveDraft(nodeId: string): Promise<void> {
-  const frame = useDrafts.getState()[nodeId];
-  if (!frame) return;
-  const reply = await callOrReport("Could not save the layout", "node.move", { moves: [{ nodeId, frame }] });
-  if (!reply.ok || sameFrame(frame, storedFrame(nodeId))) dropDraft(nodeId, frame);
-  else saved.set(nodeId, frame);
+export async function saveDrafts(nodeIds: string[]): Promise<void> {
+  const drafts = useDrafts.getState();
+  const moves = nodeIds.flatMap((nodeId) => (drafts[nodeId] ? [{ nodeId, frame: drafts[nodeId] }] : []));
+  if (moves.length === 0) return;
+  const reply = await callOrReport("Could not save the layout", "node.move", { moves });
+  for (const { nodeId, frame } of moves) {
+    if (!reply.ok || sameFrame(frame, storedFrame(nodeId))) dropDraft(nodeId, frame);
+    else saved.set(nodeId, frame);
+  }
 }
 
 // Dropping a draft before the snapshot that holds it would show the old place for a moment.

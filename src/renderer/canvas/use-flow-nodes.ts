@@ -1,16 +1,17 @@
-import type { Node, OnNodesChange } from "@xyflow/react";
-import { useCallback, useMemo, useState } from "react";
+import type { Node, NodeChange } from "@xyflow/react";
+import { useMemo } from "react";
 import type { CanvasNode, Frame } from "../../protocol/workspace.ts";
-import { draftFrame, saveDraft, useDrafts } from "./drafts.ts";
+import { draftFrame, saveDrafts, useDrafts } from "./drafts.ts";
+import { setSelected, useSelection } from "./selection.ts";
 
 export type FlowNode = Node<{ node: CanvasNode; frame: Frame }, "terminal">;
 
 const lastBuilt = new WeakMap<CanvasNode, FlowNode>();
 
 /** React Flow draws a node again whenever its object is new, so an unchanged one keeps its object. */
-function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean): FlowNode {
+function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: number): FlowNode {
   const last = lastBuilt.get(node);
-  if (last?.data.frame === frame && last.selected === selected) return last;
+  if (last?.data.frame === frame && last.selected === selected && last.zIndex === zIndex) return last;
   const { x, y, width, height } = frame;
   const built: FlowNode = {
     id: node.id,
@@ -21,35 +22,38 @@ function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean): FlowNode
     height,
     measured: { width, height },
     selected,
-    dragHandle: ".node-header",
+    zIndex,
+    dragHandle: ".node-header, .node-card",
     ariaLabel: node.title,
   };
   lastBuilt.set(node, built);
   return built;
 }
 
-export function useFlowNodes(nodes: CanvasNode[]) {
+export function useFlowNodes(nodes: CanvasNode[]): FlowNode[] {
   const drafts = useDrafts();
-  const [selectedId, select] = useState<string | null>(null);
-
-  const flowNodes = useMemo(
-    () => nodes.map((node) => toFlowNode(node, drafts[node.id] ?? node.frame, node.id === selectedId)),
-    [nodes, drafts, selectedId],
+  const { selected, currentId } = useSelection();
+  return useMemo(
+    () =>
+      nodes.map((node) =>
+        toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), node.id === currentId ? 1 : 0),
+      ),
+    [nodes, drafts, selected, currentId],
   );
+}
 
-  const onNodesChange: OnNodesChange<FlowNode> = useCallback((changes) => {
-    for (const change of changes) {
-      if (change.type === "select" && change.selected) {
-        select(change.id);
-      } else if (change.type === "position") {
-        if (change.position) draftFrame(change.id, change.position);
-        if (change.dragging === false) void saveDraft(change.id);
-      } else if (change.type === "dimensions") {
-        if (change.resizing && change.dimensions) draftFrame(change.id, change.dimensions);
-        if (change.resizing === false) void saveDraft(change.id);
-      }
+export function onNodesChange(changes: Iterable<NodeChange<FlowNode>>): void {
+  const settled: string[] = [];
+  for (const change of changes) {
+    if (change.type === "select") {
+      setSelected(change.id, change.selected);
+    } else if (change.type === "position") {
+      if (change.position) draftFrame(change.id, change.position);
+      if (change.dragging === false) settled.push(change.id);
+    } else if (change.type === "dimensions") {
+      if (change.resizing && change.dimensions) draftFrame(change.id, change.dimensions);
+      if (change.resizing === false) settled.push(change.id);
     }
-  }, []);
-
-  return { flowNodes, onNodesChange, select };
+  }
+  void saveDrafts(settled);
 }

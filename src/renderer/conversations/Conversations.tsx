@@ -18,6 +18,7 @@ export function Conversations({ project }: { project: Project }) {
   return (
     <PopoverMenu
       label="Conversations"
+      command="conversations"
       trigger={
         <button type="button" className="button quiet" aria-label="Conversations" title="Conversations">
           <MessagesSquare /> <span className="when-wide">Conversations</span>

@@ -22,14 +22,19 @@ import { describeTotal } from "./usage.ts";
 import { useSweep } from "./use-sweep.ts";
 import "./panel.css";
 
-type Props = { machine: string; frame: RefObject<HTMLElement | null>; onTravel(): void };
+type Props = {
+  machine: string;
+  frame: RefObject<HTMLElement | null>;
+  freeing: boolean;
+  onFreeing(freeing: boolean): void;
+  onTravel(): void;
+};
 
-export function MemoryPanel({ machine, frame, onTravel }: Props) {
+export function MemoryPanel({ machine, frame, freeing, onFreeing, onTravel }: Props) {
   const { reply, sweeping, refresh } = useSweep(machine);
   const label = useReadings((readings) => readings[machine]?.label);
   const project = useActiveProject();
   const [result, setResult] = useState<Report | null>(null);
-  const [freeing, setFreeing] = useState(false);
   const mounted = useRef(true);
 
   useEffect(
@@ -89,7 +94,7 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
         </div>
         {sessions.length > 0 && <Total sessions={sessions} />}
         {reply?.ok && (
-          <button type="button" className="button panel-free" onClick={() => setFreeing(true)}>
+          <button type="button" className="button panel-free" onClick={() => onFreeing(true)}>
             Free memory…
           </button>
         )}
@@ -113,12 +118,7 @@ export function MemoryPanel({ machine, frame, onTravel }: Props) {
       )}
       {reply?.ok && <SweepList machine={machine} sweep={reply} actions={actions} />}
       {freeing && (
-        <FreeSheet
-          machine={machine}
-          sessions={sessions}
-          onFreed={refresh}
-          onClose={() => setFreeing(false)}
-        />
+        <FreeSheet machine={machine} sessions={sessions} onFreed={refresh} onClose={() => onFreeing(false)} />
       )}
     </>
   );

@@ -1,6 +1,7 @@
 import { MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useRef } from "react";
+import { useRef, useState } from "react";
+import { useCommand } from "../commands/registry.ts";
 import { useQuestion } from "../ending/question.ts";
 import { usePopover } from "../ui/use-popover.ts";
 import { MemoryPanel } from "./MemoryPanel.tsx";
@@ -22,7 +23,13 @@ function keepOpenForConfirmation(event: Event) {
 
 export function MemoryPill({ machine }: { machine: string }) {
   const reading = useReadings((readings) => readings[machine]);
-  const { open, setOpen, leave, onCloseAutoFocus } = usePopover();
+  const { open, setOpen, leave, onCloseAutoFocus } = usePopover("memory");
+  const [freeing, setFreeing] = useState(false);
+  useCommand("free", () => {
+    setOpen(true);
+    setFreeing(true);
+  });
+  if (freeing && !open) setFreeing(false);
   const pill = useRef<HTMLButtonElement>(null);
   const panel = useRef<HTMLDivElement>(null);
 
@@ -68,7 +75,13 @@ export function MemoryPill({ machine }: { machine: string }) {
           onFocusOutside={(event) => event.preventDefault()}
           onPointerDownOutside={keepOpenForConfirmation}
         >
-          <MemoryPanel machine={machine} frame={panel} onTravel={leave} />
+          <MemoryPanel
+            machine={machine}
+            frame={panel}
+            freeing={freeing}
+            onFreeing={setFreeing}
+            onTravel={leave}
+          />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

@@ -1,16 +1,21 @@
 import { Dialog } from "radix-ui";
 import { type ReactElement, type SyntheticEvent, useState } from "react";
+import type { CommandName } from "../../protocol/commands.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { addTerminal } from "../canvas/actions.ts";
+import { useCommand } from "../commands/registry.ts";
 import { call } from "../connection/connection.ts";
 import { Message } from "../ui/Message.tsx";
 import { usePending } from "../ui/use-pending.ts";
 import { showProject } from "../workspace/navigation.ts";
 import { FolderField } from "./FolderField.tsx";
 
-/** `children` is the button that opens it. */
-export function NewProjectDialog({ machine, children }: { machine: string; children: ReactElement }) {
+type Props = { machine: string; command?: CommandName; children: ReactElement };
+
+/** `children` is the button that opens it, as `command` does. */
+export function NewProjectDialog({ machine, command, children }: Props) {
   const [open, setOpen] = useState(false);
+  useCommand(command, () => setOpen(true));
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>{children}</Dialog.Trigger>

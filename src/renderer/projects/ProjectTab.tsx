@@ -2,6 +2,7 @@ import { Archive, ChevronDown, Pencil, Trash2 } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import type { Project } from "../../protocol/workspace.ts";
+import { useCommand } from "../commands/registry.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { deleteProject } from "../ending/requests.ts";
 import { RenameField } from "../ui/RenameField.tsx";
@@ -14,6 +15,10 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   const renameChosen = useRef(false);
   const [menuOpen, setMenuOpen] = useState(false);
   const [renaming, setRenaming] = useState(false);
+  const close = () =>
+    callOrReport("Could not close the project", "project.update", { projectId, open: false });
+  useCommand("rename-project", active && (() => setRenaming(true)));
+  useCommand("close-project", active && close);
 
   useEffect(() => {
     if (active) tab.current?.scrollIntoView({ inline: "nearest", block: "nearest" });
@@ -77,12 +82,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
             >
               <Pencil /> Rename
             </DropdownMenu.Item>
-            <DropdownMenu.Item
-              className="menu-item"
-              onSelect={() =>
-                callOrReport("Could not close the project", "project.update", { projectId, open: false })
-              }
-            >
+            <DropdownMenu.Item className="menu-item" onSelect={close}>
               <Archive /> Close <span className="menu-hint">keeps its sessions</span>
             </DropdownMenu.Item>
             <DropdownMenu.Separator className="menu-separator" />

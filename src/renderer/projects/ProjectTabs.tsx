@@ -18,7 +18,7 @@ export function ProjectTabs({ machine }: { machine: string }) {
             <ProjectTab key={project.id} project={project} active={project.id === activeProjectId} />
           ))}
       </ul>
-      <NewProjectDialog machine={machine}>
+      <NewProjectDialog machine={machine} command="new-project">
         <IconButton icon={Plus} label="New project" />
       </NewProjectDialog>
     </nav>

@@ -1,13 +1,13 @@
 import { Pin } from "lucide-react";
 import type { CanvasNode } from "../../protocol/workspace.ts";
-import { callOrReport } from "../connection/connection.ts";
 import { IconButton } from "../ui/IconButton.tsx";
+import { togglePin } from "./requests.ts";
 import "./sleep.css";
 
 export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?(): void }) {
-  const { id: nodeId, title, pinned } = node;
+  const { title, pinned } = node;
   async function toggle() {
-    const reply = await callOrReport("Could not change the pin", "node.pin", { nodeId, pinned: !pinned });
+    const reply = await togglePin(node);
     if (reply.ok) onChanged?.();
   }
   return (

@@ -10,7 +10,7 @@ import { useWakeFailures, wakeInPlace } from "./waking.ts";
 import "./sleep.css";
 
 /** Asleep, or exited with a conversation that is still to be resumed. */
-export function RestingNode({ node, inView }: { node: CanvasNode; inView: boolean }) {
+export function RestingNode({ node }: { node: CanvasNode }) {
   const wakeFailure = useWakeFailures((failures) => failures[node.session.life]);
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
   const [screenFailure, setScreenFailure] = useState<string | null>(null);
@@ -26,7 +26,7 @@ export function RestingNode({ node, inView }: { node: CanvasNode; inView: boolea
     <div className="resting" data-failed={failure !== null}>
       {/* biome-ignore lint/a11y: the keyboard has the Wake button, and any key on the node */}
       <div className="resting-screen" onClick={failure === null ? () => wakeInPlace(node) : undefined}>
-        {inView && <LastScreen nodeId={node.id} onFailure={setScreenFailure} />}
+        <LastScreen nodeId={node.id} onFailure={setScreenFailure} />
         {screenFailure && <p className="list-remark">Its last screen could not be read. {screenFailure}</p>}
       </div>
       <div className="resting-bar">

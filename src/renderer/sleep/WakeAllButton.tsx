@@ -1,6 +1,7 @@
 import { LoaderCircle, Sun } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { plural } from "../../protocol/format.ts";
+import { useCommand } from "../commands/registry.ts";
 import { usePending } from "../ui/use-pending.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { wakeAll } from "./waking.ts";
@@ -10,6 +11,8 @@ export function WakeAllButton() {
     useShallow(({ nodes }) => nodes.filter(({ state }) => state === "asleep").map(({ id }) => id)),
   );
   const [waking, run] = usePending();
+  const wake = () => run(() => wakeAll(nodeIds));
+  useCommand("wake-all", nodeIds.length > 0 && wake);
   if (nodeIds.length === 0 && !waking) return null;
   return (
     <button
@@ -17,7 +20,7 @@ export function WakeAllButton() {
       className="button small quiet"
       title={`${plural(nodeIds.length, "node is", "nodes are")} asleep. They wake a few at a time, while memory lasts.`}
       aria-busy={waking}
-      onClick={() => run(() => wakeAll(nodeIds))}
+      onClick={wake}
     >
       {waking ? <LoaderCircle className="spinning" /> : <Sun />} Wake all
     </button>

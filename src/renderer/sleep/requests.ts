@@ -1,6 +1,7 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { Session } from "../../protocol/sessions.ts";
-import { call } from "../connection/connection.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { call, callOrReport } from "../connection/connection.ts";
 import { confirm } from "../ending/question.ts";
 import type { Report } from "../ui/Message.tsx";
 import { reportOnSleep, reportOnSleeps } from "./reports.ts";
@@ -35,3 +36,6 @@ export async function sleepSessions(sessions: Session[], mode: "asked" | "forced
   }));
   return reportOnSleeps(await Promise.all(sleeps));
 }
+
+export const togglePin = ({ id: nodeId, pinned }: CanvasNode) =>
+  callOrReport("Could not change the pin", "node.pin", { nodeId, pinned: !pinned });

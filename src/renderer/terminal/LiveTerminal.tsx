@@ -1,22 +1,32 @@
 import { ExternalLink, Unplug } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
+import { create } from "zustand";
 import { useConnection } from "../connection/connection.ts";
+import { FindBar } from "../find/FindBar.tsx";
+import { closeFind, useFinding } from "../find/finding.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { focusTerminal, useNavigation } from "../workspace/navigation.ts";
 import { type Interruption, TerminalScreen } from "./terminal-screen.ts";
 import "./terminal.css";
 
-/** Holds an xterm and a stream only while in view. An interrupted stream waits for the user. */
-export function LiveTerminal({ nodeId, inView }: { nodeId: string; inView: boolean }) {
-  const [interruption, setInterruption] = useState<Interruption | null>(null);
+/** By run. They outlast the terminal, so that panning back to it does not take it from another program. */
+const useInterruptions = create<Record<string, Interruption | null>>(() => ({}));
 
-  // A failure belongs to the connection that it happened on. The next one gets its own try.
-  useEffect(
-    () => useConnection.subscribe(() => setInterruption((last) => (last?.why === "elsewhere" ? last : null))),
-    [],
+// A failure belongs to the connection that it happened on. The next one gets its own try.
+useConnection.subscribe(() => {
+  const lasting = Object.entries(useInterruptions.getState()).filter(([, last]) => last?.why === "elsewhere");
+  useInterruptions.setState(Object.fromEntries(lasting), true);
+});
+
+/** Holds an xterm and a stream for as long as it is mounted. An interrupted stream waits for the user. */
+export function LiveTerminal({ nodeId, life }: { nodeId: string; life: string }) {
+  const interruption = useInterruptions((interruptions) => interruptions[life]);
+  const setInterruption = useCallback(
+    (next: Interruption | null) => useInterruptions.setState({ [life]: next }),
+    [life],
   );
 
-  if (!interruption) return inView && <AttachedTerminal nodeId={nodeId} onInterrupted={setInterruption} />;
+  if (!interruption) return <AttachedTerminal nodeId={nodeId} onInterrupted={setInterruption} />;
 
   const elsewhere = interruption.why === "elsewhere";
   function attachAgain() {
@@ -45,6 +55,9 @@ function AttachedTerminal({ nodeId, onInterrupted }: Props) {
   const [screen, setScreen] = useState<TerminalScreen | null>(null);
   const client = useConnection((connection) => connection.client);
   const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
+  const finding = useFinding((state) => state.nodeId === nodeId);
+
+  useEffect(() => () => closeFind(nodeId), [nodeId]);
 
   useEffect(() => {
     if (!host.current) return;
@@ -64,5 +77,10 @@ function AttachedTerminal({ nodeId, onInterrupted }: Props) {
     focusTerminal(null);
   }, [screen, wantsFocus]);
 
-  return <div ref={host} className="terminal-host" data-connected={client !== null} />;
+  return (
+    <>
+      <div ref={host} className="terminal-host" data-connected={client !== null} />
+      {finding && <FindBar nodeId={nodeId} />}
+    </>
+  );
 }

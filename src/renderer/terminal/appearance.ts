@@ -24,7 +24,7 @@ function currentTheme(): ITheme {
 /** xterm cannot read CSS variables, so the tokens are copied to it. `refit` runs after each later change. */
 export function followAppearance(terminal: Terminal, signal: AbortSignal, refit: () => void): void {
   const apply = () => {
-    const { fontFamily, fontSize } = useAppearance.getState();
+    const { scheme, fontFamily, fontSize } = useAppearance.getState();
     const chosen = (fontFamily?.split(",") ?? []).map((name) =>
       JSON.stringify(name.trim().replace(/["']/g, "")),
     );
@@ -33,6 +33,8 @@ export function followAppearance(terminal: Terminal, signal: AbortSignal, refit:
       fontFamily: [...chosen, token("--font-mono")].join(", "),
       fontSize,
       lineHeight: 1.15,
+      // Most programs choose their colours for a dark background.
+      minimumContrastRatio: scheme === "light" ? 4.5 : 1,
     };
   };
   apply();

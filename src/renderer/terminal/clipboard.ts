@@ -15,7 +15,7 @@ export async function copy(text: string): Promise<void> {
   }
 }
 
-function paste(terminal: Terminal, text: string): void {
+export function paste(terminal: Terminal, text: string): void {
   if (text.length > LONGEST_PASTE) {
     const [length, limit] = [text.length, LONGEST_PASTE].map((count) => count.toLocaleString("en"));
     const detail = `The clipboard holds ${length} characters, and one paste takes at most ${limit}.`;

@@ -7,6 +7,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import { followAppearance } from "./appearance.ts";
 import { connectClipboard } from "./clipboard.ts";
+import { acceptDrops } from "./drop.ts";
 import { handleKeys } from "./keys.ts";
 import { enableLinks } from "./links.ts";
 import { correctMouseForZoom, shareWheelWithCanvas } from "./mouse.ts";
@@ -47,6 +48,7 @@ export class TerminalScreen {
     handleKeys(terminal);
     enableLinks(terminal, host);
     connectClipboard(terminal, host, signal);
+    acceptDrops(terminal, host, signal);
     correctMouseForZoom(terminal);
     shareWheelWithCanvas(host, signal);
 

@@ -2,9 +2,9 @@ import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import type { ComponentProps } from "react";
 
-type Props = ComponentProps<"button"> & { icon: LucideIcon; label: string; busy?: boolean };
+type Props = ComponentProps<"button"> & { icon: LucideIcon; label: string; keys?: string; busy?: boolean };
 
-export function IconButton({ icon: Icon, label, busy = false, className = "", ...rest }: Props) {
+export function IconButton({ icon: Icon, label, keys, busy = false, className = "", ...rest }: Props) {
   return (
     <Tooltip.Root>
       {/* A tooltip opened by focus would swallow the Esc that is meant for the panel or dialog around it. */}
@@ -22,6 +22,7 @@ export function IconButton({ icon: Icon, label, busy = false, className = "", ..
       <Tooltip.Portal>
         <Tooltip.Content className="tooltip" sideOffset={6} collisionPadding={8}>
           {label}
+          {keys && <span className="tooltip-keys">{keys}</span>}
         </Tooltip.Content>
       </Tooltip.Portal>
     </Tooltip.Root>

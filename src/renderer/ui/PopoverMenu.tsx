@@ -1,11 +1,14 @@
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
+import type { CommandName } from "../../protocol/commands.ts";
 import { usePopover } from "./use-popover.ts";
 import "./popover-menu.css";
 
 type Props = {
   label: string;
   trigger: ReactNode;
+  /** The command that opens it. */
+  command?: CommandName;
   /** Mounted only while open. `leave` closes it after the focus was sent elsewhere. */
   children(leave: () => void): ReactNode;
 };
@@ -15,8 +18,8 @@ function keepOpenForDialog(event: Event) {
   if (event.target instanceof Element && event.target.closest(".dialog, .scrim")) event.preventDefault();
 }
 
-export function PopoverMenu({ label, trigger, children }: Props) {
-  const { open, setOpen, leave, onCloseAutoFocus } = usePopover();
+export function PopoverMenu({ label, trigger, command, children }: Props) {
+  const { open, setOpen, leave, onCloseAutoFocus } = usePopover(command);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger asChild>{trigger}</Popover.Trigger>

@@ -1,9 +1,12 @@
 import { useCallback, useEffect, useRef, useState } from "react";
+import type { CommandName } from "../../protocol/commands.ts";
+import { useCommand } from "../commands/registry.ts";
 
-/** The open state of a popover that floats over the canvas. */
-export function usePopover() {
+/** The open state of a popover that floats over the canvas. `command` toggles it. */
+export function usePopover(command?: CommandName) {
   const [open, setOpen] = useState(false);
   const focusMoved = useRef(false);
+  useCommand(command, () => setOpen(!open));
 
   /** Closes without handing the focus back to the trigger, since it has gone somewhere better. */
   const leave = useCallback(() => {

@@ -1,0 +1,74 @@
+type Command = {
+  label: string;
+  /** Where the native menu has it. */
+  menu?: "File" | "Terminal" | "View" | "Go" | "Help";
+  /** Electron accelerators. Elsewhere than on macOS they hold Ctrl and Shift, since Ctrl alone is the shell's. */
+  mac?: string;
+  elsewhere?: string;
+};
+
+const keys = (key: string) => ({ mac: `Cmd+${key}`, elsewhere: `Ctrl+Shift+${key}` });
+const shiftedKeys = (key: string) => ({ mac: `Shift+Cmd+${key}`, elsewhere: `Ctrl+Shift+${key}` });
+
+const DECLARED = {
+  "new-terminal": { label: "New terminal", menu: "File", ...keys("T") },
+  "new-project": { label: "New project…", menu: "File" },
+  "new-window": { label: "New window", menu: "File", ...keys("N") },
+  conversations: { label: "Resume a conversation…", menu: "File" },
+  "rename-project": { label: "Rename project", menu: "File" },
+  "close-project": { label: "Close project", menu: "File" },
+  "delete-project": { label: "Delete project…", menu: "File" },
+  settings: { label: "Settings", menu: "File", ...keys(",") },
+
+  find: { label: "Find in terminal", menu: "Terminal", ...keys("F") },
+  maximise: { label: "Maximise or return", menu: "Terminal", ...shiftedKeys("Enter") },
+  rename: { label: "Rename terminal", menu: "Terminal" },
+  pin: { label: "Pin or unpin terminal", menu: "Terminal" },
+  sleep: { label: "Put terminal to sleep", menu: "Terminal" },
+  wake: { label: "Wake or restart terminal", menu: "Terminal" },
+  close: { label: "Close terminal", menu: "Terminal", ...keys("W") },
+  "wake-all": { label: "Wake all", menu: "Terminal" },
+  "close-idle": { label: "Close idle sessions…", menu: "Terminal" },
+  "close-all": { label: "Close all sessions…", menu: "Terminal" },
+
+  memory: { label: "Session memory", menu: "View", ...shiftedKeys("M") },
+  free: { label: "Free memory…", menu: "View" },
+  history: { label: "History and log", menu: "View" },
+  sidebar: { label: "Show or hide the sidebar", menu: "View", ...keys("B") },
+  board: { label: "Show or hide the board", menu: "View" },
+  minimap: { label: "Show or hide the minimap", menu: "View" },
+  "zoom-in": { label: "Zoom in", menu: "View", mac: "Cmd+=" },
+  "zoom-out": { label: "Zoom out", menu: "View", mac: "Cmd+-" },
+  "reset-zoom": { label: "Reset zoom", menu: "View", mac: "Cmd+0" },
+  fit: { label: "Fit view", menu: "View", ...keys("9") },
+  "select-all": { label: "Select all terminals", menu: "View" },
+  tidy: { label: "Tidy into a grid", menu: "View" },
+  "undo-tidy": { label: "Undo tidy", menu: "View" },
+  "theme-light": { label: "Theme: light" },
+  "theme-dark": { label: "Theme: dark" },
+  "theme-system": { label: "Theme: follow the system" },
+
+  palette: { label: "Command palette", menu: "Go", ...shiftedKeys("P") },
+  "next-needing-you": { label: "Next that needs you", menu: "Go", ...shiftedKeys("J") },
+  "next-terminal": { label: "Next terminal", menu: "Go", ...keys("]") },
+  "previous-terminal": { label: "Previous terminal", menu: "Go", ...keys("[") },
+  "next-project": { label: "Next project", menu: "Go", mac: "Shift+Cmd+]", elsewhere: "Ctrl+Shift+PageDown" },
+  "previous-project": {
+    label: "Previous project",
+    menu: "Go",
+    mac: "Shift+Cmd+[",
+    elsewhere: "Ctrl+Shift+PageUp",
+  },
+
+  shortcuts: { label: "Keyboard shortcuts", menu: "Help", ...keys("/") },
+} satisfies Record<string, Command>;
+
+export type CommandName = keyof typeof DECLARED;
+
+/** What a window can be told to do. Its keys, its palette and the native menu are all made from this. */
+export const COMMANDS: Record<CommandName, Command> = DECLARED;
+export const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
+
+/** The desktop shell raises these on the page. Their `detail` is a command's name, and paths as JSON. */
+export const COMMAND_EVENT = "moorage:command";
+export const DROPPED_PATHS_EVENT = "moorage:dropped-paths";

@@ -1,0 +1,36 @@
+import { MiniMap, type MiniMapNodeProps, useReactFlow } from "@xyflow/react";
+import { memo } from "react";
+import { useStatuses } from "../sessions/statuses.ts";
+
+const SIZE = { width: 168, height: 104 };
+
+export const Minimap = memo(function Minimap() {
+  const flow = useReactFlow();
+  return (
+    <MiniMap
+      className="minimap"
+      ariaLabel="Minimap"
+      {...SIZE}
+      nodeComponent={MinimapNode}
+      pannable
+      onClick={(_, { x, y }) => flow.setCenter(x, y, { zoom: flow.getZoom() })}
+    />
+  );
+});
+
+/** Beside its tint, one that needs you has a diamond, one that works a dot, and one asleep no fill. */
+function MinimapNode({ id, x, y, width, height }: MiniMapNodeProps) {
+  const turn = useStatuses(({ byNode }) => (byNode.get(id)?.asleep ? "asleep" : byNode.get(id)?.turn));
+  const [middleX, middleY, reach] = [x + width / 2, y + height / 2, Math.min(width, height) / 3];
+  return (
+    <g className="minimap-node" data-turn={turn ?? "none"}>
+      <rect x={x} y={y} width={width} height={height} rx={24} />
+      {turn === "working" && <circle cx={middleX} cy={middleY} r={reach / 2} />}
+      {turn === "needs-you" && (
+        <path
+          d={`M${middleX} ${middleY - reach}l${reach} ${reach} ${-reach} ${reach} ${-reach} ${-reach}z`}
+        />
+      )}
+    </g>
+  );
+}
