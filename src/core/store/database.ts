@@ -15,9 +15,13 @@ const damaged = (path: string, detail: string) =>
   );
 
 /** Looks without writing, so that a file which we will not use stays as it is. Null if there is none yet. */
-function inspect(path: string): Database | null {
-  if (!statSync(path, { throwIfNoEntry: false })?.size) return null;
-  const database = openSqlite(path, { readonly: true });
+const inspect = (path: string): Database | null =>
+  statSync(path, { throwIfNoEntry: false })?.size
+    ? checked(path, openSqlite(path, { readonly: true }))
+    : null;
+
+/** Returns the database if this version can use it, and otherwise closes it. */
+function checked(path: string, database: Database): Database {
   try {
     const verdict = database.pragma("quick_check(1)", { simple: true });
     if (verdict !== "ok") throw damaged(path, String(verdict).replace(/\s+/g, " "));
@@ -48,12 +52,24 @@ function migrate(database: Database): Database {
   return database;
 }
 
+function connectForWriting(path: string): Database {
+  try {
+    const existing = inspect(path);
+    existing?.close();
+    if (!existing) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+    return openSqlite(path, {});
+  } catch (error) {
+    if (codeOf(error) !== "SQLITE_IOERR_SHMSIZE") throw error;
+    // A full disk has no room for the log's index, and a kill must still work. A sole user keeps it in memory.
+    const database = openSqlite(path, {});
+    database.pragma("locking_mode = EXCLUSIVE");
+    return checked(path, database);
+  }
+}
+
 /** Only for the holder of the supervisor's lock. */
 export function openForWriting(path: string): Database {
-  const existing = inspect(path);
-  existing?.close();
-  if (!existing) writeFileSync(path, "", { flag: "a", mode: 0o600 });
-  const database = openSqlite(path, {});
+  const database = connectForWriting(path);
   database.pragma("journal_mode = WAL");
   // Survives any crash of ours. A power cut can lose the last moments, and takes the sessions too.
   database.pragma("synchronous = NORMAL");
