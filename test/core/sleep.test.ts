@@ -165,9 +165,9 @@ describeWith(["tmux"], "sleep and wake", () => {
     const { name, id } = await idleAgent(box);
     const outcomes = new Set();
     for (let step = 1; ; step++) {
-      // Each call counts twice: before it runs, and after.
-      const strike = `echo >>${box.root}/calls; [ $(wc -l <${box.root}/calls) -ne ${step} ] || { kill -9 $PPID; exit; }`;
-      box.write("calls", "");
+      // Each call counts twice: before it runs, and after. Calls overlap, so `mkdir` hands out the numbers.
+      const count = `n=1; until mkdir ${box.root}/call-${step}-$n 2>/dev/null; do n=$((n + 1)); done`;
+      const strike = `${count}; [ $n -ne ${step} ] || { kill -9 $PPID; exit; }`;
       box.program(
         "tmux",
         `case "$*" in *nodeterm-rmt*) exec ${programs.tmux.path} "$@";; esac; ${strike}; ${programs.tmux.path} "$@"; status=$?; ${strike}; exit $status`,
