@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { expect } from "vitest";
-import { connect } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { MOORAGE, type Sandbox } from "../support/sandbox.ts";
@@ -42,9 +41,8 @@ describeIn("electron", "a bare moorage", () => {
   test("opens the desktop app, and quits with it", async ({ box }) => {
     const { ELECTRON_OVERRIDE_DIST_PATH } = process.env;
     const { child, printed } = startBare(box, { ...(await startDisplay()), ELECTRON_OVERRIDE_DIST_PATH });
-    const { seen } = await connect(box);
     // Only a window asks for the first terminal.
-    await expect.poll(() => seen.workspace.nodes).toHaveLength(1);
+    await expect.poll(() => box.sessionNames()).toHaveLength(1);
     child.kill("SIGTERM");
     await once(child, "exit");
     expect(printed.stdout).not.toContain("http://");

@@ -1,0 +1,41 @@
+// Runs the tests that depend on tmux's behaviour against several of its releases.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fromCondaForge } from "./conda.js";
+import { build, install, ROOT, say } from "./prepare.js";
+
+const VERSIONS = ["3.1", "3.3", "3.6"];
+const SUITE = [
+  ...["cli/kill", "cli/ls", "cli/new", "cli/tmux-version"],
+  ...["core/presence", "core/sleep", "core/terminals", "core/workspace"],
+].map((name) => `test/${name}.test.ts`);
+
+/** The package's own `bin` also holds ncurses' and OpenSSL's programs, which must not replace the system's. */
+function folderWithOnly(tmux) {
+  const folder = join(tmux, "../../tmux-only");
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(folder, "tmux"))) symlinkSync(tmux, join(folder, "tmux"));
+  return folder;
+}
+
+function passesWith(version, tests) {
+  const folder = folderWithOnly(fromCondaForge(`tmux=${version}`, "tmux"));
+  say(`testing with tmux ${version}.`);
+  const env = { ...process.env, PATH: folder + delimiter + process.env.PATH, MOORAGE_TEST_TMUX: version };
+  return spawnSync("npx", ["vitest", "run", ...tests], { cwd: ROOT, stdio: "inherit", env }).status === 0;
+}
+
+const words = process.argv.slice(2);
+const versions = words.filter((word) => /^\d\.\d+[a-z]?$/.test(word));
+const tests = words.filter((word) => !versions.includes(word));
+
+install();
+build();
+const failed = (versions.length > 0 ? versions : VERSIONS).filter(
+  (version) => !passesWith(version, tests.length > 0 ? tests : SUITE),
+);
+if (failed.length > 0) {
+  say(`tests failed with tmux ${failed.join(" and ")}.`);
+  process.exit(1);
+}
