@@ -95,7 +95,13 @@ describeIn("chromium", "the pill and the panel", () => {
 
     await button(page, "Refresh").click();
     await answerSweep(3, sweep([]));
-    await eventually(text).toEqual(["workstation", expect.any(String), "No sessions", expect.any(String)]);
+    await eventually(text).toEqual([
+      "workstation",
+      "Free memory…",
+      "The machine’s memory could not be measured.",
+      "No sessions",
+      "Start a terminal, and what it holds will show here.",
+    ]);
 
     await page.keyboard.press("Escape");
     await panel(page).waitFor({ state: "detached" });
