@@ -6,5 +6,6 @@ export function parseSize(text: string): number | null {
   const [, amount, unit] =
     /^(\d+(?:\.\d+|,\d{1,2})?|\.\d+)\s*([kmgt])(?:i?b?)$/.exec(text.trim().toLowerCase()) ?? [];
   if (!amount || !unit) return null;
-  return Math.round(Number(amount.replace(",", ".")) * 1024 ** (UNITS.indexOf(unit) + 1)) || null;
+  const bytes = Math.round(Number(amount.replace(",", ".")) * 1024 ** (UNITS.indexOf(unit) + 1));
+  return bytes > 0 && Number.isSafeInteger(bytes) ? bytes : null;
 }

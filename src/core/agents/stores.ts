@@ -4,13 +4,13 @@ import { runScript } from "../machine/script.ts";
 export type StoreFile = { path: string; modifiedAt: number; fields: Record<string, string | undefined> };
 
 /** An extended regular expression for the start of a JSON string that does not open with markup. */
-export const PROSE = '[^<#"]([^"\\\\]|\\\\.){0,200}';
+export const PROSE = '([^<#"\\\\]|\\\\.)([^"\\\\]|\\\\.){0,200}';
 export const ANY_TEXT = '([^"\\\\]|\\\\.)*';
 
 /** A match may be cut anywhere, even within an escape. */
 function decode(fragment: string): string | undefined {
   try {
-    return JSON.parse(`"${fragment.replace(/\\u[0-9a-f]{0,3}$/i, "")}"`);
+    return JSON.parse(`"${fragment.replace(/(\\\\)|\\u[0-9a-f]{0,3}$/gi, "$1")}"`);
   } catch {
     return undefined;
   }

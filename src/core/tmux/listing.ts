@@ -42,9 +42,12 @@ const NO_SERVER = /^(?:no server running on (.+)|error connecting to (.+) \(No s
 
 const UNREADABLE = "tmux printed a list of panes that could not be understood.";
 
+/** The fields from `sessionId` to `input`. */
+const IDS_AND_NUMBERS = /^\$\d+\t(?:\d+\t){5}%\d+\t-?\d+\t[^\t]*\t[01]\t\d*\t[01]{2}\t[^\t]*\t\d+\t/;
+
 function parseLine(line: string): Fields {
   const values = line.split("\t");
-  if (values.length !== FIELD_NAMES.length || !/^\$\d+\t\d+\t/.test(line)) {
+  if (values.length !== FIELD_NAMES.length || !IDS_AND_NUMBERS.test(line)) {
     throw new Error(UNREADABLE);
   }
   const fields = {} as Fields;

@@ -7,11 +7,16 @@ import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
 
 /** `shell` is idle with a job in the background, which shows in the process table. */
-const TURNS: Record<string, Turn> = { busy: "working", waiting: "needs-you", idle: "idle", shell: "idle" };
-const PENDING: Record<string, string> = {
-  "wake-up": "a scheduled wake-up",
-  subagent: "a subagent in the background",
-};
+const TURNS = new Map<string | undefined, Turn>([
+  ["busy", "working"],
+  ["waiting", "needs-you"],
+  ["idle", "idle"],
+  ["shell", "idle"],
+]);
+const PENDING = new Map<string | undefined, string>([
+  ["wake-up", "a scheduled wake-up"],
+  ["subagent", "a subagent in the background"],
+]);
 
 const Status = z.object({
   sessionId: ConversationId,
@@ -79,9 +84,9 @@ export const claude: Agent = {
       // The file is empty for a moment while it is rewritten, which changes no conversation.
       if (!status) return { turn: "unknown" };
       return {
-        turn: TURNS[status.status ?? ""] ?? "unknown",
+        turn: TURNS.get(status.status) ?? "unknown",
         conversation: status.sessionId,
-        pending: PENDING[mail?.pending ?? ""],
+        pending: PENDING.get(mail?.pending),
         marker: String(status.promptedAt),
       };
     },

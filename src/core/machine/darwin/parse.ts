@@ -22,7 +22,7 @@ export function parseVmStat(text: string): number {
 }
 
 export function parseSwapUsage(text: string): Memory["swap"] {
-  const [, total, used] = /total = ([\d.,]+)M\s+used = ([\d.,]+)M/.exec(text) ?? [];
+  const [, total, used] = /total = (\d+[.,]?\d*)M\s+used = (\d+[.,]?\d*)M/.exec(text) ?? [];
   if (!total || !used) return null;
   return {
     totalBytes: inBytes(total.replace(",", "."), "M"),
@@ -67,7 +67,7 @@ export function parseTop(text: string): Map<number, number> {
 export const PS_COLUMNS = "pid=,ppid=,pgid=,tpgid=,tty=,stat=,rss=,time=,lstart=,args=";
 
 const PS_LINE =
-  /^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(\S+) +(\d+) +([\d:.-]+) +\w{3} (\w{3} +\d+ \d\d:\d\d:\d\d \d{4})(?: +(.*))?$/;
+  /^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(\S+) +(\d+) +((?:\d+[:-])+\d+\.?\d*) +\w{3} (\w{3} +\d+ \d\d:\d\d:\d\d \d{4})(?: +(.*))?$/s;
 
 export type PsRow = Omit<ProcessRow, "boot" | "ports"> & { cpuMs: number };
 
@@ -134,7 +134,7 @@ export function parseLsof(text: string): Map<number, string[]> {
   const files = new Map<number, string[]>();
   let current: string[] = [];
   for (const line of text.split("\n")) {
-    if (line.startsWith("p")) {
+    if (/^p\d+$/.test(line)) {
       current = [];
       files.set(Number(line.slice(1)), current);
     } else if (line.startsWith("n")) current.push(line.slice(1));
