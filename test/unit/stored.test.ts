@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openForWriting } from "../../src/core/store/database.ts";
@@ -56,4 +56,49 @@ test("a setting is changed where it stands, and the rest of the file stays", ({ 
     values: { "reaper.batch": 5, "reaper.scope": "ours", "terminal.fontSize": 15 },
   });
   expect(readFileSync(path, "utf8")).toContain('// für später\r\n  "Reaper.Batch": 5,');
+});
+
+const AS_SAVED =
+  '{\r\n\t// für später\r\n\t"terminal": {\r\n\t\t"fontFamily": "Überall 等幅"\r\n\t}\r\n}\r\n';
+
+test("settings with a BOM, CRLF, tabs and non-ASCII text are read, and changed in the same style", ({
+  box,
+}) => {
+  const path = box.write("settings.json", `\ufeff${AS_SAVED}`, 0o600);
+  const settings = new SettingsFile(path, {});
+  expect(settings.read()).toMatchObject({
+    broken: null,
+    warnings: [],
+    values: { "terminal.fontFamily": "Überall 等幅" },
+  });
+  settings.set("terminal.fontSize", 15);
+  expect(readFileSync(path, "utf8")).toBe(AS_SAVED.replace('等幅"', '等幅",\r\n\t\t"fontSize": 15'));
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+});
+
+test.for(["utf16le", "latin1"] as const)(
+  "settings in %s are refused by name, and never rewritten",
+  (encoding, { box }) => {
+    const bytes = Buffer.from(`\ufeff${AS_SAVED}`, encoding);
+    const path = box.write("settings.json", bytes);
+    const settings = new SettingsFile(path, {});
+    expect(settings.read().broken).toBe(
+      "settings.json cannot be read: it is not UTF-8. Save it in that encoding.",
+    );
+    expect(() => settings.set("theme", "dark")).toThrow("UTF-8");
+    expect(readFileSync(path)).toEqual(bytes);
+  },
+);
+
+test("a warning names the entry of a list that is wrong, and an object where a value belongs", ({ box }) => {
+  const text = '{ "theme": {}, "agents": [{ "name": "goose" }, { "label": "No name" }] }';
+  expect(new SettingsFile(box.write("settings.json", text), {}).problems()).toEqual([
+    expect.stringMatching(/^theme must be .*, not \{\}\./),
+    expect.stringContaining('not {"label":"No name"}.'),
+  ]);
+});
+
+test("a change that a repeated key would hide is refused", ({ box }) => {
+  const settings = new SettingsFile(box.write("settings.json", '{ "watch": true, "watch": true }'), {});
+  expect(() => settings.set("watch", false)).toThrow("twice");
 });

@@ -12,11 +12,14 @@ export type ParsedSettings = Omit<SettingsState, "path">;
 const isObject = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+const isGroup = (path: string) => settingEntries.some(([name]) => name.startsWith(`${path.toLowerCase()}.`));
+
 /** `{ "reaper": { "batch": 4 } }` and `{ "reaper.batch": 4 }` are the same. */
 const flatten = (object: object, prefix = ""): [string, unknown][] =>
-  Object.entries(object).flatMap(([key, value]): [string, unknown][] =>
-    isObject(value) ? flatten(value, `${prefix}${key.trim()}.`) : [[prefix + key.trim(), value]],
-  );
+  Object.entries(object).flatMap(([key, value]): [string, unknown][] => {
+    const path = prefix + key.trim();
+    return isObject(value) && isGroup(path) ? flatten(value, `${path}.`) : [[path, value]];
+  });
 
 function parseFile(text: string): { entries: [string, unknown][]; broken: string | null } {
   const errors: ParseError[] = [];
@@ -50,7 +53,11 @@ export function parseSettings(text: string, environment: NodeJS.ProcessEnv): Par
     const parsed = given && schema.safeParse(given.value);
     if (override) result.overridden[name] = override.key;
     if (given && !parsed?.success) {
-      const value = JSON.stringify(given.value).slice(0, 60);
+      // Of a list, the entry that is wrong.
+      const [index] = parsed?.error?.issues[0]?.path ?? [];
+      const wrong =
+        Array.isArray(given.value) && typeof index === "number" ? given.value[index] : given.value;
+      const value = JSON.stringify(wrong).slice(0, 100);
       result.warnings.push(`${given.key} must be ${wants}, not ${value}. The default is used.`);
     }
     Object.assign(result.values, { [name]: parsed?.success ? parsed.data : fallback });
@@ -67,6 +74,10 @@ export function parseSettings(text: string, environment: NodeJS.ProcessEnv): Par
     result.warnings.push(`settings.json has "${key}", which is no setting.`);
   return result;
 }
+
+/** What the file gives for a setting, before that is checked. */
+export const givenIn = (text: string, name: SettingName): unknown =>
+  parseFile(text).entries.findLast(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
 
 /** Every path in the file that spells the start of a dotted name, with the rest of that name added. */
 function spellings(value: unknown, name: string): { path: string[]; missing: number }[] {

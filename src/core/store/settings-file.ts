@@ -1,9 +1,24 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify } from "jsonc-parser";
 import { reasonOf } from "../../protocol/reply.ts";
 import { SETTINGS, type SettingName, type Settings } from "../../protocol/settings.ts";
 import { Announcer } from "../support/announcer.ts";
-import { type ParsedSettings, parseSettings, pathOf } from "./parse-settings.ts";
+import { givenIn, type ParsedSettings, parseSettings, pathOf } from "./parse-settings.ts";
+
+/** Null if the file's shape keeps the change from counting, as a key that is there twice does. */
+function withSetting(text: string, name: SettingName, value: unknown): string | null {
+  try {
+    const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: 2 };
+    const changed = applyEdits(text, modify(text, pathOf(name, text), value, { formattingOptions }));
+    return isDeepStrictEqual(givenIn(changed, name), value) && !parseSettings(changed, {}).broken
+      ? changed
+      : null;
+  } catch {
+    return null;
+  }
+}
 
 /** settings.json, read again whenever it has changed. */
 export class SettingsFile {
@@ -54,16 +69,18 @@ export class SettingsFile {
 
     // The file may be a link into the user's dotfiles, and a full disk must not leave it half written.
     const path = existsSync(this.#path) ? realpathSync(this.#path) : this.#path;
-    const text = existsSync(path) ? this.#text() : "";
-    const edits = modify(text, pathOf(name, text), parsed.data, {
-      formattingOptions: { insertSpaces: true, tabSize: 2 },
-    });
-    writeFileSync(`${path}.new`, applyEdits(text, edits));
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+    const changed = withSetting(mode ? this.#text() : "", name, parsed.data);
+    if (changed === null)
+      throw new Error(`settings.json has ${name} or its group twice, or in another form. Change it there.`);
+    writeFileSync(`${path}.new`, changed, { mode });
     renameSync(`${path}.new`, path);
     this.read();
   }
 
   #text(): string {
-    return new TextDecoder().decode(readFileSync(this.#path));
+    const bytes = readFileSync(this.#path);
+    if (!isUtf8(bytes)) throw new Error("it is not UTF-8. Save it in that encoding.");
+    return new TextDecoder().decode(bytes);
   }
 }
