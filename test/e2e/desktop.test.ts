@@ -1,7 +1,13 @@
+import type { ElectronApplication } from "playwright-core";
 import { expect, test } from "vitest";
 import { describeIn, launchElectron } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
-import { enter, eventually, linesOf, nodes, promptIn } from "./screen.ts";
+import { boxOf, enter, eventually, keyboardIn, linesOf, nodes, promptIn } from "./screen.ts";
+
+const chooseFromMenu = (electron: ElectronApplication, id: string) =>
+  electron.evaluate(({ Menu, BrowserWindow }, id) => {
+    Menu.getApplicationMenu()?.getMenuItemById(id)?.click(undefined, BrowserWindow.getAllWindows()[0]);
+  }, id);
 
 describeIn("electron", "the desktop window", () => {
   test("a second launch brings back the first window and leaves", async () => {
@@ -55,5 +61,56 @@ describeIn("electron", "the desktop window", () => {
     await page.evaluate(() => location.assign("/elsewhere.html"));
     await eventually(() => seen.evaluate(({ refused }) => refused)).toEqual([true]);
     expect(electron.windows().map((window) => window.url())).toEqual([address]);
+  });
+
+  test("the native menu runs commands and opens a second window on the same terminals", async () => {
+    const { electron, page } = await launchElectron(newSandbox());
+    await promptIn(nodes(page));
+    await chooseFromMenu(electron, "new-terminal");
+    await keyboardIn(nodes(page).nth(1));
+    await enter(nodes(page).nth(1), "echo shared-$((1 + 1))");
+
+    const [second] = await Promise.all([
+      electron.waitForEvent("window"),
+      chooseFromMenu(electron, "new-window"),
+    ]);
+    await eventually(() => linesOf(nodes(second).nth(1))).toContain("shared-2");
+    await Promise.all([electron.waitForEvent("window"), second.keyboard.press("Control+Shift+N")]);
+    expect(electron.windows()).toHaveLength(3);
+  });
+
+  test("the window opens at the size that it had, and tmux keeps none of its files open", async () => {
+    const sandbox = newSandbox();
+    const bounds = { x: 40, y: 60, width: 900, height: 640 };
+    const first = await launchElectron(sandbox);
+    await promptIn(nodes(first.page));
+    await (await first.electron.browserWindow(first.page)).evaluate((own, to) => own.setBounds(to), bounds);
+    await eventually(() => first.page.evaluate(() => innerWidth)).toBeLessThanOrEqual(bounds.width);
+    const [name = ""] = await sandbox.sessionNames();
+    const server = await sandbox.format(name, "#{pid}");
+    await first.electron.close();
+    if (process.platform === "linux")
+      expect((await sandbox.run("ls", ["-l", `/proc/${server}/fd`])).stdout).not.toMatch(/\.pak|leveldb/);
+
+    const { electron, page } = await launchElectron(sandbox);
+    expect(await (await electron.browserWindow(page)).evaluate((own) => own.getBounds())).toEqual(bounds);
+  });
+
+  test("a dropped file is typed as its quoted path", async () => {
+    const sandbox = newSandbox();
+    const files = [sandbox.write("it's $(a) file", "first "), sandbox.write("two\nlines", "second\n")];
+    const { page } = await launchElectron(sandbox);
+    await promptIn(nodes(page));
+    await keyboardIn(nodes(page));
+    await page.keyboard.type("cat ");
+
+    const { x, y } = await boxOf(page.locator(".xterm"));
+    const browser = await page.context().newCDPSession(page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const)
+      await browser.send("Input.dispatchDragEvent", { type, x: x + 50, y: y + 50, data });
+    await eventually(async () => (await linesOf(nodes(page))).join("")).toContain("lines");
+    await page.keyboard.press("Enter");
+    await eventually(() => linesOf(nodes(page))).toContain("first second");
   });
 });

@@ -69,3 +69,12 @@ export async function goTo(page: Page, title: string): Promise<Locator> {
   await keyboardIn(nodeTitled(page, title));
   return nodeTitled(page, title);
 }
+
+/** Picks the first entry that the palette offers for those words. */
+export async function runCommand(page: Page, words: string): Promise<void> {
+  await page.keyboard.press("Control+Shift+P");
+  await sheet(page, "Command palette").getByRole("combobox").fill(words);
+  await page.getByRole("option", { selected: true }).filter({ hasNotText: "Search the text" }).waitFor();
+  await page.keyboard.press("Enter");
+  await sheet(page, "Command palette").waitFor({ state: "detached" });
+}

@@ -46,6 +46,11 @@ test("travel to a node in plain view does not move the canvas", () => {
   expect(revealing(near, { x: 0, y: 0, zoom: 1 }, WINDOW)).toEqual({ x: 0, y: 0, zoom: 1 });
 });
 
+test("travel moves a node out from under the minimap", () => {
+  const cornered = { ...near, x: 760, y: 420 };
+  expect(revealing(cornered, { x: 0, y: 0, zoom: 1 }, WINDOW)).toEqual({ x: 0, y: -92, zoom: 1 });
+});
+
 test("a canvas too large to read opens on its first node", () => {
   const first = opening([near, far], WINDOW);
   expect([first.zoom, isInView(near, first, WINDOW), isInView(far, first, WINDOW)]).toEqual([1, true, false]);

@@ -21,7 +21,7 @@ export function NewAgentMenu({ project }: { project: Project }) {
   }
 
   return (
-    <DropdownMenu.Root>
+    <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger className="button">
         <Bot /> New agent <ChevronDown />
       </DropdownMenu.Trigger>

@@ -128,7 +128,7 @@ function ProjectCanvas({ project }: { project: Project }) {
         attributionPosition="bottom-center"
       >
         <Background gap={24} size={1.5} color="var(--canvas-dot)" bgColor="var(--canvas)" />
-        {minimap && nodes.length >= MINIMAP_FROM_NODES && <Minimap />}
+        {minimap && nodes.length >= MINIMAP_FROM_NODES && <Minimap nodes={nodes} />}
       </ReactFlow>
       {nodes.length === 0 && (
         <Notice

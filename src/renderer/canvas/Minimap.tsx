@@ -1,16 +1,22 @@
-import { MiniMap, type MiniMapNodeProps, useReactFlow } from "@xyflow/react";
-import { memo } from "react";
+import { MiniMap, type MiniMapNodeProps, useReactFlow, useViewportStore } from "@xyflow/react";
+import { memo, useMemo } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
 import { useStatuses } from "../sessions/statuses.ts";
+import { boundsOf, isWhollyInView, MINIMAP_SIZE } from "./camera.ts";
 
-const SIZE = { width: 168, height: 104 };
-
-export const Minimap = memo(function Minimap() {
+/** While every node can be seen, it would add nothing and cover one of them. */
+export const Minimap = memo(function Minimap({ nodes }: { nodes: CanvasNode[] }) {
   const flow = useReactFlow();
+  const bounds = useMemo(() => boundsOf(nodes.map(({ frame }) => frame)), [nodes]);
+  const allSeen = useViewportStore(({ transform: [x, y, zoom], width, height }) =>
+    isWhollyInView(bounds, { x, y, zoom }, { width, height }),
+  );
+  if (allSeen) return null;
   return (
     <MiniMap
       className="minimap"
       ariaLabel="Minimap"
-      {...SIZE}
+      {...MINIMAP_SIZE}
       nodeComponent={MinimapNode}
       pannable
       onClick={(_, { x, y }) => flow.setCenter(x, y, { zoom: flow.getZoom() })}

@@ -13,6 +13,10 @@ const READABLE_ZOOM = 0.6;
 /** The bottom margin is the strip that the pill and the canvas controls sit in. */
 const MARGIN = { side: 24, top: 24, bottom: 64 };
 
+export const MINIMAP_SIZE = { width: 168, height: 104 };
+/** What the minimap and its margins take of the bottom right corner. */
+const MINIMAP_CORNER = { width: MINIMAP_SIZE.width + 24, height: MINIMAP_SIZE.height + 68 };
+
 const clearArea = ({ width, height }: Size): Frame => ({
   x: MARGIN.side,
   y: MARGIN.top,
@@ -27,7 +31,7 @@ export const onScreen = (frame: Frame, { x, y, zoom }: Viewport): Frame => ({
   height: frame.height * zoom,
 });
 
-function boundsOf(frames: Frame[]): Frame {
+export function boundsOf(frames: Frame[]): Frame {
   const x = Math.min(...frames.map((frame) => frame.x));
   const y = Math.min(...frames.map((frame) => frame.y));
   const right = Math.max(...frames.map((frame) => frame.x + frame.width));
@@ -54,8 +58,18 @@ export function opening(frames: Frame[], size: Size): Viewport {
   return whole.zoom >= READABLE_ZOOM ? whole : fitting(frames.slice(0, 1), size);
 }
 
-/** The least movement that shows a frame whole, readable and clear of the pill. */
+/** The least movement that shows a frame whole, readable, clear of the pill, and of the minimap if it can be. */
 export function revealing(frame: Frame, viewport: Viewport, size: Size): Viewport {
+  const whole = showingWhole(frame, viewport, size);
+  const { x, y, width, height } = onScreen(frame, whole);
+  const left = Math.ceil(x + width - (size.width - MINIMAP_CORNER.width));
+  const up = Math.ceil(y + height - (size.height - MINIMAP_CORNER.height));
+  if (left <= 0 || up <= 0) return whole;
+  if (up <= y - MARGIN.top) return { ...whole, y: whole.y - up };
+  return left <= x - MARGIN.side ? { ...whole, x: whole.x - left } : whole;
+}
+
+function showingWhole(frame: Frame, viewport: Viewport, size: Size): Viewport {
   const area = clearArea(size);
   const shown = onScreen(frame, viewport);
   if (viewport.zoom < READABLE_ZOOM || shown.width > area.width || shown.height > area.height) {
@@ -73,6 +87,11 @@ export function revealing(frame: Frame, viewport: Viewport, size: Size): Viewpor
 export function isInView(frame: Frame, viewport: Viewport, size: Size): boolean {
   const { x, y, width, height } = onScreen(frame, viewport);
   return x < size.width && y < size.height && x + width > 0 && y + height > 0;
+}
+
+export function isWhollyInView(frame: Frame, viewport: Viewport, size: Size): boolean {
+  const { x, y, width, height } = onScreen(frame, viewport);
+  return x >= 0 && y >= 0 && x + width <= size.width && y + height <= size.height;
 }
 
 /** How much of a node is worth drawing. */

@@ -46,7 +46,7 @@ function arrange(nodeId: string, { key, altKey, ctrlKey, metaKey }: KeyboardEven
     void saveDrafts(moving);
   } else if (key === " ") setSelected(nodeId, !selected.has(nodeId));
   else if (key === "Escape") selectOnly([]);
-  else if (key === "a" && (ctrlKey || metaKey)) runCommand("select-all");
+  else if (key.toLowerCase() === "a" && (ctrlKey || metaKey)) runCommand("select-all");
   else return false;
   return true;
 }

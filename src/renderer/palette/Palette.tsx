@@ -13,6 +13,7 @@ const MOST_SHOWN = 60;
 export function Palette({ onClose }: { onClose(): void }) {
   const [query, setQuery] = useState("");
   const [searched, setSearched] = useState<string | null>(null);
+  const [highlighted, setHighlighted] = useState("");
   const [opener] = useState(document.activeElement);
   const chosen = useRef<() => unknown>(undefined);
   const entries = useEntries();
@@ -21,6 +22,12 @@ export function Palette({ onClose }: { onClose(): void }) {
   function choose(action: () => unknown) {
     chosen.current = action;
     onClose();
+  }
+
+  function search() {
+    setSearched(text);
+    // With nothing highlighted, the list takes the first hit that arrives.
+    setHighlighted("");
   }
 
   // The action runs once the focus is back where it was, so that it can send the focus elsewhere.
@@ -40,7 +47,13 @@ export function Palette({ onClose }: { onClose(): void }) {
           onCloseAutoFocus={afterClosing}
         >
           <Dialog.Title hidden>Command palette</Dialog.Title>
-          <Command label="Command palette" shouldFilter={false} loop>
+          <Command
+            label="Command palette"
+            shouldFilter={false}
+            loop
+            value={highlighted}
+            onValueChange={setHighlighted}
+          >
             <div className="palette-field">
               <Search />
               <Command.Input
@@ -67,7 +80,7 @@ export function Palette({ onClose }: { onClose(): void }) {
                     </Command.Item>
                   ))}
                 {text !== "" && (
-                  <Command.Item value="search" className="menu-item" onSelect={() => setSearched(text)}>
+                  <Command.Item value="search" className="menu-item" onSelect={search}>
                     <TextSearch />
                     <span className="truncate">Search the text of all sessions for “{text}”</span>
                   </Command.Item>

@@ -6,7 +6,11 @@ import { useCommand } from "../commands/registry.ts";
 export function usePopover(command?: CommandName) {
   const [open, setOpen] = useState(false);
   const focusMoved = useRef(false);
-  useCommand(command, () => setOpen(!open));
+  const opener = useRef<Element | null>(null);
+  useCommand(command, () => {
+    if (!open) opener.current = document.activeElement;
+    setOpen(!open);
+  });
 
   /** Closes without handing the focus back to the trigger, since it has gone somewhere better. */
   const leave = useCallback(() => {
@@ -27,6 +31,13 @@ export function usePopover(command?: CommandName) {
     return () => document.removeEventListener("pointerdown", onPress, { capture: true });
   }, [open, leave]);
 
-  const onCloseAutoFocus = (event: Event) => focusMoved.current && event.preventDefault();
+  /** After a command, the focus returns to where it was, and not to a trigger that nobody pressed. */
+  function onCloseAutoFocus(event: Event) {
+    const before = opener.current;
+    opener.current = null;
+    if (focusMoved.current || before) event.preventDefault();
+    if (!focusMoved.current && before instanceof HTMLElement && document.activeElement === document.body)
+      before.focus({ preventScroll: true });
+  }
   return { open, setOpen, leave, onCloseAutoFocus };
 }
