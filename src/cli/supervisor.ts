@@ -6,6 +6,7 @@ import { channelPair } from "../core/supervisor/transports/channels.ts";
 import { Client } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
 import { unwrap } from "../protocol/reply.ts";
+import { answerQuestions } from "./questions.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
 
@@ -56,11 +57,13 @@ export async function withSupervisor<Result>(
   work: (call: Call, client: Client) => Promise<Result>,
 ): Promise<Result> {
   const { client, close } = await openLink(intent);
+  const call: Call = async (name, input) => {
+    // Only a command that names another machine offers to answer, or it would take a window's questions.
+    if (name === "machine.find" || name === "machine.list") answerQuestions(client);
+    return unwrap(await client.call(name, input)) as OutputOf<typeof name>;
+  };
   try {
-    return await work(
-      async (name, input) => unwrap(await client.call(name, input)) as OutputOf<typeof name>,
-      client,
-    );
+    return await work(call, client);
   } finally {
     close();
   }

@@ -1,18 +1,22 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { Option } from "commander";
 import type { Socket } from "../protocol/names.ts";
 import { LOCAL, SOCKETS } from "../protocol/places.ts";
 import type { Call } from "./supervisor.ts";
 
 export type Target = { host?: string; socket?: Socket; yes?: boolean };
 
-export const onMachine = (command: Command): Command => command;
+export const onMachine = (command: Command): Command =>
+  command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
 
 export const onOneSession = (command: Command, argument = "<name>"): Command =>
   onMachine(command)
-    .argument(argument, "the session's exact name")
+    .argument(argument, "the session's exact name, or its title")
     .addOption(new Option("--socket <socket>", "which socket, if the name is on both").choices(SOCKETS));
 
-export const findMachine = async (_call: Call, _target: Target): Promise<string> => LOCAL;
+/** The machine's id, once it is connected. An empty `--host` is refused, and never taken for this machine. */
+export const findMachine = async (call: Call, { host }: Target): Promise<string> =>
+  host === undefined ? LOCAL : (await call("machine.find", { destination: host })).machine;
 
 export const findSession = async (call: Call, name: string, target: Target) =>
   call("session.find", { machine: await findMachine(call, target), name, socket: target.socket });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AgentName, Conversation, ConversationId, InstalledAgent } from "./agents.ts";
 import { LIMITS } from "./limits.ts";
+import { Destination, MachineStatus } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import { FreeStep, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
@@ -138,6 +139,31 @@ export const operations = {
   "machine.sweep": operation("read", { machine: MachineId }, Sweep.shape),
   "machine.check": operation("read", { machine: MachineId }, { checks: z.array(Check) }),
 
+  /** The hosts that the user's SSH config names. */
+  "machine.aliases": operation("read", {}, { aliases: z.array(z.string()) }),
+  /** Gives the machine that a destination leads to, once it is connected. */
+  "machine.find": operation("read", { destination: Destination }, { machine: MachineId, label: z.string() }),
+  /** What the `machines` topic holds. */
+  "machine.list": operation("read", {}, { machines: z.array(MachineStatus) }),
+  /** Tries at once, and answers when the link is up or has failed. */
+  "machine.connect": operation("write", { machine: MachineId }, {}),
+  /** Only detaches. The link stays down until it is connected again. */
+  "machine.disconnect": operation("write", { machine: MachineId }, {}),
+  /** For a machine that is gone for good: removes its projects and nodes, and ends nothing. */
+  "machine.forget": operation("write", { machine: MachineId }, {}),
+  /** Null refuses. */
+  "question.answer": operation(
+    "read",
+    {
+      questionId: Id,
+      answer: z
+        .string()
+        .max(1000)
+        .regex(/^[^\n\r\0]*$/, "holds a line break")
+        .nullable(),
+    },
+    {},
+  ),
   /** Turns an exact name into the one session, or sleeping node, that has it. */
   "session.find": operation(
     "read",

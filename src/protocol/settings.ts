@@ -54,6 +54,11 @@ export const SETTINGS = {
   },
   "reaper.enabled": toggle(true),
   "reaper.scope": { schema: oneOf("ours", "all"), wants: '"ours" or "all"', fallback: "ours" },
+  "reaper.machines": {
+    schema: z.array(Text).max(1000),
+    wants: "a list of SSH machines, each as its alias or as user@host",
+    fallback: [],
+  },
   "reaper.graceHours": { ...hours, fallback: 6, variable: "NODETERM_SESSION_GRACE_HOURS" },
   "reaper.idleTimeoutHours": optional(hours),
   "reaper.minAvailableMb": { ...optional(count(1, 1e9)), variable: "NODETERM_SESSION_MIN_AVAILABLE_MB" },

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EndedConversation } from "./agents.ts";
+import { MachineStatus, Question } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
 import { Notice } from "./notices.ts";
@@ -16,6 +17,10 @@ export const topics = {
   /** On every machine: nodes in the order they were made, then sessions that have none. */
   sessions: z.array(SessionStatus),
   settings: SettingsState,
+  /** This machine, and then every machine that has a project. */
+  machines: z.array(MachineStatus),
+  /** Subscribing is the offer to answer them. With no subscriber, ssh is refused. */
+  questions: z.array(Question),
   /** Newest first. */
   ended: z.array(EndedConversation),
 };

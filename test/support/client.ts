@@ -13,7 +13,13 @@ import { type Sandbox, until } from "./sandbox.ts";
 export async function connect(box: Sandbox) {
   const client = new Client(await until(() => connectToSocket(openProfile(box.env).socket)), "window");
   box.onDispose(() => client.close());
-  const seen = { workspace: null as unknown as Workspace, sessions: [], notices: [], ended: [] };
+  const seen = {
+    workspace: null as unknown as Workspace,
+    sessions: [],
+    notices: [],
+    ended: [],
+    machines: [],
+  };
   for (const topic of Object.keys(seen))
     client.subscribe(topic, (state) => Object.assign(seen, { [topic]: state }));
   await until(() => seen.workspace);
@@ -26,7 +32,8 @@ export async function connect(box: Sandbox) {
     call,
     node,
     status: (name: string) => seen.sessions.find((each) => each.name === name),
-    sweep: () => call("machine.sweep", { machine: "local" }),
+    link: (machine: string) => seen.machines.find(({ id }) => id === machine)?.link,
+    sweep: (machine = "local") => call("machine.sweep", { machine }),
     /** A node in the home folder, once its shell has prompted. */
     async newNode(options: { command?: string[]; title?: string } = {}) {
       const { nodeId, name } = await call("node.create", {

@@ -27,6 +27,8 @@ export const programs = {
   Xvfb: installable("Xvfb", "xvfb"),
   electron: { path: electron(), remedy: 'run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH' },
   sshd: installable("sshd", "openssh-server"),
+  busybox: installable("busybox"),
+  dash: installable("dash"),
   zsh: installable("zsh"),
   fish: installable("fish"),
   tcsh: installable("tcsh"),

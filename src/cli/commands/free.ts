@@ -32,8 +32,9 @@ const describePlan = async (steps: FreeStep[]): Promise<string[]> =>
       ]);
 
 /** Each step is judged again as it is done, and one that is refused then does not stop the others. */
-const carryOut = (machine: string, steps: FreeStep[]) =>
-  withSupervisor("write", async (_call, client) => {
+const carryOut = (machine: string, steps: FreeStep[], target: Target) =>
+  withSupervisor("write", async (call, client) => {
+    await findMachine(call, target);
     const replies = await Promise.all(
       steps.map((step) =>
         step.action === "sleep"
@@ -76,7 +77,7 @@ export function free(program: Command): void {
       if (options.dryRun) return respond(command, result, preview);
 
       if (steps.length > 0 || !process.stdin.isTTY) await confirm(await preview(), "Go ahead?", options.yes);
-      const receipt = steps.length > 0 ? await carryOut(machine, steps) : mergeReceipts([]);
+      const receipt = steps.length > 0 ? await carryOut(machine, steps, options) : mergeReceipts([]);
       await respond(command, { ...result, ...receipt, warnings: [...warnings, ...receipt.warnings] }, () =>
         describeReceipt("Done", receipt),
       );

@@ -1,12 +1,14 @@
 import { type Command, Option } from "commander";
 import { formatBytes, plural } from "../../protocol/format.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
+import { reasonOf } from "../../protocol/reply.ts";
 import type { Receipt, Session } from "../../protocol/sessions.ts";
 import { confirm } from "../ask.ts";
 import { bytesOrUnknown, respond } from "../output.ts";
 import { describeReceipt } from "../receipt.ts";
 import { outliveTerminal } from "../signals.ts";
 import { strayTable } from "../strays.ts";
+import type { Call } from "../supervisor.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { findMachine, findSession, onOneSession, type Target } from "../target.ts";
 
@@ -46,10 +48,17 @@ function consequences({
   ];
 }
 
+function nothingEnded(error: unknown): never {
+  throw new Error(`Nothing was ended. ${reasonOf(error)}`);
+}
+
+/** With no supervisor, the link did not outlast the question. */
+const reconnect = (call: Call, options: Options) => findMachine(call, options).catch(nothingEnded);
+
 async function killSession(name: string, options: Options): Promise<Receipt> {
   const { yes } = options;
   const { session, details } = await withSupervisor("read", async (call) => {
-    const { session } = await findSession(call, name, options);
+    const { session } = await findSession(call, name, options).catch(nothingEnded);
     return { session, details: yes ? [] : (await call("session.preview", { sessions: [session] })).sessions };
   });
   await confirm(
@@ -58,12 +67,15 @@ async function killSession(name: string, options: Options): Promise<Receipt> {
     yes,
   );
   outliveTerminal();
-  return withSupervisor("write", (call) => call("session.end", { session }));
+  return withSupervisor("write", async (call) => {
+    await reconnect(call, options);
+    return call("session.end", { session });
+  });
 }
 
 async function killStrays(options: Options): Promise<Receipt> {
   const { machine, sweep } = await withSupervisor("read", async (call) => {
-    const machine = await findMachine(call, options);
+    const machine = await findMachine(call, options).catch(nothingEnded);
     return { machine, sweep: await call("machine.sweep", { machine }) };
   });
   const { strays, warnings } = sweep;
@@ -71,9 +83,10 @@ async function killStrays(options: Options): Promise<Receipt> {
     throw new Error(`Nothing was ended: strays could not be told from members. ${warnings.join(" ")}`);
   if (strays.length === 0) return mergeReceipts([]);
   await confirm(await strayTable(strays), `End ${plural(strays.length, "stray")}?`, options.yes);
-  return withSupervisor("write", (call) =>
-    call("processes.end", { machine, kind: "strays", processes: strays }),
-  );
+  return withSupervisor("write", async (call) => {
+    await reconnect(call, options);
+    return call("processes.end", { machine, kind: "strays", processes: strays });
+  });
 }
 
 export function kill(program: Command): void {

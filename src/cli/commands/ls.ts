@@ -1,11 +1,15 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
+import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
-import { LOCAL } from "../../protocol/places.ts";
+import type { Reply } from "../../protocol/reply.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
-import { bytesOrUnknown, respond, warn } from "../output.ts";
+import { bytesOrUnknown, fail, printLines, respond, warn } from "../output.ts";
 import { strayTable } from "../strays.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
+import type { Target } from "../target.ts";
+import { findMachine, onMachine } from "../target.ts";
 
 async function describeSessions({ machine, memory, sessions }: Sweep): Promise<string[]> {
   const used =
@@ -40,12 +44,62 @@ async function describe(sweep: Sweep): Promise<string[]> {
   return [...lines, "", heading, "", ...(await strayTable(strays))];
 }
 
-export function ls(program: Command): void {
-  program
-    .command("ls")
-    .description("list sessions and what each holds, largest first")
-    .action(async (_options, command) => {
-      const sweep = await withSupervisor("read", (call) => call("machine.sweep", { machine: LOCAL }));
-      await respond(command, sweep, () => describe(sweep));
+type Options = Target & { allHosts?: boolean; watch?: boolean };
+type MachineReply = Reply<Sweep> & { machine: string };
+
+const WATCH_MS = { here: 2000, overSsh: 10_000 };
+const CLEAR_SCREEN = "\x1b[H\x1b[2J";
+
+/** Side by side. `each` hears of a machine as soon as it has answered. */
+const sweepAll = (each: (reply: MachineReply) => Promise<void>) =>
+  withSupervisor("read", async (call, client) => {
+    const { machines } = await call("machine.list", {});
+    const sweeps = machines.map(async ({ id, label }) => {
+      const reply = { machine: label, ...(await client.call("machine.sweep", { machine: id })) };
+      await each(reply);
+      return reply;
     });
+    return Promise.all(sweeps);
+  });
+
+async function list(options: Options, command: Command, beforePrinting = () => {}): Promise<void> {
+  if (!options.allHosts) {
+    const sweep = await withSupervisor("read", async (call) =>
+      call("machine.sweep", { machine: await findMachine(call, options) }),
+    );
+    beforePrinting();
+    return respond(command, sweep, () => describe(sweep));
+  }
+  beforePrinting();
+  const machines = await sweepAll(async (reply) => {
+    if (command.optsWithGlobals().json) return;
+    printLines([
+      ...(reply.ok ? await describe(reply) : [`${reply.machine}: could not measure. ${reply.reason}`]),
+      "",
+    ]);
+  });
+  await respond(command, { machines }, () => []);
+}
+
+/** A round that fails says so, and the next one tries again. */
+async function watch(options: Options, command: Command): Promise<never> {
+  const { json } = command.optsWithGlobals();
+  const clear = () => json || process.stdout.write(process.stdout.isTTY ? CLEAR_SCREEN : "\n");
+  for (;;) {
+    await list(options, command, clear).catch((error) => {
+      clear();
+      fail(error, json);
+    });
+    await delay(options.allHosts || options.host ? WATCH_MS.overSsh : WATCH_MS.here);
+  }
+}
+
+export function ls(program: Command): void {
+  onMachine(program.command("ls"))
+    .description("list sessions and what each holds, largest first")
+    .addOption(new Option("--all-hosts", "this machine and every project's").conflicts("host"))
+    .option("--watch", "list again every few seconds, until interrupted")
+    .action((options: Options, command) =>
+      options.watch ? watch(options, command) : list(options, command),
+    );
 }

@@ -1,21 +1,35 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { LOCAL } from "../../protocol/places.ts";
 import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
+import type { Target } from "../target.ts";
+import { findMachine, onMachine } from "../target.ts";
+
+type Options = Target & { cwd?: string; title?: string };
+
+/** On another machine, a relative path starts at the home folder, as it does for scp. */
+function folderOf({ cwd = ".", host }: Options): string {
+  if (/^(~$|~?\/)/.test(cwd)) return cwd;
+  return host === undefined ? resolve(cwd) : `~/${cwd}`;
+}
 
 export function newSession(program: Command): void {
-  program
-    .command("new")
+  onMachine(program.command("new"))
     .description("start a session, as a node of the project that holds its folder")
     .usage("[options] [-- command...]")
     .argument("[command...]", "what to run; the terminal is a shell again when it ends")
-    .option("--cwd <dir>", "the folder to start in (default: the current one)")
+    .option(
+      "--cwd <dir>",
+      "the folder to start in (default: the current one, or with --host the home folder)",
+    )
     .option("--title <title>", "the node's title")
-    .action(async (words: string[], { cwd = ".", title }: { cwd?: string; title?: string }, command) => {
-      const place = { machine: LOCAL, folder: /^~(\/|$)/.test(cwd) ? cwd : resolve(cwd) };
-      const { name, warnings } = await withSupervisor("write", (call) =>
-        call("node.create", { place, title, command: words.length > 0 ? words : undefined }),
+    .action(async (words: string[], options: Options, command) => {
+      const { name, warnings } = await withSupervisor("write", async (call) =>
+        call("node.create", {
+          place: { machine: await findMachine(call, options), folder: folderOf(options) },
+          title: options.title,
+          command: words.length > 0 ? words : undefined,
+        }),
       );
       await respond(command, { name, warnings }, () => {
         warn(warnings);

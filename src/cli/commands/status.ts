@@ -1,16 +1,18 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../protocol/format.ts";
-import { LOCAL } from "../../protocol/places.ts";
 import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
+import type { Target } from "../target.ts";
+import { findMachine, onMachine } from "../target.ts";
 
 export function status(program: Command): void {
-  program
-    .command("status")
+  onMachine(program.command("status"))
     .description("show which agent is in each session, and which one needs you")
-    .action(async (_options, command) => {
-      const reply = await withSupervisor("read", (call) => call("machine.status", { machine: LOCAL }));
+    .action(async (options: Target, command) => {
+      const reply = await withSupervisor("read", async (call) =>
+        call("machine.status", { machine: await findMachine(call, options) }),
+      );
       await respond(command, reply, () => {
         warn(reply.warnings);
         if (reply.sessions.length === 0) return ["No sessions."];

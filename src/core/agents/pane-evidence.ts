@@ -1,11 +1,15 @@
 import type { Front } from "../machine/machine.ts";
 
-const RETRY_MS = [5000, 10_000, 20_000, 40_000, 60_000];
+/** The last one repeats. Over SSH no timer may go on reading the table, so only new evidence ends that wait. */
+const RETRY_MS = {
+  here: [5000, 10_000, 20_000, 40_000, 60_000],
+  overSsh: [5000, 20_000, Number.MAX_SAFE_INTEGER],
+};
 
 /** Decides when one pane needs the process table. It holds no presence, and reads nothing itself. */
 export class PaneEvidence {
   /** Only a table that began after this many reads were begun may speak for the pane. */
-  since: number;
+  since = 0;
   frontPid: number | null = null;
   #front: string | null = null;
   #leaderName: string | null = null;
@@ -16,8 +20,10 @@ export class PaneEvidence {
   #dueAt = 0;
   #misses = 0;
 
-  constructor(readsBegun: number) {
-    this.since = readsBegun;
+  readonly #retryMs: number[];
+
+  constructor(where: keyof typeof RETRY_MS) {
+    this.#retryMs = RETRY_MS[where];
   }
 
   isDue(now: number): boolean {
@@ -64,6 +70,6 @@ export class PaneEvidence {
     this.#leaderName = leaderName;
     this.#shellName = shellName;
     if (outcome === "explained") this.#dueAt = Number.POSITIVE_INFINITY;
-    else if (this.isDue(now)) this.#dueAt = now + (RETRY_MS[this.#misses++] ?? 60_000);
+    else if (this.isDue(now)) this.#dueAt = now + Math.max(...this.#retryMs.slice(0, ++this.#misses));
   }
 }

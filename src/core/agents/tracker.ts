@@ -51,6 +51,9 @@ export class AgentTracker {
   #applied: Promise<unknown> = Promise.resolve();
   #ownRead: Promise<unknown> | null = null;
   #listedAt = 0;
+  #peeksBegun = 0;
+  /** From the peek that began last, so that a slow one never puts back an older turn. */
+  #files: { order: number; texts: Peek["files"] } = { order: 0, texts: new Map() };
 
   constructor(machine: Machine, observer: Observer, context: TrackerContext) {
     this.#machine = machine;
@@ -86,7 +89,8 @@ export class AgentTracker {
     for (const { session, running: agent } of running) {
       if (await agent?.recheckTranscript(this.#machine, session.lastOutputAt)) this.changed.announce(session);
     }
-    this.#readTurns(running, await this.#peek(false));
+    await this.#peek(false);
+    this.#readTurns(running);
     await this.#search(
       running.filter(({ session, running }) => running?.needsSearch || lives.includes(session.life)),
     );
@@ -95,7 +99,8 @@ export class AgentTracker {
   /** The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. */
   async tick(): Promise<void> {
     const all = [...this.#byPid.values()];
-    if (all.length === 0) return;
+    // Over SSH this look is also all that notices a new session, or a tmux that answers again.
+    if (all.length === 0 && !this.#machine.link) return;
     const known = all.map(({ running }) => running);
     const peek = await this.#peek(true);
     const begun = this.#observer.readsBegun;
@@ -127,15 +132,18 @@ export class AgentTracker {
         });
     }
     const mustPoll =
+      !this.#machine.link &&
       now - this.#listedAt >= TITLE_POLL_MS &&
       all.some(({ pane, running }) => !pane.rings && running?.agent.integration?.speaksThroughTmux);
-    if (paneGone || peek.tmuxChanged || mustPoll) await this.#observer.list();
+    const hasFailed =
+      this.#machine.link && Object.values(this.#observer.listings ?? {}).some(({ ok }) => !ok);
+    if (paneGone || peek.tmuxChanged || mustPoll || hasFailed) await this.#observer.list();
     const withAgent = all.filter(({ running }, index) => running && running === known[index]);
-    this.#readTurns(withAgent, peek);
+    this.#readTurns(withAgent);
     await this.#search(withAgent.filter(({ running }) => running?.needsSearch));
   }
 
-  #peek(listen: boolean): Promise<Peek> {
+  async #peek(listen: boolean): Promise<Peek> {
     const pids = new Set<number>();
     const files: string[] = [];
     // Always for all, since what is left out is let go of.
@@ -145,7 +153,10 @@ export class AgentTracker {
       if (running) pids.add(running.found.row.pid);
       files.push(...(running?.statusPaths ?? []));
     }
-    return this.#machine.peek({ pids: [...pids], files, listen });
+    const order = ++this.#peeksBegun;
+    const peek = await this.#machine.peek({ pids: [...pids], files, listen });
+    if (order > this.#files.order) this.#files = { order, texts: peek.files };
+    return peek;
   }
 
   /** A socket that did not answer changes nothing. */
@@ -159,7 +170,9 @@ export class AgentTracker {
         const old = this.#byPid.get(pane.pid);
         // The table that came with this listing is recent enough for a pane that is new in it.
         const followed =
-          old?.session.birth === session.birth ? old : { evidence: new PaneEvidence(0), running: null };
+          old?.session.birth === session.birth
+            ? old
+            : { evidence: new PaneEvidence(this.#machine.link ? "overSsh" : "here"), running: null };
         next.set(pane.pid, Object.assign(followed, { session, pane }));
         followed.evidence.seeTitle(pane.title, begun);
       }
@@ -226,12 +239,14 @@ export class AgentTracker {
       followed.running = new RunningAgent(found, placeOf(detail.variables, detail.folder));
       return [followed];
     });
-    this.#readTurns(admitted, await this.#peek(false));
+    await this.#peek(false);
+    this.#readTurns(admitted);
     await this.#search(admitted.filter(({ running }) => running?.needsSearch)).catch(() => {});
     for (const { session } of admitted) this.changed.announce(session);
   }
 
-  #readTurns(panes: Followed[], { files }: Peek): void {
+  #readTurns(panes: Followed[]): void {
+    const files = this.#files.texts;
     for (const { session, pane, running } of panes) {
       if (!running) continue;
       const statusFile = running.statusPaths.map((path) => files.get(path)).find((text) => text != null);

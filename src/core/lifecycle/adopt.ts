@@ -20,8 +20,7 @@ export function adoptSession(core: Core, ref: SessionRef, projectId?: string): P
     const folder = await tmux.currentFolder(session);
     const project = projectId
       ? core.layout.project(projectId)
-      : (projectHolding(core.layout, ref.machine, folder) ??
-        createProject(core.layout, ref.machine, folder || "/"));
+      : (projectHolding(core.layout, ref.machine, folder) ?? createProject(core, ref.machine, folder || "/"));
     if (project.machine !== ref.machine)
       throw new Error(`The project ${project.name} is on another machine.`);
 

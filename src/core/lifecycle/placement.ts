@@ -4,6 +4,7 @@ import type { Frame, Project } from "../../protocol/workspace.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Layout } from "../store/layout.ts";
+import type { Core } from "../supervisor/core.ts";
 import { newId } from "../support/ids.ts";
 
 const NODE = { width: 720, height: 440 };
@@ -36,7 +37,13 @@ export function nextTitle(layout: Layout, projectId: string, stem: string): stri
   return `${stem} ${number}`;
 }
 
-export function createProject(layout: Layout, machine: string, folder: string, name?: string): Project {
+export function createProject(
+  { layout, machines }: Core,
+  machine: string,
+  folder: string,
+  name?: string,
+): Project {
+  machines.remember(machine);
   const fallback = posix.basename(folder).trim().slice(0, LIMITS.titleLength) || folder;
   const project = { id: newId(6), name: name ?? fallback, machine, folder, open: true, viewport: null };
   layout.saveProject(project);

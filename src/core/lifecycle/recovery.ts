@@ -1,12 +1,17 @@
+import { isReachable } from "../machine/machine.ts";
 import type { Core } from "../supervisor/core.ts";
 import { settleChosenEnding } from "./end-chosen.ts";
 import { settleSessionEnding } from "./end-session.ts";
 
 /** Finishes or cancels every ending that was begun and not settled. One that cannot be decided now stays. */
 export async function settleEndings(core: Core): Promise<void> {
+  const reachable = core.machines.all().flatMap(({ machine }) => (isReachable(machine) ? machine.id : []));
   await Promise.allSettled(
     core.ledger
       .unsettledEndings()
+      .filter(({ intent }) =>
+        reachable.includes(intent.kind === "session" ? intent.session.machine : intent.machine),
+      )
       .map(({ id, intent }) =>
         intent.kind === "session"
           ? settleSessionEnding(core, id, intent)

@@ -72,6 +72,7 @@ export function beginRun(core: Core, node: StoredNode): StoredNode {
 export function draftNode(core: Core, project: Project, wanted: NewNode): StoredNode {
   if (core.layout.nodes().length >= LIMITS.nodes)
     throw new Error(`A profile holds at most ${LIMITS.nodes} nodes.`);
+
   const id = newId(4);
   const program = wanted.command?.[0] ?? wanted.resumption?.agent ?? "";
   const stem = agentAt(core.agents.all(), program)?.label ?? program.split("/").at(-1)?.slice(0, 40).trim();

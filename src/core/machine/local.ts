@@ -1,17 +1,16 @@
-import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
 import { codeOf } from "../support/errors.ts";
-import { pollUntil } from "../support/poll.ts";
 import { bellPath } from "../tmux/bell.ts";
-import { TMUX_TIMEOUT_MS, tmuxArgv } from "../tmux/command.ts";
-import { LIST_PANES, lostServer, parseListing } from "../tmux/listing.ts";
+import { tmuxArgv } from "../tmux/command.ts";
+import { LIST_PANES } from "../tmux/listing.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { userEnvironment } from "./environment.ts";
 import { FilePeeker } from "./file-peeker.ts";
 import { LinuxPlatform } from "./linux/linux.ts";
+import { listSocket } from "./list-socket.ts";
 import { openLocalPty } from "./local-pty.ts";
 import {
   type Machine,
@@ -26,20 +25,15 @@ import {
   type TerminalSize,
 } from "./machine.ts";
 import type { Platform } from "./platform.ts";
+import { leadsOf } from "./relevance.ts";
 import { runProgram } from "./run-program.ts";
-import {
-  type Listing,
-  type Listings,
-  listedSessions,
-  livePanes,
-  type Snapshot,
-  type SnapshotRequest,
-} from "./snapshot.ts";
+import type { Listing, Listings, Snapshot, SnapshotRequest } from "./snapshot.ts";
 
 /** The computer that the supervisor runs on. */
 export class LocalMachine implements Machine {
   readonly id = LOCAL;
   readonly label = hostname();
+  readonly link = null;
   readonly #environment: Record<string, string>;
   readonly #platform: Platform;
   readonly #files = new FilePeeker();
@@ -55,7 +49,7 @@ export class LocalMachine implements Machine {
     return runProgram(argv, options, this.#environment);
   }
 
-  openPty(argv: string[], size: TerminalSize, listener: PtyListener): Pty {
+  async openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
     return openLocalPty(argv, size, listener, this.#environment);
   }
 
@@ -73,13 +67,7 @@ export class LocalMachine implements Machine {
 
   async snapshot({ knownPids, ...depth }: SnapshotRequest): Promise<Snapshot> {
     const listed = this.listSockets();
-    const leads = listed.then((listings) => {
-      const sessions = listedSessions(listings);
-      return {
-        pids: [process.pid, ...knownPids, ...sessions.map((session) => session.serverPid)],
-        ttys: sessions.flatMap(livePanes).map((pane) => pane.tty),
-      };
-    });
+    const leads = listed.then((listings) => leadsOf(listings, [process.pid, ...knownPids]));
     const [table, listings, memory] = await Promise.all([
       attempt(async () => ({ rows: await this.#platform.table(depth, leads) })),
       listed,
@@ -126,31 +114,10 @@ export class LocalMachine implements Machine {
   }
 
   #list(socket: Socket): Promise<Reply<Listing>> {
-    const deadline = performance.now() + TMUX_TIMEOUT_MS;
-    const timeLeft = () => Math.max(1, Math.round(deadline - performance.now()));
-    const ask = async (timeoutMs: number) => {
-      const argv = tmuxArgv(socket, LIST_PANES);
-      const run = (ms: number) => this.#platform.runForSweep(argv, { timeoutMs: ms }, this.#environment);
-      const result = await run(timeoutMs);
-      return parseListing(socket, lostServer(result) ? await run(timeLeft()) : result);
-    };
-
-    return attempt(async () => {
-      let listing = await ask(TMUX_TIMEOUT_MS);
-      if (listing.serverPid !== null) return listing;
-
-      // A deleted socket file reads as "no server" while its sessions live on.
-      const hidden = await this.#platform.hiddenServer(listing.socketPath);
-      if (!hidden) return listing;
-      listing = await ask(timeLeft());
-      if (listing.serverPid !== null) return listing;
-      await this.signal([hidden], ["SIGUSR1"]);
-      const answers = async () => {
-        if (existsSync(listing.socketPath)) listing = await ask(timeLeft());
-        return listing.serverPid !== null || (await stillRunning(this, [hidden])).length === 0;
-      };
-      if (await pollUntil(answers, Math.min(2000, timeLeft()))) return listing;
-      throw new Error(`The tmux server (pid ${hidden.pid}) lost its socket and did not make a new one.`);
+    const argv = tmuxArgv(socket, LIST_PANES);
+    return listSocket(this, socket, {
+      ask: (timeoutMs) => this.#platform.runForSweep(argv, { timeoutMs }, this.#environment),
+      hiddenServer: (socketPath) => this.#platform.hiddenServer(socketPath),
     });
   }
 }

@@ -1,5 +1,7 @@
+import type { LinkState } from "../../protocol/machines.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { Announcer } from "../support/announcer.ts";
 import type { Listings, ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
 
 export type RunOptions = { timeoutMs: number; input?: string };
@@ -43,14 +45,29 @@ export interface Pty {
 }
 export type PtyListener = { data(data: string): void; exit(cleanly: boolean): void };
 
+/** How a machine that is not this one is reached. */
+export interface Link {
+  readonly destination: string;
+  readonly state: LinkState;
+  /** Why it is down, as a sentence. */
+  readonly reason: string | null;
+  readonly changed: Announcer;
+  /** A link that is kept comes up unasked, and again after it drops. Any other closes when it is idle. */
+  keep(kept: boolean): void;
+  connect(): Promise<void>;
+  disconnect(): void;
+}
+
 /** A place where sessions run. A method that cannot tell throws, with the cause as its message. */
 export interface Machine {
   readonly id: string;
   readonly label: string;
+  /** Null for the machine that the supervisor runs on. */
+  readonly link: Link | null;
 
   /** Throws if the program could not be run or took too long. Its own failure is in `status`. */
   run(argv: string[], options: RunOptions): Promise<RunResult>;
-  openPty(argv: string[], size: TerminalSize, listener: PtyListener): Pty;
+  openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
 
   memory(): Promise<Memory>;
   listSockets(): Promise<Listings>;
@@ -69,6 +86,9 @@ export interface Machine {
 
   dispose(): void;
 }
+
+export const isReachable = ({ link }: Machine): boolean =>
+  !link || link.state === "up" || link.state === "blip";
 
 export const identityKey = ({ boot, pid, start }: ProcessIdentity): string => `${boot}/${pid}/${start}`;
 

@@ -1,10 +1,19 @@
 import { SOCKETS } from "../../protocol/places.ts";
 import { groupBy, indexBy } from "../support/collections.ts";
-import type { ProcessRow } from "./snapshot.ts";
+import type { Listings, ProcessRow } from "./snapshot.ts";
+import { listedSessions, livePanes } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
 export type Leads = { pids: number[]; ttys: string[] };
+
+export function leadsOf(listings: Listings, knownPids: number[]): Leads {
+  const sessions = listedSessions(listings);
+  return {
+    pids: [...knownPids, ...sessions.map((session) => session.serverPid)],
+    ttys: sessions.flatMap(livePanes).map((pane) => pane.tty),
+  };
+}
 
 function isMarked({ markers }: Outline): boolean {
   const socketPath = markers?.tmux?.socketPath;

@@ -1,6 +1,7 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import type { Reply } from "../../protocol/reply.ts";
+import { failure } from "../../protocol/reply.ts";
 
 /** What a process inherited that tells where it was started. */
 export type Markers = {
@@ -90,6 +91,11 @@ export type Snapshot = {
   /** The supervisor's pid, on its own machine. */
   selfPid: number | null;
 };
+
+export const unlisted = (reason: string): Listings => ({
+  "node-terminal": failure(reason),
+  "nodeterm-rmt": failure(reason),
+});
 
 export const listedSessions = (listings: Listings): TmuxSession[] =>
   Object.values(listings).flatMap((listing) => (listing.ok ? listing.sessions : []));

@@ -2,6 +2,7 @@ import type { SessionRef } from "../../protocol/names.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { Closing } from "../../protocol/status.ts";
 import { sleepSession } from "../lifecycle/sleep.ts";
+import { stillRunning } from "../machine/machine.ts";
 import { judgeClosing } from "../policy/closing.ts";
 import type { Candidate } from "../policy/spare.ts";
 import { candidatesOf, checkTranscripts } from "../sessions/candidates.ts";
@@ -81,9 +82,22 @@ export async function runClosing(
   );
 }
 
+/** An SSH machine's table is read again only when the turn has changed, or one of the members has ended. */
+async function mayHaveFinished(core: Core, life: string): Promise<boolean> {
+  const node = core.layout.nodes().find(({ session }) => session.life === life);
+  const handle = node && core.machines.get(node.session.machine);
+  if (!handle?.machine.link) return true;
+  if (handle.machine.link.state !== "up") return false;
+  const members = handle.observer.membersOf(life);
+  const hasLostOne = (await stillRunning(handle.machine, members)).length < members.length;
+  return core.finishing.seeTurn(life, handle.tracker.agentOf(life)?.turn ?? null) || hasLostOne;
+}
+
 /** Closes those that have finished meanwhile. One that can no longer be closed loses its mark. */
 export async function closeFinished(core: Core): Promise<void> {
-  const marked = core.finishing.lives();
+  const marked: string[] = [];
+  for (const life of core.finishing.lives())
+    if (await mayHaveFinished(core, life).catch(() => false)) marked.push(life);
   const [first] = marked;
   if (!first) return;
   const closings = await runClosing(

@@ -5,29 +5,32 @@ import { sleepSession } from "../lifecycle/sleep.ts";
 import { type Conditions, judgePass, whyKept } from "../policy/reaper.ts";
 import type { Candidate } from "../policy/spare.ts";
 import { candidatesOf, checkTranscripts } from "../sessions/candidates.ts";
+import { reaperEntries } from "../sessions/links.ts";
 import { checkListings } from "../sessions/listings.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import { CHEAP, type Observation } from "../sessions/observer.ts";
 import type { Core } from "../supervisor/core.ts";
 import { noteReaped } from "./reaped.ts";
 
-function whyPaused(core: Core): string | null {
+export function whyPaused(core: Core, { machine }: MachineHandle): string | null {
   const { broken, values, overridden } = core.settings.read();
   if (broken) return `The reaper is paused: ${broken}`;
+  if (machine.link && reaperEntries(core, machine).length === 0)
+    return `The reaper is not turned on for ${machine.label}: see reaper.machines.`;
   return values["reaper.enabled"]
     ? null
     : `The reaper is turned off by ${overridden["reaper.enabled"] ?? "reaper.enabled"}.`;
 }
 
-export function conditionsOn(core: Core, { observer }: MachineHandle, memory: Memory | null): Conditions {
+export function conditionsOn(core: Core, handle: MachineHandle, memory: Memory | null): Conditions {
   core.activity.heartbeat();
   const now = core.clock.now();
   return {
     now,
     settings: core.settings.values,
     memory,
-    warningForMs: now - (observer.warningSince ?? now),
-    paused: whyPaused(core),
+    warningForMs: now - (handle.observer.warningSince ?? now),
+    paused: whyPaused(core, handle),
   };
 }
 
@@ -71,7 +74,7 @@ export function reap(core: Core, handle: MachineHandle, given?: Observation): Pr
   return core.sessionQueue.run(`reaper on ${handle.machine.id}`, async () => {
     const verdicts = await reaperVerdicts(core, handle, given);
     const objection = (session: Candidate) =>
-      whyPaused(core) ?? whyKept(session, conditionsOn(core, handle, null));
+      whyPaused(core, handle) ?? whyKept(session, conditionsOn(core, handle, null));
     return Promise.all(
       verdicts.map(async (verdict): Promise<NamedVerdict> => {
         const { action, ref, reason } = verdict;

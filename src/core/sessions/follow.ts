@@ -1,5 +1,6 @@
 import { plural } from "../../protocol/format.ts";
 import { findJob } from "../accounting/jobs.ts";
+import { reconcileOnConnect } from "../lifecycle/reconnect.ts";
 import { rememberAgents } from "../lifecycle/remember.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
@@ -59,4 +60,5 @@ export function followMachine(core: Core, handle: MachineHandle): void {
   rememberAgents(core, handle);
   noteJobs(core, handle);
   logLosses(core, handle);
+  reconcileOnConnect(core, handle);
 }

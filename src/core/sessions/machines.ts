@@ -4,11 +4,17 @@ import { LOCAL } from "../../protocol/places.ts";
 import { AgentTracker, type TrackerContext } from "../agents/tracker.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Machine } from "../machine/machine.ts";
+import { isReachable } from "../machine/machine.ts";
+import type { Route } from "../machine/ssh/route.ts";
+import { findRoute } from "../machine/ssh/route.ts";
+import { SshMachine } from "../machine/ssh/ssh-machine.ts";
 import type { Profile } from "../store/profile.ts";
+import type { Routes } from "../store/routes.ts";
 import { Announcer } from "../support/announcer.ts";
 import { quote } from "../support/quote.ts";
 import { Tmux } from "../tmux/tmux.ts";
 import { Observer } from "./observer.ts";
+import type { Questions } from "./questions.ts";
 
 /** A machine with all that we keep for it. */
 export type MachineHandle = {
@@ -22,22 +28,54 @@ export type MachineHandle = {
   kitFolder: string;
 };
 
-type Context = TrackerContext & { ledger: Ledger; profile: Profile };
+type Context = TrackerContext & {
+  ledger: Ledger;
+  profile: Profile;
+  routes: Routes;
+  questions: Questions;
+  environment: NodeJS.ProcessEnv;
+};
+
+const REMOTE_KIT = '"$HOME"/.moorage/kit';
 
 export class Machines {
   readonly local: MachineHandle;
   readonly #context: Context;
   readonly #handles = new Map<string, MachineHandle>();
+  readonly #routes = new Map<string, Route>();
   readonly #added = new Announcer<MachineHandle>();
 
   constructor(local: Machine, context: Context) {
     this.#context = context;
     this.local = this.#add(local, "node-terminal", quote(join(context.profile.folder, "kit")));
+    for (const route of context.routes.all()) this.#addRemote(route);
   }
 
   get(id: string): MachineHandle {
-    if (id !== LOCAL) throw new Error(`There is no machine ${id}.`);
-    return this.local;
+    const handle = this.#handles.get(id);
+    if (!handle) throw new Error(`There is no machine ${id}.`);
+    return handle;
+  }
+
+  /** The machine that a destination leads to, once it is connected. Two names for one machine give the same. */
+  async find(destination: string): Promise<MachineHandle> {
+    const found = await findRoute(destination, this.#context.environment);
+    const handle = this.#handles.get(found.id) ?? this.#addRemote(found);
+    const route = this.#routes.get(found.id) ?? found;
+    const stored = route.destination;
+    // Another name brings other keys and options, so it replaces the stored one only by proving itself.
+    if (!isReachable(handle.machine)) route.destination = destination;
+    await handle.machine.link?.connect().catch((error) => {
+      route.destination = stored;
+      throw error;
+    });
+    return handle;
+  }
+
+  /** Before anything that is stored names the machine. */
+  remember(id: string): void {
+    const route = this.#routes.get(id);
+    if (route) this.#context.routes.save(route);
   }
 
   all(): MachineHandle[] {
@@ -52,6 +90,24 @@ export class Machines {
 
   dispose(): void {
     for (const { machine } of this.all()) machine.dispose();
+  }
+
+  #addRemote(route: Route): MachineHandle {
+    const { environment, profile, clock, questions, ledger } = this.#context;
+    const record = async (pid: number) => {
+      for (const helper of await this.local.machine.identify([pid])) ledger.addHelper(LOCAL, helper);
+    };
+    const machine = new SshMachine({
+      route,
+      environment,
+      clock,
+      folder: profile.folder,
+      ask: (question, signal) => questions.ask({ ...question, machine: route.label }, signal),
+      // A master ends with us in any case, and a kill must be able to land on a full disk.
+      spawned: (pid) => void record(pid).catch(() => {}),
+    });
+    this.#routes.set(route.id, route);
+    return this.#add(machine, "nodeterm-rmt", REMOTE_KIT);
   }
 
   #add(machine: Machine, socket: Socket, kitFolder: string): MachineHandle {

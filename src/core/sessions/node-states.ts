@@ -53,7 +53,9 @@ export class NodeStates {
 
   of(node: StoredNode): Pick<CanvasNode, "state" | "note"> {
     const transition = this.#transitions.get(node.id);
-    const listing = this.#machines.get(node.session.machine).observer.listings?.[node.session.socket];
+    const { machine, observer } = this.#machines.get(node.session.machine);
+    const listing = observer.listings?.[node.session.socket];
+    if (!transition && machine.link?.reason) return { state: "unreachable", note: machine.link.reason };
     if (transition || !listing) return { state: transition ?? "starting", note: null };
     if (!listing.ok) return { state: "unreachable", note: listing.reason };
 

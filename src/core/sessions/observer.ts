@@ -8,7 +8,8 @@ import { memoryOf } from "../accounting/totals.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { TableDepth } from "../machine/platform.ts";
-import type { Listings, Snapshot, TmuxSession } from "../machine/snapshot.ts";
+import type { Listings, ProcessRow, Snapshot, TmuxSession } from "../machine/snapshot.ts";
+import { unlisted } from "../machine/snapshot.ts";
 import { isMacWarning } from "../policy/pressure.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
@@ -70,6 +71,10 @@ export class Observer {
     this.#machine = machine;
     this.#ledger = ledger;
     this.#clock = clock;
+    machine.link?.changed.listen(() => {
+      const reason = machine.link?.reason;
+      if (reason) this.#show(unlisted(reason), ++this.#begun);
+    });
   }
 
   get readsBegun(): number {
@@ -78,8 +83,13 @@ export class Observer {
 
   /** What a session held in the latest table. */
   memoryOf(life: string): number | null {
+    const rows = this.membersOf(life);
+    return rows.length > 0 ? memoryOf(rows) : null;
+  }
+
+  membersOf(life: string): ProcessRow[] {
     const group = this.#groups?.get(life);
-    return group?.members.length ? memoryOf(memberRows([group])) : null;
+    return group ? memberRows([group]) : [];
   }
 
   /** False only if both sockets have answered without it. */
@@ -138,6 +148,8 @@ export class Observer {
   /** A slow read must not replace one that began after it. */
   #show(listings: Listings, order: number): void {
     if (order < this.#shown) return;
+    // A blip shows nothing, and the link says so itself if it becomes more.
+    if (this.#machine.link?.state === "blip" && Object.values(listings).every(({ ok }) => !ok)) return;
     this.#shown = order;
     this.listings = listings;
     this.listed.announce();

@@ -87,4 +87,7 @@ export const MIGRATIONS = [
     PRIMARY KEY (series, at)
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  CREATE TABLE machines (id TEXT PRIMARY KEY, label TEXT NOT NULL, destination TEXT NOT NULL) STRICT;
+  `,
 ];

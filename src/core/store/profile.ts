@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { fingerprint } from "../support/ids.ts";
 
 export type Profile = { folder: string; database: string; lock: string; socket: string; settings: string };
 
@@ -10,8 +10,8 @@ export type Profile = { folder: string; database: string; lock: string; socket: 
 const MAX_SOCKET_PATH_BYTES = 103;
 const STICKY = 0o1000;
 
-/** For a profile whose own path is too long. Not `TMPDIR`, which may differ between two of its clients. */
-function shortSocketPath(profileFolder: string): string {
+/** For sockets, where a profile's own path is too long. Not `TMPDIR`, which may differ between two of its clients. */
+export function shortFolder(): string {
   const uid = process.getuid?.();
   const folder = `/tmp/moorage-${uid}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -19,8 +19,11 @@ function shortSocketPath(profileFolder: string): string {
   if (!found.isDirectory() || found.uid !== uid || found.mode & 0o077) {
     throw new Error(`${folder} is not a private folder of yours. Remove it, or use a shorter MOORAGE_HOME.`);
   }
-  return join(folder, `${createHash("sha256").update(profileFolder).digest("hex").slice(0, 24)}.sock`);
+  return folder;
 }
+
+const shortSocketPath = (profileFolder: string) =>
+  join(shortFolder(), `${fingerprint(profileFolder, 24)}.sock`);
 
 /** Finds the profile's folder, and makes it if need be. */
 export function openProfile(environment: NodeJS.ProcessEnv): Profile {

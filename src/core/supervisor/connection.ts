@@ -1,5 +1,5 @@
 import { type Channel, PROTOCOL_VERSION } from "../../protocol/channel.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
 import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { TerminalSize } from "../machine/machine.ts";
@@ -8,7 +8,7 @@ import type { Core } from "./core.ts";
 import { describeIssues, dispatch } from "./dispatcher.ts";
 import type { Caller } from "./handler.ts";
 import type { Publisher } from "./publisher.ts";
-import { refuse, TOO_LARGE } from "./transports/channels.ts";
+import { refuse } from "./transports/channels.ts";
 
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
 export class Connection implements Caller {

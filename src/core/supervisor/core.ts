@@ -10,11 +10,13 @@ import { Attention } from "../sessions/attention.ts";
 import { Claims } from "../sessions/claims.ts";
 import { Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
+import { Questions } from "../sessions/questions.ts";
 import { EndedStore } from "../store/ended.ts";
 import { EventLog } from "../store/event-log.ts";
 import { History } from "../store/history.ts";
 import { Layout } from "../store/layout.ts";
 import type { Profile } from "../store/profile.ts";
+import { Routes } from "../store/routes.ts";
 import { Screens } from "../store/screens.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -44,10 +46,14 @@ export function createCore(database: Database, options: CoreOptions) {
   const ended = new EndedStore(database);
   const activity = new Activity(database, clock);
   const agents = new AgentLibrary(settings, clock);
+  const questions = new Questions();
   const machines = new Machines(options.machine ?? new LocalMachine(environment), {
     ledger,
     profile,
     clock,
+    environment,
+    questions,
+    routes: new Routes(database),
     agents: () => agents.all(),
     storedConversations: () =>
       [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
@@ -71,6 +77,7 @@ export function createCore(database: Database, options: CoreOptions) {
       machines,
       terminals,
     },
+    questions,
     screens: new Screens(database),
     log: new EventLog(database, clock),
     history: new History(database),

@@ -13,6 +13,7 @@ export class Publisher {
 
   constructor(core: Core) {
     this.#core = core;
+    core.questions.canBeAnswered = () => this.hasSubscribers("questions");
     sourcesOf(core, (source, ...topics) =>
       source.listen(() => topics.forEach((topic) => void this.#invalidate(topic))),
     );

@@ -1,5 +1,6 @@
 import type { StateOf, Topic } from "../../protocol/topics.ts";
 import type { Resumption } from "../agents/running-agent.ts";
+import { machineStatuses } from "../sessions/links.ts";
 import { currentNotices } from "../sessions/notices.ts";
 import { statusesOn } from "../sessions/status.ts";
 import type { Core } from "./core.ts";
@@ -44,8 +45,10 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
         .all()
         .flatMap(({ machine, observer }) => (observer.reading ? [[machine.id, observer.reading]] : [])),
     ),
+  machines: machineStatuses,
+  questions: ({ questions }) => questions.all(),
   notices: currentNotices,
-  sessions: (core) => core.machines.all().flatMap((handle) => statusesOn(core, handle)),
+  sessions: (core) => machineStatuses(core).flatMap(({ id }) => statusesOn(core, core.machines.get(id))),
   settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
   ended(core) {
     const inUse = new Set(core.layout.nodes().map(({ resumption }) => resumption?.conversation));
@@ -60,14 +63,16 @@ type Source = { listen(listener: () => void): unknown };
 
 /** Names everything that can change a topic. */
 export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
-  changes(core.layout.changed, "workspace", "sessions", "notices", "ended");
+  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines");
+  changes(core.questions.changed, "questions");
   changes(core.states.changed, "workspace", "sessions");
-  changes(core.settings.changed, "settings", "notices");
+  changes(core.settings.changed, "settings", "notices", "machines");
   changes(core.ended.changed, "ended");
   changes(core.guard.changed, "notices");
   changes(core.attention.changed, "sessions");
   changes(core.finishing.changed, "sessions");
-  core.machines.onEach(({ observer, tracker }) => {
+  core.machines.onEach(({ machine, observer, tracker }) => {
+    if (machine.link) changes(machine.link.changed, "machines", "workspace", "sessions");
     changes(observer.listed, "workspace", "sessions");
     changes(observer.memoryRead, "memory");
     changes(tracker.applied, "sessions");

@@ -7,6 +7,15 @@ export class Announcer<Event = void> {
     return () => this.#listeners.delete(listener);
   }
 
+  next(): Promise<Event> {
+    return new Promise((resolve) => {
+      const stop = this.listen((event) => {
+        stop();
+        resolve(event);
+      });
+    });
+  }
+
   announce(event: Event): void {
     for (const listener of this.#listeners) listener(event);
   }

@@ -127,10 +127,10 @@ export class Tmux {
     const features = (await this.version()).atLeast(3, 2)
       ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
       : [];
-    const attach = onlyIfAlive(session, [
-      ...(resize ? [resizeWindow(exactId(session), size)] : []),
-      ["attach-session", "-E", "-t", session.id],
-    ]);
+    const resizing = resize ? [resizeWindow(exactId(session), size)] : [];
+    // Over SSH the command is run again after a blip, when this size may be long out of date.
+    if (resize && this.#machine.link) await this.within(session, resizing.splice(0));
+    const attach = onlyIfAlive(session, [...resizing, ["attach-session", "-E", "-t", session.id]]);
     return this.#machine.openPty(tmuxArgv(session.socket, [attach], features), size, listener);
   }
 

@@ -2,25 +2,33 @@ import PQueue from "p-queue";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { indexBy } from "../../support/collections.ts";
 import type { Machine } from "../machine.ts";
-import { parseMarkers, pickVariables } from "../markers.ts";
+import { pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";
-import { type Leads, selectRelevant } from "../relevance.ts";
+import type { Leads } from "../relevance.ts";
 import { outputOf, runProgram } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
-  PS_COLUMNS,
   type PsRow,
   parseDarwinMemory,
-  parseLsof,
   parsePs,
   parsePsEnvironment,
   parseTop,
-  portsAmong,
   SYSCTL_KEYS,
 } from "./parse.ts";
+import {
+  ANY_BOOT,
+  addMarkers,
+  BOOT_ARGV,
+  filesOf,
+  LISTENING,
+  lsofArgv,
+  psArgv,
+  psTable,
+  TOP_ARGV,
+} from "./tools.ts";
 
 /** On a Mac under load one `ps` can take more than a minute, and that is when it is needed most. */
-const SLOW_TOOL_TIMEOUT_MS = 180_000;
+export const SLOW_TOOL_TIMEOUT_MS = 180_000;
 
 /** macOS through its own tools. Any other system that has no `/proc` gets the part that `ps` alone gives. */
 export class PsPlatform implements Platform {
@@ -51,15 +59,9 @@ export class PsPlatform implements Platform {
       this.#bootId(),
       this.#scan(),
       this.#isMac && depth.memory === "exact" ? this.#footprints() : null,
-      depth.ports ? this.#lsof("-iTCP", "-sTCP:LISTEN").catch(() => null) : null,
+      depth.ports ? this.#lsof(...LISTENING).catch(() => null) : null,
     ]);
-    const { measure, context } = selectRelevant(table, await leads);
-    return [...measure, ...context].map(({ cpuMs, ...row }) => ({
-      ...row,
-      boot,
-      memoryBytes: footprints?.get(row.pid) ?? row.rssBytes,
-      ports: listeners && portsAmong(listeners.get(row.pid) ?? []),
-    }));
+    return psTable({ boot, table, footprints, listeners }, await leads);
   }
 
   async identify(pids: number[]) {
@@ -117,15 +119,13 @@ export class PsPlatform implements Platform {
       return false;
     });
     if (this.#isMac && fresh.length > 0) {
-      const withEnvironment = indexBy(
+      addMarkers(
+        fresh,
         await this.#some(
           fresh.map(({ pid }) => pid),
           "-E",
         ),
-        (row) => row.pid,
       );
-      for (const row of fresh)
-        row.markers = parseMarkers(parsePsEnvironment(withEnvironment.get(row.pid)?.argv ?? [], row.argv));
     }
     this.#known = indexBy(table, (row) => row.pid);
     return table;
@@ -140,24 +140,20 @@ export class PsPlatform implements Platform {
   }
 
   async #ps(...selection: string[]): Promise<PsRow[]> {
-    const columns = PS_COLUMNS.split(",").flatMap((column) => ["-o", column]);
-    return parsePs(await this.#oneAtATime.add(() => this.#output("ps", "-ww", ...selection, ...columns)));
+    return parsePs(await this.#oneAtATime.add(() => this.#output(...psArgv(...selection))));
   }
 
   /** RSS shows about half of an idle agent on a Mac, since the rest is compressed. */
   async #footprints(): Promise<Map<number, number>> {
-    return parseTop(await this.#output("top", "-l", "1", "-stats", "pid,mem"));
+    return parseTop(await this.#output(...TOP_ARGV));
   }
 
   async #lsof(...selection: string[]): Promise<Map<number, string[]>> {
-    const result = await this.#run("lsof", "-nP", "-w", "-F", "pn", ...selection);
-    const foundNothing = result.status === 1 && !result.stderr.trim();
-    return parseLsof(foundNothing ? result.stdout : outputOf("lsof", result));
+    return filesOf(await this.#run(...lsofArgv(...selection)));
   }
 
-  /** Elsewhere, `start` is a time of day, which tells boots apart by itself. */
   async #bootId(): Promise<string> {
-    this.#boot ??= this.#isMac ? (await this.#output("sysctl", "-n", "kern.bootsessionuuid")).trim() : "any";
+    this.#boot ??= this.#isMac ? (await this.#output(...BOOT_ARGV)).trim() : ANY_BOOT;
     return this.#boot;
   }
 

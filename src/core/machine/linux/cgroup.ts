@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { posix } from "node:path";
 import type { Memory } from "../../../protocol/memory.ts";
 
 export const CGROUP_FILES = {
@@ -22,13 +23,17 @@ export function applyCgroup(memory: Memory, { limit, usage, stat }: CgroupLevel)
   return { ...memory, totalBytes, availableBytes, limited: true };
 }
 
-const readOrEmpty = (path: string) => readFile(path, "utf8").catch(() => "");
+/** Gives an empty text for a file that cannot be read. */
+export type ReadOrEmpty = (path: string) => Promise<string>;
+
+export const readLocally: ReadOrEmpty = (path) => readFile(path, "utf8").catch(() => "");
 
 /** Any ancestor may hold the limit, and inside a container only the top of the path is mounted. */
 export async function withinCgroup(
   machineMemory: Memory,
   procRoot: string,
   cgroupRoot: string,
+  readOrEmpty = readLocally,
 ): Promise<Memory> {
   const membership = await readOrEmpty(`${procRoot}/self/cgroup`);
   const v1Path = /^\d+:(?:\w+,)*memory(?:,\w+)*:(.*)$/m.exec(membership)?.[1];
@@ -38,7 +43,7 @@ export async function withinCgroup(
   let memory = machineMemory;
   let folder = cgroupRoot + files.mount;
   for (const part of ["", ...path.split("/").filter(Boolean)]) {
-    folder += `/${part}`;
+    folder = posix.join(folder, part);
     const limit = await readOrEmpty(`${folder}/${files.limit}`);
     if (!(Number(limit || Number.NaN) < memory.totalBytes)) continue;
     const [usage, stat] = await Promise.all([

@@ -1,11 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
 import { failure, type Reply, reasonOf, unwrap } from "../../../protocol/reply.ts";
 import { packageFile } from "../../support/package-files.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import type { Leads } from "../relevance.ts";
-import { withinCgroup } from "./cgroup.ts";
-import { parseMeminfo, parseStrain } from "./parse.ts";
+import { readLocally } from "./cgroup.ts";
+import { readLinuxMemory } from "./memory.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
 import { StatPeeker } from "./stat-peeker.ts";
@@ -27,19 +26,8 @@ export class LinuxPlatform implements Platform {
     this.#peeker = new StatPeeker(root);
   }
 
-  async memory() {
-    const optional = (file: string) => readFile(`${this.#root}/${file}`, "utf8").catch(() => "");
-    const [meminfo, ...strain] = await Promise.all([
-      readFile(`${this.#root}/meminfo`, "utf8"),
-      optional("pressure/memory"),
-      optional("sys/kernel/pty/nr"),
-      optional("sys/kernel/pty/max"),
-    ]);
-    return withinCgroup(
-      { ...parseMeminfo(meminfo), ...parseStrain(...strain) },
-      this.#root,
-      "/sys/fs/cgroup",
-    );
+  memory() {
+    return readLinuxMemory(this.#root, readLocally);
   }
 
   async table(depth: TableDepth, leads: Promise<Leads>) {

@@ -6,6 +6,9 @@ export const MS_PER_TICK = 10;
 
 const FORKED_WITHOUT_EXEC = 0x40;
 
+/** From the state to just past the start time, which must be whole since it is part of an identity. */
+const STAT_FIELDS = /^\w(?: -?\d+){19} /;
+
 export type Stat = Pick<
   ProcessRow,
   "pid" | "name" | "parentPid" | "groupId" | "leaderPid" | "frontGroupId" | "stopped" | "start"
@@ -19,11 +22,11 @@ export type Stat = Pick<
 export function parseStat(text: string): Stat | null {
   // The name may hold spaces, parentheses and newlines.
   const nameEnd = text.lastIndexOf(")");
-  const fields = text.slice(nameEnd + 2).split(" ", 20);
+  const rest = text.slice(nameEnd + 2);
   const pid = Number.parseInt(text, 10);
-  const start = Number(fields[19]);
-  if (nameEnd < 0 || !(pid > 0) || !(start >= 0))
+  if (nameEnd < 0 || !(pid > 0) || !STAT_FIELDS.test(rest))
     throw new Error("A process's stat file could not be understood.");
+  const fields = rest.split(" ", 20);
 
   const [state] = fields;
   // A main thread that has exited shows as a zombie while the other threads run on.
@@ -40,7 +43,7 @@ export function parseStat(text: string): Stat | null {
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
     cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
-    start,
+    start: Number(fields[19]),
   };
 }
 
@@ -54,6 +57,8 @@ function field(text: string, name: string): number | null {
 }
 
 export type Usage = Pick<ProcessRow, "memoryBytes" | "rssBytes" | "swapBytes">;
+
+export const UNMEASURED: Usage = { memoryBytes: null, rssBytes: null, swapBytes: null };
 
 /**
  * What ending a process gives back: its share of anonymous and shared memory, and its page tables.
@@ -93,7 +98,7 @@ export function parseStrain(
   ptysUsed: string,
   ptyLimit: string,
 ): Pick<Memory, "stallPercent" | "ptys"> {
-  const stall = /^full .*avg60=([\d.]+)/m.exec(pressure)?.[1];
+  const stall = /^full .*avg60=(\d+\.?\d*)/m.exec(pressure)?.[1];
   const ptys = { used: Number.parseInt(ptysUsed, 10), limit: Number.parseInt(ptyLimit, 10) };
   return { ...(stall && { stallPercent: Number(stall) }), ...(ptys.used >= 0 && ptys.limit > 0 && { ptys }) };
 }
@@ -113,13 +118,22 @@ export const parseCmdline = (text: string): string[] => {
 
 /** Listening ports by socket inode, from `/proc/net/tcp` and `tcp6`. */
 export function parseListeners(text: string): Map<string, number> {
-  const lines = text.matchAll(/^ *\d+: \w+:(\w{4}) \S+ 0A(?: +\S+){5} +(\d+)/gm);
+  const lines = text.matchAll(/^ *\d+: \w+:([\dA-F]{4}) \S+ 0A(?: +\S+){5} +(\d+)/gm);
   return new Map([...lines].map(([, port = "", inode = ""]) => [inode, Number.parseInt(port, 16)]));
+}
+
+/** Null if a process's open files cannot be told. */
+export function portsOf(openFiles: () => string[] | null, listeners: Map<string, number>): number[] | null {
+  if (listeners.size === 0) return [];
+  const ports = openFiles()?.flatMap(
+    (file) => listeners.get(/^socket:\[(\d+)\]$/.exec(file)?.[1] ?? "") ?? [],
+  );
+  return ports ? [...new Set(ports)] : null;
 }
 
 /** The inodes of sockets that listen on a path, from `/proc/net/unix`. */
 export function parseUnixListeners(text: string, path: string): string[] {
   if (!text.includes(path)) return [];
-  const lines = text.matchAll(/^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+) (.*)$/gm);
+  const lines = text.matchAll(/^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+) ([^\n]*)/gm);
   return [...lines].filter((line) => line[2] === path).map(([, inode = ""]) => inode);
 }

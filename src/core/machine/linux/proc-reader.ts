@@ -12,15 +12,15 @@ import {
   parseListeners,
   parseUnixListeners,
   parseUsage,
+  portsOf,
   type Stat,
+  UNMEASURED,
   type Usage,
 } from "./parse.ts";
 import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counter.ts";
 import { ProcFiles } from "./proc-files.ts";
 
 type Scanned = Stat & Pick<ProcessRow, "markers" | "tty">;
-
-const UNMEASURED: Usage = { memoryBytes: null, rssBytes: null, swapBytes: null };
 
 /** Reads the process table of a `/proc`. */
 export class ProcReader {
@@ -65,7 +65,14 @@ export class ProcReader {
     for (const process of measure) {
       const usage = this.#usage(process.pid, depth.memory === "exact" || sharing.has(process.pid));
       if (usage)
-        rows.push(this.#row(process, bootedAt, usage, listeners && this.#ports(process.pid, listeners)));
+        rows.push(
+          this.#row(
+            process,
+            bootedAt,
+            usage,
+            listeners && portsOf(() => this.#files.openFiles(process.pid), listeners),
+          ),
+        );
     }
     return rows;
   }
@@ -205,13 +212,6 @@ export class ProcReader {
   #listeners(): Map<string, number> | null {
     const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
     return tables.length ? parseListeners(tables.map((file) => this.#text(file)).join("")) : null;
-  }
-
-  #ports(pid: number, listeners: Map<string, number>): number[] | null {
-    if (listeners.size === 0) return [];
-    const files = this.#files.openFiles(pid);
-    const ports = files?.flatMap((file) => listeners.get(/^socket:\[(\d+)\]$/.exec(file)?.[1] ?? "") ?? []);
-    return ports ? [...new Set(ports)] : null;
   }
 
   #bootId(): string {

@@ -23,8 +23,7 @@ export const conversationResume: Handler<"conversation.resume"> = (
     const handle = core.machines.get(machine);
     const folder = await resolveFolder(handle.machine, resumption.folder);
     await assertNotOpen(core, handle, resumption);
-    const project =
-      asked ?? projectHolding(layout, machine, folder) ?? createProject(layout, machine, folder);
+    const project = asked ?? projectHolding(layout, machine, folder) ?? createProject(core, machine, folder);
     const node = await createNode(core, project, { folder, title: title || undefined, resumption });
     return { nodeId: node.id, projectId: project.id };
   });

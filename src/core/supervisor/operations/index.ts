@@ -11,7 +11,13 @@ import { folderComplete } from "./folder-complete.ts";
 import { freePlan } from "./free-plan.ts";
 import { historyRead } from "./history-read.ts";
 import { logList } from "./log-list.ts";
+import { machineAliases } from "./machine-aliases.ts";
 import { machineCheck } from "./machine-check.ts";
+import { machineConnect } from "./machine-connect.ts";
+import { machineDisconnect } from "./machine-disconnect.ts";
+import { machineFind } from "./machine-find.ts";
+import { machineForget } from "./machine-forget.ts";
+import { machineList } from "./machine-list.ts";
 import { machineStatus } from "./machine-status.ts";
 import { machineSweep } from "./machine-sweep.ts";
 import { memoryRead } from "./memory-read.ts";
@@ -31,6 +37,7 @@ import { processesEnd } from "./processes-end.ts";
 import { projectCreate } from "./project-create.ts";
 import { projectDelete } from "./project-delete.ts";
 import { projectUpdate } from "./project-update.ts";
+import { questionAnswer } from "./question-answer.ts";
 import { reaperRun } from "./reaper-run.ts";
 import { reaperVerdicts } from "./reaper-verdicts.ts";
 import { sessionAdopt } from "./session-adopt.ts";
@@ -59,6 +66,13 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "machine.status": machineStatus,
   "machine.sweep": machineSweep,
   "memory.read": memoryRead,
+  "machine.aliases": machineAliases,
+  "machine.connect": machineConnect,
+  "machine.disconnect": machineDisconnect,
+  "machine.find": machineFind,
+  "machine.forget": machineForget,
+  "machine.list": machineList,
+  "question.answer": questionAnswer,
   "node.create": nodeCreate,
   "node.find": nodeFind,
   "node.move": nodeMove,

@@ -7,7 +7,8 @@ import { whyAgentWillNotFit } from "../../reclaiming/forecast.ts";
 import type { Core } from "../core.ts";
 import type { Handler } from "../handler.ts";
 
-async function resolvePlace({ layout, machines }: Core, place: InputOf<"node.create">["place"]) {
+async function resolvePlace(core: Core, place: InputOf<"node.create">["place"]) {
+  const { layout, machines } = core;
   const named = "projectId" in place ? layout.project(place.projectId) : place;
   const { machine, tmux } = machines.get(named.machine);
   // tmux is asked first, so that a start which cannot work leaves no empty project behind.
@@ -15,7 +16,7 @@ async function resolvePlace({ layout, machines }: Core, place: InputOf<"node.cre
   const project =
     "projectId" in place
       ? layout.project(place.projectId)
-      : (projectHolding(layout, machine.id, folder) ?? createProject(layout, machine.id, folder));
+      : (projectHolding(layout, machine.id, folder) ?? createProject(core, machine.id, folder));
   return { project, folder };
 }
 

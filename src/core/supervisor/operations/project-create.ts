@@ -2,9 +2,8 @@ import { createProject } from "../../lifecycle/placement.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import type { Handler } from "../handler.ts";
 
-export const projectCreate: Handler<"project.create"> = async ({ layout, machines }, input) => {
-  const { machine } = machines.get(input.machine);
-  return {
-    projectId: createProject(layout, machine.id, await resolveFolder(machine, input.folder), input.name).id,
-  };
+export const projectCreate: Handler<"project.create"> = async (core, input) => {
+  const { machine } = core.machines.get(input.machine);
+  const folder = await resolveFolder(machine, input.folder);
+  return { projectId: createProject(core, machine.id, folder, input.name).id };
 };

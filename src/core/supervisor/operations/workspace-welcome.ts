@@ -13,7 +13,7 @@ export const workspaceWelcome: Handler<"workspace.welcome"> = (core) =>
       const { machine, tmux } = core.machines.local;
       await tmux.version();
       const folder = await resolveFolder(machine, "~");
-      await createNode(core, createProject(layout, machine.id, folder, "Home"), { folder });
+      await createNode(core, createProject(core, machine.id, folder, "Home"), { folder });
     }
     layout.setMeta(WELCOMED, "yes");
     return {};

@@ -1,9 +1,5 @@
 import type { Channel, ChannelListener } from "../../../protocol/channel.ts";
-import { formatBytes } from "../../../protocol/format.ts";
-import { LIMITS } from "../../../protocol/limits.ts";
 import type { SupervisorMessage } from "../../../protocol/messages.ts";
-
-export const TOO_LARGE = `A message was larger than ${formatBytes(LIMITS.messageBytes)}.`;
 
 /**
  * Makes a channel from a transport's two ways out. The transport feeds `incoming`, which keeps whatever

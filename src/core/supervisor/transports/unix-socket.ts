@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import type { Channel } from "../../../protocol/channel.ts";
-import { LIMITS } from "../../../protocol/limits.ts";
+import { LIMITS, TOO_LARGE } from "../../../protocol/limits.ts";
 import { codeOf } from "../../support/errors.ts";
-import { openChannel, refuse, TOO_LARGE } from "./channels.ts";
+import { openChannel, refuse } from "./channels.ts";
 
 /** One message a line. */
 function lineChannel(socket: Socket, maxLength: number): Channel {

@@ -1,0 +1,43 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
+import type { Client } from "../protocol/client.ts";
+import type { Question } from "../protocol/machines.ts";
+import { printLines } from "./output.ts";
+
+/** Asks one of ssh's questions on this terminal. Null if the user refuses, or ssh has stopped waiting. */
+export async function askOnTerminal(
+  { kind, prompt }: Pick<Question, "kind" | "prompt">,
+  signal: AbortSignal,
+): Promise<string | null> {
+  printLines(prompt.split("\n"), process.stderr);
+  const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const reader = createInterface({
+    input: process.stdin,
+    output: kind === "confirm" ? process.stderr : unseen,
+    terminal: true,
+  });
+  reader.on("SIGINT", () => reader.close());
+  const answer = await Promise.race([
+    reader.question("", { signal }),
+    once(reader, "close").then(() => null),
+  ]).catch(() => null);
+  reader.close();
+  return answer;
+}
+
+/** Offers to answer ssh, if there is a terminal to ask on. */
+export function answerQuestions(client: Client): void {
+  if (!process.stdin.isTTY) return;
+  let asking: { id: string; stop: AbortController } | null = null;
+  void client.closed.then(() => asking?.stop.abort());
+  client.subscribe("questions", async ([question]) => {
+    if (question?.id === asking?.id) return;
+    asking?.stop.abort();
+    const stop = new AbortController();
+    asking = question ? { id: question.id, stop } : null;
+    if (!question) return;
+    const answer = await askOnTerminal(question, stop.signal);
+    if (!stop.signal.aborted) await client.call("question.answer", { questionId: question.id, answer });
+  });
+}

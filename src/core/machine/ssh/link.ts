@@ -1,0 +1,227 @@
+import PQueue from "p-queue";
+import type { LinkState } from "../../../protocol/machines.ts";
+import { reasonOf } from "../../../protocol/reply.ts";
+import { Announcer } from "../../support/announcer.ts";
+import type { Clock } from "../../support/clock.ts";
+import type { Link } from "../machine.ts";
+import type { MasterOptions } from "./master.ts";
+import { Master, Refused } from "./master.ts";
+import { findRoute } from "./route.ts";
+
+export type LinkOptions = MasterOptions & {
+  /** Only to notice that this computer has slept. */
+  clock: Clock;
+  spawned(pid: number): void;
+};
+
+const BLIP_AFTER_SECONDS = 3;
+const GRACE_SECONDS = 8;
+/** Longer than any call may take. */
+const IDLE_SECONDS = 240;
+const LONGEST_BACKOFF_SECONDS = 60;
+const SLEPT_MS = 10_000;
+
+/**
+ * The masters to one machine, and whether it can be reached. Time is counted in beats of a second, so a
+ * supervisor that was itself held up does not take that for silence.
+ */
+export class SshLink implements Link {
+  readonly changed = new Announcer();
+  state: LinkState = "off";
+  reason: string | null;
+  readonly #options: LinkOptions;
+  readonly #oneLoginAtATime = new PQueue({ concurrency: 1 });
+  /** The first carries everything but the terminals that do not fit on it. */
+  #masters: Master[] = [];
+  #loggingIn: Master | null = null;
+  #attempt: Promise<void> | null = null;
+  #beat: NodeJS.Timeout | null = null;
+  #beatAt = 0;
+  #kept = false;
+  #onPurpose = false;
+  #idleSeconds = 0;
+  #lostSeconds = 0;
+  #failures = 0;
+  #retryInSeconds = 0;
+  /** Raised on closing, so that a login in hand is not taken up afterwards. */
+  #era = 0;
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+    this.reason = `${options.route.label} is not connected.`;
+  }
+
+  get destination(): string {
+    return this.#options.route.destination;
+  }
+
+  keep(kept: boolean): void {
+    const isNew = kept && !this.#kept;
+    this.#kept = kept;
+    if (isNew && this.state === "off" && !this.#onPurpose) this.#retry();
+  }
+
+  async connect(): Promise<void> {
+    this.#onPurpose = false;
+    await this.main();
+  }
+
+  disconnect(): void {
+    this.#onPurpose = true;
+    this.#close("off", `${this.#options.route.label} was disconnected. Connect to it again to go on.`);
+  }
+
+  /** The first master. It waits out a blip, and tries at once if the link is down. */
+  async main(): Promise<Master> {
+    this.#idleSeconds = 0;
+    while (this.state === "blip" && !this.#masters[0]) await this.changed.next();
+    if (this.#onPurpose) throw new Error(this.reason ?? "");
+    if (this.state !== "up" && this.state !== "blip") await this.#connect();
+    const [master] = this.#masters;
+    if (!master) throw new Error(this.reason ?? "The connection was lost.");
+    return master;
+  }
+
+  /** Takes a channel, on a further master if need be. `spare` channels of the first are left for others. */
+  async takeChannel(spare: number): Promise<Master> {
+    await this.main();
+    const take = () => {
+      const master = this.#masters.find(({ used, capacity }, index) => used + (index ? 0 : spare) < capacity);
+      if (master) master.used++;
+      return master;
+    };
+    return (
+      take() ??
+      this.#oneLoginAtATime.add(async () => {
+        for (let master = take(); ; master = take()) {
+          if (master) return master;
+          if (!this.#masters[0]) throw new Error(this.reason ?? "The connection was lost.");
+          const added = await this.#logIn();
+          if (this.#masters[0]) this.#masters.push(added);
+          else added.close("The connection was lost.");
+        }
+      })
+    );
+  }
+
+  #retry(): void {
+    this.#connect().catch(() => {});
+  }
+
+  #connect(): Promise<void> {
+    if (this.#attempt) return this.#attempt;
+    const era = this.#era;
+    const replace = (master: Master) => {
+      // One that was only slow has answered meanwhile.
+      if (this.state === "up") return master.close("It was not needed.");
+      for (const old of this.#masters.splice(0, Number.POSITIVE_INFINITY, master))
+        old.close("The connection hung.");
+      this.#failures = 0;
+      this.#show("up", null);
+    };
+    const attempt = this.#logIn()
+      .then(replace, (error) => {
+        if (era === this.#era && this.state !== "up") this.#failed(error);
+        throw error;
+      })
+      .finally(() => {
+        if (this.#attempt === attempt) this.#attempt = null;
+      });
+    this.#attempt = attempt;
+    this.#beatAt = this.#options.clock.now();
+    this.#beat ??= setInterval(() => this.#onBeat(), 1000).unref();
+    if (this.state === "off" || this.state === "failed") this.#show("connecting", null);
+    return attempt;
+  }
+
+  async #logIn(): Promise<Master> {
+    const { route, environment, spawned } = this.#options;
+    const era = this.#era;
+    const now = await findRoute(route.destination, environment);
+    if (now.id !== route.id)
+      throw new Refused(
+        `${route.destination} now leads to ${now.id}, which is not ${route.id}. Change your SSH config back, or forget this machine.`,
+      );
+    if (era !== this.#era) throw new Error(this.reason ?? "");
+    const master = new Master(this.#options);
+    this.#loggingIn = master;
+    if (master.pid) spawned(master.pid);
+    await master.ready;
+    master.onClose((reason) => this.#lost(master, reason));
+    return master;
+  }
+
+  #failed(error: unknown): void {
+    if (error instanceof Refused || !this.#kept) {
+      this.#close("failed", reasonOf(error));
+      return;
+    }
+    if (this.state === "blip") return; // With jitter, so that machines behind one gateway do not all knock at once.
+    this.#retryInSeconds =
+      Math.min(LONGEST_BACKOFF_SECONDS, 2 ** this.#failures++) * (0.75 + Math.random() / 2);
+    this.#show("reconnecting", reasonOf(error));
+  }
+
+  #lost(master: Master, reason: string): void {
+    if (master !== this.#masters[0]) this.#masters = this.#masters.filter((each) => each !== master);
+    else if (!this.#kept) this.#close("off", reason);
+    else {
+      this.#lostSeconds = master.silentSeconds;
+      for (const other of this.#masters.splice(0)) other.close(reason);
+      if (this.state === "up") this.#show("blip", null);
+      this.#retry();
+    }
+  }
+
+  #onBeat(): void {
+    const { clock, route } = this.#options;
+    const hasSlept = clock.now() - this.#beatAt > SLEPT_MS;
+    this.#beatAt = clock.now();
+    if (hasSlept) this.#failures = this.#retryInSeconds = 0;
+
+    const [first, ...further] = this.#masters;
+    const silence = first ? first.silentSeconds : this.#lostSeconds++;
+    for (const master of further) {
+      if (silence === 0 && master.silentSeconds >= GRACE_SECONDS) master.close("The connection hung.");
+    }
+    for (const master of this.#masters) {
+      // A connection seldom outlives a sleep, so it gets only a moment to show that it has.
+      master.silentSeconds = Math.max(master.silentSeconds + 1, hasSlept ? GRACE_SECONDS - 1 : 0);
+      master.ping();
+    }
+
+    if (this.state === "connecting") return;
+    if (!this.#kept && ++this.#idleSeconds > IDLE_SECONDS) {
+      this.#close("off", `${route.label} is not connected.`);
+    } else if (first && silence === 0) this.#show("up", null);
+    else if (this.state !== "reconnecting" && silence >= GRACE_SECONDS) {
+      this.#show(
+        "reconnecting",
+        `${route.label} has stopped answering. What was typed in its last seconds may not have arrived.`,
+      );
+      this.#retry();
+    } else if (this.state === "up" && silence >= BLIP_AFTER_SECONDS && silence < GRACE_SECONDS - 1)
+      this.#show("blip", null);
+    else if (
+      (this.state === "blip" && !first) ||
+      (this.state === "reconnecting" && --this.#retryInSeconds <= 0)
+    )
+      this.#retry();
+  }
+
+  #close(state: LinkState, reason: string): void {
+    this.#era++;
+    this.#attempt = null;
+    clearInterval(this.#beat ?? undefined);
+    this.#beat = null;
+    for (const master of [...this.#masters.splice(0), this.#loggingIn]) master?.close(reason);
+    this.#show(state, reason);
+  }
+
+  #show(state: LinkState, reason: string | null): void {
+    if (state === this.state && reason === this.reason) return;
+    this.state = state;
+    this.reason = reason;
+    this.changed.announce();
+  }
+}

@@ -1,0 +1,25 @@
+/** sshd gives a command a short `PATH`, which lacks the places where people install tmux themselves. */
+const PRELUDE =
+  "PATH=$PATH:/usr/local/bin:/opt/homebrew/bin:/usr/sbin:/sbin:$HOME/.local/bin:$HOME/bin:/home/linuxbrew/.linuxbrew/bin:$HOME/.nix-profile/bin; unset TMUX TMUX_PANE";
+
+/**
+ * A command line that means the same to every login shell, fish and csh too: the script travels as octal
+ * escapes. `marker` is printed first, so that whatever the login printed before it can be dropped.
+ */
+export function remoteCommand(marker: string, script: string): string {
+  const escaped = Buffer.from(`${PRELUDE}; printf %s ${marker}; ${script}`)
+    .toString("latin1")
+    .replace(/[^\w /:=]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  return `exec /bin/sh -c 'eval "$(printf "${escaped}")"'`;
+}
+
+/** Passes on only what follows the marker. The first call may be with an empty text. */
+export function afterMarker(marker: string, pass: (text: string) => void): (chunk: string) => void {
+  let before: string | null = "";
+  return (chunk) => {
+    if (before === null) return pass(chunk);
+    const [head = "", rest] = (before + chunk).split(marker, 2);
+    before = rest === undefined ? head.slice(-marker.length) : null;
+    if (rest !== undefined) pass(rest);
+  };
+}

@@ -1,0 +1,105 @@
+import { newId } from "../../support/ids.ts";
+import { quote } from "../../support/quote.ts";
+import { openLocalPty } from "../local-pty.ts";
+import type { Pty, PtyListener, TerminalSize } from "../machine.ts";
+import { openChannelOn, wentWithMaster } from "./channels.ts";
+import type { SshLink } from "./link.ts";
+import type { Master } from "./master.ts";
+import { afterMarker, remoteCommand } from "./remote-command.ts";
+import { SHELL_CHANNELS } from "./shells.ts";
+
+/** A terminal on the other machine. It rides out a blip: keys are held, and it runs its command again. */
+export class RemotePty implements Pty {
+  pid = 0;
+  readonly #link: SshLink;
+  readonly #script: string;
+  readonly #listener: PtyListener;
+  readonly #stopListening: () => void;
+  #size: TerminalSize;
+  #pty: Pty | null = null;
+  #held: string[] = [];
+  #ended = false;
+
+  static async open(link: SshLink, argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
+    const pty = new RemotePty(link, argv, size, listener);
+    await pty.#connect().catch((error) => {
+      pty.#ended = true;
+      pty.#stopListening();
+      throw error;
+    });
+    return pty;
+  }
+
+  private constructor(link: SshLink, argv: string[], size: TerminalSize, listener: PtyListener) {
+    this.#link = link;
+    this.#script = `exec ${quote(...argv)}`;
+    this.#size = size;
+    this.#listener = listener;
+    this.#stopListening = link.changed.listen(() => {
+      if (this.pid && link.state !== "up" && link.state !== "blip") this.#end(false);
+    });
+  }
+
+  write(data: string): void {
+    if (this.#pty) this.#pty.write(data);
+    else if (!this.#ended) this.#held.push(data);
+  }
+
+  resize(size: TerminalSize): void {
+    this.#size = size;
+    this.#pty?.resize(size);
+  }
+
+  kill(): void {
+    this.#end(false);
+  }
+
+  async #connect(): Promise<void> {
+    const pty = await openChannelOn<Pty>(this.#link, SHELL_CHANNELS, (master, release) =>
+      this.#spawn(master, release),
+    );
+    if (this.#ended) return void pty.kill();
+    this.#pty = pty;
+    this.pid = pty.pid;
+    pty.resize(this.#size);
+    for (const data of this.#held.splice(0)) pty.write(data);
+  }
+
+  #spawn(master: Master, release: () => void): Promise<{ channel: Pty } | { cause: string }> {
+    return new Promise((resolve) => {
+      const marker = newId();
+      let hasOpened = false;
+      const listener: PtyListener = {
+        data: afterMarker(marker, (text) => {
+          hasOpened = true;
+          resolve({ channel: pty });
+          if (text && !this.#ended) this.#listener.data(text);
+        }),
+        exit: (cleanly) => {
+          stopListening();
+          release();
+          if (hasOpened) void this.#exited(master, cleanly);
+          else resolve({ cause: "The machine did not open a terminal." });
+        },
+      };
+      const argv = master.channelArgv("pty", remoteCommand(marker, this.#script));
+      const pty = openLocalPty(argv, this.#size, listener, master.environment);
+      const stopListening = master.onClose(() => pty.kill());
+    });
+  }
+
+  async #exited(master: Master, cleanly: boolean): Promise<void> {
+    this.#pty = null;
+    if (this.#ended) return;
+    if (cleanly || !(await wentWithMaster(master))) this.#end(cleanly);
+    else if (!this.#ended) await this.#connect().catch(() => this.#end(false));
+  }
+
+  #end(cleanly: boolean): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#stopListening();
+    this.#pty?.kill();
+    queueMicrotask(() => this.#listener.exit(cleanly));
+  }
+}

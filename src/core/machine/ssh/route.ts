@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import { fingerprint } from "../../support/ids.ts";
+import { userEnvironment } from "../environment.ts";
+import { outputOf, runProgram } from "../run-program.ts";
+
+/** A machine as the user named it, and who `ssh -G` says that it is. */
+export type Route = { id: string; label: string; destination: string };
+
+const LONGEST_SHOWN_PROXY = 60;
+
+export function sshArgv({ MOORAGE_SSH_CONFIG }: NodeJS.ProcessEnv): string[] {
+  // Programs are run from the root folder.
+  return MOORAGE_SSH_CONFIG ? ["ssh", "-F", resolve(MOORAGE_SSH_CONFIG)] : ["ssh"];
+}
+
+export function parseRoute(destination: string, config: string): Route {
+  const option = (name: string) => new RegExp(`^${name} (.+)$`, "m").exec(config)?.[1];
+  const [user, host, port] = [option("user"), option("hostname")?.toLowerCase(), option("port")];
+  if (!user || !host || !port) throw new Error(`ssh did not say where ${destination} leads.`);
+  const label =
+    port === "22" ? `${user}@${host}` : `${user}@${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const [jump, command] = [option("proxyjump"), option("proxycommand")];
+  // A proxy's command line may hold a token.
+  const proxy =
+    jump && jump.length <= LONGEST_SHOWN_PROXY
+      ? jump
+      : (jump ?? command) && fingerprint(jump ?? command ?? "", 12);
+  return { id: proxy ? `${label} via ${proxy}` : label, label, destination };
+}
+
+export async function findRoute(destination: string, environment: NodeJS.ProcessEnv): Promise<Route> {
+  const argv = [...sshArgv(environment), "-G", "-T", "--", destination];
+  const result = await runProgram(argv, { timeoutMs: 15_000 }, userEnvironment(environment));
+  return parseRoute(destination, outputOf("ssh", result));
+}

@@ -1,0 +1,196 @@
+import PQueue from "p-queue";
+import type { Memory } from "../../../protocol/memory.ts";
+import type { ProcessIdentity, Socket } from "../../../protocol/names.ts";
+import { attempt } from "../../../protocol/reply.ts";
+import { TMUX_TIMEOUT_MS, tmuxArgv } from "../../tmux/command.ts";
+import { LIST_PANES } from "../../tmux/listing.ts";
+import { listSocket } from "../list-socket.ts";
+import type {
+  CommandLine,
+  Details,
+  Glimpse,
+  Machine,
+  Peek,
+  Pty,
+  PtyListener,
+  RunOptions,
+  RunResult,
+  SignalName,
+  SignalOutcome,
+  TerminalSize,
+} from "../machine.ts";
+import { leadsOf } from "../relevance.ts";
+import type { Listings, Snapshot, SnapshotRequest } from "../snapshot.ts";
+import { listedSessions, unlisted } from "../snapshot.ts";
+import type { Answers, Sections } from "./fences.ts";
+import type { LinkOptions } from "./link.ts";
+import { SshLink } from "./link.ts";
+import { remoteLinux } from "./remote-linux.ts";
+import { programResult, programScript } from "./remote-program.ts";
+import { remotePs } from "./remote-ps.ts";
+import { RemotePty } from "./remote-pty.ts";
+import type { Lane } from "./shells.ts";
+import { Shells } from "./shells.ts";
+import type { Probe, RemoteSystem } from "./system.ts";
+import { signalProbe } from "./system.ts";
+import { filesProbe, TMUX_DIGEST } from "./watch-probe.ts";
+
+/** For the way there and back, on top of what the work itself may take. */
+const TRAVEL_MS = 10_000;
+/** Two clocks that differ by less are taken as one. */
+const SKEW_SLACK_MS = 5000;
+
+const LIST_OPTIONS = { timeoutMs: TMUX_TIMEOUT_MS };
+const listArgv = (socket: Socket) => tmuxArgv(socket, LIST_PANES);
+
+type ListingAnswers = Answers<Socket | "listening" | "now">;
+
+/** A machine that is reached through the system's OpenSSH. Nothing is installed there. */
+export class SshMachine implements Machine {
+  readonly id: string;
+  readonly label: string;
+  readonly link: SshLink;
+  readonly #shells: Shells;
+  /** Of the two shells for commands, one is always free of lengthy ones. */
+  readonly #lengthy = new PQueue({ concurrency: 1 });
+  #known: RemoteSystem | undefined;
+  #digest = "";
+  #skewMs = 0;
+
+  constructor(options: LinkOptions) {
+    this.id = options.route.id;
+    this.label = options.route.label;
+    this.link = new SshLink(options);
+    this.#shells = new Shells(this.link, this.label);
+  }
+
+  async run(argv: string[], options: RunOptions): Promise<RunResult> {
+    const send = () =>
+      this.#shells.run("command", { program: programScript(argv, options) }, options.timeoutMs + TRAVEL_MS);
+    const { program } = await (options.timeoutMs > TMUX_TIMEOUT_MS ? this.#lengthy.add(send) : send());
+    return programResult(argv, options, program, this.label);
+  }
+
+  openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
+    return RemotePty.open(this.link, argv, size, listener);
+  }
+
+  async memory(): Promise<Memory> {
+    return this.#probe("command", (await this.#system()).memory);
+  }
+
+  async listSockets(): Promise<Listings> {
+    const asked = await attempt(async () => {
+      const system = await this.#system();
+      return {
+        listings: await this.#listings(
+          system,
+          await this.#shells.run("command", listingSections(system), 2 * TMUX_TIMEOUT_MS + TRAVEL_MS),
+        ),
+      };
+    });
+    return asked.ok ? asked.listings : unlisted(asked.reason);
+  }
+
+  /** One round trip. */
+  async snapshot(request: SnapshotRequest): Promise<Snapshot> {
+    const sweep = await attempt(async (): Promise<Snapshot> => {
+      const system = await this.#system();
+      const table = system.table(request);
+      // The clock goes last, where it is read closest to its arrival.
+      const { now, ...sockets } = listingSections(system);
+      const sections = { ...sockets, ...system.memory.sections, ...table.sections, now };
+      const answers = await this.#shells.run("sweep", sections, system.sweepTimeoutMs);
+      const listings = await this.#listings(system, answers);
+      return {
+        listings,
+        memory: await attempt(async () => ({ memory: await system.memory.read(answers) })),
+        table: await attempt(async () => ({
+          rows: await table.read(answers, leadsOf(listings, request.knownPids)),
+        })),
+        selfPid: null,
+      };
+    });
+    return sweep.ok
+      ? sweep
+      : { listings: unlisted(sweep.reason), memory: sweep, table: sweep, selfPid: null };
+  }
+
+  async identify(pids: number[]): Promise<Glimpse[]> {
+    return (await this.#system()).identify(pids);
+  }
+
+  async peek({ pids, files, listen }: Parameters<Machine["peek"]>[0]): Promise<Peek> {
+    const [fronts, texts] = [(await this.#system()).fronts(pids), filesProbe(files)];
+    const sections = { ...fronts.sections, ...texts.sections, digest: listen ? TMUX_DIGEST : ":" };
+    const answers = await this.#shells.run("watch", sections, 2 * TMUX_TIMEOUT_MS + TRAVEL_MS);
+    const peek = { processes: await fronts.read(answers), files: await texts.read(answers) };
+    const before = this.#digest;
+    if (listen) this.#digest = answers.digest.stdout;
+    return { ...peek, tmuxChanged: this.#digest !== before };
+  }
+
+  async inspect(pids: number[], variables: string[]): Promise<Details[]> {
+    return (await this.#system()).inspect(pids, variables);
+  }
+
+  async commandLines(): Promise<CommandLine[]> {
+    return (await this.#system()).commandLines();
+  }
+
+  async signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]> {
+    return targets.length === 0
+      ? []
+      : this.#probe("sweep", signalProbe(await this.#system(), targets, signals));
+  }
+
+  dispose(): void {
+    this.link.disconnect();
+  }
+
+  async #system(): Promise<RemoteSystem> {
+    const name = await this.#shells.system();
+    this.#known ??=
+      name === "Linux"
+        ? remoteLinux((lane, probe) => this.#probe(lane, probe))
+        : remotePs(this, name === "Darwin");
+    return this.#known;
+  }
+
+  async #probe<Result, Name extends string>(lane: Lane, probe: Probe<Result, Name>): Promise<Result> {
+    return probe.read(await this.#shells.run(lane, probe.sections, (await this.#system()).sweepTimeoutMs));
+  }
+
+  async #listings(system: RemoteSystem, answers: ListingAnswers): Promise<Listings> {
+    const list = (socket: Socket) => {
+      const inHand = [answers[socket]];
+      return listSocket(this, socket, {
+        ask: async () => {
+          const answer = inHand.pop();
+          return answer
+            ? programResult(["tmux"], LIST_OPTIONS, answer, this.label)
+            : this.run(listArgv(socket), LIST_OPTIONS);
+        },
+        hiddenServer: async (path) =>
+          answers.listening.stdout.includes(`${path}\n`) ? system.hiddenServer(path) : null,
+      });
+    };
+    const skewMs = Date.now() - Number.parseInt(answers.now.stdout, 10) * 1000;
+    const [own, overSsh] = await Promise.all([list("node-terminal"), list("nodeterm-rmt")]);
+    const listings = { "node-terminal": own, "nodeterm-rmt": overSsh };
+    // On our clock, or a machine whose own is hours behind would look idle for hours.
+    if (Math.abs(skewMs - this.#skewMs) > SKEW_SLACK_MS) this.#skewMs = skewMs;
+    for (const session of listedSessions(listings)) {
+      session.lastOutputAt += this.#skewMs;
+      session.lastInputAt += this.#skewMs;
+    }
+    return listings;
+  }
+}
+
+const listingSections = (system: RemoteSystem): Sections<keyof ListingAnswers> => ({
+  "node-terminal": programScript(listArgv("node-terminal"), LIST_OPTIONS),
+  "nodeterm-rmt": programScript(listArgv("nodeterm-rmt"), LIST_OPTIONS),
+  listening: system.listeningPaths,
+  now: "date +%s",
+});

@@ -1,0 +1,33 @@
+import { SOCKETS } from "../../../protocol/places.ts";
+import { quote } from "../../support/quote.ts";
+import { TMUX_TIMEOUT_MS, tmuxArgv } from "../../tmux/command.ts";
+import type { Peek } from "../machine.ts";
+import { outputOf } from "../run-program.ts";
+import { programScript } from "./remote-program.ts";
+import type { Probe } from "./system.ts";
+
+const WATCHED_FORMAT = "#{pid} #{pane_pid} #{pane_dead} #{session_attached} #{@moorage-mail} #{pane_title}";
+const LONGEST_FILE = 65_536;
+
+/** A checksum of what tmux shows, so that the list itself travels only when it has changed. */
+export const TMUX_DIGEST = `{ ${SOCKETS.map(
+  (socket) =>
+    `(\n${programScript(tmuxArgv(socket, [["list-panes", "-a", "-F", WATCHED_FORMAT]]), { timeoutMs: TMUX_TIMEOUT_MS })}\n)`,
+).join("; ")}; } 2>&1 | cksum`;
+
+/** With builtins alone, since it runs every second for every agent. */
+export function filesProbe(paths: string[]): Probe<Peek["files"], "files"> {
+  const script = `for path in ${quote(...paths)}; do
+  if [ -f "$path" ] && [ -r "$path" ]; then
+    printf +; while IFS= read -r line || [ -n "$line" ]; do printf '%.${LONGEST_FILE}s\\n' "$line"; done <"$path"
+  fi
+  printf '\\000'
+done`;
+  return {
+    sections: { files: script },
+    read({ files }) {
+      const texts = outputOf("Reading the agents' files", files).split("\0");
+      return new Map(paths.map((path, index) => [path, texts[index] ? texts[index].slice(1) : null]));
+    },
+  };
+}

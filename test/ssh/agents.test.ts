@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { supervise, superviseHere } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { describeWith } from "../support/programs.ts";
+import { isRunning, MB, until } from "../support/sandbox.ts";
+import { newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
+import { installStandIns, ready, tell } from "../support/stand-ins.ts";
+
+describeWith(["tmux", "sshd"], "an agent over SSH", () => {
+  for (const agent of ["claude", "codex"]) {
+    test(`${agent} is found, needs you while off screen, and sleeps and wakes in its conversation`, async ({
+      box,
+    }) => {
+      const remote = await startSshd(box);
+      const { far, machine } = remote;
+      installStandIns(far);
+      const window = await supervise(box);
+      const node = await newRemoteNode(window, remote, { command: [agent] });
+      const { name } = node.session;
+      const id = await ready(far, name, 1, REMOTE);
+      expect((await window.call("agents.installed", { machine })).agents).toContainEqual(
+        expect.objectContaining({ name: agent }),
+      );
+      await until(() => window.status(name).agent);
+      await tell(far, name, ["hello", "ask"], REMOTE);
+      await expect
+        .poll(() => window.status(name))
+        .toMatchObject({ turn: "needs-you", unread: { kind: "needs-you" } });
+      expect((await box.json("sleep", name, "--host", "far")).ok).toBe(false);
+
+      await tell(far, name, ["done"], REMOTE);
+      const { pid } = window.status(name).agent;
+      await until(() => window.status(name).turn === "idle");
+      expect((await box.json("sleep", name, "--host", "far")).freedBytes).toBeGreaterThan(MB);
+      expect([isRunning(pid), await far.sessionNames(REMOTE)]).toEqual([false, []]);
+      expect((await box.json("wake", name, "--host", "far")).ok).toBe(true);
+      expect(await ready(far, name, 1, REMOTE)).toBe(id);
+      expect(existsSync(join(box.home, ".moorage"))).toBe(false);
+    });
+  }
+
+  test("is put to sleep by free, and a shell comes back with its scrollback", async ({ box }) => {
+    const { far } = await startSshd(box);
+    installStandIns(far);
+    const [agent, shell] = [
+      (await box.json("new", "--host", "far", "--", "claude")).name,
+      (await box.json("new", "--host", "far")).name,
+    ];
+    await ready(far, agent, 1, REMOTE);
+    await tell(far, agent, ["hello", "done"], REMOTE);
+    await far.type(shell, 'echo "it\'s $((6*7)) é"', REMOTE);
+    await until(async () => (await far.screen(shell, REMOTE)).includes("it's 42 é"));
+    await box.json("sleep", shell, "--host", "far");
+    expect(await box.json("free", "1M", "--host", "far", "--yes")).toMatchObject({
+      ok: true,
+      ended: [{ name: agent }],
+    });
+    await box.json("wake", shell, "--host", "far");
+    await until(async () => (await far.screen(shell, REMOTE)).includes("it's 42 é"));
+  });
+
+  test("is left alone by the reaper until that is turned on for its machine", async ({ box }) => {
+    const remote = await startSshd(box);
+    const { far } = remote;
+    installStandIns(far);
+    const reaper = { idleTimeoutHours: 0.01, graceHours: 0.01 };
+    box.write("profile/settings.json", JSON.stringify({ reaper }));
+    const window = await superviseHere(box);
+    const node = await newRemoteNode(window, remote, { command: ["claude"] });
+    await ready(far, node.session.name, 1, REMOTE);
+    await tell(far, node.session.name, ["hello", "done"], REMOTE);
+    await window.call("project.update", { projectId: node.projectId, open: false });
+    await window.clock.advance(130_000);
+    expect((await box.json("reap", "--host", "far")).verdicts).toMatchObject([
+      { action: "keep", reason: expect.stringContaining("reaper.machines") },
+    ]);
+
+    await window.call("settings.set", { name: "reaper.machines", value: ["FAR"] });
+    await window.clock.advance(130_000);
+    await expect
+      .poll(() => window.node(node.id))
+      .toMatchObject({ state: "asleep", sleep: { by: "the reaper" } });
+  });
+
+  test("that is busy is closed once it has finished", async ({ box }) => {
+    const remote = await startSshd(box);
+    const { far } = remote;
+    installStandIns(far);
+    const window = await supervise(box);
+    const { id, session } = await newRemoteNode(window, remote, { command: ["claude"] });
+    await ready(far, session.name, 1, REMOTE);
+    await tell(far, session.name, ["hello"], REMOTE);
+    await until(() => window.status(session.name).turn === "working");
+    expect((await window.call("closing.run", { which: "all", sessions: [session] })).closings).toMatchObject([
+      { action: "defer" },
+    ]);
+    await far.type(session.name, "done", REMOTE);
+    await until(() => window.node(id).state === "asleep");
+  });
+});

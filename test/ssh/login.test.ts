@@ -1,0 +1,169 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { spawn as spawnPty } from "node-pty";
+import { expect } from "vitest";
+import { supervise } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { describeWith } from "../support/programs.ts";
+import { isRunning, MOORAGE, until } from "../support/sandbox.ts";
+import { addHost, newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
+
+const FOLDER = `a b 'c' "d" $(touch expanded) #(touch formatted) é世界!`;
+const RC_FILES = { bash: ".bashrc", zsh: ".zshenv", fish: ".config/fish/config.fish", tcsh: ".tcshrc" };
+
+/** Answers ssh's questions in order, as a window would, and gives back those that were asked. */
+function answer(window, ...answers: (string | null)[]) {
+  const asked = [];
+  window.client.subscribe("questions", ([question]) => {
+    if (!question || asked.some(({ id }) => id === question.id)) return;
+    asked.push(question);
+    window.client.call("question.answer", { questionId: question.id, answer: answers.shift() ?? null });
+  });
+  return asked;
+}
+
+describeWith(["tmux", "sshd", "zsh", "fish", "tcsh"], "a login shell that prints banners", () => {
+  for (const [shell, rcFile] of Object.entries(RC_FILES)) {
+    test(`${shell} starts, shows, lists and ends a terminal in an awkward folder`, async ({ box }) => {
+      const { far, machine } = await startSshd(box, { shell });
+      far.write(`home/${rcFile}`, `printf 'Welcome\\nno newline'\nsh -c 'echo warning >&2'\n`);
+      mkdirSync(join(far.home, FOLDER));
+      const { name, reason } = await box.json(
+        "new",
+        "--host",
+        "far",
+        "--cwd",
+        FOLDER,
+        "--title",
+        FOLDER,
+        "--",
+        "sh",
+        "-c",
+        'pwd >~/folder; echo "$0" >~/word; echo $$ >~/pid; cat',
+        FOLDER,
+      );
+      expect(reason).toBeUndefined();
+      const pid = await far.pidFrom("pid");
+      expect(["folder", "word"].map((file) => readFileSync(join(far.home, file), "utf8"))).toEqual([
+        `${far.home}/${FOLDER}\n`,
+        `${FOLDER}\n`,
+      ]);
+
+      const window = await supervise(box);
+      const view = await window.view(window.seen.workspace.nodes[0].id);
+      view.write("~.héllo 世界\r\x1b\r");
+      await until(() => view.output.includes("~.héllo 世界"));
+      expect(view.output.startsWith("\x1b")).toBe(true);
+      await until(async () => (await far.screen(name, REMOTE)).includes("^["));
+      expect((await window.sweep(machine)).sessions).toMatchObject([
+        { name, title: FOLDER, project: FOLDER },
+      ]);
+      expect((await window.call("folder.complete", { machine, path: "~/a" })).folders).toEqual([
+        `~/${FOLDER}`,
+      ]);
+      expect((await box.json("kill", name, "--host", "far", "--yes")).ok).toBe(true);
+      expect(isRunning(pid)).toBe(false);
+      expect(
+        (await far.run("find", [far.root, "-name", "expanded", "-o", "-name", "formatted"])).stdout,
+      ).toBe("");
+    });
+  }
+});
+
+describeWith(["tmux", "sshd"], "ssh's questions", () => {
+  const passphrase = "-n ö $x 'y' \\z ";
+
+  test("about a new host key and a passphrase go to the window, and no answer is stored", async ({ box }) => {
+    const remote = await startSshd(box, { known: false, passphrase });
+    const window = await supervise(box);
+    const asked = answer(window, "yes", "wrong", passphrase);
+    await newRemoteNode(window, remote);
+    expect(asked).toMatchObject([
+      { machine: remote.machine, kind: "confirm", prompt: expect.stringContaining("SHA256:") },
+      { kind: "secret", prompt: expect.stringContaining("passphrase") },
+      { kind: "secret" },
+    ]);
+    expect(readFileSync(join(box.root, "known_hosts"), "utf8")).toContain("ssh-ed25519");
+    expect((await box.run("grep", ["-rlF", "-D", "skip", "-e", passphrase, box.profile])).stdout).toBe("");
+  });
+
+  test("that are refused log in nowhere, and are not asked again unasked", async ({ box }) => {
+    const remote = await startSshd(box, { known: false });
+    const window = await supervise(box);
+    answer(window, null);
+    expect((await window.client.call("machine.find", { destination: "far" })).reason).toContain("cancelled");
+    expect([remote.logins(), existsSync(join(box.root, "known_hosts"))]).toEqual([0, false]);
+  });
+
+  test("fail clearly where nobody can answer", async ({ box }) => {
+    await startSshd(box, { passphrase });
+    const failure = {
+      ok: false,
+      reason: expect.stringMatching(/no window or terminal to ask in.*passphrase/),
+    };
+    expect(await box.json("ls", "--host", "far")).toEqual(failure);
+    await box.serve();
+    expect(await box.json("ls", "--host", "far")).toEqual(failure);
+  });
+
+  test("are asked on a command's own terminal, which does not show the answer", async ({ box }) => {
+    const { machine } = await startSshd(box, { passphrase: "sesame" });
+    const pty = spawnPty(process.execPath, [MOORAGE, "ls", "--host", "far"], { env: box.env, cols: 200 });
+    let output = "";
+    pty.onData((data) => {
+      output += data;
+    });
+    const exited = new Promise((resolve) => pty.onExit(({ exitCode }) => resolve(exitCode)));
+    await until(() => output.includes("passphrase"));
+    pty.write("sesame\r");
+    expect(await exited).toBe(0);
+    expect(output).toContain(machine);
+    expect(output).not.toContain("sesame");
+  });
+
+  test("do not include a host key that has changed, which is refused and not retried", async ({ box }) => {
+    const [remote, other] = [await startSshd(box), await startSshd(box, { alias: "other" })];
+    await box.json("new", "--host", "far");
+    box.write("known_hosts", "");
+    other.trust(remote.wire.port);
+    const window = await supervise(box);
+    await until(() => window.link(remote.machine) === "failed");
+    expect(window.seen.workspace.nodes[0]).toMatchObject({
+      state: "unreachable",
+      note: expect.stringContaining("Host key verification failed"),
+    });
+    expect(remote.logins()).toBe(1);
+  });
+});
+
+describeWith(["tmux", "sshd"], "the user's SSH config", () => {
+  test("applies with its ProxyJump, which is part of the machine's identity", async ({ box }) => {
+    const [gate, remote] = [
+      await startSshd(box, { alias: "gate", passphrase: "gate" }),
+      await startSshd(box),
+    ];
+    addHost(
+      box,
+      "behind",
+      remote.wire.port,
+      remote.key,
+      "ProxyJump gate\n  RemoteCommand false\n  RequestTTY force\n  ControlMaster auto\n  ControlPersist 10m",
+    );
+    const window = await supervise(box);
+    answer(window, "gate");
+    const node = await newRemoteNode(window, { ...remote, alias: "behind" });
+    expect(node.session.machine).toBe(`${remote.machine} via gate`);
+    expect((await window.view(node.id)).closed).toBe(null);
+    expect([gate.logins(), remote.logins()]).toEqual([1, 1]);
+  });
+
+  test("offers its aliases, those of included files too, and no pattern", async ({ box }) => {
+    box.write(
+      "home/.ssh/config",
+      '\ufeffHost a b.example # two\r\nhost="c"\r\n  HostName x\r\nInclude more/* ~/.ssh/config\r\nHost * !d e?\r\n',
+    );
+    box.write("home/.ssh/more/one file", "\tHOST  f a");
+    const window = await supervise(box);
+    expect((await window.call("machine.aliases")).aliases).toEqual(["a", "b.example", "c", "f"]);
+  });
+});
