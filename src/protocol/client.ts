@@ -1,4 +1,5 @@
 import { type Channel, PROTOCOL_VERSION } from "./channel.ts";
+import { LIMITS, TOO_LARGE } from "./limits.ts";
 import type { ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
@@ -59,9 +60,13 @@ export class Client {
   call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<ReplyOf<Name>> {
     if (!this.#open) return Promise.resolve(failure(this.#refusal ?? LOST));
     const id = this.#nextId++;
+    const text = JSON.stringify({ type: "call", id, name, input } satisfies ClientMessage);
+    // The supervisor would close the connection, and every terminal with it.
+    if (new TextEncoder().encode(text).length > LIMITS.messageBytes)
+      return Promise.resolve(failure(TOO_LARGE));
     return new Promise((resolve) => {
       this.#calls.set(id, resolve as (reply: Reply) => void);
-      this.#send({ type: "call", id, name, input });
+      this.#channel.send(text);
     });
   }
 

@@ -1,4 +1,6 @@
-/** Past any of these, a request is refused before anything is attempted. */
+import { formatBytes } from "./format.ts";
+
+/** Past any of these, a request is refused before anything is attempted. docs/limits.md states them. */
 export const LIMITS = {
   messageBytes: 4 * 1024 * 1024,
   /** One key press or paste, in UTF-16 units. Even fully escaped, it fits in a message. */
@@ -8,7 +10,9 @@ export const LIMITS = {
   /** tmux takes a whole start, with our own options, in one message of 16 kB. */
   commandBytes: 8000,
   nodes: 2000,
-  /** In one request. */
+  /** In one request. Even so many identities fit in a message. */
   processes: 40_000,
   terminalCells: 1000,
 } as const;
+
+export const TOO_LARGE = `A message was larger than ${formatBytes(LIMITS.messageBytes)}.`;

@@ -5,12 +5,13 @@ import type { Reply } from "./reply.ts";
 import { type Topic, topics } from "./topics.ts";
 
 const stream = z.int();
+const Input = z.string().max(LIMITS.inputLength, `is longer than ${LIMITS.inputLength} characters`);
 
 export const ClientMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("hello"), version: z.int(), kind: z.enum(["window", "command"]) }),
   z.object({ type: z.literal("call"), id: z.int(), name: z.string(), input: z.unknown() }),
   z.object({ type: z.literal("subscribe"), topic: z.enum(Object.keys(topics) as Topic[]) }),
-  z.object({ type: z.literal("input"), stream, data: z.string().max(LIMITS.inputLength) }),
+  z.object({ type: z.literal("input"), stream, data: Input }),
   z.object({ type: z.literal("resize"), stream, cols: Cells, rows: Cells }),
   z.object({ type: z.literal("ack"), stream, length: z.int().nonnegative() }),
   z.object({ type: z.literal("detach"), stream }),
