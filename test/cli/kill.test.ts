@@ -25,6 +25,15 @@ describeWith(["tmux"], "moorage kill", () => {
     },
   );
 
+  test.for(["sleep", "wake"])(
+    "nor does %s take a name for the start of another",
+    async (command, { box }) => {
+      await box.orphan("nt-a-12");
+      expect((await box.json(command, "nt-a-1")).reason).toContain("no such session: nt-a-1");
+      expect((await box.json("ls")).sessions).toMatchObject([{ name: "nt-a-12", claim: "orphan" }]);
+    },
+  );
+
   test("refuses a name that is on both sockets, and then ends only the one asked for", async ({ box }) => {
     await box.orphan("nt-twin");
     await box.orphan("nt-twin", undefined, "nodeterm-rmt");

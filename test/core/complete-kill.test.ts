@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { supervise } from "../support/client.ts";
+import { supervise, superviseHere } from "../support/client.ts";
 import { ALL_ESCAPES, escapeFrom, sleeper } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -218,6 +218,27 @@ describeWith(["tmux"], "totals", () => {
     expect(Math.min(breakdown.tmuxBytes, breakdown.moorageBytes)).toBeGreaterThan(0);
     expect(Object.values(breakdown).reduce((a, b) => a + b)).toBe(memory.totalBytes - memory.availableBytes);
   });
+
+  test.skipIf(process.platform !== "linux")(
+    "CPU agrees with top, however long ago it was last asked for",
+    async ({ box }) => {
+      const { newNode, call, sweep, clock } = await superviseHere(box);
+      await box.type((await newNode()).session.name, "sh -c 'echo $$ >busy; while :; do :; done'");
+      const pid = await box.pidFrom("busy");
+      const processes = (await sweep()).sessions[0].processes.filter((process) => process.pid === pid);
+      const ratioAfter = async (pauseMs: number) => {
+        await clock.advance(pauseMs);
+        const [{ usage }, { stdout }] = await Promise.all([
+          call("processes.cpu", { machine: "local", processes }),
+          box.run("top", ["-b", "-n", "2", "-d", "0.5", "-p", String(pid)]),
+        ]);
+        return usage[0].percent / Number(stdout.trim().split(/\s+/).at(-4));
+      };
+      // On a busy machine the two can see different half seconds.
+      for (const pauseMs of [100, 30_000])
+        await expect.poll(() => ratioAfter(pauseMs)).toSatisfy((ratio) => Math.abs(ratio - 1) < 0.15);
+    },
+  );
 
   test("CPU is measured afresh each time, so a loop that stopped reads 0", async ({ box }) => {
     const { newNode, call, sweep } = await supervise(box);

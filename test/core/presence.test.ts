@@ -1,10 +1,12 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { LocalMachine } from "../../src/core/machine/local.ts";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
-import { signal, until } from "../support/sandbox.ts";
+import { ROOT, signal, until } from "../support/sandbox.ts";
 import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 
 const keys = (box, name: string, key: string) =>
@@ -166,6 +168,36 @@ describeWith(["tmux"], "turns", () => {
     ]);
     const second = await supervise(box);
     await expect.poll(() => second.status(name)).toMatchObject({ turn: "needs-you", unread: null });
+  });
+
+  test("one that ended while no supervisor ran is idle", async ({ box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const first = await supervise(box);
+    await tell(box, name, ["work"]);
+    await expect.poll(() => first.status(name)?.turn).toBe("working");
+    first.child.kill("SIGTERM");
+    await once(first.child, "exit");
+    await tell(box, name, ["done"]);
+    const second = await supervise(box);
+    expect(await until(() => second.status(name)?.turn)).toBe("idle");
+  });
+
+  test("go on when a subagent in the same pane reports that it stopped", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await tell(box, name, ["work", "nest"]);
+    await until(() => readdirSync(join(box.home, ".claude/sessions")).length === 2);
+    const [{ agent }] = (await box.json("status")).sessions;
+    const [TMUX, TMUX_PANE] = (await box.format(name, "#{socket_path},#{pid},0 #{pane_id}")).split(" ");
+    await box.run("sh", [join(ROOT, "resources/kit/claude/hooks/stop.sh")], {
+      env: { TMUX, TMUX_PANE, CLAUDE_PID: String(agent.pid) },
+      input: '{"hook_event_name":"SubagentStop"}',
+    });
+    expect(await box.format(name, "#{@moorage-mail}")).toContain(`${agent.pid}:`);
+    expect((await box.json("status")).sessions).toMatchObject([
+      { turn: "working", agent: { pid: agent.pid, conversation: id } },
+    ]);
   });
 
   test("a conversation that cannot be known for sure is unknown, with the reason", async ({ box }) => {

@@ -67,6 +67,7 @@ console.log(`ready ${id} with ${earlier} earlier turns in ${process.cwd()} as ${
 const orders = {
   ask: () => kind.show("needs-you"),
   done: () => kind.show("idle"),
+  wander: () => process.chdir("/"),
   quit: () => process.exit(0),
   helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),
   job: () => write(`${home}/job`, String(spawn("sleep", ["600"], { stdio: "ignore", detached: true }).pid)),
