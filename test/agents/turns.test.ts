@@ -103,7 +103,8 @@ if (AGENTS.includes("codex")) {
         turn: "idle",
         agent: { name: "codex", conversation: null, unresumable: expect.stringContaining("daemon") },
       });
-    await expect(app.sleep(terminal)).rejects.toThrow("--no-daemon");
+    // That status may be from before the turn, whose spinner outlasts its reply.
+    await expect.poll(() => app.sleep(terminal).catch(({ message }) => message)).toContain("--no-daemon");
 
     const { ref, agent } = app.status(terminal);
     await app.call("session.end", { session: ref });
