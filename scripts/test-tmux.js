@@ -9,6 +9,7 @@ const VERSIONS = ["3.1", "3.3", "3.6"];
 const SUITE = [
   ...["cli/kill", "cli/ls", "cli/new", "cli/tmux-version"],
   ...["core/presence", "core/sleep", "core/terminals", "core/workspace"],
+  "unit/fuzz/tmux",
 ].map((name) => `test/${name}.test.ts`);
 
 /** The package's own `bin` also holds ncurses' and OpenSSL's programs, which must not replace the system's. */
