@@ -1,7 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { codeOf } from "../core/support/errors.ts";
 import { nodeRequire } from "../core/support/package-files.ts";
+import { attach } from "./commands/attach.ts";
+import { daemon } from "./commands/daemon.ts";
 import { doctor } from "./commands/doctor.ts";
+import { focus } from "./commands/focus.ts";
 import { free } from "./commands/free.ts";
 import { kill } from "./commands/kill.ts";
 import { log } from "./commands/log.ts";
@@ -9,6 +12,7 @@ import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
 import { open } from "./commands/open.ts";
 import { reap } from "./commands/reap.ts";
+import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
 import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
@@ -36,7 +40,24 @@ const program = new Command("moorage")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run "moorage --help" for usage.')
   .exitOverride();
-for (const register of [open, ls, newSession, kill, status, sleep, wake, reap, free, log, serve, doctor])
+for (const register of [
+  open,
+  ls,
+  newSession,
+  kill,
+  status,
+  attach,
+  send,
+  focus,
+  sleep,
+  wake,
+  reap,
+  free,
+  log,
+  daemon,
+  serve,
+  doctor,
+])
   register(program);
 
 try {

@@ -10,13 +10,14 @@ export async function askOnTerminal(
   { kind, prompt }: Pick<Question, "kind" | "prompt">,
   signal: AbortSignal,
 ): Promise<string | null> {
-  printLines(prompt.split("\n"), process.stderr);
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   const reader = createInterface({
     input: process.stdin,
     output: kind === "confirm" ? process.stderr : unseen,
     terminal: true,
   });
+  // Only now, when the terminal has stopped echoing.
+  printLines(prompt.split("\n"), process.stderr);
   reader.on("SIGINT", () => reader.close());
   const answer = await Promise.race([
     reader.question("", { signal }),

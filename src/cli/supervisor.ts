@@ -11,8 +11,8 @@ import { answerQuestions } from "./questions.ts";
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
 
 const HELLO_TIMEOUT_MS = 3000;
-/** How long to queue behind other commands for the lock. A reader can do without it. */
-const PATIENCE_MS = { read: 2500, write: 90_000 };
+/** How long to queue behind other commands for the lock. A reader can do without it, and none of them owns a session. */
+const PATIENCE_MS = { read: 2500, owner: 2500, write: 90_000 };
 
 type Link = { client: Client; close(): void };
 

@@ -19,4 +19,9 @@ export const findMachine = async (call: Call, { host }: Target): Promise<string>
   host === undefined ? LOCAL : (await call("machine.find", { destination: host })).machine;
 
 export const findSession = async (call: Call, name: string, target: Target) =>
-  call("session.find", { machine: await findMachine(call, target), name, socket: target.socket });
+  call("session.find", {
+    machine: await findMachine(call, target),
+    name,
+    socket: target.socket,
+    orTitle: !target.yes,
+  });

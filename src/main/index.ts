@@ -33,7 +33,7 @@ async function run(): Promise<void> {
   const gateway = await starting;
   app.on("will-quit", () => gateway.stop());
   // The window is told the reason when it connects.
-  await gateway.warmUp().catch(() => {});
+  await gateway.standBy("command").catch(() => {});
 }
 
 run().catch((error) => {

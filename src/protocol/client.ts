@@ -1,6 +1,6 @@
 import { type Channel, PROTOCOL_VERSION } from "./channel.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
-import type { ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
+import type { ClientKind, ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
 import type { StateOf, Topic } from "./topics.ts";
@@ -27,6 +27,7 @@ export class Client {
   /** Settles when the channel closes, with the supervisor's reason if it refused us. */
   readonly closed: Promise<{ refusal: string | null }>;
 
+  onFocus: (nodeId: string) => void = () => {};
   readonly #channel: Channel;
   readonly #calls = new Map<number, (reply: Reply) => void>();
   readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
@@ -36,7 +37,7 @@ export class Client {
   #refusal: string | null = null;
   #settleReady: (reply: Reply) => void = () => {};
 
-  constructor(channel: Channel, kind: "window" | "command") {
+  constructor(channel: Channel, kind: ClientKind) {
     this.#channel = channel;
     this.ready = new Promise((resolve) => {
       this.#settleReady = resolve;
@@ -91,6 +92,10 @@ export class Client {
     };
   }
 
+  announce(type: "heartbeat" | "leave"): void {
+    this.#send({ type });
+  }
+
   close(): void {
     this.#channel.close();
   }
@@ -113,6 +118,9 @@ export class Client {
         break;
       case "state":
         for (const listener of this.#subscribers.get(message.topic) ?? []) listener(message.state as never);
+        break;
+      case "focus":
+        this.onFocus(message.nodeId);
         break;
       case "output": {
         const { stream, data } = message;

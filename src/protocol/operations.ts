@@ -8,7 +8,7 @@ import { FreeStep, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
 import { SettingName } from "./settings.ts";
-import { Closing, SessionStatus } from "./status.ts";
+import { Closing, Owner, SessionStatus } from "./status.ts";
 import { Frame, Viewport } from "./workspace.ts";
 
 type Right = "read" | "write";
@@ -164,12 +164,24 @@ export const operations = {
     },
     {},
   ),
-  /** Turns an exact name into the one session, or sleeping node, that has it. */
+  /** Turns an exact name into the one session, or sleeping node, that has it. `orTitle` tries titles next. */
   "session.find": operation(
     "read",
-    { machine: MachineId, name: SessionName, socket: Socket.optional() },
+    { machine: MachineId, name: SessionName, socket: Socket.optional(), orTitle: z.boolean().optional() },
     { session: SessionRef, nodeId: Id.nullable() },
   ),
+  /** Pastes a text and presses Enter. Unless forced, only into an agent that is not asking for permission. */
+  "session.send": operation(
+    "write",
+    {
+      session: SessionRef,
+      text: z.string().max(LIMITS.inputLength, `is longer than ${LIMITS.inputLength} characters`),
+      force: z.boolean().optional(),
+    },
+    {},
+  ),
+  /** Has the window that owns it show it. */
+  "session.focus": operation("write", { session: SessionRef }, {}),
   /** Looks sessions up afresh for a confirmation. Those that are gone are left out. */
   "session.preview": operation(
     "read",
@@ -200,12 +212,15 @@ export const operations = {
   "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
 
   /** A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so. */
-  "window.report": operation("read", { visible: z.boolean() }, {}),
+  "window.report": operation("read", { visible: z.boolean(), activeProjectId: Id.nullable().optional() }, {}),
   /** What the `sessions` topic holds for one machine, looked at afresh. */
   "machine.status": operation(
     "read",
-    { machine: MachineId },
-    { sessions: z.array(SessionStatus), warnings: z.array(z.string()) },
+    { machine: MachineId, owners: z.boolean().optional() },
+    {
+      sessions: z.array(SessionStatus.extend({ owner: Owner.nullable().optional() })),
+      warnings: z.array(z.string()),
+    },
   ),
   /** The agents on the login shell's `PATH`. They are looked for once, unless `refresh` is set. */
   "agents.installed": operation(

@@ -2,6 +2,15 @@ import { z } from "zod";
 import { Id } from "./names.ts";
 import { Session } from "./sessions.ts";
 
+/** Who is responsible for a session. `canWrite` is a fact of its own: owning is not writing. */
+export const Owner = z.object({
+  kind: z.enum(["window", "daemon"]),
+  pid: z.int(),
+  basis: z.enum(["holds", "workspace", "daemon"]),
+  canWrite: z.boolean(),
+});
+export type Owner = z.infer<typeof Owner>;
+
 /** A live session, or a node that is asleep. `memoryBytes` is from the last sample or sweep. */
 export const SessionStatus = Session.pick({
   name: true,

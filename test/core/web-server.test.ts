@@ -1,8 +1,12 @@
 import { once } from "node:events";
 import { get } from "node:http";
+import { connect } from "node:net";
 import { expect } from "vitest";
 import { WebSocket } from "ws";
+import { operations } from "../../src/protocol/operations.ts";
+import { query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
+import { MOORAGE, until } from "../support/sandbox.ts";
 
 const request = async (url: string, headers = {}) =>
   (await once(get(url, { headers, agent: false }), "response"))[0].resume();
@@ -57,4 +61,88 @@ test.for([
     type: "refused",
     reason: expect.stringMatching(cause),
   });
+});
+
+test("every operation is refused without the secret, from a foreign Origin, and with a malformed input", async ({
+  box,
+}) => {
+  const { origin, port, cookie, upgrade } = await served(box);
+  const hello = JSON.stringify({ type: "hello", version: 1, kind: "window" });
+  const ours = await upgrade({ cookie, origin });
+  ours.send(hello);
+  await once(ours, "message");
+
+  /** Sends the call right behind the request, as a client would that does not wait to be let in. */
+  async function barge(headers: Record<string, string>, call: string): Promise<string> {
+    const frame = (text: string) =>
+      Buffer.concat([Buffer.from([0x81, 0x80 | text.length, 0, 0, 0, 0]), Buffer.from(text)]);
+    const all = {
+      Host: `127.0.0.1:${port}`,
+      Connection: "Upgrade",
+      Upgrade: "websocket",
+      "Sec-WebSocket-Version": "13",
+      "Sec-WebSocket-Key": "bW9vcmFnZS10ZXN0LWtleQ==",
+      ...headers,
+    };
+    const head = `GET /socket HTTP/1.1\r\n${Object.entries(all)
+      .map(([name, value]) => `${name}: ${value}\r\n`)
+      .join("")}\r\n`;
+    const socket = connect(Number(port), "127.0.0.1").on("error", () => {});
+    let answer = "";
+    socket.on("data", (data) => {
+      answer += data;
+    });
+    socket.write(Buffer.concat([Buffer.from(head), frame(hello), frame(call)]));
+    await until(() => socket.readableEnded || answer.includes('"reply"'));
+    socket.destroy();
+    return answer;
+  }
+
+  const callOf = (name: string, input: unknown) => JSON.stringify({ type: "call", id: 1, name, input });
+  expect(await barge({ cookie, origin }, callOf("machine.list", {}))).toContain('"ok":true');
+  for (const [name, { input }] of Object.entries(operations)) {
+    for (const headers of [
+      { origin },
+      { origin, cookie: cookie.replace(/.$/, "_") },
+      { cookie, origin: "http://elsewhere.example" },
+    ])
+      expect(await barge(headers, callOf(name, {})), name).toMatch(/^HTTP\/1.1 403 [^{]*$/);
+
+    const wrongFields = Object.keys(input.shape).flatMap((key) =>
+      input.shape[key].safeParse([[]]).success ? [] : { [key]: [[]] },
+    );
+    for (const malformed of [null, "text", { unknown: 1 }, ...wrongFields]) {
+      ours.send(callOf(name, malformed));
+      const { reply } = JSON.parse((await once(ours, "message"))[0]);
+      const field = typeof malformed === "object" ? Object.keys(malformed ?? {})[0] : undefined;
+      expect(reply, name).toEqual({ ok: false, reason: expect.stringContaining(field ?? "The input") });
+    }
+  }
+  expect(query(box, "SELECT * FROM projects")).toEqual([]);
+});
+
+test("the link outlasts a restart, and rotating it cuts off open pages", async ({ box }) => {
+  const secretOf = (link: string) => new URL(link).searchParams.get("secret");
+  const { link, origin, cookie, upgrade } = await served(box);
+  expect(secretOf((await box.serve()).link)).toBe(secretOf(link));
+  const closed = once(await upgrade({ cookie, origin }), "close");
+  const { secret } = await box.json("serve", "--rotate");
+  await closed;
+  expect((await request(link)).statusCode).toBe(401);
+  expect(await upgrade({ cookie, origin })).toContain("403");
+  expect((await request(`${origin}/?secret=${secret}`)).statusCode).toBe(303);
+});
+
+test("an address beyond loopback takes --listen, which warns before it binds", async ({ box }) => {
+  const { line } = await box.start("--json", "serve", "--listen", "127.0.0.1");
+  expect(JSON.parse(line)).toMatchObject({ ok: true, warnings: [] });
+  expect((await box.moorage("serve", "--listen", "everywhere")).status).toBe(2);
+  // A secret that cannot be read stops it before it binds, so the test exposes nothing.
+  box.write("other/link-secret/file", "");
+  const env = { MOORAGE_HOME: `${box.root}/other` };
+  const beyond = await box.run(process.execPath, [MOORAGE, "serve", "--listen", "0.0.0.0"], { env });
+  expect([beyond.status, beyond.stderr]).toEqual([
+    1,
+    expect.stringMatching(/warning: .*without encryption.*EISDIR/s),
+  ]);
 });

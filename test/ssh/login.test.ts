@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { spawn as spawnPty } from "node-pty";
 import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
-import { isRunning, MOORAGE, until } from "../support/sandbox.ts";
+import { isRunning, until } from "../support/sandbox.ts";
 import { addHost, newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
+
+import { onTerminal } from "../support/terminal.ts";
 
 const FOLDER = `a b 'c' "d" $(touch expanded) #(touch formatted) é世界!`;
 const RC_FILES = { bash: ".bashrc", zsh: ".zshenv", fish: ".config/fish/config.fish", tcsh: ".tcshrc" };
@@ -108,17 +109,12 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
 
   test("are asked on a command's own terminal, which does not show the answer", async ({ box }) => {
     const { machine } = await startSshd(box, { passphrase: "sesame" });
-    const pty = spawnPty(process.execPath, [MOORAGE, "ls", "--host", "far"], { env: box.env, cols: 200 });
-    let output = "";
-    pty.onData((data) => {
-      output += data;
-    });
-    const exited = new Promise((resolve) => pty.onExit(({ exitCode }) => resolve(exitCode)));
-    await until(() => output.includes("passphrase"));
-    pty.write("sesame\r");
-    expect(await exited).toBe(0);
-    expect(output).toContain(machine);
-    expect(output).not.toContain("sesame");
+    const terminal = onTerminal(box, ["ls", "--host", "far"]);
+    await until(() => terminal.output.includes("passphrase"));
+    terminal.pty.write("sesame\r");
+    expect(await terminal.exited).toBe(0);
+    expect(terminal.output).toContain(machine);
+    expect(terminal.output).not.toContain("sesame");
   });
 
   test("do not include a host key that has changed, which is refused and not retried", async ({ box }) => {

@@ -1,30 +1,37 @@
 import type { Command } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
-import { LOCAL } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
+import type { Target } from "../target.ts";
+import { findMachine, onMachine } from "../target.ts";
 
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
-async function runChecks(): Promise<Check[]> {
-  const { checkMachine, checkOf } = await import("../../core/doctor/machine-checks.ts");
-  const { LocalMachine } = await import("../../core/machine/local.ts");
+async function runChecks(target: Target): Promise<Check[]> {
+  const { checkOf } = await import("../../core/doctor/check.ts");
   const reply = await attempt(() =>
-    withSupervisor("read", (call) => call("machine.check", { machine: LOCAL })),
+    withSupervisor("read", async (call) => {
+      const found = await attempt(async () => ({ machine: await findMachine(call, target) }));
+      if (found.ok) return call("machine.check", { machine: found.machine });
+      return { checks: [checkOf("ssh", found, String, `See what "ssh ${target.host}" says.`)] };
+    }),
   );
   const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
   const database = checkOf("database", reply, () => openProfile(process.env).database, remedy);
-  return [...(reply.ok ? reply.checks : await checkMachine(new LocalMachine(process.env))), database];
+  if (reply.ok || target.host !== undefined) return [...(reply.ok ? reply.checks : []), database];
+
+  const { checkMachine } = await import("../../core/doctor/machine-checks.ts");
+  const { LocalMachine } = await import("../../core/machine/local.ts");
+  return [...(await checkMachine(new LocalMachine(process.env))), database];
 }
 
 export function doctor(program: Command): void {
-  program
-    .command("doctor")
+  onMachine(program.command("doctor"))
     .description("check that everything Moorage needs works")
-    .action(async (_options, command) => {
-      const checks = await runChecks();
+    .action(async (options: Target, command) => {
+      const checks = await runChecks(options);
       const broken = checks.filter(({ status }) => status === "broken");
       const verdict = broken.length > 0 && {
         ok: false,

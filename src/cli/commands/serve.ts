@@ -1,28 +1,54 @@
+import { isIP } from "node:net";
 import type { Command } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+import { LinkSecret } from "../../core/store/link-secret.ts";
+import { openProfile } from "../../core/store/profile.ts";
 import { wholeNumber } from "../arguments.ts";
-import { respond } from "../output.ts";
-import { stopOnSignal } from "../signals.ts";
+import { respond, warn } from "../output.ts";
+import { runUntilSignalled } from "../signals.ts";
+
+type Options = { port?: number; listen?: string; rotate?: boolean };
+
+function ipAddress(text: string): string {
+  if (!isIP(text.trim())) throw new InvalidArgumentError("It must be an IP address, such as 0.0.0.0.");
+  return text.trim();
+}
+
+const EXPOSED =
+  'Moorage listens beyond this machine, without encryption. Whoever sees the link or the traffic gets a shell as you. Prefer "ssh -L" to a loopback port.';
 
 export function serve(program: Command): void {
   program
     .command("serve")
-    .description("serve the app to a browser on this machine")
+    .description("run as a daemon, and serve the app to a browser")
     .option("--port <n>", "the port to listen on (default: any free one)", wholeNumber(0, 65_535))
-    .action(async ({ port = 0 }: { port?: number }, command) => {
+    .option("--listen <address>", "the address to listen on, if not loopback", ipAddress)
+    .addOption(
+      new Option("--rotate", "replace the link's secret, cut off every open page, and exit").conflicts([
+        "port",
+        "listen",
+      ]),
+    )
+    .action(async ({ port = 0, listen, rotate }: Options, command) => {
+      const store = new LinkSecret(openProfile(process.env));
+      if (rotate) {
+        const secret = store.rotate();
+        return respond(command, { secret }, () => [
+          `Earlier links no longer work. The link now ends in /?secret=${secret}`,
+        ]);
+      }
+
       const { Gateway } = await import("../../core/supervisor/gateway.ts");
-      const { serveBrowser } = await import("../../core/supervisor/transports/web-server.ts");
+      const { serveBrowser, isLoopback, LOOPBACK } = await import(
+        "../../core/supervisor/transports/web-server.ts"
+      );
+      const address = listen ?? LOOPBACK;
+      const warnings = isLoopback(address) ? [] : [EXPOSED];
+      warn(warnings);
       const gateway = new Gateway(process.env);
-      const server = await serveBrowser(port, (channel) => void gateway.connect(channel));
-      const stop = () => {
-        server.close();
-        gateway.stop();
-      };
-      await gateway.warmUp().catch((error) => {
-        stop();
-        throw error;
-      });
-      stopOnSignal(stop);
-      await respond(command, { ready: true, address: server.link }, () => [
+      const server = await serveBrowser({ port, address, store }, (channel) => void gateway.connect(channel));
+      await runUntilSignalled(gateway, server.close);
+      await respond(command, { ready: true, address: server.link, warnings }, () => [
         `Moorage is ready at ${server.link}`,
       ]);
     });

@@ -1,17 +1,26 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../protocol/format.ts";
+import type { Owner, SessionStatus } from "../../protocol/status.ts";
 import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
+import type { Column } from "../table.ts";
 import { table } from "../table.ts";
 import type { Target } from "../target.ts";
 import { findMachine, onMachine } from "../target.ts";
 
+const OWNER: Column<SessionStatus & { owner?: Owner | null }> = {
+  heading: "OWNER",
+  cell: ({ owner }) =>
+    owner ? `${owner.kind} ${owner.pid}${owner.canWrite ? "" : ", read-only"}` : "nobody",
+};
+
 export function status(program: Command): void {
   onMachine(program.command("status"))
     .description("show which agent is in each session, and which one needs you")
-    .action(async (options: Target, command) => {
+    .option("--owners", "add the window or daemon that is responsible for each")
+    .action(async (options: Target & { owners?: boolean }, command) => {
       const reply = await withSupervisor("read", async (call) =>
-        call("machine.status", { machine: await findMachine(call, options) }),
+        call("machine.status", { machine: await findMachine(call, options), owners: options.owners }),
       );
       await respond(command, reply, () => {
         warn(reply.warnings);
@@ -25,6 +34,7 @@ export function status(program: Command): void {
             cell: ({ lastActiveAt }) => (lastActiveAt ? formatDuration(Date.now() - lastActiveAt) : "-"),
             right: true,
           },
+          ...(options.owners ? [OWNER] : []),
           { heading: "PROJECT", cell: ({ project }) => project ?? "-" },
           { heading: "TITLE", cell: ({ title }) => title ?? "-" },
         ]);

@@ -96,6 +96,11 @@ export class AgentTracker {
     );
   }
 
+  /** A fresh look at every pane's own process and agent. */
+  async fronts(): Promise<Peek["processes"]> {
+    return (await this.#peek(false)).processes;
+  }
+
   /** The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. */
   async tick(): Promise<void> {
     const all = [...this.#byPid.values()];

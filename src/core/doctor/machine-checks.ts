@@ -1,20 +1,11 @@
 import { formatBytes, plural } from "../../protocol/format.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import { attempt, type Reply } from "../../protocol/reply.ts";
+import { attempt } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
 import { Tmux } from "../tmux/tmux.ts";
-
-export function checkOf<Value>(
-  name: string,
-  reply: Reply<Value>,
-  detail: (value: Value) => string,
-  remedy: string,
-): Check {
-  return reply.ok
-    ? { name, status: "ok", detail: detail(reply), remedy: null }
-    : { name, status: "broken", detail: reply.reason, remedy };
-}
+import { checkOf } from "./check.ts";
+import { checkDescriptors, checkPtys } from "./limit-checks.ts";
 
 /** Whether sessions can be started and measured on a machine. It needs no database. */
 export async function checkMachine(machine: Machine): Promise<Check[]> {
@@ -47,5 +38,7 @@ export async function checkMachine(machine: Machine): Promise<Check[]> {
         `${formatBytes(read.memory.availableBytes)} of ${formatBytes(read.memory.totalBytes)} available`,
       "On Linux /proc/meminfo must be readable; on macOS vm_stat and sysctl must run.",
     ),
+    await checkDescriptors(machine),
+    ...(memory.ok ? checkPtys(memory.memory) : []),
   ];
 }

@@ -2,7 +2,7 @@ import type { Check } from "../../protocol/operations.ts";
 import { NODETERM_WARNING, nodetermFolders } from "../sessions/nodeterm.ts";
 import type { Core } from "../supervisor/core.ts";
 
-export function checkProfile({ settings, profile, environment }: Core): Check[] {
+export function checkProfile({ settings, profile, environment, role }: Core): Check[] {
   const problems = settings.problems();
   const checks: Check[] = [
     problems.length === 0
@@ -14,6 +14,15 @@ export function checkProfile({ settings, profile, environment }: Core): Check[] 
           remedy: `Edit ${profile.settings}.`,
         },
   ];
+  if (role === "read-only") {
+    checks.push({
+      name: "supervisor",
+      status: "broken",
+      detail: "A supervisor holds this profile and does not answer.",
+      remedy:
+        'Continue it with "kill -CONT", or end it: its sessions live on. Its pid is in logs/supervisor.log in the profile.',
+    });
+  }
   if (nodetermFolders(environment).length > 0) {
     checks.push({
       name: "nodeterm",

@@ -13,6 +13,7 @@ export function reconcileOnConnect(core: Core, handle: MachineHandle): void {
     core.machines.remember(machine.id);
     // A command reads what it needs itself.
     if (core.role !== "resident") return settleEndings(core);
+    await core.claims.refresh(machine.id);
     if (afterBlip) await observer.list();
     else await observer.observe(CHEAP).then(() => tracker.refresh());
     await settleEndings(core);

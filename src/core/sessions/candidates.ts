@@ -42,7 +42,7 @@ export function candidateOf(
     claim,
     watched: core.attention.isWatched(session),
     pinned: node?.pinned ?? false,
-    onOpenCanvas: Boolean(node && core.windows.size > 0 && core.layout.project(node.projectId).open),
+    onOpenCanvas: Boolean(node && core.claimants.hasWindow && core.layout.project(node.projectId).open),
     uninspected: !account.ok
       ? account.reason
       : seesPanes

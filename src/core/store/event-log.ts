@@ -1,4 +1,5 @@
 import type { LogEvent } from "../../protocol/reclaiming.ts";
+import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { Database } from "./sqlite.ts";
 
@@ -6,6 +7,7 @@ const KEPT = 10_000;
 
 /** Every sleep, wake and ending: who, why and how much. */
 export class EventLog {
+  readonly added = new Announcer<Omit<LogEvent, "at">>();
   readonly #database: Database;
   readonly #clock: Clock;
 
@@ -15,6 +17,7 @@ export class EventLog {
   }
 
   add({ action, machine, name, title, by, reason, bytes }: Omit<LogEvent, "at">): void {
+    this.added.announce({ action, machine, name, title, by, reason, bytes });
     const { lastInsertRowid } = this.#database
       .prepare("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(this.#clock.now(), action, machine, name, title, by, reason, bytes);

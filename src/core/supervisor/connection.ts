@@ -2,7 +2,10 @@ import { type Channel, PROTOCOL_VERSION } from "../../protocol/channel.ts";
 import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
 import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
+import type { InputOf } from "../../protocol/operations.ts";
 import type { TerminalSize } from "../machine/machine.ts";
+import type { Claimant } from "../policy/owners.ts";
+import type { Present } from "../sessions/claimants.ts";
 import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 import { describeIssues, dispatch } from "./dispatcher.ts";
@@ -14,6 +17,10 @@ import { refuse } from "./transports/channels.ts";
 export class Connection implements Caller {
   readonly cause = { by: "you", reason: "It was asked for." };
   #visible = true;
+  #activeProjectId: string | null = null;
+  #pid = process.pid;
+  #heardAt: number | null = null;
+  #withdraw: (onPurpose: boolean) => void = () => {};
   readonly #channel: Channel;
   readonly #core: Core;
   readonly #publisher: Publisher;
@@ -39,8 +46,9 @@ export class Connection implements Caller {
     this.#channel.close();
   }
 
-  setVisible(visible: boolean): void {
+  report({ visible, activeProjectId = this.#activeProjectId }: InputOf<"window.report">): void {
     this.#visible = visible;
+    this.#activeProjectId = activeProjectId;
     for (const viewer of this.#viewers.values()) this.#core.terminals.setVisible(viewer, visible);
   }
 
@@ -65,6 +73,7 @@ export class Connection implements Caller {
     const parsed = parseMessage(text);
     if (typeof parsed === "string") this.#refuse(parsed);
     else if (parsed.type === "hello") this.#greet(parsed);
+    else if (parsed.type === "via" && this.#phase === "new") this.#pid = parsed.pid;
     else if (this.#phase === "new") this.#refuse("The first message must be a hello.");
     else this.#handle(parsed);
   }
@@ -80,10 +89,24 @@ export class Connection implements Caller {
       );
       return;
     }
+    if (this.#phase === "greeted") return;
     this.#phase = "greeted";
-    if (kind === "window") this.#core.windows.add(this);
-    else this.cause.by = "the command line";
+    if (kind === "daemon") this.#heardAt = this.#core.clock.now();
+    if (kind === "command") this.cause.by = "the command line";
+    else this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
     this.#send({ type: "welcome" });
+  }
+
+  #describe(kind: Claimant["kind"]): Present {
+    return {
+      kind,
+      pid: this.#pid,
+      holds: new Set([...this.#viewers.values()].map(({ ref }) => ref.life)),
+      visible: this.#visible,
+      activeProjectId: this.#activeProjectId,
+      heardAt: this.#heardAt,
+      focus: (nodeId) => this.#send({ type: "focus", nodeId }),
+    };
   }
 
   #handle(message: Exclude<ClientMessage, { type: "hello" }>): void {
@@ -99,6 +122,9 @@ export class Connection implements Caller {
       return;
     }
 
+    if (message.type === "leave") this.#withdraw(true);
+    if (message.type === "heartbeat") this.#heardAt &&= this.#core.clock.now();
+    if (!("stream" in message)) return;
     const viewer = this.#viewers.get(message.stream);
     const { terminals } = this.#core;
     if (!viewer) return;
@@ -118,7 +144,7 @@ export class Connection implements Caller {
 
   #release(): void {
     this.#phase = "closed";
-    this.#core.windows.delete(this);
+    this.#withdraw(false);
     this.#publisher.unsubscribe(this.#push);
     for (const viewer of this.#viewers.values()) this.#core.terminals.close(viewer, null);
     this.#viewers.clear();

@@ -7,6 +7,7 @@ import { Finishing } from "../reclaiming/finishing.ts";
 import { Guard } from "../reclaiming/guard.ts";
 import { Activity } from "../sessions/activity.ts";
 import { Attention } from "../sessions/attention.ts";
+import { Claimants } from "../sessions/claimants.ts";
 import { Claims } from "../sessions/claims.ts";
 import { Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
@@ -20,6 +21,7 @@ import { Routes } from "../store/routes.ts";
 import { Screens } from "../store/screens.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import type { Database } from "../store/sqlite.ts";
+import { Announcer } from "../support/announcer.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
 import { KeyedQueue } from "../support/keyed-queue.ts";
 import { Terminals } from "../terminals/terminals.ts";
@@ -47,6 +49,7 @@ export function createCore(database: Database, options: CoreOptions) {
   const activity = new Activity(database, clock);
   const agents = new AgentLibrary(settings, clock);
   const questions = new Questions();
+  const failed = new Announcer<{ task: string; reason: string }>();
   const machines = new Machines(options.machine ?? new LocalMachine(environment), {
     ledger,
     profile,
@@ -86,16 +89,18 @@ export function createCore(database: Database, options: CoreOptions) {
     attention: new Attention(terminals, activity, clock),
     finishing: new Finishing(),
     guard: new Guard(),
-    /** The windows that are connected. */
-    windows: new Set<object>(),
+    claimants: new Claimants(clock),
     sessionQueue: new KeyedQueue(),
     /** So that `moorage`, typed in one of our terminals, means this profile. */
     paneVariables,
     /** Our own pid, if we are about to exit and so no survivor worth naming. */
     transientPid: role === "resident" ? null : process.pid,
+    failed,
     /** For a failure that nobody is waiting to hear of. */
     report(task: string, error: unknown) {
-      if (database.open) console.error(`moorage: ${task}: ${reasonOf(error)}`);
+      if (!database.open) return;
+      console.error(`moorage: ${task}: ${reasonOf(error)}`);
+      failed.announce({ task, reason: reasonOf(error) });
     },
   };
 }

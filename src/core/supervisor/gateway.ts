@@ -1,35 +1,56 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Channel } from "../../protocol/channel.ts";
+import { Client } from "../../protocol/client.ts";
+import type { ClientKind } from "../../protocol/messages.ts";
 import { reasonOf } from "../../protocol/reply.ts";
+import { HEARTBEAT_MS } from "../policy/owners.ts";
 import { openProfile } from "../store/profile.ts";
 import { KeyedQueue } from "../support/keyed-queue.ts";
-import { type Reached, reachSupervisor } from "./reach.ts";
+import type { Reached } from "./reach.ts";
+import { reachSupervisor } from "./reach.ts";
 import type { Supervisor } from "./supervisor.ts";
-import { refuse, relay } from "./transports/channels.ts";
+import { channelPair, refuse, relay } from "./transports/channels.ts";
 
 const PATIENCE_MS = 15_000;
+const HELLO_TIMEOUT_MS = 3000;
+const RETRY_MS = { afterClose: 100, afterRefusal: 5000 };
+
+const WEDGED =
+  "Another Moorage process holds this profile and does not answer. Continue or end it, and try again.";
 
 /** Leads windows to the profile's supervisor. If there is none, or it dies, this process becomes it. */
 export class Gateway {
   readonly #environment: NodeJS.ProcessEnv;
   readonly #inTurn = new KeyedQueue();
   #supervisor: Supervisor | null = null;
+  #standing: Client | null = null;
   #stopped = false;
 
   constructor(environment: NodeJS.ProcessEnv) {
     this.#environment = environment;
   }
 
-  /** Makes sure of a supervisor before any window asks, and throws if there can be none. */
-  async warmUp(): Promise<void> {
-    const reached = await this.#reach();
-    if ("channel" in reached) reached.channel.close();
+  get isSupervisor(): boolean {
+    return this.#supervisor !== null;
+  }
+
+  /**
+   * Stays connected from now on, so that it takes over even with no window open. Throws if there can be no
+   * supervisor, or if the one that runs refuses us. One that merely does not answer is waited for.
+   */
+  async standBy(kind: "daemon" | "command"): Promise<void> {
+    const first = await this.#stand(kind);
+    void this.#keepStanding(first, kind);
+    const hello = await Promise.race([first.ready, delay(HELLO_TIMEOUT_MS, null, { ref: false })]);
+    const refusal = hello && !hello.ok && (await first.closed).refusal;
+    if (refusal && refusal !== WEDGED) throw new Error(refusal);
   }
 
   async connect(window: Channel): Promise<void> {
     try {
       const reached = await this.#reach();
-      if ("channel" in reached) relay(window, reached.channel);
-      else reached.supervisor.accept(window);
+      if ("supervisor" in reached) return reached.supervisor.accept(window);
+      relay(window, reached.channel, { type: "via", pid: process.pid });
     } catch (error) {
       refuse(window, reasonOf(error));
     }
@@ -37,8 +58,26 @@ export class Gateway {
 
   stop(): void {
     this.#stopped = true;
+    this.#standing?.close();
     this.#supervisor?.stop();
     this.#supervisor = null;
+  }
+
+  async #stand(kind: ClientKind): Promise<Client> {
+    const [near, far] = channelPair();
+    await this.connect(far);
+    this.#standing = new Client(near, kind);
+    return this.#standing;
+  }
+
+  async #keepStanding(first: Client, kind: ClientKind): Promise<void> {
+    for (let client = first; !this.#stopped; client = await this.#stand(kind)) {
+      const heartbeat =
+        kind === "daemon" ? setInterval(() => client.announce("heartbeat"), HEARTBEAT_MS) : undefined;
+      const { refusal } = await client.closed;
+      clearInterval(heartbeat);
+      if (!this.#stopped) await delay(refusal ? RETRY_MS.afterRefusal : RETRY_MS.afterClose);
+    }
   }
 
   #reach(): Promise<Reached> {
@@ -50,10 +89,7 @@ export class Gateway {
         { profile: openProfile(environment), role: "resident", environment },
         PATIENCE_MS,
       );
-      if (!reached)
-        throw new Error(
-          "Another Moorage process holds this profile and does not answer. Continue or end it, and try again.",
-        );
+      if (!reached) throw new Error(WEDGED);
       if ("supervisor" in reached) this.#supervisor = reached.supervisor;
       return reached;
     });

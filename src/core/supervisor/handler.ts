@@ -7,7 +7,7 @@ import type { Core } from "./core.ts";
 /** The client that asked. */
 export interface Caller {
   readonly cause: Cause;
-  setVisible(visible: boolean): void;
+  report(window: InputOf<"window.report">): void;
   openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void>;
 }
 

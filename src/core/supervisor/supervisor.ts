@@ -21,6 +21,7 @@ export class Supervisor {
   readonly #scheduler: Scheduler;
   readonly #connections = new Set<Connection>();
   #server: Server | null = null;
+  #logStop = () => {};
 
   /** Null if another process holds the profile's lock. */
   static async start(options: CoreOptions): Promise<Supervisor | null> {
@@ -69,6 +70,7 @@ export class Supervisor {
     } catch (error) {
       this.core.report("saving the idle clocks", error);
     }
+    this.#logStop();
     this.#database.close();
     this.#lock?.release();
   }
@@ -76,6 +78,7 @@ export class Supervisor {
   async #begin(): Promise<void> {
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
+    this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
     this.#server = await listenOnSocket(this.core.profile.socket, (channel) => this.accept(channel));
     startTimers(this.core, this.#scheduler, this.#publisher);
   }

@@ -31,7 +31,7 @@ export class Terminals {
   constructor(machines: Machines, ledger: Ledger) {
     this.#machines = machines;
     this.#ledger = ledger;
-    machines.onEach((handle) => handle.observer.listed.listen(() => this.#closeDead(handle)));
+    machines.onEach((handle) => handle.observer.listed.listen(() => this.#followListing(handle)));
   }
 
   /** The viewer takes input at once. If `attached` fails, it is closed. */
@@ -72,7 +72,7 @@ export class Terminals {
     const audience = this.#audiences.get(viewer.ref.life);
     if (!audience || viewer.closed) return;
     const { typed, mouse } = classifyInput(data);
-    if (typed && audience.leader !== viewer) {
+    if (typed) {
       audience.leader = viewer;
       void this.#fitWindow(audience);
     }
@@ -175,11 +175,15 @@ export class Terminals {
     this.resized.announce(audience.leader.ref.life);
   }
 
-  #closeDead({ machine, observer }: MachineHandle): void {
-    for (const [life, { leader }] of this.#audiences) {
-      const listing = leader.ref.machine === machine.id ? observer.listings?.[leader.ref.socket] : null;
-      if (listing?.ok && leader.session && !isLive(listing.sessions.find((each) => each.life === life)))
-        this.detachAll(life);
+  #followListing({ machine, observer }: MachineHandle): void {
+    for (const [life, audience] of this.#audiences) {
+      const { ref, session: attached } = audience.leader;
+      const listing = ref.machine === machine.id ? observer.listings?.[ref.socket] : null;
+      if (!listing?.ok || !attached) continue;
+      const session = listing.sessions.find((each) => each.life === life);
+      if (!isLive(session)) this.detachAll(life);
+      // `moorage attach` sizes the window too, and the next key typed here takes it back.
+      else if (!audience.resizing) audience.size = session.size;
     }
   }
 }

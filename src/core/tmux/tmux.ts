@@ -2,7 +2,8 @@ import type { Socket } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
 import { outputOf } from "../machine/run-program.ts";
-import type { Listings, Stamp, TmuxSession } from "../machine/snapshot.ts";
+import type { Listings, Pane, Stamp, TmuxSession } from "../machine/snapshot.ts";
+import { newId } from "../support/ids.ts";
 import {
   exactId,
   exactName,
@@ -167,6 +168,20 @@ export class Tmux {
     ];
     const [text, folder] = await Promise.all([this.within(session, [capture]), this.currentFolder(session)]);
     return { text: text.trimEnd(), folder };
+  }
+
+  /** As one paste, where the program has asked to be told of pastes. */
+  async paste(session: TmuxSession, pane: Pane, text: string): Promise<void> {
+    const buffer = ["-b", `moorage-${newId(4)}`];
+    const paste = onlyIfAlive(session, [["paste-buffer", "-p", ...buffer, "-t", pane.id]]);
+    await this.leaveCopyMode(session, "always");
+    try {
+      const output = await this.run(session.socket, [["load-buffer", ...buffer, "-"], paste], text);
+      if (output) throw new Error(`${session.name} no longer exists.`);
+    } finally {
+      // Any pane could read a buffer that was left behind.
+      await this.run(session.socket, [["delete-buffer", ...buffer]]).catch(() => {});
+    }
   }
 
   holdLauncher(session: TmuxSession, held: boolean): Promise<string> {

@@ -1,5 +1,5 @@
 import type { SshLink } from "./link.ts";
-import type { Master } from "./master.ts";
+import type { ChannelKind, Master } from "./master.ts";
 
 const VERDICT_MS = 2000;
 
@@ -12,13 +12,14 @@ type Opening<Channel> = { channel: Channel } | { cause: string };
  */
 export async function openChannelOn<Channel>(
   link: SshLink,
-  spare: number,
+  kind: ChannelKind,
   open: (master: Master, release: () => void) => Promise<Opening<Channel>>,
 ): Promise<Channel> {
   for (;;) {
-    const master = await link.takeChannel(spare);
-    const others = master.used - 1;
-    const opening = await open(master, () => master.used--);
+    const channel = { kind };
+    const master = await link.takeChannel(channel);
+    const others = master.channels.size - 1;
+    const opening = await open(master, () => master.channels.delete(channel));
     if ("channel" in opening) return opening.channel;
     if (await wentWithMaster(master)) {
       if (link.state !== "blip") throw new Error(link.reason ?? opening.cause);

@@ -4,7 +4,8 @@ import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Link } from "../machine.ts";
-import type { MasterOptions } from "./master.ts";
+import { SHELL_CHANNELS } from "./lanes.ts";
+import type { ChannelKind, MasterOptions } from "./master.ts";
 import { Master, Refused } from "./master.ts";
 import { findRoute } from "./route.ts";
 
@@ -82,12 +83,18 @@ export class SshLink implements Link {
     return master;
   }
 
-  /** Takes a channel, on a further master if need be. `spare` channels of the first are left for others. */
-  async takeChannel(spare: number): Promise<Master> {
+  /** Finds room for a channel, on a further master if need be. Terminals leave the first room for the shells. */
+  async takeChannel(channel: { kind: ChannelKind }): Promise<Master> {
     await this.main();
+    const hasRoom = ({ channels, capacity }: Master, index: number) => {
+      const terminals = [...channels].filter(({ kind }) => kind === "terminal").length;
+      const isKeptForShells =
+        index === 0 && channel.kind === "terminal" && terminals + SHELL_CHANNELS >= capacity;
+      return channels.size < capacity && !isKeptForShells;
+    };
     const take = () => {
-      const master = this.#masters.find(({ used, capacity }, index) => used + (index ? 0 : spare) < capacity);
-      if (master) master.used++;
+      const master = this.#masters.find(hasRoom);
+      master?.channels.add(channel);
       return master;
     };
     return (

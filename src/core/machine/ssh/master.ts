@@ -19,6 +19,8 @@ import { sshArgv } from "./route.ts";
 /** Trying again unasked will not help, and may get the user locked out. */
 export class Refused extends Error {}
 
+export type ChannelKind = "shell" | "terminal";
+
 export type MasterOptions = {
   route: Route;
   environment: NodeJS.ProcessEnv;
@@ -47,7 +49,7 @@ export class Master {
 
   readonly environment: Record<string, string>;
   capacity = DEFAULT_CHANNELS;
-  used = 0;
+  readonly channels = new Set<{ kind: ChannelKind }>();
   /** Since its last echo. */
   silentSeconds = 0;
   isClosed = false;
@@ -92,11 +94,11 @@ export class Master {
   }
 
   /** ssh would log in by itself if the master were gone. A proxy that fails stops it. */
-  channelArgv(kind: "pipe" | "pty", command: string): string[] {
+  channelArgv(kind: ChannelKind, command: string): string[] {
     return [
       ...this.#argv,
       ...options("ControlMaster=no", "ProxyCommand=false", "BatchMode=yes"),
-      ...(kind === "pty" ? ["-tt", "-q", "-e", "none"] : ["-T"]),
+      ...(kind === "terminal" ? ["-tt", "-q", "-e", "none"] : ["-T"]),
       ...["--", this.#route.destination, command],
     ];
   }

@@ -6,9 +6,9 @@ import type { Stat } from "../linux/parse.ts";
 import { parseUnixListeners } from "../linux/parse.ts";
 import { pickVariables } from "../markers.ts";
 import { outputOf } from "../run-program.ts";
+import type { Lane } from "./lanes.ts";
 import { ProcOutput, tableOf } from "./proc-output.ts";
 import { MEMORY_SCRIPT, oddRoot, SAME_PROCESS, tableScript, toolsIn } from "./proc-scripts.ts";
-import type { Lane } from "./shells.ts";
 import type { Probe, RemoteSystem, RunProbe } from "./system.ts";
 
 function procProbe<Result, Given = void>(

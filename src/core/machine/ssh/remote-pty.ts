@@ -6,7 +6,6 @@ import { openChannelOn, wentWithMaster } from "./channels.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
-import { SHELL_CHANNELS } from "./shells.ts";
 
 /** A terminal on the other machine. It rides out a blip: keys are held, and it runs its command again. */
 export class RemotePty implements Pty {
@@ -55,7 +54,7 @@ export class RemotePty implements Pty {
   }
 
   async #connect(): Promise<void> {
-    const pty = await openChannelOn<Pty>(this.#link, SHELL_CHANNELS, (master, release) =>
+    const pty = await openChannelOn<Pty>(this.#link, "terminal", (master, release) =>
       this.#spawn(master, release),
     );
     if (this.#ended) return void pty.kill();
@@ -82,7 +81,7 @@ export class RemotePty implements Pty {
           else resolve({ cause: "The machine did not open a terminal." });
         },
       };
-      const argv = master.channelArgv("pty", remoteCommand(marker, this.#script));
+      const argv = master.channelArgv("terminal", remoteCommand(marker, this.#script));
       const pty = openLocalPty(argv, this.#size, listener, master.environment);
       const stopListening = master.onClose(() => pty.kill());
     });

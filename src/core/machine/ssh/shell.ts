@@ -29,7 +29,7 @@ export class RemoteShell {
   constructor(master: Master) {
     const marker = newId();
     const command = remoteCommand(marker, "uname -s || echo; exec sh -s");
-    const [program = "", ...args] = master.channelArgv("pipe", command);
+    const [program = "", ...args] = master.channelArgv("shell", command);
     this.#child = spawn(program, args, { env: master.environment, cwd: "/" });
     this.closed = new Promise((resolve) => {
       this.#close = resolve;

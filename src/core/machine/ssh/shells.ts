@@ -3,17 +3,13 @@ import { formatDuration } from "../../../protocol/format.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { openChannelOn, wentWithMaster } from "./channels.ts";
 import type { Answers, Sections } from "./fences.ts";
+import type { Lane } from "./lanes.ts";
+import { LANES } from "./lanes.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { RemoteShell } from "./shell.ts";
 
-/** Each has shells of its own, so that nothing slow ever stands before a sweep or a kill. */
-const LANES = { sweep: 1, watch: 1, command: 2 };
-export type Lane = keyof typeof LANES;
-
 const queueOf = (lane: Lane) => new PQueue({ concurrency: LANES[lane] });
-
-export const SHELL_CHANNELS = Object.values(LANES).reduce((sum, count) => sum + count);
 
 /** A login shell may take this long to start. */
 const OPEN_TIMEOUT_MS = 30_000;
@@ -73,7 +69,7 @@ export class Shells {
     this.#idle = this.#idle.filter(({ shell }) => !shell.isClosed);
     return (
       this.#idle.pop() ??
-      openChannelOn<Open>(this.#link, 0, async (master, release) => {
+      openChannelOn<Open>(this.#link, "shell", async (master, release) => {
         const shell = new RemoteShell(master);
         void shell.closed.then(release);
         const began = performance.now();

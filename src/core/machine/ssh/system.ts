@@ -7,7 +7,7 @@ import type { Leads } from "../relevance.ts";
 import { outputOf } from "../run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
 import type { Answers, Sections } from "./fences.ts";
-import type { Lane } from "./shells.ts";
+import type { Lane } from "./lanes.ts";
 
 /** Scripts to send along with others, and how to read what they print. Reading throws if it cannot tell. */
 export type Probe<Result, Name extends string = string, Given = void> = {

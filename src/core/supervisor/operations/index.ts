@@ -43,7 +43,9 @@ import { reaperVerdicts } from "./reaper-verdicts.ts";
 import { sessionAdopt } from "./session-adopt.ts";
 import { sessionEnd } from "./session-end.ts";
 import { sessionFind } from "./session-find.ts";
+import { sessionFocus } from "./session-focus.ts";
 import { sessionPreview } from "./session-preview.ts";
+import { sessionSend } from "./session-send.ts";
 import { sessionSleep } from "./session-sleep.ts";
 import { settingsSet } from "./settings-set.ts";
 import { terminalAttach } from "./terminal-attach.ts";
@@ -62,17 +64,16 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "free.plan": freePlan,
   "history.read": historyRead,
   "log.list": logList,
-  "machine.check": machineCheck,
-  "machine.status": machineStatus,
-  "machine.sweep": machineSweep,
-  "memory.read": memoryRead,
   "machine.aliases": machineAliases,
+  "machine.check": machineCheck,
   "machine.connect": machineConnect,
   "machine.disconnect": machineDisconnect,
   "machine.find": machineFind,
   "machine.forget": machineForget,
   "machine.list": machineList,
-  "question.answer": questionAnswer,
+  "machine.status": machineStatus,
+  "machine.sweep": machineSweep,
+  "memory.read": memoryRead,
   "node.create": nodeCreate,
   "node.find": nodeFind,
   "node.move": nodeMove,
@@ -89,12 +90,15 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "project.create": projectCreate,
   "project.delete": projectDelete,
   "project.update": projectUpdate,
+  "question.answer": questionAnswer,
   "reaper.run": reaperRun,
   "reaper.verdicts": reaperVerdicts,
   "session.adopt": sessionAdopt,
   "session.end": sessionEnd,
   "session.find": sessionFind,
+  "session.focus": sessionFocus,
   "session.preview": sessionPreview,
+  "session.send": sessionSend,
   "session.sleep": sessionSleep,
   "settings.set": settingsSet,
   "terminal.attach": terminalAttach,

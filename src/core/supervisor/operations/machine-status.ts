@@ -1,10 +1,11 @@
 import { unwrap } from "../../../protocol/reply.ts";
 import { checkListings } from "../../sessions/listings.ts";
 import { CHEAP } from "../../sessions/observer.ts";
+import { ownerOf } from "../../sessions/ownership.ts";
 import { statusesOn } from "../../sessions/status.ts";
 import type { Handler } from "../handler.ts";
 
-export const machineStatus: Handler<"machine.status"> = async (core, { machine }) => {
+export const machineStatus: Handler<"machine.status"> = async (core, { machine, owners }) => {
   const handle = core.machines.get(machine);
   const [observation, doubts] = await Promise.all([
     handle.observer.observe(CHEAP),
@@ -13,5 +14,8 @@ export const machineStatus: Handler<"machine.status"> = async (core, { machine }
   const missing = checkListings(observation);
   unwrap(observation.account);
   await handle.tracker.refresh();
-  return { sessions: statusesOn(core, handle), warnings: [...missing, ...doubts] };
+  const sessions = statusesOn(core, handle).map((status) =>
+    owners ? { ...status, owner: ownerOf(core, status) } : status,
+  );
+  return { sessions, warnings: [...missing, ...doubts] };
 };

@@ -1,9 +1,12 @@
 import { SOCKETS } from "../../../protocol/places.ts";
 import { unwrap } from "../../../protocol/reply.ts";
+import { statusesOn } from "../../sessions/status.ts";
 import { isOursToShow } from "../../tmux/listing.ts";
 import type { Handler } from "../handler.ts";
 
-export const sessionFind: Handler<"session.find"> = async (core, { machine, name, socket }) => {
+const folded = (title: string) => title.trim().normalize().toLowerCase();
+
+export const sessionFind: Handler<"session.find"> = async (core, { machine, name, socket, orTitle }) => {
   const sockets = socket ? [socket] : SOCKETS;
   const listings = await core.machines.get(machine).observer.list();
   const matches = sockets.flatMap((each) => {
@@ -28,6 +31,19 @@ export const sessionFind: Handler<"session.find"> = async (core, { machine, name
       ({ session }) =>
         session.machine === machine && session.name === name && sockets.includes(session.socket),
     );
-  if (!node) throw new Error(`There is no such session: ${name}${socket ? ` on ${socket}` : ""}.`);
-  return { session: node.session, nodeId: node.id };
+  if (node) return { session: node.session, nodeId: node.id };
+
+  await core.claims.refresh(machine);
+  const titled = statusesOn(core, core.machines.get(machine)).filter(
+    ({ title, ref }) => title !== null && folded(title) === folded(name) && sockets.includes(ref.socket),
+  );
+  const [only, another] = titled;
+  const names = titled.map((each) => each.name).join(", ");
+  if (!only) throw new Error(`There is no such session: ${name}${socket ? ` on ${socket}` : ""}.`);
+  if (!orTitle)
+    throw new Error(
+      `There is no such session: ${name} is the title of ${names}, and only an exact name will do here.`,
+    );
+  if (another) throw new Error(`${name} is the title of ${names}. Choose one by its name.`);
+  return { session: only.ref, nodeId: only.nodeId };
 };

@@ -1,6 +1,6 @@
 import type { Handler } from "../handler.ts";
 
-export const windowReport: Handler<"window.report"> = (_core, { visible }, caller) => {
-  caller.setVisible(visible);
+export const windowReport: Handler<"window.report"> = (_core, report, caller) => {
+  caller.report(report);
   return {};
 };

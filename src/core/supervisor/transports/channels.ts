@@ -1,5 +1,5 @@
 import type { Channel, ChannelListener } from "../../../protocol/channel.ts";
-import type { SupervisorMessage } from "../../../protocol/messages.ts";
+import type { ClientMessage, SupervisorMessage } from "../../../protocol/messages.ts";
 
 /**
  * Makes a channel from a transport's two ways out. The transport feeds `incoming`, which keeps whatever
@@ -49,9 +49,10 @@ export function channelPair(): [Channel, Channel] {
   return [near.channel, far.channel];
 }
 
-export function relay(a: Channel, b: Channel): void {
-  a.listen({ message: (text) => b.send(text), close: () => b.close() });
-  b.listen({ message: (text) => a.send(text), close: () => a.close() });
+export function relay(client: Channel, supervisor: Channel, first: ClientMessage): void {
+  supervisor.listen({ message: (text) => client.send(text), close: () => client.close() });
+  supervisor.send(JSON.stringify(first));
+  client.listen({ message: (text) => supervisor.send(text), close: () => supervisor.close() });
 }
 
 export function refuse(channel: Channel, reason: string): void {

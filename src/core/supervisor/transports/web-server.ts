@@ -2,18 +2,21 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
 import sirv from "sirv";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Channel } from "../../../protocol/channel.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
+import type { LinkSecret } from "../../store/link-secret.ts";
 import { codeOf } from "../../support/errors.ts";
 import { newId } from "../../support/ids.ts";
 import { packageFile } from "../../support/package-files.ts";
 import { openChannel } from "./channels.ts";
 
-const LOOPBACK = "127.0.0.1";
+export const LOOPBACK = "127.0.0.1";
+export const isLoopback = (address: string): boolean => /^(127\.|::1$)/.test(address);
 /** Any port, since `ssh -L` may forward another. A name that merely resolves to us is refused. */
-const OUR_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+const OUR_HOST = /^(127(\.\d+){3}|localhost|\[::1\])(:\d+)?$/i;
 
 const HEADERS = {
   "Content-Security-Policy": "frame-ancestors 'none'",
@@ -38,10 +41,20 @@ function socketChannel(socket: WebSocket): Channel {
 
 /** Serves the renderer to a browser, and hands each page's WebSocket to `accept`. */
 export async function serveBrowser(
-  port: number,
+  { port, address, store }: { port: number; address: string; store: LinkSecret },
   accept: (channel: Channel) => void,
 ): Promise<{ link: string; close(): void }> {
-  const secret = newId(24);
+  let secret = store.read();
+  /** Pages that came in by an older secret are cut off. If it cannot be read, nobody gets in. */
+  function refreshSecret() {
+    const before = secret;
+    try {
+      secret = store.read();
+    } catch {
+      secret = newId();
+    }
+    if (secret !== before) for (const socket of sockets.clients) socket.terminate();
+  }
   const isSecret = (text: string | null | undefined) => timingSafeEqual(digest(text ?? ""), digest(secret));
   const files = sirv(packageFile("out/renderer"), { etag: true });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
@@ -50,10 +63,13 @@ export async function serveBrowser(
   const cookieName = () => `moorage-${(server.address() as AddressInfo).port}`;
   const hasCookie = ({ headers }: IncomingMessage) =>
     isSecret(new RegExp(`(?:^|; )${cookieName()}=(\\w+)`).exec(headers.cookie ?? "")?.[1]);
-  const isOurHost = ({ headers }: IncomingMessage) => OUR_HOST.test(headers.host ?? "");
+  // Beyond loopback the machine may go by any name, and the secret alone keeps others out.
+  const isOurHost = ({ headers }: IncomingMessage) =>
+    !isLoopback(address) || OUR_HOST.test(headers.host ?? "");
   const isOurOrigin = ({ headers }: IncomingMessage) => headers.origin === `http://${headers.host}`;
 
   const server = createServer((request, response) => {
+    refreshSecret();
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     const deny = (status: number, sentence: string) =>
       response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
@@ -68,20 +84,28 @@ export async function serveBrowser(
   });
 
   server.on("upgrade", (request, socket, head) => {
+    refreshSecret();
     socket.on("error", () => {});
     if (request.url === "/socket" && isOurHost(request) && isOurOrigin(request) && hasCookie(request)) {
       sockets.handleUpgrade(request, socket, head, (upgraded) => accept(socketChannel(upgraded)));
     } else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
   });
 
-  await once(server.listen(port, LOOPBACK), "listening").catch((error) => {
+  await once(server.listen(port, address), "listening").catch((error) => {
     throw codeOf(error) === "EADDRINUSE"
       ? new Error(`Port ${port} is in use. Choose another with --port.`)
       : error;
   });
+  const stopWatching = store.watch(refreshSecret);
+  const host = ["0.0.0.0", "::"].includes(address)
+    ? hostname()
+    : address.includes(":")
+      ? `[${address}]`
+      : address;
   return {
-    link: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?secret=${secret}`,
+    link: `http://${host}:${(server.address() as AddressInfo).port}/?secret=${secret}`,
     close() {
+      stopWatching();
       for (const socket of sockets.clients) socket.terminate();
       server.close();
       server.closeAllConnections();

@@ -1,0 +1,103 @@
+import { LocalMachine } from "../core/machine/local.ts";
+import type { Machine, TerminalSize } from "../core/machine/machine.ts";
+import { isReachable } from "../core/machine/machine.ts";
+import type { TmuxSession } from "../core/machine/snapshot.ts";
+import { livePanes } from "../core/machine/snapshot.ts";
+import { findRoute } from "../core/machine/ssh/route.ts";
+import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
+import { findSession } from "../core/sessions/observer.ts";
+import { openProfile } from "../core/store/profile.ts";
+import { Announcer } from "../core/support/announcer.ts";
+import { systemClock } from "../core/support/clock.ts";
+import { Viewer } from "../core/terminals/viewer.ts";
+import { Tmux } from "../core/tmux/tmux.ts";
+import type { SessionRef } from "../protocol/names.ts";
+import { askOnTerminal } from "./questions.ts";
+
+/** tmux has no prefix key in our sessions, so detaching takes a key of our own: Ctrl+], as in telnet. */
+const DETACH_KEY = "\x1d";
+
+/** What tmux would turn off itself if it were not killed: the other screen, mouse and focus reports, and pastes. */
+const RESET =
+  "\x1b[r\x1b[m\x1b[?1049l\x1b[?25h\x1b[?1l\x1b>\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l";
+
+const sizeNow = (): TerminalSize => ({ cols: process.stdout.columns || 80, rows: process.stdout.rows || 24 });
+
+/** A machine of this command's own, so that it holds no lock and needs no supervisor while it is attached. */
+async function reach(ref: SessionRef, host: string | undefined): Promise<Machine> {
+  const environment = process.env;
+  if (host === undefined) return new LocalMachine(environment);
+  const route = await findRoute(host.trim(), environment);
+  if (route.id !== ref.machine) throw new Error(`${host} no longer leads to ${ref.machine}.`);
+  const machine = new SshMachine({
+    route,
+    environment,
+    folder: openProfile(environment).folder,
+    clock: systemClock,
+    spawned: () => {},
+    async ask(question, signal) {
+      const answer = await askOnTerminal(question, signal);
+      if (answer === null) throw new Error(`Logging in to ${route.label} was cancelled.`);
+      return answer;
+    },
+  });
+  machine.link.keep(true);
+  return machine;
+}
+
+async function relayTerminal(
+  tmux: Tmux,
+  session: TmuxSession,
+  ref: SessionRef,
+): Promise<"detached" | "closed"> {
+  const { stdin, stdout } = process;
+  const ended = new Announcer<"detached" | "closed">();
+  const outcome = ended.next();
+  const viewer = new Viewer(ref, sizeNow(), tmux, {
+    output: (data) => stdout.write(data, () => viewer.acknowledge(data.length)),
+    closed: () => {},
+  });
+  const pty = await tmux.attach(
+    session,
+    { ...viewer.size, resize: true },
+    {
+      data: (data) => viewer.output(data),
+      exit: () => ended.announce("closed"),
+    },
+  );
+  viewer.connect(session, pty);
+
+  const onResize = () => {
+    viewer.resize(sizeNow());
+    tmux.resize(session, viewer.size).catch(() => {});
+  };
+  const onKeys = (data: string) => (data === DETACH_KEY ? ended.announce("detached") : viewer.write(data));
+  const detach = () => ended.announce("detached");
+  stdout.on("resize", onResize);
+  stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys).on("end", detach).resume();
+  process.on("SIGTERM", detach);
+  try {
+    return await outcome;
+  } finally {
+    viewer.close(null);
+    stdout.off("resize", onResize).write(RESET);
+    stdin.setRawMode(false).off("data", onKeys).pause();
+  }
+}
+
+/** Returns how it ended, as a sentence. */
+export async function attachHere(ref: SessionRef, host: string | undefined): Promise<string> {
+  const machine = await reach(ref, host);
+  try {
+    const find = async () => findSession(await machine.listSockets(), ref);
+    const session = await find();
+    if (!session || livePanes(session).length === 0)
+      throw new Error(`${ref.name} is not running. Run "moorage wake ${ref.name}" first.`);
+    if ((await relayTerminal(new Tmux(machine), session, ref)) === "detached")
+      return `Detached from ${ref.name}, which goes on running.`;
+    if (!isReachable(machine)) throw new Error(machine.link?.reason ?? "The link was lost.");
+    return (await find()) ? `Detached from ${ref.name} by another program.` : `${ref.name} has ended.`;
+  } finally {
+    machine.dispose();
+  }
+}

@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { userEnvironment } from "../../core/machine/environment.ts";
+import { outputOf, runProgram } from "../../core/machine/run-program.ts";
+import { attempt } from "../../protocol/reply.ts";
+import { respond, warn } from "../output.ts";
+import { describeService } from "../service.ts";
+import { runUntilSignalled } from "../signals.ts";
+
+/** Stops at the first that fails, and returns why. */
+async function tellSystem(commands: string[][]): Promise<string[]> {
+  for (const argv of commands) {
+    const result = await attempt(async () => ({
+      output: outputOf(
+        argv[0] ?? "",
+        await runProgram(argv, { timeoutMs: 30_000 }, userEnvironment(process.env)),
+      ),
+    }));
+    if (!result.ok) return [`"${argv.join(" ")}" did not work. ${result.reason}`];
+  }
+  return [];
+}
+
+async function install(command: Command): Promise<void> {
+  const { path, text, start, stop, advice } = describeService(process.env, process.platform);
+  if (existsSync(path)) await tellSystem(stop);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+  const warnings = await tellSystem(start);
+  const started = warnings.length === 0;
+  await respond(command, { path, started, warnings }, () => {
+    warn(warnings);
+    return [started ? `Wrote ${path}, and started it. ${advice}` : `Wrote ${path}. It is not running yet.`];
+  });
+}
+
+async function uninstall(command: Command): Promise<void> {
+  const { path, stop } = describeService(process.env, process.platform);
+  const removed = existsSync(path);
+  const warnings = removed ? await tellSystem(stop) : [];
+  rmSync(path, { force: true });
+  await respond(command, { path, removed, warnings }, () => {
+    warn(warnings);
+    return [removed ? `Removed ${path}. Your sessions go on running.` : `There is no ${path}.`];
+  });
+}
+
+export function daemon(program: Command): void {
+  const parent = program
+    .command("daemon")
+    .description("run the supervisor without a window, or stand by for the one that runs")
+    .action(async (_options, command) => {
+      const { Gateway } = await import("../../core/supervisor/gateway.ts");
+      const gateway = new Gateway(process.env);
+      await runUntilSignalled(gateway);
+      const standby = !gateway.isSupervisor;
+      await respond(command, { ready: true, standby, pid: process.pid }, () => [
+        `Moorage is ready, and ${standby ? "stands by for the supervisor that runs" : "supervises"} (pid ${process.pid}).`,
+      ]);
+    });
+  parent
+    .command("install")
+    .description("start the daemon at every login, through systemd or launchd")
+    .action((_options, command) => install(command));
+  parent
+    .command("uninstall")
+    .description("stop and remove that service; sessions go on running")
+    .action((_options, command) => uninstall(command));
+}

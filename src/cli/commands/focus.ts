@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { respond } from "../output.ts";
+import { withSupervisor } from "../supervisor.ts";
+import type { Target } from "../target.ts";
+import { findSession, onOneSession } from "../target.ts";
+
+export function focus(program: Command): void {
+  onOneSession(program.command("focus"))
+    .description("show a session in the window that owns it")
+    .action(async (name: string, options: Target, command) => {
+      const { session } = await withSupervisor("owner", async (call) => {
+        const found = await findSession(call, name, options);
+        await call("session.focus", { session: found.session });
+        return found;
+      });
+      await respond(command, { name: session.name }, () => []);
+    });
+}

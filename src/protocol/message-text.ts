@@ -1,0 +1,13 @@
+export const NOTHING_TO_SEND = "There is nothing to send.";
+
+/**
+ * A text as it is pasted, and empty if there is nothing to send. A control character would be a key, and
+ * could end the paste early, so that the rest is typed.
+ */
+export function pasteOf(text: string): string {
+  const plain = text
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]/gu, "");
+  return plain.trim() ? plain.replace(/(?<!\n)\n+$/, "") : "";
+}
