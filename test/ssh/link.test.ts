@@ -37,7 +37,7 @@ describeWith(["tmux", "sshd"], "a link", () => {
     remote.wire.up();
     await until(() => view.output.includes("typed-23"));
     expect(view.closed).toBe(null);
-    expect([[...seen.node], [...seen.link]]).toEqual([["live"], ["up", "blip"]]);
+    expect(seen).toEqual({ node: new Set(["live"]), link: new Set(["up", "blip"]) });
   });
 
   test("that is out for long says so, retries, and then compares and starts nothing", async ({ box }) => {

@@ -24,7 +24,7 @@ export class Gateway {
   readonly #inTurn = new KeyedQueue();
   #supervisor: Supervisor | null = null;
   #standing: Client | null = null;
-  #stopped = false;
+  readonly #stopping = new AbortController();
 
   constructor(environment: NodeJS.ProcessEnv) {
     this.#environment = environment;
@@ -57,7 +57,7 @@ export class Gateway {
   }
 
   stop(): void {
-    this.#stopped = true;
+    this.#stopping.abort();
     this.#standing?.close();
     this.#supervisor?.stop();
     this.#supervisor = null;
@@ -71,18 +71,19 @@ export class Gateway {
   }
 
   async #keepStanding(first: Client, kind: ClientKind): Promise<void> {
-    for (let client = first; !this.#stopped; client = await this.#stand(kind)) {
+    const { signal } = this.#stopping;
+    for (let client = first; !signal.aborted; client = await this.#stand(kind)) {
       const heartbeat =
         kind === "daemon" ? setInterval(() => client.announce("heartbeat"), HEARTBEAT_MS) : undefined;
       const { refusal } = await client.closed;
       clearInterval(heartbeat);
-      if (!this.#stopped) await delay(refusal ? RETRY_MS.afterRefusal : RETRY_MS.afterClose);
+      await delay(refusal ? RETRY_MS.afterRefusal : RETRY_MS.afterClose, null, { signal }).catch(() => {});
     }
   }
 
   #reach(): Promise<Reached> {
     return this.#inTurn.run("reach", async () => {
-      if (this.#stopped) throw new Error("Moorage is quitting.");
+      if (this.#stopping.signal.aborted) throw new Error("Moorage is quitting.");
       if (this.#supervisor) return { supervisor: this.#supervisor };
       const environment = this.#environment;
       const reached = await reachSupervisor(

@@ -1,0 +1,44 @@
+import { expect } from "vitest";
+import { supervise } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { isRunning } from "../support/sandbox.ts";
+import { REMOTE, startSshd } from "../support/sshd.ts";
+import { AGENTS, AgentTerminal, prepareRigHome } from "./rig.ts";
+
+test.for(AGENTS)(
+  "%s over SSH is found, needs you while off screen, and is slept and woken",
+  async (agent, { box }) => {
+    const { far, machine } = await startSshd(box);
+    const folder = await prepareRigHome(far);
+    const window = await supervise(box);
+    await window.call("machine.find", { destination: "far" });
+    const frame = { x: 0, y: 0, width: 1100, height: 1000 };
+    const { name } = await window.call("node.create", { place: { machine, folder }, agent, frame });
+    const terminal = new AgentTerminal(far, agent, name, REMOTE);
+    const status = () => window.status(name);
+
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    await expect.poll(status).toMatchObject({ agent: { name: agent }, turn: "idle", watched: false });
+    await terminal.askPermission();
+    await expect.poll(status).toMatchObject({ turn: "needs-you", unread: { kind: "needs-you" } });
+    expect((await box.json("send", name, "hello", "--host", "far")).reason).toContain("is asking");
+    await terminal.press("Enter");
+    await terminal.shows(/mock-tool-done/);
+    await expect.poll(status).toMatchObject({ turn: "idle", agent: { conversation: expect.any(String) } });
+
+    const { pid, conversation } = status().agent;
+    // Forced, since the command that was allowed has left a job behind.
+    expect(await box.json("sleep", name, "--host", "far", "--force")).toMatchObject({
+      ok: true,
+      survivors: [],
+    });
+    expect([isRunning(pid), await far.sessionNames(REMOTE)]).toEqual([false, []]);
+    expect((await box.json("wake", name, "--host", "far")).ok).toBe(true);
+    await terminal.resumed();
+    await terminal.ready();
+    await expect.poll(status).toMatchObject({ turn: "idle", agent: { conversation } });
+
+    expect((await box.json("send", name, "MOCK_COUNT\nin two lines", "--host", "far")).ok).toBe(true);
+    expect(Number((await terminal.shows(/mock-earlier-turns=(\d+)\./))[1])).toBeGreaterThanOrEqual(2);
+  },
+);

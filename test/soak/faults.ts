@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { isRunning, signal, until } from "../support/sandbox.ts";
+import type { Action } from "./actions.ts";
+import type { Site, World } from "./world.ts";
+
+/** Runs an action with something going wrong, checks meanwhile where it can, and then mends it. */
+type Fault = (world: World, site: Site, action: Action) => ReturnType<Action["run"]>;
+
+const NIGHT_MS = 9 * 3600_000;
+
+const serverFact = async ({ box, socket }: Site, format: string) =>
+  (await box.tmux(socket, "display-message", "-p", format)).stdout.trim();
+
+/** At some moment within a typical action. */
+async function meanwhile(world: World, action: Action, strike: () => unknown) {
+  const reply = action.run();
+  await delay(world.random(250));
+  await strike();
+  return reply;
+}
+
+async function during(world: World, action: Action, mend: () => unknown) {
+  const reply = await action.run();
+  await world.check(action.targets);
+  await mend();
+  return reply;
+}
+
+export const FAULTS: Record<string, Fault> = {
+  "no fault": (_world, _site, action) => action.run(),
+
+  async "the supervisor killed"(world, _site, action) {
+    const reply = await meanwhile(
+      world,
+      action,
+      () => world.supervisor.kill("SIGKILL") && once(world.supervisor, "exit"),
+    );
+    await world.startSupervisor();
+    return reply;
+  },
+
+  async "tmux stopped"(world, site, action) {
+    const server = Number(await serverFact(site, "#{pid}"));
+    signal(server, "SIGSTOP");
+    return during(world, action, () => signal(server, "SIGCONT"));
+  },
+
+  async "tmux killed"(world, site, action) {
+    const server = Number(await serverFact(site, "#{pid}"));
+    const panes = world.nodes.filter((node) => node.site === site && node.pid);
+    action.targets.push(...panes);
+    signal(server, "SIGKILL");
+    await until(() => !isRunning(server) && !panes.some(({ pid }) => isRunning(pid)));
+    site.foreignPid = undefined;
+    return during(world, action, () => world.addForeign(site));
+  },
+
+  async "the socket deleted"(world, site, action) {
+    rmSync(await serverFact(site, "#{socket_path}"));
+    return during(world, action, () => {});
+  },
+
+  "SSH cut": (world, _site, action) => meanwhile(world, action, () => world.remote.wire.cut()),
+
+  async "SSH down"(world, _site, action) {
+    const reply = await meanwhile(world, action, () => world.remote.wire.down());
+    await world.check(action.targets);
+    world.remote.wire.up();
+    return reply;
+  },
+
+  async "the disk full"(world, _site, action) {
+    world.disk.fill();
+    return during(world, action, world.disk.makeRoom);
+  },
+
+  /** With an hour's grace, no pass that follows a night may take anything. */
+  async "a night with the lid closed"(world, _site, action) {
+    await world.moveClock(NIGHT_MS);
+    for (const { machine } of world.sites) await world.window.client.call("reaper.run", { machine });
+    await world.check();
+    await world.moveClock(-NIGHT_MS);
+    return action.run();
+  },
+};
