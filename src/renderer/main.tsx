@@ -8,6 +8,8 @@ import { reportVisibility } from "./attention/visibility.ts";
 import { listenForCommands } from "./commands/shortcuts.ts";
 import { stayConnected } from "./connection/connection.ts";
 import { followEnded } from "./conversations/ended.ts";
+import { followMachines } from "./machines/machines.ts";
+import { followQuestions } from "./machines/questions.ts";
 import { followMemory } from "./memory/readings.ts";
 import { followNotices } from "./notices/notices.ts";
 import { notifyOfUrgentNotices } from "./notices/urgent.ts";
@@ -21,6 +23,8 @@ notifyOfUnread();
 notifyOfUrgentNotices();
 listenForCommands();
 stayConnected((client) => {
+  followQuestions(client);
+  followMachines(client);
   reportVisibility(client);
   followSettings(client);
   followWorkspace(client);

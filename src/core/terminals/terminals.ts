@@ -1,9 +1,9 @@
 import type { StreamEnd } from "../../protocol/messages.ts";
-import type { SessionRef } from "../../protocol/names.ts";
+import type { SessionRef, Socket } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
-import { livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import { type Listings, livePanes, type TmuxSession } from "../machine/snapshot.ts";
 import type { MachineHandle, Machines } from "../sessions/machines.ts";
 import { Announcer } from "../support/announcer.ts";
 import { classifyInput } from "./input.ts";
@@ -15,7 +15,13 @@ type Audience = { viewers: Set<Viewer>; leader: Viewer; size: TerminalSize | nul
 const isLive = (session: TmuxSession | null | undefined): session is TmuxSession =>
   session != null && livePanes(session).length > 0;
 
+const sessionIn = (listing: Listings[Socket] | undefined, { life }: SessionRef) =>
+  listing?.ok ? listing.sessions.find((session) => session.life === life) : undefined;
+
 const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols && a.rows === b.rows;
+
+/** A pan detaches many, and a listing for each would hold up the attaches that come with it. */
+const RELIST_MS = 150;
 
 /** Every attach client that this supervisor holds. */
 export class Terminals {
@@ -27,6 +33,9 @@ export class Terminals {
   readonly #machines: Machines;
   readonly #ledger: Ledger;
   readonly #audiences = new Map<string, Audience>();
+  /** By machine. */
+  readonly #relistings = new Map<string, NodeJS.Timeout>();
+  #disposed = false;
 
   constructor(machines: Machines, ledger: Ledger) {
     this.#machines = machines;
@@ -109,20 +118,24 @@ export class Terminals {
   }
 
   dispose(): void {
+    this.#disposed = true;
+    for (const timer of this.#relistings.values()) clearTimeout(timer);
     for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
     this.#audiences.clear();
   }
 
   async #attach(viewer: Viewer, audience: Audience): Promise<void> {
     const { tmux, observer } = this.#machines.get(viewer.ref.machine);
-    const session = await observer.find(viewer.ref);
+    // The last listing will do, since tmux attaches only if that very session is still there.
+    const known = sessionIn(observer.listings?.[viewer.ref.socket], viewer.ref);
+    const session = isLive(known) ? known : await observer.find(viewer.ref);
     if (!isLive(session)) throw new Error("Its session is not running.");
     if (viewer.closed) return;
 
     // Sized before it is first drawn, or tmux would show its border and filler for a moment.
     audience.size ??= session.size;
-    const resize = audience.leader === viewer && !sameSize(audience.size, viewer.size);
-    if (resize) this.#noteSize(audience, viewer.size);
+    const resize = audience.leader === viewer;
+    if (resize && !sameSize(audience.size, viewer.size)) this.#noteSize(audience, viewer.size);
     const pty = await tmux.attach(
       session,
       { ...viewer.size, resize },
@@ -150,10 +163,20 @@ export class Terminals {
   }
 
   async #clientExited(viewer: Viewer, cleanly: boolean): Promise<void> {
-    // Also after our own detach, so that the client is not taken for someone else's.
+    if (viewer.closed) return this.#relistSoon(viewer.ref.machine);
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
-    const isGone = listing.ok && !isLive(listing.sessions.find(({ life }) => life === viewer.ref.life));
+    const isGone = listing.ok && !isLive(sessionIn(listing, viewer.ref));
     this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
+  }
+
+  /** Until then, the client that we detached is taken for someone else's. */
+  #relistSoon(machine: string): void {
+    if (this.#disposed || this.#relistings.has(machine)) return;
+    const relist = () => {
+      this.#relistings.delete(machine);
+      void this.#machines.get(machine).observer.list();
+    };
+    this.#relistings.set(machine, setTimeout(relist, RELIST_MS));
   }
 
   /** One resize at a time, always to the newest size: a drag asks for dozens. */
@@ -180,7 +203,7 @@ export class Terminals {
       const { ref, session: attached } = audience.leader;
       const listing = ref.machine === machine.id ? observer.listings?.[ref.socket] : null;
       if (!listing?.ok || !attached) continue;
-      const session = listing.sessions.find((each) => each.life === life);
+      const session = sessionIn(listing, ref);
       if (!isLive(session)) this.detachAll(life);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
       else if (!audience.resizing) audience.size = session.size;

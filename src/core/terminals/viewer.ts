@@ -4,6 +4,7 @@ import type { Pty, TerminalSize } from "../machine/machine.ts";
 import type { TmuxSession } from "../machine/snapshot.ts";
 import type { Tmux } from "../tmux/tmux.ts";
 import { classifyInput } from "./input.ts";
+import { Pacer } from "./pacer.ts";
 
 export type ViewerSink = { output(data: string): void; closed(why: StreamEnd): void };
 
@@ -20,6 +21,7 @@ export class Viewer {
   visible = false;
   readonly #sink: ViewerSink;
   readonly #tmux: Tmux;
+  readonly #pacer = new Pacer((data) => this.#sink.output(data));
   #attached: { session: TmuxSession; pty: Pty } | null = null;
   #closed = false;
   #unacknowledged = 0;
@@ -57,7 +59,7 @@ export class Viewer {
     if (this.#unacknowledged > DROP_ABOVE) this.#dropping = true;
     if (this.#dropping) return;
     this.#unacknowledged += data.length;
-    this.#sink.output(data);
+    this.#pacer.output(data);
   }
 
   acknowledge(length: number): void {
@@ -75,7 +77,10 @@ export class Viewer {
     }
     const { session, pty } = this.#attached;
     const { typed, mouse, blurred } = classifyInput(data);
-    if (typed || mouse) this.#searching = false;
+    if (typed || mouse) {
+      this.#searching = false;
+      this.#pacer.noteInput();
+    }
     if (typed && this.#mayBeInCopyMode) {
       this.#mayBeInCopyMode = false;
       this.#held = [data];
@@ -109,6 +114,7 @@ export class Viewer {
   /** Null when the client asked for it, and need not be told. */
   close(why: StreamEnd | null): void {
     if (this.#closed) return;
+    this.#pacer.flush();
     this.#closed = true;
     this.#attached?.pty.kill();
     if (why) this.#sink.closed(why);

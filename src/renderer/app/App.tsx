@@ -1,6 +1,7 @@
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import { retryNow, useConnection } from "../connection/connection.ts";
+import { SshQuestion } from "../machines/SshQuestion.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { ToastStack } from "../ui/ToastStack.tsx";
@@ -13,6 +14,7 @@ export function App() {
     <Tooltip.Provider delayDuration={500} disableHoverableContent>
       <ErrorBoundary title="This window ran into an error">
         <Screen />
+        <SshQuestion />
       </ErrorBoundary>
       <ToastStack />
     </Tooltip.Provider>

@@ -11,6 +11,8 @@ export function Sheets({ machine }: { machine: string }) {
   if (sheet?.kind === "shortcuts") return <ShortcutSheet onClose={close} />;
   if (sheet?.kind === "palette") return <Palette onClose={close} />;
   return (
-    sheet?.kind === "history" && <HistorySheet machine={machine} session={sheet.session} onClose={close} />
+    sheet?.kind === "history" && (
+      <HistorySheet machine={sheet.machine ?? machine} session={sheet.session} onClose={close} />
+    )
   );
 }

@@ -4,7 +4,7 @@ import { useNavigation } from "../workspace/navigation.ts";
 
 type Sheet =
   | { kind: "settings" | "shortcuts" | "palette" }
-  | { kind: "history"; session?: { name: string; title: string } };
+  | { kind: "history"; machine?: string; session?: { name: string; title: string } };
 type Views = { sidebar: boolean; board: boolean; minimap: boolean; sheet: Sheet | null };
 
 export const useViews = create<Views>()(

@@ -40,11 +40,13 @@ export function notifyOfUnread(): void {
     }
 
     // What a connection's first snapshot holds is not news.
-    if (!before.current || notificationPermission() !== "granted") return;
+    if (!before.current) return;
     const known = new Set(before.all.map(unreadTagOf));
     for (const status of now.all) {
       const tag = unreadTagOf(status);
-      if (tag !== null && !known.has(tag)) raised.set(tag, raise(status, tag));
+      // The permission is asked last, since the window stands still until the browser has answered.
+      if (tag !== null && !known.has(tag) && notificationPermission() === "granted")
+        raised.set(tag, raise(status, tag));
     }
   });
 }

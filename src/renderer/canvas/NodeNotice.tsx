@@ -1,6 +1,8 @@
 import { LoaderCircle, Power, Unplug } from "lucide-react";
 import type { NodeState } from "../../protocol/workspace.ts";
 import { callOrReport } from "../connection/connection.ts";
+import { LinkNotice } from "../machines/LinkNotice.tsx";
+import { isDown, useMachine } from "../machines/machines.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { usePending } from "../ui/use-pending.ts";
 import { focusTerminal } from "../workspace/navigation.ts";
@@ -12,10 +14,17 @@ const RESTING = {
   unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
 };
 
-type Props = { nodeId: string; state: Exclude<NodeState, "live" | "asleep">; note: string | null };
+type Props = {
+  nodeId: string;
+  machine: string;
+  state: Exclude<NodeState, "live" | "asleep">;
+  note: string | null;
+};
 
-export function NodeNotice({ nodeId, state, note }: Props) {
+export function NodeNotice({ nodeId, machine, state, note }: Props) {
   const [pending, run] = usePending();
+  const status = useMachine(machine);
+  if (status && isDown(status)) return <LinkNotice machine={status} nodeId={nodeId} />;
   if (state === "starting" || state === "ending")
     return <Notice icon={LoaderCircle} busy title={PASSING[state]} />;
 

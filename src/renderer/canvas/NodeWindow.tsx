@@ -24,5 +24,5 @@ function NodeContent({ node }: { node: CanvasNode }) {
   if (state === "live") return <LiveTerminal key={session.life} nodeId={id} life={session.life} />;
   if (state === "asleep" || (state === "exited" && conversation))
     return <RestingNode key={session.life} node={node} />;
-  return <NodeNotice nodeId={id} state={state} note={note} />;
+  return <NodeNotice nodeId={id} machine={session.machine} state={state} note={note} />;
 }

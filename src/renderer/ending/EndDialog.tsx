@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Process } from "../../protocol/sessions.ts";
 import { AgentTurn } from "../agents/AgentTurn.tsx";
 import { ClosingConfirmation } from "../closing/ClosingConfirmation.tsx";
+import { OnMachines } from "../machines/OnMachines.tsx";
 import { identityOf, withDescendants } from "../processes/tree.ts";
 import { isOursToSleep } from "../sleep/requests.ts";
 import { SleepOffer } from "../sleep/SleepOffer.tsx";
@@ -21,6 +22,7 @@ export function EndDialog() {
   if (matter.about === "sessions") return <SessionsConfirmation key={id} {...matter} answer={answer} />;
   return (
     <Confirmation key={id} {...matter} onConfirm={() => answer({ spare: [] })} onCancel={() => answer(null)}>
+      {matter.about === "processes" && <OnMachines machines={[matter.machine]} />}
       {matter.about === "processes" && <EndingProcesses processes={matter.processes} />}
     </Confirmation>
   );
@@ -28,6 +30,7 @@ export function EndDialog() {
 
 function SessionsConfirmation({
   subject,
+  machines,
   preview,
   answer,
 }: SessionsMatter & { answer(given: Answer): void }) {
@@ -45,6 +48,7 @@ function SessionsConfirmation({
       onConfirm={() => answer({ spare: [...spared].map(identityOf) })}
       onCancel={() => answer(null)}
     >
+      <OnMachines machines={machines} />
       {sleepable.length > 0 && (
         <SleepOffer
           sessions={sleepable}

@@ -1,8 +1,10 @@
 import type { Process, Session } from "../../protocol/sessions.ts";
 import { AgentTurn } from "../agents/AgentTurn.tsx";
+import { nameOfMachine } from "../machines/machines.ts";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
 import { namePorts } from "../processes/ports.ts";
 import { processKey } from "../processes/tree.ts";
+import { idOf } from "../sessions/status.ts";
 
 const largestFirst = <Item extends { memoryBytes: number | null }>(items: Item[]): Item[] =>
   [...items].sort((one, other) => (other.memoryBytes ?? -1) - (one.memoryBytes ?? -1));
@@ -35,13 +37,15 @@ export function EndingProcesses({ processes }: { processes: Process[] }) {
 
 export function EndingSessions({ sessions }: { sessions: Session[] }) {
   if (sessions.length === 0) return null;
+  const mixed = new Set(sessions.map(({ ref }) => ref.machine)).size > 1;
   return (
     <ul className="ending-list" aria-label="What would end">
-      {largestFirst(sessions).map(({ socket, name, title, busy, agent, turn, memoryBytes }) => (
-        <li key={`${socket}/${name}`} className="ending-line">
+      {largestFirst(sessions).map(({ ref, name, title, busy, agent, turn, memoryBytes }) => (
+        <li key={idOf(ref)} className="ending-line">
           <span className="ending-text truncate" title={name}>
             {title ?? name}
           </span>
+          {mixed && <span className="muted truncate">{nameOfMachine(ref.machine)}</span>}
           <AgentTurn agent={agent} turn={turn} />
           {!busy && <span className="muted">idle shell</span>}
           <MemoryFigure bytes={memoryBytes} />

@@ -23,7 +23,10 @@ export async function runEnding(ending: Ending): Promise<{ report: Report; asked
 
   const knownIdle = preview.ok && preview.sessions.every((session) => !session.busy);
   const asked = ending.ask === "always" || !knownIdle;
-  const answer: Answer = asked ? await confirm({ about: "sessions", subject, preview }) : { spare: [] };
+  const machines = sessions.map(({ machine }) => machine);
+  const answer: Answer = asked
+    ? await confirm({ about: "sessions", subject, machines, preview })
+    : { spare: [] };
   if (!answer) return null;
 
   const report =

@@ -29,6 +29,7 @@ export async function endStrays(machine: string, chosen: Process[]): Promise<Rep
       : "Ending a stray also ends the strays below it.";
   const answer = await confirm({
     about: "processes",
+    machine,
     title: `End ${what}?`,
     summary: `${describeReturn(processes)} ${reach}`,
     action: `End ${what}`,
@@ -52,6 +53,7 @@ export async function endMember(
   const reach = below > 0 ? `, not the ${plural(below, "process", "processes")} below it` : "";
   const answer = await confirm({
     about: "processes",
+    machine,
     title: `End ${what}?`,
     summary: `${describeReturn([process])} Only this process is signalled${reach}.`,
     action: "End process",

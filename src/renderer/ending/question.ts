@@ -5,9 +5,15 @@ import type { Process, Session } from "../../protocol/sessions.ts";
 import type { Closing } from "../../protocol/status.ts";
 import type { Subject } from "./wording.ts";
 
-export type SessionsMatter = { about: "sessions"; subject: Subject; preview: Reply<{ sessions: Session[] }> };
+export type SessionsMatter = {
+  about: "sessions";
+  subject: Subject;
+  machines: string[];
+  preview: Reply<{ sessions: Session[] }>;
+};
 export type ProcessesMatter = {
   about: "processes";
+  machine: string;
   title: string;
   summary: string;
   action: string;

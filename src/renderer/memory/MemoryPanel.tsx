@@ -1,25 +1,19 @@
-import { CircleAlert, LoaderCircle, Monitor, RefreshCw } from "lucide-react";
+import { LoaderCircle } from "lucide-react";
 import { type RefObject, useEffect, useRef, useState } from "react";
-import { plural } from "../../protocol/format.ts";
-import type { Session } from "../../protocol/sessions.ts";
-import { call } from "../connection/connection.ts";
-import { endMember, endStrays } from "../ending/process-requests.ts";
-import { endSessions } from "../ending/requests.ts";
+import { useShallow } from "zustand/react/shallow";
 import { FreeSheet } from "../free/FreeSheet.tsx";
+import { nameOfMachine, useMachines } from "../machines/machines.ts";
 import { PressureAdvice } from "../sleep/PressureAdvice.tsx";
-import { sleepSession, sleepSessions } from "../sleep/requests.ts";
-import { IconButton } from "../ui/IconButton.tsx";
 import { Message, type Report } from "../ui/Message.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { showToast } from "../ui/toasts.ts";
-import { travelTo, useActiveProject, useNavigation } from "../workspace/navigation.ts";
 import { BreakdownBar } from "./BreakdownBar.tsx";
-import type { RowActions } from "./list/actions.ts";
 import { SweepList } from "./list/SweepList.tsx";
-import { nameOf } from "./list/view.ts";
-import { useReadings } from "./readings.ts";
-import { describeTotal } from "./usage.ts";
-import { useSweep } from "./use-sweep.ts";
+import { MachineCards } from "./MachineCards.tsx";
+import { PanelHeader } from "./PanelHeader.tsx";
+import { rowActions } from "./row-actions.ts";
+import { SweepFailure } from "./SweepFailure.tsx";
+import { type Measurement, useMeasurements } from "./use-measurements.ts";
 import "./panel.css";
 
 type Props = {
@@ -30,12 +24,22 @@ type Props = {
   onTravel(): void;
 };
 
+function warningsOf({ reply, cpuFailure }: Measurement): string[] {
+  const ofCpu = cpuFailure === null ? [] : [`CPU could not be measured. ${cpuFailure}`];
+  return reply?.ok ? [...reply.warnings, ...ofCpu] : [];
+}
+
 export function MemoryPanel({ machine, frame, freeing, onFreeing, onTravel }: Props) {
-  const { reply, sweeping, refresh } = useSweep(machine);
-  const label = useReadings((readings) => readings[machine]?.label);
-  const project = useActiveProject();
+  const [showsAll, setShowsAll] = useState(false);
+  const machines = useMachines(useShallow(({ all }) => (showsAll ? all.map(({ id }) => id) : [machine])));
+  const { measurements, refresh } = useMeasurements(machines);
   const [result, setResult] = useState<Report | null>(null);
   const mounted = useRef(true);
+
+  const own = measurements.find((measurement) => measurement.machine === machine);
+  const only = showsAll ? undefined : own;
+  const reply = only?.reply;
+  const resting = measurements.filter(({ sweeping }) => !sweeping);
 
   useEffect(
     () => () => {
@@ -46,89 +50,54 @@ export function MemoryPanel({ machine, frame, freeing, onFreeing, onTravel }: Pr
 
   // A sweep can take away the button that had the focus: Refresh is disabled, and an ended row leaves.
   useEffect(() => {
-    if (!sweeping && document.activeElement === document.body) frame.current?.focus();
-  }, [sweeping, frame]);
+    if (resting.length > 0 && document.activeElement === document.body) frame.current?.focus();
+  }, [resting.length, frame]);
 
-  async function showResult(report: Report | null) {
+  async function showResult(report: Report | null, changed: string[]) {
     if (!report) return;
     if (!mounted.current) return showToast(report);
     setResult(report);
-    await refresh();
+    await Promise.all(changed.map(refresh));
   }
 
-  const actions: RowActions = {
-    travel(node) {
-      onTravel();
-      travelTo({ nodeId: node.id, projectId: node.projectId });
-    },
-    refresh,
-    sleep: (session) => sleepSession(session.ref, nameOf(session)).then(showResult),
-    sleepAll: (chosen) => sleepSessions(chosen, "asked").then(showResult),
-    end: (chosen) =>
-      endSessions(chosen.map((one) => ({ session: one.ref, name: nameOf(one) }))).then(showResult),
-    endMember: (process, session) => endMember(machine, process, session.processes ?? []).then(showResult),
-    endStrays: (strays) => endStrays(machine, strays).then(showResult),
-    async adopt(session) {
-      const name = nameOf(session);
-      const adopted = await call("session.adopt", { session: session.ref, projectId: project?.id });
-      if (!adopted.ok) {
-        return showResult({ tone: "failure", title: `Could not adopt “${name}”`, details: [adopted.reason] });
-      }
-      travelTo(adopted);
-      // The keyboard stays with the panel, where there may be more orphans to see to.
-      useNavigation.setState({ focusNodeId: null });
-      await showResult({ tone: "success", title: `“${name}” is now on the canvas.` });
-    },
-  };
+  const actions = rowActions({ onTravel, refresh, showResult });
+  const warnings = measurements.flatMap((each) =>
+    warningsOf(each).map((warning) => (showsAll ? `${nameOfMachine(each.machine)}: ${warning}` : warning)),
+  );
 
-  const sessions = reply?.ok ? reply.sessions : [];
   return (
     <>
-      <header className="panel-header">
-        <div className="panel-heading">
-          <h2>Session memory</h2>
-          <p className="panel-machine">
-            <Monitor />{" "}
-            <span className="truncate">{reply?.ok ? reply.machine : (label ?? "This machine")}</span>
-          </p>
-        </div>
-        {sessions.length > 0 && <Total sessions={sessions} />}
-        {reply?.ok && (
-          <button type="button" className="button panel-free" onClick={() => onFreeing(true)}>
-            Free memory…
-          </button>
-        )}
-        <IconButton icon={RefreshCw} label="Refresh" busy={sweeping} disabled={sweeping} onClick={refresh} />
-      </header>
+      <PanelHeader
+        only={only}
+        sweeping={resting.length === 0}
+        onShowAll={setShowsAll}
+        onFree={() => onFreeing(true)}
+        onRefresh={() => Promise.all(resting.map((each) => refresh(each.machine)))}
+      />
+      {showsAll && <MachineCards measurements={measurements} />}
       {reply?.ok && <BreakdownBar memory={reply.memory} breakdown={reply.breakdown} />}
       {reply?.ok && (
-        <PressureAdvice pressure={reply.pressure} sessions={sessions} onSleep={actions.sleepAll} />
+        <PressureAdvice pressure={reply.pressure} sessions={reply.sessions} onSleep={actions.sleepAll} />
       )}
       {result && <Message {...result} onDismiss={() => setResult(null)} />}
-      {reply?.ok && reply.warnings.map((warning) => <Message key={warning} tone="warning" title={warning} />)}
+      {warnings.map((warning) => (
+        <Message key={warning} tone="warning" title={warning} />
+      ))}
       {reply === null && <Notice role="status" icon={LoaderCircle} busy title="Measuring…" />}
       {reply?.ok === false && (
-        <Notice
-          role="alert"
-          tone="failure"
-          icon={CircleAlert}
-          title="Could not measure"
-          text={reply.reason}
+        <SweepFailure machine={machine} reason={reply.reason} onConnected={() => refresh(machine)} />
+      )}
+      {(showsAll || reply?.ok) && (
+        <SweepList measurements={measurements} byMachine={showsAll} actions={actions} />
+      )}
+      {freeing && (
+        <FreeSheet
+          machine={machine}
+          sessions={own?.reply?.ok ? own.reply.sessions : []}
+          onFreed={() => refresh(machine)}
+          onClose={() => onFreeing(false)}
         />
       )}
-      {reply?.ok && <SweepList machine={machine} sweep={reply} actions={actions} />}
-      {freeing && (
-        <FreeSheet machine={machine} sessions={sessions} onFreed={refresh} onClose={() => onFreeing(false)} />
-      )}
     </>
-  );
-}
-
-function Total({ sessions }: { sessions: Session[] }) {
-  return (
-    <p className="panel-total figure">
-      <strong>{describeTotal(sessions.map((session) => session.memoryBytes))}</strong>{" "}
-      <span>in {plural(sessions.length, "session")}</span>
-    </p>
   );
 }

@@ -3,8 +3,11 @@ import { Popover } from "radix-ui";
 import { useRef, useState } from "react";
 import { useCommand } from "../commands/registry.ts";
 import { useQuestion } from "../ending/question.ts";
+import { isRemote, useMachineName } from "../machines/machines.ts";
+import { useClock } from "../ui/use-clock.ts";
 import { usePopover } from "../ui/use-popover.ts";
 import { MemoryPanel } from "./MemoryPanel.tsx";
+import { describeAge } from "./ReadingAge.tsx";
 import { useReadings } from "./readings.ts";
 import { usageOf } from "./usage.ts";
 import "./pill.css";
@@ -35,6 +38,10 @@ export function MemoryPill({ machine }: { machine: string }) {
 
   const usage = reading?.memory ? usageOf(reading.memory) : null;
   const { tone, icon, description } = LEVELS[usage?.level ?? "normal"];
+  const name = useMachineName(machine);
+  const remote = isRemote(machine);
+  const age = useClock((nowMs) => (remote && reading?.memory ? describeAge(reading.readAt, nowMs) : null));
+  const label = [remote && name, usage?.text ?? "Memory: no reading", age].filter(Boolean).join(", ");
 
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
@@ -47,10 +54,11 @@ export function MemoryPill({ machine }: { machine: string }) {
         ref={pill}
         className={`pill ${tone}`}
         data-level={usage?.level ?? "none"}
-        aria-label={usage?.text ?? "Memory: no reading"}
+        aria-label={label}
         title={reading?.reason ?? description}
       >
         <MemoryStick className="pill-icon" />
+        {remote && <span className="pill-machine truncate">{name}</span>}
         {usage ? (
           <span className="pill-reveal">
             <span className="pill-figure figure">{usage.text}</span>
@@ -58,6 +66,7 @@ export function MemoryPill({ machine }: { machine: string }) {
         ) : (
           <span className="pill-mark">no reading</span>
         )}
+        {age && <span className="pill-mark pill-age">{age}</span>}
         {icon && <span className="pill-mark">{icon}</span>}
       </Popover.Trigger>
       <Popover.Portal>

@@ -1,19 +1,58 @@
-export function PortLinks({ ports }: { ports: number[] | null }) {
+import { Copy } from "lucide-react";
+import { isRemote, nameOfMachine } from "../machines/machines.ts";
+import { copy } from "../terminal/clipboard.ts";
+import { PopoverMenu } from "../ui/PopoverMenu.tsx";
+import { forwardOf } from "./forward.ts";
+import "./ports.css";
+
+export function PortLinks({ machine, ports }: { machine: string; ports: number[] | null }) {
   if (!ports?.length) return null;
   return (
     <span className="ports">
-      {ports.map((port) => (
-        <a
-          key={port}
-          className="chip port figure"
-          href={`http://localhost:${port}`}
-          title={`Open http://localhost:${port}`}
-          target="_blank"
-          rel="noopener noreferrer"
-        >
-          :{port}
-        </a>
-      ))}
+      {ports.map((port) =>
+        isRemote(machine) ? (
+          <RemotePort key={port} machine={machine} port={port} />
+        ) : (
+          <a
+            key={port}
+            className="chip port figure"
+            href={`http://localhost:${port}`}
+            title={`Open http://localhost:${port}`}
+            target="_blank"
+            rel="noopener noreferrer"
+          >
+            :{port}
+          </a>
+        ),
+      )}
     </span>
+  );
+}
+
+/** A link to localhost would open whatever listens on that port here. */
+function RemotePort({ machine, port }: { machine: string; port: number }) {
+  const { command, localPort } = forwardOf(machine, port);
+  const title = `Port ${port} is on ${nameOfMachine(machine)}`;
+  return (
+    <PopoverMenu
+      label={title}
+      trigger={
+        <button type="button" className="chip port figure" title={title}>
+          :{port}
+        </button>
+      }
+    >
+      {() => (
+        <div className="port-forward">
+          <p>
+            {title}. Run this here, and then open localhost:{localPort}.
+          </p>
+          <p className="command-box">{command}</p>
+          <button type="button" className="button" onClick={() => copy(command)}>
+            <Copy /> Copy command
+          </button>
+        </div>
+      )}
+    </PopoverMenu>
   );
 }

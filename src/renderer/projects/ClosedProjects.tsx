@@ -7,6 +7,7 @@ import { IconButton } from "../ui/IconButton.tsx";
 import { usePopover } from "../ui/use-popover.ts";
 import { showProject } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
+import { placeOf } from "./place.ts";
 
 export function ClosedProjects() {
   const closed = useWorkspace((workspace) => workspace.projects).filter((project) => !project.open);
@@ -46,8 +47,8 @@ function ClosedProject({ project }: { project: Project }) {
     <li className="closed-project">
       <div className="closed-project-text">
         <p className="truncate">{project.name}</p>
-        <p className="truncate muted" title={project.folder}>
-          {plural(nodeCount, "terminal")} · {project.folder}
+        <p className="truncate muted" title={placeOf(project)}>
+          {plural(nodeCount, "terminal")} · {placeOf(project)}
         </p>
       </div>
       <Popover.Close

@@ -1,5 +1,5 @@
 import { Folder } from "lucide-react";
-import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useId, useState } from "react";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ReplyOf } from "../../protocol/operations.ts";
 import { call } from "../connection/connection.ts";
@@ -11,12 +11,9 @@ const lastName = (folder: string) => folder.split("/").findLast((part) => part !
 
 export function FolderField({ machine, path, onChange }: Props) {
   const id = useId();
-  const field = useRef<HTMLInputElement>(null);
   const [completion, setCompletion] = useState<Completion | null>(null);
   const [highlighted, setHighlighted] = useState(-1);
   const names = completion?.reply.ok ? completion.reply.folders.map(lastName) : [];
-
-  useEffect(() => field.current?.focus(), []);
 
   useEffect(() => {
     let current = true;
@@ -63,7 +60,6 @@ export function FolderField({ machine, path, onChange }: Props) {
     <div className="field">
       <label htmlFor={id}>Folder</label>
       <input
-        ref={field}
         id={id}
         className="text-field folder-path"
         role="combobox"
@@ -71,6 +67,7 @@ export function FolderField({ machine, path, onChange }: Props) {
         aria-expanded={names.length > 0}
         aria-controls={`${id}-list`}
         aria-activedescendant={highlighted >= 0 ? `${id}-${highlighted}` : undefined}
+        autoCapitalize="off"
         autoComplete="off"
         spellCheck={false}
         maxLength={LIMITS.folderLength}

@@ -5,8 +5,11 @@ import type { Project } from "../../protocol/workspace.ts";
 import { useCommand } from "../commands/registry.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { deleteProject } from "../ending/requests.ts";
+import { LinkMark } from "../machines/LinkMark.tsx";
+import { MachineMenuItems } from "../machines/MachineMenuItems.tsx";
 import { RenameField } from "../ui/RenameField.tsx";
 import { showProject } from "../workspace/navigation.ts";
+import { placeOf } from "./place.ts";
 
 export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
   const { id: projectId, name } = project;
@@ -51,7 +54,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           type="button"
           className="project-tab-name truncate"
           aria-current={active ? "page" : undefined}
-          title={project.folder}
+          title={placeOf(project)}
           onClick={() => showProject(projectId)}
           onDoubleClick={() => setRenaming(true)}
           onContextMenu={(event) => {
@@ -62,6 +65,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           {name}
         </button>
       )}
+      <LinkMark machine={project.machine} />
       <DropdownMenu.Root open={menuOpen} onOpenChange={setMenuOpen} modal={false}>
         <DropdownMenu.Trigger ref={menuButton} className="icon-button" aria-label={`Actions for ${name}`}>
           <ChevronDown />
@@ -89,6 +93,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
             <DropdownMenu.Item className="menu-item failure" onSelect={() => deleteProject(project)}>
               <Trash2 /> Delete <span className="menu-hint">ends its sessions</span>
             </DropdownMenu.Item>
+            <MachineMenuItems machine={project.machine} />
           </DropdownMenu.Content>
         </DropdownMenu.Portal>
       </DropdownMenu.Root>

@@ -1,4 +1,5 @@
 import { ChevronRight } from "lucide-react";
+import { UnlistedMachines } from "../machines/UnlistedMachines.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { groupsOf } from "./groups.ts";
 import { StatusRow } from "./StatusRow.tsx";
@@ -11,6 +12,7 @@ export function Sidebar() {
   return (
     <aside className="sidebar" aria-label="Sessions">
       {all.length === 0 && <p className="list-remark">{loaded ? "No sessions." : "Reading sessions…"}</p>}
+      <UnlistedMachines />
       {groupsOf(all, projects).map(({ key, title, statuses }) => (
         <details key={key} open>
           <summary className="list-heading">

@@ -3,6 +3,8 @@ import type { CanvasNode } from "../../protocol/workspace.ts";
 import { TURN_NAMES } from "../agents/TurnMark.tsx";
 import { UnreadMark } from "../attention/UnreadMark.tsx";
 import { CancelFinishing } from "../closing/CancelFinishing.tsx";
+import { isRemote } from "../machines/machines.ts";
+import { RowMachine } from "../machines/RowMachine.tsx";
 import { EndButton } from "../memory/list/cells.tsx";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
 import { wakeFromAfar } from "../sleep/waking.ts";
@@ -44,6 +46,7 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
       </span>
       <span className="status-details truncate">{state}</span>
       {place && <span className="status-details truncate">{place}</span>}
+      {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
     </>
   );
 

@@ -2,7 +2,7 @@ import { useViews } from "../app/views.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { closeNode, endSessions } from "../ending/requests.ts";
 import { showToast } from "../ui/toasts.ts";
-import { travelTo, useNavigation } from "../workspace/navigation.ts";
+import { activeProjectOn, travelTo } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { type Status, titleOf } from "./status.ts";
 
@@ -20,13 +20,9 @@ export async function endSession(status: Status): Promise<void> {
 }
 
 export async function adoptSession({ ref }: Status): Promise<void> {
-  const { activeProjectId } = useNavigation.getState();
-  const project = useWorkspace
-    .getState()
-    .projects.find(({ id, machine }) => id === activeProjectId && machine === ref.machine);
   const reply = await callOrReport("Could not adopt the session", "session.adopt", {
     session: ref,
-    projectId: project?.id,
+    projectId: activeProjectOn(ref.machine)?.id,
   });
   if (reply.ok) travelTo(reply);
 }

@@ -1,7 +1,7 @@
-import { Switch } from "radix-ui";
 import { useEffect, useState } from "react";
 import { z } from "zod";
 import { SETTINGS, type SettingName } from "../../protocol/settings.ts";
+import { Toggle } from "../ui/Toggle.tsx";
 import { capitalised, wordingOf } from "./wording.ts";
 
 type Props = {
@@ -18,13 +18,7 @@ const wordsOf = (schema: z.ZodType): string[] | null =>
 /** The control follows from the setting's declaration: a switch, a list of words, or a text. */
 export function SettingControl(props: Props) {
   const { id, name, value, disabled, onSave } = props;
-  if (typeof value === "boolean") {
-    return (
-      <Switch.Root id={id} className="switch" checked={value} disabled={disabled} onCheckedChange={onSave}>
-        <Switch.Thumb />
-      </Switch.Root>
-    );
-  }
+  if (typeof value === "boolean") return <Toggle id={id} on={value} disabled={disabled} onChange={onSave} />;
   const words = wordsOf(SETTINGS[name].schema);
   if (!words) return <TextControl {...props} />;
   return (

@@ -1,9 +1,10 @@
 import { ExternalLink, Unplug } from "lucide-react";
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef } from "react";
 import { create } from "zustand";
 import { useConnection } from "../connection/connection.ts";
 import { FindBar } from "../find/FindBar.tsx";
 import { closeFind, useFinding } from "../find/finding.ts";
+import { useMachines } from "../machines/machines.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { focusTerminal, useNavigation } from "../workspace/navigation.ts";
 import { type Interruption, TerminalScreen } from "./terminal-screen.ts";
@@ -12,11 +13,13 @@ import "./terminal.css";
 /** By run. They outlast the terminal, so that panning back to it does not take it from another program. */
 const useInterruptions = create<Record<string, Interruption | null>>(() => ({}));
 
-// A failure belongs to the connection that it happened on. The next one gets its own try.
-useConnection.subscribe(() => {
+// A failure belongs to the connection, and the link, that it happened on. The next one gets its own try.
+function forgetFailures(): void {
   const lasting = Object.entries(useInterruptions.getState()).filter(([, last]) => last?.why === "elsewhere");
   useInterruptions.setState(Object.fromEntries(lasting), true);
-});
+}
+useConnection.subscribe(forgetFailures);
+useMachines.subscribe(forgetFailures);
 
 /** Holds an xterm and a stream for as long as it is mounted. An interrupted stream waits for the user. */
 export function LiveTerminal({ nodeId, life }: { nodeId: string; life: string }) {
@@ -52,7 +55,7 @@ type Props = { nodeId: string; onInterrupted(interruption: Interruption): void }
 
 function AttachedTerminal({ nodeId, onInterrupted }: Props) {
   const host = useRef<HTMLDivElement>(null);
-  const [screen, setScreen] = useState<TerminalScreen | null>(null);
+  const screen = useRef<TerminalScreen>(null);
   const client = useConnection((connection) => connection.client);
   const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
   const finding = useFinding((state) => state.nodeId === nodeId);
@@ -62,20 +65,20 @@ function AttachedTerminal({ nodeId, onInterrupted }: Props) {
   useEffect(() => {
     if (!host.current) return;
     const opened = new TerminalScreen(host.current);
-    setScreen(opened);
+    screen.current = opened;
     return () => opened.dispose();
   }, []);
 
   useEffect(() => {
-    if (screen && client) return screen.attach(client, nodeId, onInterrupted);
-  }, [screen, client, nodeId, onInterrupted]);
+    if (client) return screen.current?.attach(client, nodeId, onInterrupted);
+  }, [client, nodeId, onInterrupted]);
 
   useEffect(() => {
-    if (!screen || !wantsFocus) return;
+    if (!wantsFocus) return;
     // The rest of a name that is being typed must not land in a shell.
-    if (!(document.activeElement instanceof HTMLInputElement)) screen.focus();
+    if (!(document.activeElement instanceof HTMLInputElement)) screen.current?.focus();
     focusTerminal(null);
-  }, [screen, wantsFocus]);
+  }, [wantsFocus]);
 
   return (
     <>

@@ -1,7 +1,29 @@
-import type { ITheme, Terminal } from "@xterm/xterm";
+import type { ITerminalOptions, ITheme, Terminal } from "@xterm/xterm";
 import { token, useAppearance } from "../settings/appearance.ts";
 
 const COLOURS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
+
+/** Reading a token makes the page work out its styles, so that is done once and not for each terminal. */
+let shared: { appearance: object; options: ITerminalOptions } | undefined;
+
+function currentOptions(): ITerminalOptions {
+  const appearance = useAppearance.getState();
+  if (shared?.appearance === appearance) return shared.options;
+  const { scheme, fontFamily, fontSize } = appearance;
+  const chosen = (fontFamily?.split(",") ?? []).map((name) =>
+    JSON.stringify(name.trim().replace(/["']/g, "")),
+  );
+  const options = {
+    theme: currentTheme(),
+    fontFamily: [...chosen, token("--font-mono")].join(", "),
+    fontSize,
+    lineHeight: 1.15,
+    // Most programs choose their colours for a dark background.
+    minimumContrastRatio: scheme === "light" ? 4.5 : 1,
+  };
+  shared = { appearance, options };
+  return options;
+}
 
 function currentTheme(): ITheme {
   const palette = COLOURS.flatMap((colour) => {
@@ -23,23 +45,9 @@ function currentTheme(): ITheme {
 
 /** xterm cannot read CSS variables, so the tokens are copied to it. `refit` runs after each later change. */
 export function followAppearance(terminal: Terminal, signal: AbortSignal, refit: () => void): void {
-  const apply = () => {
-    const { scheme, fontFamily, fontSize } = useAppearance.getState();
-    const chosen = (fontFamily?.split(",") ?? []).map((name) =>
-      JSON.stringify(name.trim().replace(/["']/g, "")),
-    );
-    terminal.options = {
-      theme: currentTheme(),
-      fontFamily: [...chosen, token("--font-mono")].join(", "),
-      fontSize,
-      lineHeight: 1.15,
-      // Most programs choose their colours for a dark background.
-      minimumContrastRatio: scheme === "light" ? 4.5 : 1,
-    };
-  };
-  apply();
+  terminal.options = currentOptions();
   const unsubscribe = useAppearance.subscribe(() => {
-    apply();
+    terminal.options = currentOptions();
     refit();
   });
   signal.addEventListener("abort", unsubscribe);

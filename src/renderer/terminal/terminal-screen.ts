@@ -5,6 +5,7 @@ import { Terminal } from "@xterm/xterm";
 import type { Client } from "../../protocol/client.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
+import { useAppearance } from "../settings/appearance.ts";
 import { followAppearance } from "./appearance.ts";
 import { connectClipboard } from "./clipboard.ts";
 import { acceptDrops } from "./drop.ts";
@@ -23,6 +24,10 @@ const REASONS: Record<StreamEnd, string> = {
 /** Every resize makes the program in the pane draw itself again, so a drag is let to settle first. */
 const RESIZE_SETTLE_MS = 60;
 
+/** By the room that they had. With its size known, a terminal is attached while xterm is still opening. */
+const fittedSizes = new Map<string, { cols: number; rows: number }>();
+useAppearance.subscribe(() => fittedSizes.clear());
+
 /** One xterm in one element. Bytes pass between it and the supervisor without touching React. */
 export class TerminalScreen {
   readonly #terminal = new Terminal({
@@ -33,31 +38,37 @@ export class TerminalScreen {
   });
   readonly #fitter = new FitAddon();
   readonly #disposal = new AbortController();
-  readonly #resizeObserver: ResizeObserver;
+  readonly #host: HTMLElement;
   #resizeTimer: number | undefined;
+  readonly #resizeObserver = new ResizeObserver(() => {
+    clearTimeout(this.#resizeTimer);
+    this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
+  });
 
   constructor(host: HTMLElement) {
+    this.#host = host;
     const terminal = this.#terminal;
     const { signal } = this.#disposal;
+    // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(terminal, signal, () => this.#fit());
     terminal.loadAddon(this.#fitter);
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = "11";
-    terminal.open(host);
-
     handleKeys(terminal);
     enableLinks(terminal, host);
     connectClipboard(terminal, host, signal);
     acceptDrops(terminal, host, signal);
-    correctMouseForZoom(terminal);
     shareWheelWithCanvas(host, signal);
 
-    this.#fit();
-    this.#resizeObserver = new ResizeObserver(() => {
-      clearTimeout(this.#resizeTimer);
-      this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
-    });
-    this.#resizeObserver.observe(host);
+    const room = `${host.clientWidth}x${host.clientHeight}`;
+    const size = fittedSizes.get(room);
+    if (size) {
+      terminal.resize(size.cols, size.rows);
+      queueMicrotask(() => this.#open());
+    } else {
+      this.#open();
+      fittedSizes.set(room, { cols: terminal.cols, rows: terminal.rows });
+    }
   }
 
   /** Returns the function that detaches. */
@@ -86,6 +97,7 @@ export class TerminalScreen {
   }
 
   focus(): void {
+    this.#open();
     this.#terminal.focus();
   }
 
@@ -94,6 +106,14 @@ export class TerminalScreen {
     this.#resizeObserver.disconnect();
     this.#disposal.abort();
     this.#terminal.dispose();
+  }
+
+  #open(): void {
+    if (this.#terminal.element || this.#disposal.signal.aborted) return;
+    this.#terminal.open(this.#host);
+    correctMouseForZoom(this.#terminal);
+    this.#fit();
+    this.#resizeObserver.observe(this.#host);
   }
 
   #fit(): void {

@@ -25,6 +25,13 @@ export function useActiveProject(): Project | undefined {
   return useWorkspace(({ projects }) => projects.find(({ id }) => id === activeProjectId));
 }
 
+/** The active project, if it is on that machine. */
+export function activeProjectOn(machine: string): Project | undefined {
+  const { activeProjectId } = useNavigation.getState();
+  const active = useWorkspace.getState().projects.find(({ id }) => id === activeProjectId);
+  return active?.machine === machine ? active : undefined;
+}
+
 function settleActiveProject(): void {
   const { projects, lastActiveProjectId } = useWorkspace.getState();
   const { activeProjectId, wantedProjectId } = useNavigation.getState();

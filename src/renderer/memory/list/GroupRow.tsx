@@ -3,9 +3,10 @@ import type { RowActions } from "./actions.ts";
 import { Chevron, CpuCell, EndButton } from "./cells.tsx";
 import type { GroupLine } from "./line.ts";
 
-type Props = { line: GroupLine; actions: RowActions; onToggle(): void };
+type Props = { machine: string; line: GroupLine; actions: RowActions; onToggle(): void };
 
-export function GroupRow({ line: { kind, title, note, open, weight, ends }, actions, onToggle }: Props) {
+export function GroupRow({ machine, line, actions, onToggle }: Props) {
+  const { kind, title, note, open, weight, ends } = line;
   return (
     <div className={`list-row ${kind}-row`}>
       <button type="button" className="group-heading" aria-expanded={open} onClick={onToggle}>
@@ -16,9 +17,9 @@ export function GroupRow({ line: { kind, title, note, open, weight, ends }, acti
         <span className="group-note truncate">{note}</span>
       </button>
       <CpuCell percent={weight.cpu} />
-      <span className="cell memory figure">{describeTotal(weight.bytes)}</span>
+      <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
       {ends ? (
-        <EndButton label={ends.label} onEnd={() => actions.endStrays(ends.strays)} />
+        <EndButton label={ends.label} onEnd={() => actions.endStrays(machine, ends.strays)} />
       ) : (
         <span className="cell action" />
       )}

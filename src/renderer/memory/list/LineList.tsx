@@ -1,15 +1,16 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useCallback, useRef } from "react";
-import { LINE_HEIGHTS, type Line } from "./line.ts";
+import { LINE_HEIGHTS } from "./line.ts";
+import type { PlacedLine } from "./machine-lines.ts";
 
-export function LineList({ lines, draw }: { lines: Line[]; draw(line: Line): ReactNode }) {
+export function LineList({ lines, draw }: { lines: PlacedLine[]; draw(placed: PlacedLine): ReactNode }) {
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: lines.length,
     getScrollElement: () => scroller.current,
     // The virtualiser lays the lines out again whenever this function changes.
     getItemKey: useCallback((index: number) => lines[index]?.key ?? index, [lines]),
-    estimateSize: (index) => LINE_HEIGHTS[lines[index]?.kind ?? "note"],
+    estimateSize: (index) => LINE_HEIGHTS[lines[index]?.line.kind ?? "note"],
     overscan: 6,
   });
 
@@ -17,17 +18,17 @@ export function LineList({ lines, draw }: { lines: Line[]; draw(line: Line): Rea
     <div ref={scroller} className="line-list">
       <ul aria-label="Sessions and strays" style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start, size }) => {
-          const line = lines[index];
+          const placed = lines[index];
           return (
-            line && (
+            placed && (
               <li
-                key={line.key}
-                data-kind={line.kind}
+                key={placed.key}
+                data-kind={placed.line.kind}
                 aria-posinset={index + 1}
                 aria-setsize={lines.length}
                 style={{ top: start, height: size }}
               >
-                {draw(line)}
+                {draw(placed)}
               </li>
             )
           );

@@ -6,9 +6,9 @@ import { CpuCell, EndButton, TimeCell } from "./cells.tsx";
 import type { ProcessLine } from "./line.ts";
 import { type Cpu, cpuOf } from "./view.ts";
 
-type Props = { line: ProcessLine; cpu: Cpu; now: number; actions: RowActions };
+type Props = { machine: string; line: ProcessLine; cpu: Cpu; now: number; actions: RowActions };
 
-export function ProcessRow({ line: { process, session, depth, origin }, cpu, now, actions }: Props) {
+export function ProcessRow({ machine, line: { process, session, depth, origin }, cpu, now, actions }: Props) {
   return (
     <div className="list-row process-row">
       <span className="cell pid figure" title="pid">
@@ -24,7 +24,7 @@ export function ProcessRow({ line: { process, session, depth, origin }, cpu, now
             left the tree
           </span>
         )}
-        <PortLinks ports={process.ports} />
+        <PortLinks machine={machine} ports={process.ports} />
       </div>
       <TimeCell prefix="up" since={process.startedAt} now={now} />
       <CpuCell percent={cpuOf([process], cpu)} />
@@ -33,7 +33,7 @@ export function ProcessRow({ line: { process, session, depth, origin }, cpu, now
       </span>
       <EndButton
         label={`End ${process.program} (${process.pid})`}
-        onEnd={() => (session ? actions.endMember(process, session) : actions.endStrays([process]))}
+        onEnd={() => (session ? actions.endMember(process, session) : actions.endStrays(machine, [process]))}
       />
     </div>
   );

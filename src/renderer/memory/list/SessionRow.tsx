@@ -4,6 +4,7 @@ import type { Claim, Session } from "../../../protocol/sessions.ts";
 import { AgentTurn } from "../../agents/AgentTurn.tsx";
 import { showSheet } from "../../app/views.ts";
 import { Sparkline } from "../../history/Sparkline.tsx";
+import { isRemote } from "../../machines/machines.ts";
 import { PortLinks } from "../../processes/PortLinks.tsx";
 import { PinButton } from "../../sleep/PinButton.tsx";
 import { SleepButton } from "../../sleep/SleepButton.tsx";
@@ -28,12 +29,15 @@ const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; 
   },
 };
 
-function detailsOf({ project, socket, childCount, claim }: Session, projectClosed: boolean): string {
+function detailsOf(session: Session, machineName: string | null, projectClosed: boolean): string {
+  const { project, socket, childCount, claim, ref } = session;
+  const usualSocket = isRemote(ref.machine) ? "nodeterm-rmt" : "node-terminal";
   const place = project !== null && projectClosed ? `${project} (closed)` : project;
   return [
+    machineName,
     place,
     // Without a project, the socket is all that tells two sessions of one name apart.
-    (claim !== "node" || socket !== "node-terminal") && socket,
+    (claim !== "node" || socket !== usualSocket) && socket,
     childCount === null && "processes not counted",
     childCount !== null && childCount > 0 && `+${plural(childCount, "child process", "child processes")}`,
   ]
@@ -43,6 +47,8 @@ function detailsOf({ project, socket, childCount, claim }: Session, projectClose
 
 type Props = {
   line: SessionLine;
+  /** Null when the list holds only one machine. */
+  machineName: string | null;
   cpu: Cpu;
   now: number;
   history: Points;
@@ -55,6 +61,7 @@ type Props = {
 
 export function SessionRow({
   line,
+  machineName,
   cpu,
   now,
   history,
@@ -108,9 +115,9 @@ export function SessionRow({
             </span>
           )}
           <AgentTurn agent={session.agent} turn={session.turn} />
-          <PortLinks ports={session.ports} />
+          <PortLinks machine={session.ref.machine} ports={session.ports} />
         </div>
-        <p className="session-details truncate">{detailsOf(session, projectClosed)}</p>
+        <p className="session-details truncate">{detailsOf(session, machineName, projectClosed)}</p>
         <p className="session-details truncate" title={session.verdict.reason}>
           {describeVerdict(session.verdict)}
         </p>
@@ -130,7 +137,13 @@ export function SessionRow({
         name={name}
         points={history}
         now={now}
-        onOpen={() => showSheet({ kind: "history", session: { name: session.name, title: name } })}
+        onOpen={() =>
+          showSheet({
+            kind: "history",
+            machine: session.ref.machine,
+            session: { name: session.name, title: name },
+          })
+        }
       />
       <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
       <CpuCell percent={cpuOf(session.processes, cpu)} />
@@ -143,7 +156,7 @@ export function SessionRow({
         )}
       </div>
       <div className="row-actions">
-        {node && <PinButton node={node} onChanged={actions.refresh} />}
+        {node && <PinButton node={node} onChanged={() => actions.refresh(session.ref.machine)} />}
         <SleepButton name={name} onSleep={() => actions.sleep(session)} />
         <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
       </div>

@@ -1,15 +1,14 @@
 import { SearchX, SquareTerminal } from "lucide-react";
 import { useMemo, useState } from "react";
-import type { Sweep } from "../../../protocol/sessions.ts";
-import { useRecentHistory } from "../../history/use-recent-history.ts";
+import { nameOfMachine } from "../../machines/machines.ts";
 import { Message } from "../../ui/Message.tsx";
 import { Notice } from "../../ui/Notice.tsx";
-import { useCpu } from "../use-cpu.ts";
+import type { Measurement } from "../use-measurements.ts";
 import type { RowActions } from "./actions.ts";
 import { GroupRow } from "./GroupRow.tsx";
 import { LineList } from "./LineList.tsx";
-import { LINE_HEIGHTS, type Line } from "./line.ts";
-import { linesOf } from "./lines.ts";
+import { LINE_HEIGHTS } from "./line.ts";
+import { type PlacedLine, placedLines } from "./machine-lines.ts";
 import { ProcessRow } from "./ProcessRow.tsx";
 import { SelectionBar } from "./SelectionBar.tsx";
 import { SessionRow } from "./SessionRow.tsx";
@@ -19,26 +18,27 @@ import "./list.css";
 
 const ROOM_FOR_A_TREE_PX = 270;
 
-export function SweepList({
-  machine,
-  sweep,
-  actions,
-}: {
-  machine: string;
-  sweep: Sweep;
-  actions: RowActions;
-}) {
-  const { sessions, strays, sweptAt } = sweep;
-  const [view, setView] = useState(FIRST_VIEW);
-  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
-  const { cpu, failure } = useCpu(machine, sweep);
-  const history = useRecentHistory(machine, sweptAt);
-  const lines = useMemo(() => linesOf(sweep, view, cpu), [sweep, view, cpu]);
+type Props = { measurements: Measurement[]; byMachine: boolean; actions: RowActions };
 
-  if (sessions.length === 0 && !strays?.length) {
+export function SweepList({ measurements, byMachine, actions }: Props) {
+  const [view, setView] = useState(FIRST_VIEW);
+  const [toggledOn, setToggledOn] = useState<ReadonlyMap<string, ReadonlySet<string>>>(new Map());
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const lines = useMemo(
+    () =>
+      measurements.flatMap((from) =>
+        placedLines(from, { ...view, toggled: toggledOn.get(from.machine) ?? view.toggled }, byMachine),
+      ),
+    [measurements, view, toggledOn, byMachine],
+  );
+
+  const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
+  const sessions = sweeps.flatMap((sweep) => sweep.sessions);
+  const strays = sweeps.flatMap((sweep) => sweep.strays ?? []);
+  if (!byMachine && sessions.length === 0 && strays.length === 0) {
     return (
       <>
-        {strays === null && <Message tone="warning" title="Strays could not be measured." />}
+        {sweeps[0]?.strays === null && <Message tone="warning" title="Strays could not be measured." />}
         <Notice
           role="status"
           icon={SquareTerminal}
@@ -54,17 +54,21 @@ export function SweepList({
   const selected = shown.filter((session) => ticked.has(sessionKey(session)));
   const largestBytes = Math.max(1, ...sessions.map((session) => session.memoryBytes ?? 0));
   // The panel grows upwards, so a height that followed the lines would move them from under the pointer.
-  const height =
-    sessions.length * LINE_HEIGHTS.session + (strays?.length ?? 0) * LINE_HEIGHTS.group + ROOM_FOR_A_TREE_PX;
+  const height = byMachine
+    ? "100vh"
+    : sessions.length * LINE_HEIGHTS.session + strays.length * LINE_HEIGHTS.group + ROOM_FOR_A_TREE_PX;
 
-  function draw(line: Line) {
-    const onToggle = () => setView({ ...view, toggled: toggle(view.toggled, line.key) });
+  function draw({ line, from: { machine, reply, cpu, history } }: PlacedLine) {
+    const now = reply?.ok ? reply.sweptAt : Date.now();
+    const onToggle = () =>
+      setToggledOn(new Map(toggledOn).set(machine, toggle(toggledOn.get(machine) ?? view.toggled, line.key)));
     switch (line.kind) {
+      case "machine":
       case "section":
       case "group":
-        return <GroupRow line={line} actions={actions} onToggle={onToggle} />;
+        return <GroupRow machine={machine} line={line} actions={actions} onToggle={onToggle} />;
       case "process":
-        return <ProcessRow line={line} cpu={cpu} now={sweptAt} actions={actions} />;
+        return <ProcessRow machine={machine} line={line} cpu={cpu} now={now} actions={actions} />;
       case "note":
         return (
           <p className={`note-row truncate ${line.warning ? "warning" : ""}`} title={line.text}>
@@ -75,8 +79,9 @@ export function SweepList({
         return (
           <SessionRow
             line={line}
+            machineName={byMachine ? nameOfMachine(machine) : null}
             cpu={cpu}
-            now={sweptAt}
+            now={now}
             history={history.get(line.session.name) ?? []}
             largestBytes={largestBytes}
             selected={ticked.has(line.key)}
@@ -90,7 +95,6 @@ export function SweepList({
 
   return (
     <>
-      {failure !== null && <Message tone="warning" title={`CPU could not be measured. ${failure}`} />}
       <Toolbar view={view} onChange={(changes) => setView({ ...view, ...changes })} />
       <div className="list-frame" style={{ height }}>
         {lines.length > 0 ? (

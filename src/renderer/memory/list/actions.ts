@@ -7,8 +7,8 @@ export type RowActions = {
   sleep(session: Session): Promise<void>;
   /** Never forced. */
   sleepAll(sessions: Session[]): Promise<void>;
-  refresh(): void;
+  refresh(machine: string): void;
   end(sessions: Session[]): Promise<void>;
   endMember(process: Process, session: Session): Promise<void>;
-  endStrays(strays: Process[]): Promise<void>;
+  endStrays(machine: string, strays: Process[]): Promise<void>;
 };

@@ -2,7 +2,7 @@ import type { Process, Session } from "../../../protocol/sessions.ts";
 import { type Cpu, cpuOf, type Weight } from "./view.ts";
 
 export type GroupLine = {
-  kind: "section" | "group";
+  kind: "machine" | "section" | "group";
   key: string;
   title: string;
   note: string;
@@ -28,6 +28,7 @@ export type NoteLine = { kind: "note"; key: string; text: string; warning?: bool
 export type Line = GroupLine | SessionLine | ProcessLine | NoteLine;
 
 export const LINE_HEIGHTS: Record<Line["kind"], number> = {
+  machine: 38,
   section: 34,
   group: 34,
   session: 66,

@@ -17,7 +17,8 @@ export const FIRST_VIEW: View = { sort: "memory", grouping: "session", filter: "
 /** Percent of one core, by pid. A process that is missing was not measured. */
 export type Cpu = ReadonlyMap<number, number>;
 
-export const sessionKey = ({ socket, name, ref }: Session): string => `session/${socket}/${name}/${ref.life}`;
+export const sessionKey = ({ socket, name, ref }: Session): string =>
+  `session/${ref.machine}/${socket}/${name}/${ref.life}`;
 export const nameOf = (session: Session): string => session.title ?? session.name;
 
 export const describeVerdict = ({ action, reason }: Verdict): string =>
