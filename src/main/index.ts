@@ -17,8 +17,10 @@ async function run(): Promise<void> {
   registerAppScheme();
 
   const starting = loginEnvironment().then((environment) => new Gateway(environment));
-  ipcMain.on("connect", async ({ ports: [port], senderFrame }) => {
-    if (port && isAppPage(senderFrame?.url)) await (await starting).connect(portChannel(port));
+  ipcMain.on("connect", async ({ ports: [port], sender, senderFrame }) => {
+    if (!port || !isAppPage(senderFrame?.url)) return;
+    const channel = portChannel(port, BrowserWindow.fromWebContents(sender));
+    await (await starting).connect(channel);
   });
 
   await app.whenReady();

@@ -3,6 +3,7 @@ import "./ui/base.css";
 import "./settings/without-eval.ts";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
+import { focusNode } from "./attention/focus.ts";
 import { notifyOfUnread } from "./attention/notifications.ts";
 import { reportVisibility } from "./attention/visibility.ts";
 import { listenForCommands } from "./commands/shortcuts.ts";
@@ -25,6 +26,7 @@ listenForCommands();
 stayConnected((client) => {
   followQuestions(client);
   followMachines(client);
+  client.onFocus = focusNode;
   reportVisibility(client);
   followSettings(client);
   followWorkspace(client);

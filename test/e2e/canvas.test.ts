@@ -32,10 +32,10 @@ describeIn("chromium", "the canvas", () => {
     mkdirSync(folder);
 
     await button(page, "New project").click();
-    await page.getByRole("combobox").fill("~/missing");
+    await page.getByRole("combobox", { name: "Folder" }).fill("~/missing");
     await page.keyboard.press("Enter");
     await page.getByRole("dialog").getByRole("alert").waitFor();
-    await page.getByRole("combobox").fill("~/sho");
+    await page.getByRole("combobox", { name: "Folder" }).fill("~/sho");
     await page.getByRole("option", { name: "shop front" }).click();
     await button(page, "Create project").click();
     await eventually(() => activeTab(page)).toBe("shop front");

@@ -39,6 +39,10 @@ export class ScriptedSupervisor {
     notices: [],
     sessions: [],
     ended: [],
+    machines: [
+      { id: "local", label: "workstation", destination: null, link: "up", reason: null, reaperEntries: [] },
+    ],
+    questions: [],
     settings: { ...parseSettings("", {}), path: "/profile/settings.json" },
   };
   readonly #http = createServer(sirv(RENDERER));

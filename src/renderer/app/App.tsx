@@ -1,6 +1,7 @@
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import { retryNow, useConnection } from "../connection/connection.ts";
+import { SilentNotice } from "../connection/SilentSupervisor.tsx";
 import { SshQuestion } from "../machines/SshQuestion.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Notice } from "../ui/Notice.tsx";
@@ -24,6 +25,7 @@ export function App() {
 function Screen() {
   const refusal = useConnection((connection) => connection.refusal);
   const interrupted = useConnection((connection) => connection.interrupted);
+  const silent = useConnection((connection) => connection.silent);
   const loaded = useWorkspace((workspace) => workspace.loaded);
 
   if (refusal !== null) {
@@ -33,8 +35,8 @@ function Screen() {
         size="large"
         tone="failure"
         icon={CircleAlert}
-        title="Moorage cannot start"
-        text={refusal}
+        title={refusal.title}
+        text={refusal.reason}
       >
         <button type="button" className="button primary" onClick={retryNow}>
           Try again
@@ -43,6 +45,16 @@ function Screen() {
     );
   }
   if (loaded) return <Shell />;
+  if (silent) return <SilentNotice />;
   const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
-  return <Notice role="status" size="large" icon={LoaderCircle} busy title="Connecting…" text={text} />;
+  return (
+    <Notice
+      role="status"
+      size="large"
+      icon={LoaderCircle}
+      busy={!interrupted}
+      title="Connecting…"
+      text={text}
+    />
+  );
 }

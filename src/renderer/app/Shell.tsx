@@ -8,6 +8,7 @@ import { Canvas } from "../canvas/Canvas.tsx";
 import { shortcutOf } from "../commands/shortcuts.ts";
 import { useWindowCommands } from "../commands/use-window-commands.ts";
 import { ReconnectingMark } from "../connection/ReconnectingMark.tsx";
+import { SilentBanner } from "../connection/SilentSupervisor.tsx";
 import { Conversations } from "../conversations/Conversations.tsx";
 import { EndDialog } from "../ending/EndDialog.tsx";
 import { MemoryPill } from "../memory/MemoryPill.tsx";
@@ -75,6 +76,7 @@ export function Shell() {
         />
       </header>
       <Strip />
+      <SilentBanner />
       <WelcomeFailure />
       <NoticeBanners />
       <main className="stage">

@@ -1,8 +1,22 @@
 import type { Channel } from "../../protocol/channel.ts";
 
+const PROBE_TIMEOUT_MS = 3000;
+
 /** The only place that knows whether the page is in a browser or in Electron. */
-export function openChannel(): Channel {
-  return location.protocol.startsWith("http") ? openWebSocket() : openMessagePort();
+const isServed = location.protocol.startsWith("http");
+
+export const openChannel = (): Channel => (isServed ? openWebSocket() : openMessagePort());
+
+/** A page is not told why its socket was turned away, but it is told for a request of its own. */
+export async function isLinkRevoked(): Promise<boolean> {
+  if (!isServed) return false;
+  const request = {
+    method: "HEAD",
+    cache: "no-store",
+    signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+  } as const;
+  const response = await fetch("/", request).catch(() => null);
+  return response?.status === 401;
 }
 
 function openWebSocket(): Channel {

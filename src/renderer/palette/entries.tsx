@@ -2,12 +2,14 @@ import { Bot, ChevronRight, Folder } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { COMMAND_NAMES, COMMANDS } from "../../protocol/commands.ts";
 import { LOCAL } from "../../protocol/places.ts";
+import { failure } from "../../protocol/reply.ts";
 import { TURN_NAMES } from "../agents/TurnMark.tsx";
 import { addAgent } from "../canvas/actions.ts";
 import { runCommand, useOffered } from "../commands/registry.ts";
 import { shortcutOf } from "../commands/shortcuts.ts";
 import { call } from "../connection/connection.ts";
 import { useRead } from "../connection/use-read.ts";
+import { isDown, useMachine } from "../machines/machines.ts";
 import { goToSession } from "../sessions/actions.ts";
 import { StatusMark } from "../sessions/StatusMark.tsx";
 import { useStatuses } from "../sessions/statuses.ts";
@@ -48,7 +50,15 @@ function useSessionEntries(): Entry[] {
 function useAgentEntries(): Entry[] {
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
-  const { reply } = useRead(useCallback(() => call("agents.installed", { machine }), [machine]));
+  const status = useMachine(machine);
+  // Opening the palette must not start a login.
+  const down = status !== undefined && isDown(status);
+  const { reply } = useRead(
+    useCallback(
+      async () => (down ? failure("Its link is down.") : call("agents.installed", { machine })),
+      [machine, down],
+    ),
+  );
   if (!project || !reply?.ok) return [];
   return reply.agents.map(({ name, label }) => ({
     id: `agent/${name}`,

@@ -17,9 +17,10 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
 
 /** Roots are under `null`. A parent younger than its child only reuses the real parent's pid. */
 function childrenByParent<Item extends Process>(processes: Item[]): Map<Item | null, Item[]> {
-  const byPid = new Map(processes.map((process) => [process.pid, process]));
+  // One confirmation can hold the processes of several machines, whose pids overlap.
+  const byPid = new Map(processes.map((process) => [`${process.boot}/${process.pid}`, process]));
   return groupBy(processes, (process) => {
-    const parent = byPid.get(process.parentPid);
+    const parent = byPid.get(`${process.boot}/${process.parentPid}`);
     return parent && parent !== process && parent.start <= process.start ? parent : null;
   });
 }

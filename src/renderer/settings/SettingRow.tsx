@@ -4,6 +4,7 @@ import { SETTINGS, type SettingName, type SettingsState } from "../../protocol/s
 import { call } from "../connection/connection.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { AgentList } from "./AgentList.tsx";
+import { ReaperMachines } from "./ReaperMachines.tsx";
 import { SettingControl } from "./SettingControl.tsx";
 import { wordingOf } from "./wording.ts";
 
@@ -45,9 +46,9 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
           </p>
         )}
       </div>
-      {name === "agents" ? (
-        <AgentList id={id} agents={settings.values.agents} onSave={save} />
-      ) : (
+      {name === "agents" && <AgentList id={id} agents={settings.values.agents} onSave={save} />}
+      {name === "reaper.machines" && <ReaperMachines entries={settings.values[name]} onSave={save} />}
+      {!Array.isArray(value) && (
         <>
           {changed && !variable && (
             <IconButton icon={RotateCcw} label={`Reset ${label}`} onClick={() => save(undefined)} />

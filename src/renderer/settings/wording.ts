@@ -16,6 +16,10 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
     hint: "When memory or ptys are short, or past the cap.",
   },
   "reaper.scope": { label: "Scope", hint: "“All” adds orphans, and never another app’s sessions." },
+  "reaper.machines": {
+    label: "Also on these SSH machines",
+    hint: "An SSH machine is never polled. This is the one exception: where it is on, Moorage stays connected and measures that machine every minute.",
+  },
   "reaper.graceHours": {
     label: "Grace",
     hint: "How long a session must be unwatched and silent before it may sleep.",

@@ -21,7 +21,9 @@ export function Sheet({ title, summary, className, onClose, children }: Props) {
             if (event.target instanceof HTMLElement)
               (event.target.querySelector<HTMLElement>("[data-first]") ?? event.target).focus();
           }}
-          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          onCloseAutoFocus={() =>
+            document.activeElement === document.body && opener instanceof HTMLElement && opener.focus()
+          }
         >
           <header className="sheet-header">
             <div>
