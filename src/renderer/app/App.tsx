@@ -3,6 +3,8 @@ import { Tooltip } from "radix-ui";
 import { retryNow, useConnection } from "../connection/connection.ts";
 import { SilentNotice } from "../connection/SilentSupervisor.tsx";
 import { SshQuestion } from "../machines/SshQuestion.tsx";
+import { PhoneShell } from "../phone/PhoneShell.tsx";
+import { useIsPhone } from "../phone/screen.ts";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { ToastStack } from "../ui/ToastStack.tsx";
@@ -27,6 +29,7 @@ function Screen() {
   const interrupted = useConnection((connection) => connection.interrupted);
   const silent = useConnection((connection) => connection.silent);
   const loaded = useWorkspace((workspace) => workspace.loaded);
+  const isPhone = useIsPhone();
 
   if (refusal !== null) {
     return (
@@ -44,7 +47,7 @@ function Screen() {
       </Notice>
     );
   }
-  if (loaded) return <Shell />;
+  if (loaded) return isPhone ? <PhoneShell /> : <Shell />;
   if (silent) return <SilentNotice />;
   const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
   return (

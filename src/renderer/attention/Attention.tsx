@@ -8,8 +8,10 @@ import { jumpToNext } from "./jump.ts";
 import { notificationPermission } from "./notifications.ts";
 import "./attention.css";
 
+type Props = { projectName: string | undefined; offersNotifications?: boolean };
+
 /** How many need you: on a button, in the window's title and on the app's badge. */
-export function Attention({ projectName }: { projectName: string | undefined }) {
+export function Attention({ projectName, offersNotifications = true }: Props) {
   const count = useStatuses(({ all }) => all.filter(needsYou).length);
 
   useEffect(() => {
@@ -34,7 +36,7 @@ export function Attention({ projectName }: { projectName: string | undefined }) 
           <Hand /> {count} {count === 1 ? "needs" : "need"} you
         </button>
       )}
-      <AllowNotifications />
+      {offersNotifications && <AllowNotifications />}
     </>
   );
 }

@@ -57,7 +57,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
       {state === "live" && <SleepButton name={title} onSleep={() => sleepNode(node)} />}
       <IconButton
         icon={maximised ? Minimize2 : Maximize2}
-        className="nodrag"
+        className="nodrag node-maximise"
         label={maximised ? `Return ${title} to the canvas` : `Maximise ${title}`}
         keys={shortcutOf("maximise")}
         onClick={() => toggleMaximised(nodeId)}

@@ -21,7 +21,8 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
 
 function NodeContent({ node }: { node: CanvasNode }) {
   const { id, state, note, session, conversation } = node;
-  if (state === "live") return <LiveTerminal key={session.life} nodeId={id} life={session.life} />;
+  if (state === "live")
+    return <LiveTerminal key={session.life} nodeId={id} machine={session.machine} life={session.life} />;
   if (state === "asleep" || (state === "exited" && conversation))
     return <RestingNode key={session.life} node={node} />;
   return <NodeNotice nodeId={id} machine={session.machine} state={state} note={note} />;

@@ -22,14 +22,15 @@ useConnection.subscribe(forgetFailures);
 useMachines.subscribe(forgetFailures);
 
 /** Holds an xterm and a stream for as long as it is mounted. An interrupted stream waits for the user. */
-export function LiveTerminal({ nodeId, life }: { nodeId: string; life: string }) {
+export function LiveTerminal({ nodeId, machine, life }: { nodeId: string; machine: string; life: string }) {
   const interruption = useInterruptions((interruptions) => interruptions[life]);
   const setInterruption = useCallback(
     (next: Interruption | null) => useInterruptions.setState({ [life]: next }),
     [life],
   );
 
-  if (!interruption) return <AttachedTerminal nodeId={nodeId} onInterrupted={setInterruption} />;
+  if (!interruption)
+    return <AttachedTerminal nodeId={nodeId} machine={machine} onInterrupted={setInterruption} />;
 
   const elsewhere = interruption.why === "elsewhere";
   function attachAgain() {
@@ -51,9 +52,9 @@ export function LiveTerminal({ nodeId, life }: { nodeId: string; life: string })
   );
 }
 
-type Props = { nodeId: string; onInterrupted(interruption: Interruption): void };
+type Props = { nodeId: string; machine: string; onInterrupted(interruption: Interruption): void };
 
-function AttachedTerminal({ nodeId, onInterrupted }: Props) {
+function AttachedTerminal({ nodeId, machine, onInterrupted }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const screen = useRef<TerminalScreen>(null);
   const client = useConnection((connection) => connection.client);
@@ -64,10 +65,10 @@ function AttachedTerminal({ nodeId, onInterrupted }: Props) {
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = new TerminalScreen(host.current);
+    const opened = new TerminalScreen(host.current, machine);
     screen.current = opened;
     return () => opened.dispose();
-  }, []);
+  }, [machine]);
 
   useEffect(() => {
     if (client) return screen.current?.attach(client, nodeId, onInterrupted);

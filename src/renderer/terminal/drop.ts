@@ -1,12 +1,18 @@
 import type { Terminal } from "@xterm/xterm";
 import { z } from "zod";
 import { DROPPED_PATHS_EVENT } from "../../protocol/commands.ts";
+import { isRemote, nameOfMachine } from "../machines/machines.ts";
 import { showToast } from "../ui/toasts.ts";
 import { paste } from "./clipboard.ts";
 import { quotePath } from "./quote-path.ts";
 
 /** A dropped file is typed as its quoted path, and dropped text as a paste. */
-export function acceptDrops(terminal: Terminal, host: HTMLElement, signal: AbortSignal): void {
+export function acceptDrops(
+  terminal: Terminal,
+  host: HTMLElement,
+  machine: string,
+  signal: AbortSignal,
+): void {
   // The desktop shell tells the paths just before the drop itself arrives.
   let paths: string[] = [];
   function notePaths(event: Event) {
@@ -16,7 +22,13 @@ export function acceptDrops(terminal: Terminal, host: HTMLElement, signal: Abort
   function onDrop(event: DragEvent) {
     event.preventDefault();
     terminal.focus();
-    if (paths.length > 0) paste(terminal, `${paths.splice(0).map(quotePath).join(" ")} `);
+    if (isRemote(machine) && event.dataTransfer?.files.length) {
+      paths = [];
+      const details = [
+        `This terminal runs on ${nameOfMachine(machine)}. Copy the file there first, as with scp.`,
+      ];
+      showToast({ tone: "warning", title: "The file is on another machine", details });
+    } else if (paths.length > 0) paste(terminal, `${paths.splice(0).map(quotePath).join(" ")} `);
     else if (event.dataTransfer?.files.length) {
       const details = ["A browser does not tell where a file lies. Type its path, or use the desktop app."];
       showToast({ tone: "warning", title: "The file’s path is not known", details });

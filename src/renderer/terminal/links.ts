@@ -1,14 +1,17 @@
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import type { Terminal } from "@xterm/xterm";
+import { explainIfRemotePort } from "../processes/forward.ts";
 import { onMac } from "./platform.ts";
 
 /** A plain click belongs to the program in the pane, or starts a selection. */
-function activate(event: MouseEvent, address: string): void {
+function open(event: MouseEvent, address: string, machine: string): void {
   const modified = onMac ? event.metaKey : event.ctrlKey;
-  if (modified && /^https?:\/\//i.test(address)) window.open(address, "_blank", "noopener,noreferrer");
+  if (!modified || !/^https?:\/\//i.test(address)) return;
+  if (!explainIfRemotePort(machine, address)) window.open(address, "_blank", "noopener,noreferrer");
 }
 
-export function enableLinks(terminal: Terminal, host: HTMLElement): void {
+export function enableLinks(terminal: Terminal, host: HTMLElement, machine: string): void {
+  const activate = (event: MouseEvent, address: string) => open(event, address, machine);
   // A program can give a link any text, so the hint shows where it really leads.
   const hover = (_: MouseEvent, address: string) => {
     host.title = `${onMac ? "⌘" : "Ctrl"}-click to open ${address}`;

@@ -5,6 +5,8 @@ import { Terminal } from "@xterm/xterm";
 import type { Client } from "../../protocol/client.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
+import { acceptSoftKeys, withHeldCtrl } from "../phone/soft-keys.ts";
+import { scrollByTouch } from "../phone/touch-scroll.ts";
 import { useAppearance } from "../settings/appearance.ts";
 import { followAppearance } from "./appearance.ts";
 import { connectClipboard } from "./clipboard.ts";
@@ -45,7 +47,7 @@ export class TerminalScreen {
     this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
   });
 
-  constructor(host: HTMLElement) {
+  constructor(host: HTMLElement, machine: string) {
     this.#host = host;
     const terminal = this.#terminal;
     const { signal } = this.#disposal;
@@ -55,9 +57,11 @@ export class TerminalScreen {
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = "11";
     handleKeys(terminal);
-    enableLinks(terminal, host);
+    enableLinks(terminal, host, machine);
     connectClipboard(terminal, host, signal);
-    acceptDrops(terminal, host, signal);
+    acceptDrops(terminal, host, machine, signal);
+    acceptSoftKeys(terminal, host, signal);
+    scrollByTouch(terminal, host, signal);
     shareWheelWithCanvas(host, signal);
 
     const room = `${host.clientWidth}x${host.clientHeight}`;
@@ -85,7 +89,7 @@ export class TerminalScreen {
       if (wanted && !reply.ok) onInterrupted({ why: "failed", reason: reply.reason });
     });
     const listeners = [
-      terminal.onData(stream.write),
+      terminal.onData((data) => stream.write(withHeldCtrl(data))),
       terminal.onResize(({ cols, rows }) => stream.resize(cols, rows)),
     ];
 
