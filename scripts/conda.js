@@ -6,8 +6,9 @@ import { runOrExit, say } from "./prepare.js";
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "moorage-tools");
 
-/** Installs a package from conda-forge, once and apart from all others, and returns the path of its program. */
-export function fromCondaForge(spec, program) {
+/** Installs packages from conda-forge, once and apart from all others, and returns the path of a program. */
+export function fromCondaForge(program, ...specs) {
+  const spec = specs.join(" ");
   const prefix = join(CACHE, spec.replace(/[^\w.]+/g, "-"));
   const path = join(prefix, "bin", program);
   if (existsSync(path)) return path;
@@ -16,6 +17,15 @@ export function fromCondaForge(spec, program) {
     process.exit(1);
   }
   say(`installing ${spec} in ${prefix}.`);
-  runOrExit("micromamba", ["create", "-yq", "-p", prefix, "--override-channels", "-c", "conda-forge", spec]);
+  runOrExit("micromamba", [
+    "create",
+    "-yq",
+    "-p",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    ...specs,
+  ]);
   return path;
 }

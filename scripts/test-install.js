@@ -6,7 +6,7 @@ import { build, install, obtainElectron, runOrExit } from "./prepare.js";
 const nodes = ["20", "24"].map((major) =>
   process.versions.node.startsWith(`${major}.`)
     ? process.execPath
-    : fromCondaForge(`nodejs=${major}`, "node"),
+    : fromCondaForge("node", `nodejs=${major}`),
 );
 process.env.MOORAGE_TEST_NODES = nodes.join(delimiter);
 

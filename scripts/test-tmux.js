@@ -21,7 +21,9 @@ function folderWithOnly(tmux) {
 }
 
 function passesWith(version, tests) {
-  const folder = folderWithOnly(fromCondaForge(`tmux=${version}`, "tmux"));
+  // Before 3.4, tmux cannot copy with an ncurses newer than itself, and may crash when it tries.
+  const companions = /^3\.[0-3]\D?$/.test(version) ? ["ncurses<6.4"] : [];
+  const folder = folderWithOnly(fromCondaForge("tmux", `tmux=${version}`, ...companions));
   say(`testing with tmux ${version}.`);
   const env = { ...process.env, PATH: folder + delimiter + process.env.PATH, MOORAGE_TEST_TMUX: version };
   return spawnSync("npx", ["vitest", "run", ...tests], { cwd: ROOT, stdio: "inherit", env }).status === 0;

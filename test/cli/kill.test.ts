@@ -11,7 +11,7 @@ describeWith(["tmux"], "moorage kill", () => {
     expect(reply).toMatchObject({ ok: true, ended: [{ name, socket: "node-terminal" }], survivors: [] });
     expect(reply.freedBytes / MB).toBeCloseTo(51, -1);
     expect(await box.sessionNames()).toEqual([]);
-    expect((await box.json("kill", name, "--yes")).reason).toBe(`There is no such session: ${name}.`);
+    expect((await box.json("kill", name, "--yes")).reason).toContain(`There is no such session: ${name}.`);
   });
 
   test.for(["nt-a-1", "nt-a-*", "nt-", "", "$0", "mine"])(

@@ -82,8 +82,9 @@ describeWith(["tmux"], "moorage new", () => {
     );
     const run = await box.format(name, "#{@moorage-run}");
     await expect.poll(() => box.screen(name)).toContain(`✻ héllo UTF-8 ${run}`);
-    expect(await box.format(name, "#{history_limit} #{status} #{prefix} #{session_windows}")).toBe(
-      "50000 off None 1",
+    // tmux 3.1 has no name for no key.
+    expect(await box.format(name, "#{history_limit} #{status} #{prefix} #{session_windows}")).toMatch(
+      /^50000 off (None|Invalid#\w+) 1$/,
     );
   });
 

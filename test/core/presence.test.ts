@@ -55,10 +55,16 @@ describeWith(["tmux"], "presence", () => {
     const { pid } = status(name).agent;
     expect(status(name).agent).toMatchObject({ name: "claude", conversation });
 
-    await keys(box, name, "C-z");
+    // What is typed before the shell is back in front can still go to the agent.
+    const suspend = async () => {
+      await keys(box, name, "C-z");
+      await until(async () => (await box.format(name, "#{pane_current_command}")) === "bash");
+    };
+    await suspend();
     await box.type(name, "aider");
     await expect.poll(() => status(name).agent?.name).toBe("aider");
-    await keys(box, name, "C-z");
+    await ready(box, name, 2);
+    await suspend();
     await box.type(name, "fg %1");
     await expect.poll(() => status(name).agent).toMatchObject({ pid, conversation });
   });

@@ -75,7 +75,9 @@ describeWith(["tmux"], "sleep and wake", () => {
     await until(async () => (await box.screen(session.name)).includes("\nred"));
     await call("session.sleep", { session, mode: "asked" });
     expect(node(id)).toMatchObject({ state: "asleep", sleep: { by: "you" }, conversation: null });
-    expect((await call("node.screen", { nodeId: id, lines: 3 })).text).toContain("500\n\x1b[31mred");
+    expect((await call("node.screen", { nodeId: id, lines: 3 })).text.replaceAll(" ", "")).toContain(
+      "500\n\x1b[31mred",
+    );
 
     await call("node.wake", { nodeId: id });
     await expect.poll(() => box.screen(session.name)).toContain("\n1\n2\n3\n");

@@ -13,7 +13,7 @@ describeWith(["tmux"], "terminal streams", () => {
     const { id, session } = await newNode();
     const terminal = await view(id);
     terminal.write("seq 200\r");
-    await until(() => terminal.output.includes("200\r"));
+    await until(async () => (await box.screen(session.name)).includes("\n200\n$"));
     terminal.write(mouse(64, 5, 5).repeat(3));
     await expect.poll(() => box.format(session.name, "#{scroll_position}")).toBe("9");
     for (const key of "echo $((6 * 7))\r") terminal.write(key);

@@ -106,7 +106,13 @@ describeIn("chromium", "an installed moorage", () => {
     expect(await json("kill", name, "--yes")).toMatchObject({ ok: true, survivors: [] });
     expect([await box.sessionNames(), isRunning(await box.pidFrom("hog.pid"))]).toEqual([[], false]);
 
+    const daemon = await start(["daemon"]);
+    expect(daemon.line).toContain("ready");
     const { name: shell } = await json("new");
+    expect(await json("send", shell, "echo $((5 * 5))", "--force")).toMatchObject({ ok: true });
+    await eventually(() => box.screen(shell)).toContain("\n25\n");
+    expect((await daemon.stop()).status).toBe(0);
+
     const server = await start(["serve"]);
     expect(server.line).toContain("ready at http://");
     const terminal = nodes(await openInChromium(server.line.slice(server.line.indexOf("http://"))));

@@ -120,7 +120,9 @@ export class Sandbox {
   }
 
   async screen(name: string, socket = "node-terminal"): Promise<string> {
-    return (await this.tmux(socket, "capture-pane", "-p", "-J", "-S", "-", "-t", `=${name}:`)).stdout;
+    const { stdout } = await this.tmux(socket, "capture-pane", "-p", "-J", "-S", "-", "-t", `=${name}:`);
+    // tmux 3.1 pads joined lines with spaces.
+    return stdout.replace(/ +$/gm, "");
   }
 
   async type(name: string, line: string, socket = "node-terminal"): Promise<void> {
