@@ -1,15 +1,14 @@
-import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { failure } from "../../src/protocol/reply.ts";
 import { tell } from "../support/stand-ins.ts";
 import { describeIn } from "../support/windows.ts";
 import { addIdleAgent, startWithAgents } from "./app.ts";
+import { expectAccessible } from "./axe.ts";
 import { memoryAt, node, project, workspace } from "./samples.ts";
 import {
   button,
   confirmation,
-  eventually,
   goTo,
   keyboardIn,
   nodes,
@@ -21,25 +20,6 @@ import {
   sheet,
 } from "./screen.ts";
 import { openScripted } from "./scripted.ts";
-
-/** Runs axe in both themes, once `ready` is on the screen. */
-async function expectAccessible(screen: string, ready: Locator): Promise<void> {
-  const page = ready.page();
-  await ready.first().waitFor();
-  if (await page.evaluate("typeof axe === 'undefined'")) await page.evaluate(axe.source);
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`html[data-scheme=${colorScheme}]`).waitFor();
-    await eventually(() => page.evaluate(() => document.getAnimations().length)).toBe(0);
-    const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
-    const serious = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-      );
-    expect.soft(serious, `${screen}, ${colorScheme}`).toEqual([]);
-  }
-}
 
 async function visit(page: Page, command: string, ready: Locator): Promise<void> {
   await runCommand(page, command);
