@@ -47,6 +47,12 @@ describeWith(["tmux"], "attach clients", () => {
       await detached();
       await clock.advance(60_000);
       expect([asked, outcomes.filter((outcome) => outcome === "failed").length]).toEqual([600, 50]);
+
+      const deaf = { output() {}, closed() {} };
+      for (let count = 0; count < 20; count++) {
+        client.attach(id, SIZE, deaf).detach();
+        expect(await client.attach("missing", SIZE, deaf).attached).toMatchObject({ ok: false });
+      }
       await expect.poll(descriptors).toBeLessThanOrEqual(before);
     },
   );

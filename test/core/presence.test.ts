@@ -270,7 +270,8 @@ describeWith(["tmux"], "conversations", () => {
     const { call, status } = await supervise(box);
     const actions = ({ closings }) =>
       [idle, busy, spared].map(({ name }) => closings.find(({ ref }) => ref.name === name).action);
-    expect(actions(await call("closing.plan", { which: "idle" }))).toEqual(["close", "keep", "keep"]);
+    const plan = await call("closing.plan", { which: "idle" });
+    expect(actions(plan), JSON.stringify(plan)).toEqual(["close", "keep", "keep"]);
 
     const sessions = [idle, busy, spared].map(({ name }) => status(name).ref);
     expect(actions(await call("closing.run", { which: "all", sessions }))).toEqual([

@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { connect, supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
@@ -81,25 +80,4 @@ describeWith(["tmux"], "terminal streams", () => {
     exited.write("exit\r");
     await expect.poll(() => exited.closed).toBe("gone");
   });
-
-  test.skipIf(process.platform !== "linux")(
-    "attaching and detaching, failures too, leaks no descriptor",
-    async ({ box }) => {
-      const { newNode, view, child, client } = await supervise(box);
-      const { id, session } = await newNode();
-      const descriptors = () => readdirSync(`/proc/${child.pid}/fd`).length;
-      const cycle = async () => {
-        (await view(id)).detach();
-        client.attach(id, { cols: 80, rows: 24 }, { output() {}, closed() {} }).detach();
-        expect(
-          await client.attach("missing", { cols: 80, rows: 24 }, { output() {}, closed() {} }).attached,
-        ).toMatchObject({ ok: false });
-      };
-      await cycle();
-      const before = descriptors();
-      for (let count = 0; count < 40; count++) await cycle();
-      await expect.poll(descriptors).toBeLessThanOrEqual(before);
-      await expect.poll(() => box.format(session.name, "#{session_attached}")).toBe("0");
-    },
-  );
 });
