@@ -6,11 +6,13 @@ const { Exec, ...entry } = Object.fromEntries(
   [...desktopFile.matchAll(/^(\w+)=(.*)$/gm)].map(([, key, value]) => [key, value]),
 );
 
+const electronDist = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+
 /** @type {import("electron-builder").Configuration} */
 export default {
   appId: "app.moorage.desktop",
   directories: { buildResources: "resources" },
-  electronDist: process.env.ELECTRON_OVERRIDE_DIST_PATH,
+  electronDist,
   files: [
     "out",
     "resources/kit",
@@ -32,7 +34,8 @@ export default {
     resetAdHocDarwinSignature: true,
   },
   linux: {
-    target: ["AppImage", "tar.gz"],
+    // The tools for archives are downloaded from GitHub, as Electron is unless its folder was given.
+    target: electronDist ? "dir" : ["AppImage", "tar.gz"],
     // `moorage` is the command line.
     executableName: Exec,
     icon: "resources/icon.png",

@@ -16,15 +16,10 @@ import { describeIn, OFFLINE, startDisplay } from "../support/windows.ts";
 const FUSE_OFF = "0".charCodeAt(0);
 const FUSE_ON = "1".charCodeAt(0);
 
-/** Packages what is built, as `npm run dist` does before it makes archives. Returns the app's folder. */
+/** Runs `npm run dist` without its archives, and returns the app's folder. */
 async function packageApp(box: Sandbox): Promise<string> {
-  const options = [
-    "--config",
-    "electron-builder.config.js",
-    "--dir",
-    `-c.directories.output=${box.root}/dist`,
-  ];
-  await promisify(execFile)("npx", ["electron-builder", ...options], { cwd: ROOT });
+  const options = ["--dir", `-c.directories.output=${box.root}/dist`];
+  await promisify(execFile)("npm", ["run", "dist", "--", ...options], { cwd: ROOT });
   return join(box.root, "dist", process.arch === "x64" ? "linux-unpacked" : `linux-${process.arch}-unpacked`);
 }
 
