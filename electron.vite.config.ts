@@ -12,6 +12,8 @@ export default defineConfig({
           cli: "src/cli/index.ts",
           "proc-worker": "src/core/machine/linux/proc-worker.ts",
         },
+        // Node loads CommonJS in a fraction of the time, which is most of what a command costs.
+        output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "chunks/[name]-[hash].cjs" },
       },
     },
   },

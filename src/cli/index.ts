@@ -60,13 +60,11 @@ for (const register of [
 ])
   register(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (!(error instanceof CommanderError)) fail(error, wantsJson);
   else if (error.exitCode !== 0) {
     if (wantsJson)
       fail(error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, ""), true);
     process.exitCode = WRONG_USAGE;
   }
-}
+});

@@ -77,6 +77,30 @@ describeWith(["tmux", "sshd", "dash", "busybox"], "the sweep's script", () => {
 });
 
 describeWith(["tmux", "sshd"], "a sweep over SSH", () => {
+  test("counts once, as the local reader does, what is shared with an orphaned fork or through a mapping", async ({
+    box,
+  }) => {
+    const { far } = await startSshd(box);
+    const forks = `$| = 1; $held = "x"; $held x= 40 * ${MB}; if (!fork) { exit if fork; print "forked\\n" } else { wait } sleep 600`;
+    await far.orphan("nt-forks", `perl -e '${forks}'; :`);
+    const file = `/dev/shm/${far.root.split("/").at(-1)}`;
+    box.onDispose(() => rmSync(file, { force: true }));
+    const maps = `python3 -c 'import mmap, time; f = open("${file}", "a+b"); f.truncate(40 << 20); m = mmap.mmap(f.fileno(), 0); m[::4096] = b"x" * 10240; print("mapped", flush=True); time.sleep(600)'`;
+    await far.orphan("nt-maps", `${maps} & ${maps}; :`);
+    await until(
+      async () =>
+        (await far.screen("nt-forks")).includes("forked") &&
+        /mapped\s+mapped|mappedmapped/.test(await far.screen("nt-maps")),
+    );
+    for (const { sessions } of [await box.json("ls", "--host", "far"), await far.json("ls")]) {
+      expect(sessions).toHaveLength(2);
+      for (const { name, memoryBytes, rssBytes } of sessions) {
+        expect(rssBytes, name).toBeGreaterThan(80 * MB);
+        expect(memoryBytes / MB, name).toSatisfy((megabytes) => megabytes > 40 && megabytes < 60);
+      }
+    }
+  });
+
   test("is titled with the port, shows nothing of this machine, and is empty only if tmux says so", async ({
     box,
   }) => {

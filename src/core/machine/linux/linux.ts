@@ -83,7 +83,7 @@ export class LinuxPlatform implements Platform {
   }
 
   #startWorker(): Worker {
-    const worker = new Worker(packageFile("out/main/proc-worker.js"), {
+    const worker = new Worker(packageFile("out/main/proc-worker.cjs"), {
       workerData: this.#root,
       execArgv: [],
     });

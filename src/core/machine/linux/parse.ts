@@ -4,8 +4,6 @@ import type { ProcessRow } from "../snapshot.ts";
 /** `USER_HZ`, which the kernel fixes at 100 on every architecture that Node runs on. */
 export const MS_PER_TICK = 10;
 
-const FORKED_WITHOUT_EXEC = 0x40;
-
 /** From the state to just past the start time, which must be whole since it is part of an identity. */
 const STAT_FIELDS = /^\w(?: -?\d+){19} /;
 
@@ -13,8 +11,9 @@ export type Stat = Pick<
   ProcessRow,
   "pid" | "name" | "parentPid" | "groupId" | "leaderPid" | "frontGroupId" | "stopped" | "start"
 > & {
-  hasTerminal: boolean /** It has run no other program since it was forked. */;
-  isFork: boolean;
+  hasTerminal: boolean;
+  /** Where its stack began. Forks keep it until they run another program, so only its holders share anonymous memory. */
+  stack: string;
   cpuMs: number;
 };
 
@@ -26,7 +25,7 @@ export function parseStat(text: string): Stat | null {
   const pid = Number.parseInt(text, 10);
   if (nameEnd < 0 || !(pid > 0) || !STAT_FIELDS.test(rest))
     throw new Error("A process's stat file could not be understood.");
-  const fields = rest.split(" ", 20);
+  const fields = rest.split(" ", 26);
 
   const [state] = fields;
   // A main thread that has exited shows as a zombie while the other threads run on.
@@ -38,7 +37,7 @@ export function parseStat(text: string): Stat | null {
     parentPid: Number(fields[1]),
     groupId: Number(fields[2]),
     leaderPid: Number(fields[3]) || null,
-    isFork: Boolean(Number(fields[6]) & FORKED_WITHOUT_EXEC),
+    stack: fields[25] ?? "",
     hasTerminal: fields[4] !== "0",
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
@@ -73,6 +72,11 @@ export function parseUsage(status: string, rollup: string): Usage {
     swapBytes: field(rollup, "SwapPss") ?? field(status, "VmSwap"),
   };
 }
+
+export const hasSharedMemory = (status: string): boolean => field(status, "RssShmem") !== 0;
+
+/** Where this exists, the counters in `status` may be off by megabytes: each CPU holds back a batch of pages. */
+export const SEVENTEENTH_CPU = "/sys/devices/system/cpu/cpu16";
 
 export function parseMeminfo(text: string): Memory {
   const totalBytes = field(text, "MemTotal");

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { CommandLine, Details, Glimpse } from "../machine.ts";
 import { parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
 import { type Leads, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
+  hasSharedMemory,
   MS_PER_TICK,
   parseCmdline,
   parseEnviron,
@@ -13,6 +15,7 @@ import {
   parseUnixListeners,
   parseUsage,
   portsOf,
+  SEVENTEENTH_CPU,
   type Stat,
   UNMEASURED,
   type Usage,
@@ -58,12 +61,16 @@ export class ProcReader {
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
     const listeners = depth.ports ? this.#listeners() : null;
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
-    // Anonymous memory is shared only between a fork and its parent.
-    const sharing = new Set(
-      measure.flatMap(({ isFork, pid, parentPid }) => (isFork ? [pid, parentPid] : [])),
-    );
+    const byStack = groupBy(this.#scanned.values(), ({ stack }) => stack);
+    // A rollup walks every page, so it is read only where it can tell more than `status` does.
+    const isExact = depth.memory === "exact";
+    const distrustStatus = isExact && existsSync(SEVENTEENTH_CPU);
     for (const process of measure) {
-      const usage = this.#usage(process.pid, depth.memory === "exact" || sharing.has(process.pid));
+      const hasForks = byStack.get(process.stack)?.length !== 1;
+      const usage = this.#usage(
+        process.pid,
+        (status) => hasForks || distrustStatus || (isExact && hasSharedMemory(status)),
+      );
       if (usage)
         rows.push(
           this.#row(
@@ -174,9 +181,9 @@ export class ProcReader {
   }
 
   /** Null if the process went away meanwhile: its memory is released before its entry is. */
-  #usage(pid: number, divideShared: boolean): Usage | null {
+  #usage(pid: number, needsRollup: (status: string) => boolean): Usage | null {
     const status = this.#files.read(pid, "status");
-    const rollup = status && divideShared ? this.#files.read(pid, "smaps_rollup") : null;
+    const rollup = status && needsRollup(status) ? this.#files.read(pid, "smaps_rollup") : null;
     const usage = parseUsage(status ?? "", rollup ?? "");
     return usage.rssBytes === null && !this.#files.stat(pid) ? null : usage;
   }

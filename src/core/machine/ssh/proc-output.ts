@@ -102,7 +102,7 @@ export function tableOf(output: ProcOutput, leads: Leads): ProcessRow[] {
     return { ...stat, markers, tty: tty ?? null };
   });
   const rowOf = (
-    { isFork, hasTerminal, cpuMs, ...process }: (typeof table)[number],
+    { stack, hasTerminal, cpuMs, ...process }: (typeof table)[number],
     usage: Usage,
     ports: number[] | null,
   ) => {

@@ -3,6 +3,7 @@ import { SOCKETS } from "../../../protocol/places.ts";
 import { quote } from "../../support/quote.ts";
 import { CGROUP_FILES } from "../linux/cgroup.ts";
 import { CGROUP_ROOT, MEMORY_FILES } from "../linux/memory.ts";
+import { SEVENTEENTH_CPU } from "../linux/parse.ts";
 import { MARKER_VARIABLES, RUN_VARIABLE } from "../markers.ts";
 import type { SnapshotRequest } from "../snapshot.ts";
 
@@ -54,7 +55,7 @@ function keep(pid) { if (pid in parent && !(pid in measured) && !(pid in kept)) 
   if ($2 ~ /^\\(tmux/) tmux[pid] = 1
   line = $0; sub(/.*\\) /, "", line)
   if (split(line, field, " ") < 20) next
-  parent[pid] = field[2]; leader[pid] = field[4]; terminal[pid] = field[5]; fork[pid] = int(field[7] / 64) % 2
+  parent[pid] = field[2]; leader[pid] = field[4]; terminal[pid] = field[5]; stack[pid] = "at" field[26]; holders[stack[pid]]++
   children[field[2]] = children[field[2]] " " pid; fellows[field[4]] = fellows[field[4]] " " pid
   next
 }
@@ -73,10 +74,9 @@ END {
   for (at = 1; at <= queued; at++) {
     pid = queue[at]; reachAll(children[pid])
     if (leader[pid] > 0 && (leader[pid] == pid || !(leader[pid] in parent))) { reachAll(fellows[leader[pid]]); fellows[leader[pid]] = "" }
-    if (fork[pid]) shares[pid] = shares[parent[pid]] = 1
-  }
+    }
   for (at = 1; at <= queued; at++) printf "%s ", queue[at]; print ""
-  for (at = 1; at <= queued; at++) if (queue[at] in shares) printf "%s ", queue[at]; print ""
+  for (at = 1; at <= queued; at++) if (holders[stack[queue[at]]] > 1) printf "%s ", queue[at]; print ""
   keep(self)
   for (at = 1; at <= queued; at++) { pid = queue[at]; keep(parent[pid]); keep(leader[pid]); keep(server[pid]) }
   for (at = 1; at <= queued; at++) printf "%s ", queue[at]; print ""
@@ -86,26 +86,36 @@ END {
 /** Terminals are told apart by device and inode, since every container numbers its own from zero. */
 const INPUTS = `paths %s/fd/0 $all | xargs ls -ln 2>/dev/null | sed -n 's|.* \\([0-9]*/fd/0\\) -> /dev/pts/[0-9]*$|\\1|p' | xargs stat -L -c '%n:%d.%i' 2>/dev/null`;
 
-export const tableScript = (
-  root: string,
-  { memory, ports, knownPids }: SnapshotRequest,
-): string => `${toolsIn(root)}
+const PORTS = `[ ! -r net/tcp ] || {
+  echo 0/tcp:; cat net/tcp net/tcp6 2>/dev/null | grep ' 0A ' | sed 's|^|0/tcp:|'; descriptors ' socket:' $measure
+}`;
+
+const WIDEN_ROLLUPS = `if [ -e ${SEVENTEENTH_CPU} ]; then rollups=$measure
+else rollups="$rollups $(printf '%s\\n' "$status" | sed -n 's|/status:RssShmem:.*[1-9].*||p')"; fi`;
+
+/** Runs both at once, and prints one's output after the other's. */
+const beside = (first: string, second: string) =>
+  `{ {\n${second}\n} </dev/null | { {\n${first}\n} </dev/null; cat; }; }`;
+
+export function tableScript(root: string, { memory, ports, knownPids }: SnapshotRequest): string {
+  const outline = beside(
+    `lines stat '' $all; printf '%s/known:\\n' 0 ${knownPids.join(" ")}`,
+    beside(`variables '${MARKER_VARIABLES.join("|")}' $all`, INPUTS),
+  );
+  const usage = `status=$(lines status '^(State|VmRSS|RssAnon|RssShmem|VmPTE|VmSwap):' $measure); printf '%s\\n' "$status"
+${memory === "exact" ? WIDEN_ROLLUPS : ""}
+lines smaps_rollup '^(Pss_Anon|Pss_Shmem|SwapPss):' $rollups`;
+  return `${toolsIn(root)}
 read -r uptime rest <uptime; echo "0/clock:$(date +%s) $uptime"
 stat -c '0/pts:%d.%i %n' /dev/pts/* 2>/dev/null
 all=$(echo [0-9]*)
-{
-  lines stat '' $all
-  variables '${MARKER_VARIABLES.join("|")}' $all
-  ${INPUTS}
-  printf '%s/known:\\n' 0 ${knownPids.join(" ")}
-} | awk -v self=$$ ${quote(SELECT_AWK)} | {
-  read -r measure && read -r sharing && read -r kept && cat || exit
-  lines status '^(State|VmRSS|RssAnon|RssShmem|VmPTE|VmSwap):' $measure
-  lines smaps_rollup '^(Pss_Anon|Pss_Shmem|SwapPss):' ${memory === "exact" ? "$measure" : "$sharing"}
-  ${ports ? `[ ! -r net/tcp ] || { echo 0/tcp:; cat net/tcp net/tcp6 2>/dev/null | grep ' 0A ' | sed 's|^|0/tcp:|'; descriptors ' socket:' $measure; }` : ""}
+${outline} | awk -v self=$$ ${quote(SELECT_AWK)} | {
+  read -r measure && read -r rollups && read -r kept && cat || exit
+  ${beside(usage, ports ? PORTS : ":")}
   echo; whole cmdline $kept
   exit 0
 }`;
+}
 
 const CGROUP_NAMES = [
   ...Object.values(CGROUP_FILES).flatMap(({ limit, usage }) => [limit, usage]),
