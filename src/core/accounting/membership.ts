@@ -6,7 +6,7 @@ import { sharedServiceKind } from "./shared-services.ts";
 
 export type Member = { row: ProcessRow; leftTree: boolean };
 /** `kind` is null for what runs below a shared service. */
-export type SharedMember = { row: ProcessRow; kind: string | null };
+type SharedMember = { row: ProcessRow; kind: string | null };
 
 export type Group = { origin: Origin; members: Member[]; shared: SharedMember[] };
 

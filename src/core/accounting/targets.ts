@@ -19,7 +19,7 @@ export function withDescendants(rows: ProcessRow[], roots: ProcessIdentity[]): S
 export const memberRows = (groups: Group[]): ProcessRow[] =>
   groups.flatMap(({ members }) => members.map(({ row }) => row));
 
-export const endedGroups = ({ groups }: Account): Group[] =>
+const endedGroups = ({ groups }: Account): Group[] =>
   [...groups.values()].filter(({ origin }) => !origin.live);
 
 /** What is left of a session that has ended. A pane that another session also holds is not among it. */

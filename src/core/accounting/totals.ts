@@ -47,7 +47,7 @@ function describeMember({ row, leftTree }: Member): Process {
   };
 }
 
-export const sharedServicesOf = (group: Group): SharedService[] =>
+const sharedServicesOf = (group: Group): SharedService[] =>
   group.shared.flatMap(({ row, kind }) =>
     kind ? [{ pid: row.pid, command: displayCommand(row), kind }] : [],
   );

@@ -15,7 +15,7 @@ export type AgentProcess = Place & {
 
 export type Evidence = { process: AgentProcess; title: string; mail: Mail | null; statusFile: string | null };
 
-export type Reading = {
+type Reading = {
   turn: Turn;
   conversation?: string | null;
   /** Work that the agent says is still to come, such as "a scheduled wake-up". */
@@ -30,7 +30,7 @@ export type StoredConversation = { id: string; title: string | null; folder: str
 export type Flags = Record<string, 0 | 1 | "many">;
 
 /** What it takes to follow an agent's turns and to resume it. */
-export type Integration = {
+type Integration = {
   flags: Flags;
   /** The turn comes from tmux, by title or by mail, and not from a file. */
   speaksThroughTmux: boolean;

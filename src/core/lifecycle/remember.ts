@@ -6,7 +6,7 @@ import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 
 /** Keeps a node's conversation among the recently ended, so that no id is ever simply dropped. */
-export function archiveConversation(
+function archiveConversation(
   { layout, ended, clock }: Core,
   { resumption, session, title, projectId }: StoredNode,
 ): void {

@@ -16,7 +16,7 @@ const isMac = (memory: Memory) => memory.kernelPressure !== undefined;
 export const isMacWarning = (memory: Memory | null): boolean => (memory?.kernelPressure ?? 0) >= MAC_WARNING;
 
 /** The memory that should stay available. */
-export function reserveBytes({ totalBytes }: Memory, settings: Settings): number {
+function reserveBytes({ totalBytes }: Memory, settings: Settings): number {
   const configured = settings["reaper.minAvailableMb"];
   return configured === null ? Math.max(1024 * MB, totalBytes / 10) : configured * MB;
 }

@@ -10,7 +10,7 @@ import { statusesOn } from "./status.ts";
 type Known = Pick<SessionStatus, "ref" | "claim" | "nodeId">;
 
 /** The cause and the remedy, or null if it can be typed into. It reads nothing afresh. */
-export function whyUnwritable(core: Core, { ref, claim, nodeId }: Known): string | null {
+function whyUnwritable(core: Core, { ref, claim, nodeId }: Known): string | null {
   const { machine, observer } = core.machines.get(ref.machine);
   if (!isReachable(machine)) return `The link to ${machine.label} is down. Connect to it, and try again.`;
   if (claim === "other-app")
@@ -34,7 +34,7 @@ export function whyUnwritable(core: Core, { ref, claim, nodeId }: Known): string
   }[state];
 }
 
-export function claimOn(core: Core, { ref, nodeId }: Known) {
+function claimOn(core: Core, { ref, nodeId }: Known) {
   const project = nodeId ? core.layout.project(core.layout.node(nodeId).projectId) : null;
   return resolveOwner(
     { life: ref.life, isLocal: ref.machine === LOCAL, project },

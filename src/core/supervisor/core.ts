@@ -30,7 +30,7 @@ import { Terminals } from "../terminals/terminals.ts";
  * `resident` serves others and runs the timers. `command` holds the lock for one command's work.
  * `read-only` stands in, without the lock, for a supervisor that does not answer.
  */
-export type Role = "resident" | "command" | "read-only";
+type Role = "resident" | "command" | "read-only";
 
 export type CoreOptions = {
   profile: Profile;

@@ -22,7 +22,7 @@ export function tmuxArgv(socket: Socket, commands: TmuxCommand[], flags: string[
 export const exactName = (name: string): string => `=${name}:`;
 export const exactId = ({ id }: TmuxSession): string => `${id}:`;
 
-export const BIRTH_FORMAT = "#{pid}.#{session_id}.#{session_created}";
+const BIRTH_FORMAT = "#{pid}.#{session_id}.#{session_created}";
 
 export const NOT_THAT_SESSION = "moorage: not that session";
 

@@ -11,7 +11,7 @@ export type SessionsMatter = {
   machines: string[];
   preview: Reply<{ sessions: Session[] }>;
 };
-export type ProcessesMatter = {
+type ProcessesMatter = {
   about: "processes";
   machine: string;
   title: string;
@@ -21,14 +21,14 @@ export type ProcessesMatter = {
   cautions: string[];
 };
 /** Something that the user may do in spite of a caution. */
-export type RiskMatter = {
+type RiskMatter = {
   about: "risk";
   title: string;
   summary: string;
   action: string;
   cautions: string[];
 };
-export type ClosingMatter = { about: "closing"; closings: Closing[] };
+type ClosingMatter = { about: "closing"; closings: Closing[] };
 
 /** Null when the user declined. With `sleep`, they chose that in place of ending. */
 export type Answer = { spare: ProcessIdentity[]; sleep?: "asked" | "forced" } | null;

@@ -22,7 +22,7 @@ export type ProcessLine = {
   /** Where it is from, when the lines above do not say. */
   origin?: string;
 };
-export type NoteLine = { kind: "note"; key: string; text: string; warning?: boolean };
+type NoteLine = { kind: "note"; key: string; text: string; warning?: boolean };
 
 /** The list is flat, so that one virtualiser draws groups, rows and open trees alike. */
 export type Line = GroupLine | SessionLine | ProcessLine | NoteLine;
