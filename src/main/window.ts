@@ -1,5 +1,6 @@
 import { BrowserWindow, nativeTheme } from "electron";
 import { packageFile } from "../core/support/package-files.ts";
+import { offerContextMenu } from "./context-menu.ts";
 import { APP_URL } from "./scheme.ts";
 import { lastPlace, rememberPlace } from "./window-place.ts";
 
@@ -27,6 +28,7 @@ export function openWindow(): void {
   });
   if (maximised && !front) window.maximize();
   rememberPlace(window);
+  offerContextMenu(window);
   void window.loadURL(APP_URL);
 }
 

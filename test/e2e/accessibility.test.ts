@@ -9,6 +9,7 @@ import { memoryAt, node, project, workspace } from "./samples.ts";
 import {
   button,
   confirmation,
+  eventually,
   goTo,
   keyboardIn,
   nodes,
@@ -118,6 +119,17 @@ describeIn("chromium", "accessibility", () => {
     supervisor.refusal = "The database is damaged.";
     supervisor.dropConnections();
     await expectAccessible("refusal", page.getByText("Moorage cannot start"));
+  });
+
+  test("with reduced motion, nothing that is busy moves", async () => {
+    const { page } = await openScripted((script) =>
+      script.push("workspace", workspace([node("a", { state: "starting" })])),
+    );
+    const running = () => page.evaluate(() => document.getAnimations().length);
+    await page.getByText("Starting…").waitFor();
+    await eventually(running).toBe(0);
+    await page.emulateMedia({ reducedMotion: "no-preference" });
+    await eventually(running).toBeGreaterThan(0);
   });
 
   test("Tab leads from a terminal through every control with a visible focus, and back", async () => {

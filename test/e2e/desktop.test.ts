@@ -96,6 +96,19 @@ describeIn("electron", "the desktop window", () => {
     expect(await (await electron.browserWindow(page)).evaluate((own) => own.getBounds())).toEqual(bounds);
   });
 
+  test("a right click in a terminal offers to paste", async () => {
+    const { electron, page, writeClipboard } = await launchElectron(newSandbox());
+    await promptIn(nodes(page));
+    await writeClipboard("from the menu");
+    await electron.evaluate(({ Menu }) => {
+      Menu.prototype.popup = function () {
+        this.items.find(({ label, enabled }) => label === "Paste" && enabled)?.click();
+      };
+    });
+    await page.locator(".xterm").click({ button: "right" });
+    await eventually(() => linesOf(nodes(page))).toContain("$ from the menu");
+  });
+
   test("a dropped file is typed as its quoted path", async () => {
     const sandbox = newSandbox();
     const files = [sandbox.write("it's $(a) file", "first "), sandbox.write("two\nlines", "second\n")];

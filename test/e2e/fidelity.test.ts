@@ -155,5 +155,6 @@ describeIn("chromium", "what passes through a terminal", () => {
     await sandbox.type(name, "echo over-$((1 + 1))");
     await page.mouse.wheel(0, -3000);
     await eventually(() => linesOf(flood)).toContain("over-2");
+    await keyboardIn(quiet);
   });
 });

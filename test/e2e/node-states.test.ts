@@ -51,6 +51,10 @@ describeIn("chromium", "nodes and the connection", () => {
     });
 
     await page.mouse.move(200, 200);
+    await page.mouse.wheel(20, 0);
+    await eventually(() => supervisor.callsOf("project.update").at(-1)?.viewport?.x).toBe(4);
+
+    await page.mouse.move(210, 200);
     await page.keyboard.down("Control");
     await page.mouse.wheel(0, 100);
     await eventually(() => supervisor.callsOf("project.update").at(-1)?.viewport?.zoom).toBeLessThan(1);

@@ -41,6 +41,17 @@ describeIn("chromium", "settings on a real profile", () => {
     expect(file()).toContain('"command": "my-agent"');
   });
 
+  test("a new terminal has the font, the shell and the scrollback that were set", async () => {
+    const terminal = { fontFamily: "Some Mono", shell: "/bin/sh", scrollback: 1234 };
+    const { page, sandbox } = await startWithAgents("chromium", (box) =>
+      box.write("profile/settings.json", JSON.stringify({ terminal })),
+    );
+    const [name = ""] = await sandbox.sessionNames();
+    await eventually(() => sandbox.format(name, "#{history_limit} #{pane_current_command}")).toBe("1234 sh");
+    const font = () => page.locator(".xterm-rows").evaluate((rows) => getComputedStyle(rows).fontFamily);
+    await eventually(font).toMatch(/^"Some Mono", /);
+  });
+
   test("it shows an override, a value that was not understood, and the line of a parse error", async () => {
     const { page, sandbox } = await startWithAgents("chromium", (box) => {
       box.env.NODETERM_SESSION_GRACE_HOURS = "0.5";

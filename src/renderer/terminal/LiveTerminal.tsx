@@ -1,6 +1,7 @@
 import { ExternalLink, Unplug } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import { create } from "zustand";
+import { useSelection } from "../canvas/selection.ts";
 import { useConnection } from "../connection/connection.ts";
 import { FindBar } from "../find/FindBar.tsx";
 import { closeFind, useFinding } from "../find/finding.ts";
@@ -67,8 +68,11 @@ function AttachedTerminal({ nodeId, machine, onInterrupted }: Props) {
     if (!host.current) return;
     const opened = new TerminalScreen(host.current, machine);
     screen.current = opened;
+    // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
+    if (useSelection.getState().currentId === nodeId && document.activeElement === document.body)
+      opened.focus();
     return () => opened.dispose();
-  }, [machine]);
+  }, [nodeId, machine]);
 
   useEffect(() => {
     if (client) return screen.current?.attach(client, nodeId, onInterrupted);

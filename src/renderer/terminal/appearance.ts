@@ -17,7 +17,6 @@ function currentOptions(): ITerminalOptions {
     theme: currentTheme(),
     fontFamily: [...chosen, token("--font-mono")].join(", "),
     fontSize,
-    lineHeight: 1.15,
     // Most programs choose their colours for a dark background.
     minimumContrastRatio: scheme === "light" ? 4.5 : 1,
   };

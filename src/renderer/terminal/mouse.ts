@@ -40,10 +40,18 @@ const continuesPan = ({ timeStamp, clientX, clientY }: WheelEvent) =>
   lastCanvasWheel.clientY === clientY &&
   timeStamp - lastCanvasWheel.timeStamp < GESTURE_GAP_MS;
 
-/** The wheel over a terminal is the terminal's, except for zooming and for a pan that is under way. */
+/** The wheel over a terminal is the terminal's, except to zoom, to pan sideways, or to go on with a pan. */
 export function shareWheelWithCanvas(host: HTMLElement, signal: AbortSignal): void {
+  let scrolledAt = Number.NEGATIVE_INFINITY;
+  // Fingers that scroll through history stray sideways now and then.
+  const beginsSideways = ({ timeStamp, shiftKey, deltaX, deltaY }: WheelEvent) =>
+    shiftKey || (Math.abs(deltaX) > 2 * Math.abs(deltaY) && timeStamp - scrolledAt > GESTURE_GAP_MS);
+
   const divert = (event: WheelEvent) => {
-    if (!event.ctrlKey && !continuesPan(event)) return;
+    if (!event.ctrlKey && !continuesPan(event) && !beginsSideways(event)) {
+      scrolledAt = event.timeStamp;
+      return;
+    }
     event.preventDefault();
     event.stopPropagation();
     host.parentElement?.dispatchEvent(new WheelEvent("wheel", event));
