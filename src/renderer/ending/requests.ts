@@ -1,6 +1,7 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Project } from "../../protocol/workspace.ts";
 import { call } from "../connection/connection.ts";
+import { isPhone } from "../phone/screen.ts";
 import type { Report } from "../ui/Message.tsx";
 import { showToast } from "../ui/toasts.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
@@ -51,7 +52,8 @@ export async function closeNode({ session, title }: Pick<CanvasNode, "session" |
   const outcome = await runEnding({
     subject: { kind: "session", name: title, hasNode: true },
     sessions: [session],
-    ask: "unless-idle",
+    // A finger slips, and on a phone the cross can pass for a way back to the list.
+    ask: isPhone() ? "always" : "unless-idle",
     carryOut: async (choice) =>
       reportOn("end", `“${title}”`, await call("session.end", { session, ...choice })),
   });

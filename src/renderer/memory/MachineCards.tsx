@@ -26,9 +26,7 @@ function MachineCard({ machine, reply, sweeping }: Measurement) {
       <p className="on-machine machine-card-name">
         {!isRemote(machine) && <Monitor />}
         <LinkMark machine={machine} iconOnly />
-        <span className="truncate" title={name}>
-          {name}
-        </span>
+        {name}
       </p>
       {reply?.ok && <Totals sweep={reply} />}
       {reply?.ok === false && (

@@ -41,7 +41,6 @@ export function MemoryPill({ machine }: { machine: string }) {
   const name = useMachineName(machine);
   const remote = isRemote(machine);
   const age = useClock((nowMs) => (remote && reading?.memory ? describeAge(reading.readAt, nowMs) : null));
-  const label = [remote && name, usage?.text ?? "Memory: no reading", age].filter(Boolean).join(", ");
 
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
@@ -54,7 +53,8 @@ export function MemoryPill({ machine }: { machine: string }) {
         ref={pill}
         className={`pill ${tone}`}
         data-level={usage?.level ?? "none"}
-        aria-label={label}
+        data-remote={remote}
+        aria-label={remote ? undefined : (usage?.text ?? "Memory: no reading")}
         title={reading?.reason ?? description}
       >
         <MemoryStick className="pill-icon" />

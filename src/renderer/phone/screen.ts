@@ -11,7 +11,8 @@ const onChangeOf = (target: EventTarget | null, type: string) => (listener: () =
 const followWidth = onChangeOf(PHONE, "change");
 const followKeyboard = onChangeOf(visualViewport, "resize");
 
-export const useIsPhone = (): boolean => useSyncExternalStore(followWidth, () => PHONE.matches);
+export const isPhone = (): boolean => PHONE.matches;
+export const useIsPhone = (): boolean => useSyncExternalStore(followWidth, isPhone);
 
 /** A phone lays its keyboard over the page, whose own height does not change. */
 export const useHeightAboveKeyboard = (): number =>
