@@ -151,6 +151,27 @@ describeWith(["tmux", "sshd"], "a kill over SSH", () => {
     expect(await one.far.sessionNames(REMOTE)).toEqual([node.session.name]);
   });
 
+  test("tells apart two aliases that only their proxy tells apart", async ({ box }) => {
+    const remotes = { one: await startSshd(box, { alias: "a" }), two: await startSshd(box, { alias: "b" }) };
+    box.write(
+      "proxy.cjs",
+      `const socket = require("net").connect({ one: ${remotes.one.port}, two: ${remotes.two.port} }[process.argv[2]], "127.0.0.1");
+      process.stdin.pipe(socket).pipe(process.stdout);`,
+    );
+    for (const [alias, { far, key, trust }] of Object.entries(remotes)) {
+      trust(remotes.one.wire.port);
+      addHost(box, alias, remotes.one.wire.port, key, `ProxyCommand node ${box.root}/proxy.cjs %n`);
+      await far.orphan("nt-a");
+    }
+    await supervise(box);
+    expect((await box.json("ls", "--host", "one")).sessions).toHaveLength(1);
+    expect((await box.json("kill", "nt-a", "--host", "two", "--yes")).ok).toBe(true);
+    expect([await remotes.one.far.sessionNames(), await remotes.two.far.sessionNames()]).toEqual([
+      ["nt-a"],
+      [],
+    ]);
+  });
+
   test("with an empty host, or one that looks like an option, is refused", async ({ box }) => {
     await box.orphan("nt-a");
     for (const host of ["", "-oProxyCommand=true", "a b"])

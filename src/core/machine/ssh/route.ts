@@ -13,13 +13,19 @@ export function sshArgv({ MOORAGE_SSH_CONFIG }: NodeJS.ProcessEnv): string[] {
   return MOORAGE_SSH_CONFIG ? ["ssh", "-F", resolve(MOORAGE_SSH_CONFIG)] : ["ssh"];
 }
 
+const hostAsTyped = (destination: string) =>
+  destination.replace(/^ssh:\/\/(.*?)(:\d+)?\/?$/, "$1").replace(/.*@/, "");
+
 export function parseRoute(destination: string, config: string): Route {
   const option = (name: string) => new RegExp(`^${name} (.+)$`, "m").exec(config)?.[1];
   const [user, host, port] = [option("user"), option("hostname")?.toLowerCase(), option("port")];
   if (!user || !host || !port) throw new Error(`ssh did not say where ${destination} leads.`);
   const label =
     port === "22" ? `${user}@${host}` : `${user}@${host.includes(":") ? `[${host}]` : host}:${port}`;
-  const [jump, command] = [option("proxyjump"), option("proxycommand")];
+  // ssh leaves `%n` unexpanded here, and it may be all that tells two machines apart.
+  const [jump, command] = ["proxyjump", "proxycommand"].map((name) =>
+    option(name)?.replace(/%[%n]/g, (token) => (token === "%n" ? hostAsTyped(destination) : token)),
+  );
   // A proxy's command line may hold a token.
   const proxy =
     jump && jump.length <= LONGEST_SHOWN_PROXY
