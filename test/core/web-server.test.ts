@@ -15,9 +15,9 @@ async function served(box) {
   const { link } = await box.serve();
   const { origin, port } = new URL(link);
   const [cookie] = (await request(link)).headers["set-cookie"][0].split(";");
-  const upgrade = (headers) =>
+  const upgrade = (headers, options = {}) =>
     new Promise<WebSocket | string>((resolve) => {
-      const socket = new WebSocket(`ws://127.0.0.1:${port}/socket`, { headers });
+      const socket = new WebSocket(`ws://127.0.0.1:${port}/socket`, { headers, ...options });
       socket.on("open", () => resolve(socket)).on("error", (error) => resolve(error.message));
     });
   return { link, origin, port, cookie, upgrade };
@@ -31,7 +31,7 @@ test("pages need the secret, and our own Host", async ({ box }) => {
   expect((await request(origin)).statusCode).toBe(401);
   expect((await request(`${origin}/?secret=wrong`)).statusCode).toBe(401);
   expect((await request(link, { host: `rebound.example:${port}` })).statusCode).toBe(403);
-  expect((await request(`${origin}/%2e%2e/main/cli.js`, { cookie })).statusCode).toBe(404);
+  expect((await request(`${origin}/%2e%2e/main/cli.cjs`, { cookie })).statusCode).toBe(404);
   expect((await box.json("serve", "--port", port)).reason).toContain("in use");
 });
 
@@ -47,6 +47,32 @@ test("the socket needs the secret, our Host and our Origin", async ({ box }) => 
     expect(await upgrade(headers)).toContain("403");
   }
   expect(await upgrade({ cookie, origin })).toBeInstanceOf(WebSocket);
+});
+
+test("a range that makes no sense does not stop the server", async ({ box }) => {
+  const { origin, cookie } = await served(box);
+  expect((await request(origin, { cookie, range: "bytes=5-2" })).statusCode).toBe(200);
+});
+
+test("two servers that are forwarded from one port keep their cookies apart", async ({ box }) => {
+  const cookieName = async (port: string) => {
+    const { child, link } = await box.serve("--port", port);
+    const [name] = (await request(link)).headers["set-cookie"][0].split("=");
+    child.kill();
+    await once(child, "exit");
+    return { name, port: new URL(link).port };
+  };
+  const first = await cookieName("0");
+  await box.json("serve", "--rotate");
+  expect((await cookieName(first.port)).name).not.toBe(first.name);
+});
+
+test("a page that falls silent is dropped, and one that is only idle is not", async ({ box }) => {
+  const { origin, cookie, upgrade } = await served(box);
+  const idle = await upgrade({ cookie, origin });
+  const silent = await upgrade({ cookie, origin }, { autoPong: false });
+  await until(() => silent.readyState === WebSocket.CLOSED, 40_000);
+  expect(idle.readyState).toBe(WebSocket.OPEN);
 });
 
 test.for([

@@ -9,7 +9,7 @@ import type { Channel } from "../../../protocol/channel.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { LinkSecret } from "../../store/link-secret.ts";
 import { codeOf } from "../../support/errors.ts";
-import { newId } from "../../support/ids.ts";
+import { fingerprint, newId } from "../../support/ids.ts";
 import { packageFile } from "../../support/package-files.ts";
 import { openChannel } from "./channels.ts";
 
@@ -26,6 +26,9 @@ const HEADERS = {
   "Cache-Control": "no-cache",
 };
 
+/** A phone that sleeps, or a tunnel that breaks, closes nothing: its page would own and watch sessions for good. */
+const PING = { everyMs: 3000, missesAllowed: 4 };
+
 const digest = (text: string) => createHash("sha256").update(text).digest();
 
 function socketChannel(socket: WebSocket): Channel {
@@ -33,9 +36,22 @@ function socketChannel(socket: WebSocket): Channel {
     send: (text) => socket.send(text),
     close: () => socket.close(),
   });
+  let misses = 0;
+  const pinging = setInterval(
+    () => (misses++ < PING.missesAllowed ? socket.ping() : socket.terminate()),
+    PING.everyMs,
+  );
+  const heard = () => {
+    misses = 0;
+  };
+  socket.on("pong", heard).on("message", heard);
   socket.on("message", (data) => incoming.message(String(data)));
   // A close follows every error.
-  socket.on("error", () => {}).on("close", incoming.close);
+  socket.on("error", () => {});
+  socket.on("close", () => {
+    clearInterval(pinging);
+    incoming.close();
+  });
   return channel;
 }
 
@@ -56,11 +72,12 @@ export async function serveBrowser(
     if (secret !== before) for (const socket of sockets.clients) socket.terminate();
   }
   const isSecret = (text: string | null | undefined) => timingSafeEqual(digest(text ?? ""), digest(secret));
-  const files = sirv(packageFile("out/renderer"), { etag: true });
+  // `dev` looks a file up at each request. Otherwise one that an upgrade has removed would crash the supervisor.
+  const files = sirv(packageFile("out/renderer"), { etag: true, dev: true });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
 
-  // Browsers share cookies between the ports of a host.
-  const cookieName = () => `moorage-${(server.address() as AddressInfo).port}`;
+  // Browsers share cookies between the ports of a host, and `ssh -L` may bring several servers there.
+  const cookieName = () => `moorage-${fingerprint(secret, 8)}`;
   const hasCookie = ({ headers }: IncomingMessage) =>
     isSecret(new RegExp(`(?:^|; )${cookieName()}=(\\w+)`).exec(headers.cookie ?? "")?.[1]);
   // Beyond loopback the machine may go by any name, and the secret alone keeps others out.
@@ -70,6 +87,8 @@ export async function serveBrowser(
 
   const server = createServer((request, response) => {
     refreshSecret();
+    // sirv throws on a range that makes no sense, and no page needs one.
+    delete request.headers.range;
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     const deny = (status: number, sentence: string) =>
       response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
