@@ -57,9 +57,11 @@ async function relayTerminal(
     output: (data) => stdout.write(data, () => viewer.acknowledge(data.length)),
     closed: () => {},
   });
+  // Setting a size makes it manual for good, which would break the program that another's session belongs to.
+  const resize = session.stamp !== null;
   const pty = await tmux.attach(
     session,
-    { ...viewer.size, resize: true },
+    { ...viewer.size, resize },
     {
       data: (data) => viewer.output(data),
       exit: () => ended.announce("closed"),
@@ -69,7 +71,7 @@ async function relayTerminal(
 
   const onResize = () => {
     viewer.resize(sizeNow());
-    tmux.resize(session, viewer.size).catch(() => {});
+    if (resize) tmux.resize(session, viewer.size).catch(() => {});
   };
   const onKeys = (data: string) => (data === DETACH_KEY ? ended.announce("detached") : viewer.write(data));
   const detach = () => ended.announce("detached");

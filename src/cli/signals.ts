@@ -6,7 +6,13 @@ export async function runUntilSignalled(gateway: Gateway, alsoStop = () => {}): 
     alsoStop();
     gateway.stop();
   };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  // Node undoes nohup's ignoring of hangups, so only the redirected output shows that it was used.
+  const isOnTerminal = process.stdout.isTTY || process.stderr.isTTY;
+  if (!isOnTerminal) outliveTerminal();
+  // Unlike a command, it has work left when the reader of its output has gone.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners("error").on("error", () => {});
+  for (const signal of ["SIGINT", "SIGTERM", ...(isOnTerminal ? ["SIGHUP"] : [])]) {
     process.once(signal, () => {
       stop();
       process.exit(0);

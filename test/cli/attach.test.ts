@@ -34,6 +34,17 @@ describeWith(["tmux", "sshd"], "attach", () => {
     });
   }
 
+  test("leaves the sizing of another program's session to tmux", async ({ box }) => {
+    await box.orphan("nt-theirs");
+    const terminal = onTerminal(box, ["attach", "nt-theirs"], { cols: 101, rows: 33 });
+    await expect.poll(() => box.format("nt-theirs", "#{window_width}")).toBe("101");
+    terminal.pty.resize(90, 20);
+    await expect.poll(() => box.format("nt-theirs", "#{window_width}")).toBe("90");
+    terminal.pty.write("\x1d");
+    await terminal.exited;
+    expect((await box.tmux("node-terminal", "show-options", "-w", "-t", "=nt-theirs:")).stdout).toBe("");
+  });
+
   test("needs a terminal and a running session, and returns when that ends", async ({ box }) => {
     const { name } = await box.json("new");
     expect((await box.json("attach", name)).reason).toContain("needs a terminal");

@@ -9,6 +9,7 @@ import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { isRunning, MB, MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
 import { idleAgent, installStandIns } from "../support/stand-ins.ts";
+import { onTerminal } from "../support/terminal.ts";
 
 const logOf = (box: Sandbox) =>
   readFileSync(join(box.profile, "logs/supervisor.log"), "utf8")
@@ -50,6 +51,22 @@ describeWith(["tmux"], "the daemon", () => {
     expect(await once(child, "exit")).toEqual([0, null]);
     expect(await box.sessionNames()).toEqual([name]);
     expect(logOf(box).at(-1)).toMatchObject({ level: "info", msg: "stopped", pid: child.pid });
+  });
+
+  test("outlives a hangup and its reader when it is not on a terminal, as under nohup", async ({ box }) => {
+    const { name } = await box.json("new");
+    const child = box.spawn(process.execPath, [MOORAGE, "daemon"]);
+    child.stdout.destroy();
+    await expect.poll(async () => (await ownerOf(box, name))?.pid).toBe(child.pid);
+    child.kill("SIGHUP");
+    expect((await ownerOf(box, name))?.pid).toBe(child.pid);
+  });
+
+  test("stops with the terminal that it runs in", async ({ box }) => {
+    const terminal = onTerminal(box, ["daemon"]);
+    await until(() => terminal.output.includes("ready"));
+    terminal.pty.kill("SIGHUP");
+    expect([await terminal.exited, logOf(box).at(-1).msg]).toEqual([0, "stopped"]);
   });
 
   for (const ending of ["SIGTERM", "SIGKILL"] as const) {
@@ -170,6 +187,12 @@ test("daemon install writes a service that spares tmux and starts it, and uninst
     started: false,
     warnings: [expect.stringContaining("no bus")],
   });
+});
+
+test("a service looks for other apps' sessions where the shell does", ({ box }) => {
+  expect(describeService({ ...box.env, XDG_CONFIG_HOME: "/config" }, "linux").text).toContain(
+    'Environment="XDG_CONFIG_HOME=/config"',
+  );
 });
 
 test("a service file keeps an awkward path as text", ({ box }) => {

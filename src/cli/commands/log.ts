@@ -17,7 +17,7 @@ export function log(program: Command): void {
       const reply = await withSupervisor("read", async (call) =>
         call("log.list", {
           limit: options.limit,
-          machine: options.host ? await findMachine(call, options) : undefined,
+          machine: options.host === undefined ? undefined : await findMachine(call, options),
         }),
       );
       await respond(command, reply, () =>

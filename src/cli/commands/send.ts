@@ -22,6 +22,7 @@ export function send(program: Command): void {
     .description("paste a text into a session's agent, and press Enter")
     .argument("[text...]", 'what to send; with none, or with "-", standard input')
     .option("--force", "even with no agent in front, or at a permission prompt")
+    .showHelpAfterError('Put "--" before a text that begins with "-". Run "moorage send --help" for usage.')
     .action(async (name: string, words: string[], options: Target & { force?: boolean }, command) => {
       const given = words.join(" ");
       const isPiped = given === "-" || (words.length === 0 && !process.stdin.isTTY);
