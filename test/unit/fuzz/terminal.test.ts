@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { occurrences } from "../../../src/core/terminals/find.ts";
 import { classifyInput } from "../../../src/core/terminals/input.ts";
+import { pasteOf } from "../../../src/protocol/message-text.ts";
 import { quotePath } from "../../../src/renderer/terminal/quote-path.ts";
 import { test } from "../../support/fixture.ts";
-import { anyText, runs } from "./fuzz.ts";
+import { anyText, damaged, runs } from "./fuzz.ts";
 
 const AUTOMATIC = ["\x1b[<0;5;7M", "\x1b[I", "\x1b[?1;2c", "\x1b[12;40R", "\x1b]11;rgb:0/0/0\x07"];
 
@@ -20,6 +21,17 @@ test("a key counts as typed among any automatic replies, which alone do not", ()
       expect(classifyInput(before + typed + after).typed).toBe(true);
     }),
     runs(1000),
+  );
+});
+
+test("a text to send keeps its words, and holds no key that could end the paste", () => {
+  fc.assert(
+    fc.property(damaged("one\r\n\x1b[201~two\x03\x9b\r\n"), (text) => {
+      const paste = pasteOf(text);
+      expect(paste).not.toMatch(/[^\P{Cc}\n\t]|\n$/u);
+      expect(paste.match(/\w/g)).toEqual(text.match(/\w/g));
+    }),
+    runs(500),
   );
 });
 
