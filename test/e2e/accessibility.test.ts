@@ -83,7 +83,10 @@ describeIn("chromium", "accessibility", () => {
     await expectAccessible("text search", page.getByText("Found in 3 sessions."));
     await page.getByRole("combobox").fill("nowhere");
     await page.keyboard.press("Enter");
-    await expectAccessible("fruitless search", page.getByText("Found in 0 sessions."));
+    await expectAccessible(
+      "fruitless search",
+      page.getByText("Found in 0 sessions. Not searched: 1 session with no node."),
+    );
     await page.keyboard.press("Escape");
 
     await pill(page).click();

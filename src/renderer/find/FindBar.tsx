@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronUp, X } from "lucide-react";
+import { ChevronDown, ChevronUp } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { LIMITS } from "../../protocol/limits.ts";
 import { IconButton } from "../ui/IconButton.tsx";
@@ -46,7 +46,9 @@ export function FindBar({ nodeId }: { nodeId: string }) {
       </span>
       <IconButton icon={ChevronUp} label="Older match" disabled={count === 0} onClick={() => step(1)} />
       <IconButton icon={ChevronDown} label="Newer match" disabled={count === 0} onClick={() => step(-1)} />
-      <IconButton icon={X} label="Close find" onClick={close} />
+      <button type="button" className="button small" onClick={close}>
+        Done
+      </button>
     </search>
   );
 }

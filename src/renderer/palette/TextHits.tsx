@@ -19,7 +19,8 @@ function goToHit({ id: nodeId, projectId, state }: CanvasNode, text: string): vo
 export function TextHits({ text, onChoose }: { text: string; onChoose(action: () => unknown): void }) {
   const { reply } = useRead(useCallback(() => call("nodes.search", { text }), [text]));
   const { nodes, projects } = useWorkspace();
-  const byNode = useStatuses((statuses) => statuses.byNode);
+  const { all, byNode } = useStatuses();
+  const withoutNode = all.filter(({ nodeId }) => nodeId === null).length;
   const hits = reply?.ok ? reply.hits : [];
   return (
     <>
@@ -28,6 +29,7 @@ export function TextHits({ text, onChoose }: { text: string; onChoose(action: ()
       ) : (
         <p className="list-remark" role="status">
           {reply ? `Found in ${plural(hits.length, "session")}.` : "Searching…"}
+          {withoutNode > 0 && ` Not searched: ${plural(withoutNode, "session")} with no node.`}
         </p>
       )}
       {reply?.ok && reply.warnings.length > 0 && (
