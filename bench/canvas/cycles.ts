@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { figure, target } from "../measure.ts";
 import { type Desk, probe } from "./desk.ts";
-import { collectGarbage, descriptorsOf, isPty, tmuxServerOf } from "./processes.ts";
+import { heapsOf } from "./heaps.ts";
+import { descriptorsOf, isPty, tmuxServerOf } from "./processes.ts";
 
 const CYCLES = 1000;
-/** Until then, the heaps grow by the code that is being compiled. */
-const WARM_UP = 200;
-/** Two readings of a heap are never equal. One terminal that stayed behind would be a hundred times this. */
+const WARM_UP = 100;
+/** Two readings of a heap are never equal. */
 const HEAP_NOISE_BYTES_A_CYCLE = 1024;
 
 export async function attachCycles(desk: Desk): Promise<void> {
@@ -17,9 +17,13 @@ export async function attachCycles(desk: Desk): Promise<void> {
   async function heldAfter(cycles: number) {
     await probe(app, "cycle", cycles);
     await delay(3000);
-    const heaps = await collectGarbage(app);
-    const descriptors = holders.flatMap(descriptorsOf);
-    return { ...heaps, descriptors: descriptors.length, ptys: descriptors.filter(isPty).length };
+    // Chromium opens a database of its own there, minutes after it has started.
+    const descriptors = holders.flatMap(descriptorsOf).filter((file) => !file.includes("/SharedStorage"));
+    return {
+      descriptors: descriptors.length,
+      ptys: descriptors.filter(isPty).length,
+      ...(await heapsOf(app, profile)),
+    };
   }
   const before = await heldAfter(WARM_UP);
   const after = await heldAfter(CYCLES);
@@ -27,8 +31,8 @@ export async function attachCycles(desk: Desk): Promise<void> {
   for (const name of ["ptys", "descriptors"] as const)
     target(`${name} gained in ${CYCLES} cycles of attach and detach`, after[name] - before[name], 0, "");
   for (const name of ["supervisor", "window"] as const) {
-    figure(`heap of the ${name} before them`, before[name] / 1024, "kB");
-    const gained = (after[name] - before[name]) / CYCLES;
-    target(`heap that the ${name} gained, for each cycle`, gained, HEAP_NOISE_BYTES_A_CYCLE, "B");
+    const gained = (part: "code" | "data") => (after[name][part] - before[name][part]) / CYCLES;
+    figure(`compiled code that the ${name}'s heap gained, for each cycle`, gained("code"), "B");
+    target(`all else that the ${name}'s heap gained`, gained("data"), HEAP_NOISE_BYTES_A_CYCLE, "B");
   }
 }

@@ -42,16 +42,3 @@ export const descriptorsOf = (pid: number): string[] =>
 
 export const isPty = (descriptor: string): boolean =>
   basename(descriptor) === "ptmx" || descriptor.startsWith("/dev/pts/");
-
-/** The bytes that each JavaScript heap holds after a collection. */
-export async function collectGarbage({ electron, page }: App) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("HeapProfiler.collectGarbage");
-  const { usedSize: window } = await session.send("Runtime.getHeapUsage");
-  await session.detach();
-  const supervisor = await electron.evaluate(() => {
-    globalThis.gc();
-    return process.memoryUsage().heapUsed;
-  });
-  return { window, supervisor };
-}
