@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { openChannelOn } from "../../src/core/machine/ssh/channels.ts";
 import { query, supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { onPath } from "../support/on-path.ts";
@@ -108,6 +109,47 @@ describeWith(["tmux", "sshd"], "a link", () => {
     expect(await far.sessionNames(REMOTE)).toHaveLength(2);
   });
 
+  test("that drops right after every login backs off", async ({ box }) => {
+    const remote = await startSshd(box);
+    await box.json("new", "--host", "far");
+    remote.far.program("cat", "exit 1");
+    const window = await supervise(box);
+    await until(() => window.link(remote.machine) === "reconnecting" || remote.logins() > 10);
+    expect(remote.logins()).toBeLessThan(10);
+  });
+
+  test("gives up on a terminal whose login never ends", { timeout: 90_000 }, async ({ box }) => {
+    const remote = await startSshd(box);
+    const window = await supervise(box);
+    const node = await newRemoteNode(window, remote);
+    remote.far.write("home/.bashrc", "[ ! -t 0 ] || { echo $$ >~/waiting; read -r answer; }\n");
+    await expect(window.view(node.id)).rejects.toThrow("did not open a terminal within");
+    const shell = await remote.far.pidFrom("waiting");
+    await until(() => !isRunning(shell));
+  });
+
+  test("opens a terminal whose first bytes were flushed away", async ({ box }) => {
+    const remote = await startSshd(box);
+    const window = await supervise(box);
+    const node = await newRemoteNode(window, remote);
+    remote.far.write(
+      "far-login",
+      `#!/bin/sh\ncd; [ ! -t 0 ] || SSH_ORIGINAL_COMMAND=$(printf %s "$SSH_ORIGINAL_COMMAND" | sed 's/ printf .045s / : /')\nexec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n`,
+    );
+    const view = await window.view(node.id);
+    view.write("echo typed-$((20+3))\r");
+    await expect.poll(() => view.output).toContain("typed-23");
+  });
+
+  test("takes back the channels of terminals that could not be spawned", async ({ box }) => {
+    const remote = await startSshd(box);
+    const { link } = (await (await superviseHere(box)).core.machines.find("far")).machine;
+    const spawn = () => Promise.reject(new Error("no pty"));
+    for (let count = 0; count < 20; count++)
+      await expect(openChannelOn(link, "terminal", spawn)).rejects.toThrow("no pty");
+    expect(remote.logins()).toBe(1);
+  });
+
   test("is tried at once when the laptop wakes", async ({ box }) => {
     const remote = await startSshd(box);
     const { wire, machine } = remote;
@@ -194,5 +236,21 @@ describeWith(["tmux", "sshd"], "a link", () => {
     expect(await window.call("nodes.wake", { nodeIds: nodes.map(({ id }) => id) })).toMatchObject({
       woken: 2,
     });
+  });
+});
+
+describeWith(["tmux", "sshd"], "a supervisor with no descriptor left", () => {
+  test("fails the calls that need a new channel, and lives on", async ({ box, skip }) => {
+    if (!onPath("prlimit")) skip();
+    const { machine } = await startSshd(box);
+    const window = await supervise(box);
+    await window.call("machine.find", { destination: "far" });
+    await window.sweep(machine);
+    const allow = (count: number) => box.run("prlimit", [`--pid=${window.child.pid}`, `--nofile=${count}:`]);
+    await allow(3);
+    const readings = await Promise.all([1, 2, 3].map(() => window.call("memory.read", { machine })));
+    expect(readings).toContainEqual(expect.objectContaining({ reason: expect.stringContaining("EMFILE") }));
+    await allow(1024);
+    expect((await window.call("memory.read", { machine })).reason).toBe(null);
   });
 });

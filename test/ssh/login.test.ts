@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -96,6 +97,28 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
     expect([remote.logins(), existsSync(join(box.root, "known_hosts"))]).toEqual([0, false]);
   });
 
+  test("that are refused after a drop are not asked again by what was waiting", async ({ box }) => {
+    const remote = await startSshd(box, { passphrase });
+    const window = await supervise(box);
+    const asked = answer(window, passphrase, null, passphrase);
+    const node = await newRemoteNode(window, remote);
+    const view = await window.view(node.id);
+    remote.wire.cut();
+    await until(() => view.closed || asked.length > 2);
+    expect([asked.length, window.link(remote.machine)]).toEqual([2, "failed"]);
+    await window.call("machine.connect", { machine: remote.machine });
+    await until(() => window.node(node.id).state === "live");
+  });
+
+  test("that are refused for a further master are not asked again for each terminal", async ({ box }) => {
+    const remote = await startSshd(box, { passphrase });
+    const window = await supervise(box);
+    const asked = answer(window, passphrase);
+    const node = await newRemoteNode(window, remote);
+    const views = await Promise.allSettled(Array.from({ length: 9 }, () => window.view(node.id)));
+    expect([asked.length, views.filter(({ status }) => status === "fulfilled").length]).toEqual([2, 5]);
+  });
+
   test("fail clearly where nobody can answer", async ({ box }) => {
     await startSshd(box, { passphrase });
     const failure = {
@@ -105,6 +128,20 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
     expect(await box.json("ls", "--host", "far")).toEqual(failure);
     await box.serve();
     expect(await box.json("ls", "--host", "far")).toEqual(failure);
+  });
+
+  test("that came before any window are asked once one opens", async ({ box }) => {
+    const remote = await startSshd(box, { passphrase });
+    const first = await supervise(box);
+    answer(first, passphrase);
+    await newRemoteNode(first, remote);
+    first.child.kill();
+    await once(first.child, "exit");
+
+    const window = await supervise(box);
+    await until(() => window.link(remote.machine) === "failed");
+    answer(window, passphrase);
+    await expect.poll(() => window.link(remote.machine)).toBe("up");
   });
 
   test("are asked on a command's own terminal, which does not show the answer", async ({ box }) => {
@@ -151,6 +188,12 @@ describeWith(["tmux", "sshd"], "the user's SSH config", () => {
     expect(node.session.machine).toBe(`${remote.machine} via gate`);
     expect((await window.view(node.id)).closed).toBe(null);
     expect([gate.logins(), remote.logins()]).toEqual([1, 1]);
+  });
+
+  test("does not hide why a login was refused, however quiet it is", async ({ box }) => {
+    const remote = await startSshd(box);
+    addHost(box, "quiet", remote.wire.port, join(box.root, "no-such-key"), "LogLevel QUIET");
+    expect((await box.json("ls", "--host", "quiet")).reason).toContain("Permission denied");
   });
 
   test("offers its aliases, those of included files too, and no pattern", async ({ box }) => {

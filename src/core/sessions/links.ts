@@ -24,18 +24,31 @@ export function machineStatuses(core: Core): MachineStatus[] {
   });
 }
 
-/** Keeps up the link to every machine where something of ours may need the user, or the reaper. */
+/** The machines where something of ours may need the user, or the reaper. */
+function neededMachines(core: Core): Machine[] {
+  const { layout, machines } = core;
+  const inUse = new Set([
+    ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
+    ...layout.nodes().flatMap(({ sleep, session }) => (sleep ? [] : session.machine)),
+  ]);
+  return machines
+    .all()
+    .map(({ machine }) => machine)
+    .filter((machine) => inUse.has(machine.id) || reaperEntries(core, machine).length > 0);
+}
+
 export function keepLinks(core: Core): void {
-  const { layout, machines, settings } = core;
   const update = () => {
-    const needed = new Set([
-      ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
-      ...layout.nodes().flatMap(({ sleep, session }) => (sleep ? [] : session.machine)),
-    ]);
-    for (const { machine } of machines.all())
-      machine.link?.keep(needed.has(machine.id) || reaperEntries(core, machine).length > 0);
+    const needed = neededMachines(core);
+    for (const { machine } of core.machines.all()) machine.link?.keep(needed.includes(machine));
   };
-  layout.changed.listen(update);
-  settings.changed.listen(update);
+  core.layout.changed.listen(update);
+  core.settings.changed.listen(update);
   update();
+}
+
+/** A supervisor connects as it starts, which is before any window can take ssh's questions. */
+export function connectUnasked(core: Core): void {
+  for (const { label, link } of neededMachines(core))
+    if (link?.state === "failed" && core.questions.unasked.has(label)) link.connect().catch(() => {});
 }

@@ -9,6 +9,8 @@ export class Questions {
   readonly changed = new Announcer();
   /** Whether any client has offered to answer. */
   canBeAnswered: () => boolean = () => false;
+  /** The labels of the machines whose login failed because nobody could be asked. */
+  readonly unasked = new Set<string>();
   readonly #pending = new Map<string, Pending>();
 
   all(): Question[] {
@@ -18,6 +20,7 @@ export class Questions {
   ask(asked: Omit<Question, "id">, signal: AbortSignal): Promise<string> {
     const { machine, kind, prompt } = asked;
     if (kind !== "notice" && !this.canBeAnswered()) {
+      this.unasked.add(machine);
       const words = prompt.replace(/\s+/g, " ");
       return Promise.reject(
         new Error(
@@ -25,6 +28,7 @@ export class Questions {
         ),
       );
     }
+    this.unasked.delete(machine);
     return new Promise((resolve, reject) => {
       const id = newId();
       const settle = (answer: string | null) => {

@@ -6,6 +6,7 @@ import type { InputOf } from "../../protocol/operations.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Claimant } from "../policy/owners.ts";
 import type { Present } from "../sessions/claimants.ts";
+import { connectUnasked } from "../sessions/links.ts";
 import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 import { describeIssues, dispatch } from "./dispatcher.ts";
@@ -16,6 +17,7 @@ import { refuse } from "./transports/channels.ts";
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
 export class Connection implements Caller {
   readonly cause = { by: "you", reason: "It was asked for." };
+  #isWindow = false;
   #visible = true;
   #activeProjectId: string | null = null;
   #pid = process.pid;
@@ -91,6 +93,7 @@ export class Connection implements Caller {
     }
     if (this.#phase === "greeted") return;
     this.#phase = "greeted";
+    this.#isWindow = kind === "window";
     if (kind === "daemon") this.#heardAt = this.#core.clock.now();
     if (kind === "command") this.cause.by = "the command line";
     else this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
@@ -119,6 +122,7 @@ export class Connection implements Caller {
     }
     if (message.type === "subscribe") {
       this.#publisher.subscribe(message.topic, this.#push);
+      if (message.topic === "questions" && this.#isWindow) connectUnasked(this.#core);
       return;
     }
 

@@ -1,25 +1,42 @@
+import { formatDuration } from "../../../protocol/format.ts";
 import type { SshLink } from "./link.ts";
 import type { ChannelKind, Master } from "./master.ts";
 
 const VERDICT_MS = 2000;
+/** A login shell may take this long to start. */
+export const OPEN_TIMEOUT_MS = 30_000;
 
 /** A channel that has reached the other machine, or the cause if it closed before. */
-type Opening<Channel> = { channel: Channel } | { cause: string };
+export type Opening<Channel> = { channel: Channel } | { cause: string };
 
-/**
- * Opens a channel, and gives it back to its master's budget when `release` is called. An sshd that allows
- * fewer channels than the default shows that only by refusing one.
- */
+/** `release` gives the channel back to its master's budget. `overdue` asks for it to be closed. */
+export type Slot = { master: Master; release(): void; overdue: AbortSignal };
+
+/** An sshd that allows fewer channels than the default shows that only by refusing one. */
 export async function openChannelOn<Channel>(
   link: SshLink,
   kind: ChannelKind,
-  open: (master: Master, release: () => void) => Promise<Opening<Channel>>,
+  open: (slot: Slot) => Promise<Opening<Channel>>,
 ): Promise<Channel> {
   for (;;) {
     const channel = { kind };
     const master = await link.takeChannel(channel);
     const others = master.channels.size - 1;
-    const opening = await open(master, () => master.channels.delete(channel));
+    const release = () => master.channels.delete(channel);
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), OPEN_TIMEOUT_MS);
+    const opening = await open({ master, release, overdue: deadline.signal })
+      .catch((error) => {
+        release();
+        throw error;
+      })
+      .finally(() => clearTimeout(timer));
+
+    if (deadline.signal.aborted) {
+      throw new Error(
+        `${link.destination} did not open a ${kind} within ${formatDuration(OPEN_TIMEOUT_MS)}. Its login shell may be waiting for input.`,
+      );
+    }
     if ("channel" in opening) return opening.channel;
     if (await wentWithMaster(master)) {
       if (link.state !== "blip") throw new Error(link.reason ?? opening.cause);

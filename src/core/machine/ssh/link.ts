@@ -1,4 +1,3 @@
-import PQueue from "p-queue";
 import type { LinkState } from "../../../protocol/machines.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
@@ -21,6 +20,10 @@ const GRACE_SECONDS = 8;
 const IDLE_SECONDS = 240;
 const LONGEST_BACKOFF_SECONDS = 60;
 const SLEPT_MS = 10_000;
+/** A master that drops this soon after its login is replaced at once only so many times in a row. */
+const EARLY_DROP = { withinMs: 1000, tolerated: 2 };
+/** So long after a refusal, a call is taken for one that was waiting or reacts to it, and not for a new wish. */
+const REFUSAL_HOLDS_MS = 3000;
 
 /**
  * The masters to one machine, and whether it can be reached. Time is counted in beats of a second, so a
@@ -31,11 +34,13 @@ export class SshLink implements Link {
   state: LinkState = "off";
   reason: string | null;
   readonly #options: LinkOptions;
-  readonly #oneLoginAtATime = new PQueue({ concurrency: 1 });
   /** The first carries everything but the terminals that do not fit on it. */
   #masters: Master[] = [];
-  #loggingIn: Master | null = null;
+  readonly #loggingIn = new Set<Master>();
+  /** The login of the first master and that of a further one. All who wait share it, and its failure. */
   #attempt: Promise<void> | null = null;
+  #adding: Promise<void> | null = null;
+  #refusal: { error: Refused; at: number } | null = null;
   #beat: NodeJS.Timeout | null = null;
   #beatAt = 0;
   #kept = false;
@@ -43,6 +48,8 @@ export class SshLink implements Link {
   #idleSeconds = 0;
   #lostSeconds = 0;
   #failures = 0;
+  #loggedInAt = 0;
+  #earlyDrops = 0;
   #retryInSeconds = 0;
   /** Raised on closing, so that a login in hand is not taken up afterwards. */
   #era = 0;
@@ -64,6 +71,7 @@ export class SshLink implements Link {
 
   async connect(): Promise<void> {
     this.#onPurpose = false;
+    this.#refusal = null;
     await this.main();
   }
 
@@ -77,7 +85,10 @@ export class SshLink implements Link {
     this.#idleSeconds = 0;
     while (this.state === "blip" && !this.#masters[0]) await this.changed.next();
     if (this.#onPurpose) throw new Error(this.reason ?? "");
-    if (this.state !== "up" && this.state !== "blip") await this.#connect();
+    if (this.state !== "up" && this.state !== "blip") {
+      this.#throwIfJustRefused();
+      await this.#connect();
+    }
     const [master] = this.#masters;
     if (!master) throw new Error(this.reason ?? "The connection was lost.");
     return master;
@@ -85,30 +96,33 @@ export class SshLink implements Link {
 
   /** Finds room for a channel, on a further master if need be. Terminals leave the first room for the shells. */
   async takeChannel(channel: { kind: ChannelKind }): Promise<Master> {
-    await this.main();
     const hasRoom = ({ channels, capacity }: Master, index: number) => {
       const terminals = [...channels].filter(({ kind }) => kind === "terminal").length;
       const isKeptForShells =
         index === 0 && channel.kind === "terminal" && terminals + SHELL_CHANNELS >= capacity;
       return channels.size < capacity && !isKeptForShells;
     };
-    const take = () => {
+    for (;;) {
+      await this.main();
       const master = this.#masters.find(hasRoom);
       master?.channels.add(channel);
-      return master;
-    };
-    return (
-      take() ??
-      this.#oneLoginAtATime.add(async () => {
-        for (let master = take(); ; master = take()) {
-          if (master) return master;
-          if (!this.#masters[0]) throw new Error(this.reason ?? "The connection was lost.");
-          const added = await this.#logIn();
-          if (this.#masters[0]) this.#masters.push(added);
-          else added.close("The connection was lost.");
-        }
-      })
-    );
+      if (master) return master;
+      this.#throwIfJustRefused();
+      this.#adding ??= this.#addMaster().finally(() => {
+        this.#adding = null;
+      });
+      await this.#adding;
+    }
+  }
+
+  async #addMaster(): Promise<void> {
+    const added = await this.#logIn();
+    if (this.#masters[0]) this.#masters.push(added);
+    else added.close("The connection was lost.");
+  }
+
+  #throwIfJustRefused(): void {
+    if (this.#refusal && performance.now() - this.#refusal.at < REFUSAL_HOLDS_MS) throw this.#refusal.error;
   }
 
   #retry(): void {
@@ -124,6 +138,7 @@ export class SshLink implements Link {
       for (const old of this.#masters.splice(0, Number.POSITIVE_INFINITY, master))
         old.close("The connection hung.");
       this.#failures = 0;
+      this.#loggedInAt = performance.now();
       this.#show("up", null);
     };
     const attempt = this.#logIn()
@@ -151,22 +166,29 @@ export class SshLink implements Link {
       );
     if (era !== this.#era) throw new Error(this.reason ?? "");
     const master = new Master(this.#options);
-    this.#loggingIn = master;
+    this.#loggingIn.add(master);
     if (master.pid) spawned(master.pid);
-    await master.ready;
+    try {
+      await master.ready;
+    } catch (error) {
+      if (error instanceof Refused) this.#refusal = { error, at: performance.now() };
+      throw error;
+    } finally {
+      this.#loggingIn.delete(master);
+    }
     master.onClose((reason) => this.#lost(master, reason));
     return master;
   }
 
   #failed(error: unknown): void {
-    if (error instanceof Refused || !this.#kept) {
-      this.#close("failed", reasonOf(error));
-      return;
-    }
-    if (this.state === "blip") return; // With jitter, so that machines behind one gateway do not all knock at once.
-    this.#retryInSeconds =
-      Math.min(LONGEST_BACKOFF_SECONDS, 2 ** this.#failures++) * (0.75 + Math.random() / 2);
-    this.#show("reconnecting", reasonOf(error));
+    if (error instanceof Refused || !this.#kept) this.#close("failed", reasonOf(error));
+    else if (this.state !== "blip") this.#backOff(this.#failures++, reasonOf(error));
+  }
+
+  /** With jitter, so that machines behind one gateway do not all knock at once. */
+  #backOff(failures: number, reason: string): void {
+    this.#retryInSeconds = Math.min(LONGEST_BACKOFF_SECONDS, 2 ** failures) * (0.75 + Math.random() / 2);
+    this.#show("reconnecting", reason);
   }
 
   #lost(master: Master, reason: string): void {
@@ -175,6 +197,12 @@ export class SshLink implements Link {
     else {
       this.#lostSeconds = master.silentSeconds;
       for (const other of this.#masters.splice(0)) other.close(reason);
+      const isEarly = performance.now() - this.#loggedInAt < EARLY_DROP.withinMs;
+      this.#earlyDrops = isEarly ? this.#earlyDrops + 1 : 0;
+      if (this.#earlyDrops > EARLY_DROP.tolerated) {
+        this.#backOff(this.#earlyDrops - EARLY_DROP.tolerated, reason);
+        return;
+      }
       if (this.state === "up") this.#show("blip", null);
       this.#retry();
     }
@@ -221,7 +249,7 @@ export class SshLink implements Link {
     this.#attempt = null;
     clearInterval(this.#beat ?? undefined);
     this.#beat = null;
-    for (const master of [...this.#masters.splice(0), this.#loggingIn]) master?.close(reason);
+    for (const master of [...this.#masters.splice(0), ...this.#loggingIn]) master.close(reason);
     this.#show(state, reason);
   }
 

@@ -1,5 +1,4 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface as createLineReader } from "node:readline";
@@ -15,6 +14,7 @@ import { Askpass } from "./askpass.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import type { Route } from "./route.ts";
 import { sshArgv } from "./route.ts";
+import { spawnSsh } from "./spawn-ssh.ts";
 
 /** Trying again unasked will not help, and may get the user locked out. */
 export class Refused extends Error {}
@@ -70,15 +70,15 @@ export class Master {
 
     const askpass = new Askpass(folder, ask);
     const marker = newId();
-    const [program = "", ...args] = [
+    const argv = [
       ...this.#argv,
-      ...options("ControlMaster=yes", "ServerAliveInterval=15"),
+      // At a quieter level ssh would not say that it was refused.
+      ...options("ControlMaster=yes", "ServerAliveInterval=15", "LogLevel=INFO"),
       ...["-T", "--", route.destination, remoteCommand(marker, "exec cat")],
     ];
     // With no terminal of its own ssh asks through us, and before OpenSSH 8.4 only if DISPLAY is set.
     const env = { DISPLAY: ":", ...this.environment, ...askpass.environment };
-    this.#child = spawn(program, args, { env, cwd: "/", detached: true });
-    this.#child.stdin.on("error", () => {});
+    this.#child = spawnSsh(argv, { env, detached: true });
     this.#child.stdout.setEncoding("utf8").on(
       "data",
       afterMarker(marker, () => {

@@ -13,13 +13,22 @@ export function remoteCommand(marker: string, script: string): string {
   return `exec /bin/sh -c 'eval "$(printf "${escaped}")"'`;
 }
 
-/** Passes on only what follows the marker. The first call may be with an empty text. */
-export function afterMarker(marker: string, pass: (text: string) => void): (chunk: string) => void {
+/**
+ * Passes on only what follows the marker. The first call may be with an empty text. Where the marker can be
+ * lost, `orFrom` is how the program's own output begins.
+ */
+export function afterMarker(
+  marker: string,
+  pass: (text: string) => void,
+  orFrom?: string,
+): (chunk: string) => void {
   let before: string | null = "";
   return (chunk) => {
     if (before === null) return pass(chunk);
-    const [head = "", rest] = (before + chunk).split(marker, 2);
-    before = rest === undefined ? head.slice(-marker.length) : null;
-    if (rest !== undefined) pass(rest);
+    const text = before + chunk;
+    const markerAt = text.indexOf(marker);
+    const start = markerAt >= 0 ? markerAt + marker.length : orFrom ? text.indexOf(orFrom) : -1;
+    before = start < 0 ? text.slice(-marker.length) : null;
+    if (start >= 0) pass(text.slice(start));
   };
 }

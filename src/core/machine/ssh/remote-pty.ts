@@ -2,10 +2,14 @@ import { newId } from "../../support/ids.ts";
 import { quote } from "../../support/quote.ts";
 import { openLocalPty } from "../local-pty.ts";
 import type { Pty, PtyListener, TerminalSize } from "../machine.ts";
+import type { Opening, Slot } from "./channels.ts";
 import { openChannelOn, wentWithMaster } from "./channels.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
+
+/** tmux flushes its terminal as it starts, which on a busy machine takes the marker too. Then it sets modes. */
+const TMUX_BEGINS = "\x1b[?";
 
 /** A terminal on the other machine. It rides out a blip: keys are held, and it runs its command again. */
 export class RemotePty implements Pty {
@@ -54,9 +58,7 @@ export class RemotePty implements Pty {
   }
 
   async #connect(): Promise<void> {
-    const pty = await openChannelOn<Pty>(this.#link, "terminal", (master, release) =>
-      this.#spawn(master, release),
-    );
+    const pty = await openChannelOn<Pty>(this.#link, "terminal", (slot) => this.#spawn(slot));
     if (this.#ended) return void pty.kill();
     this.#pty = pty;
     this.pid = pty.pid;
@@ -64,16 +66,19 @@ export class RemotePty implements Pty {
     for (const data of this.#held.splice(0)) pty.write(data);
   }
 
-  #spawn(master: Master, release: () => void): Promise<{ channel: Pty } | { cause: string }> {
+  #spawn({ master, release, overdue }: Slot): Promise<Opening<Pty>> {
     return new Promise((resolve) => {
       const marker = newId();
       let hasOpened = false;
+      const take = (text: string) => {
+        // The marker alone is too early: that flush could still take the keys that were held.
+        if (!text) return;
+        hasOpened = true;
+        resolve({ channel: pty });
+        if (!this.#ended) this.#listener.data(text);
+      };
       const listener: PtyListener = {
-        data: afterMarker(marker, (text) => {
-          hasOpened = true;
-          resolve({ channel: pty });
-          if (text && !this.#ended) this.#listener.data(text);
-        }),
+        data: afterMarker(marker, take, TMUX_BEGINS),
         exit: (cleanly) => {
           stopListening();
           release();
@@ -84,6 +89,7 @@ export class RemotePty implements Pty {
       const argv = master.channelArgv("terminal", remoteCommand(marker, this.#script));
       const pty = openLocalPty(argv, this.#size, listener, master.environment);
       const stopListening = master.onClose(() => pty.kill());
+      overdue.addEventListener("abort", () => pty.kill());
     });
   }
 

@@ -1,5 +1,4 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { spawn } from "node:child_process";
 import { Announcer } from "../../support/announcer.ts";
 import { codeOf } from "../../support/errors.ts";
 import { newId } from "../../support/ids.ts";
@@ -7,6 +6,7 @@ import type { Answers, Sections } from "./fences.ts";
 import { endFence, fencedScript, parseFenced } from "./fences.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
+import { spawnSsh } from "./spawn-ssh.ts";
 
 const MAX_ANSWER_LENGTH = 256 * 1024 * 1024;
 
@@ -29,8 +29,7 @@ export class RemoteShell {
   constructor(master: Master) {
     const marker = newId();
     const command = remoteCommand(marker, "uname -s || echo; exec sh -s");
-    const [program = "", ...args] = master.channelArgv("shell", command);
-    this.#child = spawn(program, args, { env: master.environment, cwd: "/" });
+    this.#child = spawnSsh(master.channelArgv("shell", command), { env: master.environment });
     this.closed = new Promise((resolve) => {
       this.#close = resolve;
     });
@@ -41,7 +40,6 @@ export class RemoteShell {
       if (stream.length > MAX_ANSWER_LENGTH) this.close("Its answer was too long.");
       this.#received.announce();
     };
-    this.#child.stdin.on("error", () => {});
     this.#child.stdout.setEncoding("utf8").on(
       "data",
       afterMarker(marker, (chunk) => take(this.#stdout, chunk)),

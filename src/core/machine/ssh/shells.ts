@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { formatDuration } from "../../../protocol/format.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
-import { openChannelOn, wentWithMaster } from "./channels.ts";
+import { OPEN_TIMEOUT_MS, openChannelOn, wentWithMaster } from "./channels.ts";
 import type { Answers, Sections } from "./fences.ts";
 import type { Lane } from "./lanes.ts";
 import { LANES } from "./lanes.ts";
@@ -10,9 +10,6 @@ import type { Master } from "./master.ts";
 import { RemoteShell } from "./shell.ts";
 
 const queueOf = (lane: Lane) => new PQueue({ concurrency: LANES[lane] });
-
-/** A login shell may take this long to start. */
-const OPEN_TIMEOUT_MS = 30_000;
 
 type Open = { shell: RemoteShell; master: Master };
 
@@ -50,14 +47,18 @@ export class Shells {
     await this.#link.main();
     const work = async () => {
       const open = await this.#take();
+      const overdue = `${this.#label} did not answer within ${formatDuration(timeoutMs)}.`;
+      const timer = setTimeout(() => open.shell.close(overdue), timeoutMs);
       try {
-        const answers = await this.#within(open.shell, timeoutMs, open.shell.run(sections));
+        const answers = await this.#whileBusy(open.shell, open.shell.run(sections));
         this.#idle.push(open);
         return answers;
       } catch (error) {
         open.shell.close(reasonOf(error));
         await wentWithMaster(open.master);
         throw error;
+      } finally {
+        clearTimeout(timer);
       }
     };
     return this.#queues[lane].add(work);
@@ -69,13 +70,11 @@ export class Shells {
     this.#idle = this.#idle.filter(({ shell }) => !shell.isClosed);
     return (
       this.#idle.pop() ??
-      openChannelOn<Open>(this.#link, "shell", async (master, release) => {
+      openChannelOn<Open>(this.#link, "shell", async ({ master, release, overdue }) => {
         const shell = new RemoteShell(master);
         void shell.closed.then(release);
-        const began = performance.now();
-        const system = await this.#within(shell, OPEN_TIMEOUT_MS, shell.opened);
-        if (system === null && performance.now() - began >= OPEN_TIMEOUT_MS)
-          throw new Error(await shell.closed);
+        overdue.addEventListener("abort", () => shell.close("It did not start."));
+        const system = await this.#whileBusy(shell, shell.opened);
         if (system === null) return { cause: await shell.closed };
         this.#system = system;
         return { channel: { shell, master } };
@@ -83,15 +82,8 @@ export class Shells {
     );
   }
 
-  #within<Result>(shell: RemoteShell, ms: number, work: Promise<Result>): Promise<Result> {
-    const timer = setTimeout(
-      () => shell.close(`${this.#label} did not answer within ${formatDuration(ms)}.`),
-      ms,
-    );
+  #whileBusy<Result>(shell: RemoteShell, work: Promise<Result>): Promise<Result> {
     this.#busy.add(shell);
-    return work.finally(() => {
-      clearTimeout(timer);
-      this.#busy.delete(shell);
-    });
+    return work.finally(() => this.#busy.delete(shell));
   }
 }
