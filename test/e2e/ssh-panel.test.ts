@@ -53,6 +53,12 @@ async function tap(page: Page) {
 const titles = (page: Page) => panel(page).locator(".session-title").allInnerTexts();
 const card = (page: Page, name: string) => panel(page).getByRole("listitem", { name, exact: true });
 
+/** Refresh passes over a machine that is still being swept. */
+async function refreshAll(page: Page): Promise<void> {
+  await eventually(() => panel(page).getByText("Measuring…").count()).toBe(0);
+  await button(page, "Refresh").click();
+}
+
 describeOverSsh("the memory of SSH machines", () => {
   test("follows the active project, discards a late answer, and never polls", SLOW, async () => {
     const sandbox = newSandbox();
@@ -160,11 +166,22 @@ describeOverSsh("the memory of SSH machines", () => {
     const [stray] = await escapeFrom(far, name, ["setsid"], REMOTE);
     await core.sweep(machine);
     await far.tmux(REMOTE, "kill-session", "-t", `=${name}`);
-    await button(page, "Refresh").click();
+    await refreshAll(page);
     await button(page, `End the strays of ${name}`).last().click();
     await confirmation(page).getByText(`On ${machine}`).waitFor();
     await button(page, "End 1 stray").click();
-    await eventually(() => isRunning(stray)).toBe(false);
+    await panel(page).getByText("Ended 1 stray").waitFor();
+    expect(isRunning(stray)).toBe(false);
+
+    await far.orphan("nt-twin");
+    await sandbox.orphan("nt-extra");
+    await refreshAll(page);
+    await row(page, "nt-twin").filter({ hasText: machine }).getByRole("checkbox").check();
+    await row(page, "nt-extra").getByRole("checkbox").check();
+    await button(page, "End selected").click();
+    await button(page, "End 2 sessions").click();
+    await panel(page).getByText("Ended 2 sessions").waitFor();
+    expect(await far.sessionNames()).toEqual([]);
 
     await button(page, "Sessions sidebar").click();
     const orphans = page.getByRole("list", { name: "Orphans" }).getByRole("listitem");

@@ -5,6 +5,7 @@ import type { Session } from "../../protocol/sessions.ts";
 import { parseSize } from "../../protocol/size.ts";
 import { call } from "../connection/connection.ts";
 import { useRead } from "../connection/use-read.ts";
+import { onRemote } from "../machines/machines.ts";
 import { Message } from "../ui/Message.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { Sheet } from "../ui/Sheet.tsx";
@@ -46,7 +47,7 @@ export function FreeSheet({ machine, sessions, onFreed, onClose }: Props) {
   return (
     <Sheet
       title="Free memory"
-      summary="Puts the longest idle agents to sleep. Each wakes where it left off."
+      summary={`Puts the longest idle agents${onRemote(machine)} to sleep. Each wakes where it left off.`}
       className="free"
       onClose={close}
     >

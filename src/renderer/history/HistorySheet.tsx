@@ -3,6 +3,7 @@ import { useCallback, useMemo, useState } from "react";
 import type { OutputOf } from "../../protocol/operations.ts";
 import { call } from "../connection/connection.ts";
 import { useRead } from "../connection/use-read.ts";
+import { isRemote, onRemote } from "../machines/machines.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { Message } from "../ui/Message.tsx";
@@ -80,7 +81,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
   return (
     <Sheet
       title="History"
-      summary="What grew, and every sleep, wake and ending."
+      summary={`What grew, and every sleep, wake and ending${onRemote(machine)}.`}
       className="history"
       onClose={onClose}
     >
@@ -103,7 +104,11 @@ export function HistorySheet({ machine, session, onClose }: Props) {
           <Notice
             icon={ChartLine}
             title="Nothing was recorded in this period"
-            text="Memory is recorded every 15 s while Moorage runs, unless the watch is turned off in Settings."
+            text={
+              isRemote(machine)
+                ? "An SSH machine is never polled, so its memory is not recorded."
+                : "Memory is recorded every 15 s while Moorage runs, unless the watch is turned off in Settings."
+            }
           />
         )}
         {chart && chart.series.length > 0 && <Chart {...chart} events={events} />}

@@ -28,5 +28,9 @@ export function nameOfMachine(machine: string, all = useMachines.getState().all)
   return label && all.filter((other) => other.label === label).length === 1 ? label : machine;
 }
 
+/** For within a sentence. This machine goes without saying. */
+export const onRemote = (machine: string): string =>
+  isRemote(machine) ? ` on ${nameOfMachine(machine)}` : "";
+
 export const useMachineName = (machine: string): string =>
   useMachines(({ all }) => nameOfMachine(machine, all));
