@@ -121,7 +121,7 @@ describeIn("chromium", "accessibility", () => {
     await expectAccessible("no open project", button(page, "1 closed project"));
     supervisor.refusal = "The database is damaged.";
     supervisor.dropConnections();
-    await expectAccessible("refusal", page.getByText("Moorage cannot start"));
+    await expectAccessible("refusal", page.getByText("The database is damaged."));
   });
 
   test("with reduced motion, nothing that is busy moves", async () => {

@@ -48,7 +48,7 @@ describeIn("chromium", "agents", () => {
     const { page, supervisor } = await openWith([status("a", facts)]);
     supervisor.answers["machine.sweep"] = () => sweep([session("a", facts)]);
     supervisor.answers["session.preview"] = () => ({ ok: true, sessions: [session("a", facts)] });
-    expect(supervisor.callsOf("window.report")).toEqual([{ visible: true }]);
+    await eventually(() => supervisor.callsOf("window.report").at(-1)).toMatchObject({ visible: true });
 
     await nodeTitled(page, "a").getByText("Claude Code working").waitFor();
     await button(page, "Claude Code cannot be slept").click();

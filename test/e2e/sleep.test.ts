@@ -98,6 +98,8 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     const { name, id } = await addIdleAgent(sandbox, "review");
     const node = await goTo(page, "review");
     async function failToWake() {
+      await node.getByText("idle", { exact: true }).waitFor();
+      await button(node, "Claude Code cannot be slept").waitFor({ state: "detached" });
       await button(node, "Sleep review").click();
       await button(node, "Wake").waitFor();
       await sandbox.run("mv", [".claude/projects", "away"]);
@@ -110,7 +112,6 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     await sandbox.run("mv", ["away", ".claude/projects"]);
     await button(node, "Try again").click();
     expect(await ready(sandbox, name)).toBe(id);
-    await node.getByText("idle", { exact: true }).waitFor();
 
     await failToWake();
     await button(node, "Open a shell instead").click();
