@@ -3,16 +3,13 @@ import type { Machine, TerminalSize } from "../core/machine/machine.ts";
 import { isReachable } from "../core/machine/machine.ts";
 import type { TmuxSession } from "../core/machine/snapshot.ts";
 import { livePanes } from "../core/machine/snapshot.ts";
-import { findRoute } from "../core/machine/ssh/route.ts";
-import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
 import { findSession } from "../core/sessions/observer.ts";
-import { openProfile } from "../core/store/profile.ts";
 import { Announcer } from "../core/support/announcer.ts";
-import { systemClock } from "../core/support/clock.ts";
 import { Viewer } from "../core/terminals/viewer.ts";
 import { Tmux } from "../core/tmux/tmux.ts";
 import type { SessionRef } from "../protocol/names.ts";
-import { askOnTerminal } from "./questions.ts";
+import { earlyLogin } from "./early-login.ts";
+import { logIn } from "./own-machine.ts";
 
 /** tmux has no prefix key in our sessions, so detaching takes a key of our own: Ctrl+], as in telnet. */
 const DETACH_KEY = "\x1d";
@@ -25,22 +22,13 @@ const sizeNow = (): TerminalSize => ({ cols: process.stdout.columns || 80, rows:
 
 /** A machine of this command's own, so that it holds no lock and needs no supervisor while it is attached. */
 async function reach(ref: SessionRef, host: string | undefined): Promise<Machine> {
-  const environment = process.env;
-  if (host === undefined) return new LocalMachine(environment);
-  const route = await findRoute(host.trim(), environment);
-  if (route.id !== ref.machine) throw new Error(`${host} no longer leads to ${ref.machine}.`);
-  const machine = new SshMachine({
-    route,
-    environment,
-    folder: openProfile(environment).folder,
-    clock: systemClock,
-    spawned: () => {},
-    async ask(question, signal) {
-      const answer = await askOnTerminal(question, signal);
-      if (answer === null) throw new Error(`Logging in to ${route.label} was cancelled.`);
-      return answer;
-    },
-  });
+  if (host === undefined) return new LocalMachine(process.env);
+  const early = earlyLogin();
+  const machine = early?.ok ? early.machine : await logIn(host);
+  if (machine.id !== ref.machine) {
+    machine.dispose();
+    throw new Error(`${host} no longer leads to ${ref.machine}.`);
+  }
   machine.link.keep(true);
   return machine;
 }

@@ -17,6 +17,7 @@ import { serve } from "./commands/serve.ts";
 import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
 import { wake } from "./commands/wake.ts";
+import { logOut } from "./early-login.ts";
 import { fail } from "./output.ts";
 
 const { version, description } = nodeRequire("#root/package.json");
@@ -60,11 +61,17 @@ for (const register of [
 ])
   register(program);
 
-program.parseAsync().catch((error) => {
-  if (!(error instanceof CommanderError)) fail(error, wantsJson);
-  else if (error.exitCode !== 0) {
-    if (wantsJson)
-      fail(error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, ""), true);
-    process.exitCode = WRONG_USAGE;
-  }
-});
+program
+  .parseAsync()
+  .catch((error) => {
+    if (!(error instanceof CommanderError)) fail(error, wantsJson);
+    else if (error.exitCode !== 0) {
+      if (wantsJson)
+        fail(
+          error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, ""),
+          true,
+        );
+      process.exitCode = WRONG_USAGE;
+    }
+  })
+  .finally(logOut);

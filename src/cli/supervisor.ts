@@ -6,6 +6,7 @@ import { channelPair } from "../core/supervisor/transports/channels.ts";
 import { Client } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
 import { unwrap } from "../protocol/reply.ts";
+import { earlyLogin } from "./early-login.ts";
 import { answerQuestions } from "./questions.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
@@ -14,24 +15,42 @@ const HELLO_TIMEOUT_MS = 3000;
 /** How long to queue behind other commands for the lock. A reader can do without it, and none of them owns a session. */
 const PATIENCE_MS = { read: 2500, owner: 2500, write: 90_000 };
 
-type Link = { client: Client; close(): void };
+type Intent = keyof typeof PATIENCE_MS;
+
+const PING_MS = 1000;
+/** A change cannot be made without the supervisor, so one that is only starved of memory gets longer. */
+const WRITE_SILENCE_MS = 20_000;
+
+type Link = { client: Client; isOwn: boolean; close(): void };
 
 function linkTo(reached: Reached): Link {
   if ("channel" in reached) {
     const client = new Client(reached.channel, "command");
-    return { client, close: () => client.close() };
+    return { client, isOwn: false, close: () => client.close() };
   }
   const [near, far] = channelPair();
   reached.supervisor.accept(far);
-  return { client: new Client(near, "command"), close: () => reached.supervisor.stop() };
+  return { client: new Client(near, "command"), isOwn: true, close: () => reached.supervisor.stop() };
 }
 
-async function openLink(intent: keyof typeof PATIENCE_MS): Promise<Link> {
-  const options: CoreOptions = {
+function coreOptions(role: CoreOptions["role"]): CoreOptions {
+  const early = earlyLogin();
+  return {
     profile: openProfile(process.env),
-    role: "command",
+    role,
     environment: process.env,
+    borrowed: early?.ok ? early.machine : undefined,
   };
+}
+
+async function openReadOnly(): Promise<Link> {
+  const supervisor = await startSupervisor(coreOptions("read-only"));
+  if (!supervisor) throw new Error("The supervisor does not answer.");
+  return linkTo({ supervisor });
+}
+
+async function openLink(intent: Intent): Promise<Link> {
+  const options = coreOptions("command");
   const deadline = performance.now() + PATIENCE_MS[intent];
   do {
     const reached = await reachSupervisor(options, deadline - performance.now());
@@ -46,25 +65,45 @@ async function openLink(intent: keyof typeof PATIENCE_MS): Promise<Link> {
     if (refusal) throw new Error(refusal);
   } while (performance.now() < deadline);
 
-  const supervisor = await startSupervisor({ ...options, role: "read-only" });
-  if (!supervisor) throw new Error("The supervisor does not answer.");
-  return linkTo({ supervisor });
+  return openReadOnly();
 }
 
-/** Does some work through the running supervisor, or as the supervisor if there is none. */
-export async function withSupervisor<Result>(
-  intent: keyof typeof PATIENCE_MS,
-  work: (call: Call, client: Client) => Promise<Result>,
-): Promise<Result> {
-  const { client, close } = await openLink(intent);
+/** Settles if the supervisor stops answering while work is in hand. A call that is merely slow is not that. */
+async function fallsSilent(client: Client, patienceMs: number): Promise<"silent"> {
+  const pause = (ms: number) => delay(ms, null, { ref: false });
+  for (;;) {
+    await pause(PING_MS);
+    const reply = await Promise.race([client.call("machine.list", {}), pause(patienceMs)]);
+    if (!reply) return "silent";
+    // The connection has closed, which the work hears of itself.
+    if (!reply.ok) return new Promise(() => {});
+  }
+}
+
+type Work<Result> = (call: Call, client: Client) => Promise<Result>;
+
+function start<Result>({ client }: Link, work: Work<Result>): Promise<Result> {
   const call: Call = async (name, input) => {
     // Only a command that names another machine offers to answer, or it would take a window's questions.
     if (name === "machine.find" || name === "machine.list") answerQuestions(client);
     return unwrap(await client.call(name, input)) as OutputOf<typeof name>;
   };
-  try {
-    return await work(call, client);
-  } finally {
-    close();
-  }
+  return work(call, client);
+}
+
+/** Does some work through the running supervisor, or as the supervisor if there is none. */
+export async function withSupervisor<Result>(intent: Intent, work: Work<Result>): Promise<Result> {
+  const link = await openLink(intent);
+  const done = start(link, work).then((result) => ({ result }));
+  const silence = link.isOwn
+    ? []
+    : [fallsSilent(link.client, intent === "read" ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];
+  const outcome = await Promise.race([done, ...silence]).finally(link.close);
+  if (outcome !== "silent") return outcome.result;
+  if (intent !== "read")
+    throw new Error(
+      'The supervisor stopped answering. It may still do this once it goes on: see "moorage status".',
+    );
+  const readOnly = await openReadOnly();
+  return start(readOnly, work).finally(readOnly.close);
 }

@@ -2,12 +2,15 @@ import type { Command } from "commander";
 import { Option } from "commander";
 import type { Socket } from "../protocol/names.ts";
 import { LOCAL, SOCKETS } from "../protocol/places.ts";
+import { earlyLogin, logInEarly } from "./early-login.ts";
 import type { Call } from "./supervisor.ts";
 
 export type Target = { host?: string; socket?: Socket; yes?: boolean };
 
 export const onMachine = (command: Command): Command =>
-  command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
+  command
+    .option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port")
+    .hook("preAction", () => logInEarly(command.opts().host));
 
 export const onOneSession = (command: Command, argument = "<name>"): Command =>
   onMachine(command)
@@ -15,8 +18,12 @@ export const onOneSession = (command: Command, argument = "<name>"): Command =>
     .addOption(new Option("--socket <socket>", "which socket, if the name is on both").choices(SOCKETS));
 
 /** The machine's id, once it is connected. An empty `--host` is refused, and never taken for this machine. */
-export const findMachine = async (call: Call, { host }: Target): Promise<string> =>
-  host === undefined ? LOCAL : (await call("machine.find", { destination: host })).machine;
+export async function findMachine(call: Call, { host }: Target): Promise<string> {
+  if (host === undefined) return LOCAL;
+  const early = earlyLogin();
+  if (early && !early.ok) throw new Error(early.reason);
+  return (await call("machine.find", { destination: host })).machine;
+}
 
 export const findSession = async (call: Call, name: string, target: Target) =>
   call("session.find", {

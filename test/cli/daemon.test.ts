@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { describeService } from "../../src/cli/service.ts";
 import { query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
+import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { isRunning, MB, MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
 import { idleAgent, installStandIns } from "../support/stand-ins.ts";
@@ -107,6 +108,26 @@ describeWith(["tmux"], "the daemon", () => {
     child.kill("SIGCONT");
     await expect.poll(() => ownerOf(box, name)).toMatchObject({ kind: "daemon" });
     expect(supervisors(box)).toEqual([child.pid]);
+  });
+
+  test("that is stopped in the middle of a command leaves it to read by itself", async ({ box }) => {
+    const { name } = await box.json("new");
+    box.write("profile/settings.json", '{ "watch": false }');
+    // Only the daemon has this variable, so only its own tmux stops it.
+    box.program("tmux", `[ ! -s "$STOP" ] || kill -STOP $(cat "$STOP"); exec ${onPath("tmux")} "$@"`);
+    const child = box.spawn(process.execPath, [MOORAGE, "daemon"], { STOP: join(box.root, "stop") });
+    await once(child.stdout, "data");
+    await box.json("ls");
+    box.write("stop", String(child.pid));
+    expect((await box.json("ls")).sessions).toMatchObject([{ name }]);
+  });
+
+  test("makes its socket again if that is deleted", async ({ box }) => {
+    await box.start("daemon");
+    const socket = join(box.profile, "supervisor.sock");
+    rmSync(socket);
+    await until(() => existsSync(socket));
+    expect((await box.json("new")).ok).toBe(true);
   });
 
   test("and its standby never reap one session twice", async ({ box }) => {

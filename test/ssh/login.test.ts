@@ -154,6 +154,22 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
     expect(terminal.output).not.toContain("sesame");
   });
 
+  test("with no supervisor come before the lock is taken, and once for a whole command", async ({ box }) => {
+    const remote = await startSshd(box, { passphrase: "sesame" });
+    await remote.far.orphan("nt-a", undefined, REMOTE);
+    const terminal = onTerminal(box, ["kill", "nt-a", "--host", "far"]);
+    await until(() => terminal.output.includes("passphrase"));
+    expect((await box.json("new")).ok).toBe(true);
+    terminal.pty.write("sesame\r");
+    await until(() => terminal.output.includes("End it?"));
+    terminal.pty.write("y\r");
+    expect([await terminal.exited, remote.logins(), await remote.far.sessionNames(REMOTE)]).toEqual([
+      0,
+      1,
+      [],
+    ]);
+  });
+
   test("do not include a host key that has changed, which is refused and not retried", async ({ box }) => {
     const [remote, other] = [await startSshd(box), await startSshd(box, { alias: "other" })];
     await box.json("new", "--host", "far");

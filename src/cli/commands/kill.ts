@@ -52,7 +52,7 @@ function nothingEnded(error: unknown): never {
   throw new Error(`Nothing was ended. ${reasonOf(error)}`);
 }
 
-/** With no supervisor, the link did not outlast the question. */
+/** The supervisor that was asked before the question may have gone since. */
 const reconnect = (call: Call, options: Options) => findMachine(call, options).catch(nothingEnded);
 
 async function killSession(name: string, options: Options): Promise<Receipt> {

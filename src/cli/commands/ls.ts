@@ -4,6 +4,7 @@ import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
+import { earlyLogin, logInEarly } from "../early-login.ts";
 import { bytesOrUnknown, fail, printLines, respond, warn } from "../output.ts";
 import { strayTable } from "../strays.ts";
 import { withSupervisor } from "../supervisor.ts";
@@ -90,7 +91,9 @@ async function watch(options: Options, command: Command): Promise<never> {
       clear();
       fail(error, json);
     });
-    await delay(options.allHosts || options.host ? WATCH_MS.overSsh : WATCH_MS.here);
+    // A login that failed at the start is tried again.
+    if (earlyLogin()?.ok === false) await delay(WATCH_MS.overSsh).then(() => logInEarly(options.host));
+    else await delay(options.allHosts || options.host ? WATCH_MS.overSsh : WATCH_MS.here);
   }
 }
 

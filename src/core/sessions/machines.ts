@@ -34,6 +34,7 @@ type Context = TrackerContext & {
   routes: Routes;
   questions: Questions;
   environment: NodeJS.ProcessEnv;
+  borrowed?: SshMachine;
 };
 
 const REMOTE_KIT = '"$HOME"/.moorage/kit';
@@ -43,12 +44,16 @@ export class Machines {
   readonly #context: Context;
   readonly #handles = new Map<string, MachineHandle>();
   readonly #routes = new Map<string, Route>();
+  readonly #giveBack: (() => void) | undefined;
   readonly #added = new Announcer<MachineHandle>();
 
   constructor(local: Machine, context: Context) {
     this.#context = context;
     this.local = this.#add(local, "node-terminal", quote(join(context.profile.folder, "kit")));
-    for (const route of context.routes.all()) this.#addRemote(route);
+    const { borrowed } = context;
+    this.#giveBack = borrowed?.link.changed.checkpoint();
+    if (borrowed) this.#addRemote(borrowed.route, borrowed);
+    for (const route of context.routes.all()) if (route.id !== borrowed?.id) this.#addRemote(route);
   }
 
   get(id: string): MachineHandle {
@@ -89,15 +94,21 @@ export class Machines {
   }
 
   dispose(): void {
-    for (const { machine } of this.all()) machine.dispose();
+    this.#giveBack?.();
+    for (const { machine } of this.all()) if (machine !== this.#context.borrowed) machine.dispose();
   }
 
-  #addRemote(route: Route): MachineHandle {
+  #addRemote(route: Route, machine = this.#createRemote(route)): MachineHandle {
+    this.#routes.set(route.id, route);
+    return this.#add(machine, "nodeterm-rmt", REMOTE_KIT);
+  }
+
+  #createRemote(route: Route): SshMachine {
     const { environment, profile, clock, questions, ledger } = this.#context;
     const record = async (pid: number) => {
       for (const helper of await this.local.machine.identify([pid])) ledger.addHelper(LOCAL, helper);
     };
-    const machine = new SshMachine({
+    return new SshMachine({
       route,
       environment,
       clock,
@@ -106,8 +117,6 @@ export class Machines {
       // A master ends with us in any case, and a kill must be able to land on a full disk.
       spawned: (pid) => void record(pid).catch(() => {}),
     });
-    this.#routes.set(route.id, route);
-    return this.#add(machine, "nodeterm-rmt", REMOTE_KIT);
   }
 
   #add(machine: Machine, socket: Socket, kitFolder: string): MachineHandle {

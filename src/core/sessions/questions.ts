@@ -4,6 +4,11 @@ import { newId } from "../support/ids.ts";
 
 type Pending = { question: Question; settle(answer: string | null): void };
 
+export const nobodyToAsk = (machine: string, prompt: string): Error =>
+  new Error(
+    `ssh has a question about ${machine}, and there is no window or terminal to ask in: "${prompt.replace(/\s+/g, " ")}" Open Moorage, or use a key that ssh-agent holds and a host that ssh knows.`,
+  );
+
 /** What ssh is asking now. An answer passes through, and is kept nowhere. */
 export class Questions {
   readonly changed = new Announcer();
@@ -21,12 +26,7 @@ export class Questions {
     const { machine, kind, prompt } = asked;
     if (kind !== "notice" && !this.canBeAnswered()) {
       this.unasked.add(machine);
-      const words = prompt.replace(/\s+/g, " ");
-      return Promise.reject(
-        new Error(
-          `ssh has a question about ${machine}, and there is no window or terminal to ask in: "${words}" Open Moorage, or use a key that ssh-agent holds and a host that ssh knows.`,
-        ),
-      );
+      return Promise.reject(nobodyToAsk(machine, prompt));
     }
     this.unasked.delete(machine);
     return new Promise((resolve, reject) => {

@@ -3,6 +3,7 @@ import { AgentLibrary } from "../agents/library.ts";
 import { Ledger } from "../lifecycle/ledger.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { SshMachine } from "../machine/ssh/ssh-machine.ts";
 import { Finishing } from "../reclaiming/finishing.ts";
 import { Guard } from "../reclaiming/guard.ts";
 import { Activity } from "../sessions/activity.ts";
@@ -38,6 +39,8 @@ export type CoreOptions = {
   environment: NodeJS.ProcessEnv;
   clock?: Clock;
   machine?: Machine;
+  /** One that a command has logged in to already, and will close itself. */
+  borrowed?: SshMachine;
 };
 
 export function createCore(database: Database, options: CoreOptions) {
@@ -57,6 +60,7 @@ export function createCore(database: Database, options: CoreOptions) {
     environment,
     questions,
     routes: new Routes(database),
+    borrowed: options.borrowed,
     agents: () => agents.all(),
     storedConversations: () =>
       [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import type { Server } from "node:net";
 import type { Channel } from "../../protocol/channel.ts";
 import { recover } from "../lifecycle/recovery.ts";
 import { followMachine } from "../sessions/follow.ts";
 import { openForReading, openForWriting } from "../store/database.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
+import { openProfile } from "../store/profile.ts";
 import type { Database } from "../store/sqlite.ts";
 import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
@@ -11,6 +13,8 @@ import { Publisher } from "./publisher.ts";
 import { Scheduler } from "./scheduler.ts";
 import { saveActivity, startTimers } from "./timers.ts";
 import { listenOnSocket } from "./transports/unix-socket.ts";
+
+const SOCKET_CHECK_MS = 5000;
 
 /** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
 export class Supervisor {
@@ -75,11 +79,24 @@ export class Supervisor {
     this.#lock?.release();
   }
 
+  async #listen(): Promise<void> {
+    this.#server?.close();
+    this.#server = await listenOnSocket(openProfile(this.core.environment).socket, (channel) =>
+      this.accept(channel),
+    );
+  }
+
   async #begin(): Promise<void> {
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
-    this.#server = await listenOnSocket(this.core.profile.socket, (channel) => this.accept(channel));
+    await this.#listen();
+    // Cleaners of temporary folders delete old sockets, and every command would then be read-only.
+    this.#scheduler.every(
+      "socket",
+      SOCKET_CHECK_MS,
+      () => existsSync(this.core.profile.socket) || this.#listen(),
+    );
     startTimers(this.core, this.#scheduler, this.#publisher);
   }
 }

@@ -16,6 +16,14 @@ export class Announcer<Event = void> {
     });
   }
 
+  /** Returns a function that drops every listener that is added from now on. */
+  checkpoint(): () => void {
+    const kept = new Set(this.#listeners);
+    return () => {
+      for (const listener of this.#listeners) if (!kept.has(listener)) this.#listeners.delete(listener);
+    };
+  }
+
   announce(event: Event): void {
     for (const listener of this.#listeners) listener(event);
   }

@@ -30,6 +30,7 @@ import { remoteLinux } from "./remote-linux.ts";
 import { programResult, programScript } from "./remote-program.ts";
 import { remotePs } from "./remote-ps.ts";
 import { RemotePty } from "./remote-pty.ts";
+import type { Route } from "./route.ts";
 import { Shells } from "./shells.ts";
 import type { Probe, RemoteSystem } from "./system.ts";
 import { signalProbe } from "./system.ts";
@@ -49,6 +50,7 @@ type ListingAnswers = Answers<Socket | "listening" | "now">;
 export class SshMachine implements Machine {
   readonly id: string;
   readonly label: string;
+  readonly route: Route;
   readonly link: SshLink;
   readonly #shells: Shells;
   /** Of the two shells for commands, one is always free of lengthy ones. */
@@ -58,6 +60,7 @@ export class SshMachine implements Machine {
   #skewMs = 0;
 
   constructor(options: LinkOptions) {
+    this.route = options.route;
     this.id = options.route.id;
     this.label = options.route.label;
     this.link = new SshLink(options);

@@ -1,0 +1,28 @@
+import type { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
+import { openProfile } from "../core/store/profile.ts";
+import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
+import type { Reply } from "../protocol/reply.ts";
+import { attempt } from "../protocol/reply.ts";
+
+let login: Reply<{ machine: SshMachine }> | null = null;
+
+/**
+ * With no supervisor, a command logs in before it takes the lock, since ssh may ask the user something. That
+ * one login then serves all of the command's steps.
+ */
+export async function logInEarly(host: string | undefined): Promise<void> {
+  if (host === undefined) return;
+  login = null;
+  const supervisor = await attempt(async () => ({
+    channel: await connectToSocket(openProfile(process.env).socket),
+  }));
+  if (supervisor.ok && supervisor.channel) return supervisor.channel.close();
+  login = await attempt(async () => ({ machine: await (await import("./own-machine.ts")).logIn(host) }));
+}
+
+/** Null if there was none. */
+export const earlyLogin = (): typeof login => login;
+
+export function logOut(): void {
+  if (login?.ok) login.machine.dispose();
+}

@@ -1,0 +1,30 @@
+import { findRoute } from "../core/machine/ssh/route.ts";
+import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
+import { nobodyToAsk } from "../core/sessions/questions.ts";
+import { openProfile } from "../core/store/profile.ts";
+import { systemClock } from "../core/support/clock.ts";
+import { Destination } from "../protocol/machines.ts";
+import { askOnTerminal } from "./questions.ts";
+
+/** An SSH machine of this command's own, whose questions are asked on its terminal. */
+export async function logIn(host: string): Promise<SshMachine> {
+  const environment = process.env;
+  const destination = Destination.safeParse(host);
+  if (!destination.success) throw new Error(`The destination ${destination.error.issues[0]?.message}.`);
+  const route = await findRoute(destination.data, environment);
+  const machine = new SshMachine({
+    route,
+    environment,
+    folder: openProfile(environment).folder,
+    clock: systemClock,
+    spawned: () => {},
+    async ask(question, signal) {
+      if (question.kind !== "notice" && !process.stdin.isTTY) throw nobodyToAsk(route.label, question.prompt);
+      const answer = await askOnTerminal(question, signal);
+      if (answer === null) throw new Error(`Logging in to ${route.label} was cancelled.`);
+      return answer;
+    },
+  });
+  await machine.link.connect();
+  return machine;
+}
