@@ -1,5 +1,5 @@
+import { indexBy } from "../../protocol/collections.ts";
 import { livePanes, type ProcessRow } from "../machine/snapshot.ts";
-import { indexBy } from "../support/collections.ts";
 import type { Group } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
 import { withDescendants } from "./targets.ts";

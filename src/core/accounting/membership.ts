@@ -1,5 +1,5 @@
+import { indexBy } from "../../protocol/collections.ts";
 import type { Listings, ProcessRow } from "../machine/snapshot.ts";
-import { indexBy } from "../support/collections.ts";
 import { type Origin, Origins } from "./origins.ts";
 import type { MemberRecord, Records, SessionRecord } from "./records.ts";
 import { sharedServiceKind } from "./shared-services.ts";

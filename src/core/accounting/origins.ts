@@ -1,3 +1,4 @@
+import { indexBy } from "../../protocol/collections.ts";
 import type { Socket } from "../../protocol/names.ts";
 import { SOCKETS } from "../../protocol/places.ts";
 import {
@@ -8,7 +9,6 @@ import {
   type ProcessRow,
   type TmuxSession,
 } from "../machine/snapshot.ts";
-import { indexBy } from "../support/collections.ts";
 import type { Records, SessionRecord } from "./records.ts";
 import { isTmuxServer } from "./shared-services.ts";
 

@@ -1,11 +1,10 @@
+import { basename } from "node:path";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { memoize } from "../support/memo.ts";
 
 type Named = Pick<ProcessRow, "name" | "argv">;
 
 export const commandKey = ({ name, argv }: Named): string => `${name}\0${argv.join("\0").slice(0, 2000)}`;
-
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 const INTERPRETER = /^(node(js)?|bun|deno|tsx|python[\d.]*|ruby|perl|php|(ba|da|z)?sh)$/i;
 const SHELL = /^(sh|ash|bash|dash|zsh|fish|ksh|mksh|csh|tcsh|nu|elvish|xonsh|pwsh)$/;
@@ -16,12 +15,12 @@ const SAYS_NOTHING = /^(index|main|cli|server|app|run|__main__|dist|build|lib|sr
 /** A program that rewrites its title leaves it all in the first argument. */
 export const wordsOf = ({ name, argv }: Named): string[] => {
   const [first = name, ...rest] = argv;
-  const isPathWithSpaces = first.startsWith("/") && baseName(first).startsWith(name);
+  const isPathWithSpaces = first.startsWith("/") && basename(first).startsWith(name);
   return rest.length === 0 && !isPathWithSpaces ? first.split(" ") : [first, ...rest];
 };
 
 export const executableOf = (process: Named): string =>
-  baseName(wordsOf(process)[0] ?? "")
+  basename(wordsOf(process)[0] ?? "")
     .replace(/^-/, "")
     .replace(/:?( .*)?$/s, "");
 
@@ -44,7 +43,7 @@ export const programOf = memoize(commandKey, (process: Named): string => {
   if (!script) return executableOf(process) || process.name;
   const installed = /.*\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)/.exec(script)?.[1];
   const parts = script.replace(/\.([cm]?[jt]s|py|rb|sh)$/, "").split("/");
-  return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? baseName(script);
+  return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? basename(script);
 });
 
 /** A shell at its prompt or running a script of its own are told apart by their arguments. */

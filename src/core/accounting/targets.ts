@@ -1,7 +1,7 @@
+import { groupBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import { identityKey } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { groupBy } from "../support/collections.ts";
 import type { Account, Group } from "./membership.ts";
 import { isShown } from "./totals.ts";
 

@@ -1,17 +1,16 @@
+import { basename } from "node:path";
+import { groupBy } from "../../protocol/collections.ts";
 import { scriptOf, wordsOf } from "../accounting/programs.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { groupBy } from "../support/collections.ts";
 import type { Agent } from "./agent.ts";
 import { holdsSecret } from "./flags.ts";
 
 export type Recognised = { agent: Agent /** The words that start it. */; launcher: string[]; args: string[] };
 
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
-
 export const agentAt = (agents: Agent[], path: string): Agent | undefined =>
   agents.find(
     ({ commands, paths }) =>
-      commands.some((command) => baseName(command) === baseName(path).replace(/\.([cm]?js|py|sh)$/, "")) ||
+      commands.some((command) => basename(command) === basename(path).replace(/\.([cm]?js|py|sh)$/, "")) ||
       paths?.test(path),
   );
 

@@ -1,6 +1,8 @@
 import type { Turn } from "../../protocol/agents.ts";
+import { groupBy, indexBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import { isPlainShell } from "../accounting/programs.ts";
-import { identityKey, type Machine, type Peek } from "../machine/machine.ts";
+import type { Machine, Peek } from "../machine/machine.ts";
 import {
   type Listings,
   listedSessions,
@@ -12,7 +14,6 @@ import {
 import { CHEAP, type Observation, type Observer } from "../sessions/observer.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
-import { groupBy, indexBy } from "../support/collections.ts";
 import { isOursToShow } from "../tmux/listing.ts";
 import type { Agent } from "./agent.ts";
 import { PaneEvidence } from "./pane-evidence.ts";

@@ -1,3 +1,4 @@
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
@@ -5,7 +6,7 @@ import type { Account } from "../accounting/membership.ts";
 import { programOf } from "../accounting/programs.ts";
 import { chooseProcesses, memberRows, type ProcessKind } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
-import { identityKey, identityOf, stillRunning } from "../machine/machine.ts";
+import { stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { CHEAP, EXACT } from "../sessions/observer.ts";
 import type { Core } from "../supervisor/core.ts";

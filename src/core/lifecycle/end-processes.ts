@@ -1,6 +1,7 @@
+import { identityKey } from "../../protocol/identity.ts";
 import type { Survivor } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";
-import { identityKey, type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
+import { type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { pollUntil } from "../support/poll.ts";
 

@@ -1,10 +1,10 @@
+import { indexBy } from "../../protocol/collections.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import type { Account } from "../accounting/membership.ts";
 import type { MemberRecord, Records, SessionRecord } from "../accounting/records.ts";
 import type { ProcessKind } from "../accounting/targets.ts";
-import { identityOf } from "../machine/machine.ts";
 import type { Database } from "../store/sqlite.ts";
-import { indexBy } from "../support/collections.ts";
 
 /** Who asked for something, and why. */
 export type Cause = { by: string; reason: string };

@@ -1,9 +1,10 @@
+import { indexBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";
 import { memoryOf } from "../accounting/totals.ts";
-import { identityKey, type Machine, stillRunning } from "../machine/machine.ts";
+import { type Machine, stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { indexBy } from "../support/collections.ts";
 
 export const emptyReceipt = (): Receipt => ({
   ended: [],

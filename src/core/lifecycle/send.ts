@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { identityKey } from "../../protocol/identity.ts";
 import { NOTHING_TO_SEND, pasteOf } from "../../protocol/message-text.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { findFrontAgent } from "../agents/recognise.ts";
-import { identityKey } from "../machine/machine.ts";
 import type { Pane, TmuxSession } from "../machine/snapshot.ts";
 import { livePanes } from "../machine/snapshot.ts";
 import type { MachineHandle } from "../sessions/machines.ts";

@@ -1,3 +1,4 @@
+import { identityKey } from "../../protocol/identity.ts";
 import type { LinkState } from "../../protocol/machines.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
@@ -89,10 +90,6 @@ export interface Machine {
 
 export const isReachable = ({ link }: Machine): boolean =>
   !link || link.state === "up" || link.state === "blip";
-
-export const identityKey = ({ boot, pid, start }: ProcessIdentity): string => `${boot}/${pid}/${start}`;
-
-export const identityOf = ({ boot, pid, start }: ProcessIdentity): ProcessIdentity => ({ boot, pid, start });
 
 export async function stillRunning<Target extends ProcessIdentity>(
   machine: Pick<Machine, "identify">,

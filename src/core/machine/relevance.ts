@@ -1,5 +1,5 @@
+import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import { groupBy, indexBy } from "../support/collections.ts";
 import type { Listings, ProcessRow } from "./snapshot.ts";
 import { listedSessions, livePanes } from "./snapshot.ts";
 

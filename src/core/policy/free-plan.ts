@@ -1,7 +1,7 @@
+import { groupBy } from "../../protocol/collections.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import type { FreeStep } from "../../protocol/reclaiming.ts";
 import type { Stray } from "../../protocol/sessions.ts";
-import { identityOf } from "../machine/machine.ts";
-import { groupBy } from "../support/collections.ts";
 import { longestIdleFirst } from "./reaper.ts";
 import { type Candidate, type Scope, whySpared } from "./spare.ts";
 

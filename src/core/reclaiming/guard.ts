@@ -1,15 +1,16 @@
+import { groupBy } from "../../protocol/collections.ts";
 import { formatBytes, formatDuration } from "../../protocol/format.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Notice } from "../../protocol/notices.ts";
 import type { Account, Group } from "../accounting/membership.ts";
 import { programOf } from "../accounting/programs.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { isShown } from "../accounting/totals.ts";
-import { identityKey, identityOf, type Machine } from "../machine/machine.ts";
+import type { Machine } from "../machine/machine.ts";
 import { excessPtys } from "../policy/pressure.ts";
 import { judgeGrowth, SAMPLES_NEEDED, type Sample } from "../policy/runaway.ts";
 import { Announcer } from "../support/announcer.ts";
-import { groupBy } from "../support/collections.ts";
 
 export type GuardInput = {
   machine: Machine;

@@ -1,9 +1,9 @@
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import { programOf } from "../accounting/programs.ts";
 import { isShown } from "../accounting/totals.ts";
 import type { Cause } from "../lifecycle/ledger.ts";
-import { identityKey } from "../machine/machine.ts";
 import { CHEAP } from "../sessions/observer.ts";
 import type { Core } from "../supervisor/core.ts";
 

@@ -1,9 +1,9 @@
+import { groupBy } from "../../protocol/collections.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { confirmResumed, wakeNode } from "../lifecycle/wake.ts";
 import { hasRoomFor } from "../policy/pressure.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
-import { groupBy } from "../support/collections.ts";
 import { expectedAgentBytes } from "./forecast.ts";
 
 const AT_ONCE = 3;

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { indexBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import { identityKey, type Machine } from "../machine/machine.ts";
-import { indexBy } from "../support/collections.ts";
+import type { Machine } from "../machine/machine.ts";
 
 /** Long enough that one clock tick is 2%. */
 const WINDOW_MS = 500;

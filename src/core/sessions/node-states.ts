@@ -1,8 +1,8 @@
+import { indexBy } from "../../protocol/collections.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { type Listing, livePanes, type TmuxSession } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { Announcer } from "../support/announcer.ts";
-import { indexBy } from "../support/collections.ts";
 import { RESUME_FAILED } from "../tmux/launch.ts";
 import type { Machines } from "./machines.ts";
 

@@ -1,9 +1,9 @@
+import { indexBy } from "../../protocol/collections.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import { listedSessions, type TmuxSession } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
-import { indexBy } from "../support/collections.ts";
 import { isOursToShow } from "../tmux/listing.ts";
 import type { Claimed } from "./claims.ts";
 import type { MachineHandle } from "./machines.ts";

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { indexBy } from "../../protocol/collections.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Session, Sweep } from "../../protocol/sessions.ts";
 import { memberRows } from "../accounting/targets.ts";
@@ -8,7 +9,6 @@ import { pressureOf } from "../policy/pressure.ts";
 import { whyLossy, whyNotOurs } from "../policy/spare.ts";
 import { conditionsOn, judgeObserved } from "../reclaiming/reaper.ts";
 import type { Core } from "../supervisor/core.ts";
-import { indexBy } from "../support/collections.ts";
 import { checkListings } from "./listings.ts";
 import type { MachineHandle } from "./machines.ts";
 import type { Observation } from "./observer.ts";

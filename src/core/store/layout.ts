@@ -1,8 +1,8 @@
+import { indexBy } from "../../protocol/collections.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
 import type { Resumption } from "../agents/running-agent.ts";
 import { Announcer } from "../support/announcer.ts";
-import { indexBy } from "../support/collections.ts";
 import type { Database } from "./sqlite.ts";
 
 export type StoredNode = {

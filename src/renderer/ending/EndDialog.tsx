@@ -1,9 +1,10 @@
 import { useState } from "react";
+import { identityOf } from "../../protocol/identity.ts";
 import type { Process } from "../../protocol/sessions.ts";
 import { AgentTurn } from "../agents/AgentTurn.tsx";
 import { ClosingConfirmation } from "../closing/ClosingConfirmation.tsx";
 import { OnMachines } from "../machines/OnMachines.tsx";
-import { identityOf, withDescendants } from "../processes/tree.ts";
+import { withDescendants } from "../processes/tree.ts";
 import { isOursToSleep } from "../sleep/requests.ts";
 import { SleepOffer } from "../sleep/SleepOffer.tsx";
 import { Message } from "../ui/Message.tsx";

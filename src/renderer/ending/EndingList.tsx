@@ -1,9 +1,9 @@
+import { identityKey } from "../../protocol/identity.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
 import { AgentTurn } from "../agents/AgentTurn.tsx";
 import { nameOfMachine } from "../machines/machines.ts";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
 import { namePorts } from "../processes/ports.ts";
-import { processKey } from "../processes/tree.ts";
 import { idOf } from "../sessions/status.ts";
 
 const largestFirst = <Item extends { memoryBytes: number | null }>(items: Item[]): Item[] =>
@@ -27,7 +27,7 @@ export function EndingProcesses({ processes }: { processes: Process[] }) {
   return (
     <ul className="ending-list" aria-label="What would end">
       {largestFirst(processes).map((process) => (
-        <li key={processKey(process)} className="ending-line">
+        <li key={identityKey(process)} className="ending-line">
           <ProcessFacts process={process} />
         </li>
       ))}

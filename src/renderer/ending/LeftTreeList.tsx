@@ -1,6 +1,7 @@
+import { identityKey } from "../../protocol/identity.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
 import { indentOf } from "../processes/indent.ts";
-import { asTree, processKey } from "../processes/tree.ts";
+import { asTree } from "../processes/tree.ts";
 import { ProcessFacts } from "./EndingList.tsx";
 
 type Props = {
@@ -28,7 +29,7 @@ export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
       </p>
       <ul className="ending-list" aria-label="Members that left the tree">
         {branches.map(({ process, parent, depth, session }) => (
-          <li key={processKey(process)}>
+          <li key={identityKey(process)}>
             <label className="ending-line" style={{ paddingLeft: indentOf(depth) }}>
               <input
                 type="checkbox"

@@ -1,8 +1,9 @@
 import { plural } from "../../protocol/format.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Process } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
-import { asTree, identityOf, processKey, withDescendants } from "../processes/tree.ts";
+import { asTree, withDescendants } from "../processes/tree.ts";
 import type { Report } from "../ui/Message.tsx";
 import { confirm } from "./question.ts";
 import { reportOn, reportOnProcesses } from "./reports.ts";
@@ -20,8 +21,8 @@ export async function endStrays(machine: string, chosen: Process[]): Promise<Rep
     return { tone: "success", title: `${chosen.length === 1 ? "It" : "They"} had already ended.` };
   }
 
-  const chosenKeys = new Set(chosen.map(processKey));
-  const below = processes.filter((process) => !chosenKeys.has(processKey(process))).length;
+  const chosenKeys = new Set(chosen.map(identityKey));
+  const below = processes.filter((process) => !chosenKeys.has(identityKey(process))).length;
   const what = plural(processes.length, "stray");
   const reach =
     below > 0
@@ -72,7 +73,7 @@ export async function endMember(
 export async function endByIdentity(machine: string, identity: ProcessIdentity): Promise<Report | null> {
   const sweep = await call("machine.sweep", { machine });
   if (!sweep.ok) return reportOn("end", `process ${identity.pid}`, sweep);
-  const isIt = (process: Process) => processKey(process) === processKey(identity);
+  const isIt = (process: Process) => identityKey(process) === identityKey(identity);
   for (const { processes } of sweep.sessions) {
     const member = processes?.find(isIt);
     if (processes && member) return endMember(machine, member, processes);

@@ -1,10 +1,10 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { identityOf } from "../../protocol/identity.ts";
 import type { ReplyOf } from "../../protocol/operations.ts";
 import type { Points } from "../../protocol/reclaiming.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
 import { call } from "../connection/connection.ts";
 import { readRecentHistory } from "../history/recent-history.ts";
-import { identityOf } from "../processes/tree.ts";
 import type { Cpu } from "./list/view.ts";
 
 export type Measurement = {

@@ -1,19 +1,7 @@
+import { groupBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Process } from "../../protocol/sessions.ts";
-
-export const identityOf = ({ boot, pid, start }: ProcessIdentity): ProcessIdentity => ({ boot, pid, start });
-export const processKey = ({ boot, pid, start }: ProcessIdentity): string => `${boot}/${pid}/${start}`;
-
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Roots are under `null`. A parent younger than its child only reuses the real parent's pid. */
 function childrenByParent<Item extends Process>(processes: Item[]): Map<Item | null, Item[]> {
@@ -51,9 +39,9 @@ export function withDescendants<Item extends Process>(
   processes: Item[],
   roots: ProcessIdentity[],
 ): Set<Item> {
-  const rootKeys = new Set(roots.map(processKey));
+  const rootKeys = new Set(roots.map(identityKey));
   const children = childrenByParent(processes);
-  const found = new Set(processes.filter((process) => rootKeys.has(processKey(process))));
+  const found = new Set(processes.filter((process) => rootKeys.has(identityKey(process))));
   for (const process of found) for (const child of children.get(process) ?? []) found.add(child);
   return found;
 }

@@ -1,6 +1,6 @@
 import { LoaderCircle } from "lucide-react";
+import { groupBy } from "../../protocol/collections.ts";
 import { type SettingsState, settingEntries } from "../../protocol/settings.ts";
-import { groupBy } from "../processes/tree.ts";
 import { Message } from "../ui/Message.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { Sheet } from "../ui/Sheet.tsx";

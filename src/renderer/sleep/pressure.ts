@@ -1,7 +1,7 @@
+import { groupBy } from "../../protocol/collections.ts";
 import { plural } from "../../protocol/format.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import { describeTotal } from "../memory/usage.ts";
-import { groupBy } from "../processes/tree.ts";
 
 const heldBy = (sessions: Session[]): string =>
   describeTotal(sessions.map(({ memoryBytes }) => memoryBytes)).replace(/^[AN]/, (first) =>

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Turn } from "../../../protocol/agents.ts";
+import { indexBy } from "../../../protocol/collections.ts";
 import type { Machine } from "../../machine/machine.ts";
-import { indexBy } from "../../support/collections.ts";
 import type { Agent, Place } from "../agent.ts";
 import { flagValue } from "../flags.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";

@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
+import { indexBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import { indexBy } from "../../support/collections.ts";
 import type { Machine } from "../machine.ts";
 import { pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";

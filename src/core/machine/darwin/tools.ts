@@ -1,4 +1,4 @@
-import { indexBy } from "../../support/collections.ts";
+import { indexBy } from "../../../protocol/collections.ts";
 import type { RunResult } from "../machine.ts";
 import { parseMarkers } from "../markers.ts";
 import type { Leads } from "../relevance.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { groupBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import { groupBy } from "../../support/collections.ts";
 import type { CommandLine, Details, Glimpse } from "../machine.ts";
 import { parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";

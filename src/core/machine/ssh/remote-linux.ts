@@ -1,6 +1,6 @@
+import { indexBy } from "../../../protocol/collections.ts";
 import type { Memory } from "../../../protocol/memory.ts";
 import { SOCKETS } from "../../../protocol/places.ts";
-import { indexBy } from "../../support/collections.ts";
 import { readLinuxMemory } from "../linux/memory.ts";
 import type { Stat } from "../linux/parse.ts";
 import { parseUnixListeners } from "../linux/parse.ts";

@@ -1,6 +1,6 @@
+import { indexBy } from "../../../protocol/collections.ts";
 import type { Memory } from "../../../protocol/memory.ts";
 import { attempt } from "../../../protocol/reply.ts";
-import { indexBy } from "../../support/collections.ts";
 import { quote } from "../../support/quote.ts";
 import { parseDarwinMemory, parsePs, parseTop, SYSCTL_KEYS } from "../darwin/parse.ts";
 import { PsPlatform, SLOW_TOOL_TIMEOUT_MS } from "../darwin/ps-platform.ts";

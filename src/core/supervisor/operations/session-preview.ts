@@ -1,7 +1,7 @@
+import { groupBy } from "../../../protocol/collections.ts";
 import { checkTranscripts } from "../../sessions/candidates.ts";
 import { FULL, findSession } from "../../sessions/observer.ts";
 import { describeSessions } from "../../sessions/sweep.ts";
-import { groupBy } from "../../support/collections.ts";
 import type { Handler } from "../handler.ts";
 
 export const sessionPreview: Handler<"session.preview"> = async (core, { sessions }) => {

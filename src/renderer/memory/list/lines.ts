@@ -1,6 +1,8 @@
+import { groupBy } from "../../../protocol/collections.ts";
 import { plural } from "../../../protocol/format.ts";
+import { identityKey } from "../../../protocol/identity.ts";
 import type { Process, Session, Stray, Sweep } from "../../../protocol/sessions.ts";
-import { asTree, groupBy, processKey } from "../../processes/tree.ts";
+import { asTree } from "../../processes/tree.ts";
 import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";
 import { programLines } from "./program-lines.ts";
 import { type Cpu, matchingSessions, matchingStrays, sessionKey, sortBy, type View } from "./view.ts";
@@ -33,7 +35,7 @@ function treeLines(processes: Process[], session: Session | null, view: View, cp
   const panesFirst = sorted.sort((one, other) => Number(one.leftTree) - Number(other.leftTree));
   return asTree(panesFirst).map(({ process, depth }) => ({
     kind: "process",
-    key: processKey(process),
+    key: identityKey(process),
     process,
     depth,
     session,

@@ -1,6 +1,7 @@
+import { groupBy } from "../../../protocol/collections.ts";
 import { plural } from "../../../protocol/format.ts";
+import { identityKey } from "../../../protocol/identity.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
-import { groupBy, processKey } from "../../processes/tree.ts";
 import { describeTotal } from "../usage.ts";
 import { type Line, type ProcessLine, weighProcesses, weighSessions } from "./line.ts";
 import { type Cpu, matches, nameOf, processTexts, sortBy, type View } from "./view.ts";
@@ -48,7 +49,7 @@ export function programLines(
     const shown = open ? sortBy(own, view.sort, (copy) => weigh([copy])) : [];
     return [
       { kind: "group", key, title, note: describeCost(weight.bytes), open, weight },
-      ...shown.map((copy): Line => ({ kind: "process", key: processKey(copy.process), depth: 0, ...copy })),
+      ...shown.map((copy): Line => ({ kind: "process", key: identityKey(copy.process), depth: 0, ...copy })),
     ];
   });
 
