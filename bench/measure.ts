@@ -49,6 +49,9 @@ export function target(name: string, value: number, atMost: number, unit = "×")
 /** The CPU time of a process and of the children that it has waited for. */
 export function cpuMs(pid: number): number {
   const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  const ticks = stat.slice(stat.lastIndexOf(")") + 2).split(" ").slice(11, 15);
+  const ticks = stat
+    .slice(stat.lastIndexOf(")") + 2)
+    .split(" ")
+    .slice(11, 15);
   return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
 }
