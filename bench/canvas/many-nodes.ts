@@ -73,9 +73,10 @@ export async function manyNodes(desk: Desk): Promise<void> {
   };
   reportPanning("at 100%", await inTurns(desk, [ten, many], 3, pan(COLUMN, 16)));
 
+  // Last, and once: the zoom is stored, and the next start would show no terminal.
   const panAll = async (app: App) => {
     await app.page.getByRole("button", { name: "Fit view" }).click();
     return pan(192, 4)(app);
   };
-  reportPanning("all in view", await inTurns(desk, [ten, many], 3, panAll));
+  reportPanning("all in view", await inTurns(desk, [ten, many], 1, panAll));
 }
