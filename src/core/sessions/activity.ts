@@ -102,11 +102,15 @@ export class Activity {
       entry.typed = data.endsWith("\r") && !data.endsWith("\x1b\r") ? "enter" : "text";
   }
 
-  /** A turn takes what was sent to it. A draft typed while it ran is still unsent when it ends. */
-  seeTurn(life: string, to: Turn): void {
+  /**
+   * A turn takes what was sent to it: a line, or the key that answers its question. A draft is still unsent
+   * when a turn ends, or begins by itself as after a background job.
+   */
+  seeTurn(life: string, from: Turn, to: Turn): void {
     this.touch(life);
     const entry = this.#entries.get(life);
-    if (entry && (to === "working" || entry.typed === "enter")) entry.typed = false;
+    const wasAnswered = from === "needs-you" && to === "working";
+    if (entry && (wasAnswered || entry.typed === "enter")) entry.typed = false;
   }
 
   seeOwnResize(life: string): void {

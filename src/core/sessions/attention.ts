@@ -57,7 +57,7 @@ export class Attention {
 
   #turned(session: TmuxSession, from: Turn, to: Turn): void {
     if (to === "unknown") return;
-    if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.life, to);
+    if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.life, from, to);
     const kind = to === "needs-you" ? "needs-you" : from === "working" && to === "idle" ? "finished" : null;
     if (kind && !this.isWatched(session)) this.#unread.set(session.life, { kind, at: this.#clock.now() });
     else if (from !== "unknown") this.#unread.delete(session.life);
