@@ -68,6 +68,29 @@ describeWith(["tmux"], "sleep and wake", () => {
     ]);
   });
 
+  test.for([
+    ["errand 'delete it all'", ""],
+    ["fenced", "wrapped\n"],
+  ])("`%s` spares its agent, and after a forced sleep is not run again", async ([line, wrapper], { box }) => {
+    installStandIns(box);
+    box.program("wrap", 'echo wrapped; "$@"');
+    box.program("errand", "echo run >>errands; claude; echo over");
+    box.program("fenced", "echo run >>errands; wrap claude --model opus; echo over");
+    const { name } = await box.json("new");
+    await box.type(name, line);
+    const id = await ready(box, name);
+    await tell(box, name, ["hello", "done"]);
+    expect((await box.json("sleep", name)).reason).toContain(
+      `started by ${line.split(" ")[0]}, which may not`,
+    );
+    expect(await box.json("sleep", name, "--force")).toMatchObject({ ok: true });
+
+    await box.json("wake", name);
+    expect(await ready(box, name)).toBe(id);
+    expect(await box.screen(name)).toContain(`${wrapper}ready ${id} with 1 earlier turns`);
+    expect((await box.run("cat", ["errands"])).stdout).toBe("run\n");
+  });
+
   test("a plain shell wakes in its folder, with its scrollback", async ({ box }) => {
     const { newNode, call, node } = await supervise(box);
     const { id, session } = await newNode();

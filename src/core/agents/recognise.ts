@@ -3,7 +3,7 @@ import { groupBy } from "../../protocol/collections.ts";
 import { scriptOf, wordsOf } from "../accounting/programs.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Agent } from "./agent.ts";
-import { holdsSecret } from "./flags.ts";
+import { judgeWrappers } from "./wrappers.ts";
 
 export type Recognised = { agent: Agent /** The words that start it. */; launcher: string[]; args: string[] };
 
@@ -24,18 +24,12 @@ export function recognise(agents: Agent[], process: Pick<ProcessRow, "name" | "a
   return { agent, args, launcher: words.slice(0, words.length - args.length) };
 }
 
-/** What was typed in front of the agent, as `npx` or a sandbox, if it can be told and holds no secret. */
-function wrapperOf(leader: ProcessRow | undefined, { args }: Recognised): string[] | null {
-  if (!leader) return null;
-  const words = wordsOf(leader);
-  if (words[0] === "npm" && words[1] === "exec") return words[2] ? ["npx", words[2]] : null;
-  const prefix = words.slice(0, words.length - args.length);
-  const passesArgsOn = args.every((word, index) => words[prefix.length + index] === word);
-  const isShellCode = /sh$/.test(words[0] ?? "") && !scriptOf(leader);
-  return passesArgsOn && prefix.length > 0 && !isShellCode && !holdsSecret(prefix) ? prefix : null;
-}
-
-export type Found = Recognised & { row: ProcessRow; family: ProcessRow[] };
+export type Found = Recognised & {
+  row: ProcessRow;
+  family: ProcessRow[];
+  /** A program that runs it, and that a resume would leave out. */
+  startedBy: string | null;
+};
 
 /** The agent in front in a pane: the outermost one that is in the foreground group, or has a descendant there. */
 export function findFrontAgent(agents: Agent[], rows: ProcessRow[], panePid: number): Found | null {
@@ -55,11 +49,12 @@ export function findFrontAgent(agents: Agent[], rows: ProcessRow[], panePid: num
   for (const row of tree) {
     const found = recognise(agents, row);
     if (!found || row.stopped || !(belowFront.has(row) || below(row).some(inFront))) continue;
-    const leader = tree.find(
-      (each) => each.pid === pane.frontGroupId && each !== row && below(each).includes(row),
+    const ancestors = tree.filter(
+      (each) => each !== row && (inFront(each) || belowFront.has(each)) && below(each).includes(row),
     );
+    const { wrapper, startedBy } = judgeWrappers(ancestors, found.agent, found.args);
     const family = below(row).filter((each) => recognise(agents, each)?.agent === found.agent);
-    return { ...found, launcher: wrapperOf(leader, found) ?? found.launcher, row, family };
+    return { ...found, launcher: wrapper ?? found.launcher, row, family, startedBy };
   }
   return null;
 }

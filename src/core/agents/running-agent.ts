@@ -149,6 +149,8 @@ export class RunningAgent {
     const { integration, label } = this.agent;
     if (!integration) return `Moorage cannot resume ${label}.`;
     if (!this.#place) return `The folder and environment of ${label} could not be read.`;
+    if (this.found.startedBy)
+      return `${label} was started by ${this.found.startedBy}, which may not pass a conversation's id on. A wake would leave ${this.found.startedBy} out.`;
     return this.conversation ? this.#transcriptProblem : integration.whyUnknown;
   }
 }
