@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { LocalMachine } from "../../src/core/machine/local.ts";
+import { closeFinished } from "../../src/core/reclaiming/closing.ts";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -284,5 +285,17 @@ describeWith(["tmux"], "conversations", () => {
     for (const { name } of [spared, busy]) await tell(box, name, ["done"]);
     await expect.poll(() => status(busy.name).asleep).toBe(true);
     expect(await box.sessionNames()).toEqual([spared.name]);
+  });
+
+  test("a cancel holds even when it comes while the finished are being looked for", async ({ box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const { core } = await superviseHere(box);
+    const [{ session }] = core.layout.nodes();
+    core.finishing.mark(session.life, "you");
+    const closing = closeFinished(core);
+    core.finishing.unmark([session.life]);
+    await closing;
+    expect(await box.sessionNames()).toEqual([name]);
   });
 });

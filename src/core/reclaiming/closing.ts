@@ -95,9 +95,11 @@ async function mayHaveFinished(core: Core, life: string): Promise<boolean> {
 
 /** Closes those that have finished meanwhile. One that can no longer be closed loses its mark. */
 export async function closeFinished(core: Core): Promise<void> {
-  const marked: string[] = [];
+  const due: string[] = [];
   for (const life of core.finishing.lives())
-    if (await mayHaveFinished(core, life).catch(() => false)) marked.push(life);
+    if (await mayHaveFinished(core, life).catch(() => false)) due.push(life);
+  // One may have been cancelled while a machine was being asked about another.
+  const marked = due.filter((life) => core.finishing.has(life));
   const [first] = marked;
   if (!first) return;
   const closings = await runClosing(
