@@ -58,6 +58,27 @@ describeWith(["tmux"], "a wake", () => {
     expect(await box.sessionNames()).toEqual([name]);
   });
 
+  test("of two nodes with one conversation starts one, and a resume goes to the one that is awake", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    const twin = await idleAgent(box, "claude", "--resume", id);
+    const { call, status } = await supervise(box);
+    await until(() => status(twin.name)?.agent?.conversation);
+    const nodeIds = [name, twin.name].map((each) => status(each).nodeId);
+    expect(await call("conversation.resume", { agent: "claude", id })).toMatchObject({ nodeId: nodeIds[1] });
+
+    await box.json("sleep", twin.name);
+    await call("settings.set", { name: "reaper.minAvailableMb", value: 1 });
+    expect(await call("nodes.wake", { nodeIds })).toMatchObject({
+      woken: 1,
+      reasons: [expect.stringContaining("That conversation is open in the session")],
+    });
+    expect(await box.sessionNames()).toHaveLength(1);
+  });
+
   test("does not take a tmux that cannot be reached for a dead one", async ({ box }) => {
     installStandIns(box);
     const { name } = await idleAgent(box);

@@ -6,8 +6,25 @@ import type { MachineHandle } from "../sessions/machines.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 
-export const nodeWithConversation = ({ layout }: Core, conversation: string): StoredNode | undefined =>
-  layout.nodes().find(({ resumption }) => resumption?.conversation === conversation);
+const nodesWithConversation = ({ layout }: Core, conversation: string): StoredNode[] =>
+  layout.nodes().filter(({ resumption }) => resumption?.conversation === conversation);
+
+const isAwake = ({ states }: Core, node: StoredNode) => ["starting", "live"].includes(states.of(node).state);
+
+/** Two nodes hold one conversation when it is resumed by hand while its own node sleeps. The awake one counts. */
+export function nodeWithConversation(core: Core, conversation: string): StoredNode | undefined {
+  const nodes = nodesWithConversation(core, conversation);
+  return nodes.find((node) => isAwake(core, node)) ?? nodes[0];
+}
+
+/** Throws if another node has this one's conversation, even one whose agent has no process yet. */
+export function assertNoAwakeTwin(core: Core, { id, resumption, session }: StoredNode): void {
+  if (!resumption?.conversation) return;
+  const twin = nodesWithConversation(core, resumption.conversation).find(
+    (other) => other.id !== id && other.session.machine === session.machine && isAwake(core, other),
+  );
+  if (twin) throw new Error(`That conversation is open in the session ${twin.session.name}.`);
+}
 
 /** The name of the session in which an agent has that conversation open. */
 export function sessionWithConversation(

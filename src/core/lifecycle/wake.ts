@@ -9,7 +9,7 @@ import type { Core } from "../supervisor/core.ts";
 import { pollUntil } from "../support/poll.ts";
 import { inSessionQueue, locate } from "./end-session.ts";
 import { replaceResumption } from "./remember.ts";
-import { assertNotOpen } from "./resume.ts";
+import { assertNoAwakeTwin, assertNotOpen } from "./resume.ts";
 import { beginRun, launchOf, stampOf, startSession } from "./start.ts";
 
 const RESUME_WAIT_MS = 20_000;
@@ -57,6 +57,8 @@ export function wakeNode(core: Core, nodeId: string, by: string, asShell = false
       throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
     }
 
+    // Nothing is awaited between this check and "starting", so of two at once only the first passes.
+    if (!asShell) assertNoAwakeTwin(core, core.layout.node(nodeId));
     await core.states.during(nodeId, "starting", async () => {
       if (asShell) replaceResumption(core, core.layout.node(nodeId), null);
       const { folder } = await checkWakeable(core, handle, core.layout.node(nodeId));
