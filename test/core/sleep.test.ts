@@ -123,6 +123,31 @@ describeWith(["tmux"], "sleep and wake", () => {
     expect(await refusal()).toContain("asleep already");
   });
 
+  test("a forced sleep keeps the conversation of an agent that is still resuming it", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    box.write("bin/claude", "#!/usr/bin/env node\nsetInterval(() => {}, 1000);", 0o755);
+    const { call, client, status } = await supervise(box);
+    const { nodeId } = await until(() => status(name));
+    await call("conversation.resume", { agent: "claude", id });
+    await expect.poll(() => status(name)).toMatchObject({ turn: "unknown", agent: { conversation: null } });
+    const session = status(name).ref;
+    expect(await client.call("session.sleep", { session, mode: "forced" })).toMatchObject({ ok: true });
+
+    installStandIns(box);
+    await call("node.wake", { nodeId });
+    await expect.poll(() => box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
+  });
+
+  test("an agent that ran with another HOME wakes with it", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box, "env", `HOME=${box.home}/work`, "claude");
+    expect(await box.json("sleep", name)).toMatchObject({ ok: true });
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect(await ready(box, name)).toBe(id);
+  });
+
   test("a resume that fails says why, keeps the id, and starts no fresh chat", async ({ box }) => {
     installStandIns(box);
     const { name, id } = await idleAgent(box);

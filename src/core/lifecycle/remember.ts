@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Resumption } from "../agents/running-agent.ts";
+import type { Resumption, RunningAgent } from "../agents/running-agent.ts";
 import type { TmuxSession } from "../machine/snapshot.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import type { StoredNode } from "../store/layout.ts";
@@ -31,6 +31,15 @@ export function removeNode(core: Core, nodeId: string): void {
   core.layout.removeNode(nodeId);
 }
 
+/** An agent that is still opening the conversation that it was given has not left it. */
+export function resumptionOf(running: RunningAgent, { resumption }: StoredNode): Resumption | null {
+  const isStillResuming =
+    running.turn === "unknown" &&
+    !running.conversation &&
+    running.found.args.includes(resumption?.conversation ?? "\0");
+  return isStillResuming ? resumption : running.resumption;
+}
+
 /** Stores how to resume each node's agent as soon as that is known, and whenever it changes. */
 export function rememberAgents(core: Core, { machine, tracker }: MachineHandle): void {
   const update = (session: TmuxSession, decide: (node: StoredNode) => Resumption | null) => {
@@ -45,14 +54,9 @@ export function rememberAgents(core: Core, { machine, tracker }: MachineHandle):
   };
 
   tracker.changed.listen((session) =>
-    update(session, ({ resumption }) => {
+    update(session, (node) => {
       const running = tracker.agentOf(session.life);
-      if (!running) return resumption;
-      const isStillResuming =
-        running.turn === "unknown" &&
-        !running.conversation &&
-        running.found.args.includes(resumption?.conversation ?? "\0");
-      return isStillResuming ? resumption : running.resumption;
+      return running ? resumptionOf(running, node) : node.resumption;
     }),
   );
   tracker.vacated.listen((session) => update(session, () => null));

@@ -10,7 +10,7 @@ import type { Core } from "../supervisor/core.ts";
 import { adoptSession } from "./adopt.ts";
 import { endSession, inSessionQueue, locate } from "./end-session.ts";
 import type { Cause } from "./ledger.ts";
-import { replaceResumption } from "./remember.ts";
+import { replaceResumption, resumptionOf } from "./remember.ts";
 
 export type SleepRequest = {
   cause: Cause;
@@ -69,7 +69,8 @@ export async function sleepSession(core: Core, asked: SessionRef, request: Sleep
     const running = handle.tracker.agentOf(ref.life);
     if (running?.conversation !== checked) throw new Error("Its conversation changed just now.");
     try {
-      if (running) replaceResumption(core, core.layout.node(id), running.resumption);
+      const node = core.layout.node(id);
+      if (running) replaceResumption(core, node, resumptionOf(running, node));
       core.layout.flush();
     } catch (error) {
       cannotSave(error);

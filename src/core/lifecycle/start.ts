@@ -48,7 +48,8 @@ export async function launchOf(
   if (resumption?.conversation) {
     const resume = agentCommand(
       core.agents.named(resumption.agent),
-      resumption,
+      // Its transcript is below the home that it ran with, which need not be the login shell's.
+      { ...resumption, variables: { ...resumption.variables, HOME: resumption.home } },
       await core.agents.kit(handle),
     );
     return { ...launch, folder: resumption.folder, command: resume, resuming: true };
