@@ -79,6 +79,22 @@ describeWith(["tmux"], "a wake", () => {
     expect(await box.sessionNames()).toHaveLength(1);
   });
 
+  test("of Gemini, and a new start of it, each wait until the one before is up", async ({ box }) => {
+    installStandIns(box);
+    const slept = [await idleAgent(box, "gemini"), await idleAgent(box, "gemini")];
+    for (const { name } of slept) await box.json("sleep", name);
+    const slowStart = `
+      const note = (step) => require("node:fs").appendFileSync(process.env.HOME + "/starts", step + " ");
+      note("begin");
+      setTimeout(() => { note("up"); process.stdout.write("\\x1b]2;◇  Ready\\x07"); }, 1500);
+      process.stdin.resume();`;
+    box.write("bin/gemini", `#!/usr/bin/env node\n${slowStart}`, 0o755);
+    const { call, seen, newNode } = await supervise(box);
+    const wakes = seen.workspace.nodes.map(({ id }) => call("node.wake", { nodeId: id }));
+    await Promise.all([...wakes, newNode({ command: ["gemini"] })]);
+    await expect.poll(() => readFileSync(join(box.home, "starts"), "utf8")).toBe("begin up ".repeat(3));
+  });
+
   test("does not take a tmux that cannot be reached for a dead one", async ({ box }) => {
     installStandIns(box);
     const { name } = await idleAgent(box);

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
+import type { Agent } from "../agents/agent.ts";
 import { agentCommand } from "../agents/launch.ts";
 import { agentAt } from "../agents/recognise.ts";
 import type { Resumption } from "../agents/running-agent.ts";
@@ -12,6 +13,7 @@ import { quote } from "../support/quote.ts";
 import type { Launch } from "../tmux/launch.ts";
 import { inSessionQueue, killSession } from "./end-session.ts";
 import { cellsOf, freeFrame, nextTitle } from "./placement.ts";
+import { startInTurn } from "./start-alone.ts";
 
 export type NewNode = {
   folder: string;
@@ -26,6 +28,14 @@ export const stampOf = (core: Core, { session, title }: StoredNode): Stamp => ({
   profile: core.layout.profileId,
   title,
 });
+
+/** The agent that a node's next run begins with. */
+export const agentToStart = (
+  { agents }: Core,
+  { resumption }: StoredNode,
+  command: string[] | null,
+): Agent | undefined =>
+  resumption?.conversation ? agents.named(resumption.agent) : agentAt(agents.all(), command?.[0] ?? "");
 
 /** What a node's pane runs: its conversation if it has one, or else the command, or else a shell. */
 export async function launchOf(
@@ -125,8 +135,10 @@ export async function createNode(core: Core, project: Project, wanted: NewNode):
           tmux.version(),
         ]);
         unwrap(listings[node.session.socket]);
-        askedTmux = true;
-        await startSession(core, node, launch);
+        await startInTurn(core, agentToStart(core, node, command), node.session, () => {
+          askedTmux = true;
+          return startSession(core, node, launch);
+        });
       }),
     );
     return node;

@@ -10,9 +10,8 @@ import { pollUntil } from "../support/poll.ts";
 import { inSessionQueue, locate } from "./end-session.ts";
 import { replaceResumption } from "./remember.ts";
 import { assertNoAwakeTwin, assertNotOpen } from "./resume.ts";
-import { beginRun, launchOf, stampOf, startSession } from "./start.ts";
-
-const RESUME_WAIT_MS = 20_000;
+import { agentToStart, beginRun, launchOf, stampOf, startSession } from "./start.ts";
+import { START_WAIT_MS, startInTurn } from "./start-alone.ts";
 
 /** Puts the saved scrollback where the new pane can print it. Returns that file's path. */
 async function stageReplay(core: Core, handle: MachineHandle, nodeId: string): Promise<string | null> {
@@ -66,12 +65,11 @@ export function wakeNode(core: Core, nodeId: string, by: string, asShell = false
       const node = beginRun(core, { ...core.layout.node(nodeId), folder, sleep: null });
       try {
         const launch = await launchOf(core, node, null);
-        if (session) await handle.tmux.respawn(session, stampOf(core, node), launch);
-        else
-          await startSession(core, node, {
-            ...launch,
-            replay: launch.resuming ? null : await stageReplay(core, handle, nodeId),
-          });
+        await startInTurn(core, agentToStart(core, node, null), node.session, async () => {
+          if (session) return handle.tmux.respawn(session, stampOf(core, node), launch);
+          const replay = launch.resuming ? null : await stageReplay(core, handle, nodeId);
+          return startSession(core, node, { ...launch, replay });
+        });
         await handle.observer.list();
       } catch (error) {
         // If tmux cannot say, the node keeps the new run, in case that did start.
@@ -102,6 +100,6 @@ export async function confirmResumed(core: Core, nodeId: string): Promise<void> 
     await tracker.refresh();
     return state().state !== "live" || (tracker.agentOf(session.life)?.turn ?? "unknown") !== "unknown";
   };
-  await pollUntil(isSettled, RESUME_WAIT_MS, 500);
+  await pollUntil(isSettled, START_WAIT_MS, 500);
   if (state().state === "exited") throw new Error(state().note ?? "It exited.");
 }

@@ -10,9 +10,6 @@ const AT_ONCE = 3;
 
 type Outcome = { woken: number; left: number; reasons: string[] };
 
-const startsAlone = ({ agents }: Core, { resumption }: StoredNode) =>
-  agents.all().some(({ name, integration }) => name === resumption?.agent && integration?.startsAlone);
-
 async function wakeOnMachine(core: Core, machine: string, nodes: StoredNode[], by: string): Promise<Outcome> {
   const handle = core.machines.get(machine);
   const outcome: Outcome = { woken: 0, left: nodes.length, reasons: [] };
@@ -22,7 +19,6 @@ async function wakeOnMachine(core: Core, machine: string, nodes: StoredNode[], b
     const batch: StoredNode[] = [];
     let bytes = 0;
     for (const node of waiting.slice(0, AT_ONCE)) {
-      if (startsAlone(core, node) && batch.some((other) => startsAlone(core, other))) break;
       if (node.resumption)
         bytes += node.sleep?.bytes ?? expectedAgentBytes(core, handle, node.resumption.agent);
       if (!hasRoomFor(bytes, memory, core.settings.values)) break;
