@@ -2,6 +2,7 @@ import { readFileSync, utimesSync } from "node:fs";
 import { expect } from "vitest";
 import type { Agent } from "../../src/core/agents/agent.ts";
 import { claude } from "../../src/core/agents/kinds/claude.ts";
+import { codex } from "../../src/core/agents/kinds/codex.ts";
 import { gemini } from "../../src/core/agents/kinds/gemini.ts";
 import { opencode } from "../../src/core/agents/kinds/opencode.ts";
 import { agentCommand } from "../../src/core/agents/launch.ts";
@@ -72,6 +73,33 @@ test("a Gemini turn that went into a file with no id makes the conversation unkn
   expect(await find()).toBe(ID);
   writeGeminiChat(box, "b", "Sent too early", null);
   expect(await find()).toBeNull();
+});
+
+test("a Gemini turn that went into another node's chat makes the conversation unknown", async ({ box }) => {
+  const { machine, place } = inHome(box);
+  const other = ID.replace(/1$/, "2");
+  const [own, others] = [writeGeminiChat(box, "a", "Mine"), writeGeminiChat(box, "b", "Theirs", other)];
+  const found = { agent: gemini, row: { pid: 1, startedAt: 0 }, family: [], args: ["--resume", ID] };
+  const running = new RunningAgent(found, place);
+  async function afterTurn(second: number, written: string[]) {
+    for (const title of ["◇  Ready", "✦  Working…", "◇  Ready"]) running.read({ title }, null, second * 1000);
+    for (const chat of written) utimesSync(chat, second + 1, second + 1);
+    await running.searchConversation(machine, new Set([ID, other]));
+    return running.conversation;
+  }
+  expect(await afterTurn(100, [own, others])).toBe(ID);
+  expect(await afterTurn(200, [])).toBe(ID);
+  expect(await afterTurn(300, [others])).toBeNull();
+  expect(await afterTurn(400, [own])).toBe(ID);
+});
+
+test.for([
+  [codex, "task | shop", ["-m", "fast", "exec", "Tidy up"]],
+  [gemini, "◇  Ready", ["--resume", ID, "-p", "Tidy up"]],
+])("a title that an earlier agent left does not make a headless run idle (%#)", ([agent, title, args]) => {
+  const turnWith = (args: string[]) =>
+    agent.integration.read({ title, process: { folder: "/shop", args } }).turn;
+  expect([turnWith([]), turnWith(args)]).toEqual(["idle", "unknown"]);
 });
 
 test("a transcript is looked for again after output, and after a look that failed", async ({ box }) => {

@@ -37,8 +37,15 @@ type Integration = {
   /** The first of these that exists is its status file. */
   statusFiles?(process: AgentProcess): string[];
   read(evidence: Evidence): Reading;
-  /** For an agent whose conversation takes a closer look to find. `taken` are those known to be others'. */
-  findConversation?(machine: Machine, evidence: Evidence, taken: ReadonlySet<string>): Promise<string | null>;
+  /**
+   * For an agent whose conversation takes a closer look to find. `taken` are those known to be others'.
+   * `lastTurnAt` is when its latest finished turn was seen to begin, by its machine's clock.
+   */
+  findConversation?(
+    machine: Machine,
+    evidence: Evidence & { lastTurnAt: number | null },
+    taken: ReadonlySet<string>,
+  ): Promise<string | null>;
   /** Why its conversation may be unknown, as a sentence. */
   whyUnknown: string;
   /** Two that start at the same moment can damage each other's conversations. */

@@ -25,6 +25,8 @@ export class RunningAgent {
   readonly #place: Place | null;
   #evidence: Evidence | null = null;
   #marker: string | undefined;
+  #turnBeganAt: number | null = null;
+  #lastTurnAt: number | null = null;
   #searchedAt: string | null = null;
   #transcriptProblem: string | null = null;
   #transcriptCheckFailed = false;
@@ -71,7 +73,11 @@ export class RunningAgent {
   }
 
   /** Takes in the latest evidence. Returns the turn that it had before, if a turn began or ended since. */
-  read({ title, mail }: Pane, statusFile: string | null): { changed: boolean; turnBefore: Turn | null } {
+  read(
+    { title, mail }: Pane,
+    statusFile: string | null,
+    lastOutputAt: number,
+  ): { changed: boolean; turnBefore: Turn | null } {
     const last = this.#evidence;
     const isSame =
       last?.title === title && last.statusFile === statusFile && last.mail?.count === mail?.count;
@@ -86,6 +92,8 @@ export class RunningAgent {
     const unseenTurn = before === "idle" && reading.turn === "idle" && reading.marker !== this.#marker;
     const was = JSON.stringify([before, this.conversation, this.pending]);
     if (reading.turn !== before || unseenTurn) this.#transcriptProblem = null;
+    if (before === "idle" && reading.turn !== "idle") this.#turnBeganAt = lastOutputAt;
+    if (reading.turn === "idle") this.#lastTurnAt = this.#turnBeganAt;
     this.turn = reading.turn;
     this.pending = reading.pending ?? null;
     this.#marker = reading.marker;
@@ -111,7 +119,11 @@ export class RunningAgent {
     const find = this.agent.integration?.findConversation;
     if (!find || !process || !this.#evidence) return;
     this.#searchedAt = this.#searchKey();
-    this.conversation = await find(machine, { ...this.#evidence, process }, taken);
+    this.conversation = await find(
+      machine,
+      { ...this.#evidence, process, lastTurnAt: this.#lastTurnAt },
+      taken,
+    );
   }
 
   /** What it finds holds until the next turn, or the next check. */

@@ -256,7 +256,7 @@ export class AgentTracker {
     for (const { session, pane, running } of panes) {
       if (!running) continue;
       const statusFile = running.statusPaths.map((path) => files.get(path)).find((text) => text != null);
-      const { changed, turnBefore } = running.read(pane, statusFile ?? null);
+      const { changed, turnBefore } = running.read(pane, statusFile ?? null, session.lastOutputAt);
       if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
       if (changed) this.changed.announce(session);
     }

@@ -9,6 +9,8 @@ const ID_IN_TITLE = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]+/;
 const SHOW_ID_IN_TITLE = ["-c", 'tui.terminal_title=["activity","thread-id"]'];
 
 function turnOf({ title, process }: Evidence): Turn {
+  // A run without its screen sets no title, so this one was left by an earlier Codex.
+  if (process.args.some((word) => /^(exec|e|review)$/.test(word))) return "unknown";
   if (/^\[ . \] Action Required/.test(title)) return "needs-you";
   if (/^[\u2800-\u28ff]/.test(title)) return "working";
   // Any other title may be the shell's, left there because Codex was told to set none.

@@ -8,6 +8,9 @@ import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
 const TURNS: Record<string, Turn> = { "✦": "working", "⏲": "working", "✋": "needs-you", "◇": "idle" };
 
+/** A turn is seen a moment after it began, and a file's time comes in whole seconds. */
+const TURN_SLACK_MS = 4000;
+
 /** Its chats, each with the folder that it belongs to. One that was never answered cannot be resumed. */
 async function chats(machine: Machine, { variables, home }: Place) {
   const folder = `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
@@ -56,9 +59,13 @@ export const gemini: Agent = {
       ...{ "--screen-reader": 0 },
     },
     speaksThroughTmux: true,
-    read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
+    read({ title, process }) {
+      // A run without its screen sets no title, so this one was left by an earlier Gemini.
+      const isHeadless = process.args.some((word) => /^(-p|--prompt)(=|$)/.test(word));
+      return { turn: (!isHeadless && TURNS[title.charAt(0)]) || "unknown" };
+    },
     /** The id that it was given holds until `/clear` or `/resume`, whose only trace is another chat being written. */
-    async findConversation(machine, { process }, taken) {
+    async findConversation(machine, { process, lastTurnAt }, taken) {
       const given = UUID.exec(flagValue(process.args, "--session-id", "--resume", "-r") ?? "")?.[0];
       if (!given) return null;
       const all = await chats(machine, process);
@@ -72,7 +79,12 @@ export const gemini: Agent = {
           chat.id !== given &&
           !taken.has(chat.id),
       );
-      return movedOn ? null : given;
+      // `/resume` may have gone to a chat that is known as another's. Then its last turn is not in its own.
+      const written = all.filter(
+        (chat) => chat.folder === folder && lastTurnAt && chat.updatedAt + TURN_SLACK_MS >= lastTurnAt,
+      );
+      const turnWentElsewhere = written.length > 0 && !written.some(({ id }) => id === given);
+      return movedOn || turnWentElsewhere ? null : given;
     },
     whyUnknown:
       "Gemini CLI does not say which conversation it has open. That is known only when it is started from New agent or with --session-id, and until another chat is written in its folder, as after /clear.",
