@@ -169,7 +169,9 @@ test("no malformed setting makes the reaper take more than the defaults would", 
       fc.constantFrom(...names),
       malformed,
       fc.boolean(),
-      (sessions, reading, [name, { variable }], value, inFile) => {
+      (sessions, reading, [name, { variable, fallback }], value, inFile) => {
+        // An empty list is well formed where a list is wanted.
+        fc.pre(JSON.stringify(value) !== JSON.stringify(fallback));
         const viaVariable = variable && !inFile && !Array.isArray(value);
         const { values, warnings } = viaVariable
           ? parseSettings("", { [variable]: String(value) })
