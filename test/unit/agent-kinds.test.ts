@@ -102,6 +102,18 @@ test.for([
   expect([turnWith([]), turnWith(args)]).toEqual(["idle", "unknown"]);
 });
 
+test.for([
+  [null, [], "idle"],
+  ['[tui]\nterminal_title = ["project"]', [], "unknown"],
+  ['[tui]\r\nterminal_title = [\r\n  "activity",\r\n  "project",\r\n]', [], "idle"],
+  ['[tui]\n# terminal_title = ["project"]', [], "idle"],
+  [null, ["-c", 'tui.terminal_title=["project"]'], "unknown"],
+  ['tui.terminal_title = ["project"]', ["-c", 'tui.terminal_title=["activity","project"]'], "idle"],
+])("a plain Codex title, with the config %j and the flags %j, is %s", ([statusFile, args, turn]) => {
+  const evidence = { title: "shop", statusFile, process: { folder: "/shop", args } };
+  expect(codex.integration.read(evidence).turn).toBe(turn);
+});
+
 test("a transcript is looked for again after output, and after a look that failed", async ({ box }) => {
   const { machine, place } = inHome(box);
   const running = new RunningAgent({ agent: gemini, row: { pid: 1 }, family: [], args: [] }, place);

@@ -34,7 +34,7 @@ type Integration = {
   flags: Flags;
   /** The turn comes from tmux, by title or by mail, and not from a file. */
   speaksThroughTmux: boolean;
-  /** The first of these that exists is its status file. */
+  /** The first of these that exists is its `statusFile`, which tells its turn or how to read it. */
   statusFiles?(process: AgentProcess): string[];
   read(evidence: Evidence): Reading;
   /**

@@ -1,14 +1,25 @@
 import type { Turn } from "../../../protocol/agents.ts";
-import type { Agent, Evidence, Place } from "../agent.ts";
+import type { Agent, AgentProcess, Evidence, Place } from "../agent.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
-const sessionsFolder = ({ variables, home }: Place) => `${variables.CODEX_HOME || `${home}/.codex`}/sessions`;
+const codexHome = ({ variables, home }: Place) => variables.CODEX_HOME || `${home}/.codex`;
+const sessionsFolder = (place: Place) => `${codexHome(place)}/sessions`;
 
 /** The title has room for only the start of the id. */
 const ID_IN_TITLE = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]+/;
 const SHOW_ID_IN_TITLE = ["-c", 'tui.terminal_title=["activity","thread-id"]'];
 
-function turnOf({ title, process }: Evidence): Turn {
+const hasOurTitle = ({ args }: AgentProcess) => args.includes(SHOW_ID_IN_TITLE[1] ?? "");
+
+/** A title that the user chose, by config or by flag, may look the same whether or not it works. */
+function titleHidesActivity({ process, statusFile: config }: Evidence): boolean {
+  const settings = [config, ...process.args].join("\n");
+  const items = [...settings.matchAll(/^[^#\n]*terminal_title\s*=\s*\[([^\]]*)/gm)].at(-1)?.[1];
+  return items !== undefined && !/^\s*["']activity["']/.test(items);
+}
+
+function turnOf(evidence: Evidence): Turn {
+  const { title, process } = evidence;
   // A run without its screen sets no title, so this one was left by an earlier Codex.
   if (process.args.some((word) => /^(exec|e|review)$/.test(word))) return "unknown";
   if (/^\[ . \] Action Required/.test(title)) return "needs-you";
@@ -16,7 +27,7 @@ function turnOf({ title, process }: Evidence): Turn {
   // Any other title may be the shell's, left there because Codex was told to set none.
   const isCodexTitle =
     ID_IN_TITLE.test(title) || title.includes(" | ") || process.folder.split("/").includes(title || "/");
-  return isCodexTitle ? "idle" : "unknown";
+  return isCodexTitle && !titleHidesActivity(evidence) ? "idle" : "unknown";
 }
 
 export const codex: Agent = {
@@ -48,6 +59,7 @@ export const codex: Agent = {
       ...{ "--dangerously-bypass-approvals-and-sandbox": 0, "--approve-for-me": 0 },
     },
     speaksThroughTmux: true,
+    statusFiles: (process) => (hasOurTitle(process) ? [] : [`${codexHome(process)}/config.toml`]),
     read: (evidence) => ({ turn: turnOf(evidence) }),
     /** It holds a lock for each conversation that it has opened, its subagents' too. */
     async findConversation(machine, { process, title }) {
@@ -63,7 +75,7 @@ export const codex: Agent = {
           (file) => (file.includes("/thread-writer-locks/") && UUID.exec(file.slice(-41))?.[0]) || [],
         ),
       );
-      const shown = process.args.includes(SHOW_ID_IN_TITLE[1] ?? "") ? ID_IN_TITLE.exec(title)?.[0] : "";
+      const shown = hasOurTitle(process) ? ID_IN_TITLE.exec(title)?.[0] : "";
       const [id = null, another] = [...locked].filter((each) => each.startsWith(shown ?? ""));
       return another ? null : id;
     },
