@@ -54,9 +54,10 @@ describeWith(["tmux"], "terminal streams", () => {
   test("a viewer that falls behind loses bytes, and then gets a redraw", async ({ box }) => {
     const { newNode, view } = await supervise(box);
     const { id, session } = await newNode();
-    const terminal = await view(id);
+    // Large, because tmux may cut a flood down to ten screens a second.
+    const terminal = await view(id, { cols: 320, rows: 100 });
     terminal.acknowledging = false;
-    terminal.write("yes 'some words to fill a line with'\r");
+    terminal.write(`yes ${"words-to-fill-a-line".repeat(15)}\r`);
     await until(() => terminal.output.length > 256 * 1024);
     terminal.write("\x03");
     terminal.write("echo calm-$((6 * 7))\r");
