@@ -37,13 +37,15 @@ export function Strip() {
   }, []);
 
   const shown = fitting(live.length, width);
+  const hasNamesake = (node: CanvasNode) =>
+    live.some(({ title, projectId }) => title === node.title && projectId !== node.projectId);
   return (
     <nav className="strip" aria-label="Live sessions">
       <div ref={room} className="strip-room">
         {live.length === 0 && <p className="list-remark">Nothing is live.</p>}
         <ul className="strip-items">
           {live.slice(0, shown).map((node) => (
-            <StripItem key={node.id} node={node} />
+            <StripItem key={node.id} node={node} withProject={hasNamesake(node)} />
           ))}
         </ul>
         {shown < live.length && <Overflow nodes={live.slice(shown)} />}

@@ -12,9 +12,9 @@ import { useNodeStatus } from "../sessions/statuses.ts";
 import { useClock } from "../ui/use-clock.ts";
 import { travelTo } from "../workspace/navigation.ts";
 
-type Props = { node: CanvasNode; detailed?: boolean; onTravel?(): void };
+type Props = { node: CanvasNode; detailed?: boolean; withProject?: boolean; onTravel?(): void };
 
-export const StripItem = memo(function StripItem({ node, detailed = false, onTravel }: Props) {
+export const StripItem = memo(function StripItem({ node, detailed = false, withProject, onTravel }: Props) {
   const status = useNodeStatus(node.id);
   const idleAge = useClock((nowMs) => (status ? idleAgeOf(status, nowMs) : null));
   const starting = node.state === "starting";
@@ -48,6 +48,7 @@ export const StripItem = memo(function StripItem({ node, detailed = false, onTra
         <span className="strip-title truncate">{node.title}</span>
         <UnreadMark unread={status?.unread ?? null} />
         {detailed && <span className="strip-details muted truncate">{details}</span>}
+        {withProject && <span className="strip-details muted truncate">{status?.project}</span>}
         {idleAge && <span className="muted figure">{idleAge}</span>}
       </button>
       {status?.finishing && <CancelFinishing status={status} compact={!detailed} />}
