@@ -109,7 +109,8 @@ export default async function (box: Sandbox) {
   while (performance.now() - began < 16_000) {
     const word = `key${echoes.length}.`;
     terminal.output = "";
-    terminal.write(`${word}\r`);
+    // Ctrl+U first: nothing reads this terminal, and once its input is full it echoes no more.
+    terminal.write(`\x15${word}`);
     echoes.push(await timed(() => until(() => terminal.output.includes(word))));
   }
   figure("an echo, looked for every 25 ms: median", median(echoes), "ms");
