@@ -4,7 +4,7 @@ import { LIMITS } from "./limits.ts";
 import { Destination, MachineStatus } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
-import { FreeStep, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
+import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
 import { SettingName } from "./settings.ts";
@@ -266,7 +266,7 @@ export const operations = {
   "free.plan": operation(
     "read",
     { machine: MachineId, bytes: z.number().positive(), includeStrays: z.boolean().optional() },
-    { steps: z.array(FreeStep), warnings: z.array(z.string()) },
+    { steps: z.array(FreeStep), leftAlone: z.array(LeftAlone), warnings: z.array(z.string()) },
   ),
   /** The latest events, oldest first. */
   "log.list": operation(

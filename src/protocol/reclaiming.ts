@@ -24,6 +24,15 @@ export const FreeStep = z.discriminatedUnion("action", [
 ]);
 export type FreeStep = z.infer<typeof FreeStep>;
 
+/** An agent that a free plan does not offer. */
+export const LeftAlone = z.object({
+  session: SessionRef,
+  title: z.string(),
+  bytes: Bytes.nullable(),
+  reason: z.string(),
+});
+export type LeftAlone = z.infer<typeof LeftAlone>;
+
 export const LogEvent = z.object({
   at: z.number(),
   /** `lost`: sessions ended without us, as when a tmux server dies. */

@@ -12,7 +12,6 @@ describeIn("chromium", "freeing memory on real tmux", () => {
     const older = await addIdleAgent(sandbox, "older", 100);
     const newer = await addIdleAgent(sandbox, "newer", 100);
     const busy = await addIdleAgent(sandbox, "busy");
-    await tell(sandbox, busy.name, ["go on"]);
     const gone = await sandbox.json("new");
     await sandbox.type(gone.name, "nohup sh -c 'echo $$ > stray; exec sleep 600' &");
     const stray = await sandbox.pidFrom("stray");
@@ -20,6 +19,9 @@ describeIn("chromium", "freeing memory on real tmux", () => {
     await sandbox.tmux("node-terminal", "kill-session", "-t", `=${gone.name}`);
 
     await pill(page).click();
+    await row(page, "busy").waitFor();
+    // After the panel's sweep, so that only the plan can know.
+    await tell(sandbox, busy.name, ["go on"]);
     await button(page, "Free memory…").click();
     const free = sheet(page, "Free memory");
     const tick = (name: RegExp) => free.getByRole("checkbox", { name });

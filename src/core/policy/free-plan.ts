@@ -1,11 +1,24 @@
 import { groupBy } from "../../protocol/collections.ts";
 import { identityOf } from "../../protocol/identity.ts";
-import type { FreeStep } from "../../protocol/reclaiming.ts";
+import type { FreeStep, LeftAlone } from "../../protocol/reclaiming.ts";
 import type { Stray } from "../../protocol/sessions.ts";
 import { longestIdleFirst } from "./reaper.ts";
 import { type Candidate, type Scope, whySpared } from "./spare.ts";
 
 export type Wish = { bytes: number; includeStrays: boolean; scope: Scope; now: number };
+
+const whyLeftAlone = (session: Candidate, scope: Scope): string | null =>
+  whySpared(session, scope) ?? (session.memoryBytes ? null : "Its memory could not be measured.");
+
+export function agentsLeftAlone(sessions: Candidate[], scope: Scope): LeftAlone[] {
+  return sessions
+    .flatMap((session) => {
+      const { ref, title, memoryBytes: bytes } = session;
+      const reason = session.agent && whyLeftAlone(session, scope);
+      return reason ? { session: ref, title: title ?? ref.name, bytes, reason } : [];
+    })
+    .sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+}
 
 /** Every safe step, with the least disruptive ones ticked: the longest idle agents, and no more than it takes. */
 export function planFree(
@@ -14,7 +27,7 @@ export function planFree(
   { bytes, includeStrays, scope, now }: Wish,
 ): FreeStep[] {
   const sleeps = sessions
-    .filter((session) => session.agent && session.memoryBytes && !whySpared(session, scope))
+    .filter((session) => session.agent && !whyLeftAlone(session, scope))
     .sort(longestIdleFirst)
     .map(({ ref, title, memoryBytes, lastActiveAt }): FreeStep => {
       const idleMs = now - (lastActiveAt ?? now);

@@ -1,8 +1,6 @@
 import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../protocol/format.ts";
-import type { FreeStep } from "../../protocol/reclaiming.ts";
-import type { Session } from "../../protocol/sessions.ts";
-import { nameOf, sessionKey } from "../memory/list/view.ts";
+import type { FreeStep, LeftAlone } from "../../protocol/reclaiming.ts";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
 import { Message } from "../ui/Message.tsx";
 import { bytesOf, describeShortfall, stepKey } from "./plan.ts";
@@ -20,18 +18,16 @@ type Props = {
   steps: FreeStep[];
   warnings: string[];
   wantedBytes: number;
-  sessions: Session[];
+  leftAlone: LeftAlone[];
   onStart(steps: FreeStep[]): void;
   onCancel(): void;
 };
 
-export function FreePlan({ steps, warnings, wantedBytes, sessions, onStart, onCancel }: Props) {
+export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onCancel }: Props) {
   const [ticked, setTicked] = useState(() => steps.filter((step) => step.ticked));
   const tick = (changed: FreeStep, on: boolean) =>
     setTicked(steps.filter((step) => (step === changed ? on : ticked.includes(step))));
   const shortfall = describeShortfall(steps, wantedBytes);
-  const offered = new Set(steps.flatMap((step) => (step.action === "sleep" ? step.session.life : [])));
-  const kept = sessions.filter(({ agent, ref }) => agent && !offered.has(ref.life));
   const endsStrays = ticked.some(({ action }) => action === "end");
 
   return (
@@ -74,19 +70,19 @@ export function FreePlan({ steps, warnings, wantedBytes, sessions, onStart, onCa
             )
           );
         })}
-        {kept.length > 0 && (
-          <details className="closing-group" open={offered.size === 0}>
+        {leftAlone.length > 0 && (
+          <details className="closing-group" open={!steps.some(({ action }) => action === "sleep")}>
             <summary>
-              Agents left alone <span className="muted figure">{kept.length}</span>
+              Agents left alone <span className="muted figure">{leftAlone.length}</span>
             </summary>
             <ul className="ending-list" aria-label="Agents left alone">
-              {kept.map((session) => (
-                <li key={sessionKey(session)}>
+              {leftAlone.map(({ session, title, bytes, reason }) => (
+                <li key={session.life}>
                   <div className="ending-line">
-                    <span className="ending-text truncate">{nameOf(session)}</span>
-                    <MemoryFigure bytes={session.memoryBytes} />
+                    <span className="ending-text truncate">{title}</span>
+                    <MemoryFigure bytes={bytes} />
                   </div>
-                  <p className="closing-reason muted">{session.verdict.reason}</p>
+                  <p className="closing-reason muted">{reason}</p>
                 </li>
               ))}
             </ul>

@@ -1,7 +1,6 @@
 import { LoaderCircle } from "lucide-react";
 import { useCallback, useId, useRef, useState } from "react";
 import type { FreeStep } from "../../protocol/reclaiming.ts";
-import type { Session } from "../../protocol/sessions.ts";
 import { parseSize } from "../../protocol/size.ts";
 import { call } from "../connection/connection.ts";
 import { useRead } from "../connection/use-read.ts";
@@ -16,9 +15,9 @@ import { FreeProgress, type Run } from "./FreeProgress.tsx";
 import { type Outcome, reportOnFreeing } from "./receipt.ts";
 import "./free.css";
 
-type Props = { machine: string; sessions: Session[]; onFreed(): void; onClose(): void };
+type Props = { machine: string; onFreed(): void; onClose(): void };
 
-export function FreeSheet({ machine, sessions, onFreed, onClose }: Props) {
+export function FreeSheet({ machine, onFreed, onClose }: Props) {
   const [size, setSize] = useState("4 GB");
   const [run, setRun] = useState<Run | null>(null);
   const [stop] = useState(() => new AbortController());
@@ -74,14 +73,7 @@ export function FreeSheet({ machine, sessions, onFreed, onClose }: Props) {
             </p>
           </div>
           {bytes !== null && (
-            <Preview
-              key={bytes}
-              machine={machine}
-              bytes={bytes}
-              sessions={sessions}
-              onStart={start}
-              onCancel={close}
-            />
+            <Preview key={bytes} machine={machine} bytes={bytes} onStart={start} onCancel={close} />
           )}
         </>
       )}
@@ -89,7 +81,7 @@ export function FreeSheet({ machine, sessions, onFreed, onClose }: Props) {
   );
 }
 
-type PreviewProps = Pick<Props, "machine" | "sessions"> & {
+type PreviewProps = Pick<Props, "machine"> & {
   bytes: number;
   onStart(steps: FreeStep[]): void;
   onCancel(): void;
@@ -101,7 +93,15 @@ function Preview({ machine, bytes, ...rest }: PreviewProps) {
   );
   if (!reply) return <Notice role="status" icon={LoaderCircle} busy title="Planning…" />;
   if (reply.ok)
-    return <FreePlan steps={reply.steps} warnings={reply.warnings} wantedBytes={bytes} {...rest} />;
+    return (
+      <FreePlan
+        steps={reply.steps}
+        leftAlone={reply.leftAlone}
+        warnings={reply.warnings}
+        wantedBytes={bytes}
+        {...rest}
+      />
+    );
   return (
     <Message tone="failure" title="Could not make a plan" details={[reply.reason]}>
       <button type="button" className="button" onClick={refresh}>

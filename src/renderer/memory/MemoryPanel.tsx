@@ -91,12 +91,7 @@ export function MemoryPanel({ machine, frame, freeing, onFreeing, onTravel }: Pr
         <SweepList measurements={measurements} byMachine={showsAll} actions={actions} />
       )}
       {freeing && (
-        <FreeSheet
-          machine={machine}
-          sessions={own?.reply?.ok ? own.reply.sessions : []}
-          onFreed={() => refresh(machine)}
-          onClose={() => onFreeing(false)}
-        />
+        <FreeSheet machine={machine} onFreed={() => refresh(machine)} onClose={() => onFreeing(false)} />
       )}
     </>
   );

@@ -25,7 +25,7 @@ test("whatever an agent reports, the reading is a turn and at most a phrase", ()
   );
   const title = damaged("⠋ task | shop", "[ ! ] Action Required", "◇  Ready");
   const mail = fc.record({ turn: anyWord, pending: anyWord });
-  const process = { folder: "/work/shop", row: { startedAt: 0 } };
+  const process = { folder: "/work/shop", args: [], row: { startedAt: 0 } };
   fc.assert(
     fc.property(fc.constantFrom(...AGENTS), fc.record({ statusFile, title, mail }), (agent, evidence) => {
       const { turn, pending } = agent.integration.read({ ...evidence, process });

@@ -1,6 +1,6 @@
 import { unwrap } from "../../../protocol/reply.ts";
 import { straysOf } from "../../accounting/totals.ts";
-import { planFree } from "../../policy/free-plan.ts";
+import { agentsLeftAlone, planFree } from "../../policy/free-plan.ts";
 import { candidatesOf, checkTranscripts } from "../../sessions/candidates.ts";
 import { checkListings } from "../../sessions/listings.ts";
 import { EXACT } from "../../sessions/observer.ts";
@@ -13,10 +13,11 @@ export const freePlan: Handler<"free.plan"> = async (core, { machine, bytes, inc
   const strays = straysOf(unwrap(observation.account));
   await handle.tracker.refresh();
   const wish = { bytes, includeStrays, scope: core.settings.values["reaper.scope"], now: core.clock.now() };
-  const plan = () => planFree(candidatesOf(core, handle, observation), strays, wish);
+  const sessions = () => candidatesOf(core, handle, observation);
+  const plan = () => planFree(sessions(), strays, wish);
   await checkTranscripts(
     handle,
     plan().flatMap((step) => (step.action === "sleep" ? step.session.life : [])),
   );
-  return { steps: plan(), warnings };
+  return { steps: plan(), leftAlone: agentsLeftAlone(sessions(), wish.scope), warnings };
 };
