@@ -67,6 +67,18 @@ describeWith(["tmux"], "projects and nodes", () => {
     expect(await box.screen(exits.session.name)).toContain("\n50\n");
   });
 
+  test("an exit status is known even if tmux missed the exit when it happened", async ({ box }) => {
+    const { newNode, node } = await supervise(box);
+    // On a busy machine it misses about one in four.
+    const made = [];
+    for (let count = 0; count < 12; count++) made.push(await newNode());
+    for (let count = 0; count < 3; count++) box.spawn("sh", ["-c", "while :; do :; done"]);
+    for (const { id, session } of made) {
+      await box.type(session.name, "exit 3");
+      await expect.poll(() => node(id).note).toBe("The shell exited with status 3.");
+    }
+  });
+
   test("a node never claims a namesake, and closing it leaves that alone", async ({ box }) => {
     const { newNode, call, sweep, seen } = await supervise(box);
     const { id, session } = await newNode();

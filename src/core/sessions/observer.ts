@@ -14,6 +14,7 @@ import { isMacWarning } from "../policy/pressure.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import { SharedRead } from "../support/shared-read.ts";
+import { MissedExits } from "./missed-exits.ts";
 
 export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   account: Reply<Account>;
@@ -45,15 +46,19 @@ export class Observer {
   readonly #machine: Machine;
   readonly #ledger: Ledger;
   readonly #clock: Clock;
+  readonly #missedExits: MissedExits;
   #begun = 0;
   #shown = 0;
   #groups: Account["groups"] | null = null;
 
   readonly #listing = new SharedRead<void, Listings>(async () => {
-    const order = ++this.#begun;
-    const listings = await this.#machine.listSockets();
-    this.#show(listings, order);
-    return listings;
+    for (;;) {
+      const order = ++this.#begun;
+      const listings = await this.#machine.listSockets();
+      if (await this.#missedExits.collect(listings)) continue;
+      this.#show(listings, order);
+      return listings;
+    }
   });
 
   readonly #observation = new SharedRead<TableDepth, Observation>((wants) =>
@@ -71,6 +76,7 @@ export class Observer {
     this.#machine = machine;
     this.#ledger = ledger;
     this.#clock = clock;
+    this.#missedExits = new MissedExits(machine);
     machine.link?.changed.listen(() => {
       const reason = machine.link?.reason;
       if (reason) this.#show(unlisted(reason), ++this.#begun);
@@ -129,6 +135,7 @@ export class Observer {
     const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, knownPids });
     this.#show(snapshot.listings, order);
     this.#showMemory(snapshot.memory);
+    if (await this.#missedExits.collect(snapshot.listings)) await this.list();
     if (!table.ok) return { ...snapshot, account: table, unrecorded: null, order };
 
     // Each step gets a turn of its own, so that key presses pass between them.
