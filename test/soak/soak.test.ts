@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
+import { until } from "../support/sandbox.ts";
 import { mayMount } from "../support/small-disk.ts";
 import { ACTIONS, type Action, start } from "./actions.ts";
 import { FAULTS } from "./faults.ts";
@@ -46,6 +47,17 @@ describeWith(["tmux", "sshd"], "the soak", () => {
       const { name, action } = world.pick(possible.filter((each) => each.action));
       story.push(`${count}: ${name} on ${site.socket}, with ${fault}`);
       story.push(`   ${await step(world, site, action, fault)}`);
+    }
+
+    // Chance alone may never bring the reaper to a session that it must spare.
+    for (const site of world.sites) {
+      for (const kind of ["idle", "working", "job"] as const)
+        expect(await step(world, site, start(world, site, kind), "no fault")).toBe("done");
+      const idle = world.nodes.at(-3);
+      await until(async () => {
+        expect(await step(world, site, ACTIONS.reap(world, site), "no fault")).toBe("done");
+        return idle.pid === null;
+      });
     }
     if (process.env.MOORAGE_SOAK_STEPS) console.log(story.join("\n"));
   });
