@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { Sandbox } from "../support/sandbox.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
 import { installStandIns, ready, tell } from "../support/stand-ins.ts";
 import { type Edition, launch } from "../support/windows.ts";
 import { nodes, promptIn } from "./screen.ts";
@@ -42,5 +42,10 @@ export async function addIdleAgent(sandbox: Sandbox, title: string, megabytes = 
   const { name } = await sandbox.json("new", "--title", title, "--", "claude", "--hold", `${megabytes}`);
   const id = await ready(sandbox, name);
   await tell(sandbox, name, ["hello", "done"]);
+  // An idle clock starts when the turn's end is seen, which left to the timer can be after the next agent's.
+  await until(async () => {
+    const { turn, agent } = (await sandbox.json("status")).sessions.find((each) => each.name === name);
+    return turn === "idle" && agent.unresumable === null;
+  });
   return { name, id };
 }
