@@ -82,13 +82,15 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
   if (process.getuid() === 0 && process.platform === "linux") mkdirSync("/run/sshd", { recursive: true });
   const log = join(far.root, `${alias}-sshd.log`);
   const sshd = spawn(onPath("sshd"), ["-D", "-f", config, "-E", log], { env: far.env, stdio: "ignore" });
-  const wire = await new Wire(port).listen();
+  const wire = new Wire(port);
   box.onDispose(() => {
     wire.close();
     sshd.kill("SIGKILL");
   });
   const readLog = () => (existsSync(log) ? readFileSync(log, "utf8") : "");
   await until(() => readLog().includes("Server listening"));
+  // Any sooner, and the system could give it the port that sshd is about to take.
+  await wire.listen();
 
   /** Makes ssh know this host's key at a port. */
   const trust = (at: number) =>
