@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";
@@ -111,5 +113,24 @@ describeWith(["tmux"], "moorage kill", () => {
     const left = await box.pidFrom("left");
     await until(() => !isRunning(left));
     expect(await box.json("ls")).toMatchObject({ sessions: [], strays: [] });
+  });
+
+  test("finishes when that session's hangup comes while tmux is being asked", async ({ box }) => {
+    const { name } = await box.json("new");
+    // A hangup goes to the whole job, which the shell has made the command lead.
+    const hangingUp = box.write(
+      "hanging-up/tmux",
+      `#!/bin/sh
+[ -e "$HOME/killed" ] && kill -s HUP -- "-$PPID"
+case "$*" in *kill-session*) : >"$HOME/killed" ;; esac
+exec ${programs.tmux.path} "$@"
+`,
+      0o755,
+    );
+    await box.type(name, "setsid sh -c 'echo $$ >left; exec sleep 600'");
+    const left = await box.pidFrom("left");
+    await box.type(name, `PATH=${dirname(hangingUp)}:$PATH node ${MOORAGE} kill ${name} --yes`);
+    await until(() => !isRunning(left));
+    expect(existsSync(join(box.home, "killed"))).toBe(true);
   });
 });
