@@ -152,6 +152,39 @@ describeWith(["tmux"], "turns", () => {
     },
   );
 
+  test("mark a terminal that has just left the screen, while a listing still counts our client", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const machine = new LocalMachine(box.env);
+    const { core, call, seen, view } = await superviseHere(box, { machine });
+    const { observer, tracker } = core.machines.local;
+    const [{ id, session }] = seen.workspace.nodes;
+    await call("machine.status", { machine: "local" });
+    const terminal = await view(id);
+    await tell(box, name, ["go on", "ask"]);
+    const attached = await observer.list();
+    expect(attached["node-terminal"]).toMatchObject({ sessions: [{ clients: 1 }] });
+
+    let answer = null;
+    vi.spyOn(machine, "listSockets").mockImplementationOnce(
+      () => new Promise((resolve) => (answer = resolve)),
+    );
+    const slowListing = observer.list();
+    await until(() => answer);
+    terminal.detach();
+    await until(() => !core.terminals.isShown(session.life));
+    await tracker.refresh();
+    expect(core.attention.unread(session.life)).toMatchObject({ kind: "needs-you" });
+    answer(attached);
+    await slowListing;
+    expect(core.attention.unread(session.life)).toMatchObject({ kind: "needs-you" });
+
+    box.spawn("tmux", ["-L", "node-terminal", "-C", "attach-session", "-t", `=${name}`]);
+    await until(async () => (await observer.list()) && !core.attention.unread(session.life));
+  });
+
   test("are read again after a restart, without an unread mark, and by status alone", async ({ box }) => {
     installStandIns(box);
     const { name } = await idleAgent(box);

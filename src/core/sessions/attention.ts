@@ -32,9 +32,8 @@ export class Attention {
     observer.listed.listen(() => {
       for (const session of observer.listings ? listedSessions(observer.listings) : []) {
         this.#activity.seeListed(session, this.#hasOtherClients(session));
-        if (!this.isWatched(session)) continue;
-        this.#activity.touch(session.life);
-        this.#unread.delete(session.life);
+        if (this.isWatched(session)) this.#activity.touch(session.life);
+        if (this.#isSurelyWatched(session)) this.#unread.delete(session.life);
       }
     });
     tracker.turned.listen(({ session, from, to }) => this.#turned(session, from, to));
@@ -43,12 +42,20 @@ export class Attention {
     });
   }
 
+  /** In doubt it is watched, which spares it. */
   isWatched(session: TmuxSession): boolean {
     return this.#terminals.isShown(session.life) || this.#hasOtherClients(session);
   }
 
   unread(life: string): SessionStatus["unread"] {
     return this.#unread.get(life) ?? null;
+  }
+
+  /** In doubt nobody saw it, or a turn that ends as the user looks away would go unmarked. */
+  #isSurelyWatched({ clients, life }: TmuxSession): boolean {
+    return (
+      this.#terminals.isShown(life) || (clients > 0 && clients > this.#terminals.mostClientsListed(life))
+    );
   }
 
   #hasOtherClients({ clients, life }: TmuxSession): boolean {
@@ -59,7 +66,8 @@ export class Attention {
     if (to === "unknown") return;
     if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.life, from, to);
     const kind = to === "needs-you" ? "needs-you" : from === "working" && to === "idle" ? "finished" : null;
-    if (kind && !this.isWatched(session)) this.#unread.set(session.life, { kind, at: this.#clock.now() });
+    if (kind && !this.#isSurelyWatched(session))
+      this.#unread.set(session.life, { kind, at: this.#clock.now() });
     else if (from !== "unknown") this.#unread.delete(session.life);
     this.changed.announce();
   }

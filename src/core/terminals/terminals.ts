@@ -33,8 +33,10 @@ export class Terminals {
   readonly #machines: Machines;
   readonly #ledger: Ledger;
   readonly #audiences = new Map<string, Audience>();
+  /** Viewers whose client a listing may count: from before its start until a listing that began after its exit. */
+  readonly #listable = new Set<Viewer>();
   /** By machine. */
-  readonly #relistings = new Map<string, NodeJS.Timeout>();
+  readonly #relistings = new Map<string, { timer: NodeJS.Timeout; exited: Viewer[] }>();
   #disposed = false;
 
   constructor(machines: Machines, ledger: Ledger) {
@@ -56,6 +58,7 @@ export class Terminals {
     this.#audiences.set(ref.life, audience);
     const attached = this.#attach(viewer, audience).catch((error) => {
       this.close(viewer, null);
+      this.#listable.delete(viewer);
       throw error;
     });
     return { viewer, attached };
@@ -69,6 +72,11 @@ export class Terminals {
   /** How many of a session's tmux clients are ours. */
   clientCount(life: string): number {
     return [...(this.#audiences.get(life)?.viewers ?? [])].filter((viewer) => viewer.session).length;
+  }
+
+  /** How many of the clients in the latest listing can be ours, with those that are coming or going. */
+  mostClientsListed(life: string): number {
+    return [...this.#listable].filter(({ ref }) => ref.life === life).length;
   }
 
   setVisible(viewer: Viewer, visible: boolean): void {
@@ -119,7 +127,7 @@ export class Terminals {
 
   dispose(): void {
     this.#disposed = true;
-    for (const timer of this.#relistings.values()) clearTimeout(timer);
+    for (const { timer } of this.#relistings.values()) clearTimeout(timer);
     for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
     this.#audiences.clear();
   }
@@ -136,6 +144,7 @@ export class Terminals {
     audience.size ??= session.size;
     const resize = audience.leader === viewer;
     if (resize && !sameSize(audience.size, viewer.size)) this.#noteSize(audience, viewer.size);
+    this.#listable.add(viewer);
     const pty = await tmux.attach(
       session,
       { ...viewer.size, resize },
@@ -163,20 +172,26 @@ export class Terminals {
   }
 
   async #clientExited(viewer: Viewer, cleanly: boolean): Promise<void> {
-    if (viewer.closed) return this.#relistSoon(viewer.ref.machine);
+    if (viewer.closed) return this.#relistSoon(viewer);
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
+    this.#listable.delete(viewer);
     const isGone = listing.ok && !isLive(sessionIn(listing, viewer.ref));
     this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
   }
 
-  /** Until then, the client that we detached is taken for someone else's. */
-  #relistSoon(machine: string): void {
-    if (this.#disposed || this.#relistings.has(machine)) return;
-    const relist = () => {
+  /** Until then, the client that we detached keeps its session watched. */
+  #relistSoon(viewer: Viewer): void {
+    if (this.#disposed) return;
+    const { machine } = viewer.ref;
+    const waiting = this.#relistings.get(machine);
+    if (waiting) return void waiting.exited.push(viewer);
+    const exited = [viewer];
+    const relist = async () => {
       this.#relistings.delete(machine);
-      void this.#machines.get(machine).observer.list();
+      await this.#machines.get(machine).observer.list();
+      for (const each of exited) this.#listable.delete(each);
     };
-    this.#relistings.set(machine, setTimeout(relist, RELIST_MS));
+    this.#relistings.set(machine, { timer: setTimeout(relist, RELIST_MS), exited });
   }
 
   /** One resize at a time, always to the newest size: a drag asks for dozens. */
