@@ -44,8 +44,12 @@ describeIn("chromium", "the pill and the panel", () => {
 
     supervisor.push("memory", memoryAt(null));
     await button(page, "Memory: no reading").getByText("no reading").waitFor();
+    // The figure may still be sliding out, which is a transition and no pulse.
     const pulses = await page.evaluate(() =>
-      document.getAnimations().map((each) => each.effect?.getTiming().iterations),
+      document
+        .getAnimations()
+        .filter((each) => each instanceof CSSAnimation)
+        .map((each) => each.effect?.getTiming().iterations),
     );
     expect(pulses).toEqual([3]);
     expect(supervisor.callsOf("machine.sweep")).toEqual([]);
