@@ -96,6 +96,27 @@ describeWith(["tmux"], "presence", () => {
     expect(lateness.filter((seconds) => seconds < 0 || seconds > 2)).toEqual([]);
   });
 
+  test.for(["a first look", "a new title"])(
+    "is in the answer even when %s makes the table that was asked for too old",
+    async (evidence, { box }) => {
+      installStandIns(box);
+      const { name } = await idleAgent(box);
+      const machine = new LocalMachine(box.env);
+      const { core, call } = await superviseHere(box, { machine });
+      const { observer, tracker } = core.machines.local;
+      await observer.list();
+      const snapshot = machine.snapshot.bind(machine);
+      vi.spyOn(machine, "snapshot").mockImplementationOnce(async (request) => {
+        if (evidence === "a first look") await tracker.tick();
+        else await box.tmux("node-terminal", "select-pane", "-t", `=${name}:`, "-T", "another");
+        return snapshot(request);
+      });
+      expect((await call("machine.status", { machine: "local" })).sessions).toMatchObject([
+        { agent: { name: "claude" }, turn: "idle" },
+      ]);
+    },
+  );
+
   test("is kept when the check cannot tell", async ({ box }) => {
     installStandIns(box);
     const { name } = await idleAgent(box);

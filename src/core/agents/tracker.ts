@@ -51,6 +51,8 @@ export class AgentTracker {
   #byLife = new Map<string, Followed[]>();
   #applied: Promise<unknown> = Promise.resolve();
   #ownRead: Promise<unknown> | null = null;
+  /** The latest table was too old to speak for some pane that has no known agent. */
+  #passedOver = false;
   #listedAt = 0;
   #peeksBegun = 0;
   /** From the peek that began last, so that a slow one never puts back an older turn. */
@@ -79,11 +81,17 @@ export class AgentTracker {
   /** Resolves when every table read so far has been taken in. */
   async caughtUp(): Promise<void> {
     await this.#ownRead;
-    await this.#applied;
+    await this.#replacePassedOver();
   }
 
   /** Reads every turn afresh, and searches again for the conversations of the given sessions. */
   async refresh(...lives: string[]): Promise<void> {
+    await this.#replacePassedOver();
+    await this.refreshKnown(...lives);
+  }
+
+  /** As `refresh`, but it never reads a table to find more agents. */
+  async refreshKnown(...lives: string[]): Promise<void> {
     await this.#applied;
     const running = [...this.#byPid.values()].filter((followed) => followed.running);
     if (running.length === 0) return;
@@ -127,15 +135,9 @@ export class AgentTracker {
     const now = this.#context.clock.now();
     if (!this.#ownRead && all.some(({ evidence }) => evidence.isDue(now))) {
       // Not waited for: a slow table must not delay the next check of the agents that are known.
-      this.#ownRead = this.#observer
-        .observe(CHEAP)
-        .then(
-          () => this.#applied,
-          () => {},
-        )
-        .finally(() => {
-          this.#ownRead = null;
-        });
+      this.#ownRead = this.#takeTable().finally(() => {
+        this.#ownRead = null;
+      });
     }
     const mustPoll =
       !this.#machine.link &&
@@ -147,6 +149,19 @@ export class AgentTracker {
     const withAgent = all.filter(({ running }, index) => running && running === known[index]);
     this.#readTurns(withAgent);
     await this.#search(withAgent.filter(({ running }) => running?.needsSearch));
+  }
+
+  #takeTable(): Promise<unknown> {
+    return this.#observer.observe(CHEAP).then(
+      () => this.#applied,
+      () => {},
+    );
+  }
+
+  /** Or a pane that nobody has looked into would be said to have no agent. Once, since panes may never rest. */
+  async #replacePassedOver(): Promise<void> {
+    await this.#applied;
+    if (this.#passedOver) await this.#takeTable();
   }
 
   async #peek(listen: boolean): Promise<Peek> {
@@ -219,6 +234,7 @@ export class AgentTracker {
     }
 
     if (arrivals.length > 0) await this.#admit(arrivals, isCurrent);
+    this.#passedOver = [...this.#byPid.values()].some((each) => !each.running && !isCurrent(each));
     for (const [life, followed] of this.#byLife) {
       const [first] = followed;
       if (first && followed.every((each) => atPrompt.has(each)) && !this.agentOf(life))

@@ -1,7 +1,6 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import type { TableDepth } from "../machine/platform.ts";
 import type { TmuxSession } from "../machine/snapshot.ts";
 import { type Candidate, whyNotOurs } from "../policy/spare.ts";
 import { candidateOf, checkTranscripts } from "../sessions/candidates.ts";
@@ -35,13 +34,14 @@ export async function saveScreen(
   if (folder && folder !== node.folder) core.layout.saveNodes({ ...node, folder });
 }
 
-async function examine(core: Core, ref: SessionRef, depth: TableDepth, { objection }: SleepRequest) {
+async function examine(core: Core, ref: SessionRef, look: "early" | "last", { objection }: SleepRequest) {
   const handle = core.machines.get(ref.machine);
-  const observation = await handle.observer.observe(depth);
+  const observation = await handle.observer.observe(look === "last" ? EXACT : CHEAP);
   const session = locate(observation, ref);
   if (!session)
     throw new Error(core.layout.nodeOf(ref) ? "It is asleep already." : "There is no such session.");
-  await handle.tracker.refresh();
+  // The last table must not grow old while another is read.
+  await (look === "last" ? handle.tracker.refreshKnown() : handle.tracker.refresh());
   core.activity.heartbeat();
   const candidate = candidateOf(core, handle, observation, session);
   const reason = whyNotOurs(candidate, "all") ?? objection(candidate);
@@ -53,11 +53,11 @@ async function examine(core: Core, ref: SessionRef, depth: TableDepth, { objecti
 export async function sleepSession(core: Core, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
   const handle = core.machines.get(asked.machine);
   await core.claims.refresh(asked.machine);
-  const { session: first } = await examine(core, asked, CHEAP, request);
+  const { session: first } = await examine(core, asked, "early", request);
   await handle.tracker.refresh(asked.life);
   await checkTranscripts(handle, [asked.life]);
   const checked = handle.tracker.agentOf(asked.life)?.conversation;
-  if (!core.layout.nodeOf(asked)) await examine(core, asked, CHEAP, request);
+  if (!core.layout.nodeOf(asked)) await examine(core, asked, "early", request);
   const { id, session: ref } = core.layout.nodeOf(asked) ?? (await adoptSession(core, asked));
 
   return inSessionQueue(core, ref, async () => {
@@ -65,7 +65,7 @@ export async function sleepSession(core: Core, asked: SessionRef, request: Sleep
       throw new Error(`Nothing was ended, since what a wake needs could not be saved: ${reasonOf(error)}`);
     };
     await saveScreen(core, id, first, "all").catch(cannotSave);
-    const { observation, session } = await examine(core, ref, EXACT, request);
+    const { observation, session } = await examine(core, ref, "last", request);
     const running = handle.tracker.agentOf(ref.life);
     if (running?.conversation !== checked) throw new Error("Its conversation changed just now.");
     try {
