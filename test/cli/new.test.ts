@@ -114,14 +114,10 @@ describeWith(["tmux", "zsh", "fish", "tcsh"], "a launched command", () => {
     async (shell, { box }) => {
       box.write("home/.zshrc", "");
       box.env.SHELL = programs[shell]?.path ?? "/bin/bash";
-      const { name } = await box.json(
-        "new",
-        "--",
-        "sh",
-        "-c",
-        "echo $$ >pid; trap 'echo continued' CONT; while :; do sleep 0.1; done",
-      );
-      await box.pidFrom("pid");
+      // One process, since a shell whose child is stopped inside vfork never stops itself.
+      const script = `$| = 1; $SIG{CONT} = sub { print "continued\\n" }; print "listening\\n"; select(undef, undef, undef, 0.1) while 1`;
+      const { name } = await box.json("new", "--", "perl", "-e", script);
+      await until(async () => /^listening/m.test(await box.screen(name)));
       await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "C-z");
       await until(async () => /^(\^Z)?continued/m.test(await box.screen(name)));
       await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "C-c");
