@@ -1,5 +1,6 @@
-import { expect } from "vitest";
-import { connect, supervise } from "../support/client.ts";
+import { expect, vi } from "vitest";
+import { LocalMachine } from "../../src/core/machine/local.ts";
+import { connect, supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { until } from "../support/sandbox.ts";
@@ -49,6 +50,32 @@ describeWith(["tmux"], "terminal streams", () => {
     large.resize(100, 30);
     small.detach();
     await expect.poll(size).toBe("100x30");
+  });
+
+  test("typing takes the size back even after a slow listing has shown the one before", async ({ box }) => {
+    const machine = new LocalMachine(box.env);
+    const { core, newNode, view } = await superviseHere(box, { machine });
+    const { observer, tmux } = core.machines.local;
+    const { id, session } = await newNode();
+    const size = () => box.format(session.name, "#{window_width}x#{window_height}");
+    const small = await view(id, { cols: 50, rows: 10 });
+    const large = await view(id, { cols: 120, rows: 40 });
+    const whileSmall = await observer.list();
+    const resize = vi.spyOn(tmux, "resize");
+    large.write("x");
+    await expect.poll(() => resize.mock.settledResults).toMatchObject([{ type: "fulfilled" }]);
+    expect(await size()).toBe("120x40");
+
+    const listSockets = vi.spyOn(machine, "listSockets").mockResolvedValue(whileSmall);
+    await observer.list();
+    small.write("x");
+    await expect.poll(size).toBe("50x10");
+
+    listSockets.mockRestore();
+    await box.tmux("node-terminal", "resize-window", "-t", `=${session.name}:`, "-x", "70", "-y", "20");
+    await observer.list();
+    small.write("x");
+    await expect.poll(size).toBe("50x10");
   });
 
   test("a viewer that falls behind loses bytes, and then gets a redraw", async ({ box }) => {

@@ -10,7 +10,13 @@ import { classifyInput } from "./input.ts";
 import { Viewer, type ViewerSink } from "./viewer.ts";
 
 /** The viewers of one session. The window's size is that of the leader: whoever typed last. */
-type Audience = { viewers: Set<Viewer>; leader: Viewer; size: TerminalSize | null; resizing: boolean };
+type Audience = {
+  viewers: Set<Viewer>;
+  leader: Viewer;
+  /** The size that we last gave the window, or null if it may have another. */
+  size: TerminalSize | null;
+  resizing: boolean;
+};
 
 const isLive = (session: TmuxSession | null | undefined): session is TmuxSession =>
   session != null && livePanes(session).length > 0;
@@ -141,9 +147,9 @@ export class Terminals {
     if (viewer.closed) return;
 
     // Sized before it is first drawn, or tmux would show its border and filler for a moment.
-    audience.size ??= session.size;
     const resize = audience.leader === viewer;
-    if (resize && !sameSize(audience.size, viewer.size)) this.#noteSize(audience, viewer.size);
+    if (resize && !sameSize(audience.size ?? session.size, viewer.size)) this.resized.announce(session.life);
+    if (resize) audience.size = viewer.size;
     this.#listable.add(viewer);
     const pty = await tmux.attach(
       session,
@@ -199,18 +205,14 @@ export class Terminals {
     const { session, size, ref } = audience.leader;
     if (!session || sameSize(audience.size, size) || audience.resizing) return;
     audience.resizing = true;
-    this.#noteSize(audience, size);
+    audience.size = size;
+    this.resized.announce(ref.life);
     await this.#machines
       .get(ref.machine)
       .tmux.resize(session, size)
       .catch(() => {});
     audience.resizing = false;
     await this.#fitWindow(audience);
-  }
-
-  #noteSize(audience: Audience, size: TerminalSize): void {
-    audience.size = size;
-    this.resized.announce(audience.leader.ref.life);
   }
 
   #followListing({ machine, observer }: MachineHandle): void {
@@ -221,7 +223,8 @@ export class Terminals {
       const session = sessionIn(listing, ref);
       if (!isLive(session)) this.detachAll(life);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
-      else if (!audience.resizing) audience.size = session.size;
+      // The listing's own size is not kept, since it may date from before our last resize.
+      else if (!audience.resizing && !sameSize(audience.size, session.size)) audience.size = null;
     }
   }
 }
