@@ -1,11 +1,14 @@
 import { readdirSync } from "node:fs";
-import { type Sandbox, until } from "../test/support/sandbox.ts";
+import { isRunning, type Sandbox, until } from "../test/support/sandbox.ts";
 
-export const processCount = () => readdirSync("/proc").filter((name) => /^\d+$/.test(name)).length;
+const allPids = () => readdirSync("/proc").map(Number).filter(Boolean);
+
+export const processCount = () => allPids().length;
 
 /** Sleepers outside any session, until the machine has that many processes. */
 export async function fillTo(box: Sandbox, total: number): Promise<void> {
-  const count = total - processCount();
+  // The benchmark before this one leaves zombies, which are about to go.
+  const count = total - allPids().filter(isRunning).length;
   await box.run("sh", ["-c", `for i in $(seq ${count}); do sleep 3600 </dev/null >/dev/null 2>&1 & done`]);
 }
 
