@@ -1,6 +1,10 @@
 import { z } from "zod";
 import { Id, MachineId, ProcessIdentity } from "./names.ts";
 
+/** A remedy that Moorage applies on a yes, and never unasked. `action` is what its button says. */
+export const Offer = z.object({ id: z.string(), machine: MachineId, action: z.string() });
+export type Offer = z.infer<typeof Offer>;
+
 /** Something to tell the user once. It stays until it is dismissed, in any window, or stops being true. */
 export const Notice = z.object({
   id: z.string(),
@@ -8,6 +12,7 @@ export const Notice = z.object({
   text: z.string(),
   /** It deserves a desktop notification. */
   urgent: z.boolean().optional(),
+  offer: Offer.optional(),
   /** Nodes that the reaper put to sleep, to offer Wake for. */
   wake: z.array(z.object({ nodeId: Id, title: z.string() })).optional(),
   /** A process that grows fast. Dismissing the notice ignores that process from then on. */

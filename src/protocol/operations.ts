@@ -4,6 +4,7 @@ import { LIMITS } from "./limits.ts";
 import { Destination, MachineStatus } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
+import { Offer } from "./notices.ts";
 import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
@@ -39,6 +40,7 @@ export const Check = z.object({
   status: z.enum(["ok", "warning", "broken"]),
   detail: z.string(),
   remedy: z.string().nullable(),
+  offer: Offer.optional(),
 });
 export type Check = z.infer<typeof Check>;
 
@@ -210,6 +212,12 @@ export const operations = {
     { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
   ),
   "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
+  /** Applies a remedy if its trouble still stands. `outcome` says what was then seen. */
+  "offer.accept": operation(
+    "write",
+    { machine: MachineId, offerId: z.string().max(200) },
+    { outcome: z.string() },
+  ),
 
   /** A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so. */
   "window.report": operation("read", { visible: z.boolean(), activeProjectId: Id.nullable().optional() }, {}),

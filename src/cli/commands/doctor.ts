@@ -2,11 +2,14 @@ import type { Command } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
+import { howToMend, mendOffered } from "../offers.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
 import type { Target } from "../target.ts";
 import { findMachine, onMachine } from "../target.ts";
+
+type Options = Target & { mend?: boolean };
 
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
 async function runChecks(target: Target): Promise<Check[]> {
@@ -30,20 +33,26 @@ async function runChecks(target: Target): Promise<Check[]> {
 export function doctor(program: Command): void {
   onMachine(program.command("doctor"))
     .description("check that everything Moorage needs works")
-    .action(async (options: Target, command) => {
+    .option("--mend", "offer the remedies that Moorage can apply, one by one, and then check")
+    .option("-y, --yes", "with --mend, apply them all without asking")
+    .action(async (options: Options, command) => {
+      const mended = options.mend ? await mendOffered(await runChecks(options), options) : undefined;
       const checks = await runChecks(options);
       const broken = checks.filter(({ status }) => status === "broken");
       const verdict = broken.length > 0 && {
         ok: false,
         reason: broken.map(({ detail }) => detail).join(" "),
       };
-      await respond(command, { ...verdict, checks }, async () => [
+      await respond(command, { ...verdict, checks, mended }, async () => [
+        ...(mended ?? []),
         ...(await table(checks, [
           { heading: "CHECK", cell: ({ name }) => name },
           { heading: "STATUS", cell: ({ status }) => status },
           { heading: "DETAIL", cell: ({ detail }) => detail },
         ])),
-        ...checks.flatMap(({ name, remedy }) => (remedy ? ["", `${name}: ${remedy}`] : [])),
+        ...checks.flatMap(({ name, remedy, offer }) =>
+          remedy ? ["", `${name}: ${remedy}${offer ? ` ${howToMend(options)}` : ""}`] : [],
+        ),
       ]);
       if (verdict) process.exitCode = 1;
     });

@@ -1,10 +1,13 @@
 import type { Notice } from "../../protocol/notices.ts";
 import { forgetReaped, reapedNotice } from "../reclaiming/reaped.ts";
+import { noticeOf } from "../remedies/trouble.ts";
+import { troublesOn } from "../remedies/troubles.ts";
 import type { Core } from "../supervisor/core.ts";
 import { NODETERM_WARNING, nodetermFolders } from "./nodeterm.ts";
 
 /** Each is dismissed for as long as its text stays the same. */
-function standingNotices({ environment, settings, layout }: Core): Notice[] {
+function standingNotices(core: Core): Notice[] {
+  const { environment, settings, layout, machines } = core;
   const problems = settings.problems().join(" ");
   const title = settings.read().broken ? "The reaper is paused" : "A setting was not understood";
   return [
@@ -12,6 +15,7 @@ function standingNotices({ environment, settings, layout }: Core): Notice[] {
       ? [{ id: "nodeterm", title: "nodeterm is installed", text: NODETERM_WARNING }]
       : []),
     ...(problems ? [{ id: "settings", title, text: problems }] : []),
+    ...machines.all().flatMap((handle) => troublesOn(core, handle).map(noticeOf)),
   ].filter(({ id, text }) => layout.meta(`dismissed:${id}`) !== text);
 }
 

@@ -3,6 +3,7 @@ import { showSheet } from "../app/views.ts";
 import { callOrReport } from "../connection/connection.ts";
 import { Message } from "../ui/Message.tsx";
 import { useNotices } from "./notices.ts";
+import { OfferButton } from "./OfferButton.tsx";
 import { RunawayActions } from "./RunawayActions.tsx";
 import { WakeActions } from "./WakeActions.tsx";
 import "./notices.css";
@@ -18,7 +19,7 @@ export function NoticeBanners() {
   );
 }
 
-function Banner({ notice: { id, title, text, urgent, wake, runaway } }: { notice: Notice }) {
+function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: { notice: Notice }) {
   const dismiss = () => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id });
   return (
     <Message
@@ -28,6 +29,7 @@ function Banner({ notice: { id, title, text, urgent, wake, runaway } }: { notice
       onDismiss={runaway ? undefined : dismiss}
     >
       {runaway && <RunawayActions runaway={runaway} onIgnore={dismiss} />}
+      {offer && <OfferButton offer={offer} />}
       {wake && wake.length > 0 && <WakeActions nodes={wake} />}
       {id === "settings" && (
         <button type="button" className="button" onClick={() => showSheet({ kind: "settings" })}>

@@ -31,6 +31,7 @@ import { nodeWake } from "./node-wake.ts";
 import { nodesSearch } from "./nodes-search.ts";
 import { nodesWake } from "./nodes-wake.ts";
 import { noticeDismiss } from "./notice-dismiss.ts";
+import { offerAccept } from "./offer-accept.ts";
 import { processPause } from "./process-pause.ts";
 import { processesCpu } from "./processes-cpu.ts";
 import { processesEnd } from "./processes-end.ts";
@@ -84,6 +85,7 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "nodes.search": nodesSearch,
   "nodes.wake": nodesWake,
   "notice.dismiss": noticeDismiss,
+  "offer.accept": offerAccept,
   "process.pause": processPause,
   "processes.cpu": processesCpu,
   "processes.end": processesEnd,
