@@ -2,7 +2,7 @@ import { LocalMachine } from "../core/machine/local.ts";
 import type { Machine, TerminalSize } from "../core/machine/machine.ts";
 import { isReachable } from "../core/machine/machine.ts";
 import type { TmuxSession } from "../core/machine/snapshot.ts";
-import { livePanes } from "../core/machine/snapshot.ts";
+import { isRunning } from "../core/machine/snapshot.ts";
 import { findSession } from "../core/sessions/observer.ts";
 import { Announcer } from "../core/support/announcer.ts";
 import { Viewer } from "../core/terminals/viewer.ts";
@@ -33,13 +33,11 @@ async function reach(ref: SessionRef, host: string | undefined): Promise<Machine
   return machine;
 }
 
-async function relayTerminal(
-  tmux: Tmux,
-  session: TmuxSession,
-  ref: SessionRef,
-): Promise<"detached" | "closed"> {
+type Ending = "detached" | "closed" | "failed";
+
+async function relayTerminal(tmux: Tmux, session: TmuxSession, ref: SessionRef): Promise<Ending> {
   const { stdin, stdout } = process;
-  const ended = new Announcer<"detached" | "closed">();
+  const ended = new Announcer<Ending>();
   const outcome = ended.next();
   const viewer = new Viewer(ref, sizeNow(), tmux, {
     output: (data) => stdout.write(data, () => viewer.acknowledge(data.length)),
@@ -52,7 +50,7 @@ async function relayTerminal(
     { ...viewer.size, resize },
     {
       data: (data) => viewer.output(data),
-      exit: () => ended.announce("closed"),
+      exit: (cleanly) => ended.announce(cleanly ? "closed" : "failed"),
     },
   );
   viewer.connect(session, pty);
@@ -81,12 +79,17 @@ export async function attachHere(ref: SessionRef, host: string | undefined): Pro
   try {
     const find = async () => findSession(await machine.listSockets(), ref);
     const session = await find();
-    if (!session || livePanes(session).length === 0)
+    if (!session || !isRunning(session))
       throw new Error(`${ref.name} is not running. Run "moorage wake ${ref.name}" first.`);
-    if ((await relayTerminal(new Tmux(machine), session, ref)) === "detached")
-      return `Detached from ${ref.name}, which goes on running.`;
+    const ending = await relayTerminal(new Tmux(machine), session, ref);
+    if (ending === "detached") return `Detached from ${ref.name}, which goes on running.`;
     if (!isReachable(machine)) throw new Error(machine.link?.reason ?? "The link was lost.");
-    return (await find()) ? `Detached from ${ref.name} by another program.` : `${ref.name} has ended.`;
+    if (!(await find())) return `${ref.name} has ended.`;
+    if (ending === "failed")
+      throw new Error(
+        `tmux could not stay attached to ${ref.name}, which goes on running. See "moorage doctor".`,
+      );
+    return `Detached from ${ref.name} by another program.`;
   } finally {
     machine.dispose();
   }

@@ -1,7 +1,9 @@
-import type { Offer } from "../protocol/notices.ts";
+import type { Notice, Offer } from "../protocol/notices.ts";
 import type { Check } from "../protocol/operations.ts";
+import { attempt } from "../protocol/reply.ts";
 import { ask } from "./ask.ts";
-import { withSupervisor } from "./supervisor.ts";
+import { printLines } from "./output.ts";
+import { type Call, withSupervisor } from "./supervisor.ts";
 import { findMachine, type Target } from "./target.ts";
 
 export const howToMend = ({ host }: Target): string =>
@@ -24,4 +26,31 @@ export async function mendOffered(checks: Check[], options: Target): Promise<str
       outcomes.push(await accept(offer, options));
   }
   return outcomes;
+}
+
+/** Null also if that cannot be told, which is for `doctor` to say: the command's own work is done. */
+export async function logoutRisk(call: Call, machine: string, anew = false): Promise<Notice | null> {
+  const reply = await attempt(() => call("logout.risk", { machine, anew }));
+  return reply.ok ? reply.notice : null;
+}
+
+/** Asks at a terminal, and keeps a no so as not to ask again. Returns the warnings that remain. */
+export async function offerRemedy(notice: Notice | null, target: Target, json: boolean): Promise<string[]> {
+  const offer = notice?.offer;
+  if (!notice || !offer) return [];
+  const warning = `${notice.title}: ${notice.text} ${howToMend(target)}`;
+  const canAsk = !json && process.stdin.isTTY && process.stdout.isTTY;
+  const answer = canAsk ? await ask([`${notice.title}.`, notice.text], `${offer.action}?`) : null;
+  if (answer === null) return [warning];
+  const done = await attempt(async () => {
+    if (answer) return { outcome: await accept(offer, target) };
+    await withSupervisor("write", async (call) => {
+      await call("logout.risk", { machine: await findMachine(call, target), anew: true });
+      await call("notice.dismiss", { noticeId: notice.id });
+    });
+    return { outcome: `Nothing was changed. ${howToMend(target)}` };
+  });
+  if (!done.ok) return [done.reason];
+  printLines([done.outcome], process.stderr);
+  return [];
 }

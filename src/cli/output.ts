@@ -17,13 +17,15 @@ export const warn = (warnings: string[]): void =>
     process.stderr,
   );
 
+export const wantsJson = (command: Command): boolean => Boolean(command.optsWithGlobals().json);
+
 /** Prints a result as JSON or for people, whichever was asked for. */
 export async function respond(
   command: Command,
   result: object,
   forPeople: () => string[] | Promise<string[]>,
 ): Promise<void> {
-  if (command.optsWithGlobals().json) process.stdout.write(`${JSON.stringify({ ok: true, ...result })}\n`);
+  if (wantsJson(command)) process.stdout.write(`${JSON.stringify({ ok: true, ...result })}\n`);
   else printLines(await forPeople());
 }
 

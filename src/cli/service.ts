@@ -11,7 +11,6 @@ export type Service = {
   /** Commands that make the system take the file up, and let go of it. */
   start: string[][];
   stop: string[][];
-  advice: string;
 };
 
 /** What makes the service see the same profile, tmux servers and programs as the shell that installs it. */
@@ -57,7 +56,6 @@ WantedBy=default.target
 `,
     start: [systemctl("daemon-reload"), systemctl("enable", unit), systemctl("restart", unit)],
     stop: [systemctl("disable", "--now", unit)],
-    advice: 'To keep it running while you are logged out, run "loginctl enable-linger".',
   };
 }
 
@@ -82,7 +80,6 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
 `,
     start: [["launchctl", "bootstrap", domain, path]],
     stop: [["launchctl", "bootout", `${domain}/${label}`]],
-    advice: "It starts again whenever you log in.",
   };
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from "./limits.ts";
 import { Destination, MachineStatus } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
-import { Offer } from "./notices.ts";
+import { Notice, Offer } from "./notices.ts";
 import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
@@ -212,6 +212,12 @@ export const operations = {
     { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
   ),
   "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
+  /** What a logout would end there, unless that was dismissed. `anew` looks again, and tells it even so. */
+  "logout.risk": operation(
+    "read",
+    { machine: MachineId, anew: z.boolean().optional() },
+    { notice: Notice.nullable() },
+  ),
   /** Applies a remedy if its trouble still stands. `outcome` says what was then seen. */
   "offer.accept": operation(
     "write",

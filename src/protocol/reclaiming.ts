@@ -36,7 +36,7 @@ export type LeftAlone = z.infer<typeof LeftAlone>;
 export const LogEvent = z.object({
   at: z.number(),
   /** `lost`: sessions ended without us, as when a tmux server dies. */
-  action: z.enum(["sleep", "wake", "end", "pause", "continue", "lost"]),
+  action: z.enum(["sleep", "wake", "end", "pause", "continue", "lost", "out-of-memory"]),
   machine: MachineId,
   name: z.string(),
   title: z.string().nullable(),

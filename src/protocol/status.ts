@@ -33,6 +33,8 @@ export const SessionStatus = Session.pick({
   unread: z.object({ kind: z.enum(["needs-you", "finished"]), at: z.number() }).nullable(),
   /** It will be closed when its turn and its jobs end. */
   finishing: z.boolean(),
+  /** When we learned that the kernel had killed one of its processes for memory, until that is dismissed. */
+  outOfMemoryAt: z.number().nullable(),
 });
 export type SessionStatus = z.infer<typeof SessionStatus>;
 

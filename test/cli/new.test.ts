@@ -88,20 +88,6 @@ describeWith(["tmux"], "moorage new", () => {
     );
   });
 
-  test("starts the server in a systemd scope where that works", async ({ box }) => {
-    box.program(
-      "systemd-run",
-      'echo "$@" >>"$HOME/scopes"; while [ "${1#--}" != "$1" ]; do shift; done; exec "$@"',
-    );
-    const { name } = await box.json("new");
-    await box.json("new");
-    expect(readFileSync(join(box.home, "scopes"), "utf8").trim().split("\n")).toEqual([
-      expect.stringMatching(/^--user --scope .* true$/),
-      expect.stringMatching(/^--user --scope .*sh -s$/),
-    ]);
-    expect(await box.sessionNames()).toContain(name);
-  });
-
   test("refuses a tmux that is too old", async ({ box }) => {
     box.program("tmux", "echo tmux 2.9a");
     expect((await box.json("new")).reason).toBe("tmux 2.9a is too old: Moorage needs tmux 3.1 or later.");

@@ -3,10 +3,13 @@ import { dirname } from "node:path";
 import type { Command } from "commander";
 import { userEnvironment } from "../../core/machine/environment.ts";
 import { outputOf, runProgram } from "../../core/machine/run-program.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
-import { respond, warn } from "../output.ts";
+import { logoutRisk, offerRemedy } from "../offers.ts";
+import { respond, wantsJson, warn } from "../output.ts";
 import { describeService } from "../service.ts";
 import { runUntilSignalled } from "../signals.ts";
+import { withSupervisor } from "../supervisor.ts";
 
 /** Stops at the first that fails, and returns why. */
 async function tellSystem(commands: string[][]): Promise<string[]> {
@@ -23,15 +26,23 @@ async function tellSystem(commands: string[][]): Promise<string[]> {
 }
 
 async function install(command: Command): Promise<void> {
-  const { path, text, start, stop, advice } = describeService(process.env, process.platform);
+  const { path, text, start, stop } = describeService(process.env, process.platform);
   if (existsSync(path)) await tellSystem(stop);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
   const warnings = await tellSystem(start);
   const started = warnings.length === 0;
+  if (started) {
+    const risk = await withSupervisor("read", (call) => logoutRisk(call, LOCAL, true));
+    warnings.push(...(await offerRemedy(risk, {}, wantsJson(command))));
+  }
   await respond(command, { path, started, warnings }, () => {
     warn(warnings);
-    return [started ? `Wrote ${path}, and started it. ${advice}` : `Wrote ${path}. It is not running yet.`];
+    return [
+      started
+        ? `Wrote ${path}, and started it. It starts again whenever you log in.`
+        : `Wrote ${path}. It is not running yet.`,
+    ];
   });
 }
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { respond, warn } from "../output.ts";
+import { logoutRisk, offerRemedy } from "../offers.ts";
+import { respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import type { Target } from "../target.ts";
 import { findMachine, onMachine } from "../target.ts";
@@ -24,13 +25,16 @@ export function newSession(program: Command): void {
     )
     .option("--title <title>", "the node's title")
     .action(async (words: string[], options: Options, command) => {
-      const { name, warnings } = await withSupervisor("write", async (call) =>
-        call("node.create", {
-          place: { machine: await findMachine(call, options), folder: folderOf(options) },
+      const { name, risk, ...created } = await withSupervisor("write", async (call) => {
+        const machine = await findMachine(call, options);
+        const node = await call("node.create", {
+          place: { machine, folder: folderOf(options) },
           title: options.title,
           command: words.length > 0 ? words : undefined,
-        }),
-      );
+        });
+        return { ...node, risk: await logoutRisk(call, machine) };
+      });
+      const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
       await respond(command, { name, warnings }, () => {
         warn(warnings);
         return [name];

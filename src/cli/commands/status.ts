@@ -23,7 +23,11 @@ export function status(program: Command): void {
         call("machine.status", { machine: await findMachine(call, options), owners: options.owners }),
       );
       await respond(command, reply, () => {
-        warn(reply.warnings);
+        const starved = reply.sessions.filter(({ outOfMemoryAt }) => outOfMemoryAt !== null);
+        warn([
+          ...reply.warnings,
+          ...starved.map(({ name }) => `${name} ran out of memory. See "moorage log".`),
+        ]);
         if (reply.sessions.length === 0) return ["No sessions."];
         return table(reply.sessions, [
           { heading: "NAME", cell: ({ name }) => name },

@@ -1,5 +1,5 @@
 import { indexBy } from "../../protocol/collections.ts";
-import { livePanes, type ProcessRow } from "../machine/snapshot.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Group } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
 import { withDescendants } from "./targets.ts";
@@ -11,7 +11,7 @@ import { withDescendants } from "./targets.ts";
 export function findJob({ origin, members }: Group, agents: ProcessRow[]): string | null {
   const rows = members.map(({ row }) => row);
   const byPid = indexBy(rows, ({ pid }) => pid);
-  const panes = new Set(origin.live ? livePanes(origin.live).map(({ pid }) => pid) : []);
+  const panes = new Set(origin.live ? origin.live.panes.map(({ pid }) => pid) : []);
   const belowAgent = withDescendants(rows, agents);
   const leadingToAgent = new Set<ProcessRow>();
   for (const agent of agents) {

@@ -4,7 +4,6 @@ import { SOCKETS } from "../../protocol/places.ts";
 import {
   type Listings,
   listedSessions,
-  livePanes,
   type Markers,
   type ProcessRow,
   type TmuxSession,
@@ -50,12 +49,12 @@ export class Origins {
     const idNumber = (origin: Origin) => Number(origin.live?.id.slice(1));
     for (const origin of this.live.toSorted((a, b) => idNumber(b) - idNumber(a))) {
       if (!origin.live) continue;
-      const { socket, serverPid, id, panes } = origin.live;
+      const { socket, serverPid, id, panes, deadPanes } = origin.live;
       this.#byLife.set(origin.life, origin);
-      for (const each of [id, ...panes.map((pane) => pane.id)]) {
+      for (const each of [id, ...[...panes, ...deadPanes].map((pane) => pane.id)]) {
         this.#byTmuxId.set(serverAndId(socket, serverPid, each), origin);
       }
-      for (const pane of livePanes(origin.live)) {
+      for (const pane of panes) {
         // The pane may have exited since it was listed, and its pid gone to a stranger.
         if (rows.get(pane.pid)?.parentPid !== serverPid) continue;
         this.#byPanePid.set(pane.pid, origin);

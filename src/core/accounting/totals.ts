@@ -1,7 +1,7 @@
 import { sumOrNull } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Breakdown, Process, Session, SharedService, Stray } from "../../protocol/sessions.ts";
-import { livePanes, type ProcessRow } from "../machine/snapshot.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
 import { displayCommand } from "./mask.ts";
 import type { Account, Group, Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
@@ -54,8 +54,8 @@ const sharedServicesOf = (group: Group): SharedService[] =>
 
 /** What a live session holds. `counted` tells whether a pid was seen in any session. */
 export function holdingsOf(group: Group | undefined, counted: (pid: number) => boolean): Holdings {
-  if (!group?.origin.live) return UNMEASURED;
-  const panePids = livePanes(group.origin.live).map((pane) => pane.pid);
+  if (!group?.origin.live || group.origin.live.hasUnreadablePane) return UNMEASURED;
+  const panePids = group.origin.live.panes.map((pane) => pane.pid);
   if (panePids.length > 0 && !panePids.some(counted)) return UNMEASURED;
 
   const rows = group.members.map(({ row }) => row);

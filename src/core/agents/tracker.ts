@@ -6,7 +6,6 @@ import type { Machine, Peek } from "../machine/machine.ts";
 import {
   type Listings,
   listedSessions,
-  livePanes,
   type Pane,
   type ProcessRow,
   type TmuxSession,
@@ -186,7 +185,7 @@ export class AgentTracker {
     const begun = this.#observer.readsBegun;
     const next = new Map([...this.#byPid].filter(([, { session }]) => !listings[session.socket].ok));
     for (const session of listedSessions(listings).filter(isOursToShow)) {
-      for (const pane of livePanes(session)) {
+      for (const pane of session.panes) {
         if (next.has(pane.pid)) continue;
         const old = this.#byPid.get(pane.pid);
         // The table that came with this listing is recent enough for a pane that is new in it.

@@ -7,7 +7,6 @@ import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { findFrontAgent } from "../agents/recognise.ts";
 import type { Pane, TmuxSession } from "../machine/snapshot.ts";
-import { livePanes } from "../machine/snapshot.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import type { Observation } from "../sessions/observer.ts";
 import { CHEAP, findSession } from "../sessions/observer.ts";
@@ -71,7 +70,9 @@ export async function sendText(core: Core, ref: SessionRef, text: string, force:
     const observation = await handle.observer.observe(CHEAP);
     await handle.tracker.caughtUp();
     const session = findSession(observation.listings, ref);
-    const pane = session && livePanes(session).find(({ active }) => active);
+    const pane = session?.panes.find(({ active }) => active);
+    if (session?.hasUnreadablePane)
+      throw new Error(`Nothing was sent: what tmux says of a pane of ${ref.name} could not be understood.`);
     if (!session || !pane) throw new Error(`${ref.name} has just ended.`);
     const check = force ? null : await requireListeningAgent(core, handle, observation, session, pane);
 

@@ -1,6 +1,6 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { Agent } from "../agents/agent.ts";
-import { livePanes } from "../machine/snapshot.ts";
+import { isRunning } from "../machine/snapshot.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import { CHEAP, findSession } from "../sessions/observer.ts";
 import type { Core } from "../supervisor/core.ts";
@@ -16,7 +16,7 @@ async function hasSettled({ observer, tracker }: MachineHandle, ref: SessionRef)
   const session = findSession((await observer.observe(CHEAP)).listings, ref);
   await tracker.refresh();
   const turn = tracker.agentOf(ref.life)?.turn ?? "unknown";
-  return !session || livePanes(session).length === 0 || turn !== "unknown";
+  return !isRunning(session) || turn !== "unknown";
 }
 
 /** Where two starts can damage each other's conversations, one waits until the one before it is up. */

@@ -5,7 +5,10 @@ import type { Agent } from "../agents/agent.ts";
 import { agentCommand } from "../agents/launch.ts";
 import { agentAt } from "../agents/recognise.ts";
 import type { Resumption } from "../agents/running-agent.ts";
+import { readLogins } from "../machine/logins.ts";
 import type { Stamp } from "../machine/snapshot.ts";
+import { needsOwnScope } from "../policy/logout.ts";
+import { keptLogins, listedServer, refreshLogins } from "../sessions/kept-logins.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 import { newId } from "../support/ids.ts";
@@ -106,16 +109,21 @@ export function draftNode(core: Core, project: Project, wanted: NewNode): Stored
 }
 
 export async function startSession(core: Core, node: StoredNode, launch: Launch): Promise<void> {
-  const { tmux, observer } = core.machines.get(node.session.machine);
+  const handle = core.machines.get(node.session.machine);
+  const { tmux, observer } = handle;
   const { socket, name, machine } = node.session;
   const historyLines = core.settings.values["terminal.scrollback"];
   await tmux.start(
     { socket, name, size: cellsOf(node.frame), historyLines, stamp: stampOf(core, node), launch },
     () => observer.list(),
+    async () => needsOwnScope(await readLogins(handle.machine, null)),
   );
   const session = await observer.find(node.session);
   if (!session) throw new Error("The session was gone as soon as it had started.");
   core.ledger.openRun({ ...session, machine }, core.clock.now());
+  // The session runs whether or not this can be told, and `doctor` names the cause.
+  if (keptLogins(core, handle)?.serverPid !== listedServer(handle))
+    await refreshLogins(core, handle).catch(() => {});
 }
 
 export async function createNode(core: Core, project: Project, wanted: NewNode): Promise<StoredNode> {

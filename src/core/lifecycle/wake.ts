@@ -1,7 +1,7 @@
 import { unwrap } from "../../protocol/reply.ts";
 import { resolveFolder } from "../machine/folders.ts";
 import { outputOf } from "../machine/run-program.ts";
-import { livePanes } from "../machine/snapshot.ts";
+import { isRunning } from "../machine/snapshot.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import { CHEAP } from "../sessions/observer.ts";
 import type { StoredNode } from "../store/layout.ts";
@@ -51,7 +51,7 @@ export function wakeNode(core: Core, nodeId: string, by: string, asShell = false
     const handle = core.machines.get(ref.machine);
     const observation = await handle.observer.observe(CHEAP);
     const session = locate(observation, ref);
-    if (session && livePanes(session).length > 0) return;
+    if (isRunning(session)) return;
     if (!session && unwrap(observation.listings[ref.socket]).sessions.some(({ name }) => name === ref.name)) {
       throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
     }

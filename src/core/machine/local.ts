@@ -4,7 +4,6 @@ import { LOCAL } from "../../protocol/places.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
 import { codeOf } from "../support/errors.ts";
 import { bellPath } from "../tmux/bell.ts";
-import { tmuxArgv } from "../tmux/command.ts";
 import { LIST_PANES } from "../tmux/listing.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { userEnvironment } from "./environment.ts";
@@ -28,12 +27,14 @@ import type { Platform } from "./platform.ts";
 import { leadsOf } from "./relevance.ts";
 import { runProgram } from "./run-program.ts";
 import type { Listing, Listings, Snapshot, SnapshotRequest } from "./snapshot.ts";
+import { TmuxClients } from "./tmux-clients.ts";
 
 /** The computer that the supervisor runs on. */
 export class LocalMachine implements Machine {
   readonly id = LOCAL;
   readonly label = hostname();
   readonly link = null;
+  readonly tmuxClients: TmuxClients = new TmuxClients(this);
   readonly #environment: Record<string, string>;
   readonly #platform: Platform;
   readonly #files = new FilePeeker();
@@ -114,9 +115,9 @@ export class LocalMachine implements Machine {
   }
 
   #list(socket: Socket): Promise<Reply<Listing>> {
-    const argv = tmuxArgv(socket, LIST_PANES);
+    const argv = () => this.tmuxClients.argv(socket, LIST_PANES);
     return listSocket(this, socket, {
-      ask: (timeoutMs) => this.#platform.runForSweep(argv, { timeoutMs }, this.#environment),
+      ask: (timeoutMs) => this.#platform.runForSweep(argv(), { timeoutMs }, this.#environment),
       hiddenServer: (socketPath) => this.#platform.hiddenServer(socketPath),
     });
   }

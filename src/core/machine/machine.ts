@@ -4,6 +4,7 @@ import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Announcer } from "../support/announcer.ts";
 import type { Listings, ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
+import type { TmuxClients } from "./tmux-clients.ts";
 
 export type RunOptions = { timeoutMs: number; input?: string };
 export type RunResult = { status: number; stdout: string; stderr: string };
@@ -65,6 +66,7 @@ export interface Machine {
   readonly label: string;
   /** Null for the machine that the supervisor runs on. */
   readonly link: Link | null;
+  readonly tmuxClients: TmuxClients;
 
   /** Throws if the program could not be run or took too long. Its own failure is in `status`. */
   run(argv: string[], options: RunOptions): Promise<RunResult>;

@@ -1,7 +1,7 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { SOCKETS } from "../../protocol/places.ts";
 import type { Listings, ProcessRow } from "./snapshot.ts";
-import { listedSessions, livePanes } from "./snapshot.ts";
+import { listedSessions } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
@@ -11,7 +11,7 @@ export function leadsOf(listings: Listings, knownPids: number[]): Leads {
   const sessions = listedSessions(listings);
   return {
     pids: [...knownPids, ...sessions.map((session) => session.serverPid)],
-    ttys: sessions.flatMap(livePanes).map((pane) => pane.tty),
+    ttys: sessions.flatMap(({ panes }) => panes).map((pane) => pane.tty),
   };
 }
 

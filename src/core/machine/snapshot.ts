@@ -37,15 +37,15 @@ export type Pane = {
   id: string;
   pid: number;
   tty: string;
-  /** A dead pane keeps a stale pid. */
-  dead: boolean;
-  exitStatus: number | null;
   active: boolean;
   title: string;
   mail: Mail | null;
   /** tmux tells us when its title changes, so it need not be asked. */
   rings: boolean;
 };
+
+/** One that a signal ended has no status. */
+export type DeadPane = { id: string; exitStatus: number | null };
 
 /** What an agent's hook last left in its pane. `count` changes with every message. */
 export type Mail = { pid: number; turn: string; conversation: string; pending: string; count: string };
@@ -60,6 +60,8 @@ export type TmuxSession = {
   /** Server pid, session id and creation time: what stays the same when a stamp is changed. */
   birth: string;
   serverPid: number;
+  /** As `tmux -V` of its server's own program would say it. */
+  serverVersion: string;
   id: string;
   createdAt: number;
   clients: number;
@@ -70,6 +72,9 @@ export type TmuxSession = {
   size: { cols: number; rows: number };
   stamp: Stamp | null;
   panes: Pane[];
+  deadPanes: DeadPane[];
+  /** tmux described one of its panes in a way that we cannot read. Anything may be running there. */
+  hasUnreadablePane: boolean;
 };
 
 export type Listing = { socketPath: string; serverPid: number | null; sessions: TmuxSession[] };
@@ -100,4 +105,6 @@ export const unlisted = (reason: string): Listings => ({
 export const listedSessions = (listings: Listings): TmuxSession[] =>
   Object.values(listings).flatMap((listing) => (listing.ok ? listing.sessions : []));
 
-export const livePanes = (session: TmuxSession): Pane[] => session.panes.filter((pane) => !pane.dead);
+/** False only if all its panes are known to be dead. */
+export const isRunning = (session: TmuxSession | null | undefined): boolean =>
+  session != null && (session.panes.length > 0 || session.hasUnreadablePane);

@@ -15,17 +15,20 @@ const isMac = (memory: Memory) => memory.kernelPressure !== undefined;
 
 export const isMacWarning = (memory: Memory | null): boolean => (memory?.kernelPressure ?? 0) >= MAC_WARNING;
 
+/** A tenth of the memory and at least 1 GB, but never more than a quarter, or a small limit would always be short. */
+const marginBytes = (totalBytes: number) => Math.max(Math.min(1024 * MB, totalBytes / 4), totalBytes / 10);
+
 /** The memory that should stay available. */
 function reserveBytes({ totalBytes }: Memory, settings: Settings): number {
   const configured = settings["reaper.minAvailableMb"];
-  return configured === null ? Math.max(1024 * MB, totalBytes / 10) : configured * MB;
+  return configured === null ? marginBytes(totalBytes) : configured * MB;
 }
 
 /** No reading is no pressure. Where the kernel names no amount, one pass aims at the size of the reserve. */
 export function pressureOf(memory: Memory | null, warningForMs: number, settings: Settings): Pressure | null {
   if (!memory) return null;
   const { totalBytes, availableBytes, swap, stallPercent, kernelPressure } = memory;
-  const step = Math.max(1024 * MB, totalBytes / 10);
+  const step = marginBytes(totalBytes);
   if (isMac(memory)) {
     if (kernelPressure === MAC_CRITICAL)
       return { shortfallBytes: step, reason: "Memory pressure is critical." };

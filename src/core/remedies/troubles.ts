@@ -1,14 +1,29 @@
+import { listedSessions } from "../machine/snapshot.ts";
+import { keptLogins, listedServer, refreshLogins } from "../sessions/kept-logins.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
 import type { Core } from "../supervisor/core.ts";
+import { logoutTrouble, sharedUnitTrouble } from "./logout.ts";
+import { oldServerTroubles } from "./old-server.ts";
 import type { Trouble } from "./trouble.ts";
 
-/** From what was last read. It is asked after every listing, so it reads nothing itself. */
-export function troublesOn(_core: Core, _handle: MachineHandle): Trouble[] {
-  return [];
+function loginTroubles(core: Core, handle: MachineHandle): Trouble[] {
+  const logins = keptLogins(core, handle);
+  // What was kept of another server says nothing of this one.
+  if (!logins || logins.serverPid !== listedServer(handle)) return [];
+  return [logoutTrouble(core, handle, logins) ?? [], sharedUnitTrouble(core, handle, logins) ?? []].flat();
 }
 
-/** Looks afresh. */
+/** From what was last read. It reads nothing itself. */
+export function troublesOn(core: Core, handle: MachineHandle): Trouble[] {
+  return [...oldServerTroubles(core, handle), ...loginTroubles(core, handle)];
+}
+
+/** Looks afresh. What cannot be read here is a finding of `doctor`'s own checks. */
 export async function findTroubles(core: Core, handle: MachineHandle): Promise<Trouble[]> {
-  await handle.observer.list();
+  const sessions = listedSessions(await handle.observer.list());
+  await Promise.allSettled([
+    refreshLogins(core, handle),
+    ...sessions.map((session) => handle.tmux.compareVersions(session)),
+  ]);
   return troublesOn(core, handle);
 }

@@ -2,7 +2,7 @@ import { findJob } from "../accounting/jobs.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import { listedSessions, livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import { listedSessions, type ProcessRow, type TmuxSession } from "../machine/snapshot.ts";
 import type { Candidate } from "../policy/spare.ts";
 import type { Core } from "../supervisor/core.ts";
 import { isOursToShow } from "../tmux/listing.ts";
@@ -21,6 +21,12 @@ function describeAgents(core: Core, life: string, [running, another]: RunningAge
   };
 }
 
+function whyUnseen({ panes, hasUnreadablePane }: TmuxSession, rows: ProcessRow[]): string | null {
+  if (hasUnreadablePane) return "What tmux says of one of its panes could not be understood.";
+  const seesPanes = panes.every((pane) => rows.some(({ pid }) => pid === pane.pid));
+  return seesPanes ? null : "One of its panes was not in the process table.";
+}
+
 /** Gathers the evidence that every policy judges by. */
 export function candidateOf(
   core: Core,
@@ -35,7 +41,7 @@ export function candidateOf(
   const group = account.ok ? account.groups.get(life) : undefined;
   const rows = memberRows(group ? [group] : []);
   const agents = tracker.agentsOf(life);
-  const seesPanes = livePanes(session).every((pane) => rows.some(({ pid }) => pid === pane.pid));
+  const uninspected = account.ok ? whyUnseen(session, rows) : account.reason;
   return {
     ref,
     title,
@@ -43,11 +49,7 @@ export function candidateOf(
     watched: core.attention.isWatched(session),
     pinned: node?.pinned ?? false,
     onOpenCanvas: Boolean(node && core.claimants.hasWindow && core.layout.project(node.projectId).open),
-    uninspected: !account.ok
-      ? account.reason
-      : seesPanes
-        ? null
-        : "One of its panes was not in the process table.",
+    uninspected,
     job: group
       ? findJob(
           group,
@@ -56,7 +58,7 @@ export function candidateOf(
       : null,
     agent: describeAgents(core, life, agents),
     lastActiveAt: core.activity.lastActiveAt(life),
-    memoryBytes: group && seesPanes ? memoryOf(rows) : null,
+    memoryBytes: group && !uninspected ? memoryOf(rows) : null,
   };
 }
 

@@ -4,6 +4,7 @@ import { reconcileOnConnect } from "../lifecycle/reconnect.ts";
 import { rememberAgents } from "../lifecycle/remember.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
+import { followServers } from "./kept-logins.ts";
 import type { MachineHandle } from "./machines.ts";
 
 /** The idle clock restarts when a job ends. */
@@ -60,5 +61,6 @@ export function followMachine(core: Core, handle: MachineHandle): void {
   rememberAgents(core, handle);
   noteJobs(core, handle);
   logLosses(core, handle);
+  followServers(core, handle);
   reconcileOnConnect(core, handle);
 }

@@ -1,10 +1,10 @@
 import type { Machine } from "../machine/machine.ts";
 import { type Listings, listedSessions } from "../machine/snapshot.ts";
-import { TMUX_TIMEOUT_MS, tmuxArgv } from "../tmux/command.ts";
+import { TMUX_TIMEOUT_MS } from "../tmux/command.ts";
 
 /**
  * A busy tmux can miss the signal that a pane's process has exited. The pane is then dead with no exit
- * status, until any other child of the server exits.
+ * status, or from tmux 3.8 on alive with no pid, until any other child of the server exits.
  */
 export class MissedExits {
   readonly #machine: Machine;
@@ -17,16 +17,17 @@ export class MissedExits {
 
   /** Has tmux collect the statuses that it lacks. Returns whether it is worth listing again. */
   async collect(listings: Listings): Promise<boolean> {
-    const lacking = listedSessions(listings).flatMap(({ socket, life, panes }) =>
-      panes.flatMap(({ pid, dead, exitStatus }) =>
-        dead && exitStatus === null ? { socket, key: `${life}/${pid}` } : [],
-      ),
-    );
+    const lacking = listedSessions(listings).flatMap(({ socket, life, deadPanes, hasUnreadablePane }) => [
+      ...deadPanes.flatMap(({ id, exitStatus }) => (exitStatus === null ? { socket, key: life + id } : [])),
+      ...(hasUnreadablePane ? [{ socket, key: life }] : []),
+    ]);
     const sockets = new Set(lacking.flatMap(({ socket, key }) => (this.#asked.has(key) ? [] : socket)));
     this.#asked = new Set(lacking.map(({ key }) => key));
     await Promise.allSettled(
       [...sockets].map((socket) =>
-        this.#machine.run(tmuxArgv(socket, [["run-shell", "true"]]), { timeoutMs: TMUX_TIMEOUT_MS }),
+        this.#machine.run(this.#machine.tmuxClients.argv(socket, [["run-shell", "true"]]), {
+          timeoutMs: TMUX_TIMEOUT_MS,
+        }),
       ),
     );
     return sockets.size > 0;

@@ -1,10 +1,11 @@
 import { indexBy } from "../../protocol/collections.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
-import { type Listing, livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import { isRunning, type Listing, type TmuxSession } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { Announcer } from "../support/announcer.ts";
 import { RESUME_FAILED } from "../tmux/launch.ts";
 import type { Machines } from "./machines.ts";
+import type { OutOfMemory } from "./out-of-memory.ts";
 
 type Transition = "starting" | "ending";
 
@@ -12,10 +13,12 @@ type Transition = "starting" | "ending";
 export class NodeStates {
   readonly changed = new Announcer();
   readonly #machines: Machines;
+  readonly #outOfMemory: OutOfMemory;
   readonly #byLife = new WeakMap<Listing, Map<string, TmuxSession>>();
   readonly #transitions = new Map<string, Transition>();
 
-  constructor(machines: Machines) {
+  constructor(machines: Machines, outOfMemory: OutOfMemory) {
+    this.#outOfMemory = outOfMemory;
     this.#machines = machines;
   }
 
@@ -65,14 +68,16 @@ export class NodeStates {
         state: "asleep",
         note: node.sleep?.reason ?? "Its session was ended outside Moorage, or the machine restarted.",
       };
-    if (livePanes(session).length > 0) return { state: "live", note: null };
-    const status = session.panes[0]?.exitStatus;
+    if (isRunning(session)) return { state: "live", note: null };
+    const status = session.deadPanes[0]?.exitStatus;
     const conversation = status === RESUME_FAILED && node.resumption?.conversation;
     if (conversation)
       return {
         state: "exited",
         note: `The agent could not resume, as its last lines tell. The conversation ${conversation} is kept.`,
       };
+    if (status !== 0 && this.#outOfMemory.happenedTo(session.life))
+      return { state: "exited", note: "It ran out of memory, and the kernel killed it." };
     return {
       state: "exited",
       note: status ? `The shell exited with status ${status}.` : "The shell exited.",

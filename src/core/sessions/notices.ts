@@ -4,10 +4,14 @@ import { noticeOf } from "../remedies/trouble.ts";
 import { troublesOn } from "../remedies/troubles.ts";
 import type { Core } from "../supervisor/core.ts";
 import { NODETERM_WARNING, nodetermFolders } from "./nodeterm.ts";
+import { OUT_OF_MEMORY_NOTICE } from "./out-of-memory.ts";
 
-/** Each is dismissed for as long as its text stays the same. */
+/** A standing notice is dismissed for as long as its text stays the same. */
+export const isDismissed = ({ layout }: Core, { id, text }: Notice): boolean =>
+  layout.meta(`dismissed:${id}`) === text;
+
 function standingNotices(core: Core): Notice[] {
-  const { environment, settings, layout, machines } = core;
+  const { environment, settings, machines } = core;
   const problems = settings.problems().join(" ");
   const title = settings.read().broken ? "The reaper is paused" : "A setting was not understood";
   return [
@@ -16,15 +20,21 @@ function standingNotices(core: Core): Notice[] {
       : []),
     ...(problems ? [{ id: "settings", title, text: problems }] : []),
     ...machines.all().flatMap((handle) => troublesOn(core, handle).map(noticeOf)),
-  ].filter(({ id, text }) => layout.meta(`dismissed:${id}`) !== text);
+  ].filter((notice) => !isDismissed(core, notice));
 }
 
 export const currentNotices = (core: Core): Notice[] =>
-  [...core.guard.notices(), reapedNotice(core) ?? [], ...standingNotices(core)].flat();
+  [
+    core.outOfMemory.notice() ?? [],
+    ...core.guard.notices(),
+    reapedNotice(core) ?? [],
+    ...standingNotices(core),
+  ].flat();
 
 export function dismissNotice(core: Core, id: string): void {
   const standing = standingNotices(core).find((notice) => notice.id === id);
   if (standing) core.layout.setMeta(`dismissed:${id}`, standing.text);
   else if (id === reapedNotice(core)?.id) forgetReaped(core);
+  else if (id === OUT_OF_MEMORY_NOTICE) core.outOfMemory.dismiss();
   else core.guard.ignore(id);
 }

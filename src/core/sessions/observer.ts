@@ -90,7 +90,8 @@ export class Observer {
   /** What a session held in the latest table. */
   memoryOf(life: string): number | null {
     const rows = this.membersOf(life);
-    return rows.length > 0 ? memoryOf(rows) : null;
+    const isWhole = !this.#groups?.get(life)?.origin.live?.hasUnreadablePane;
+    return rows.length > 0 && isWhole ? memoryOf(rows) : null;
   }
 
   membersOf(life: string): ProcessRow[] {

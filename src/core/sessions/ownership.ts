@@ -2,7 +2,7 @@ import type { SessionRef } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import type { Owner, SessionStatus } from "../../protocol/status.ts";
 import { isReachable } from "../machine/machine.ts";
-import { listedSessions, livePanes, unlisted } from "../machine/snapshot.ts";
+import { isRunning, listedSessions, unlisted } from "../machine/snapshot.ts";
 import { resolveOwner } from "../policy/owners.ts";
 import type { Core } from "../supervisor/core.ts";
 import { statusesOn } from "./status.ts";
@@ -18,9 +18,7 @@ function whyUnwritable(core: Core, { ref, claim, nodeId }: Known): string | null
   if (claim === "unknown") return `${ref.name} may belong to another app. Use "moorage attach".`;
   if (!nodeId) {
     const session = listedSessions(observer.listings ?? unlisted("")).find(({ life }) => life === ref.life);
-    return session && livePanes(session).length > 0
-      ? null
-      : `${ref.name} has exited. End it, or start another.`;
+    return isRunning(session) ? null : `${ref.name} has exited. End it, or start another.`;
   }
   const { state, note } = core.states.of(core.layout.node(nodeId));
   const wake = `Run "moorage wake ${ref.name}" first.`;

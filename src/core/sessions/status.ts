@@ -34,6 +34,7 @@ function liveStatus(core: Core, handle: MachineHandle, session: TmuxSession): Se
     watched: core.attention.isWatched(session),
     unread: core.attention.unread(session.life),
     finishing: core.finishing.has(session.life),
+    outOfMemoryAt: core.outOfMemory.markedAt(session.life),
   });
 }
 
@@ -59,6 +60,7 @@ function nodeStatus(core: Core, { machine, tracker }: MachineHandle, node: Store
     watched: false,
     unread: asleep ? null : core.attention.unread(life),
     finishing: false,
+    outOfMemoryAt: core.outOfMemory.markedAt(life),
   };
 }
 

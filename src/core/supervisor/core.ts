@@ -12,6 +12,7 @@ import { Claimants } from "../sessions/claimants.ts";
 import { Claims } from "../sessions/claims.ts";
 import { Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
+import { OutOfMemory } from "../sessions/out-of-memory.ts";
 import { Questions } from "../sessions/questions.ts";
 import { EndedStore } from "../store/ended.ts";
 import { EventLog } from "../store/event-log.ts";
@@ -66,6 +67,7 @@ export function createCore(database: Database, options: CoreOptions) {
       [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
   });
   const terminals = new Terminals(machines, ledger);
+  const outOfMemory = new OutOfMemory(layout);
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.folder }
     : {};
@@ -89,7 +91,8 @@ export function createCore(database: Database, options: CoreOptions) {
     log: new EventLog(database, clock),
     history: new History(database),
     claims: new Claims(layout, environment),
-    states: new NodeStates(machines),
+    outOfMemory,
+    states: new NodeStates(machines, outOfMemory),
     attention: new Attention(terminals, activity, clock),
     finishing: new Finishing(),
     guard: new Guard(),

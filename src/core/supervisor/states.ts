@@ -71,9 +71,10 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
   changes(core.guard.changed, "notices");
   changes(core.attention.changed, "sessions");
   changes(core.finishing.changed, "sessions");
-  core.machines.onEach(({ machine, observer, tracker }) => {
+  core.machines.onEach(({ machine, tmux, observer, tracker }) => {
     if (machine.link) changes(machine.link.changed, "machines", "workspace", "sessions");
     changes(observer.listed, "workspace", "sessions");
+    changes(tmux.gapsChanged, "notices");
     changes(observer.memoryRead, "memory");
     changes(tracker.applied, "sessions");
     changes(tracker.changed, "sessions");

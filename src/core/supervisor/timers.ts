@@ -33,6 +33,7 @@ function startRemoteTimers(core: Core, scheduler: Scheduler, handle: MachineHand
     SECOND,
     () => machineStatuses(core).some(({ id }) => id === machine.id) && tracker.tick(),
   );
+  whileUp("kills for memory", 15 * SECOND, () => core.outOfMemory.look(core, handle));
   whileUp("reaper", MINUTE, () => whyPaused(core, handle) === null && reap(core, handle));
   whileUp("audit", 10 * MINUTE, async () => {
     if (hasNewRecords) await audit(core, handle);
@@ -56,6 +57,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     () => (core.settings.values.watch ? watch(core, local) : reapUnwatched(core, local)),
     SECOND,
   );
+  scheduler.every("kills for memory", 15 * SECOND, () => core.outOfMemory.look(core, local));
   scheduler.every("finishing", 3 * SECOND, () => closeFinished(core));
   scheduler.every(
     "memory",

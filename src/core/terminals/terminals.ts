@@ -3,7 +3,7 @@ import type { SessionRef, Socket } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
-import { type Listings, livePanes, type TmuxSession } from "../machine/snapshot.ts";
+import { isRunning, type Listings } from "../machine/snapshot.ts";
 import type { MachineHandle, Machines } from "../sessions/machines.ts";
 import { Announcer } from "../support/announcer.ts";
 import { classifyInput } from "./input.ts";
@@ -17,9 +17,6 @@ type Audience = {
   size: TerminalSize | null;
   resizing: boolean;
 };
-
-const isLive = (session: TmuxSession | null | undefined): session is TmuxSession =>
-  session != null && livePanes(session).length > 0;
 
 const sessionIn = (listing: Listings[Socket] | undefined, { life }: SessionRef) =>
   listing?.ok ? listing.sessions.find((session) => session.life === life) : undefined;
@@ -142,8 +139,8 @@ export class Terminals {
     const { tmux, observer } = this.#machines.get(viewer.ref.machine);
     // The last listing will do, since tmux attaches only if that very session is still there.
     const known = sessionIn(observer.listings?.[viewer.ref.socket], viewer.ref);
-    const session = isLive(known) ? known : await observer.find(viewer.ref);
-    if (!isLive(session)) throw new Error("Its session is not running.");
+    const session = isRunning(known) ? known : await observer.find(viewer.ref);
+    if (!session || !isRunning(session)) throw new Error("Its session is not running.");
     if (viewer.closed) return;
 
     // Sized before it is first drawn, or tmux would show its border and filler for a moment.
@@ -181,7 +178,7 @@ export class Terminals {
     if (viewer.closed) return this.#relistSoon(viewer);
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
     this.#listable.delete(viewer);
-    const isGone = listing.ok && !isLive(sessionIn(listing, viewer.ref));
+    const isGone = listing.ok && !isRunning(sessionIn(listing, viewer.ref));
     this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
   }
 
@@ -221,7 +218,7 @@ export class Terminals {
       const listing = ref.machine === machine.id ? observer.listings?.[ref.socket] : null;
       if (!listing?.ok || !attached) continue;
       const session = sessionIn(listing, ref);
-      if (!isLive(session)) this.detachAll(life);
+      if (!session || !isRunning(session)) this.detachAll(life);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
       // The listing's own size is not kept, since it may date from before our last resize.
       else if (!audience.resizing && !sameSize(audience.size, session.size)) audience.size = null;

@@ -1,5 +1,6 @@
 import { RUN_VARIABLE } from "../machine/markers.ts";
 import { quote } from "../support/quote.ts";
+import { ENTER_PANE_SCOPE } from "./scope.ts";
 
 export type Launch = {
   run: string;
@@ -40,7 +41,7 @@ const launcher = (resuming: boolean) =>
  * locales and terminal types it has. The command travels in a variable, so the login shell, which may
  * be fish or csh, never parses it.
  */
-const BOOTSTRAP = `
+const BOOTSTRAP = `${ENTER_PANE_SCOPE}
 [ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
 cd -- "$1" || exit 1
 case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)

@@ -5,32 +5,41 @@ import type { Listing, Mail, TmuxSession } from "../machine/snapshot.ts";
 import type { TmuxCommand } from "./command.ts";
 import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
 
+/** Any program can set an option, and tmux 3.1 lets a name hold our separators too. */
+const withoutSeparators = (format: string) => format.replace(/#\{([^}]+)\}/g, "#{s/[\t\n]/_/:$1}");
+
+/** The session's come first, so that it is known even if the rest of a line is not. */
 const FIELDS = {
   sessionId: "#{session_id}",
   created: "#{session_created}",
   clients: "#{session_attached}",
+  input: "#{session_activity}",
+  stamp: withoutSeparators(STAMP_FORMAT),
+  name: withoutSeparators("#{session_name}"),
+
   activity: "#{window_activity}",
   cols: "#{window_width}",
   rows: "#{window_height}",
-  paneId: "#{pane_id}",
-  panePid: "#{pane_pid}",
-  tty: "#{pane_tty}",
-  dead: "#{pane_dead}",
-  exitStatus: "#{pane_dead_status}",
   active: "#{window_active}#{pane_active}",
-  stamp: STAMP_FORMAT,
-  input: "#{session_activity}",
-  rings: "#{@moorage-rings}",
-  mail: "#{@moorage-mail}",
+  paneId: "#{pane_id}",
+  dead: "#{pane_dead}",
+  panePid: "#{pane_pid}",
+  exitStatus: "#{pane_dead_status}",
+  tty: "#{pane_tty}",
+  rings: "#{?@moorage-rings,1,0}",
+  mail: withoutSeparators("#{@moorage-mail}"),
   title: "#{pane_title}",
-  // tmux 3.1 lets a name hold our separators.
-  name: "#{s/[\t\n]/_/:session_name}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
 const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 
+const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
+/** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
+const PANE_FIELDS =
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){4}$/;
+
 export const LIST_PANES: TmuxCommand[] = [
-  ["display-message", "-p", "#{pid} #{socket_path}"],
+  ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
   ["list-panes", "-a", "-F", Object.values(FIELDS).join("\t")],
 ];
 
@@ -40,16 +49,13 @@ export const lostServer = ({ stderr }: RunResult): boolean => /^(server exited|l
 /** Only these mean that there are no sessions. A missing library or a refused permission does not. */
 const NO_SERVER = /^(?:no server running on (.+)|error connecting to (.+) \(No such file or directory\))$/;
 
+export const foundNoServer = ({ stderr }: RunResult): boolean => NO_SERVER.test(stderr.trim());
+
 const UNREADABLE = "tmux printed a list of panes that could not be understood.";
 
-/** The fields from `sessionId` to `input`. */
-const IDS_AND_NUMBERS = /^\$\d+\t(?:\d+\t){5}%\d+\t-?\d+\t[^\t]*\t[01]\t\d*\t[01]{2}\t[^\t]*\t\d+\t/;
-
 function parseLine(line: string): Fields {
+  if (!SESSION_FIELDS.test(line)) throw new Error(UNREADABLE);
   const values = line.split("\t");
-  if (values.length !== FIELD_NAMES.length || !IDS_AND_NUMBERS.test(line)) {
-    throw new Error(UNREADABLE);
-  }
   const fields = {} as Fields;
   FIELD_NAMES.forEach((name, index) => {
     fields[name] = values[index] ?? "";
@@ -67,7 +73,7 @@ function parseMail(text: string): Mail | null {
 export const isOursToShow = ({ name, stamp }: TmuxSession): boolean =>
   name.startsWith("nt-") || stamp !== null;
 
-function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSession {
+function sessionOf(socket: Socket, serverPid: number, serverVersion: string, fields: Fields): TmuxSession {
   const birth = `${serverPid}.${fields.sessionId}.${fields.created}`;
   const stamp = parseStamp(fields.stamp);
   return {
@@ -76,6 +82,7 @@ function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSessi
     life: stamp?.run ?? birth,
     birth,
     serverPid,
+    serverVersion,
     id: fields.sessionId,
     createdAt: Number(fields.created) * 1000,
     clients: Number(fields.clients),
@@ -84,7 +91,29 @@ function sessionOf(socket: Socket, serverPid: number, fields: Fields): TmuxSessi
     size: { cols: 0, rows: 0 },
     stamp,
     panes: [],
+    deadPanes: [],
+    hasUnreadablePane: false,
   };
+}
+
+function addPane(session: TmuxSession, fields: Fields): void {
+  session.lastOutputAt = Math.max(session.lastOutputAt, Number(fields.activity) * 1000);
+  const active = fields.active === "11";
+  if (active) session.size = { cols: Number(fields.cols), rows: Number(fields.rows) };
+  const id = fields.paneId;
+  if (fields.dead === "1") {
+    session.deadPanes.push({ id, exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null });
+    return;
+  }
+  session.panes.push({
+    id,
+    pid: Number(fields.panePid),
+    tty: fields.tty,
+    active,
+    title: fields.title,
+    mail: parseMail(fields.mail),
+    rings: fields.rings === "1",
+  });
 }
 
 export function parseListing(socket: Socket, result: RunResult): Listing {
@@ -96,28 +125,17 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
     .split("\n")
     .filter(Boolean);
-  const [, pid, socketPath] = /^(\d+) (.+)$/.exec(header) ?? [];
+  const [, pid, version, socketPath] = /^(\d+) (\S+) (.+)$/.exec(header) ?? [];
   if (!socketPath || (lines.length === 0 && !noSessions)) throw new Error(UNREADABLE);
   const serverPid = Number(pid);
 
   const sessions = new Map<string, TmuxSession>();
-  for (const fields of lines.map(parseLine)) {
-    const session = sessions.get(fields.sessionId) ?? sessionOf(socket, serverPid, fields);
+  for (const line of lines) {
+    const fields = parseLine(line);
+    const session = sessions.get(fields.sessionId) ?? sessionOf(socket, serverPid, `tmux ${version}`, fields);
     sessions.set(session.id, session);
-    session.lastOutputAt = Math.max(session.lastOutputAt, Number(fields.activity) * 1000);
-    const active = fields.active === "11";
-    if (active) session.size = { cols: Number(fields.cols), rows: Number(fields.rows) };
-    session.panes.push({
-      id: fields.paneId,
-      pid: Number(fields.panePid),
-      tty: fields.tty,
-      dead: fields.dead === "1",
-      exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null,
-      active,
-      title: fields.title,
-      mail: parseMail(fields.mail),
-      rings: fields.rings === "1",
-    });
+    if (PANE_FIELDS.test(line)) addPane(session, fields);
+    else session.hasUnreadablePane = true;
   }
   return { socketPath, serverPid, sessions: [...sessions.values()] };
 }

@@ -3,6 +3,9 @@ import { unwrap } from "../../protocol/reply.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
 import { outputOf } from "../machine/run-program.ts";
 import type { Listings, Pane, Stamp, TmuxSession } from "../machine/snapshot.ts";
+import { Announcer } from "../support/announcer.ts";
+import { Cache } from "../support/cache.ts";
+import { systemClock } from "../support/clock.ts";
 import { newId } from "../support/ids.ts";
 import {
   exactId,
@@ -11,14 +14,13 @@ import {
   onlyIfAlive,
   TMUX_TIMEOUT_MS,
   type TmuxCommand,
-  tmuxArgv,
 } from "./command.ts";
 import { type Launch, PAUSED_OPTION, paneArgv } from "./launch.ts";
-import { lostServer } from "./listing.ts";
+import { foundNoServer, lostServer } from "./listing.ts";
 import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "./options.ts";
-import { startServerScript } from "./server.ts";
+import { SERVER_START_TIMEOUT_MS, startServerScript } from "./server.ts";
 import { stampCommands } from "./stamp.ts";
-import { parseVersion, type TmuxVersion } from "./version.ts";
+import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "./version.ts";
 
 export type NewSession = {
   socket: Socket;
@@ -34,59 +36,78 @@ const resizeWindow = (target: string, { cols, rows }: TerminalSize): TmuxCommand
   ...["-t", target, "-x", String(cols), "-y", String(rows)],
 ];
 
+function startCommands({ name, size, historyLines, stamp, launch }: NewSession, version: TmuxVersion) {
+  const target = exactName(name);
+  return [
+    // The history limit applies only to panes made after it is set, so the first is a placeholder.
+    ["new-session", "-d", "-E", "-s", name, "-x", String(size.cols), "-y", String(size.rows), "sleep", "60"],
+    ...stampCommands(target, stamp),
+    ...anyServer(version),
+    ...sessionOptions(target, historyLines),
+    ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
+    ...windowOptions(target, version),
+    resizeWindow(target, size),
+  ];
+}
+
+/** A package manager may replace tmux at any time. This is long enough for the attaches of one pan to share a look. */
+const VERSION_LIFETIME_MS = 2000;
+
 /** What we ask of tmux on one machine. */
 export class Tmux {
+  /** By socket, as last compared. */
+  readonly gaps = new Map<Socket, VersionGap>();
+  readonly gapsChanged = new Announcer();
   readonly #machine: Machine;
-  #version: TmuxVersion | undefined;
+  readonly #installed = new Cache<TmuxVersion>(systemClock, VERSION_LIFETIME_MS);
+  readonly #comparisons = new Cache<VersionGap | null>(systemClock, VERSION_LIFETIME_MS);
 
   constructor(machine: Machine) {
     this.#machine = machine;
   }
 
-  async version(): Promise<TmuxVersion> {
-    this.#version ??= parseVersion(
-      outputOf("tmux", await this.#machine.run(["tmux", "-V"], { timeoutMs: TMUX_TIMEOUT_MS })),
+  /** The installed one, which need not be a running server's. */
+  version(): Promise<TmuxVersion> {
+    return this.#installed.get("", async () =>
+      parseVersion(outputOf("tmux", await this.#machine.run(["tmux", "-V"], { timeoutMs: TMUX_TIMEOUT_MS }))),
     );
-    return this.#version;
+  }
+
+  /** Turns to a server's own program if it needs that. Null if it is now talked to in its own version. */
+  compareVersions({ socket, serverPid, serverVersion }: TmuxSession): Promise<VersionGap | null> {
+    return this.#comparisons.get(`${socket} ${serverPid}`, async () => {
+      const { tmuxClients } = this.#machine;
+      const installed = await this.version();
+      const differs = installed.text !== serverVersion;
+      if (differs) await tmuxClients.seekOwnProgram(socket, serverPid);
+      const gap =
+        differs && !tmuxClients.usesOwnProgram(socket)
+          ? gapBetween(serverPid, parseVersion(serverVersion), installed)
+          : null;
+      if (gap) this.gaps.set(socket, gap);
+      if (gap || this.gaps.delete(socket)) this.gapsChanged.announce();
+      return gap;
+    });
   }
 
   /** `list` is asked first because it recovers a deleted socket, or a second server would hide the first. */
-  async start(
-    { socket, name, size, historyLines, stamp, launch }: NewSession,
-    list: () => Promise<Listings>,
-  ) {
-    const target = exactName(name);
-    const commands = [
-      // The history limit applies only to panes made after it is set, so the first is a placeholder.
-      [
-        "new-session",
-        "-d",
-        "-E",
-        "-s",
-        name,
-        "-x",
-        String(size.cols),
-        "-y",
-        String(size.rows),
-        "sleep",
-        "60",
-      ],
-      ...stampCommands(target, stamp),
-      ...anyServer(await this.version()),
-      ...sessionOptions(target, historyLines),
-      ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
-      ...windowOptions(target, await this.version()),
-      resizeWindow(target, size),
-    ];
-    const tryOnce = async () =>
-      unwrap((await list())[socket]).serverPid === null
-        ? this.#machine.run(["/bin/sh", "-s"], {
-            timeoutMs: TMUX_TIMEOUT_MS,
-            input: startServerScript(socket, commands),
-          })
-        : this.#machine.run(tmuxArgv(socket, commands), { timeoutMs: TMUX_TIMEOUT_MS });
+  async start(session: NewSession, list: () => Promise<Listings>, needsOwnScope: () => Promise<boolean>) {
+    const { socket } = session;
+    const tryOnce = async () => {
+      const { serverPid, sessions } = unwrap((await list())[socket]);
+      const installed = await this.version();
+      if (serverPid === null) {
+        const input = startServerScript(socket, startCommands(session, installed), await needsOwnScope());
+        return this.#machine.run(["/bin/sh", "-s"], { timeoutMs: SERVER_START_TIMEOUT_MS, input });
+      }
+      const version = sessions[0] ? parseVersion(sessions[0].serverVersion) : installed;
+      // If that server has just exited, tmux itself would start the next, in the wrong place.
+      const flags = version.atLeast(3, 2) && installed.atLeast(3, 2) ? ["-N"] : [];
+      const argv = this.#machine.tmuxClients.argv(socket, startCommands(session, version), flags);
+      return this.#machine.run(argv, { timeoutMs: TMUX_TIMEOUT_MS });
+    };
     const result = await tryOnce();
-    outputOf("tmux", lostServer(result) ? await tryOnce() : result);
+    outputOf("tmux", lostServer(result) || foundNoServer(result) ? await tryOnce() : result);
   }
 
   /** Starts a new run in a session whose panes are dead, below the scrollback of the last. */
@@ -103,12 +124,12 @@ export class Tmux {
   }
 
   async adopt(session: TmuxSession, stamp: Stamp, historyLines: number): Promise<void> {
-    const target = exactId(session);
+    const [target, version] = [exactId(session), parseVersion(session.serverVersion)];
     await this.within(session, [
       ...stampCommands(target, stamp),
-      ...anyServer(await this.version()),
+      ...anyServer(version),
       ...sessionOptions(target, historyLines),
-      ...windowOptions(target, await this.version()),
+      ...windowOptions(target, version),
     ]);
   }
 
@@ -125,14 +146,20 @@ export class Tmux {
     { resize, ...size }: TerminalSize & { resize: boolean },
     listener: PtyListener,
   ): Promise<Pty> {
-    const features = (await this.version()).atLeast(3, 2)
+    const gap = await this.compareVersions(session);
+    if (gap && !gap.canAttach) throw new Error(`${gap.cause} See "moorage doctor".`);
+    const features = parseVersion(session.serverVersion).atLeast(3, 2)
       ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
       : [];
     const resizing = resize ? [resizeWindow(exactId(session), size)] : [];
     // Over SSH the command is run again after a blip, when this size may be long out of date.
     if (resize && this.#machine.link) await this.within(session, resizing.splice(0));
     const attach = onlyIfAlive(session, [...resizing, ["attach-session", "-E", "-t", session.id]]);
-    return this.#machine.openPty(tmuxArgv(session.socket, [attach], features), size, listener);
+    return this.#machine.openPty(
+      this.#machine.tmuxClients.argv(session.socket, [attach], features),
+      size,
+      listener,
+    );
   }
 
   resize(session: TmuxSession, size: TerminalSize): Promise<string> {
@@ -205,7 +232,10 @@ export class Tmux {
   async run(socket: Socket, commands: TmuxCommand[], input?: string): Promise<string> {
     return outputOf(
       "tmux",
-      await this.#machine.run(tmuxArgv(socket, commands), { timeoutMs: TMUX_TIMEOUT_MS, input }),
+      await this.#machine.run(this.#machine.tmuxClients.argv(socket, commands), {
+        timeoutMs: TMUX_TIMEOUT_MS,
+        input,
+      }),
     );
   }
 }

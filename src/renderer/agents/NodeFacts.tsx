@@ -1,4 +1,4 @@
-import { Info } from "lucide-react";
+import { Info, TriangleAlert } from "lucide-react";
 import { UnreadMark } from "../attention/UnreadMark.tsx";
 import { CancelFinishing } from "../closing/CancelFinishing.tsx";
 import { MemoryFigure } from "../memory/MemoryFigure.tsx";
@@ -15,6 +15,7 @@ export function NodeFacts({ nodeId }: { nodeId: string }) {
   return (
     <div className="node-facts">
       <UnreadMark unread={unread} />
+      {status.outOfMemoryAt !== null && <OutOfMemory />}
       {status.finishing && <CancelFinishing status={status} />}
       {agent?.unresumable && <Unresumable label={agent.label} why={agent.unresumable} />}
       <AgentTurn agent={agent} turn={turn} />
@@ -22,6 +23,15 @@ export function NodeFacts({ nodeId }: { nodeId: string }) {
         <MemoryFigure bytes={memoryBytes} />
       </span>
     </div>
+  );
+}
+
+function OutOfMemory() {
+  const why = "It ran out of memory, and the kernel killed one of its processes.";
+  return (
+    <span className="chip warning" role="img" aria-label={why} title={why}>
+      <TriangleAlert /> <span className="node-aside">out of memory</span>
+    </span>
   );
 }
 

@@ -1,4 +1,4 @@
-import { type LucideIcon, Moon, Pause, Play, Sun, Unplug, X } from "lucide-react";
+import { type LucideIcon, Moon, Pause, Play, Sun, TriangleAlert, Unplug, X } from "lucide-react";
 import type { LogEvent } from "../../protocol/reclaiming.ts";
 
 export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: string }> = {
@@ -8,6 +8,7 @@ export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: strin
   pause: { icon: Pause, word: "Paused" },
   continue: { icon: Play, word: "Continued" },
   lost: { icon: Unplug, word: "Lost" },
+  "out-of-memory": { icon: TriangleAlert, word: "Out of memory" },
 };
 
 /** Two events can be alike in every field, so each is told apart by its place in the log. */

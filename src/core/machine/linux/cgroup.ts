@@ -1,26 +1,69 @@
 import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { Memory } from "../../../protocol/memory.ts";
+import { parseStall } from "./parse.ts";
 
-export const CGROUP_FILES = {
-  v1: { mount: "/memory", limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes" },
-  v2: { mount: "", limit: "memory.max", usage: "memory.current" },
+/** The texts of one cgroup's files. */
+export type CgroupLevel = Partial<
+  Record<"limit" | "high" | "usage" | "stat" | "pressure" | "swapLimit" | "swapUsage", string>
+>;
+
+export const CGROUP_VERSIONS = {
+  v1: {
+    mount: "/memory",
+    files: { limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes", stat: "memory.stat" },
+  },
+  v2: {
+    mount: "",
+    files: {
+      limit: "memory.max",
+      high: "memory.high",
+      usage: "memory.current",
+      stat: "memory.stat",
+      pressure: "memory.pressure",
+      swapLimit: "memory.swap.max",
+      swapUsage: "memory.swap.current",
+    },
+  },
 };
 
-export type CgroupLevel = { limit: string; usage: string; stat: string };
+/** What the kernel takes back by itself before it throttles or kills. */
+const RECLAIMABLE = ["active_file", "inactive_file", "slab_reclaimable"];
 
-/** A cgroup's limit becomes the total where it is the lower one. Its page cache counts as available. */
-export function applyCgroup(memory: Memory, { limit, usage, stat }: CgroupLevel): Memory {
-  const totalBytes = Number.parseInt(limit, 10);
-  if (!(totalBytes > 0 && totalBytes < memory.totalBytes)) return memory;
+const bytesIn = (text = "") => Number.parseInt(text, 10);
 
-  const usedBytes = Number.parseInt(usage, 10);
+/** Past `memory.high` a group is throttled, so that is its limit as much as `memory.max` is. */
+const limitOf = ({ limit, high }: CgroupLevel) =>
+  Math.min(...[limit, high].map(bytesIn).filter((bytes) => bytes > 0));
+
+function swapWithin({ swap }: Memory, { swapLimit, swapUsage }: CgroupLevel): Memory["swap"] {
+  const [totalBytes, usedBytes] = [bytesIn(swapLimit), bytesIn(swapUsage)];
+  return swap && totalBytes >= 0 && totalBytes < swap.totalBytes && usedBytes >= 0
+    ? { totalBytes, usedBytes }
+    : swap;
+}
+
+/** A cgroup's limit becomes the total where it is the lower one. The stalls of what is around it are not its own. */
+export function applyCgroup(memory: Memory, level: CgroupLevel): Memory {
+  const totalBytes = limitOf(level);
+  if (totalBytes >= memory.totalBytes) return memory;
+
+  const usedBytes = bytesIn(level.usage);
   if (!(usedBytes >= 0)) throw new Error("The container's memory use could not be read.");
-  const counter = (name: string) => new RegExp(`^${name} (\\d+)$`, "m").exec(stat)?.[1];
-  const cache = (name: string) => Number(counter(`total_${name}`) ?? counter(name) ?? 0);
-  const free = totalBytes - usedBytes + cache("active_file") + cache("inactive_file");
-  const availableBytes = Math.max(0, Math.min(free, totalBytes, memory.availableBytes));
-  return { ...memory, totalBytes, availableBytes, limited: true };
+  const counter = (name: string) => new RegExp(`^${name} (\\d+)$`, "m").exec(level.stat ?? "")?.[1];
+  const free = RECLAIMABLE.reduce(
+    (bytes, name) => bytes + Number(counter(`total_${name}`) ?? counter(name) ?? 0),
+    totalBytes - usedBytes,
+  );
+  const { stallPercent, ...rest } = memory;
+  return {
+    ...rest,
+    ...parseStall(level.pressure ?? ""),
+    totalBytes,
+    availableBytes: Math.max(0, Math.min(free, totalBytes, memory.availableBytes)),
+    swap: swapWithin(memory, level),
+    limited: true,
+  };
 }
 
 /** Gives an empty text for a file that cannot be read. */
@@ -37,20 +80,25 @@ export async function withinCgroup(
 ): Promise<Memory> {
   const membership = await readOrEmpty(`${procRoot}/self/cgroup`);
   const v1Path = /^\d+:(?:\w+,)*memory(?:,\w+)*:(.*)$/m.exec(membership)?.[1];
-  const files = v1Path ? CGROUP_FILES.v1 : CGROUP_FILES.v2;
+  const { mount, files } = v1Path ? CGROUP_VERSIONS.v1 : CGROUP_VERSIONS.v2;
   const path = v1Path ?? /^0::(.*)$/m.exec(membership)?.[1] ?? "/";
 
-  let memory = machineMemory;
-  let folder = cgroupRoot + files.mount;
+  let folder = cgroupRoot + mount;
+  const read = async (...wanted: (keyof CgroupLevel)[]): Promise<CgroupLevel> => {
+    const named = Object.entries(files).filter(([key]) => wanted.some((each) => each === key));
+    return Object.fromEntries(
+      await Promise.all(named.map(async ([key, file]) => [key, await readOrEmpty(`${folder}/${file}`)])),
+    );
+  };
+
+  // The top is the whole machine, or else the container, even one without a limit.
+  let memory = { ...machineMemory, ...parseStall((await read("pressure")).pressure ?? "") };
   for (const part of ["", ...path.split("/").filter(Boolean)]) {
     folder = posix.join(folder, part);
-    const limit = await readOrEmpty(`${folder}/${files.limit}`);
-    if (!(Number(limit || Number.NaN) < memory.totalBytes)) continue;
-    const [usage, stat] = await Promise.all([
-      readOrEmpty(`${folder}/${files.usage}`),
-      readOrEmpty(`${folder}/memory.stat`),
-    ]);
-    memory = applyCgroup(memory, { limit, usage, stat });
+    const limits = await read("limit", "high");
+    if (limitOf(limits) >= memory.totalBytes) continue;
+    const use = await read("usage", "stat", "pressure", "swapLimit", "swapUsage");
+    memory = applyCgroup(memory, { ...limits, ...use });
   }
   return memory;
 }

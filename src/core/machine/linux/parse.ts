@@ -96,15 +96,20 @@ export function parseMeminfo(text: string): Memory {
   };
 }
 
+/** From the machine's `pressure/memory`, or a cgroup's `memory.pressure`. */
+export function parseStall(pressure: string): Pick<Memory, "stallPercent"> {
+  const stall = /^full .*avg60=(\d+\.?\d*)/m.exec(pressure)?.[1];
+  return stall ? { stallPercent: Number(stall) } : {};
+}
+
 /** From `pressure/memory`, and the number and limit of ptys. A kernel may have neither. */
 export function parseStrain(
   pressure: string,
   ptysUsed: string,
   ptyLimit: string,
 ): Pick<Memory, "stallPercent" | "ptys"> {
-  const stall = /^full .*avg60=(\d+\.?\d*)/m.exec(pressure)?.[1];
   const ptys = { used: Number.parseInt(ptysUsed, 10), limit: Number.parseInt(ptyLimit, 10) };
-  return { ...(stall && { stallPercent: Number(stall) }), ...(ptys.used >= 0 && ptys.limit > 0 && { ptys }) };
+  return { ...parseStall(pressure), ...(ptys.used >= 0 && ptys.limit > 0 && { ptys }) };
 }
 
 export function parseEnviron(text: string): (name: string) => string | undefined {

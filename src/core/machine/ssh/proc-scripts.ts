@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { SOCKETS } from "../../../protocol/places.ts";
 import { quote } from "../../support/quote.ts";
-import { CGROUP_FILES } from "../linux/cgroup.ts";
+import { CGROUP_VERSIONS } from "../linux/cgroup.ts";
 import { CGROUP_ROOT, MEMORY_FILES } from "../linux/memory.ts";
 import { SEVENTEENTH_CPU } from "../linux/parse.ts";
 import { MARKER_VARIABLES, RUN_VARIABLE } from "../markers.ts";
@@ -117,19 +117,16 @@ ${outline} | awk -v self=$$ ${quote(SELECT_AWK)} | {
 }`;
 }
 
-const CGROUP_NAMES = [
-  ...Object.values(CGROUP_FILES).flatMap(({ limit, usage }) => [limit, usage]),
-  "memory.stat",
-];
+const CGROUP_NAMES = new Set(Object.values(CGROUP_VERSIONS).flatMap(({ files }) => Object.values(files)));
 
 /** Prints `PATH:TEXT`, for every level of the shell's cgroup too. */
 export const MEMORY_SCRIPT = `
 set -- /proc/self/cgroup ${MEMORY_FILES.map((file) => `/proc/${file}`).join(" ")}
 while IFS=: read -r id controllers path; do
-  case ,$controllers, in ,,) root=${CGROUP_ROOT};; *,memory,*) root=${CGROUP_ROOT}${CGROUP_FILES.v1.mount};; *) continue;; esac
+  case ,$controllers, in ,,) root=${CGROUP_ROOT};; *,memory,*) root=${CGROUP_ROOT}${CGROUP_VERSIONS.v1.mount};; *) continue;; esac
   path=\${path%/}
   while :; do
-    for file in ${CGROUP_NAMES.join(" ")}; do [ ! -r "$root$path/$file" ] || set -- "$@" "$root$path/$file"; done
+    for file in ${[...CGROUP_NAMES].join(" ")}; do [ ! -r "$root$path/$file" ] || set -- "$@" "$root$path/$file"; done
     case $path in */*) path=\${path%/*};; *) break;; esac
   done
 done </proc/self/cgroup

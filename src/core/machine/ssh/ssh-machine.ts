@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import type { Memory } from "../../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../../protocol/names.ts";
 import { attempt } from "../../../protocol/reply.ts";
-import { TMUX_TIMEOUT_MS, tmuxArgv } from "../../tmux/command.ts";
+import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
 import { listSocket } from "../list-socket.ts";
 import type {
@@ -22,6 +22,7 @@ import type {
 import { leadsOf } from "../relevance.ts";
 import type { Listings, Snapshot, SnapshotRequest } from "../snapshot.ts";
 import { listedSessions, unlisted } from "../snapshot.ts";
+import { TmuxClients } from "../tmux-clients.ts";
 import type { Answers, Sections } from "./fences.ts";
 import type { Lane } from "./lanes.ts";
 import type { LinkOptions } from "./link.ts";
@@ -34,7 +35,7 @@ import type { Route } from "./route.ts";
 import { Shells } from "./shells.ts";
 import type { Probe, RemoteSystem } from "./system.ts";
 import { signalProbe } from "./system.ts";
-import { filesProbe, TMUX_DIGEST } from "./watch-probe.ts";
+import { filesProbe, tmuxDigest } from "./watch-probe.ts";
 
 /** For the way there and back, on top of what the work itself may take. */
 const TRAVEL_MS = 10_000;
@@ -42,7 +43,6 @@ const TRAVEL_MS = 10_000;
 const SKEW_SLACK_MS = 5000;
 
 const LIST_OPTIONS = { timeoutMs: TMUX_TIMEOUT_MS };
-const listArgv = (socket: Socket) => tmuxArgv(socket, LIST_PANES);
 
 type ListingAnswers = Answers<Socket | "listening" | "now">;
 
@@ -52,6 +52,7 @@ export class SshMachine implements Machine {
   readonly label: string;
   readonly route: Route;
   readonly link: SshLink;
+  readonly tmuxClients: TmuxClients = new TmuxClients(this);
   readonly #shells: Shells;
   /** Of the two shells for commands, one is always free of lengthy ones. */
   readonly #lengthy = new PQueue({ concurrency: 1 });
@@ -88,7 +89,11 @@ export class SshMachine implements Machine {
       return {
         listings: await this.#listings(
           system,
-          await this.#shells.run("command", listingSections(system), 2 * TMUX_TIMEOUT_MS + TRAVEL_MS),
+          await this.#shells.run(
+            "command",
+            listingSections(system, this.tmuxClients),
+            2 * TMUX_TIMEOUT_MS + TRAVEL_MS,
+          ),
         ),
       };
     });
@@ -101,7 +106,7 @@ export class SshMachine implements Machine {
       const system = await this.#system();
       const table = system.table(request);
       // The clock goes last, where it is read closest to its arrival.
-      const { now, ...sockets } = listingSections(system);
+      const { now, ...sockets } = listingSections(system, this.tmuxClients);
       const sections = { ...sockets, ...system.memory.sections, ...table.sections, now };
       const answers = await this.#shells.run("sweep", sections, system.sweepTimeoutMs);
       const listings = await this.#listings(system, answers);
@@ -125,7 +130,11 @@ export class SshMachine implements Machine {
 
   async peek({ pids, files, listen }: Parameters<Machine["peek"]>[0]): Promise<Peek> {
     const [fronts, texts] = [(await this.#system()).fronts(pids), filesProbe(files)];
-    const sections = { ...fronts.sections, ...texts.sections, digest: listen ? TMUX_DIGEST : ":" };
+    const sections = {
+      ...fronts.sections,
+      ...texts.sections,
+      digest: listen ? tmuxDigest(this.tmuxClients) : ":",
+    };
     const answers = await this.#shells.run("watch", sections, 2 * TMUX_TIMEOUT_MS + TRAVEL_MS);
     const peek = { processes: await fronts.read(answers), files: await texts.read(answers) };
     const before = this.#digest;
@@ -172,7 +181,7 @@ export class SshMachine implements Machine {
           const answer = inHand.pop();
           return answer
             ? programResult(["tmux"], LIST_OPTIONS, answer, this.label)
-            : this.run(listArgv(socket), LIST_OPTIONS);
+            : this.run(this.tmuxClients.argv(socket, LIST_PANES), LIST_OPTIONS);
         },
         hiddenServer: async (path) =>
           answers.listening.stdout.includes(`${path}\n`) ? system.hiddenServer(path) : null,
@@ -191,9 +200,9 @@ export class SshMachine implements Machine {
   }
 }
 
-const listingSections = (system: RemoteSystem): Sections<keyof ListingAnswers> => ({
-  "node-terminal": programScript(listArgv("node-terminal"), LIST_OPTIONS),
-  "nodeterm-rmt": programScript(listArgv("nodeterm-rmt"), LIST_OPTIONS),
+const listingSections = (system: RemoteSystem, clients: TmuxClients): Sections<keyof ListingAnswers> => ({
+  "node-terminal": programScript(clients.argv("node-terminal", LIST_PANES), LIST_OPTIONS),
+  "nodeterm-rmt": programScript(clients.argv("nodeterm-rmt", LIST_PANES), LIST_OPTIONS),
   listening: system.listeningPaths,
   now: "date +%s",
 });

@@ -1,8 +1,9 @@
 import { SOCKETS } from "../../../protocol/places.ts";
 import { quote } from "../../support/quote.ts";
-import { TMUX_TIMEOUT_MS, tmuxArgv } from "../../tmux/command.ts";
+import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import type { Peek } from "../machine.ts";
 import { outputOf } from "../run-program.ts";
+import type { TmuxClients } from "../tmux-clients.ts";
 import { programScript } from "./remote-program.ts";
 import type { Probe } from "./system.ts";
 
@@ -10,10 +11,11 @@ const WATCHED_FORMAT = "#{pid} #{pane_pid} #{pane_dead} #{session_attached} #{@m
 const LONGEST_FILE = 65_536;
 
 /** A checksum of what tmux shows, so that the list itself travels only when it has changed. */
-export const TMUX_DIGEST = `{ ${SOCKETS.map(
-  (socket) =>
-    `(\n${programScript(tmuxArgv(socket, [["list-panes", "-a", "-F", WATCHED_FORMAT]]), { timeoutMs: TMUX_TIMEOUT_MS })}\n)`,
-).join("; ")}; } 2>&1 | cksum`;
+export const tmuxDigest = (clients: TmuxClients): string =>
+  `{ ${SOCKETS.map(
+    (socket) =>
+      `(\n${programScript(clients.argv(socket, [["list-panes", "-a", "-F", WATCHED_FORMAT]]), { timeoutMs: TMUX_TIMEOUT_MS })}\n)`,
+  ).join("; ")}; } 2>&1 | cksum`;
 
 /** With builtins alone, since it runs every second for every agent. */
 export function filesProbe(paths: string[]): Probe<Peek["files"], "files"> {

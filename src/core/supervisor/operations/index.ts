@@ -11,6 +11,7 @@ import { folderComplete } from "./folder-complete.ts";
 import { freePlan } from "./free-plan.ts";
 import { historyRead } from "./history-read.ts";
 import { logList } from "./log-list.ts";
+import { logoutRisk } from "./logout-risk.ts";
 import { machineAliases } from "./machine-aliases.ts";
 import { machineCheck } from "./machine-check.ts";
 import { machineConnect } from "./machine-connect.ts";
@@ -85,6 +86,7 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "nodes.search": nodesSearch,
   "nodes.wake": nodesWake,
   "notice.dismiss": noticeDismiss,
+  "logout.risk": logoutRisk,
   "offer.accept": offerAccept,
   "process.pause": processPause,
   "processes.cpu": processesCpu,

@@ -1,6 +1,7 @@
 import { unwrap } from "../../../protocol/reply.ts";
 import { checkListings } from "../../sessions/listings.ts";
 import { CHEAP } from "../../sessions/observer.ts";
+import { lookForMemoryKills } from "../../sessions/out-of-memory.ts";
 import { ownerOf } from "../../sessions/ownership.ts";
 import { statusesOn } from "../../sessions/status.ts";
 import type { Handler } from "../handler.ts";
@@ -13,7 +14,7 @@ export const machineStatus: Handler<"machine.status"> = async (core, { machine, 
   ]);
   const missing = checkListings(observation);
   unwrap(observation.account);
-  await handle.tracker.refresh();
+  await Promise.all([handle.tracker.refresh(), lookForMemoryKills(core, handle)]);
   const sessions = statusesOn(core, handle).map((status) =>
     owners ? { ...status, owner: ownerOf(core, status) } : status,
   );

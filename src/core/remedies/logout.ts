@@ -1,0 +1,98 @@
+import { type Logins, WSL_KEEPER } from "../machine/logins.ts";
+import { runScript } from "../machine/script.ts";
+import { endedAtLogoutBy } from "../policy/logout.ts";
+import { refreshLogins } from "../sessions/kept-logins.ts";
+import type { MachineHandle } from "../sessions/machines.ts";
+import type { Core } from "../supervisor/core.ts";
+import { pollUntil } from "../support/poll.ts";
+import { HOW_TO_MOVE, offerToMove } from "./move-over.ts";
+import type { Trouble } from "./trouble.ts";
+
+const ENABLE_LINGER = `loginctl --no-ask-password enable-linger "$(id -un)" ||
+{ echo "An administrator can run: loginctl enable-linger $(id -un)" >&2; exit 1; }`;
+
+/** What Windows itself starts counts as use of the distribution. This ends with the tmux server. */
+const HOLD_WSL = `PATH=$PATH:/mnt/c/Windows/System32
+name=\${WSL_DISTRO_NAME:-$(wslpath -m / | sed 's|/$||; s|.*/||')}
+command -v wsl.exe >/dev/null || { echo "wsl.exe cannot be run from this distribution." >&2; exit 1; }
+setsid wsl.exe -d "$name" --exec sh -c 'while [ -d /proc/$1 ]; do sleep 30; done' ${WSL_KEEPER} "$1" >/dev/null 2>&1 &`;
+
+async function enableLinger(core: Core, handle: MachineHandle): Promise<string> {
+  await runScript(handle.machine, ENABLE_LINGER, [], 30_000);
+  if (!(await refreshLogins(core, handle)).systemd?.linger) throw new Error("Linger is still off.");
+  return `Linger is on for you on ${handle.machine.label}. "loginctl disable-linger" turns it off again.`;
+}
+
+async function holdWsl(core: Core, handle: MachineHandle, serverPid: number): Promise<string> {
+  await runScript(handle.machine, HOLD_WSL, [String(serverPid)]);
+  const isHeld = async () => (await refreshLogins(core, handle)).wsl === "held";
+  if (!(await pollUntil(isHeld, 10_000, 500)))
+    throw new Error("wsl.exe did not start the process that holds WSL.");
+  return "WSL now stays up for as long as this tmux server runs.";
+}
+
+function whatNeedsLinger(logins: Logins): { who: string; why: string } | null {
+  const { systemd } = logins;
+  if (endedAtLogoutBy(logins) === "manager")
+    return { who: "Sessions end", why: "systemd ends every session here soon after your last logout." };
+  return systemd?.daemonInstalled && !systemd.linger
+    ? { who: "The daemon stops", why: "systemd stops the installed daemon soon after your last logout." }
+    : null;
+}
+
+/** What ends sessions or the daemon when the user leaves, whatever we do without their consent. */
+export function logoutTrouble(core: Core, handle: MachineHandle, logins: Logins): Trouble | null {
+  const { id, label } = handle.machine;
+  const { serverPid } = logins;
+  const common = { name: "logout", machine: id, status: "warning" } as const;
+  if (endedAtLogoutBy(logins) === "login") {
+    return {
+      ...common,
+      title: `Sessions end at logout on ${label}`,
+      cause:
+        "The tmux server runs within one login, and systemd ends it with that login (KillUserProcesses).",
+      remedy: HOW_TO_MOVE,
+      mend: offerToMove(core, handle, handle.socket),
+    };
+  }
+  const needy = whatNeedsLinger(logins);
+  if (needy) {
+    return {
+      ...common,
+      title: `${needy.who} at logout on ${label}`,
+      cause: needy.why,
+      remedy: 'With linger ("loginctl enable-linger"), your programs go on while you are logged out.',
+      mend: { action: "Turn linger on", apply: () => enableLinger(core, handle) },
+    };
+  }
+  if (logins.wsl !== "unheld" || serverPid === null) return null;
+  return {
+    ...common,
+    title: "Sessions can end with the last WSL window",
+    cause:
+      "WSL stops a distribution, with every session in it, once nothing that Windows started runs there.",
+    remedy: "One idle process, started through wsl.exe, keeps it up while the tmux server runs.",
+    mend: { action: "Keep WSL running", apply: () => holdWsl(core, handle, serverPid) },
+  };
+}
+
+/** A server that was started where its sessions share a fate with each other, or with a service. */
+export function sharedUnitTrouble(core: Core, handle: MachineHandle, logins: Logins): Trouble | null {
+  const { systemd, serverPid } = logins;
+  if (!systemd || serverPid === null) return null;
+  const { place, unit, endsTogether } = systemd;
+  const inService = place === "manager" && unit.endsWith(".service");
+  if (!inService && !endsTogether) return null;
+  const canMove = place !== "system";
+  return {
+    name: "server's unit",
+    machine: handle.machine.id,
+    status: "warning",
+    title: `Sessions on ${handle.machine.label} can all end at once`,
+    cause: endsTogether
+      ? `The tmux server shares ${unit} with other processes. If one runs out of memory, systemd ends them all.`
+      : `The tmux server runs within ${unit}, so stopping or restarting that can end every session.`,
+    remedy: canMove ? HOW_TO_MOVE : `Set OOMPolicy=continue for ${unit}.`,
+    mend: canMove ? offerToMove(core, handle, handle.socket) : undefined,
+  };
+}
