@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
-    // These need the real agents or a registry, and have commands of their own.
-    exclude: ["test/agents/**", "test/install/**"],
+    // These need the real agents, a registry or a machine to spare, and have commands of their own.
+    exclude: ["test/agents/**", "test/install/**", "test/systemd/**", "test/upgrade/**"],
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -7,7 +7,7 @@ import { build, install, ROOT, say } from "./prepare.js";
 
 const VERSIONS = ["3.1", "3.3", "3.6"];
 const SUITE = [
-  ...["cli/kill", "cli/ls", "cli/new", "cli/tmux-version"],
+  ...["cli/kill", "cli/ls", "cli/new", "cli/tmux-panes", "cli/tmux-version"],
   ...["core/presence", "core/sleep", "core/terminals", "core/workspace"],
   "unit/fuzz/tmux",
 ].map((name) => `test/${name}.test.ts`);
@@ -29,15 +29,25 @@ function passesWith(version, tests) {
   return spawnSync("npx", ["vitest", "run", ...tests], { cwd: ROOT, stdio: "inherit", env }).status === 0;
 }
 
+function upgradePasses() {
+  say("testing an upgrade of tmux under a running server.");
+  const programs = ["3.5a", "3.6"].map((version) => [version, fromCondaForge("tmux", `tmux=${version}`)]);
+  const env = { ...process.env, MOORAGE_TEST_TMUXES: JSON.stringify(Object.fromEntries(programs)) };
+  const args = ["vitest", "run", "--config", "test/upgrade/vitest.config.ts"];
+  return spawnSync("npx", args, { cwd: ROOT, stdio: "inherit", env }).status === 0;
+}
+
 const words = process.argv.slice(2);
 const versions = words.filter((word) => /^\d\.\d+[a-z]?$/.test(word));
-const tests = words.filter((word) => !versions.includes(word));
+const tests = words.filter((word) => !versions.includes(word) && word !== "upgrade");
 
 install();
 build();
-const failed = (versions.length > 0 ? versions : VERSIONS).filter(
+const onlyUpgrade = words.includes("upgrade");
+const failed = (versions.length > 0 || onlyUpgrade ? versions : VERSIONS).filter(
   (version) => !passesWith(version, tests.length > 0 ? tests : SUITE),
 );
+if ((onlyUpgrade || words.length === 0) && !upgradePasses()) failed.push("being upgraded");
 if (failed.length > 0) {
   say(`tests failed with tmux ${failed.join(" and ")}.`);
   process.exit(1);

@@ -100,6 +100,17 @@ test.for([
     },
     750,
   ],
+  [
+    "memory.high below memory.max, with reclaimable slab",
+    "0::/a",
+    {
+      "a/memory.max": 2000 * MB,
+      "a/memory.high": 1000 * MB,
+      "a/memory.current": 900 * MB,
+      "a/memory.stat": `slab_reclaimable ${200 * MB}\nslab_unreclaimable ${50 * MB}\n`,
+    },
+    300,
+  ],
   ["none that is lower", "4:memory:/", { "memory/memory.limit_in_bytes": "9223372036854771712" }, null],
 ])("a cgroup's limit: %s", async ([, membership, files, available], { box }) => {
   box.write("proc/self/cgroup", `${membership}\n`);
@@ -109,6 +120,30 @@ test.for([
       ? { totalBytes: 1000 * MB, availableBytes: available * MB, swap: null, limited: true }
       : MACHINE,
   );
+});
+
+test.for([
+  ["a slice's own", { "a/memory.high": 1000 * MB, "a/memory.pressure": "full avg60=2.50" }, 2.5],
+  ["an unlimited container's own", { "memory.pressure": "full avg60=1.00" }, 1],
+  ["none, and not the host's, under a limit without that file", { "a/memory.max": 1000 * MB }, undefined],
+  ["the machine's, outside any limit", { "a/memory.pressure": "full avg60=2.50" }, 40],
+])("the stall is %s", async ([, files, stall], { box }) => {
+  box.write("proc/self/cgroup", "0::/a\n");
+  for (const [name, value] of Object.entries({ ...files, "a/memory.current": 1 }))
+    box.write(`cgroup/${name}`, `${value}\n`);
+  const host = { ...MACHINE, stallPercent: 40 };
+  expect((await withinCgroup(host, join(box.root, "proc"), join(box.root, "cgroup"))).stallPercent).toBe(
+    stall,
+  );
+});
+
+test("a cgroup that may not swap is not short of the host's swap", async ({ box }) => {
+  box.write("proc/self/cgroup", "0::/\n");
+  const files = { max: 1000 * MB, current: 1, "swap.max": 0, "swap.current": 0 };
+  for (const [name, value] of Object.entries(files)) box.write(`cgroup/memory.${name}`, `${value}\n`);
+  const host = { ...MACHINE, swap: { totalBytes: MB, usedBytes: MB } };
+  const { swap } = await withinCgroup(host, join(box.root, "proc"), join(box.root, "cgroup"));
+  expect(swap).toEqual({ totalBytes: 0, usedBytes: 0 });
 });
 
 test("a pid may be new if it lies in the range handed out, or if the circle may have closed", () => {

@@ -78,6 +78,8 @@ test.for([
   [memory(3.3), 0, false],
   [memory(3.1), 0, true],
   [memory(0.9, { totalBytes: 4 * GB }), 0, true],
+  [memory(0.3, { totalBytes: GB }), 0, false],
+  [memory(0.2, { totalBytes: GB }), 0, true],
   [memory(9, { swap: { totalBytes: 10, usedBytes: 9 } }), 0, false],
   [memory(7, { swap: { totalBytes: 10, usedBytes: 9 } }), 0, true],
   [memory(7, { swap: { totalBytes: 0, usedBytes: 0 } }), 0, false],

@@ -11,8 +11,8 @@ export const ENTER_SCOPE = `enter_scope() {
 [ "$(cat /proc/1/comm || echo systemd)" = systemd ] || return
 slice=$(sed -n "s|^0::.*/user@.*/\\([^/]*\\.slice\\)/.*|\\1|p" /proc/$$/cgroup) unit=$1 tries=0 d=org.freedesktop.systemd1
 with="PIDs au 1 $$ Slice s \${slice:-app.slice} CollectMode s inactive-or-failed SendSIGHUP b 1 0"
-set -- env DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/$uid/bus busctl --user --timeout=5 call $d /org/freedesktop/systemd1 $d.Manager StartTransientUnit "ssa(sv)a(sa(sv))" $unit fail
-"$@" 5 OOMPolicy s continue $with || "$@" 4 $with || return
+set -- env DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/$uid/bus busctl --user --timeout=15 call $d /org/freedesktop/systemd1 $d.Manager StartTransientUnit "ssa(sv)a(sa(sv))" $unit fail
+why=$("$@" 5 OOMPolicy s continue $with 2>&1) || case $why in *OOMPolicy*) "$@" 4 $with;; *) false;; esac || return
 until grep -q /$unit /proc/$$/cgroup || [ $((tries += 1)) -gt 100 ]; do sleep 0.05; done
 } </dev/null >/dev/null 2>&1`;
 
