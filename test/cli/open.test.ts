@@ -1,12 +1,15 @@
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import { dirname } from "node:path";
 import { expect } from "vitest";
+import { renderersConfined } from "../support/chromium-sandbox.ts";
 import { test } from "../support/fixture.ts";
-import { describeWith } from "../support/programs.ts";
-import { MOORAGE, type Sandbox } from "../support/sandbox.ts";
+import { describeWith, programs } from "../support/programs.ts";
+import { MOORAGE, ROOT, type Sandbox } from "../support/sandbox.ts";
+import { mayMakeRoot, NEEDS_ROOT, throwawayRoot } from "../support/throwaway-root.ts";
 import { describeIn, startDisplay } from "../support/windows.ts";
 
-function startBare(box: Sandbox, env = {}) {
-  const child = box.spawn(process.execPath, [MOORAGE], env);
+function listenTo(child: ChildProcess) {
   const printed = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
     child[stream].on("data", (text) => {
@@ -15,6 +18,8 @@ function startBare(box: Sandbox, env = {}) {
   }
   return { child, printed };
 }
+
+const startBare = (box: Sandbox, env = {}) => listenTo(box.spawn(process.execPath, [MOORAGE], env));
 
 const servesBecause = (why: string) => ({
   stdout: expect.stringContaining("ready at http://"),
@@ -47,5 +52,68 @@ describeIn("electron", "a bare moorage", () => {
     await once(child, "exit");
     expect(printed.stdout).not.toContain("http://");
     expect(await box.sessionNames()).toHaveLength(1);
+  });
+
+  test("gives the tmux server the user's variables, and none of Electron's", async ({ box }) => {
+    const { ELECTRON_OVERRIDE_DIST_PATH } = process.env;
+    const own = {
+      ...(await startDisplay()),
+      GDK_BACKEND: "wayland,x11",
+      XDG_CURRENT_DESKTOP: "ubuntu:GNOME",
+    };
+    startBare(box, { ...own, ELECTRON_OVERRIDE_DIST_PATH });
+    await expect.poll(() => box.sessionNames()).toHaveLength(1);
+    const lines = (await box.tmux("node-terminal", "show-environment", "-g")).stdout.trim().split("\n");
+    const { MOORAGE_HOME, ...given } = { ...box.env, ...own } as Record<string, string>;
+    const setByShellOrSystem = /^(PWD|SHLVL|_|__CF_USER_TEXT_ENCODING)=/;
+    expect(lines.filter((line) => !setByShellOrSystem.test(line)).sort()).toEqual(
+      Object.entries(given)
+        .map((pair) => pair.join("="))
+        .sort(),
+    );
+  });
+});
+
+describeIn("electron", "a checkout where user namespaces are denied", () => {
+  async function checkout(box: Sandbox, electronFolder: string) {
+    const root = await throwawayRoot(box, {
+      "/checkout": ROOT,
+      "/download": dirname(programs.electron.path),
+    });
+    await root.asRoot("cp", "-R", "/download", electronFolder);
+    const env = { ...(await startDisplay()), ELECTRON_OVERRIDE_DIST_PATH: electronFolder };
+    return {
+      ...root,
+      open: () => listenTo(root.spawnAsUser([process.execPath, "/checkout/bin/moorage.js"], env)),
+    };
+  }
+
+  test("names the cause, and a command after which the sandbox is on", async ({ box, skip }) => {
+    skip(!mayMakeRoot, NEEDS_ROOT);
+    box.program("sudo", 'exec "$@"');
+    const { asRoot, open } = await checkout(box, "/Ada's");
+    const first = open();
+    await expect.poll(() => first.printed).toEqual(servesBecause("denies it user namespaces"));
+    first.child.kill("SIGTERM");
+    await once(first.child, "exit");
+
+    const [, command] = /mends it:\n(.*)\n/.exec(first.printed.stderr);
+    expect(await asRoot("sh", "-c", command)).toMatchObject({ status: 0 });
+    const { printed } = open();
+    await expect.poll(() => renderersConfined(box)).toEqual([true]);
+    expect(printed.stdout).not.toContain("http://");
+  });
+
+  test("points to the .deb where a setuid helper would not mend it", async ({ box, skip }) => {
+    skip(!mayMakeRoot, NEEDS_ROOT);
+    const { asRoot, open } = await checkout(box, "/my projects");
+    for (const mode of ["755", "4755"]) {
+      await asRoot("chmod", mode, "/my projects/chrome-sandbox");
+      const { child, printed } = open();
+      await expect.poll(() => printed).toEqual(servesBecause("a path that has a space"));
+      expect(printed.stderr).toContain("npm run dist && sudo apt install");
+      child.kill("SIGTERM");
+      await once(child, "exit");
+    }
   });
 });
