@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { Arch } from "electron-builder";
+import { makeDeb } from "./scripts/deb.js";
 
 const desktopFile = readFileSync(new URL("resources/moorage.desktop", import.meta.url), "utf8");
 // Each target has a path of its own for `Exec`.
@@ -7,6 +9,7 @@ const { Exec, ...entry } = Object.fromEntries(
 );
 
 const electronDist = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+const linuxApps = [];
 
 /** @type {import("electron-builder").Configuration} */
 export default {
@@ -14,6 +17,7 @@ export default {
   directories: { buildResources: "resources" },
   electronDist,
   files: [
+    "bin",
     "out",
     "resources/kit",
     "!**/node_modules/better-sqlite3-node20",
@@ -33,6 +37,17 @@ export default {
     // Apple silicon runs no program whose signature the fuses have broken.
     resetAdHocDarwinSignature: true,
   },
+  afterPack({ electronPlatformName, appOutDir, arch }) {
+    if (electronPlatformName === "linux" && !process.argv.includes("--dir"))
+      linuxApps.push({ appOutDir, arch });
+  },
+  // An app's folder is finished only now: its fuses are set after `afterPack`.
+  async afterAllArtifactBuild() {
+    const debs = await Promise.all(linuxApps.map(({ appOutDir, arch }) => makeDeb(appOutDir, Arch[arch])));
+    return debs.filter(Boolean);
+  },
+  // By default its desktop entry passes --no-sandbox.
+  appImage: { executableArgs: [] },
   linux: {
     // The tools for archives are downloaded from GitHub, as Electron is unless its folder was given.
     target: electronDist ? "dir" : ["AppImage", "tar.gz"],
@@ -42,6 +57,8 @@ export default {
     category: "Development",
     desktop: { entry },
     extraFiles: [
+      // The app's folder is copied over the launcher that electron-builder writes.
+      { from: "resources/linux/AppRun", to: "AppRun" },
       { from: "resources/moorage.desktop", to: "moorage.desktop" },
       { from: "resources/icon.png", to: `${entry.Icon}.png` },
     ],

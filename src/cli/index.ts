@@ -62,7 +62,8 @@ for (const register of [
   register(program);
 
 program
-  .parseAsync()
+  // Left to itself, Commander takes the script's path for a command when Electron is our Node.
+  .parseAsync(process.argv)
   .catch((error) => {
     if (!(error instanceof CommanderError)) fail(error, wantsJson);
     else if (error.exitCode !== 0) {

@@ -24,6 +24,7 @@ const CARRIED = [
   "TMUX_TMPDIR",
   "XDG_CONFIG_HOME",
   "XDG_DATA_HOME",
+  "ELECTRON_RUN_AS_NODE",
 ];
 
 /** systemd expands `%` everywhere, and `$` in a command line. */
@@ -92,6 +93,8 @@ export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.P
   const name = profile ? `moorage-${fingerprint(profile, 8)}` : "moorage";
   const all: NodeJS.ProcessEnv = {
     ...userEnvironment(environment),
+    // Without it, the executable of the .deb is the desktop app.
+    ELECTRON_RUN_AS_NODE: process.versions.electron && "1",
     MOORAGE_HOME: profile,
     MOORAGE_SSH_CONFIG: environment.MOORAGE_SSH_CONFIG && resolve(environment.MOORAGE_SSH_CONFIG),
   };

@@ -38,9 +38,9 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
   "a browser": ({ executable, line }) =>
     (BROWSER.test(executable) || MAC_BROWSER.test(line)) && !DRIVEN.test(line),
   Moorage: ({ executable, line }) =>
-    /^moorage$/i.test(executable) ||
+    (/^moorage(-desktop)?$/i.test(executable) && !line.includes("/moorage.js")) ||
     line.includes(" --class=moorage") ||
-    /^\S*node .*\/moorage(\.js)?( --json)?($| (?!ls|status|attach|log))/.test(line),
+    /^\S*(node|moorage-desktop) .*\/moorage(\.js)?( --json)?($| (?!ls|status|attach|log))/.test(line),
 };
 const CHECKS = Object.entries(KINDS);
 
