@@ -68,6 +68,7 @@ describeIn("electron", "the packaged app", () => {
     await enter(terminal, `sh -c 'echo $$ > hog.pid; exec ${box.hog(200)}'`);
     await eventually(() => linesOf(terminal)).toContain("holding");
     await rename(terminal, "hog");
+    if (process.getuid() === 0) expect(renderersConfined(box)).toEqual([false]);
     await box.orphan("nt-by-hand", "exec sleep 600", "nodeterm-rmt");
 
     await pill(page).click();
@@ -128,9 +129,13 @@ describeIn("electron", "the packaged app", () => {
       await eventually(() => renderersConfined(box)).toEqual([]);
     }
 
-    const { name } = await json("new", "--", "sh", "-c", "env; echo $$ >job.pid; exec sleep 600");
+    const inherited = (await tmux("show-environment", "-g")).match(/^\w+(?==)/gm);
+    const given = [...Object.keys({ ...box.env, ...display }), "PWD", "SHLVL", "_"];
+    expect(inherited.filter((variable) => !given.includes(variable))).toEqual([]);
+
+    const { name } = await json("new", "--", "sh", "-c", "env >job.env; echo $$ >job.pid; exec sleep 600");
     const job = await box.pidFrom("job.pid");
-    const variables = await tmux("capture-pane", "-p", "-S", "-", "-t", `=${name}:`);
+    const variables = readFileSync(join(box.home, "job.env"), "utf8");
     expect(variables).toContain("HOME=");
     expect(variables).not.toContain("ELECTRON");
     expect((await json("ls")).sessions.find((each) => each.name === name).memoryBytes).toBeGreaterThan(0);
