@@ -22,11 +22,14 @@ export const RESUME_FAILED = 119;
 /**
  * Runs a command so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again.
  * An agent that fails soon after it was resumed leaves a dead pane instead, with its last words.
+ * `attend` calls itself, because bash leaves every loop that it is in when a job stops.
  */
 const launcher = (resuming: boolean) =>
   [
-    'set -m; trap : INT; began=$(date +%s); "$@"; status=$?',
-    `while kill -0 %1 2>/dev/null; do if [ "$(tmux display-message -p '#{${PAUSED_OPTION}}')" ]; then sleep 1; else fg; status=$?; fi; done`,
+    "lives() { kill -0 %1 2>/dev/null; }",
+    `paused() { [ "$(tmux display-message -p '#{${PAUSED_OPTION}}')" ]; }`,
+    "attend() { while lives && paused; do sleep 1; done; if lives; then fg %1; status=$?; attend; fi; }",
+    'set -m; trap : INT; began=$(date +%s); "$@"; status=$?; attend',
     ...(resuming
       ? [
           `[ $status = 0 ] || [ $status -gt 127 ] || [ $(($(date +%s) - began)) -gt 60 ] || exit ${RESUME_FAILED}`,
@@ -39,6 +42,9 @@ const launcher = (resuming: boolean) =>
  * The first thing in every pane. It runs there, and not here, because only that machine knows which
  * locales and terminal types it has. The command travels in a variable, so the login shell, which may
  * be fish or csh, never parses it.
+ *
+ * Where `sh` is bash, the launcher must be interactive: otherwise Apple's bash 3.2 never sees its job stop,
+ * and bash 5 exits when Ctrl+C ends it. `-p` keeps it from reading the file that `ENV` names.
  */
 const BOOTSTRAP = `
 [ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
@@ -51,7 +57,7 @@ if infocmp tmux-256color >/dev/null 2>&1; then TERM=tmux-256color; else TERM=scr
 export TERM COLORTERM=truecolor
 [ -n "$MOORAGE_LAUNCH" ] || exec "$SHELL" -l
 case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
-exec "$SHELL" "$@" -c "exec /bin/sh -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
+exec "$SHELL" "$@" -c "exec /bin/sh \${BASH_VERSION:+-i -p} -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
 
 /** The pane's command, as separate arguments, which tmux runs without a shell and without expanding formats. */
 export function paneArgv({ run, folder, command, shell, variables, resuming, replay }: Launch): string[] {
