@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { userEnvironment } from "../core/machine/environment.ts";
@@ -51,6 +52,8 @@ Restart=on-failure
 RestartSec=2
 # Only the daemon is stopped: a tmux server that it started must outlive it.
 KillMode=process
+# Nor may one process that runs out of memory stop the rest.
+OOMPolicy=continue
 
 [Install]
 WantedBy=default.target
@@ -73,6 +76,8 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
   <key>Label</key>${xml(label)}
   <key>ProgramArguments</key><array>${argv.map(xml).join("")}</array>
   <key>EnvironmentVariables</key><dict>${variables.map(([key, value]) => `<key>${key}</key>${xml(value)}`).join("")}</dict>
+  <!-- Any other type is throttled, with all that it starts. -->
+  <key>ProcessType</key><string>Interactive</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <!-- Only the daemon is stopped: a tmux server that it started must outlive it. -->
@@ -86,6 +91,12 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
   };
 }
 
+/** Homebrew removes a version's folder after an upgrade, and keeps a link in `opt` to the current one. */
+function lastingPath(path: string): string {
+  const linked = path.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
+  return existsSync(linked) ? linked : path;
+}
+
 /** A profile other than the default has a service of its own. */
 export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.Platform): Service {
   const profile = environment.MOORAGE_HOME && openProfile(environment).folder;
@@ -96,6 +107,6 @@ export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.P
     MOORAGE_SSH_CONFIG: environment.MOORAGE_SSH_CONFIG && resolve(environment.MOORAGE_SSH_CONFIG),
   };
   const variables = CARRIED.flatMap((key): [string, string][] => (all[key] ? [[key, all[key]]] : []));
-  const argv = [process.execPath, packageFile("bin/moorage.js"), "daemon"];
+  const argv = [lastingPath(process.execPath), lastingPath(packageFile("bin/moorage.js")), "daemon"];
   return system === "darwin" ? launchd(name, argv, variables) : systemd(name, argv, variables, environment);
 }
