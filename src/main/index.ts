@@ -16,7 +16,10 @@ async function run(): Promise<void> {
   if (!app.requestSingleInstanceLock()) return app.exit(0);
   registerAppScheme();
 
-  const starting = loginEnvironment().then((environment) => new Gateway(environment));
+  const lastLogin = join(app.getPath("userData"), "login-environment");
+  const starting = loginEnvironment(process.env, process.platform, lastLogin).then(
+    (environment) => new Gateway(environment),
+  );
   ipcMain.on("connect", async ({ ports: [port], sender, senderFrame }) => {
     if (!port || !isAppPage(senderFrame?.url)) return;
     const channel = portChannel(port, BrowserWindow.fromWebContents(sender));
