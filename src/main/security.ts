@@ -1,9 +1,11 @@
 import { app, BrowserWindow, session, shell } from "electron";
 import { APP_URL } from "./scheme.ts";
-import { openWindow, showWindow } from "./window.ts";
+import { callAttention, openWindow, showWindow } from "./window.ts";
 
 /** The page asks to open this after a click on a notification, since it cannot raise its own window. */
 const SHOW_WINDOW_URL = `${APP_URL}show-window`;
+/** And this, when the system has not shown its notification. */
+const CALL_ATTENTION_URL = `${APP_URL}call-attention`;
 
 const ALLOWED_PERMISSIONS = ["clipboard-sanitized-write", "notifications"];
 
@@ -14,6 +16,7 @@ export function lockDownContents(): void {
     contents.on("will-attach-webview", (event) => event.preventDefault());
     contents.setWindowOpenHandler(({ url }) => {
       if (url === SHOW_WINDOW_URL) showWindow(BrowserWindow.fromWebContents(contents));
+      else if (url === CALL_ATTENTION_URL) callAttention(BrowserWindow.fromWebContents(contents));
       else if (url === APP_URL) openWindow();
       else if (/^https?:\/\//i.test(url)) shell.openExternal(url).catch(() => {});
       return { action: "deny" };

@@ -1,4 +1,4 @@
-import { BrowserWindow, nativeTheme } from "electron";
+import { app, BrowserWindow, nativeTheme } from "electron";
 import { packageFile } from "../core/support/package-files.ts";
 import { offerContextMenu } from "./context-menu.ts";
 import { APP_URL } from "./scheme.ts";
@@ -41,4 +41,11 @@ export function showWindow(wanted: BrowserWindow | null = null): void {
   if (window.isMinimized()) window.restore();
   window.show();
   window.focus();
+}
+
+/** Unlike a notification or a badge, this needs neither a signature nor a permission. */
+export function callAttention(window: BrowserWindow | null): void {
+  if (app.dock) app.dock.bounce("informational");
+  else if (window && !window.isFocused())
+    window.once("focus", () => window.flashFrame(false)).flashFrame(true);
 }

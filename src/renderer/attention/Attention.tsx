@@ -5,7 +5,7 @@ import { needsYou } from "../sessions/status.ts";
 import { useStatuses } from "../sessions/statuses.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { jumpToNext } from "./jump.ts";
-import { notificationPermission } from "./notifications.ts";
+import { notificationPermission } from "./notify.ts";
 import "./attention.css";
 
 type Props = { projectName: string | undefined; offersNotifications?: boolean };

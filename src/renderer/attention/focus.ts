@@ -1,7 +1,7 @@
 import { showSheet } from "../app/views.ts";
 import { travelTo } from "../workspace/navigation.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
-import { showThisWindow } from "./notifications.ts";
+import { showThisWindow } from "./notify.ts";
 
 /** What `moorage focus` asks of the window that owns a node. */
 export function focusNode(nodeId: string): void {

@@ -1,41 +1,27 @@
 import { goToSession } from "../sessions/actions.ts";
 import { type Status, titleOf } from "../sessions/status.ts";
 import { useStatuses } from "../sessions/statuses.ts";
+import { notificationPermission, notify } from "./notify.ts";
 import { unreadTagOf } from "./order.ts";
 
-/** A page that is not a secure context has no notifications at all. */
-export const notificationPermission = (): NotificationPermission =>
-  "Notification" in window ? Notification.permission : "denied";
-
-export function showThisWindow(): void {
-  window.focus();
-  // A page cannot raise a desktop window. The shell does, when asked to open this address.
-  if (location.protocol === "moorage:") window.open("/show-window");
-}
-
-function raise(status: Status, tag: string): Notification {
+function raise(status: Status, tag: string): () => void {
   const what = status.unread?.kind === "finished" ? "finished" : "needs you";
-  // Every window raises it, and the tag makes them one.
-  const notification = new Notification(`${status.agent?.label ?? "An agent"} ${what}`, {
-    body: [titleOf(status), status.project].filter(Boolean).join(" · "),
-    tag,
-  });
-  notification.addEventListener("click", () => {
-    showThisWindow();
+  const body = [titleOf(status), status.project].filter(Boolean).join(" · ");
+  const withdraw = notify(`${status.agent?.label ?? "An agent"} ${what}`, { body, tag }, () => {
     goToSession(useStatuses.getState().all.find(({ id }) => id === status.id) ?? status);
-    notification.close();
+    withdraw();
   });
-  return notification;
+  return withdraw;
 }
 
 export function notifyOfUnread(): void {
-  const raised = new Map<string, Notification>();
+  const raised = new Map<string, () => void>();
 
   useStatuses.subscribe((now, before) => {
     const standing = new Set(now.all.map(unreadTagOf));
-    for (const [tag, notification] of raised) {
+    for (const [tag, withdraw] of raised) {
       if (standing.has(tag)) continue;
-      notification.close();
+      withdraw();
       raised.delete(tag);
     }
 
