@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { query, supervise, superviseHere } from "../support/client.ts";
 import { ALL_ESCAPES, escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
-import { installMacTools } from "../support/mac-tools.ts";
+import { callsOf, installMacTools } from "../support/mac-tools.ts";
 import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { isRunning, MB, MOORAGE, type Sandbox, signal, until } from "../support/sandbox.ts";
@@ -225,6 +225,7 @@ describeWith(["tmux", "sshd"], "a sweep over SSH", () => {
       survivors: [],
     });
     expect(isRunning(escaped)).toBe(false);
+    expect(callsOf(far, "ps").filter((line) => / -E |tty=|(?<!-x) -p /.test(line))).toEqual([]);
   });
 
   test("of any other system has sessions, and no memory reading", async ({ box }) => {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parseKernelCommands } from "../../src/core/machine/darwin/kernel-commands.ts";
 import {
   parseDarwinMemory,
   parseLsof,
@@ -63,8 +64,8 @@ test("top's units and marks", () => {
 test("ps gives leaders, the front group and start times, and leaves zombies out", () => {
   const rows = parsePs(
     [
-      "  700   650   700   810 ttys003  Ss    2048   0:00.25 Mon Aug  3 19:26:10 2026     -zsh",
-      "  810   700   810   810 ttys003  T+   40960  61:02.50 Tue Aug 11 01:02:03 2026     node /opt/my tools/agent.js",
+      "  700   650   700   810 16/3     Ss    2048   0:00.25 Mon Aug  3 19:26:10 2026     -zsh",
+      "  810   700   810   810 16/3     T+   40960  61:02.50 Tue Aug 11 01:02:03 2026     node /opt/my tools/agent.js",
       "  811   810   810     0 ??       Z        0   0:00.00 Tue Aug 11 01:02:04 2026     <defunct>",
     ].join("\n"),
   );
@@ -74,14 +75,14 @@ test("ps gives leaders, the front group and start times, and leaves zombies out"
       name: "zsh",
       leaderPid: 700,
       frontGroupId: 810,
-      tty: "/dev/ttys003",
+      device: "16/3",
       rssBytes: 2 * MB,
       startedAt: Date.UTC(2026, 7, 3, 19, 26, 10),
     },
     { pid: 810, parentPid: 700, leaderPid: null, stopped: true, cpuMs: 3_662_500 },
   ]);
   expect(() =>
-    parsePs("  700   650   700   810 ttys003  Ss  2048  0:00.25 Mon  3 Aug 19:26:10 2026  -zsh"),
+    parsePs("  700   650   700   810 16/3     Ss  2048  0:00.25 Mon  3 Aug 19:26:10 2026  -zsh"),
   ).toThrow();
 });
 
@@ -94,6 +95,16 @@ test("markers are read from the environment, never from the arguments", () => {
     run: null,
     tmux: { socketPath: "/tmp/my dir/node-terminal", serverPid: 12, sessionId: "$3", paneId: "%4" },
   });
+});
+
+test.for([
+  ["/bin/node", ["agent", ""], ["agent"], undefined],
+  ["/bin/node", ["agent", "", ""], ["agent"], "overwritten"],
+  ["/bin/agent", ["agent", ""], ["agent"], "overwritten"],
+  ["/bin/agent", ["agent", "", "-y"], ["agent", "", "-y"], undefined],
+])("the kernel's %s with %j is %j, in doubt as %s", ([path, argv, expected, doubt]) => {
+  const command = parseKernelCommands(JSON.stringify([{ pid: 5, path, argv, environment: [] }])).get(5);
+  expect([command.argv, command.argvDoubt]).toEqual([expected, doubt]);
 });
 
 test("lsof gives each port once", () => {

@@ -33,3 +33,8 @@ test.for([
     startedBy,
   });
 });
+
+test("a wrapper whose words were split at spaces is never run again", () => {
+  const fence = { name: "fence", argv: words("fence --deny /My Files claude"), argvDoubt: "joined" } as const;
+  expect(judgeWrappers([fence], claude, [])).toEqual({ wrapper: null, startedBy: "fence" });
+});

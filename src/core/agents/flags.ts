@@ -20,6 +20,13 @@ export function keepFlags(args: string[], flags: Flags): string[] {
   return kept;
 }
 
+/**
+ * Whether a resume would be the same however these words were first grouped into arguments. Past a single
+ * word, a flag may be part of a prompt, and its value may have been cut at a space.
+ */
+export const needsNoGrouping = (args: string[], flags: Flags): boolean =>
+  args.length <= 1 || !args.some((word) => Object.hasOwn(flags, word.replace(/=.*/s, "")));
+
 export function flagValue(args: string[], ...names: string[]): string | null {
   const words = args.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : word));
   const at = words.findIndex((word) => names.includes(word));

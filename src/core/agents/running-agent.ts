@@ -3,7 +3,7 @@ import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Pane } from "../machine/snapshot.ts";
 import type { Agent, AgentProcess, Evidence, Place } from "./agent.ts";
-import { keepFlags } from "./flags.ts";
+import { keepFlags, needsNoGrouping } from "./flags.ts";
 import type { Found } from "./recognise.ts";
 
 /** All that it takes to start an agent again in the same conversation. */
@@ -61,7 +61,7 @@ export class RunningAgent {
 
   get resumption(): Resumption | null {
     const { integration, name } = this.agent;
-    if (!integration || !this.#place) return null;
+    if (!integration || !this.#place || !this.#knowsArguments()) return null;
     const flags = keepFlags(this.found.args, integration.flags);
     return {
       ...this.#place,
@@ -157,10 +157,20 @@ export class RunningAgent {
     return `${this.turn}/${this.found.family.length}/${this.turn === "idle" ? this.#evidence?.title : ""}`;
   }
 
+  /** A guess is never replayed, and neither is a command without its flags: both can give more permission. */
+  #knowsArguments(): boolean {
+    const { row, args, launcher } = this.found;
+    if (row.argvDoubt !== "joined") return !row.argvDoubt;
+    // More than an interpreter and its script would have to be grouped too.
+    return launcher.length <= 2 && needsNoGrouping(args, this.agent.integration?.flags ?? {});
+  }
+
   #whyUnresumable(): string | null {
     const { integration, label } = this.agent;
     if (!integration) return `Moorage cannot resume ${label}.`;
     if (!this.#place) return `The folder and environment of ${label} could not be read.`;
+    if (!this.#knowsArguments())
+      return `The exact arguments of ${label} could not be read, so a wake might start it with other permissions.`;
     if (this.found.startedBy)
       return `${label} was started by ${this.found.startedBy}, which may not pass a conversation's id on. A wake would leave ${this.found.startedBy} out.`;
     return this.conversation ? this.#transcriptProblem : integration.whyUnknown;

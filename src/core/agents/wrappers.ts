@@ -4,7 +4,7 @@ import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Agent } from "./agent.ts";
 import { holdsSecret } from "./flags.ts";
 
-type Named = Pick<ProcessRow, "name" | "argv">;
+type Named = Pick<ProcessRow, "name" | "argv" | "argvDoubt">;
 
 /** After these, an agent's name is a task or a line of shell code, and further words do not reach it. */
 const TASK_RUNNER = /^(g?make|just|task|rake|mise|npm)$/;
@@ -15,12 +15,12 @@ const isPackageOf = ({ paths }: Agent, word: string): boolean =>
 
 const isShellCode = (process: Named): boolean => /sh$/.test(wordsOf(process)[0] ?? "") && !scriptOf(process);
 
-/** Its words up to the agent's arguments, if they hold no secret and more arguments would reach the agent too. */
+/** Its words up to the agent's arguments, if they are certain, hold no secret, and more arguments would reach the agent too. */
 function wordsThatPassOn(process: Named, agent: Agent, args: string[]): string[] | null {
   const words = wordsOf(process);
   const [first, second, third = ""] = words;
   if (first === "npm" && second === "exec") return isPackageOf(agent, third) ? ["npx", third] : null;
-  if (isShellCode(process) || TASK_RUNNER.test(executableOf(process))) return null;
+  if (process.argvDoubt || isShellCode(process) || TASK_RUNNER.test(executableOf(process))) return null;
 
   const prefix = words.slice(0, Math.max(0, words.length - args.length));
   const last = prefix.at(-1);

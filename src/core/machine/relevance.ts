@@ -5,13 +5,16 @@ import { listedSessions, livePanes } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
-export type Leads = { pids: number[]; ttys: string[] };
+/** `ttys` and `panePids` are those of the live panes, in the same order. */
+export type Leads = { pids: number[]; ttys: string[]; panePids: number[] };
 
 export function leadsOf(listings: Listings, knownPids: number[]): Leads {
   const sessions = listedSessions(listings);
+  const panes = sessions.flatMap(livePanes);
   return {
     pids: [...knownPids, ...sessions.map((session) => session.serverPid)],
-    ttys: sessions.flatMap(livePanes).map((pane) => pane.tty),
+    ttys: panes.map((pane) => pane.tty),
+    panePids: panes.map((pane) => pane.pid),
   };
 }
 

@@ -24,6 +24,8 @@ export type ProcessRow = ProcessIdentity & {
   startedAt: number;
   name: string;
   argv: string[];
+  /** Why `argv` may not be what it was started with: it was split at spaces, or a title has replaced it. */
+  argvDoubt?: "joined" | "overwritten" | undefined;
   markers: Markers | null;
   /** A terminal that ties it to a pane where `leaderPid` cannot: the one that it still reads after `setsid`, or on macOS its own. */
   tty: string | null;
@@ -76,8 +78,11 @@ export type Listing = { socketPath: string; serverPid: number | null; sessions: 
 export type Listings = Record<Socket, Reply<Listing>>;
 
 export type SnapshotRequest = {
-  /** `exact` divides every shared page among those who share it. `cheap` does so only between forks. */
-  memory: "cheap" | "exact";
+  /**
+   * `exact` divides every shared page among those who share it. `cheap` does so only between forks.
+   * `trend` is the cheapest that still grows with a process while memory runs out.
+   */
+  memory: "cheap" | "trend" | "exact";
   ports: boolean;
   /** Pids to include even if nothing else ties them to a session. */
   knownPids: number[];

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Group } from "../accounting/membership.ts";
 import { candidatesOf } from "../sessions/candidates.ts";
 import type { MachineHandle } from "../sessions/machines.ts";
-import { CHEAP, type Observation } from "../sessions/observer.ts";
+import { type Observation, TREND } from "../sessions/observer.ts";
 import { WHOLE_MACHINE } from "../store/history.ts";
 import type { Core } from "../supervisor/core.ts";
 import { pauseProcess } from "./pause.ts";
@@ -49,7 +49,7 @@ async function guard(
 
 /** One sample feeds the ledger, the history, the runaway guard and the reaper. None of them waits on another's failure. */
 export async function watch(core: Core, handle: MachineHandle): Promise<void> {
-  const observation = await handle.observer.observe(CHEAP);
+  const observation = await handle.observer.observe(TREND);
   await handle.tracker.caughtUp();
   const steps = [recordHistory, guard, reap];
   for (const step of steps) {

@@ -25,6 +25,7 @@ export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
 };
 
 export const CHEAP: TableDepth = { memory: "cheap", ports: false };
+export const TREND: TableDepth = { memory: "trend", ports: false };
 export const EXACT: TableDepth = { memory: "exact", ports: false };
 export const FULL: TableDepth = { memory: "exact", ports: true };
 
@@ -63,7 +64,9 @@ export class Observer {
 
   readonly #observation = new SharedRead<TableDepth, Observation>((wants) =>
     this.#observe({
-      memory: wants.some(({ memory }) => memory === "exact") ? "exact" : "cheap",
+      memory:
+        [EXACT, TREND].find((depth) => wants.some(({ memory }) => memory === depth.memory))?.memory ??
+        "cheap",
       ports: wants.some(({ ports }) => ports),
     }).then((observation) => {
       this.#groups = observation.account.ok ? observation.account.groups : null;

@@ -64,12 +64,18 @@ export function parseTop(text: string): Map<number, number> {
   return new Map([...rows].map(([, pid, amount = "", unit = ""]) => [Number(pid), inBytes(amount, unit)]));
 }
 
-export const PS_COLUMNS = "pid=,ppid=,pgid=,tpgid=,tty=,stat=,rss=,time=,lstart=,args=";
-
 const PS_LINE =
   /^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(\S+) +(\d+) +((?:\d+[:-])+\d+\.?\d*) +\w{3} (\w{3} +\d+ \d\d:\d\d:\d\d \d{4})(?: +(.*))?$/s;
 
-export type PsRow = Omit<ProcessRow, "boot" | "ports"> & { cpuMs: number };
+export type PsRow = Omit<ProcessRow, "boot" | "ports" | "tty" | "memoryBytes"> & {
+  cpuMs: number;
+  /** Its controlling terminal, by number or by name. */
+  device: string | null;
+};
+
+/** A first argument that is no path may be a title, of which the first word names the program. */
+export const nameOf = ([first = ""]: string[]): string =>
+  (first.startsWith("/") ? first : (first.split(" ")[0] ?? "")).replace(/.*\//s, "").replace(/^-/, "");
 
 /** `[days-][hours:]minutes:seconds[.hundredths]`. */
 function parseCpuTime(text: string): number {
@@ -78,18 +84,17 @@ function parseCpuTime(text: string): number {
   return Math.round((Number(days) * 86_400 + seconds) * 1000);
 }
 
-/** Reads `ps -o PS_COLUMNS`, run with `LC_ALL=C TZ=UTC`. Zombies are left out. */
+/** Reads the output of `psArgv`, run with `PLAIN_OUTPUT`. Zombies are left out. */
 export function parsePs(text: string): PsRow[] {
   return text.split("\n").flatMap((line) => {
     if (!line.trim()) return [];
-    const [, pid, parent, group, front, tty = "?", state = "", rss, time = "", began, command = ""] =
+    const [, pid, parent, group, front, device = "?", state = "", rss, time = "", began, command = ""] =
       PS_LINE.exec(line) ?? [];
     const startedAt = Date.parse(`${began} UTC`);
     if (!pid || Number.isNaN(startedAt)) throw new Error("ps printed a line that could not be understood.");
     if (state.startsWith("Z") || pid === "0") return [];
     // ps joins the arguments with spaces, and quotes nothing.
     const argv = command.split(" ").filter(Boolean);
-    const rssBytes = Number(rss) * 1024;
     return {
       pid: Number(pid),
       start: startedAt / 1000,
@@ -99,12 +104,12 @@ export function parsePs(text: string): PsRow[] {
       groupId: Number(group),
       frontGroupId: Number(front) > 0 ? Number(front) : null,
       stopped: state.startsWith("T"),
-      name: argv[0]?.split("/").at(-1)?.replace(/^-/, "") ?? "",
+      name: nameOf(argv),
       argv,
+      argvDoubt: "joined",
       markers: null,
-      tty: tty.startsWith("?") ? null : `/dev/${tty}`,
-      memoryBytes: rssBytes,
-      rssBytes,
+      device: /^[?-]/.test(device) ? null : device,
+      rssBytes: Number(rss) * 1024,
       swapBytes: null,
       cpuMs: parseCpuTime(time),
     };

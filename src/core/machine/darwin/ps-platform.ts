@@ -1,27 +1,27 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import PQueue from "p-queue";
 import { indexBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
+import { attempt } from "../../../protocol/reply.ts";
 import type { Machine } from "../machine.ts";
-import { pickVariables } from "../markers.ts";
+import { MARKER_VARIABLES, pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import type { Leads } from "../relevance.ts";
 import { outputOf, runProgram } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
-import {
-  type PsRow,
-  parseDarwinMemory,
-  parsePs,
-  parsePsEnvironment,
-  parseTop,
-  SYSCTL_KEYS,
-} from "./parse.ts";
+import { CommandMemory } from "./command-memory.ts";
+import { Footprints } from "./footprints.ts";
+import { type Command, kernelCommandsArgv, parseKernelCommands } from "./kernel-commands.ts";
+import { type PsRow, parseDarwinMemory, parsePs, parsePsEnvironment, SYSCTL_KEYS } from "./parse.ts";
 import {
   ANY_BOOT,
-  addMarkers,
   BOOT_ARGV,
   filesOf,
   LISTENING,
   lsofArgv,
+  onlyPids,
+  PLAIN_OUTPUT,
   psArgv,
   psTable,
   TOP_ARGV,
@@ -30,13 +30,39 @@ import {
 /** On a Mac under load one `ps` can take more than a minute, and that is when it is needed most. */
 export const SLOW_TOOL_TIMEOUT_MS = 180_000;
 
+const TMUX_SOCKETS = ["-a", "-U", "-c", "tmux"];
+
+/** What each tool prints for one table. Over SSH they have all run already, in one round trip. */
+export type TableSources = {
+  boot(): Promise<string>;
+  ps(): Promise<PsRow[]>;
+  /** Of at least these pids. */
+  commands(pids: number[]): Promise<string>;
+  top(): Promise<string>;
+  listeners(): Promise<Map<number, string[]>>;
+};
+
+/** Changes whenever a file comes or goes beside this one. Null if that cannot be told. */
+function folderVersion(path: string): string | null {
+  try {
+    const { ino, ctimeNs } = statSync(dirname(path), { bigint: true });
+    return `${ino} ${ctimeNs}`;
+  } catch {
+    return null;
+  }
+}
+
 /** macOS through its own tools. Any other system that has no `/proc` gets the part that `ps` alone gives. */
 export class PsPlatform implements Platform {
   readonly runForSweep = runProgram;
   readonly #machine: Pick<Machine, "run">;
   readonly #isMac: boolean;
   readonly #oneAtATime = new PQueue({ concurrency: 1 });
-  #known = new Map<number, PsRow>();
+  /** One at a time, since each table makes the memory forget what is not in it. */
+  readonly #completing = new PQueue({ concurrency: 1 });
+  readonly #commands = new CommandMemory();
+  readonly #footprints = new Footprints();
+  #bound: { version: string; paths: Promise<string[]> } | null = null;
   #boot: string | undefined;
 
   constructor(machine: Pick<Machine, "run">, isMac: boolean) {
@@ -54,14 +80,25 @@ export class PsPlatform implements Platform {
     return parseDarwinMemory(vmStat, sysctl, devices);
   }
 
-  async table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]> {
-    const [boot, table, footprints, listeners] = await Promise.all([
-      this.#bootId(),
-      this.#scan(),
-      this.#isMac && depth.memory === "exact" ? this.#footprints() : null,
-      depth.ports ? this.#lsof(...LISTENING).catch(() => null) : null,
+  table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]> {
+    return this.tableFrom(depth, leads, {
+      boot: () => this.#bootId(),
+      ps: () => this.#ps("-A"),
+      commands: (pids) => this.#askKernel(pids, MARKER_VARIABLES),
+      top: () => this.#output(...TOP_ARGV),
+      listeners: () => this.#lsof(...LISTENING),
+    });
+  }
+
+  async tableFrom(depth: TableDepth, leads: Leads | Promise<Leads>, sources: TableSources) {
+    const scan = this.#scan(sources);
+    const [boot, table, memoryOf, listeners] = await Promise.all([
+      sources.boot(),
+      scan,
+      this.#isMac ? this.#footprints.measure(depth.memory, sources.top, scan) : (row: PsRow) => row.rssBytes,
+      depth.ports ? sources.listeners().catch(() => null) : null,
     ]);
-    return psTable({ boot, table, footprints, listeners }, await leads);
+    return psTable({ boot, table, memoryOf, listeners }, await leads);
   }
 
   async identify(pids: number[]) {
@@ -70,32 +107,47 @@ export class PsPlatform implements Platform {
   }
 
   async peek(pids: number[]) {
-    return indexBy(await this.#some(pids), ({ pid }) => pid);
+    return this.fronts(await this.#some(pids));
+  }
+
+  /** Under the names that a table gives them. */
+  fronts(rows: PsRow[]) {
+    return indexBy(
+      rows.map((row) => this.#commands.recall(row)),
+      ({ pid }) => pid,
+    );
   }
 
   async inspect(pids: number[], variables: string[]) {
     const rows = await this.#some(pids);
-    const withEnvironment = indexBy(
-      this.#isMac && variables.length > 0 ? await this.#some(pids, "-E") : [],
-      ({ pid }) => pid,
-    );
+    const commands =
+      this.#isMac && variables.length > 0
+        ? await this.#askKernel(pids, variables)
+            .then(parseKernelCommands)
+            .catch(() => this.#askPs(rows))
+        : null;
     const files = await this.#lsof("-p", pids.join(","));
-    return rows.map(({ pid, argv }) => ({
+    return rows.map(({ pid }) => ({
       pid,
       // lsof lists the current folder first.
       folder: files.get(pid)?.[0] ?? null,
-      variables: pickVariables(variables, parsePsEnvironment(withEnvironment.get(pid)?.argv ?? [], argv)),
+      variables: pickVariables(variables, (name) => commands?.get(pid)?.variable(name)),
       openFiles: files.get(pid) ?? [],
     }));
   }
 
-  commandLines() {
-    return this.#ps("-A");
+  async commandLines() {
+    const commands = (pids: number[]) => this.#askKernel(pids, MARKER_VARIABLES);
+    return this.#scan({ ps: () => this.#ps("-A"), commands });
   }
 
-  async hiddenServer(socketPath: string): Promise<ProcessIdentity | null> {
-    if (!this.#isMac) return null;
-    const holders = [...(await this.#lsof("-a", "-U", "-c", "tmux"))].filter(([, names]) =>
+  /** `version` is that of the socket's folder, read before this call. */
+  async hiddenServer(
+    socketPath: string,
+    version = folderVersion(socketPath),
+  ): Promise<ProcessIdentity | null> {
+    if (!this.#isMac || (version && !(await this.#boundPaths(version)).includes(socketPath))) return null;
+    const holders = [...(await this.#lsof(...TMUX_SOCKETS))].filter(([, names]) =>
       names.includes(socketPath),
     );
     if (holders.length === 0) return null;
@@ -108,44 +160,60 @@ export class PsPlatform implements Platform {
     this.#oneAtATime.clear();
   }
 
-  async #scan(): Promise<PsRow[]> {
-    const table = await this.#ps("-A");
-    if (table.length === 0) throw new Error("ps listed no processes.");
-
-    const fresh = table.filter((row) => {
-      const known = this.#known.get(row.pid);
-      if (known?.start !== row.start || known.name !== row.name) return true;
-      row.markers = known.markers;
-      return false;
-    });
-    if (this.#isMac && fresh.length > 0) {
-      addMarkers(
-        fresh,
-        await this.#some(
-          fresh.map(({ pid }) => pid),
-          "-E",
-        ),
-      );
+  /** No server can bind a socket without changing its folder, so until then `lsof` has nothing new to tell. */
+  #boundPaths(version: string): Promise<string[]> {
+    if (this.#bound?.version !== version) {
+      const paths = this.#lsof(...TMUX_SOCKETS).then((files) => [...files.values()].flat());
+      this.#bound = { version, paths };
+      paths.catch(() => {
+        this.#bound = null;
+      });
     }
-    this.#known = indexBy(table, (row) => row.pid);
-    return table;
+    return this.#bound.paths;
   }
 
-  /** `ps -p` fails when it finds nothing, so pid 1 is always asked for: then a failure is a real one. */
-  async #some(pids: number[], ...flags: string[]): Promise<PsRow[]> {
-    const wanted = new Set(pids);
-    return (await this.#ps(...flags, "-p", [...new Set([1, ...pids])].join(","))).filter((row) =>
-      wanted.has(row.pid),
+  async #scan(sources: Pick<TableSources, "ps" | "commands">): Promise<PsRow[]> {
+    const table = await sources.ps();
+    if (table.length === 0) throw new Error("ps listed no processes.");
+    return this.#isMac ? this.#completing.add(() => this.#complete(table, sources.commands)) : table;
+  }
+
+  async #complete(table: PsRow[], askKernel: TableSources["commands"]): Promise<PsRow[]> {
+    const unasked = this.#commands.unknown(table, true);
+    if (unasked.length > 0) {
+      const kernel = await attempt(async () => ({
+        commands: parseKernelCommands(await askKernel(unasked.map(({ pid }) => pid))),
+      }));
+      const rows = kernel.ok ? unasked : this.#commands.unknown(table, false);
+      this.#commands.learn(rows, kernel.ok ? kernel.commands : await this.#askPs(rows), kernel.ok);
+    }
+    this.#commands.keepOnly(table);
+    return table.map((row) => this.#commands.recall(row));
+  }
+
+  #askKernel(pids: number[], variables: string[]): Promise<string> {
+    return this.#output(...kernelCommandsArgv(variables), ...pids.map(String));
+  }
+
+  /** For a Mac that does not let `osascript` ask the kernel. */
+  async #askPs(rows: PsRow[]): Promise<Map<number, Command>> {
+    const pids = rows.map(({ pid }) => pid);
+    const longer = indexBy(await this.#some(pids, "-E"), ({ pid }) => pid);
+    return new Map(
+      rows.map(({ pid, argv }) => [
+        pid,
+        { argv, argvDoubt: "joined", variable: parsePsEnvironment(longer.get(pid)?.argv ?? [], argv) },
+      ]),
     );
   }
 
-  async #ps(...selection: string[]): Promise<PsRow[]> {
-    return parsePs(await this.#oneAtATime.add(() => this.#output(...psArgv(...selection))));
+  async #some(pids: number[], ...flags: string[]): Promise<PsRow[]> {
+    const wanted = new Set(pids);
+    return (await this.#ps(...flags, ...onlyPids(this.#isMac, pids))).filter((row) => wanted.has(row.pid));
   }
 
-  /** RSS shows about half of an idle agent on a Mac, since the rest is compressed. */
-  async #footprints(): Promise<Map<number, number>> {
-    return parseTop(await this.#output(...TOP_ARGV));
+  async #ps(...selection: string[]): Promise<PsRow[]> {
+    return parsePs(await this.#oneAtATime.add(() => this.#output(...psArgv(this.#isMac, ...selection))));
   }
 
   async #lsof(...selection: string[]): Promise<Map<number, string[]>> {
@@ -162,6 +230,6 @@ export class PsPlatform implements Platform {
   }
 
   #run(...argv: string[]) {
-    return this.#machine.run(["env", "LC_ALL=C", "TZ=UTC", ...argv], { timeoutMs: SLOW_TOOL_TIMEOUT_MS });
+    return this.#machine.run(["env", ...PLAIN_OUTPUT, ...argv], { timeoutMs: SLOW_TOOL_TIMEOUT_MS });
   }
 }

@@ -1,24 +1,56 @@
 import { indexBy } from "../../../protocol/collections.ts";
 import type { RunResult } from "../machine.ts";
-import { parseMarkers } from "../markers.ts";
 import type { Leads } from "../relevance.ts";
 import { selectRelevant } from "../relevance.ts";
 import { outputOf } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import type { PsRow } from "./parse.ts";
-import { PS_COLUMNS, parseLsof, parsePsEnvironment, portsAmong } from "./parse.ts";
+import { parseLsof, portsAmong } from "./parse.ts";
 
-type Argv = [program: string, ...args: string[]];
+export type Argv = [program: string, ...args: string[]];
 
-export const psArgv = (...selection: string[]): Argv => [
+/**
+ * Dates and numbers in one form, and text whole: under `LC_ALL=C` the tools escape every non-ASCII byte.
+ * Each category is named, since a single one that the system lacks would put all of them back to `C`.
+ */
+export const PLAIN_OUTPUT = [
+  ...["LC_ALL=", "LANG=C", "LC_CTYPE=UTF-8", "TZ=UTC"],
+  ...["COLLATE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"].map((category) => `LC_${category}=C`),
+];
+
+/** To name a terminal, Apple's `ps` searches `/dev` again for every process. Its number costs nothing. */
+export const psArgv = (isMac: boolean, ...selection: string[]): Argv => [
   "ps",
   "-ww",
   ...selection,
-  ...PS_COLUMNS.split(",").flatMap((column) => ["-o", column]),
+  ...[
+    "pid",
+    "ppid",
+    "pgid",
+    "tpgid",
+    isMac ? "tdev" : "tty",
+    "stat",
+    "rss",
+    "time",
+    "lstart",
+    "args",
+  ].flatMap((column) => ["-o", `${column}=`]),
 ];
+
+/**
+ * `ps -p` fails when it finds nothing, so pid 1 is always asked for: then a failure is a real one.
+ * Without `-x`, Apple's looks up the terminal of every process that was not asked for.
+ */
+export const onlyPids = (isMac: boolean, pids: (number | string)[]): string[] => [
+  ...(isMac ? ["-x"] : []),
+  "-p",
+  [...new Set([1, ...pids])].join(","),
+];
+
 export const lsofArgv = (...selection: string[]): Argv => ["lsof", "-nP", "-w", "-F", "pn", ...selection];
 export const LISTENING = ["-iTCP", "-sTCP:LISTEN"];
-export const TOP_ARGV: Argv = ["top", "-l", "1", "-stats", "pid,mem"];
+/** `-F` and `-R` spare it the walks through shared libraries and memory maps. */
+export const TOP_ARGV: Argv = ["top", "-l", "1", "-F", "-R", "-stats", "pid,mem"];
 export const BOOT_ARGV: Argv = ["sysctl", "-n", "kern.bootsessionuuid"];
 /** Elsewhere than on a Mac, `start` is a time of day, which tells boots apart by itself. */
 export const ANY_BOOT = "any";
@@ -28,26 +60,26 @@ export function filesOf(lsof: RunResult): Map<number, string[]> {
   return parseLsof(foundNothing ? lsof.stdout : outputOf("lsof", lsof));
 }
 
-/** `withEnvironment` is the same table from `ps -E`. */
-export function addMarkers(rows: PsRow[], withEnvironment: PsRow[]): void {
-  const byPid = indexBy(withEnvironment, ({ pid }) => pid);
-  for (const row of rows)
-    row.markers = parseMarkers(parsePsEnvironment(byPid.get(row.pid)?.argv ?? [], row.argv));
-}
-
 type Readings = {
   boot: string;
   table: PsRow[];
-  footprints: Map<number, number> | null;
+  memoryOf(row: PsRow): number | null;
   listeners: Map<number, string[]> | null;
 };
 
-export function psTable({ boot, table, footprints, listeners }: Readings, leads: Leads): ProcessRow[] {
-  const { measure, context } = selectRelevant(table, leads);
-  return [...measure, ...context].map(({ cpuMs, ...row }) => ({
-    ...row,
-    boot,
-    memoryBytes: footprints?.get(row.pid) ?? row.rssBytes,
-    ports: listeners && portsAmong(listeners.get(row.pid) ?? []),
-  }));
+export function psTable({ boot, table, memoryOf, listeners }: Readings, leads: Leads): ProcessRow[] {
+  // Only the terminals of panes matter, and a pane's own process tells which device is whose.
+  const byPid = indexBy(table, ({ pid }) => pid);
+  const ttys = new Map(leads.panePids.map((pid, index) => [byPid.get(pid)?.device, leads.ttys[index]]));
+  const rows = table.map((row) => ({ ...row, tty: (row.device && ttys.get(row.device)) || null }));
+  const { measure, context } = selectRelevant(rows, leads);
+  return [...measure, ...context].map((full) => {
+    const { cpuMs, device, ...row } = full;
+    return {
+      ...row,
+      boot,
+      memoryBytes: memoryOf(full),
+      ports: listeners && portsAmong(listeners.get(row.pid) ?? []),
+    };
+  });
 }

@@ -54,7 +54,7 @@ export function remoteLinux(run: RunProbe): RemoteSystem {
       procProbe(withTools(`lines stat '' ${pids.join(" ")}`), (output) =>
         indexBy(statsOf(output, pids), ({ pid }) => pid),
       ),
-    listeningPaths: `grep -E ' 00010000 .*/(${SOCKETS.join("|")})$' /proc/net/unix`,
+    socketClue: `grep -E ' 00010000 .*/(${SOCKETS.join("|")})$' /proc/net/unix`,
     sameProcess: SAME_PROCESS,
     startWord: String,
 
@@ -86,7 +86,8 @@ lines stat '' "$@"`;
           .map(({ pid, name }) => ({ pid, name, argv: output.argv(pid) })),
       ),
 
-    hiddenServer(socketPath) {
+    async hiddenServer(socketPath, listening) {
+      if (!listening.includes(`${socketPath}\n`)) return null;
       const script = `sed 's|^|0/unix:|' net/unix
 set -- $(lines comm '^tmux: server$' [0-9]* | sed 's|/.*||')
 descriptors ' socket:' "$@"; lines stat '' "$@"`;

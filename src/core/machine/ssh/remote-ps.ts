@@ -1,28 +1,31 @@
-import { indexBy } from "../../../protocol/collections.ts";
 import type { Memory } from "../../../protocol/memory.ts";
-import { attempt } from "../../../protocol/reply.ts";
 import { quote } from "../../support/quote.ts";
-import { parseDarwinMemory, parsePs, parseTop, SYSCTL_KEYS } from "../darwin/parse.ts";
+import { kernelCommandsArgv } from "../darwin/kernel-commands.ts";
+import { parseDarwinMemory, parsePs, SYSCTL_KEYS } from "../darwin/parse.ts";
 import { PsPlatform, SLOW_TOOL_TIMEOUT_MS } from "../darwin/ps-platform.ts";
 import {
   ANY_BOOT,
-  addMarkers,
   BOOT_ARGV,
   filesOf,
   LISTENING,
   lsofArgv,
+  onlyPids,
+  PLAIN_OUTPUT,
   psArgv,
-  psTable,
   TOP_ARGV,
 } from "../darwin/tools.ts";
 import type { Front, Machine } from "../machine.ts";
+import { MARKER_VARIABLES } from "../markers.ts";
 import type { Leads } from "../relevance.ts";
 import { outputOf } from "../run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
 import type { Probe, RemoteSystem } from "./system.ts";
 
-const PLAIN_OUTPUT = "export LC_ALL=C TZ=UTC";
-const tool = (...argv: string[]) => `${PLAIN_OUTPUT}; ${quote(...argv)}`;
+const PLAIN = `export ${PLAIN_OUTPUT.join(" ")}`;
+const tool = (...argv: string[]) => `${PLAIN}; ${quote(...argv)}`;
+
+/** The inode of the folder that holds tmux's sockets, and when a file last came or went there. */
+const FOLDER_VERSION = `stat -f '%i %Fc' "\${TMUX_TMPDIR:-/tmp}/tmux-$(id -u)"`;
 
 const macMemory: Probe<Memory, "vmStat" | "sysctl" | "devices"> = {
   sections: {
@@ -52,36 +55,31 @@ export function remotePs(machine: Machine, isMac: boolean): RemoteSystem {
   const platform = new PsPlatform(machine, isMac);
   const printBoot = isMac ? quote(...BOOT_ARGV) : `echo ${ANY_BOOT}`;
 
-  const table = ({
-    memory,
-    ports,
-  }: SnapshotRequest): Probe<ProcessRow[], "boot" | "ps" | "environments" | "top" | "lsof", Leads> => ({
+  const table = (
+    depth: SnapshotRequest,
+  ): Probe<ProcessRow[], "boot" | "ps" | "commands" | "top" | "lsof", Leads> => ({
     sections: {
       boot: printBoot,
-      ps: tool(...psArgv("-A")),
-      environments: isMac ? tool(...psArgv("-E", "-A")) : ":",
-      top: isMac && memory === "exact" ? tool(...TOP_ARGV) : ":",
-      lsof: ports ? tool(...lsofArgv(...LISTENING)) : ":",
+      ps: tool(...psArgv(isMac, "-A")),
+      commands: isMac
+        ? `pids=$(ps -A -o pid=) || exit; ${tool(...kernelCommandsArgv(MARKER_VARIABLES))} $pids`
+        : ":",
+      top: isMac && depth.memory !== "cheap" ? tool(...TOP_ARGV) : ":",
+      lsof: depth.ports ? tool(...lsofArgv(...LISTENING)) : ":",
     },
-    async read({ boot, ps, environments, top, lsof }, leads) {
-      const rows = parsePs(outputOf("ps", ps));
-      if (rows.length === 0) throw new Error("ps listed no processes.");
-      addMarkers(rows, parsePs(outputOf("ps", environments)));
-      const listeners = await attempt(() => ({ files: ports ? filesOf(lsof) : null }));
-      const readings = {
-        boot: outputOf("sysctl", boot).trim(),
-        table: rows,
-        footprints: isMac && memory === "exact" ? parseTop(outputOf("top", top)) : null,
-        listeners: listeners.ok ? listeners.files : null,
-      };
-      return psTable(readings, leads);
-    },
+    read: ({ boot, ps, commands, top, lsof }, leads) =>
+      platform.tableFrom(depth, leads, {
+        boot: async () => outputOf("sysctl", boot).trim(),
+        ps: async () => parsePs(outputOf("ps", ps)),
+        commands: async () => outputOf("osascript", commands),
+        top: async () => outputOf("top", top),
+        listeners: async () => filesOf(lsof),
+      }),
   });
 
-  // `ps -p` fails when it finds nothing, so pid 1 is always asked for: then a failure is a real one.
   const fronts = (pids: number[]): Probe<Map<number, Front>, "ps"> => ({
-    sections: { ps: tool(...psArgv("-p", [1, ...pids].join(","))) },
-    read: ({ ps }) => indexBy(parsePs(outputOf("ps", ps)), ({ pid }) => pid),
+    sections: { ps: tool(...psArgv(isMac, ...onlyPids(isMac, pids))) },
+    read: ({ ps }) => platform.fronts(parsePs(outputOf("ps", ps))),
   });
 
   return {
@@ -89,11 +87,11 @@ export function remotePs(machine: Machine, isMac: boolean): RemoteSystem {
     memory: isMac ? macMemory : noMemory,
     table,
     fronts,
-    listeningPaths: isMac ? quote(...lsofArgv("-a", "-U", "-c", "tmux")) : ":",
-    sameProcess: `${PLAIN_OUTPUT}; set -f; boot=$(${printBoot}) || exit
+    socketClue: isMac ? FOLDER_VERSION : ":",
+    sameProcess: `${PLAIN}; set -f; boot=$(${printBoot}) || exit
 same() {
   [ "$2" = "$boot" ] || return 1
-  rows=$(ps -o pid= -o stat= -o lstart= -p "1,$1") || return 2
+  rows=$(ps -o pid= -o stat= -o lstart= ${onlyPids(isMac, ["$1"]).join(" ")}) || return 2
   start=$3; set -- $(echo "$rows" | grep "^ *$1 ")
   case $2 in Z*) return 1;; esac
   [ "$3 $4 $5 $6 $7" = "$start" ]
@@ -102,6 +100,6 @@ same() {
     identify: (pids) => platform.identify(pids),
     inspect: (pids, variables) => platform.inspect(pids, variables),
     commandLines: () => platform.commandLines(),
-    hiddenServer: (socketPath) => platform.hiddenServer(socketPath),
+    hiddenServer: (socketPath, clue) => platform.hiddenServer(socketPath, clue.trim() || null),
   };
 }

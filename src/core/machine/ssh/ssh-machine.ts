@@ -44,7 +44,7 @@ const SKEW_SLACK_MS = 5000;
 const LIST_OPTIONS = { timeoutMs: TMUX_TIMEOUT_MS };
 const listArgv = (socket: Socket) => tmuxArgv(socket, LIST_PANES);
 
-type ListingAnswers = Answers<Socket | "listening" | "now">;
+type ListingAnswers = Answers<Socket | "clue" | "now">;
 
 /** A machine that is reached through the system's OpenSSH. Nothing is installed there. */
 export class SshMachine implements Machine {
@@ -174,8 +174,7 @@ export class SshMachine implements Machine {
             ? programResult(["tmux"], LIST_OPTIONS, answer, this.label)
             : this.run(listArgv(socket), LIST_OPTIONS);
         },
-        hiddenServer: async (path) =>
-          answers.listening.stdout.includes(`${path}\n`) ? system.hiddenServer(path) : null,
+        hiddenServer: (path) => system.hiddenServer(path, answers.clue.stdout),
       });
     };
     const skewMs = Date.now() - Number.parseInt(answers.now.stdout, 10) * 1000;
@@ -194,6 +193,6 @@ export class SshMachine implements Machine {
 const listingSections = (system: RemoteSystem): Sections<keyof ListingAnswers> => ({
   "node-terminal": programScript(listArgv("node-terminal"), LIST_OPTIONS),
   "nodeterm-rmt": programScript(listArgv("nodeterm-rmt"), LIST_OPTIONS),
-  listening: system.listeningPaths,
+  clue: system.socketClue,
   now: "date +%s",
 });

@@ -21,14 +21,14 @@ export type RunProbe = <Result, Name extends string>(
 ) => Promise<Result>;
 
 /** What an operating system must supply for a machine to be reached over SSH. */
-export interface RemoteSystem
-  extends Pick<Platform, "identify" | "inspect" | "commandLines" | "hiddenServer"> {
+export interface RemoteSystem extends Pick<Platform, "identify" | "inspect" | "commandLines"> {
   readonly sweepTimeoutMs: number;
   memory: Probe<Memory>;
   table(request: SnapshotRequest): Probe<ProcessRow[], string, Leads>;
   fronts(pids: number[]): Probe<Map<number, Front>>;
-  /** Prints the paths that unix sockets listen on, among other text. */
-  readonly listeningPaths: string;
+  /** Runs with every listing, and prints what spares `hiddenServer` a search most of the time. */
+  readonly socketClue: string;
+  hiddenServer(socketPath: string, clue: string): Promise<ProcessIdentity | null>;
   /** Defines `same PID BOOT START`, which succeeds if that very process runs, and gives 2 if it cannot tell. */
   readonly sameProcess: string;
   startWord(start: number): string;
