@@ -1,20 +1,19 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import type { Listings, ProcessRow } from "./snapshot.ts";
-import { listedSessions, livePanes } from "./snapshot.ts";
+import type { Listings, Pane, ProcessRow } from "./snapshot.ts";
+import { listedSessions } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
-/** `ttys` and `panePids` are those of the live panes, in the same order. */
-export type Leads = { pids: number[]; ttys: string[]; panePids: number[] };
+export type Leads = { pids: number[]; ttys: string[]; panes: Pick<Pane, "pid" | "tty">[] };
 
 export function leadsOf(listings: Listings, knownPids: number[]): Leads {
   const sessions = listedSessions(listings);
-  const panes = sessions.flatMap(livePanes);
+  const panes = sessions.flatMap((session) => session.panes);
   return {
     pids: [...knownPids, ...sessions.map((session) => session.serverPid)],
     ttys: panes.map((pane) => pane.tty),
-    panePids: panes.map((pane) => pane.pid),
+    panes: panes.map(({ pid, tty }) => ({ pid, tty })),
   };
 }
 

@@ -1,5 +1,6 @@
 import { RUN_VARIABLE } from "../machine/markers.ts";
 import { quote } from "../support/quote.ts";
+import { ENTER_PANE_SCOPE } from "./scope.ts";
 
 export type Launch = {
   run: string;
@@ -46,7 +47,7 @@ const launcher = (resuming: boolean) =>
  * Where `sh` is bash, the launcher must be interactive: otherwise Apple's bash 3.2 never sees its job stop,
  * and bash 5 exits when Ctrl+C ends it. `-p` keeps it from reading the file that `ENV` names.
  */
-const BOOTSTRAP = `
+const BOOTSTRAP = `${ENTER_PANE_SCOPE}
 [ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
 cd -- "$1" || exit 1
 case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)

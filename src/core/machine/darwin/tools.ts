@@ -70,7 +70,7 @@ type Readings = {
 export function psTable({ boot, table, memoryOf, listeners }: Readings, leads: Leads): ProcessRow[] {
   // Only the terminals of panes matter, and a pane's own process tells which device is whose.
   const byPid = indexBy(table, ({ pid }) => pid);
-  const ttys = new Map(leads.panePids.map((pid, index) => [byPid.get(pid)?.device, leads.ttys[index]]));
+  const ttys = new Map(leads.panes.map(({ pid, tty }) => [byPid.get(pid)?.device, tty]));
   const rows = table.map((row) => ({ ...row, tty: (row.device && ttys.get(row.device)) || null }));
   const { measure, context } = selectRelevant(rows, leads);
   return [...measure, ...context].map((full) => {

@@ -11,6 +11,7 @@ import { folderComplete } from "./folder-complete.ts";
 import { freePlan } from "./free-plan.ts";
 import { historyRead } from "./history-read.ts";
 import { logList } from "./log-list.ts";
+import { logoutRisk } from "./logout-risk.ts";
 import { machineAliases } from "./machine-aliases.ts";
 import { machineCheck } from "./machine-check.ts";
 import { machineConnect } from "./machine-connect.ts";
@@ -31,6 +32,7 @@ import { nodeWake } from "./node-wake.ts";
 import { nodesSearch } from "./nodes-search.ts";
 import { nodesWake } from "./nodes-wake.ts";
 import { noticeDismiss } from "./notice-dismiss.ts";
+import { offerAccept } from "./offer-accept.ts";
 import { processPause } from "./process-pause.ts";
 import { processesCpu } from "./processes-cpu.ts";
 import { processesEnd } from "./processes-end.ts";
@@ -84,6 +86,8 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "nodes.search": nodesSearch,
   "nodes.wake": nodesWake,
   "notice.dismiss": noticeDismiss,
+  "logout.risk": logoutRisk,
+  "offer.accept": offerAccept,
   "process.pause": processPause,
   "processes.cpu": processesCpu,
   "processes.end": processesEnd,
