@@ -1,17 +1,19 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import type { Listings, ProcessRow } from "./snapshot.ts";
+import type { Listings, Pane, ProcessRow } from "./snapshot.ts";
 import { listedSessions } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
-export type Leads = { pids: number[]; ttys: string[] };
+export type Leads = { pids: number[]; ttys: string[]; panes: Pick<Pane, "pid" | "tty">[] };
 
 export function leadsOf(listings: Listings, knownPids: number[]): Leads {
   const sessions = listedSessions(listings);
+  const panes = sessions.flatMap((session) => session.panes);
   return {
     pids: [...knownPids, ...sessions.map((session) => session.serverPid)],
-    ttys: sessions.flatMap(({ panes }) => panes).map((pane) => pane.tty),
+    ttys: panes.map((pane) => pane.tty),
+    panes: panes.map(({ pid, tty }) => ({ pid, tty })),
   };
 }
 
