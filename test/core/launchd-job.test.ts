@@ -26,6 +26,17 @@ function installLaunchctl(box: Sandbox, { session = "Aqua", bootstrap = START } 
 }
 
 describeWith(["tmux", "dash"], "a launchd job", () => {
+  test.for([
+    ["starts the server of the first session", START],
+    ["that launchd refuses leaves the server to start plainly", "exit 5"],
+  ])("%s", async ([, bootstrap], { box }) => {
+    installLaunchctl(box, { bootstrap });
+    const names = [(await box.json("new")).name, (await box.json("new")).name];
+    expect((await box.sessionNames()).sort()).toEqual(names.sort());
+    expect(readFileSync(join(box.root, "calls"), "utf8").match(/^bootstrap/gm)).toHaveLength(1);
+    expect(existsSync(join(box.root, "state"))).toBe(bootstrap === START);
+  });
+
   describe.for([
     ["dash", programs.dash.path ?? ""],
     ["bash", "/bin/bash"],

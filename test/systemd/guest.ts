@@ -7,7 +7,7 @@ import { test as base } from "../support/fixture.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { CHECKOUT, CONFIG, HOST, THERE } from "./copy-product.ts";
 
-export const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 120_000;
 export const MOORAGE_THERE = `node ${THERE}/bin/moorage.js`;
 
 const sshAs = (name: string) => ["-F", CONFIG, "-o", "ControlPath=none", "-l", name, HOST];

@@ -47,7 +47,8 @@ const session = (id: number, pid: number) => ({
     serverPid: SERVER,
     id: `$${id}`,
   },
-  panes: [{ id: `%${id}`, pid, tty: `/dev/pts/${id}`, dead: false }],
+  panes: [{ id: `%${id}`, pid, tty: `/dev/pts/${id}` }],
+  deadPanes: [],
 });
 const listingsOf = (sessions) => ({
   "node-terminal": { ok: true, socketPath: SOCKET_PATH, serverPid: SERVER, sessions },

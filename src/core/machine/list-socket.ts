@@ -18,7 +18,7 @@ export type SocketAccess = {
 /** Has a server whose socket file was deleted make it again. */
 async function listOnce(machine: Machine, socket: Socket, access: SocketAccess): Promise<Listing> {
   const deadline = performance.now() + TMUX_TIMEOUT_MS;
-  const timeLeft = () => Math.max(1, Math.round(deadline - performance.now()));
+  const timeLeft = () => Math.max(1000, Math.round(deadline - performance.now()));
   const ask = async (timeoutMs: number) => {
     const result = await access.ask(timeoutMs);
     return parseListing(socket, lostServer(result) ? await access.ask(timeLeft()) : result);

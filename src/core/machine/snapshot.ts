@@ -47,7 +47,7 @@ export type Pane = {
 };
 
 /** One that a signal ended has no status. */
-export type DeadPane = { id: string; exitStatus: number | null };
+type DeadPane = { id: string; exitStatus: number | null };
 
 /** What an agent's hook last left in its pane. `count` changes with every message. */
 export type Mail = { pid: number; turn: string; conversation: string; pending: string; count: string };
