@@ -95,8 +95,10 @@ async function openGuest(box: Sandbox) {
     },
     /** Until systemd has done all that it does after a last logout: it has done so for a user who left later. */
     async afterLogout() {
-      const logins = `loginctl show-user -P Sessions ${user.name} | xargs -r loginctl show-session -P State`;
-      await until(async () => !/active|online/.test(await root(logins).catch(() => "")), PATIENCE_MS);
+      // From systemd 256 the manager has a session too, which is no login.
+      const logins = `loginctl show-user -P Sessions ${user.name} | xargs -r loginctl show-session -p Class -p State`;
+      const isIn = async () => /Class=user\nState=(active|online)/.test(await root(`${logins} || :`));
+      await until(async () => !(await isIn()), PATIENCE_MS);
       const later = await addUser(box);
       await later.run("systemctl --user is-active default.target || :");
       await expect.poll(() => root(`systemctl is-active user@${later.uid}.service || :`)).toBe("inactive");
