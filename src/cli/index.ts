@@ -11,6 +11,7 @@ import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
 import { open } from "./commands/open.ts";
+import { profiles } from "./commands/profiles.ts";
 import { reap } from "./commands/reap.ts";
 import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
@@ -57,6 +58,7 @@ for (const register of [
   log,
   daemon,
   serve,
+  profiles,
   doctor,
 ])
   register(program);

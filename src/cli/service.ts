@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { userEnvironment } from "../core/machine/environment.ts";
-import { openProfile } from "../core/store/profile.ts";
+import { openHome } from "../core/store/profile.ts";
 import { fingerprint } from "../core/support/ids.ts";
 import { packageFile } from "../core/support/package-files.ts";
 
@@ -88,7 +88,7 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
 
 /** A profile other than the default has a service of its own. */
 export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.Platform): Service {
-  const profile = environment.MOORAGE_HOME && openProfile(environment).folder;
+  const profile = environment.MOORAGE_HOME && openHome(environment);
   const name = profile ? `moorage-${fingerprint(profile, 8)}` : "moorage";
   const all: NodeJS.ProcessEnv = {
     ...userEnvironment(environment),

@@ -5,6 +5,7 @@ import { Destination, MachineStatus } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import { Offer } from "./notices.ts";
+import { ProfileFacts } from "./profiles.ts";
 import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { Receipt, Session, Sweep } from "./sessions.ts";
@@ -218,6 +219,10 @@ export const operations = {
     { machine: MachineId, offerId: z.string().max(200) },
     { outcome: z.string() },
   ),
+
+  /** This machine's profile, and those of other machines in the same home folder. */
+  "profile.list": operation("read", {}, { own: ProfileFacts, others: z.array(ProfileFacts) }),
+  "profile.take": operation("write", { key: z.string().max(200) }, { outcome: z.string() }),
 
   /** A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so. */
   "window.report": operation("read", { visible: z.boolean(), activeProjectId: Id.nullable().optional() }, {}),

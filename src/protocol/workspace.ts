@@ -37,7 +37,15 @@ export const CanvasNode = z.object({
   pinned: z.boolean(),
   /** Who put it to sleep, when and why, and what that gave back. Null if its session ended some other way. */
   sleep: z
-    .object({ by: z.string(), reason: z.string(), at: z.number(), bytes: z.number().nullable() })
+    .object({
+      by: z.string(),
+      reason: z.string(),
+      at: z.number(),
+      bytes: z.number().nullable(),
+      /** The machine on which it was awake when its profile was taken over, and whether a wake has said so. */
+      leftOn: z.string().optional(),
+      warned: z.boolean().optional(),
+    })
     .nullable(),
   /** What a wake resumes. Null for a plain shell. */
   conversation: z.object({ agent: z.string(), label: z.string(), id: z.string() }).nullable(),

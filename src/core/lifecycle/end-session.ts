@@ -63,7 +63,9 @@ export function killSession(
     const node = core.layout.nodeOf(ref);
     if (!node) throw new Error(`There is no such session: ${ref.name} has already ended.`);
     removeNode(core, node.id);
-    return emptyReceipt();
+    const leftOn = node.sleep?.leftOn;
+    const warnings = leftOn ? [`Only the node was removed. Its session may still run on ${leftOn}.`] : [];
+    return { ...emptyReceipt(), warnings };
   });
 }
 

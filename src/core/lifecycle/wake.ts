@@ -12,6 +12,7 @@ import { replaceResumption } from "./remember.ts";
 import { assertNoAwakeTwin, assertNotOpen } from "./resume.ts";
 import { agentToStart, beginRun, launchOf, stampOf, startSession } from "./start.ts";
 import { START_WAIT_MS, startInTurn } from "./start-alone.ts";
+import { assertWarnedOfCopy } from "./take-over.ts";
 
 /** Puts the saved scrollback where the new pane can print it. Returns that file's path. */
 async function stageReplay(core: Core, handle: MachineHandle, nodeId: string): Promise<string | null> {
@@ -56,6 +57,7 @@ export function wakeNode(core: Core, nodeId: string, by: string, asShell = false
       throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
     }
 
+    if (!asShell) assertWarnedOfCopy(core, nodeId);
     // Nothing is awaited between this check and "starting", so of two at once only the first passes.
     if (!asShell) assertNoAwakeTwin(core, core.layout.node(nodeId));
     await core.states.during(nodeId, "starting", async () => {

@@ -83,6 +83,11 @@ export class Machines {
     if (route) this.#context.routes.save(route);
   }
 
+  /** Before nodes that another profile has there are added to this one. */
+  learn(routes: Route[]): void {
+    for (const route of routes) if (!this.#handles.has(route.id)) this.#addRemote(route);
+  }
+
   all(): MachineHandle[] {
     return [...this.#handles.values()];
   }

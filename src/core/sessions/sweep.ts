@@ -8,6 +8,7 @@ import { listedSessions } from "../machine/snapshot.ts";
 import { pressureOf } from "../policy/pressure.ts";
 import { whyLossy, whyNotOurs } from "../policy/spare.ts";
 import { conditionsOn, judgeObserved } from "../reclaiming/reaper.ts";
+import { otherProfileWarnings } from "../remedies/other-profile.ts";
 import type { Core } from "../supervisor/core.ts";
 import { checkListings } from "./listings.ts";
 import type { MachineHandle } from "./machines.ts";
@@ -68,6 +69,7 @@ export async function describeSweep(
       ...missing,
       ...(read.ok ? [] : [`The machine's memory could not be read. ${read.reason}`]),
       ...doubts,
+      ...otherProfileWarnings(core, handle),
       ...core.settings.problems(),
       ...(unrecorded ? [`The ledger could not be written: ${unrecorded}`] : []),
     ],

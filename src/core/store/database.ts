@@ -1,4 +1,6 @@
-import { statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { reasonOf } from "../../protocol/reply.ts";
 import { codeOf } from "../support/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
@@ -82,4 +84,28 @@ export function openForReading(path: string): Database {
   if (versionOf(database) === MIGRATIONS.length) return database;
   database.close();
   throw new Error("An older Moorage holds this profile and does not answer. End it, and try again.");
+}
+
+/**
+ * A copy in the current format, of a database that may be another machine's. Even a reader writes to the
+ * index of the log, and that index cannot be shared between machines.
+ */
+export function openCopy(path: string): { database: Database; dispose(): void } {
+  const folder = mkdtempSync(join(tmpdir(), "moorage-copy-"));
+  const remove = () => rmSync(folder, { recursive: true, force: true });
+  const copy = join(folder, "moorage.db");
+  try {
+    for (const part of ["", "-wal"]) if (existsSync(path + part)) copyFileSync(path + part, copy + part);
+    const database = openForWriting(copy);
+    return {
+      database,
+      dispose() {
+        database.close();
+        remove();
+      },
+    };
+  } catch (cause) {
+    remove();
+    throw new Error(reasonOf(cause).replace(copy, path), { cause });
+  }
 }

@@ -3,6 +3,7 @@ import type { SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
 import type { Resumption } from "../agents/running-agent.ts";
 import { Announcer } from "../support/announcer.ts";
+import { mergeProfile } from "./merge.ts";
 import type { Database } from "./sqlite.ts";
 
 export type StoredNode = {
@@ -116,6 +117,13 @@ export class Layout {
 
   removeNode(id: string): void {
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
+  }
+
+  merge(other: Database): void {
+    mergeProfile(other, this.#database);
+    this.#cached = null;
+    this.flush();
+    this.changed.announce();
   }
 
   /** Puts everything written so far beyond a power cut. */

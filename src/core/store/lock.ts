@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { codeOf } from "../support/errors.ts";
 import { openSqlite } from "./sqlite.ts";
 
@@ -19,4 +20,11 @@ export function tryLock(path: string): Lock | null {
     if (codeOf(error).startsWith("SQLITE_BUSY")) return null;
     throw error;
   }
+}
+
+export function isLocked(path: string): boolean {
+  if (!existsSync(path)) return false;
+  const lock = tryLock(path);
+  lock?.release();
+  return !lock;
 }

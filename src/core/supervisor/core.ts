@@ -17,6 +17,7 @@ import { EndedStore } from "../store/ended.ts";
 import { EventLog } from "../store/event-log.ts";
 import { History } from "../store/history.ts";
 import { Layout } from "../store/layout.ts";
+import { OtherProfiles } from "../store/other-profiles.ts";
 import type { Profile } from "../store/profile.ts";
 import { Routes } from "../store/routes.ts";
 import { Screens } from "../store/screens.ts";
@@ -67,7 +68,7 @@ export function createCore(database: Database, options: CoreOptions) {
   });
   const terminals = new Terminals(machines, ledger);
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
-    ? { MOORAGE_HOME: profile.folder }
+    ? { MOORAGE_HOME: profile.home }
     : {};
   return {
     ...{
@@ -87,6 +88,7 @@ export function createCore(database: Database, options: CoreOptions) {
     questions,
     screens: new Screens(database),
     log: new EventLog(database, clock),
+    otherProfiles: new OtherProfiles(profile, clock),
     history: new History(database),
     claims: new Claims(layout, environment),
     states: new NodeStates(machines),

@@ -84,6 +84,7 @@ export class Gateway {
   #reach(): Promise<Reached> {
     return this.#inTurn.run("reach", async () => {
       if (this.#stopping.signal.aborted) throw new Error("Moorage is quitting.");
+      if (this.#supervisor?.hasStopped) this.#supervisor = null;
       if (this.#supervisor) return { supervisor: this.#supervisor };
       const environment = this.#environment;
       const reached = await reachSupervisor(

@@ -1,14 +1,11 @@
 import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import pino from "pino";
-import type { Profile } from "../store/profile.ts";
 import { nodeRequire } from "../support/package-files.ts";
 import type { Core } from "./core.ts";
 
 const MAX_BYTES = 2 * 1024 * 1024;
 const KEPT_FILES = 3;
-
-const logPath = ({ folder }: Profile): string => join(folder, "logs", "supervisor.log");
 
 /** Lines of JSON. Only the holder of the lock writes it, so nobody else moves the files. */
 function openLog(path: string) {
@@ -36,7 +33,7 @@ function openLog(path: string) {
 
 /** Writes down what a resident supervisor does. Returns what to call as it stops. */
 export function keepLogFile(core: Core): () => void {
-  const log = openLog(logPath(core.profile));
+  const log = openLog(core.profile.log);
   log.info({ version: nodeRequire("#root/package.json").version }, "supervising");
   core.failed.listen((failure) => log.error(failure, "a task failed"));
   core.log.added.listen(({ action, ...event }) => log.info(event, action));

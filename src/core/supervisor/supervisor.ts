@@ -5,8 +5,9 @@ import { recover } from "../lifecycle/recovery.ts";
 import { followMachine } from "../sessions/follow.ts";
 import { openForReading, openForWriting } from "../store/database.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
-import { openProfile } from "../store/profile.ts";
+import { isStillOurs, prepareSocket } from "../store/profile.ts";
 import type { Database } from "../store/sqlite.ts";
+import { writeSummary } from "../store/summary.ts";
 import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
 import { Publisher } from "./publisher.ts";
@@ -14,7 +15,7 @@ import { Scheduler } from "./scheduler.ts";
 import { saveActivity, startTimers } from "./timers.ts";
 import { listenOnSocket } from "./transports/unix-socket.ts";
 
-const SOCKET_CHECK_MS = 5000;
+const CHECK_MS = 5000;
 
 /** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
 export class Supervisor {
@@ -36,6 +37,8 @@ export class Supervisor {
     if (!lock) return null;
     let supervisor: Supervisor | undefined;
     try {
+      if (!isStillOurs(profile))
+        throw new Error("Another machine has just taken this profile over, and nothing was done. Try again.");
       supervisor = new Supervisor(openForWriting(profile.database), lock, options);
       await supervisor.#begin();
       return supervisor;
@@ -55,6 +58,10 @@ export class Supervisor {
     this.#scheduler = new Scheduler(this.core.clock, this.core.report);
   }
 
+  get hasStopped(): boolean {
+    return !this.#database.open;
+  }
+
   accept(channel: Channel): void {
     const connection = new Connection(channel, this.core, this.#publisher, () =>
       this.#connections.delete(connection),
@@ -64,6 +71,7 @@ export class Supervisor {
 
   /** Detaches, and ends no session. An ending in hand is in the ledger, for the next supervisor. */
   stop(): void {
+    if (this.hasStopped) return;
     this.#scheduler.stop();
     this.#server?.close();
     for (const connection of this.#connections) connection.close();
@@ -81,22 +89,35 @@ export class Supervisor {
 
   async #listen(): Promise<void> {
     this.#server?.close();
-    this.#server = await listenOnSocket(openProfile(this.core.environment).socket, (channel) =>
-      this.accept(channel),
-    );
+    this.#server = await listenOnSocket(prepareSocket(this.core.profile), (channel) => {
+      // Containers that share a folder can reach each other's sockets, so the caller may be the new owner.
+      this.#stopIfLost();
+      if (this.hasStopped) channel.close();
+      else this.accept(channel);
+    });
+  }
+
+  /** Its windows connect again, and are led to the profile that this machine has now. */
+  #stopIfLost(): void {
+    try {
+      if (!isStillOurs(this.core.profile)) this.stop();
+    } catch (error) {
+      this.core.report("checking whose the profile is", error);
+    }
   }
 
   async #begin(): Promise<void> {
+    const { profile, layout } = this.core;
+    const summarise = () => writeSummary(profile, { nodes: layout.nodes().length });
+    layout.changed.listen(summarise);
+    summarise();
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
     await this.#listen();
+    this.#scheduler.every("profile", CHECK_MS, () => this.#stopIfLost());
     // Cleaners of temporary folders delete old sockets, and every command would then be read-only.
-    this.#scheduler.every(
-      "socket",
-      SOCKET_CHECK_MS,
-      () => existsSync(this.core.profile.socket) || this.#listen(),
-    );
+    this.#scheduler.every("socket", CHECK_MS, () => existsSync(profile.socket) || this.#listen());
     startTimers(this.core, this.#scheduler, this.#publisher);
   }
 }

@@ -18,7 +18,11 @@ import { idleAgeOf, type Status, titleOf } from "./status.ts";
 import "./sessions.css";
 
 const describeSleep = (node: CanvasNode | undefined, nowMs: number): string =>
-  node?.sleep ? `slept ${formatAge(nowMs - node.sleep.at)}` : "asleep";
+  node?.sleep?.leftOn
+    ? `left on ${node.sleep.leftOn}`
+    : node?.sleep
+      ? `slept ${formatAge(nowMs - node.sleep.at)}`
+      : "asleep";
 
 function describeState({ agent, turn }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;

@@ -68,7 +68,7 @@ function SleepStory({ node: { sleep, note, conversation } }: { node: CanvasNode 
   return (
     <>
       <strong title={sleep ? formatMoment(sleep.at) : undefined}>
-        {sleep ? `Put to sleep by ${sleep.by}, ${age}` : "Asleep"}
+        {sleep?.leftOn ? `Left on ${sleep.leftOn}` : sleep ? `Put to sleep by ${sleep.by}, ${age}` : "Asleep"}
       </strong>
       <p>{sentences.filter(Boolean).join(" ")}</p>
     </>

@@ -35,6 +35,8 @@ import { offerAccept } from "./offer-accept.ts";
 import { processPause } from "./process-pause.ts";
 import { processesCpu } from "./processes-cpu.ts";
 import { processesEnd } from "./processes-end.ts";
+import { profileList } from "./profile-list.ts";
+import { profileTake } from "./profile-take.ts";
 import { projectCreate } from "./project-create.ts";
 import { projectDelete } from "./project-delete.ts";
 import { projectUpdate } from "./project-update.ts";
@@ -89,6 +91,8 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "process.pause": processPause,
   "processes.cpu": processesCpu,
   "processes.end": processesEnd,
+  "profile.list": profileList,
+  "profile.take": profileTake,
   "project.create": projectCreate,
   "project.delete": projectDelete,
   "project.update": projectUpdate,

@@ -1,4 +1,5 @@
 import { unwrap } from "../../../protocol/reply.ts";
+import { otherProfileWarnings } from "../../remedies/other-profile.ts";
 import { checkListings } from "../../sessions/listings.ts";
 import { CHEAP } from "../../sessions/observer.ts";
 import { ownerOf } from "../../sessions/ownership.ts";
@@ -17,5 +18,5 @@ export const machineStatus: Handler<"machine.status"> = async (core, { machine, 
   const sessions = statusesOn(core, handle).map((status) =>
     owners ? { ...status, owner: ownerOf(core, status) } : status,
   );
-  return { sessions, warnings: [...missing, ...doubts] };
+  return { sessions, warnings: [...missing, ...doubts, ...otherProfileWarnings(core, handle)] };
 };

@@ -1,0 +1,141 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, readlinkSync, renameSync, writeFileSync } from "node:fs";
+import { hostname, uptime } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import { codeOf } from "../support/errors.ts";
+import { fingerprint } from "../support/ids.ts";
+import { BOOT_ARGV } from "./darwin/tools.ts";
+import { MS_PER_TICK, parseStat } from "./linux/parse.ts";
+
+/** What tells this computer from others that share its home folder. */
+export const Identity = z.object({
+  /** A hash of the system's own id, which survives a new name. Null if it has none. */
+  id: z.string().nullable(),
+  /** The id is missing, or came with a container's image, and so says nothing about which machine this is. */
+  isAnonymous: z.boolean(),
+  host: z.string(),
+  boot: z.string(),
+  /** The same from a start to the next shutdown. Containers share their host's boot, but not this. */
+  spell: z.string(),
+  /** Hashes of the built-in network addresses, which a cloned disk does not bring along. */
+  hardware: z.array(z.string()),
+});
+export type Identity = z.infer<typeof Identity>;
+
+export type ThisMachine = {
+  identity: Identity;
+  bootedAt: number;
+  spellBeganAt: number;
+  /** Whether a process runs among those that can be seen from here. */
+  runs(process: ProcessIdentity): boolean;
+};
+
+type System = Omit<ThisMachine, "identity"> & Omit<Identity, "host">;
+
+const hash = (text: string) => fingerprint(`moorage ${text}`, 24);
+const kernelBootedAt = () => Date.now() - uptime() * 1000;
+
+/** Only what will fail again counts as absent: a passing failure must not make this another machine. */
+function ifThere<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "ESRCH"].includes(codeOf(error))) return null;
+    throw error;
+  }
+}
+
+const textOf = (path: string) => ifThere(() => readFileSync(path, "utf8").trim()) ?? "";
+
+function startOf(pid: number): number | undefined {
+  const stat = textOf(`/proc/${pid}/stat`);
+  return stat ? parseStat(stat)?.start : undefined;
+}
+
+const CONTAINER_SIGNS = ["/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io"];
+const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+const builtInAddresses = (): string[] =>
+  (ifThere(() => readdirSync("/sys/class/net")) ?? [])
+    .map((name) => `/sys/class/net/${name}`)
+    .filter((card) => existsSync(`${card}/device`) && textOf(`${card}/addr_assign_type`) === "0")
+    .map((card) => hash(textOf(`${card}/address`)));
+
+function readLinux(): System {
+  const id = ["/etc/machine-id", "/var/lib/dbus/machine-id"]
+    .map(textOf)
+    .find((text) => text && text !== "uninitialized");
+  const mounts = textOf("/proc/self/mountinfo");
+  const isMounted = (path: string) => mounts.includes(` ${path} `);
+  const boot = textOf(BOOT_ID);
+  const initStart = startOf(1) ?? 0;
+  const spellBeganAt = kernelBootedAt() + initStart * MS_PER_TICK;
+  return {
+    id: id ? hash(id) : null,
+    isAnonymous: !id || (CONTAINER_SIGNS.some(existsSync) && !isMounted("/etc/machine-id")),
+    boot,
+    spell: `${boot} ${ifThere(() => readlinkSync("/proc/self/ns/pid"))} ${initStart}`,
+    hardware: builtInAddresses(),
+    // LXC and systemd-nspawn mount a new boot id at each start of a container.
+    bootedAt: isMounted(BOOT_ID) ? spellBeganAt : kernelBootedAt(),
+    spellBeganAt,
+    runs: (process) => process.boot === boot && startOf(process.pid) === process.start,
+  };
+}
+
+const MacIds = z.object({ id: z.string(), boot: z.string(), bootedAt: z.number() });
+const SAME_BOOT_MS = 10_000;
+
+function askMac(): z.infer<typeof MacIds> {
+  const env = { PATH: `/usr/sbin:${process.env.PATH}` };
+  const run = ([program = "", ...words]: string[]) =>
+    execFileSync(program, words, { env, encoding: "utf8", timeout: 30_000 });
+  const [, uuid] =
+    /"IOPlatformUUID" = "([^"]+)"/.exec(run(["ioreg", "-rd1", "-c", "IOPlatformExpertDevice"])) ?? [];
+  if (!uuid) throw new Error("ioreg printed no IOPlatformUUID.");
+  return { id: hash(uuid), boot: run(BOOT_ARGV).trim(), bootedAt: kernelBootedAt() };
+}
+
+/** Asking takes two programs, so the answer is kept for one boot, in a folder that no other machine has. */
+function macIds(localFolder: () => string): z.infer<typeof MacIds> {
+  const path = () => join(localFolder(), "machine.json");
+  try {
+    const kept = MacIds.parse(JSON.parse(readFileSync(path(), "utf8")));
+    if (Math.abs(kept.bootedAt - kernelBootedAt()) < SAME_BOOT_MS) return kept;
+  } catch {
+    // Nothing usable was kept.
+  }
+  const ids = askMac();
+  try {
+    writeFileSync(`${path()}.${process.pid}`, JSON.stringify(ids));
+    renameSync(`${path()}.${process.pid}`, path());
+  } catch {
+    // The next command asks again.
+  }
+  return ids;
+}
+
+export function readMac(localFolder: () => string): System {
+  const { id, boot, bootedAt } = macIds(localFolder);
+  return {
+    ...{ id, isAnonymous: false, boot, spell: boot, hardware: [], bootedAt, spellBeganAt: bootedAt },
+    // A Mac has no containers, so whatever ran in this boot ran here.
+    runs: (process) => process.boot === boot,
+  };
+}
+
+let system: System | undefined;
+
+/** Only the name can change while a process runs. */
+export function thisMachine(localFolder: () => string): ThisMachine {
+  try {
+    system ??= process.platform === "darwin" ? readMac(localFolder) : readLinux();
+  } catch (cause) {
+    throw new Error(`Moorage cannot tell which machine this is. ${reasonOf(cause)}`, { cause });
+  }
+  const { bootedAt, spellBeganAt, runs, ...identity } = system;
+  return { identity: { ...identity, host: hostname() }, bootedAt, spellBeganAt, runs };
+}

@@ -1,0 +1,51 @@
+import { plural } from "../../protocol/format.ts";
+import { LOCAL } from "../../protocol/places.ts";
+import { nameOf, takeoverTerms } from "../../protocol/profiles.ts";
+import { takeOver } from "../lifecycle/take-over.ts";
+import type { MachineHandle } from "../sessions/machines.ts";
+import type { OtherProfile } from "../store/other-profiles.ts";
+import type { Core } from "../supervisor/core.ts";
+import type { Trouble } from "./trouble.ts";
+
+/** A window's first start makes one terminal, and a profile with no more than that still looks empty. */
+const NEARLY_EMPTY = 1;
+
+/** The fullest profile that the user may have expected here. A machine that came first is not told of later ones. */
+function expectedProfile({ layout }: Core, others: OtherProfile[]): OtherProfile | undefined {
+  return others.find(({ nodes, isOlder }) => nodes !== 0 && (isOlder || layout.nodes().length === 0));
+}
+
+const titleOf = (other: OtherProfile) =>
+  `This home folder also holds the profile of ${nameOf(other)}${other.nodes === null ? "" : `, with ${plural(other.nodes, "node")}`}`;
+
+/** It has no count in it, since a notice that was dismissed comes back when its text changes. */
+const causeOf = (other: OtherProfile) =>
+  other.tookOurs
+    ? `This machine's profile was taken over by ${nameOf(other)}, and its nodes are now in ${other.folder}. Nothing that ran here was ended.`
+    : `Each machine has its own profile, and that of ${nameOf(other)} is in ${other.folder}.`;
+
+export function otherProfileTrouble(core: Core, { machine }: MachineHandle): Trouble[] {
+  const other = machine.id === LOCAL && expectedProfile(core, core.otherProfiles.recent());
+  if (!other) return [];
+  return [
+    {
+      // With the key, so that a yes cannot land on another profile than the one that was named.
+      name: `profile-${other.key}`,
+      machine: machine.id,
+      status: "warning",
+      title: titleOf(other),
+      cause: causeOf(other),
+      remedy: `If you still use Moorage there, leave it. ${takeoverTerms(other)}`,
+      mend: { action: `Take over from ${nameOf(other)}`, apply: () => takeOver(core, other.key) },
+    },
+  ];
+}
+
+/** For `ls` and `status`, which have no way to dismiss it, and so say it only while they would look empty. */
+export function otherProfileWarnings(core: Core, { machine }: MachineHandle): string[] {
+  if (machine.id !== LOCAL || core.layout.nodes().length > NEARLY_EMPTY) return [];
+  const other = expectedProfile(core, core.otherProfiles.read());
+  return other
+    ? [`${titleOf(other)}. ${causeOf(other)} "moorage profiles take ${other.key}" offers to take it over.`]
+    : [];
+}

@@ -1,0 +1,119 @@
+import { identityOf } from "../../protocol/identity.ts";
+import type { Identity, ThisMachine } from "../machine/identity.ts";
+import { FIRST } from "./profile-files.ts";
+import type { Owner, Register } from "./register.ts";
+import type { Traces } from "./traces.ts";
+
+/** All but `here` and `now` cost something, and a machine that is known by its name needs none of them. */
+export type Evidence = {
+  here: ThisMachine;
+  now: number;
+  /** How long the kernel has been up. */
+  uptimeMs: number;
+  isLocked(key: string): boolean;
+  tracesOfFirst(): Traces;
+  newKey(): string;
+};
+
+/** A time further ahead than this comes from a clock that was wrong, and proves nothing. */
+const CLOCK_SLACK_MS = 5 * 60_000;
+const MOST_SPELLS = 10;
+
+const isSince = (at: number, since: number, now: number) => at > since && at < now + CLOCK_SLACK_MS;
+
+/** Another machine with the owner's id, as opposed to the owner after a restart under a new name. */
+function isClone({ key, machine, at }: Owner, { here, now, isLocked }: Evidence): boolean {
+  const { isAnonymous, hardware } = here.identity;
+  const hasOtherHardware =
+    hardware.length > 0 &&
+    machine.hardware.length > 0 &&
+    !hardware.some((address) => machine.hardware.includes(address));
+  return (
+    (isAnonymous && machine.isAnonymous) ||
+    hasOtherHardware ||
+    isSince(at, machine.boot === here.identity.boot ? here.spellBeganAt : here.bootedAt, now) ||
+    isLocked(key)
+  );
+}
+
+/** A restart leaves the same traces as another machine does, unless they were made while this one was up. */
+function isAnothers({ processes, clocks, isServedElsewhere }: Traces, { here, now, uptimeMs }: Evidence) {
+  if (processes.some(here.runs)) return false;
+  const [newest] = processes;
+  return (
+    isServedElsewhere ||
+    (newest && newest.boot !== here.identity.boot && isSince(newest.openedAt, here.bootedAt, now)) ||
+    (clocks && clocks.awake > uptimeMs + CLOCK_SLACK_MS && isSince(clocks.wall, here.bootedAt, now))
+  );
+}
+
+/** The owner was given the profile for want of evidence, and this machine has it. */
+function hasBetterClaim({ machine, formerSpells, witnesses }: Owner, here: ThisMachine): boolean {
+  const { id, boot, spell } = here.identity;
+  return (
+    (machine.id === id && formerSpells.includes(spell)) ||
+    witnesses.some((witness) => witness.boot === boot && (machine.boot !== boot || here.runs(witness)))
+  );
+}
+
+/** An id can be a clone's and a name can change, so it takes the id together with the spell or the name. */
+function ownerKnownAs(owners: Owner[], { id, isAnonymous, spell, host }: Identity): Owner | undefined {
+  return (
+    owners.find(
+      ({ machine }) => machine.spell === spell && (machine.id === id || (machine.isAnonymous && isAnonymous)),
+    ) ?? owners.find(({ machine }) => machine.id === id && machine.host === host)
+  );
+}
+
+/** Whether a profile that this machine had was taken over, or was shown to be another machine's all along. */
+export function hasLost({ owners, taken }: Register, key: string, identity: Identity): boolean {
+  const owner = owners.find((each) => each.key === key);
+  return owner ? !ownerKnownAs([owner], identity) : taken.some((each) => each.key === key);
+}
+
+/** This machine's entry in the register, which is the same object if nothing in it has to change. */
+export function claimIn({ owners, taken }: Register, evidence: Evidence): Owner {
+  const { here, now } = evidence;
+  const { identity } = here;
+  const fresh = { machine: identity, at: now, formerSpells: [], witnesses: [] };
+
+  const known = ownerKnownAs(owners, identity);
+  if (known) {
+    const { id, host, boot, spell } = known.machine;
+    // A sandbox has a spell of its own, which must not replace that of the machine around it.
+    const isSameSpell = identity.isAnonymous ? spell === identity.spell : boot === identity.boot;
+    return isSameSpell && id === identity.id && host === identity.host
+      ? known
+      : { ...known, machine: identity, at: now };
+  }
+
+  const mistaken = owners.find((owner) => hasBetterClaim(owner, here));
+  if (mistaken) return { ...fresh, key: mistaken.key };
+
+  const [renamed, another] = owners.filter(
+    (owner) => owner.machine.id === identity.id && !isClone(owner, evidence),
+  );
+  if (renamed && !another) {
+    const formerSpells = [...renamed.formerSpells, renamed.machine.spell].slice(-MOST_SPELLS);
+    return { ...renamed, machine: identity, at: now, formerSpells };
+  }
+
+  if (![...owners, ...taken].some(({ key }) => key === FIRST)) {
+    const traces = evidence.tracesOfFirst();
+    const witnesses = traces.processes.some(here.runs) ? [] : traces.processes.map(identityOf);
+    if (!isAnothers(traces, evidence)) return { ...fresh, key: FIRST, witnesses };
+  }
+  return { ...fresh, key: evidence.newKey() };
+}
+
+/** An entry keeps its place, so that the register lists profiles from the oldest to the newest. */
+export function withOwner(register: Register, owner: Owner): Register {
+  const { owners } = register;
+  if (owners.includes(owner)) return register;
+  return {
+    ...register,
+    owners: owners.some(({ key }) => key === owner.key)
+      ? owners.map((other) => (other.key === owner.key ? owner : other))
+      : [...owners, owner],
+  };
+}

@@ -1,0 +1,28 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { z } from "zod";
+import { newId } from "../support/ids.ts";
+import type { ProfileFiles } from "./profile-files.ts";
+
+/** What other machines read of a profile, since SQLite cannot share an open database between machines. */
+const Summary = z.object({ nodes: z.int().nonnegative() });
+type Summary = z.infer<typeof Summary>;
+
+export function readSummary(files: ProfileFiles): Summary | null {
+  try {
+    return Summary.parse(JSON.parse(readFileSync(files.summary, "utf8")));
+  } catch {
+    return null;
+  }
+}
+
+export function writeSummary(files: ProfileFiles, summary: Summary): void {
+  if (readSummary(files)?.nodes === summary.nodes) return;
+  const draft = `${files.summary}.${newId(6)}`;
+  try {
+    writeFileSync(draft, `${JSON.stringify(summary)}\n`, { mode: 0o600 });
+    renameSync(draft, files.summary);
+  } catch {
+    // A full disk must not stop a kill, and the next change writes it again.
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from "node:fs";
+import { z } from "zod";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import { LOCAL } from "../../protocol/places.ts";
+import { openCopy } from "./database.ts";
+import { isLocked } from "./lock.ts";
+import type { ProfileFiles } from "./profile-files.ts";
+import type { Database } from "./sqlite.ts";
+
+/** What a profile with no owner holds about the machine that has been using it. */
+export type Traces = {
+  nodes: number | null;
+  /** Newest first, each with the time at which its session began. */
+  processes: (ProcessIdentity & { openedAt: number })[];
+  /** When the idle clocks were last saved, and how long that machine had then been up. */
+  clocks: { wall: number; awake: number } | null;
+  /** Its lock is held, and the supervisor that its log names is no process of this machine. */
+  isServedElsewhere: boolean;
+};
+
+const MOST_PROCESSES = 200;
+const Clocks = z.object({ wall: z.number(), awake: z.number() });
+const LogLine = z.object({ pid: z.int().positive(), msg: z.string() });
+
+function isServedElsewhere({ lock, log }: ProfileFiles): boolean {
+  if (!existsSync(log) || !isLocked(lock)) return false;
+  let last: z.infer<typeof LogLine>;
+  try {
+    last = LogLine.parse(JSON.parse(readFileSync(log, "utf8").trimEnd().split("\n").at(-1) ?? ""));
+  } catch {
+    return false;
+  }
+  if (last.msg === "stopped") return false;
+  try {
+    process.kill(last.pid, 0);
+    return last.pid === process.pid;
+  } catch {
+    return true;
+  }
+}
+
+function tracesIn(database: Database): Omit<Traces, "isServedElsewhere"> {
+  const clocks = database.prepare<[], string>("SELECT value FROM meta WHERE key = 'activity'").pluck().get();
+  return {
+    nodes: database.prepare<[], number>("SELECT count(*) FROM nodes").pluck().get() ?? 0,
+    processes: database
+      .prepare<[string, number], Traces["processes"][number]>(
+        `SELECT boot, pid, start, opened_at AS openedAt FROM ledger_processes JOIN ledger_sessions USING (machine, life)
+         WHERE machine = ? ORDER BY opened_at DESC, start LIMIT ?`,
+      )
+      .all(LOCAL, MOST_PROCESSES),
+    clocks: clocks ? Clocks.parse(JSON.parse(clocks)) : null,
+  };
+}
+
+/** A database that cannot be read leaves none. Whoever then opens the profile is told what is wrong with it. */
+export function readTraces(files: ProfileFiles): Traces {
+  const none = { nodes: null, processes: [], clocks: null, isServedElsewhere: isServedElsewhere(files) };
+  if (!existsSync(files.database)) return none;
+  try {
+    const copy = openCopy(files.database);
+    try {
+      return { ...none, ...tracesIn(copy.database) };
+    } finally {
+      copy.dispose();
+    }
+  } catch {
+    return none;
+  }
+}
