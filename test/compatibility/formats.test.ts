@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { MIGRATIONS } from "../../src/core/store/migrations.ts";
+import { openProfile } from "../../src/core/store/profile.ts";
 import { test } from "../support/fixture.ts";
 import { readBack } from "./read-back.ts";
 
@@ -15,6 +16,8 @@ test("the current format has a stored profile", () => {
 test.for(readdirSync(FORMATS))(
   "a profile of format %s opens whole, and again after that",
   async (format, { box }) => {
+    // Claimed first: if this machine was up at the times that it holds, it would take it for another's.
+    openProfile(box.env);
     cpSync(join(FORMATS, format, "profile"), box.profile, { recursive: true });
     const expected = JSON.parse(readFileSync(join(FORMATS, format, "contents.json"), "utf8"));
     expect(await readBack(box)).toMatchObject(expected);

@@ -3,6 +3,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect } from "vitest";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
+import { supervise } from "../support/client.ts";
 import { mayUnshare, startComputer } from "../support/computers.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -73,6 +74,20 @@ describeShared("a home on several machines", () => {
     const { own } = await beta.json("profiles");
     await beta.type(name, `node ${MOORAGE} profiles`);
     await until(async () => new RegExp(`${own.key} +beta \\(this one\\) +1 `).test(await beta.screen(name)));
+  });
+
+  test("does not resume a conversation from the agents' shared store while another machine has it awake", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const alpha = await startComputer(box, ALPHA);
+    const { name, id } = await alpha.idleAgent();
+    const { call, newNode } = await supervise(box);
+    const resume = { agent: "claude", id, projectId: (await newNode()).projectId };
+    await expect(call("conversation.resume", resume)).rejects.toThrow("last seen open on alpha");
+    await alpha.json("sleep", name);
+    await call("conversation.resume", resume);
+    expect(await box.sessionNames()).toHaveLength(2);
   });
 
   test("that all start at once gives each one profile", async ({ box }) => {
@@ -159,6 +174,15 @@ describeShared("a profile from before profiles had owners", () => {
     expect(await (await startComputer(box, ALPHA)).names()).toEqual([name]);
   });
 
+  test("goes back to the machine of a session that was started and never listed", async ({ box }) => {
+    const [alpha, beta] = await both(box);
+    const { name } = await alpha.json("new");
+    forgetOwners(box);
+    await beta.json("ls");
+    expect((await alpha.json("status")).sessions).toMatchObject([{ name, claim: "node" }]);
+    expect(await beta.names()).toEqual([]);
+  });
+
   test("is left alone while another machine's supervisor holds it", async ({ box }) => {
     const alpha = await startComputer(box, ALPHA);
     const name = await useOnce(alpha);
@@ -240,12 +264,15 @@ describeShared("a takeover", () => {
     const { name } = await alpha.idleAgent();
     const shell = await useOnce(alpha);
     expect(await beta.json("profiles", "take", "alpha")).toMatchObject({ ok: false });
-    expect((await beta.json("profiles", "take", "alpha", "--yes")).outcome).toContain("2 of them may still");
+    expect((await beta.json("profiles", "take", "alpha", "--yes")).outcome).toContain("2 sessions may still");
 
     expect((await beta.json("wake", name)).reason).toMatch(/open on alpha.*second copy/);
     expect(await beta.sessionNames()).toEqual([]);
     expect(await beta.json("wake", name)).toMatchObject({ ok: true });
-    expect((await beta.moorage("kill", shell, "--yes")).stderr).toContain("may still run on alpha");
+    expect(await beta.moorage("kill", shell, "--yes")).toMatchObject({
+      stdout: expect.stringContaining("Removed the node"),
+      stderr: expect.stringContaining("may still run on alpha"),
+    });
     expect(await alpha.sessionNames()).toHaveLength(2);
   });
 

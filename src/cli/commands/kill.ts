@@ -99,6 +99,7 @@ export function kill(program: Command): void {
       if ((name === undefined) !== Boolean(options.strays))
         command.error("error: give either a session's name or --strays");
       const receipt = await (name === undefined ? killStrays(options) : killSession(name, options));
-      await respond(command, receipt, () => describeReceipt(`Ended ${name ?? "strays"}`, receipt));
+      const verb = name !== undefined && receipt.ended.length === 0 ? "Removed the node" : "Ended";
+      await respond(command, receipt, () => describeReceipt(`${verb} ${name ?? "strays"}`, receipt));
     });
 }

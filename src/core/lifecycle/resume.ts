@@ -1,3 +1,5 @@
+import { LOCAL } from "../../protocol/places.ts";
+import { nameOf } from "../../protocol/profiles.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import { recognise } from "../agents/recognise.ts";
 import type { Resumption } from "../agents/running-agent.ts";
@@ -37,6 +39,15 @@ export function sessionWithConversation(
   )?.name;
 }
 
+/** Machines that share a home share the agents' stores too, so each of them lists the others' conversations. */
+function assertNotOpenElsewhere({ otherProfiles }: Core, conversation: string): void {
+  const other = otherProfiles.read().find(({ awake }) => awake.includes(conversation));
+  if (other)
+    throw new Error(
+      `That conversation was last seen open on ${nameOf(other)}. Put it to sleep or end it there, or take that profile over: "moorage profiles take ${other.key}".`,
+    );
+}
+
 /** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
 export async function assertNotOpen(
   core: Core,
@@ -46,6 +57,7 @@ export async function assertNotOpen(
   const { machine, tracker } = handle;
   const { conversation } = resumption;
   const agent = core.agents.named(resumption.agent);
+  if (machine.id === LOCAL) assertNotOpenElsewhere(core, conversation);
   await tracker.refresh();
   const session = sessionWithConversation(handle, conversation);
   if (session) throw new Error(`That conversation is open in the session ${session}.`);

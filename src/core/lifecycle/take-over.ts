@@ -88,14 +88,14 @@ export async function takeOver(core: Core, key: string): Promise<string> {
     core.otherProfiles.read();
 
     const running = nodes.filter(({ sleep }) => sleep?.leftOn).length;
-    const warning = ` ${running} of them may still be running there, and waking one here would start a second copy.`;
+    const warning = ` ${plural(running, "session")} may still be running there, and a wake here would start a second copy.`;
     return `Took over ${plural(nodes.length, "node")} from ${nameOf(other)}.${running > 0 ? warning : ""}`;
   } finally {
     lock.release();
   }
 }
 
-/** A click or a key wakes a node, which is too little for a second copy. So the first try only warns. */
+/** One click wakes a node, which is too little for a second copy. So the first try only warns. */
 export function assertWarnedOfCopy({ layout }: Core, nodeId: string): void {
   const node = layout.node(nodeId);
   if (!node.sleep?.leftOn || node.sleep.warned || !node.resumption?.conversation) return;

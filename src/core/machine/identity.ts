@@ -9,6 +9,7 @@ import { codeOf } from "../support/errors.ts";
 import { fingerprint } from "../support/ids.ts";
 import { BOOT_ARGV } from "./darwin/tools.ts";
 import { MS_PER_TICK, parseStat } from "./linux/parse.ts";
+import { RUN_VARIABLE } from "./markers.ts";
 
 /** What tells this computer from others that share its home folder. */
 export const Identity = z.object({
@@ -27,10 +28,12 @@ export type Identity = z.infer<typeof Identity>;
 
 export type ThisMachine = {
   identity: Identity;
-  bootedAt: number;
-  spellBeganAt: number;
+  /** When its first process began, which in a container is later than the kernel did. */
+  upSince: number;
   /** Whether a process runs among those that can be seen from here. */
   runs(process: ProcessIdentity): boolean;
+  /** Whether a process of this machine belongs to one of these runs. It reads every environment. */
+  hostsAny(runs: string[]): boolean;
 };
 
 type System = Omit<ThisMachine, "identity"> & Omit<Identity, "host">;
@@ -56,7 +59,10 @@ function startOf(pid: number): number | undefined {
 }
 
 const CONTAINER_SIGNS = ["/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io"];
-const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+/** A container that was given an id of its own, or its host's, has that file mounted. */
+const hasImagesId = () =>
+  CONTAINER_SIGNS.some(existsSync) && !textOf("/proc/self/mountinfo").includes(" /etc/machine-id ");
 
 const builtInAddresses = (): string[] =>
   (ifThere(() => readdirSync("/sys/class/net")) ?? [])
@@ -64,35 +70,52 @@ const builtInAddresses = (): string[] =>
     .filter((card) => existsSync(`${card}/device`) && textOf(`${card}/addr_assign_type`) === "0")
     .map((card) => hash(textOf(`${card}/address`)));
 
+const namespaceOf = (pid: string) => ifThere(() => readlinkSync(`/proc/${pid}/ns/pid`));
+
+const RUN_MARKER = new RegExp(`\\b${RUN_VARIABLE}=([\\w-]+)`, "g");
+
+const namesAny = (environments: string, runs: string[]) =>
+  [...environments.matchAll(RUN_MARKER)].some(([, run = ""]) => runs.includes(run));
+
+/** A host sees its containers' processes too, and they are other machines. */
+const linuxHostsAny = (runs: string[]): boolean =>
+  readdirSync("/proc").some(
+    (pid) =>
+      /^\d+$/.test(pid) &&
+      namesAny(textOf(`/proc/${pid}/environ`), runs) &&
+      namespaceOf(pid) === namespaceOf("self"),
+  );
+
 function readLinux(): System {
   const id = ["/etc/machine-id", "/var/lib/dbus/machine-id"]
     .map(textOf)
     .find((text) => text && text !== "uninitialized");
-  const mounts = textOf("/proc/self/mountinfo");
-  const isMounted = (path: string) => mounts.includes(` ${path} `);
-  const boot = textOf(BOOT_ID);
+  const boot = textOf("/proc/sys/kernel/random/boot_id");
   const initStart = startOf(1) ?? 0;
-  const spellBeganAt = kernelBootedAt() + initStart * MS_PER_TICK;
   return {
     id: id ? hash(id) : null,
-    isAnonymous: !id || (CONTAINER_SIGNS.some(existsSync) && !isMounted("/etc/machine-id")),
+    isAnonymous: !id || hasImagesId(),
     boot,
-    spell: `${boot} ${ifThere(() => readlinkSync("/proc/self/ns/pid"))} ${initStart}`,
+    spell: `${boot} ${namespaceOf("self")} ${initStart}`,
     hardware: builtInAddresses(),
-    // LXC and systemd-nspawn mount a new boot id at each start of a container.
-    bootedAt: isMounted(BOOT_ID) ? spellBeganAt : kernelBootedAt(),
-    spellBeganAt,
+    upSince: kernelBootedAt() + initStart * MS_PER_TICK,
     runs: (process) => process.boot === boot && startOf(process.pid) === process.start,
+    hostsAny: (runs) => runs.length > 0 && linuxHostsAny(runs),
   };
 }
 
 const MacIds = z.object({ id: z.string(), boot: z.string(), bootedAt: z.number() });
 const SAME_BOOT_MS = 10_000;
 
+const run = ([program = "", ...words]: string[]) =>
+  execFileSync(program, words, {
+    env: { PATH: `${process.env.PATH}:/usr/sbin` },
+    encoding: "utf8",
+    timeout: 120_000,
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+
 function askMac(): z.infer<typeof MacIds> {
-  const env = { PATH: `/usr/sbin:${process.env.PATH}` };
-  const run = ([program = "", ...words]: string[]) =>
-    execFileSync(program, words, { env, encoding: "utf8", timeout: 30_000 });
   const [, uuid] =
     /"IOPlatformUUID" = "([^"]+)"/.exec(run(["ioreg", "-rd1", "-c", "IOPlatformExpertDevice"])) ?? [];
   if (!uuid) throw new Error("ioreg printed no IOPlatformUUID.");
@@ -121,9 +144,10 @@ function macIds(localFolder: () => string): z.infer<typeof MacIds> {
 export function readMac(localFolder: () => string): System {
   const { id, boot, bootedAt } = macIds(localFolder);
   return {
-    ...{ id, isAnonymous: false, boot, spell: boot, hardware: [], bootedAt, spellBeganAt: bootedAt },
+    ...{ id, isAnonymous: false, boot, spell: boot, hardware: [], upSince: bootedAt },
     // A Mac has no containers, so whatever ran in this boot ran here.
     runs: (process) => process.boot === boot,
+    hostsAny: (runs) => runs.length > 0 && namesAny(run(["ps", "-xEww", "-o", "command="]), runs),
   };
 }
 
@@ -136,6 +160,6 @@ export function thisMachine(localFolder: () => string): ThisMachine {
   } catch (cause) {
     throw new Error(`Moorage cannot tell which machine this is. ${reasonOf(cause)}`, { cause });
   }
-  const { bootedAt, spellBeganAt, runs, ...identity } = system;
-  return { identity: { ...identity, host: hostname() }, bootedAt, spellBeganAt, runs };
+  const { upSince, runs, hostsAny, ...identity } = system;
+  return { identity: { ...identity, host: hostname() }, upSince, runs, hostsAny };
 }

@@ -1,10 +1,11 @@
 import { identityOf } from "../../protocol/identity.ts";
+import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Identity, ThisMachine } from "../machine/identity.ts";
 import { FIRST } from "./profile-files.ts";
 import type { Owner, Register } from "./register.ts";
 import type { Traces } from "./traces.ts";
 
-/** All but `here` and `now` cost something, and a machine that is known by its name needs none of them. */
+/** The functions cost something, and a machine that is known by its name needs none of them. */
 export type Evidence = {
   here: ThisMachine;
   now: number;
@@ -19,11 +20,11 @@ export type Evidence = {
 const CLOCK_SLACK_MS = 5 * 60_000;
 const MOST_SPELLS = 10;
 
-const isSince = (at: number, since: number, now: number) => at > since && at < now + CLOCK_SLACK_MS;
+const wasUpAt = (at: number, { here, now }: Evidence) => at > here.upSince && at < now + CLOCK_SLACK_MS;
 
 /** Another machine with the owner's id, as opposed to the owner after a restart under a new name. */
-function isClone({ key, machine, at }: Owner, { here, now, isLocked }: Evidence): boolean {
-  const { isAnonymous, hardware } = here.identity;
+function isClone({ key, machine, at }: Owner, evidence: Evidence): boolean {
+  const { isAnonymous, hardware } = evidence.here.identity;
   const hasOtherHardware =
     hardware.length > 0 &&
     machine.hardware.length > 0 &&
@@ -31,29 +32,31 @@ function isClone({ key, machine, at }: Owner, { here, now, isLocked }: Evidence)
   return (
     (isAnonymous && machine.isAnonymous) ||
     hasOtherHardware ||
-    isSince(at, machine.boot === here.identity.boot ? here.spellBeganAt : here.bootedAt, now) ||
-    isLocked(key)
+    wasUpAt(at, evidence) ||
+    evidence.isLocked(key)
   );
 }
 
 /** A restart leaves the same traces as another machine does, unless they were made while this one was up. */
-function isAnothers({ processes, clocks, isServedElsewhere }: Traces, { here, now, uptimeMs }: Evidence) {
-  if (processes.some(here.runs)) return false;
+function isAnothers({ processes, clocks, isServedElsewhere }: Traces, evidence: Evidence) {
+  const { here, now, uptimeMs } = evidence;
   const [newest] = processes;
   return (
     isServedElsewhere ||
-    (newest && newest.boot !== here.identity.boot && isSince(newest.openedAt, here.bootedAt, now)) ||
-    (clocks && clocks.awake > uptimeMs + CLOCK_SLACK_MS && isSince(clocks.wall, here.bootedAt, now))
+    (newest && newest.boot !== here.identity.boot && wasUpAt(newest.openedAt, evidence)) ||
+    (clocks &&
+      wasUpAt(clocks.wall, evidence) &&
+      clocks.awake > uptimeMs - (now - clocks.wall) + CLOCK_SLACK_MS)
   );
 }
 
 /** The owner was given the profile for want of evidence, and this machine has it. */
 function hasBetterClaim({ machine, formerSpells, witnesses }: Owner, here: ThisMachine): boolean {
   const { id, boot, spell } = here.identity;
-  return (
-    (machine.id === id && formerSpells.includes(spell)) ||
-    witnesses.some((witness) => witness.boot === boot && (machine.boot !== boot || here.runs(witness)))
-  );
+  if (machine.id === id && formerSpells.includes(spell)) return true;
+  if (!witnesses) return false;
+  const ranHere = (each: ProcessIdentity) => each.boot === boot && (machine.boot !== boot || here.runs(each));
+  return witnesses.processes.some(ranHere) || here.hostsAny(witnesses.runs);
 }
 
 /** An id can be a clone's and a name can change, so it takes the id together with the spell or the name. */
@@ -75,7 +78,7 @@ export function hasLost({ owners, taken }: Register, key: string, identity: Iden
 export function claimIn({ owners, taken }: Register, evidence: Evidence): Owner {
   const { here, now } = evidence;
   const { identity } = here;
-  const fresh = { machine: identity, at: now, formerSpells: [], witnesses: [] };
+  const fresh = { machine: identity, at: now, formerSpells: [], witnesses: null };
 
   const known = ownerKnownAs(owners, identity);
   if (known) {
@@ -100,7 +103,9 @@ export function claimIn({ owners, taken }: Register, evidence: Evidence): Owner 
 
   if (![...owners, ...taken].some(({ key }) => key === FIRST)) {
     const traces = evidence.tracesOfFirst();
-    const witnesses = traces.processes.some(here.runs) ? [] : traces.processes.map(identityOf);
+    const { processes, runs } = traces;
+    if (processes.some(here.runs) || here.hostsAny(runs)) return { ...fresh, key: FIRST };
+    const witnesses = { processes: processes.map(identityOf), runs };
     if (!isAnothers(traces, evidence)) return { ...fresh, key: FIRST, witnesses };
   }
   return { ...fresh, key: evidence.newKey() };

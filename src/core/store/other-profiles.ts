@@ -8,6 +8,8 @@ import { readSummary } from "./summary.ts";
 
 export type OtherProfile = ProfileFacts &
   ProfileFiles & {
+    /** The conversations that were awake there when it last said. */
+    awake: string[];
     isOlder: boolean;
     /** It holds what this machine's profile did, until that was taken over. */
     tookOurs: boolean;
@@ -28,7 +30,7 @@ function readOthers({ home, key: own }: Profile): OtherProfile[] {
     .map((files) => ({
       ...files,
       host: hostOf(files.key),
-      nodes: readSummary(files)?.nodes ?? null,
+      ...(readSummary(files) ?? { nodes: null, awake: [] }),
       isOlder: rankOf(files.key) < rankOf(own),
       tookOurs: taken.some(({ from, into }) => into === files.key && from !== null && from === hostOf(own)),
     }))

@@ -64,7 +64,7 @@ function gatherEvidence(home: string): Evidence {
     tracesOfFirst() {
       const files = filesOf(home, FIRST);
       const traces = readTraces(files);
-      if (traces.nodes !== null) writeSummary(files, { nodes: traces.nodes });
+      if (traces.summary) writeSummary(files, traces.summary);
       return traces;
     },
     newKey: () => newId(4),

@@ -16,8 +16,8 @@ const Owner = z.object({
   at: z.number(),
   /** Spells that were taken for this machine's own, under another name. One that turns up was another machine. */
   formerSpells: z.array(z.string()),
-  /** Processes that the profile knew of before it had an owner. A machine that ran them has the better claim. */
-  witnesses: z.array(ProcessIdentity),
+  /** What the profile knew of before it had an owner. A machine that ran any of it has the better claim. */
+  witnesses: z.object({ processes: z.array(ProcessIdentity), runs: z.array(z.string()) }).nullable(),
 });
 export type Owner = z.infer<typeof Owner>;
 

@@ -3,15 +3,19 @@ import { z } from "zod";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { openCopy } from "./database.ts";
+import { Layout } from "./layout.ts";
 import { isLocked } from "./lock.ts";
 import type { ProfileFiles } from "./profile-files.ts";
 import type { Database } from "./sqlite.ts";
+import { type Summary, summaryOf } from "./summary.ts";
 
 /** What a profile with no owner holds about the machine that has been using it. */
 export type Traces = {
-  nodes: number | null;
+  summary: Summary | null;
   /** Newest first, each with the time at which its session began. */
   processes: (ProcessIdentity & { openedAt: number })[];
+  /** Of its nodes that were not put to sleep. A session that nothing has listed yet has left only this. */
+  runs: string[];
   /** When the idle clocks were last saved, and how long that machine had then been up. */
   clocks: { wall: number; awake: number } | null;
   /** Its lock is held, and the supervisor that its log names is no process of this machine. */
@@ -40,9 +44,13 @@ function isServedElsewhere({ lock, log }: ProfileFiles): boolean {
 }
 
 function tracesIn(database: Database): Omit<Traces, "isServedElsewhere"> {
-  const clocks = database.prepare<[], string>("SELECT value FROM meta WHERE key = 'activity'").pluck().get();
+  const layout = new Layout(database);
+  const clocks = layout.meta("activity");
   return {
-    nodes: database.prepare<[], number>("SELECT count(*) FROM nodes").pluck().get() ?? 0,
+    summary: summaryOf(layout.nodes()),
+    runs: layout
+      .nodes()
+      .flatMap(({ session, sleep }) => (session.machine === LOCAL && !sleep ? session.life : [])),
     processes: database
       .prepare<[string, number], Traces["processes"][number]>(
         `SELECT boot, pid, start, opened_at AS openedAt FROM ledger_processes JOIN ledger_sessions USING (machine, life)
@@ -55,7 +63,13 @@ function tracesIn(database: Database): Omit<Traces, "isServedElsewhere"> {
 
 /** A database that cannot be read leaves none. Whoever then opens the profile is told what is wrong with it. */
 export function readTraces(files: ProfileFiles): Traces {
-  const none = { nodes: null, processes: [], clocks: null, isServedElsewhere: isServedElsewhere(files) };
+  const none = {
+    summary: null,
+    processes: [],
+    runs: [],
+    clocks: null,
+    isServedElsewhere: isServedElsewhere(files),
+  };
   if (!existsSync(files.database)) return none;
   try {
     const copy = openCopy(files.database);

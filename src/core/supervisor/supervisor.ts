@@ -7,7 +7,7 @@ import { openForReading, openForWriting } from "../store/database.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import { isStillOurs, prepareSocket } from "../store/profile.ts";
 import type { Database } from "../store/sqlite.ts";
-import { writeSummary } from "../store/summary.ts";
+import { summaryOf, writeSummary } from "../store/summary.ts";
 import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
 import { Publisher } from "./publisher.ts";
@@ -108,7 +108,7 @@ export class Supervisor {
 
   async #begin(): Promise<void> {
     const { profile, layout } = this.core;
-    const summarise = () => writeSummary(profile, { nodes: layout.nodes().length });
+    const summarise = () => writeSummary(profile, summaryOf(layout.nodes()));
     layout.changed.listen(summarise);
     summarise();
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));

@@ -68,7 +68,8 @@ export function onNodeKeyDown(event: KeyboardEvent): void {
 
   const node = useWorkspace.getState().nodes.find(({ id }) => id === nodeId);
   if (event.key === "F6" && event.ctrlKey) element.focus();
-  else if (node?.state === "asleep" && isTyping(event, element)) void wakeInPlace(node);
+  else if (node?.state === "asleep" && !node.sleep?.leftOn && isTyping(event, element))
+    void wakeInPlace(node);
   else if (event.target !== element) return;
   else if (event.key === "Enter" && node) travelTo({ nodeId, projectId: node.projectId });
   else if (!arrange(nodeId, event)) return;
