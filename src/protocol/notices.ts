@@ -2,7 +2,13 @@ import { z } from "zod";
 import { Id, MachineId, ProcessIdentity } from "./names.ts";
 
 /** A remedy that Moorage applies on a yes, and never unasked. `action` is what its button says. */
-export const Offer = z.object({ id: z.string(), machine: MachineId, action: z.string() });
+export const Offer = z.object({
+  id: z.string(),
+  machine: MachineId,
+  action: z.string(),
+  /** It is right only for some users, so a yes to everything does not cover it. */
+  optional: z.boolean().optional(),
+});
 export type Offer = z.infer<typeof Offer>;
 
 /** Something to tell the user once. It stays until it is dismissed, in any window, or stops being true. */
