@@ -55,7 +55,8 @@ export class TmuxClients {
     const wasUsed = this.#own.get(socket)?.serverPid === serverPid;
     this.#own.delete(socket);
     if (!path) return "gone";
-    if (version === installed) return "unchanged";
+    // Each names itself after the file that was run.
+    if (version?.split(" ").at(-1) === installed?.split(" ").at(-1)) return "unchanged";
     this.#own.set(socket, { serverPid, path });
     return wasUsed ? "unchanged" : "taken";
   }
