@@ -7,7 +7,7 @@ import { Destination } from "../protocol/machines.ts";
 import { askOnTerminal } from "./questions.ts";
 
 /** An SSH machine of this command's own, whose questions are asked on its terminal. */
-export async function logIn(host: string): Promise<SshMachine> {
+export async function logIn(host: string, folder = openProfile(process.env).folder): Promise<SshMachine> {
   const environment = process.env;
   const destination = Destination.safeParse(host);
   if (!destination.success) throw new Error(`The destination ${destination.error.issues[0]?.message}.`);
@@ -15,7 +15,7 @@ export async function logIn(host: string): Promise<SshMachine> {
   const machine = new SshMachine({
     route,
     environment,
-    folder: openProfile(environment).folder,
+    folder,
     clock: systemClock,
     spawned: () => {},
     async ask(question, signal) {

@@ -7,10 +7,11 @@ import type { Call } from "./supervisor.ts";
 
 export type Target = { host?: string; socket?: Socket; yes?: boolean };
 
+export const withHost = (command: Command): Command =>
+  command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
+
 export const onMachine = (command: Command): Command =>
-  command
-    .option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port")
-    .hook("preAction", () => logInEarly(command.opts().host));
+  withHost(command).hook("preAction", () => logInEarly(command.opts().host));
 
 export const onOneSession = (command: Command, argument = "<name>"): Command =>
   onMachine(command)

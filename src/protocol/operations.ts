@@ -140,6 +140,8 @@ export const operations = {
   "memory.read": operation("read", { machine: MachineId }, MemoryReading.shape),
   "machine.sweep": operation("read", { machine: MachineId }, Sweep.shape),
   "machine.check": operation("read", { machine: MachineId }, { checks: z.array(Check) }),
+  /** Tries Moorage out there, in a private profile on private sockets. The checks name nobody. */
+  "machine.selfTest": operation("write", { machine: MachineId }, { checks: z.array(Check) }),
 
   /** The hosts that the user's SSH config names. */
   "machine.aliases": operation("read", {}, { aliases: z.array(z.string()) }),

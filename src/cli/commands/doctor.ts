@@ -1,15 +1,16 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
+import { logInEarly } from "../early-login.ts";
 import { howToMend, mendOffered } from "../offers.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
 import type { Target } from "../target.ts";
-import { findMachine, onMachine } from "../target.ts";
+import { findMachine, withHost } from "../target.ts";
 
-type Options = Target & { mend?: boolean };
+type Options = Target & { mend?: boolean; selfTest?: boolean };
 
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
 async function runChecks(target: Target): Promise<Check[]> {
@@ -30,14 +31,26 @@ async function runChecks(target: Target): Promise<Check[]> {
   return [...(await checkMachine(new LocalMachine(process.env))), database];
 }
 
+async function examine(options: Options): Promise<{ checks: Check[]; mended?: string[] }> {
+  if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options.host) };
+  await logInEarly(options.host);
+  const mended = options.mend ? await mendOffered(await runChecks(options), options) : undefined;
+  return { checks: await runChecks(options), mended };
+}
+
 export function doctor(program: Command): void {
-  onMachine(program.command("doctor"))
+  withHost(program.command("doctor"))
     .description("check that everything Moorage needs works")
     .option("--mend", "offer the remedies that Moorage can apply, one by one, and then check")
     .option("-y, --yes", "with --mend, apply them all without asking")
+    .addOption(
+      new Option(
+        "--self-test",
+        "try Moorage out in a private profile, and compare its figures with the system's",
+      ).conflicts("mend"),
+    )
     .action(async (options: Options, command) => {
-      const mended = options.mend ? await mendOffered(await runChecks(options), options) : undefined;
-      const checks = await runChecks(options);
+      const { checks, mended } = await examine(options);
       const broken = checks.filter(({ status }) => status === "broken");
       const verdict = broken.length > 0 && {
         ok: false,

@@ -6,6 +6,7 @@ import { codeOf } from "../support/errors.ts";
 import { bellPath } from "../tmux/bell.ts";
 import { tmuxArgv } from "../tmux/command.ts";
 import { LIST_PANES } from "../tmux/listing.ts";
+import { confinedEnvironment } from "./confinement.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { userEnvironment } from "./environment.ts";
 import { FilePeeker } from "./file-peeker.ts";
@@ -35,6 +36,7 @@ export class LocalMachine implements Machine {
   readonly label = hostname();
   readonly link = null;
   readonly #environment: Record<string, string>;
+  readonly #system: NodeJS.Platform;
   readonly #platform: Platform;
   readonly #files = new FilePeeker();
   readonly #bellFiles = new FilePeeker();
@@ -42,6 +44,7 @@ export class LocalMachine implements Machine {
 
   constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
     this.#environment = userEnvironment(environment);
+    this.#system = system;
     this.#platform = system === "linux" ? new LinuxPlatform() : new PsPlatform(this, system === "darwin");
   }
 
@@ -107,6 +110,10 @@ export class LocalMachine implements Machine {
         return codeOf(error) === "ESRCH" ? "gone" : "denied";
       }
     });
+  }
+
+  confinedTo(folder: string): Machine {
+    return new LocalMachine(confinedEnvironment(this.#environment, folder), this.#system);
   }
 
   dispose(): void {

@@ -85,6 +85,9 @@ export interface Machine {
   /** Checks each identity again, and then sends it the signals in order. */
   signal(targets: ProcessIdentity[], signals: SignalName[]): Promise<SignalOutcome[]>;
 
+  /** This machine over the same link, with that folder as its home and as the place of its tmux sockets. */
+  confinedTo(folder: string): Machine;
+
   dispose(): void;
 }
 

@@ -3,7 +3,7 @@ import type { Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { AgentTracker, type TrackerContext } from "../agents/tracker.ts";
 import type { Ledger } from "../lifecycle/ledger.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Link, Machine } from "../machine/machine.ts";
 import { isReachable } from "../machine/machine.ts";
 import type { Route } from "../machine/ssh/route.ts";
 import { findRoute } from "../machine/ssh/route.ts";
@@ -28,13 +28,16 @@ export type MachineHandle = {
   kitFolder: string;
 };
 
+/** An SSH machine that someone else has logged in to, and will close. */
+export type Borrowed = Machine & { route: Route; link: Link };
+
 type Context = TrackerContext & {
   ledger: Ledger;
   profile: Profile;
   routes: Routes;
   questions: Questions;
   environment: NodeJS.ProcessEnv;
-  borrowed?: SshMachine;
+  borrowed?: Borrowed;
 };
 
 const REMOTE_KIT = '"$HOME"/.moorage/kit';
@@ -98,7 +101,7 @@ export class Machines {
     for (const { machine } of this.all()) if (machine !== this.#context.borrowed) machine.dispose();
   }
 
-  #addRemote(route: Route, machine = this.#createRemote(route)): MachineHandle {
+  #addRemote(route: Route, machine: Machine = this.#createRemote(route)): MachineHandle {
     this.#routes.set(route.id, route);
     return this.#add(machine, "nodeterm-rmt", REMOTE_KIT);
   }

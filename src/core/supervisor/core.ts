@@ -1,16 +1,16 @@
+import type { Channel } from "../../protocol/channel.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import { AgentLibrary } from "../agents/library.ts";
 import { Ledger } from "../lifecycle/ledger.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { SshMachine } from "../machine/ssh/ssh-machine.ts";
 import { Finishing } from "../reclaiming/finishing.ts";
 import { Guard } from "../reclaiming/guard.ts";
 import { Activity } from "../sessions/activity.ts";
 import { Attention } from "../sessions/attention.ts";
 import { Claimants } from "../sessions/claimants.ts";
 import { Claims } from "../sessions/claims.ts";
-import { Machines } from "../sessions/machines.ts";
+import { type Borrowed, Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
 import { Questions } from "../sessions/questions.ts";
 import { EndedStore } from "../store/ended.ts";
@@ -40,10 +40,15 @@ export type CoreOptions = {
   clock?: Clock;
   machine?: Machine;
   /** One that a command has logged in to already, and will close itself. */
-  borrowed?: SshMachine;
+  borrowed?: Borrowed;
 };
 
-export function createCore(database: Database, options: CoreOptions) {
+/** Null if another process holds that profile's lock. */
+export type StartSupervisor = (
+  options: CoreOptions,
+) => Promise<{ accept(channel: Channel): void; stop(): void } | null>;
+
+export function createCore(database: Database, options: CoreOptions, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
   const settings = new SettingsFile(profile.settings, environment);
   const layout = new Layout(database);
@@ -99,6 +104,8 @@ export function createCore(database: Database, options: CoreOptions) {
     paneVariables,
     /** Our own pid, if we are about to exit and so no survivor worth naming. */
     transientPid: role === "resident" ? null : process.pid,
+    /** For a profile other than this one. */
+    startAnother,
     failed,
     /** For a failure that nobody is waiting to hear of. */
     report(task: string, error: unknown) {

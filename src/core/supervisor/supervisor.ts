@@ -49,7 +49,7 @@ export class Supervisor {
   private constructor(database: Database, lock: Lock | null, options: CoreOptions) {
     this.#database = database;
     this.#lock = lock;
-    this.core = createCore(database, options);
+    this.core = createCore(database, options, Supervisor.start);
     this.core.machines.onEach((handle) => followMachine(this.core, handle));
     this.#publisher = new Publisher(this.core);
     this.#scheduler = new Scheduler(this.core.clock, this.core.report);

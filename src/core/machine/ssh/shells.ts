@@ -87,3 +87,14 @@ export class Shells {
     return work.finally(() => this.#busy.delete(shell));
   }
 }
+
+export type ScriptRunner = Pick<Shells, "run" | "system">;
+
+/** The same shells. Each section has a subshell of its own, so the preamble changes nothing for their other users. */
+export const withPreamble = (shells: ScriptRunner, preamble: string): ScriptRunner => ({
+  system: () => shells.system(),
+  run<Name extends string>(lane: Lane, sections: Sections<Name>, timeoutMs: number) {
+    const entries = Object.entries<string>(sections).map(([name, text]) => [name, `${preamble}\n${text}`]);
+    return shells.run<Name>(lane, Object.fromEntries(entries), timeoutMs);
+  },
+});

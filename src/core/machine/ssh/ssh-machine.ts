@@ -4,6 +4,7 @@ import type { ProcessIdentity, Socket } from "../../../protocol/names.ts";
 import { attempt } from "../../../protocol/reply.ts";
 import { TMUX_TIMEOUT_MS, tmuxArgv } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
+import { confinementScript } from "../confinement.ts";
 import { listSocket } from "../list-socket.ts";
 import type {
   CommandLine,
@@ -31,7 +32,7 @@ import { programResult, programScript } from "./remote-program.ts";
 import { remotePs } from "./remote-ps.ts";
 import { RemotePty } from "./remote-pty.ts";
 import type { Route } from "./route.ts";
-import { Shells } from "./shells.ts";
+import { type ScriptRunner, Shells, withPreamble } from "./shells.ts";
 import type { Probe, RemoteSystem } from "./system.ts";
 import { signalProbe } from "./system.ts";
 import { filesProbe, TMUX_DIGEST } from "./watch-probe.ts";
@@ -52,19 +53,25 @@ export class SshMachine implements Machine {
   readonly label: string;
   readonly route: Route;
   readonly link: SshLink;
-  readonly #shells: Shells;
+  readonly #shells: ScriptRunner;
+  /** What runs before everything, where this borrows the link and the shells of another. */
+  readonly #preamble: string | null;
   /** Of the two shells for commands, one is always free of lengthy ones. */
   readonly #lengthy = new PQueue({ concurrency: 1 });
   #known: RemoteSystem | undefined;
   #digest = "";
   #skewMs = 0;
 
-  constructor(options: LinkOptions) {
+  constructor(options: LinkOptions | { route: Route; lender: SshMachine; preamble: string }) {
     this.route = options.route;
     this.id = options.route.id;
     this.label = options.route.label;
-    this.link = new SshLink(options);
-    this.#shells = new Shells(this.link, this.label);
+    const borrows = "lender" in options;
+    this.link = borrows ? options.lender.link : new SshLink(options);
+    this.#preamble = borrows ? options.preamble : null;
+    this.#shells = borrows
+      ? withPreamble(options.lender.#shells, options.preamble)
+      : new Shells(this.link, this.label);
   }
 
   async run(argv: string[], options: RunOptions): Promise<RunResult> {
@@ -75,7 +82,8 @@ export class SshMachine implements Machine {
   }
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
-    return RemotePty.open(this.link, argv, size, listener);
+    const first = this.#preamble ? ["/bin/sh", "-c", `${this.#preamble}\nexec "$@"`, "moorage"] : [];
+    return RemotePty.open(this.link, [...first, ...argv], size, listener);
   }
 
   async memory(): Promise<Memory> {
@@ -147,8 +155,12 @@ export class SshMachine implements Machine {
       : this.#probe("sweep", signalProbe(await this.#system(), targets, signals));
   }
 
+  confinedTo(folder: string): Machine {
+    return new SshMachine({ route: this.route, lender: this, preamble: confinementScript(folder) });
+  }
+
   dispose(): void {
-    this.link.disconnect();
+    if (this.#preamble === null) this.link.disconnect();
   }
 
   async #system(): Promise<RemoteSystem> {

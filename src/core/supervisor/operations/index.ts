@@ -18,6 +18,7 @@ import { machineDisconnect } from "./machine-disconnect.ts";
 import { machineFind } from "./machine-find.ts";
 import { machineForget } from "./machine-forget.ts";
 import { machineList } from "./machine-list.ts";
+import { machineSelfTest } from "./machine-self-test.ts";
 import { machineStatus } from "./machine-status.ts";
 import { machineSweep } from "./machine-sweep.ts";
 import { memoryRead } from "./memory-read.ts";
@@ -72,6 +73,7 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "machine.find": machineFind,
   "machine.forget": machineForget,
   "machine.list": machineList,
+  "machine.selfTest": machineSelfTest,
   "machine.status": machineStatus,
   "machine.sweep": machineSweep,
   "memory.read": memoryRead,
