@@ -39,5 +39,13 @@ jobs:
           chmod +x "$RUNNER_TEMP/bin/google-chrome"
           echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
       - run: npm test
+      - name: Run the self-test under zsh, bash and fish
+        if: ${{ !cancelled() }}
+        run: |
+          failed=0
+          for shell in /bin/zsh /bin/bash "$(command -v fish)"; do
+            SHELL=$shell node bin/moorage.js doctor --self-test || failed=1
+          done
+          exit $failed
       - run: npm run dist
         if: ${{ !cancelled() }}

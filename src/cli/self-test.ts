@@ -11,7 +11,11 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 /** It opens neither the user's profile nor its supervisor, so it also works where those are broken. */
 export async function selfTest(host: string | undefined): Promise<Check[]> {
   const interrupted = new AbortController();
-  const interrupt = () => interrupted.abort();
+  const tell = (line: string) => process.stderr.isTTY && printLines([line], process.stderr);
+  const interrupt = () => {
+    tell("Clearing up…");
+    interrupted.abort();
+  };
   const local = new LocalMachine(process.env);
   const machines: Machine[] = [local];
   const reach = async (destination: string, folder: string) => {
@@ -19,7 +23,7 @@ export async function selfTest(host: string | undefined): Promise<Check[]> {
     machines.push(machine);
     return machine;
   };
-  if (process.stderr.isTTY) printLines(["Testing, for up to a minute…"], process.stderr);
+  tell("Testing, for up to a minute…");
   // A second signal ends this process, and the test's keeper then clears up.
   for (const signal of SIGNALS) process.once(signal, interrupt);
   try {

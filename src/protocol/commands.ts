@@ -61,6 +61,7 @@ const DECLARED = {
   },
 
   shortcuts: { label: "Keyboard shortcuts", menu: "Help", ...keys("/") },
+  "self-test": { label: "Run the self-test", menu: "Help" },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof DECLARED;

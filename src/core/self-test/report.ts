@@ -1,6 +1,8 @@
 import type { Check } from "../../protocol/operations.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 
+const REPORT_IT = 'Run "moorage doctor". If it finds nothing wrong, paste these checks into a bug report.';
+
 /** What a check cannot try on this machine, which is no fault of Moorage's. */
 export class Untried extends Error {}
 
@@ -17,7 +19,7 @@ export class Report {
     this.#stopped.catch(() => {});
   }
 
-  add(name: string, status: Check["status"], detail: string, remedy: string | null = null): void {
+  add(name: string, status: Check["status"], detail: string, remedy = status === "broken" ? REPORT_IT : null): void {
     this.checks.push({ name, status, detail, remedy });
   }
 

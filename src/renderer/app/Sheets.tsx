@@ -1,6 +1,7 @@
 import { ShortcutSheet } from "../commands/ShortcutSheet.tsx";
 import { HistorySheet } from "../history/HistorySheet.tsx";
 import { Palette } from "../palette/Palette.tsx";
+import { SelfTestSheet } from "../self-test/SelfTestSheet.tsx";
 import { SettingsSheet } from "../settings/SettingsSheet.tsx";
 import { showSheet, useViews } from "./views.ts";
 
@@ -10,6 +11,7 @@ export function Sheets({ machine }: { machine: string }) {
   if (sheet?.kind === "settings") return <SettingsSheet onClose={close} />;
   if (sheet?.kind === "shortcuts") return <ShortcutSheet onClose={close} />;
   if (sheet?.kind === "palette") return <Palette onClose={close} />;
+  if (sheet?.kind === "self-test") return <SelfTestSheet machine={machine} onClose={close} />;
   return (
     sheet?.kind === "history" && (
       <HistorySheet machine={sheet.machine ?? machine} session={sheet.session} onClose={close} />

@@ -3,7 +3,7 @@ import { persist } from "zustand/middleware";
 import { useNavigation } from "../workspace/navigation.ts";
 
 type Sheet =
-  | { kind: "settings" | "shortcuts" | "palette" }
+  | { kind: "settings" | "shortcuts" | "palette" | "self-test" }
   | { kind: "history"; machine?: string; session?: { name: string; title: string } };
 type Views = { sidebar: boolean; board: boolean; minimap: boolean; sheet: Sheet | null };
 

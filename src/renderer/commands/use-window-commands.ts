@@ -24,6 +24,7 @@ export function useWindowCommands(project: Project | undefined): void {
   useCommand("settings", () => showSheet({ kind: "settings" }));
   useCommand("history", () => showSheet({ kind: "history" }));
   useCommand("shortcuts", () => showSheet({ kind: "shortcuts" }));
+  useCommand("self-test", () => showSheet({ kind: "self-test" }));
   useCommand("sidebar", () => toggleView("sidebar"));
   useCommand("board", () => toggleView("board"));
   useCommand("minimap", () => toggleView("minimap"));
