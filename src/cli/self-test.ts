@@ -9,7 +9,7 @@ import { logIn } from "./own-machine.ts";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** It opens neither the user's profile nor its supervisor, so it also works where those are broken. */
-export async function selfTest(host: string | undefined): Promise<Check[]> {
+export async function selfTest({ host, timeout }: { host?: string; timeout?: number }): Promise<Check[]> {
   const interrupted = new AbortController();
   const tell = (line: string) => process.stderr.isTTY && printLines([line], process.stderr);
   const interrupt = () => {
@@ -23,7 +23,7 @@ export async function selfTest(host: string | undefined): Promise<Check[]> {
     machines.push(machine);
     return machine;
   };
-  tell("Testing, for up to a minute…");
+  tell("Testing…");
   // A second signal ends this process, and the test's keeper then clears up.
   for (const signal of SIGNALS) process.once(signal, interrupt);
   try {
@@ -31,6 +31,7 @@ export async function selfTest(host: string | undefined): Promise<Check[]> {
       local,
       reach: host === undefined ? undefined : (folder) => reach(host, folder),
       signal: interrupted.signal,
+      limitMs: timeout && timeout * 1000,
     });
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);

@@ -7,17 +7,27 @@ import { test } from "../support/fixture.ts";
 import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { MOORAGE, until } from "../support/sandbox.ts";
-import { detailOf, expectNothingPrivate, expectPassed, named, watchStages } from "../support/self-tests.ts";
+import {
+  detailOf,
+  expectNothingPrivate,
+  expectPassed,
+  named,
+  PATIENT_SECONDS,
+  SLOW,
+  watchStages,
+} from "../support/self-tests.ts";
 
-const SELF_TEST = ["doctor", "--self-test"];
+const SELF_TEST = ["doctor", "--self-test", "--timeout", String(PATIENT_SECONDS)];
 
 describeWith(["tmux"], "moorage doctor --self-test", () => {
-  test("passes, names nobody, leaves nothing, and touches nothing of the user's", async ({ box }) => {
+  test("passes, names nobody, leaves nothing, and touches nothing of the user's", SLOW, async ({ box }) => {
     const stages = watchStages(box);
     await box.orphan("nt-precious");
     const server = await box.format("nt-precious", "#{pid}");
     const env = { CLAUDE_CONFIG_DIR: `${box.home}/claude`, HISTFILE: `${box.home}/history` };
-    const { status, stdout } = await box.run(process.execPath, [MOORAGE, "--json", ...SELF_TEST], { env });
+    const { status, stdout } = await box.run(process.execPath, [MOORAGE, "--json", "doctor", "--self-test"], {
+      env,
+    });
     const { ok, checks } = JSON.parse(stdout);
 
     expectPassed(checks);
@@ -50,7 +60,7 @@ describeWith(["tmux"], "moorage doctor --self-test", () => {
     expect((await box.run("cat", [`${box.root}/asked`])).stdout).not.toMatch(/new-session|kill-/);
   });
 
-  test("Ctrl+C fails it, after it has cleared up", async ({ box }) => {
+  test("Ctrl+C fails it, after it has cleared up", SLOW, async ({ box }) => {
     const stages = watchStages(box);
     const child = box.spawn(process.execPath, [MOORAGE, "--json", ...SELF_TEST]);
     const [output, exit] = [text(child.stdout), once(child, "exit")];
@@ -62,7 +72,7 @@ describeWith(["tmux"], "moorage doctor --self-test", () => {
     expect(await stages.leftovers()).toEqual([]);
   });
 
-  test("after SIGKILL its keeper clears up", async ({ box }) => {
+  test("after SIGKILL its keeper clears up", SLOW, async ({ box }) => {
     const stages = watchStages(box);
     const child = box.spawn(process.execPath, [MOORAGE, ...SELF_TEST]);
     await until(() => stages.has("start"), 50_000);
@@ -71,13 +81,16 @@ describeWith(["tmux"], "moorage doctor --self-test", () => {
     await expect.poll(stages.leftovers, { interval: 250 }).toEqual([]);
   });
 
-  test("cannot be combined with --mend", async ({ box }) => {
-    expect((await box.moorage(...SELF_TEST, "--mend")).status).toBe(2);
-  });
+  test.for(["--self-test --mend", "--self-test --timeout 0", "--timeout 5"])(
+    "doctor %s is wrong usage",
+    async (words, { box }) => {
+      expect((await box.moorage("doctor", ...words.split(" "))).status).toBe(2);
+    },
+  );
 });
 
 describeWith(["tmux", "zsh", "fish"], "the self-test under another login shell", () => {
-  test.for(["zsh", "fish"])("passes under %s, with no locale", async (shell, { box }) => {
+  test.for(["zsh", "fish"])("passes under %s, with no locale", SLOW, async (shell, { box }) => {
     Object.assign(box.env, { SHELL: onPath(shell), LANG: "C" });
     const { checks } = await box.json(...SELF_TEST);
     expectPassed(checks);

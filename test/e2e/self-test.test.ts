@@ -9,7 +9,9 @@ import { button, enter, eventually, linesOf, nodes, promptIn, runCommand, sheet 
 const RUN = { timeout: 70_000 };
 
 describeIn("electron", "the self-test in the desktop app", () => {
-  test("runs from the Help menu beside a live terminal, and copies its checks", { timeout: 120_000 }, async () => {
+  test("runs from the Help menu beside a live terminal, and copies its checks", {
+    timeout: 120_000,
+  }, async () => {
     const sandbox = newSandbox();
     const { electron, page, readClipboard } = await launchElectron(sandbox);
     await promptIn(nodes(page));
@@ -36,7 +38,10 @@ describeIn("chromium", "the self-test in a browser", () => {
   test("runs from the palette, shows what failed, and runs again", { timeout: 180_000 }, async () => {
     const { page, sandbox } = await startApp("chromium");
     await promptIn(nodes(page));
-    const halfAsMuch = sandbox.program("dd", `case $1 in if=*) set -- "$1" bs=67108864 "$3";; esac; exec ${onPath("dd")} "$@"`);
+    const halfAsMuch = sandbox.program(
+      "dd",
+      `case $1 in if=*) set -- "$1" bs=67108864 "$3";; esac; exec ${onPath("dd")} "$@"`,
+    );
     await runCommand(page, "self-test");
     const results = sheet(page, "Self-test");
     await results.getByText(/^1 of \d+ checks failed/).waitFor(RUN);

@@ -11,10 +11,15 @@ export const CHECKS = [
   ...["wake", "pause", "Ctrl+Z", "escaped job", "bystander", "clearing up"],
 ];
 
+/** A busy test machine must not count as a failure. One test keeps to the default limit. */
+export const PATIENT_SECONDS = 150;
+export const SLOW = { timeout: 180_000 };
+
 export const named = (checks: Check[], wanted: Check["status"]): string[] =>
   checks.filter(({ status }) => status === wanted).map(({ name }) => name);
 
-export const detailOf = (checks: Check[], wanted: string) => checks.find(({ name }) => name === wanted)?.detail;
+export const detailOf = (checks: Check[], wanted: string) =>
+  checks.find(({ name }) => name === wanted)?.detail;
 
 export function expectPassed(checks: Check[]): void {
   expect(checks.filter(({ status }) => status !== "ok")).toEqual([]);
@@ -31,7 +36,10 @@ export function expectNothingPrivate(checks: Check[], ...more: string[]): void {
 export function watchStages(box: Sandbox) {
   const log = join(box.root, "stages");
   box.write("stages", "");
-  box.program("mkdir", `case $1 in /tmp/moorage-self-test-*) echo "$1" >>${log};; esac; exec ${onPath("mkdir")} "$@"`);
+  box.program(
+    "mkdir",
+    `case $1 in /tmp/moorage-self-test-*) echo "$1" >>${log};; esac; exec ${onPath("mkdir")} "$@"`,
+  );
   const folders = () => readFileSync(log, "utf8").split("\n").filter(Boolean);
   return {
     /** Whether a stand-in has written that file. */
@@ -40,7 +48,9 @@ export function watchStages(box: Sandbox) {
     async leftovers(): Promise<string[]> {
       expect(folders()).not.toEqual([]);
       const { stdout } = await box.run("/bin/ps", process.platform === "darwin" ? ["-AEww"] : ["axeww"]);
-      const processes = stdout.split("\n").filter((line) => folders().some((folder) => line.includes(folder)));
+      const processes = stdout
+        .split("\n")
+        .filter((line) => folders().some((folder) => line.includes(folder)));
       return [...folders().filter(existsSync), ...processes];
     },
   };

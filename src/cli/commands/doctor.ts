@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
@@ -10,7 +10,7 @@ import { table } from "../table.ts";
 import type { Target } from "../target.ts";
 import { findMachine, withHost } from "../target.ts";
 
-type Options = Target & { mend?: boolean; selfTest?: boolean };
+type Options = Target & { mend?: boolean; selfTest?: boolean; timeout?: number };
 
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
 async function runChecks(target: Target): Promise<Check[]> {
@@ -31,8 +31,15 @@ async function runChecks(target: Target): Promise<Check[]> {
   return [...(await checkMachine(new LocalMachine(process.env))), database];
 }
 
+const LONGEST_TIMEOUT_SECONDS = 3600;
+
+function seconds(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= LONGEST_TIMEOUT_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}.`);
+}
+
 async function examine(options: Options): Promise<{ checks: Check[]; mended?: string[] }> {
-  if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options.host) };
+  if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options) };
   await logInEarly(options.host);
   const mended = options.mend ? await mendOffered(await runChecks(options), options) : undefined;
   return { checks: await runChecks(options), mended };
@@ -49,7 +56,9 @@ export function doctor(program: Command): void {
         "try Moorage out in a private profile, and compare its figures with the system's",
       ).conflicts("mend"),
     )
-    .action(async (options: Options, command) => {
+    .option("--timeout <seconds>", "with --self-test, how long it may take on a slow machine", seconds)
+    .action(async (options: Options, command: Command) => {
+      if (options.timeout && !options.selfTest) command.error("error: --timeout is for --self-test");
       const { checks, mended } = await examine(options);
       const broken = checks.filter(({ status }) => status === "broken");
       const verdict = broken.length > 0 && {

@@ -93,7 +93,9 @@ class SelfTest {
       throw new Error(whyUnreached(String(error)));
     });
     // Only now, since a login may wait for a person.
-    const late = new Error(`The self-test was not over within ${formatDuration(this.#limitMs)}.`);
+    const late = new Error(
+      `The self-test was not over within ${formatDuration(this.#limitMs)}. On a slow machine, give "moorage doctor --self-test" a longer --timeout.`,
+    );
     this.#timer = setTimeout(() => this.#overdue.abort(late), this.#limitMs);
     const { stage, fence } = other ? await this.#open(other) : here;
     const { client, stop } = await supervise(here.stage.folder, here.fence.machine, fence.machine);

@@ -22,7 +22,7 @@ export function scrub(text: string, { folders, homes, names }: Private): string 
     .replace(PATH, (path) => (SYSTEM_PATH.test(path) ? path : "<path>"))
     .replace(LOGIN, "<login>")
     .replace(ADDRESS, "<address>")
-    .replace(new RegExp(`(?<![\\p{L}\\d])(${anyOf(names)})(?![\\p{L}\\d])`, "giu"), "<name>");
+    .replace(new RegExp(`(?<![\\p{L}\\w])(${anyOf(names)})(?![\\p{L}\\w])`, "giu"), "<name>");
 }
 
 const SSH_CAUSES =

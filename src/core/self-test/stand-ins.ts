@@ -36,7 +36,7 @@ linger
  * each line that it reads to `heard.<pid>`, after the number of times that it has been continued.
  */
 const AGENT = `${SHELL}
-pid=\${FRONT_PID:-$$} id= previous= continued=0
+pid=\${FRONT_PID:-$$} id= previous= begun= continued=0
 for word; do [ "$previous" != --resume ] || id=$word; previous=$word; done
 [ -z "$id" ] || [ -f "$HOME/.claude/projects/self-test/$id.jsonl" ] || { echo "No conversation found."; exit 1; }
 [ -n "$id" ] || id=$(printf '00000000-0000-4000-8000-%012d' $$)
@@ -48,8 +48,9 @@ trap 'continued=$((continued + 1)) interrupted=1' CONT
 show idle
 printf '%s\\000' $pid $id $turns "$(pwd -P)" "$@" >"$root/start.$$" && mv "$root/start.$$" "$root/start"
 while [ -e "$root/running" ]; do
-  interrupted=
-  IFS= read -r line || { [ -n "$interrupted" ] && continue; exit; }
+  interrupted= part=
+  IFS= read -r part || { [ -n "$interrupted" ] || exit; begun=$begun$part; continue; }
+  line=$begun$part begun=
   case $line in
     work) turns=$((turns + 1)); echo '{"type":"user"}' >>"$transcript"; show busy;;
     ask) show waiting;;

@@ -69,7 +69,9 @@ function Results({ checks, onAgain }: { checks: Check[]; onAgain(): void }) {
 export function SelfTestSheet({ machine: shown, onClose }: { machine: string; onClose(): void }) {
   // Another project may come to the front meanwhile, and its machine was not asked for.
   const [machine] = useState(shown);
-  const { reply, reading, refresh } = useRead(useCallback(() => call("machine.selfTest", { machine }), [machine]));
+  const { reply, reading, refresh } = useRead(
+    useCallback(() => call("machine.selfTest", { machine }), [machine]),
+  );
   return (
     <Sheet
       title="Self-test"
