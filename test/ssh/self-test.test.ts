@@ -27,12 +27,13 @@ const selfTestOn = (host: string) => [
 
 describeWith(["tmux", "sshd"], "the self-test over SSH", () => {
   test(
-    "passes with one login and no Node there, and touches nothing of the user's",
+    "passes with one login and without Node or procps, and touches nothing of the user's",
     SLOW,
     async ({ box }) => {
       const { far, alias, logins } = await startSshd(box);
       const stages = [watchStages(box), watchStages(far)];
-      far.program("node", "exit 127");
+      if (process.platform === "linux")
+        for (const name of ["node", "ps", "free"]) far.program(name, "exit 127");
       await far.orphan("nt-precious", undefined, REMOTE);
       const { checks } = await box.json(...selfTestOn(alias));
 

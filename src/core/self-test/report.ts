@@ -19,7 +19,12 @@ export class Report {
     this.#stopped.catch(() => {});
   }
 
-  add(name: string, status: Check["status"], detail: string, remedy = status === "broken" ? REPORT_IT : null): void {
+  add(
+    name: string,
+    status: Check["status"],
+    detail: string,
+    remedy = status === "broken" ? REPORT_IT : null,
+  ): void {
     this.checks.push({ name, status, detail, remedy });
   }
 

@@ -31,7 +31,8 @@ const FACTS: Record<keyof Stage, string> = {
   home: 'echo "$HOME"',
   user: "id -un",
   host: "uname -n",
-  node: "command -v node",
+  // Only a Mac needs it. Its real path, since a version manager's shim would look in the private home.
+  node: '[ "$(uname -s)" = Darwin ] && node -p process.execPath',
   perl: "perl -MSocket -e 1 && command -v perl",
   setsid: "command -v setsid",
 };

@@ -31,9 +31,8 @@ export class StandInAgent {
   shown = "";
 
   static async open(scene: Scene, folder: string, args: string[]): Promise<StandInAgent> {
-    const { system, node } = scene.stage;
-    const program =
-      system === "Darwin" && node ? [node, scene.path("claude.cjs")] : ["/bin/sh", scene.path("claude")];
+    const { node } = scene.stage;
+    const program = node ? [node, scene.path("claude.cjs")] : ["/bin/sh", scene.path("claude")];
     await runScript(scene.machine, 'mkdir -p "$1"', [folder]);
     const [start, nodeId] = await startOf(scene, () => scene.start([...program, ...args], folder));
     const agent = new StandInAgent(scene, nodeId, start);

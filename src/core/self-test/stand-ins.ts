@@ -74,6 +74,6 @@ export const STAND_INS = {
   job: JOB,
   escape: ESCAPE,
   claude: AGENT,
-  agent: AGENT,
   "claude.cjs": AGENT_FRONT,
+  agent: AGENT,
 };

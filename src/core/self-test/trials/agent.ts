@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { given, type Report } from "../report.ts";
+import { reasonOf } from "../../../protocol/reply.ts";
+import { given, type Report, Untried } from "../report.ts";
 import { demand, type Scene } from "../scene.ts";
 import { StandInAgent, shownAs, startOf } from "../stand-in-agent.ts";
 import { statesOf } from "../witness.ts";
@@ -12,7 +13,13 @@ const TEXT = "déjà-vu-✓-日本";
 
 async function find(scene: Scene): Promise<[string, StandInAgent]> {
   const agent = await StandInAgent.open(scene, scene.path(FOLDER), [...FLAGS, PROMPT]);
-  await shownAs(scene, agent.nodeId, agent.start, "idle");
+  await shownAs(scene, agent.nodeId, agent.start, "idle").catch((error) => {
+    const { system, node } = scene.stage;
+    if (system !== "Darwin" || node) throw error;
+    throw new Untried(
+      `Not tried in full: without Node the stand-in is a shell, whose environment macOS may hide. ${reasonOf(error)}`,
+    );
+  });
   return ["Moorage finds a stand-in for Claude Code, with its pid and its conversation.", agent];
 }
 
