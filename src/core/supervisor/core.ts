@@ -12,6 +12,7 @@ import { Claimants } from "../sessions/claimants.ts";
 import { Claims } from "../sessions/claims.ts";
 import { type Borrowed, Machines } from "../sessions/machines.ts";
 import { NodeStates } from "../sessions/node-states.ts";
+import { OutOfMemory } from "../sessions/out-of-memory.ts";
 import { Questions } from "../sessions/questions.ts";
 import { EndedStore } from "../store/ended.ts";
 import { EventLog } from "../store/event-log.ts";
@@ -71,6 +72,7 @@ export function createCore(database: Database, options: CoreOptions, startAnothe
       [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
   });
   const terminals = new Terminals(machines, ledger);
+  const outOfMemory = new OutOfMemory(layout);
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.folder }
     : {};
@@ -94,7 +96,8 @@ export function createCore(database: Database, options: CoreOptions, startAnothe
     log: new EventLog(database, clock),
     history: new History(database),
     claims: new Claims(layout, environment),
-    states: new NodeStates(machines),
+    outOfMemory,
+    states: new NodeStates(machines, outOfMemory),
     attention: new Attention(terminals, activity, clock),
     finishing: new Finishing(),
     guard: new Guard(),
