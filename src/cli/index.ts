@@ -11,6 +11,7 @@ import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
 import { open } from "./commands/open.ts";
+import { profiles } from "./commands/profiles.ts";
 import { reap } from "./commands/reap.ts";
 import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
@@ -57,12 +58,14 @@ for (const register of [
   log,
   daemon,
   serve,
+  profiles,
   doctor,
 ])
   register(program);
 
 program
-  .parseAsync()
+  // Left to itself, Commander takes the script's path for a command when Electron is our Node.
+  .parseAsync(process.argv)
   .catch((error) => {
     if (!(error instanceof CommanderError)) fail(error, wantsJson);
     else if (error.exitCode !== 0) {

@@ -19,7 +19,7 @@ const accept = ({ id }: Offer, target: Target): Promise<string> =>
 export async function mendOffered(checks: Check[], options: Target): Promise<string[]> {
   const outcomes: string[] = [];
   for (const { offer, detail, remedy } of checks) {
-    if (!offer) continue;
+    if (!offer || (offer.optional && options.yes)) continue;
     if (!options.yes && !process.stdin.isTTY)
       throw new Error("Nothing was changed: there is no terminal to ask on. Pass --yes to go ahead.");
     if (options.yes || (await ask([`${detail} ${remedy}`], `${offer.action}?`)))

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { userEnvironment } from "../core/machine/environment.ts";
-import { openProfile } from "../core/store/profile.ts";
+import { openHome } from "../core/store/profile.ts";
 import { fingerprint } from "../core/support/ids.ts";
 import { packageFile } from "../core/support/package-files.ts";
 
@@ -23,6 +24,7 @@ const CARRIED = [
   "TMUX_TMPDIR",
   "XDG_CONFIG_HOME",
   "XDG_DATA_HOME",
+  "ELECTRON_RUN_AS_NODE",
 ];
 
 /** systemd expands `%` everywhere, and `$` in a command line. */
@@ -50,6 +52,8 @@ Restart=on-failure
 RestartSec=2
 # Only the daemon is stopped: a tmux server that it started must outlive it.
 KillMode=process
+# Nor may one process that runs out of memory stop the rest.
+OOMPolicy=continue
 
 [Install]
 WantedBy=default.target
@@ -71,6 +75,8 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
   <key>Label</key>${xml(label)}
   <key>ProgramArguments</key><array>${argv.map(xml).join("")}</array>
   <key>EnvironmentVariables</key><dict>${variables.map(([key, value]) => `<key>${key}</key>${xml(value)}`).join("")}</dict>
+  <!-- Any other type is throttled, with all that it starts. -->
+  <key>ProcessType</key><string>Interactive</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <!-- Only the daemon is stopped: a tmux server that it started must outlive it. -->
@@ -83,16 +89,24 @@ function launchd(name: string, argv: string[], variables: [string, string][]): S
   };
 }
 
+/** Homebrew removes a version's folder after an upgrade, and keeps a link in `opt` to the current one. */
+function lastingPath(path: string): string {
+  const linked = path.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
+  return existsSync(linked) ? linked : path;
+}
+
 /** A profile other than the default has a service of its own. */
 export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.Platform): Service {
-  const profile = environment.MOORAGE_HOME && openProfile(environment).folder;
+  const profile = environment.MOORAGE_HOME && openHome(environment);
   const name = profile ? `moorage-${fingerprint(profile, 8)}` : "moorage";
   const all: NodeJS.ProcessEnv = {
     ...userEnvironment(environment),
+    // Without it, the executable of the .deb is the desktop app.
+    ELECTRON_RUN_AS_NODE: process.versions.electron && "1",
     MOORAGE_HOME: profile,
     MOORAGE_SSH_CONFIG: environment.MOORAGE_SSH_CONFIG && resolve(environment.MOORAGE_SSH_CONFIG),
   };
   const variables = CARRIED.flatMap((key): [string, string][] => (all[key] ? [[key, all[key]]] : []));
-  const argv = [process.execPath, packageFile("bin/moorage.js"), "daemon"];
+  const argv = [lastingPath(process.execPath), lastingPath(packageFile("bin/moorage.js")), "daemon"];
   return system === "darwin" ? launchd(name, argv, variables) : systemd(name, argv, variables, environment);
 }

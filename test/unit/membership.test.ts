@@ -47,7 +47,8 @@ const session = (id: number, pid: number) => ({
     serverPid: SERVER,
     id: `$${id}`,
   },
-  panes: [{ id: `%${id}`, pid, tty: `/dev/pts/${id}`, dead: false }],
+  panes: [{ id: `%${id}`, pid, tty: `/dev/pts/${id}` }],
+  deadPanes: [],
 });
 const listingsOf = (sessions) => ({
   "node-terminal": { ok: true, socketPath: SOCKET_PATH, serverPid: SERVER, sessions },
@@ -195,6 +196,9 @@ test.for([
   ["/usr/lib/firefox/firefox https://example.org", "a browser"],
   ["/Applications/Visual Studio Code.app/Contents/MacOS/Electron", "an editor"],
   ["/x/electron /x/moorage --class=moorage", "Moorage"],
+  ["/opt/moorage/moorage-desktop", "Moorage"],
+  ["/opt/moorage/moorage-desktop /opt/moorage/resources/app.asar/bin/moorage.js daemon", "Moorage"],
+  ["/opt/moorage/moorage-desktop /opt/moorage/resources/app.asar/bin/moorage.js ls --watch", null],
   ["/x/chrome --headless=new --remote-debugging-pipe", null],
   ["ssh example.org ls -M", null],
   ["node /x/code.js", null],

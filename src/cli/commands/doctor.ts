@@ -49,7 +49,7 @@ export function doctor(program: Command): void {
   withHost(program.command("doctor"))
     .description("check that everything Moorage needs works")
     .option("--mend", "offer the remedies that Moorage can apply, one by one, and then check")
-    .option("-y, --yes", "with --mend, apply them all without asking")
+    .option("-y, --yes", "with --mend, apply them without asking, but for taking over a profile")
     .addOption(
       new Option(
         "--self-test",

@@ -11,11 +11,11 @@ export type Trouble = {
   cause: string;
   remedy: string;
   /** Where Moorage can apply the remedy. `apply` says what it then saw, and throws if that is not success. */
-  mend?: { action: string; apply(): Promise<string> };
+  mend?: { action: string; optional?: boolean; apply(): Promise<string> };
 };
 
 const offerOf = ({ name, machine, mend }: Trouble): Offer | undefined =>
-  mend && { id: name, machine, action: mend.action };
+  mend && { id: name, machine, action: mend.action, optional: mend.optional };
 
 export const noticeOf = (trouble: Trouble): Notice => ({
   id: `${trouble.name}:${trouble.machine}`,

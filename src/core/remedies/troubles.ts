@@ -4,6 +4,7 @@ import type { MachineHandle } from "../sessions/machines.ts";
 import type { Core } from "../supervisor/core.ts";
 import { logoutTrouble, sharedUnitTrouble } from "./logout.ts";
 import { oldServerTroubles } from "./old-server.ts";
+import { otherProfileTrouble } from "./other-profile.ts";
 import type { Trouble } from "./trouble.ts";
 
 function loginTroubles(core: Core, handle: MachineHandle): Trouble[] {
@@ -15,7 +16,11 @@ function loginTroubles(core: Core, handle: MachineHandle): Trouble[] {
 
 /** From what was last read. It reads nothing itself. */
 export function troublesOn(core: Core, handle: MachineHandle): Trouble[] {
-  return [...oldServerTroubles(core, handle), ...loginTroubles(core, handle)];
+  return [
+    ...otherProfileTrouble(core, handle),
+    ...oldServerTroubles(core, handle),
+    ...loginTroubles(core, handle),
+  ];
 }
 
 /** Looks afresh. What cannot be read here is a finding of `doctor`'s own checks. */

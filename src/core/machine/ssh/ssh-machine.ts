@@ -45,7 +45,7 @@ const SKEW_SLACK_MS = 5000;
 
 const LIST_OPTIONS = { timeoutMs: TMUX_TIMEOUT_MS };
 
-type ListingAnswers = Answers<Socket | "listening" | "now">;
+type ListingAnswers = Answers<Socket | "clue" | "now">;
 
 /** A machine that is reached through the system's OpenSSH. Nothing is installed there. */
 export class SshMachine implements Machine {
@@ -195,8 +195,7 @@ export class SshMachine implements Machine {
             ? programResult(["tmux"], LIST_OPTIONS, answer, this.label)
             : this.run(this.tmuxClients.argv(socket, LIST_PANES), LIST_OPTIONS);
         },
-        hiddenServer: async (path) =>
-          answers.listening.stdout.includes(`${path}\n`) ? system.hiddenServer(path) : null,
+        hiddenServer: (path) => system.hiddenServer(path, answers.clue.stdout),
       });
     };
     const skewMs = Date.now() - Number.parseInt(answers.now.stdout, 10) * 1000;
@@ -215,6 +214,6 @@ export class SshMachine implements Machine {
 const listingSections = (system: RemoteSystem, clients: TmuxClients): Sections<keyof ListingAnswers> => ({
   "node-terminal": programScript(clients.argv("node-terminal", LIST_PANES), LIST_OPTIONS),
   "nodeterm-rmt": programScript(clients.argv("nodeterm-rmt", LIST_PANES), LIST_OPTIONS),
-  listening: system.listeningPaths,
+  clue: system.socketClue,
   now: "date +%s",
 });
