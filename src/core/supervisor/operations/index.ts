@@ -19,6 +19,7 @@ import { machineDisconnect } from "./machine-disconnect.ts";
 import { machineFind } from "./machine-find.ts";
 import { machineForget } from "./machine-forget.ts";
 import { machineList } from "./machine-list.ts";
+import { machineSelfTest } from "./machine-self-test.ts";
 import { machineStatus } from "./machine-status.ts";
 import { machineSweep } from "./machine-sweep.ts";
 import { memoryRead } from "./memory-read.ts";
@@ -75,6 +76,7 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "machine.find": machineFind,
   "machine.forget": machineForget,
   "machine.list": machineList,
+  "machine.selfTest": machineSelfTest,
   "machine.status": machineStatus,
   "machine.sweep": machineSweep,
   "memory.read": memoryRead,
