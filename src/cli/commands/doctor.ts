@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
+import { wholeNumber } from "../arguments.ts";
 import { logInEarly } from "../early-login.ts";
 import { howToMend, mendOffered } from "../offers.ts";
 import { respond } from "../output.ts";
@@ -31,13 +32,6 @@ async function runChecks(target: Target): Promise<Check[]> {
   return [...(await checkMachine(new LocalMachine(process.env))), database];
 }
 
-const LONGEST_TIMEOUT_SECONDS = 3600;
-
-function seconds(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= LONGEST_TIMEOUT_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}.`);
-}
-
 async function examine(options: Options): Promise<{ checks: Check[]; mended?: string[] }> {
   if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options) };
   await logInEarly(options.host);
@@ -56,7 +50,11 @@ export function doctor(program: Command): void {
         "try Moorage out in a private profile, and compare its figures with the system's",
       ).conflicts("mend"),
     )
-    .option("--timeout <seconds>", "with --self-test, how long it may take on a slow machine", seconds)
+    .option(
+      "--timeout <seconds>",
+      "with --self-test, how long it may take on a slow machine",
+      wholeNumber(1, 3600),
+    )
     .action(async (options: Options, command: Command) => {
       if (options.timeout && !options.selfTest) command.error("error: --timeout is for --self-test");
       const { checks, mended } = await examine(options);
