@@ -7,6 +7,9 @@ import { RESUME_FAILED } from "../tmux/launch.ts";
 import type { Machines } from "./machines.ts";
 import type { OutOfMemory } from "./out-of-memory.ts";
 
+/** What a shell exits with after its command got SIGKILL. A pane that got it itself has no status. */
+const KILLED = 137;
+
 type Transition = "starting" | "ending";
 
 /** A node's state is never stored. It follows from the work in hand and from what tmux last said. */
@@ -76,7 +79,7 @@ export class NodeStates {
         state: "exited",
         note: `The agent could not resume, as its last lines tell. The conversation ${conversation} is kept.`,
       };
-    if (status !== 0 && this.#outOfMemory.happenedTo(session.life))
+    if ((status ?? KILLED) === KILLED && this.#outOfMemory.happenedTo(session.life))
       return { state: "exited", note: "It ran out of memory, and the kernel killed it." };
     return {
       state: "exited",

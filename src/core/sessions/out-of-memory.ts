@@ -50,7 +50,7 @@ export class OutOfMemory {
     return {
       id: OUT_OF_MEMORY_NOTICE,
       title: `${titles.length > 1 ? plural(titles.length, "session") : `“${first}”`} ran out of memory`,
-      text: `The kernel killed a process in ${titles.map((title) => `“${title}”`).join(", ")}. What it was doing did not finish.`,
+      text: "The kernel killed a process there, and what that was doing did not finish. The log has each kill.",
       urgent: true,
     };
   }
