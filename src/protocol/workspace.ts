@@ -42,7 +42,7 @@ export const CanvasNode = z.object({
       reason: z.string(),
       at: z.number(),
       bytes: z.number().nullable(),
-      /** The machine on which it was awake when its profile was taken over, and whether a wake has said so. */
+      /** Another machine on which it may still run, and whether a wake has said so. */
       leftOn: z.string().optional(),
       warned: z.boolean().optional(),
     })

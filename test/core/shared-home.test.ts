@@ -210,6 +210,28 @@ describeShared("a profile from before profiles had owners", () => {
       });
     },
   );
+
+  test("warns before a wake or a kill on a machine that could not tell, and not on the one that runs it", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const boot = randomUUID();
+    const alpha = await startComputer(box, { ...ALPHA, boot });
+    const [agent, shell] = [(await alpha.idleAgent()).name, await useOnce(alpha)];
+    forgetOwners(box);
+    const beta = await startComputer(box, { ...BETA, boot });
+    expect((await beta.json("wake", agent)).reason).toMatch(/an unknown machine.*second copy/);
+    expect(await beta.sessionNames()).toEqual([]);
+    expect((await beta.json("kill", shell, "--yes")).warnings).toEqual([
+      expect.stringContaining("may still run"),
+    ]);
+
+    expect((await alpha.json("status")).sessions).toContainEqual(
+      expect.objectContaining({ name: agent, claim: "node", asleep: false }),
+    );
+    await alpha.run("tmux", "-L", "node-terminal", "kill-session", "-t", `=${agent}`);
+    expect((await alpha.json("kill", agent, "--yes")).warnings).toEqual([]);
+  });
 });
 
 describeShared("a takeover", () => {

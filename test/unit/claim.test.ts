@@ -38,6 +38,7 @@ const evidence = (identity: Partial<Identity>, traces: Partial<Traces> = {}): Ev
     isServedElsewhere: false,
     ...traces,
   }),
+  isHomeOnShare: () => false,
   newKey: () => "new",
 });
 
@@ -77,6 +78,17 @@ test.for([
   ["idle clocks from before this boot", { clocks: { wall: NOW - 3 * HOUR, awake: 90 * HOUR } }, "first"],
 ] as const)("a profile with no owner that holds %s", ([, traces, key]) => {
   expect(claimIn({ owners: [], taken: [] }, evidence({}, traces)).key).toBe(key);
+});
+
+test.for([
+  ["another boot, on a local disk", "1", 3, false, false],
+  ["another boot, on a share", "1", 3, true, true],
+  ["this boot, from before this container began", "2", 3, false, true],
+  ["this machine since it came up", "2", 1, true, false],
+] as const)("whether the sessions of %s may run elsewhere", ([, boot, hoursAgo, isShare, expected]) => {
+  const traces = { processes: [{ boot, pid: 9, start: 1, openedAt: NOW - hoursAgo * HOUR }] };
+  const owner = claimIn({ owners: [], taken: [] }, { ...evidence({}, traces), isHomeOnShare: () => isShare });
+  expect(owner).toMatchObject({ key: "first", witnesses: { mayRunElsewhere: expected } });
 });
 
 test("a change to the register that another overtakes is made again, on top of that one", ({ box }) => {

@@ -94,13 +94,3 @@ export async function takeOver(core: Core, key: string): Promise<string> {
     lock.release();
   }
 }
-
-/** One click wakes a node, which is too little for a second copy. So the first try only warns. */
-export function assertWarnedOfCopy({ layout }: Core, nodeId: string): void {
-  const node = layout.node(nodeId);
-  if (!node.sleep?.leftOn || node.sleep.warned || !node.resumption?.conversation) return;
-  layout.saveNodes({ ...node, sleep: { ...node.sleep, warned: true } });
-  throw new Error(
-    `Its conversation was open on ${node.sleep.leftOn} when that profile was taken over. If it still is, a wake here starts a second copy. End it there first, and then wake it again.`,
-  );
-}

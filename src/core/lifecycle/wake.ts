@@ -8,11 +8,11 @@ import type { StoredNode } from "../store/layout.ts";
 import type { Core } from "../supervisor/core.ts";
 import { pollUntil } from "../support/poll.ts";
 import { inSessionQueue, locate } from "./end-session.ts";
+import { assertWarnedOfCopy } from "./left-elsewhere.ts";
 import { replaceResumption } from "./remember.ts";
 import { assertNoAwakeTwin, assertNotOpen } from "./resume.ts";
 import { agentToStart, beginRun, launchOf, stampOf, startSession } from "./start.ts";
 import { START_WAIT_MS, startInTurn } from "./start-alone.ts";
-import { assertWarnedOfCopy } from "./take-over.ts";
 
 /** Puts the saved scrollback where the new pane can print it. Returns that file's path. */
 async function stageReplay(core: Core, handle: MachineHandle, nodeId: string): Promise<string | null> {

@@ -13,6 +13,7 @@ export type Evidence = {
   uptimeMs: number;
   isLocked(key: string): boolean;
   tracesOfFirst(): Traces;
+  isHomeOnShare(): boolean;
   newKey(): string;
 };
 
@@ -48,6 +49,11 @@ function isAnothers({ processes, clocks, isServedElsewhere }: Traces, evidence: 
       wasUpAt(clocks.wall, evidence) &&
       clocks.awake > uptimeMs - (now - clocks.wall) + CLOCK_SLACK_MS)
   );
+}
+
+/** A local disk is shared only among the containers of one boot, so there a restart is the one explanation. */
+function mayRunElsewhere({ processes: [newest] }: Traces, { here, isHomeOnShare }: Evidence): boolean {
+  return newest?.boot === here.identity.boot ? newest.openedAt < here.upSince : isHomeOnShare();
 }
 
 /** The owner was given the profile for want of evidence, and this machine has it. */
@@ -105,7 +111,11 @@ export function claimIn({ owners, taken }: Register, evidence: Evidence): Owner 
     const traces = evidence.tracesOfFirst();
     const { processes, runs } = traces;
     if (processes.some(here.runs) || here.hostsAny(runs)) return { ...fresh, key: FIRST };
-    const witnesses = { processes: processes.map(identityOf), runs };
+    const witnesses = {
+      processes: processes.map(identityOf),
+      runs,
+      mayRunElsewhere: mayRunElsewhere(traces, evidence),
+    };
     if (!isAnothers(traces, evidence)) return { ...fresh, key: FIRST, witnesses };
   }
   return { ...fresh, key: evidence.newKey() };

@@ -3,6 +3,7 @@ import { homedir, uptime } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { thisMachine } from "../machine/identity.ts";
+import { isOnShare } from "../machine/shares.ts";
 import { codeOf } from "../support/errors.ts";
 import { fingerprint, newId } from "../support/ids.ts";
 import { claimIn, type Evidence, hasLost, withOwner } from "./claim.ts";
@@ -17,6 +18,8 @@ export type Profile = ProfileFiles & {
   home: string;
   /** Tells it from the other profiles in its home. */
   key: string;
+  /** Runs that it held before it had an owner, and that may be alive on another machine. */
+  doubtedRuns: string[];
   socket: string;
   settings: string;
 };
@@ -67,24 +70,27 @@ function gatherEvidence(home: string): Evidence {
       if (traces.summary) writeSummary(files, traces.summary);
       return traces;
     },
+    isHomeOnShare: () => isOnShare(home),
     newKey: () => newId(4),
   };
 }
 
-/** The key of this machine's profile. A machine that has none is given one. */
-function claimProfile(home: string): string {
-  let claim = { key: "", isNew: true };
+/** A machine that has no profile is given one. */
+function claimProfile(home: string): Pick<Profile, "key" | "doubtedRuns"> {
+  let claim = { key: "", doubtedRuns: [] as string[], isNew: true };
   try {
     changeRegister(home, (register) => {
       const owner = claimIn(register, gatherEvidence(home));
-      claim = { key: owner.key, isNew: !existsSync(filesOf(home, owner.key).database) };
+      const { key, witnesses } = owner;
+      const doubtedRuns = witnesses?.mayRunElsewhere ? witnesses.runs : [];
+      claim = { key, doubtedRuns, isNew: !existsSync(filesOf(home, key).database) };
       return withOwner(register, owner);
     });
   } catch (error) {
     // A kill must work on a full disk. The next command comes to the same answer, and writes it down.
     if (claim.isNew || !CANNOT_WRITE.includes(codeOf(error))) throw error;
   }
-  return claim.key;
+  return claim;
 }
 
 export const isStillOurs = ({ home, key }: Profile): boolean =>
@@ -100,7 +106,14 @@ export function prepareSocket({ folder }: ProfileFiles): string {
 /** Finds this machine's profile, and makes it if need be. */
 export function openProfile(environment: NodeJS.ProcessEnv): Profile {
   const home = openHome(environment);
-  const key = claimProfile(home);
+  const { key, doubtedRuns } = claimProfile(home);
   const files = filesOf(home, key);
-  return { ...files, home, key, socket: prepareSocket(files), settings: join(home, "settings.json") };
+  return {
+    ...files,
+    home,
+    key,
+    doubtedRuns,
+    socket: prepareSocket(files),
+    settings: join(home, "settings.json"),
+  };
 }

@@ -17,7 +17,14 @@ const Owner = z.object({
   /** Spells that were taken for this machine's own, under another name. One that turns up was another machine. */
   formerSpells: z.array(z.string()),
   /** What the profile knew of before it had an owner. A machine that ran any of it has the better claim. */
-  witnesses: z.object({ processes: z.array(ProcessIdentity), runs: z.array(z.string()) }).nullable(),
+  witnesses: z
+    .object({
+      processes: z.array(ProcessIdentity),
+      runs: z.array(z.string()),
+      /** Such a machine could exist, with those runs alive on it. */
+      mayRunElsewhere: z.boolean(),
+    })
+    .nullable(),
 });
 export type Owner = z.infer<typeof Owner>;
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Server } from "node:net";
 import type { Channel } from "../../protocol/channel.ts";
+import { markDoubtedRuns } from "../lifecycle/left-elsewhere.ts";
 import { recover } from "../lifecycle/recovery.ts";
 import { followMachine } from "../sessions/follow.ts";
 import { openForReading, openForWriting } from "../store/database.ts";
@@ -111,6 +112,7 @@ export class Supervisor {
     const summarise = () => writeSummary(profile, summaryOf(layout.nodes()));
     layout.changed.listen(summarise);
     summarise();
+    markDoubtedRuns(this.core);
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
