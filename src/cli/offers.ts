@@ -12,25 +12,33 @@ export const howToMend = ({ host }: Target): string =>
 const accept = ({ id }: Offer, target: Target): Promise<string> =>
   withSupervisor("write", async (call) => {
     const machine = await findMachine(call, target);
-    return (await call("offer.accept", { machine, offerId: id })).outcome;
+    return (await call("offer.accept", { machine, offerId: id, askerPid: process.pid })).outcome;
   });
 
-/** Asks about each remedy that the checks offer. Returns what came of those that were applied. */
-export async function mendOffered(checks: Check[], options: Target): Promise<string[]> {
-  const outcomes: string[] = [];
-  for (const { offer, detail, remedy } of checks) {
-    if (!offer || (offer.optional && options.yes)) continue;
+export type Mending = { checks: Check[]; mended: string[]; failures: string[] };
+
+/** Asks once about each remedy that is offered. It checks again after each, since one may settle or uncover another. */
+export async function mendOffered(runChecks: () => Promise<Check[]>, options: Target): Promise<Mending> {
+  const mending: Mending = { checks: await runChecks(), mended: [], failures: [] };
+  const asked = new Set<string>();
+  const isDue = ({ offer }: Check) => offer && !asked.has(offer.id) && !(offer.optional && options.yes);
+  for (;;) {
+    const { offer, detail, remedy } = mending.checks.find(isDue) ?? {};
+    if (!offer) return mending;
+    asked.add(offer.id);
     if (!options.yes && !process.stdin.isTTY)
       throw new Error("Nothing was changed: there is no terminal to ask on. Pass --yes to go ahead.");
-    if (options.yes || (await ask([`${detail} ${remedy}`], `${offer.action}?`)))
-      outcomes.push(await accept(offer, options));
+    if (!options.yes && !(await ask([`${detail} ${remedy}`], `${offer.action}?`))) continue;
+    const done = await attempt(async () => ({ outcome: await accept(offer, options) }));
+    if (done.ok) mending.mended.push(done.outcome);
+    else mending.failures.push(done.reason);
+    mending.checks = await runChecks();
   }
-  return outcomes;
 }
 
 /** Null also if that cannot be told, which is for `doctor` to say: the command's own work is done. */
-export async function logoutRisk(call: Call, machine: string, anew = false): Promise<Notice | null> {
-  const reply = await attempt(() => call("logout.risk", { machine, anew }));
+export async function machineRisk(call: Call, machine: string, anew = false): Promise<Notice | null> {
+  const reply = await attempt(() => call("machine.risk", { machine, anew }));
   return reply.ok ? reply.notice : null;
 }
 
@@ -39,13 +47,14 @@ export async function offerRemedy(notice: Notice | null, target: Target, json: b
   const offer = notice?.offer;
   if (!notice || !offer) return [];
   const warning = `${notice.title}: ${notice.text} ${howToMend(target)}`;
-  const canAsk = !json && process.stdin.isTTY && process.stdout.isTTY;
+  // A session that has only just started would hold up a move, with all the others asleep.
+  const canAsk = !offer.putsToSleep && !json && process.stdin.isTTY && process.stdout.isTTY;
   const answer = canAsk ? await ask([`${notice.title}.`, notice.text], `${offer.action}?`) : null;
   if (answer === null) return [warning];
   const done = await attempt(async () => {
     if (answer) return { outcome: await accept(offer, target) };
     await withSupervisor("write", async (call) => {
-      await call("logout.risk", { machine: await findMachine(call, target), anew: true });
+      await call("machine.risk", { machine: await findMachine(call, target), anew: true });
       await call("notice.dismiss", { noticeId: notice.id });
     });
     return { outcome: `Nothing was changed. ${howToMend(target)}` };

@@ -3,11 +3,13 @@ import { Id, MachineId, ProcessIdentity } from "./names.ts";
 
 /** A remedy that Moorage applies on a yes, and never unasked. `action` is what its button says. */
 export const Offer = z.object({
+  /** Names what will be done, so that a late yes cannot land on another remedy for the same trouble. */
   id: z.string(),
   machine: MachineId,
   action: z.string(),
   /** It is right only for some users, so a yes to everything does not cover it. */
   optional: z.boolean().optional(),
+  putsToSleep: z.boolean().optional(),
 });
 export type Offer = z.infer<typeof Offer>;
 

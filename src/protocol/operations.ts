@@ -215,8 +215,8 @@ export const operations = {
     { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
   ),
   "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
-  /** What a logout would end there, unless that was dismissed. `anew` looks again, and tells it even so. */
-  "logout.risk": operation(
+  /** What most endangers a new session there, unless that was dismissed. `anew` looks again, and tells it even so. */
+  "machine.risk": operation(
     "read",
     { machine: MachineId, anew: z.boolean().optional() },
     { notice: Notice.nullable() },
@@ -224,7 +224,7 @@ export const operations = {
   /** Applies a remedy if its trouble still stands. `outcome` says what was then seen. */
   "offer.accept": operation(
     "write",
-    { machine: MachineId, offerId: z.string().max(200) },
+    { machine: MachineId, offerId: z.string().max(200), askerPid: z.int().optional() },
     { outcome: z.string() },
   ),
 

@@ -36,6 +36,13 @@ async function addUser(box: Sandbox) {
   return { name, uid, run };
 }
 
+/** Or else a session that never started would pass for one that was ended. */
+function parseReply(command: string, text: string) {
+  const reply = JSON.parse(text);
+  if (command === "new" && !reply.ok) throw new Error(`No session started: ${reply.reason}`);
+  return reply;
+}
+
 async function openGuest(box: Sandbox) {
   const root = (script: string) => runAs(box, "root", script);
   const user = await addUser(box);
@@ -52,14 +59,14 @@ async function openGuest(box: Sandbox) {
       socket: "nodeterm-rmt",
       async json(command: string, ...args: string[]) {
         const words = [program, "--json", command, "--host", destination, ...args];
-        return JSON.parse((await box.run(process.execPath, words, { env })).stdout);
+        return parseReply(command, (await box.run(process.execPath, words, { env })).stdout);
       },
     },
     /** Moorage runs on the machine, within a login. */
     locally: {
       socket: "node-terminal",
-      json: async (...args: string[]) =>
-        JSON.parse(await user.run(`${MOORAGE_THERE} --json ${quote(...args)} || :`)),
+      json: async (command: string, ...args: string[]) =>
+        parseReply(command, await user.run(`${MOORAGE_THERE} --json ${quote(command, ...args)} || :`)),
     },
     /** Runs `moorage new --host` at a terminal, and answers its question if it asks one. */
     async newAtTerminal(answer: string) {

@@ -57,8 +57,12 @@ test("a server whose sessions would all end with one is told of, and moved on a 
   expect(await guest.panes(socket)).toHaveProperty("nt-early");
 
   await json("kill", "nt-early", "--yes");
-  await json("wake", name);
-  expect(checkNamed(await json("doctor"), "server's unit")).toBeUndefined();
+  const after = await json("doctor", "--mend", "--yes");
+  expect([after.mended, checkNamed(after, "server's unit")]).toEqual([
+    ["1 session woke after the move."],
+    undefined,
+  ]);
+  await guest.type(socket, name, "true");
 });
 
 test("a slice's memory.high is its limit, and sessions stay within it", async ({ guest }) => {

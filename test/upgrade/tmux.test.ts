@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
-import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
+import { isRunning, MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
 import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 import { onTerminal } from "../support/terminal.ts";
@@ -106,6 +106,49 @@ test("where the old program is gone, the cause is named, and a yes moves only wh
     expect(await ready(box, name)).toBe(id);
     expect(await box.format(name, "#{version}")).toContain("3.6");
   }
+});
+
+test("sessions that a move left asleep are offered a wake once the last one in its way was ended", async ({
+  box,
+}) => {
+  install(box, "3.5a");
+  const [idle, busy] = [await box.json("new"), await box.json("new", "--", "sleep", "600")];
+  await until(async () => (await box.format(busy.name, "#{pane_current_command}")) === "sleep");
+  installOverLostProgram(box, "3.6");
+  await expect
+    .poll(async () => (await box.json("doctor", "--mend", "--yes")).reason)
+    .toMatch(/running in it: sleep \(.* 1 session will sleep until/);
+  await box.json("kill", busy.name, "--yes");
+
+  expect((await box.json("doctor")).checks).toContainEqual(
+    expect.objectContaining({ status: "warning", detail: "It has left 1 session asleep." }),
+  );
+  expect((await box.json("doctor", "--mend", "--yes")).mended).toEqual(["1 session woke after the move."]);
+  expect(await box.format(idle.name, "#{version}")).toContain("3.6");
+  expect((await box.json("doctor", "--mend", "--yes")).mended).toEqual([]);
+});
+
+test.for(["alone", "with a supervisor running"])(
+  "a move that is asked for in one of its own sessions, %s, puts nothing to sleep",
+  async (how, { box }) => {
+    install(box, "3.5a");
+    if (how !== "alone") await supervise(box);
+    const names = [(await box.json("new")).name, (await box.json("new")).name].sort();
+    installOverLostProgram(box, "3.6");
+    await until(async () => !(await box.json("doctor")).ok);
+    await box.type(names[0], `node ${MOORAGE} doctor --mend --yes`);
+    await until(async () => (await box.screen(names[0])).includes(`this command runs in ${names[0]}`));
+    expect((await box.sessionNames()).sort()).toEqual(names);
+  },
+);
+
+test("a new session on a server that no terminal can attach to comes with a warning", async ({ box }) => {
+  install(box, "3.5a");
+  await box.json("new");
+  installOverLostProgram(box, "3.6");
+  const terminal = onTerminal(box, ["new"]);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.output).toMatch(/warning: .*No terminal can attach.*doctor --mend/);
 });
 
 test("a window is told of it when a terminal cannot attach, and can accept the move", async ({ box }) => {

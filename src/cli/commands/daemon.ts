@@ -5,7 +5,7 @@ import { userEnvironment } from "../../core/machine/environment.ts";
 import { outputOf, runProgram } from "../../core/machine/run-program.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
-import { logoutRisk, offerRemedy } from "../offers.ts";
+import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson, warn } from "../output.ts";
 import { describeService } from "../service.ts";
 import { runUntilSignalled } from "../signals.ts";
@@ -33,7 +33,7 @@ async function install(command: Command): Promise<void> {
   const warnings = await tellSystem(start);
   const started = warnings.length === 0;
   if (started) {
-    const risk = await withSupervisor("read", (call) => logoutRisk(call, LOCAL, true));
+    const risk = await withSupervisor("read", (call) => machineRisk(call, LOCAL, true));
     warnings.push(...(await offerRemedy(risk, {}, wantsJson(command))));
   }
   await respond(command, { path, started, warnings }, () => {

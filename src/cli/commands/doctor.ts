@@ -4,7 +4,7 @@ import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { wholeNumber } from "../arguments.ts";
 import { logInEarly } from "../early-login.ts";
-import { howToMend, mendOffered } from "../offers.ts";
+import { howToMend, type Mending, mendOffered } from "../offers.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
@@ -32,11 +32,10 @@ async function runChecks(target: Target): Promise<Check[]> {
   return [...(await checkMachine(new LocalMachine(process.env))), database];
 }
 
-async function examine(options: Options): Promise<{ checks: Check[]; mended?: string[] }> {
+async function examine(options: Options): Promise<{ checks: Check[] } & Partial<Mending>> {
   if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options) };
   await logInEarly(options.host);
-  const mended = options.mend ? await mendOffered(await runChecks(options), options) : undefined;
-  return { checks: await runChecks(options), mended };
+  return options.mend ? mendOffered(() => runChecks(options), options) : { checks: await runChecks(options) };
 }
 
 export function doctor(program: Command): void {
@@ -57,14 +56,15 @@ export function doctor(program: Command): void {
     )
     .action(async (options: Options, command: Command) => {
       if (options.timeout && !options.selfTest) command.error("error: --timeout is for --self-test");
-      const { checks, mended } = await examine(options);
-      const broken = checks.filter(({ status }) => status === "broken");
-      const verdict = broken.length > 0 && {
-        ok: false,
-        reason: broken.map(({ detail }) => detail).join(" "),
-      };
+      const { checks, mended, failures = [] } = await examine(options);
+      const faults = [
+        ...failures,
+        ...checks.flatMap(({ status, detail }) => (status === "broken" ? detail : [])),
+      ];
+      const verdict = faults.length > 0 && { ok: false, reason: faults.join(" ") };
       await respond(command, { ...verdict, checks, mended }, async () => [
         ...(mended ?? []),
+        ...failures.map((reason) => `Not mended: ${reason}`),
         ...(await table(checks, [
           { heading: "CHECK", cell: ({ name }) => name },
           { heading: "STATUS", cell: ({ status }) => status },

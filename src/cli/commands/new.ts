@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { logoutRisk, offerRemedy } from "../offers.ts";
+import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import type { Target } from "../target.ts";
@@ -32,7 +32,7 @@ export function newSession(program: Command): void {
           title: options.title,
           command: words.length > 0 ? words : undefined,
         });
-        return { ...node, risk: await logoutRisk(call, machine) };
+        return { ...node, risk: await machineRisk(call, machine) };
       });
       const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
       await respond(command, { name, warnings }, () => {

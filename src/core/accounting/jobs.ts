@@ -1,6 +1,6 @@
 import { indexBy } from "../../protocol/collections.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import type { Group } from "./membership.ts";
+import type { Group, Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
 import { withDescendants } from "./targets.ts";
 
@@ -19,7 +19,9 @@ export function findJob({ origin, members }: Group, agents: ProcessRow[]): strin
       leadingToAgent.add(row);
   }
 
-  for (const { row, leftTree } of members) {
+  // A pane's own process may be only the launcher of the command, which is the better name for the job.
+  const isPane = ({ row }: Member) => Number(panes.has(row.pid));
+  for (const { row, leftTree } of members.toSorted((a, b) => isPane(a) - isPane(b))) {
     const what = () => `${programOf(row)} (pid ${row.pid})`;
     if (row.stopped) return `It has a stopped job: ${what()}.`;
     if (leadingToAgent.has(row) || (panes.has(row.pid) && isPlainShell(row))) continue;

@@ -62,7 +62,7 @@ export function logoutTrouble(core: Core, handle: MachineHandle, logins: Logins)
       title: `${needy.who} at logout on ${label}`,
       cause: needy.why,
       remedy: 'With linger ("loginctl enable-linger"), your programs go on while you are logged out.',
-      mend: { action: "Turn linger on", apply: () => enableLinger(core, handle) },
+      mend: { id: "linger", action: "Turn linger on", apply: () => enableLinger(core, handle) },
     };
   }
   if (logins.wsl !== "unheld" || serverPid === null) return null;
@@ -72,7 +72,7 @@ export function logoutTrouble(core: Core, handle: MachineHandle, logins: Logins)
     cause:
       "WSL stops a distribution, with every session in it, once nothing that Windows started runs there.",
     remedy: "One idle process, started through wsl.exe, keeps it up while the tmux server runs.",
-    mend: { action: "Keep WSL running", apply: () => holdWsl(core, handle, serverPid) },
+    mend: { id: "hold WSL", action: "Keep WSL running", apply: () => holdWsl(core, handle, serverPid) },
   };
 }
 

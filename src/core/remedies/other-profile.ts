@@ -29,7 +29,6 @@ export function otherProfileTrouble(core: Core, { machine }: MachineHandle): Tro
   if (!other) return [];
   return [
     {
-      // With the key, so that a yes cannot land on another profile than the one that was named.
       name: `profile-${other.key}`,
       machine: machine.id,
       status: "warning",
@@ -37,6 +36,7 @@ export function otherProfileTrouble(core: Core, { machine }: MachineHandle): Tro
       cause: causeOf(other),
       remedy: `If you still use Moorage there, leave it. ${takeoverTerms(other)}`,
       mend: {
+        id: `take over ${other.key}`,
         action: `Take over from ${nameOf(other)}`,
         optional: true,
         apply: () => takeOver(core, other.key),

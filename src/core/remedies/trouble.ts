@@ -10,12 +10,20 @@ export type Trouble = {
   title: string;
   cause: string;
   remedy: string;
-  /** Where Moorage can apply the remedy. `apply` says what it then saw, and throws if that is not success. */
-  mend?: { action: string; optional?: boolean; apply(): Promise<string> };
+  /** Where Moorage can apply the remedy. */
+  mend?: Mend;
 };
 
-const offerOf = ({ name, machine, mend }: Trouble): Offer | undefined =>
-  mend && { id: name, machine, action: mend.action, optional: mend.optional };
+export type Mend = Omit<Offer, "machine"> & {
+  /** Says what it then saw, and throws if that is not success. `askerPid` is the command that waits to hear it. */
+  apply(askerPid?: number): Promise<string>;
+};
+
+function offerOf({ machine, mend }: Trouble): Offer | undefined {
+  if (!mend) return undefined;
+  const { apply: _, ...offer } = mend;
+  return { ...offer, machine };
+}
 
 export const noticeOf = (trouble: Trouble): Notice => ({
   id: `${trouble.name}:${trouble.machine}`,

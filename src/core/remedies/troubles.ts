@@ -3,6 +3,7 @@ import { keptLogins, listedServer, refreshLogins } from "../sessions/kept-logins
 import type { MachineHandle } from "../sessions/machines.ts";
 import type { Core } from "../supervisor/core.ts";
 import { logoutTrouble, sharedUnitTrouble } from "./logout.ts";
+import { unfinishedMoves } from "./move-over.ts";
 import { oldServerTroubles } from "./old-server.ts";
 import { otherProfileTrouble } from "./other-profile.ts";
 import type { Trouble } from "./trouble.ts";
@@ -16,11 +17,8 @@ function loginTroubles(core: Core, handle: MachineHandle): Trouble[] {
 
 /** From what was last read. It reads nothing itself. */
 export function troublesOn(core: Core, handle: MachineHandle): Trouble[] {
-  return [
-    ...otherProfileTrouble(core, handle),
-    ...oldServerTroubles(core, handle),
-    ...loginTroubles(core, handle),
-  ];
+  const ofServers = [...oldServerTroubles(core, handle), ...loginTroubles(core, handle)];
+  return [...otherProfileTrouble(core, handle), ...ofServers, ...unfinishedMoves(core, handle, ofServers)];
 }
 
 /** Looks afresh. What cannot be read here is a finding of `doctor`'s own checks. */

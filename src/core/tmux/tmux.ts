@@ -100,6 +100,7 @@ export class Tmux {
         const input = startServerScript(socket, startCommands(session, installed), await needsOwnScope());
         return this.#machine.run(["/bin/sh", "-s"], { timeoutMs: SERVER_START_TIMEOUT_MS, input });
       }
+      if (sessions[0]) await this.compareVersions(sessions[0]);
       const version = sessions[0] ? parseVersion(sessions[0].serverVersion) : installed;
       // If that server has just exited, tmux itself would start the next, in the wrong place.
       const flags = version.atLeast(3, 2) && installed.atLeast(3, 2) ? ["-N"] : [];

@@ -11,7 +11,6 @@ import { folderComplete } from "./folder-complete.ts";
 import { freePlan } from "./free-plan.ts";
 import { historyRead } from "./history-read.ts";
 import { logList } from "./log-list.ts";
-import { logoutRisk } from "./logout-risk.ts";
 import { machineAliases } from "./machine-aliases.ts";
 import { machineCheck } from "./machine-check.ts";
 import { machineConnect } from "./machine-connect.ts";
@@ -19,6 +18,7 @@ import { machineDisconnect } from "./machine-disconnect.ts";
 import { machineFind } from "./machine-find.ts";
 import { machineForget } from "./machine-forget.ts";
 import { machineList } from "./machine-list.ts";
+import { machineRisk } from "./machine-risk.ts";
 import { machineSelfTest } from "./machine-self-test.ts";
 import { machineStatus } from "./machine-status.ts";
 import { machineSweep } from "./machine-sweep.ts";
@@ -90,7 +90,7 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   "nodes.search": nodesSearch,
   "nodes.wake": nodesWake,
   "notice.dismiss": noticeDismiss,
-  "logout.risk": logoutRisk,
+  "machine.risk": machineRisk,
   "offer.accept": offerAccept,
   "process.pause": processPause,
   "processes.cpu": processesCpu,
