@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { expect } from "vitest";
@@ -24,7 +24,9 @@ async function runAs(box: Sandbox, name: string, script: string): Promise<string
 async function addUser(box: Sandbox) {
   const name = `moorage-${randomBytes(3).toString("hex")}`;
   const root = (script: string) => runAs(box, "root", script);
-  const uid = await root(`useradd -m -s /bin/bash ${name} && id -u ${name}
+  // Not the next free one: logind remembers a deleted user's name by its uid, and looks for linger under it.
+  const uid = randomInt(2000, 60_000);
+  await root(`useradd -m -u ${uid} -s /bin/bash ${name} || exit
     [ ! -e ~/.ssh/authorized_keys ] || install -D -m 644 ~/.ssh/authorized_keys ~${name}/.ssh/authorized_keys`);
   box.onDispose(() =>
     root(`loginctl disable-linger ${name}; systemctl kill -s KILL user-${uid}.slice; systemctl stop user-${uid}.slice
