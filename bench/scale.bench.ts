@@ -1,11 +1,9 @@
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beginRun, draftNode, stampOf } from "../src/core/lifecycle/start.ts";
-import { RUN_VARIABLE } from "../src/core/machine/markers.ts";
 import { openProfile } from "../src/core/store/profile.ts";
 import { Supervisor } from "../src/core/supervisor/supervisor.ts";
 import { exactName, tmuxArgv } from "../src/core/tmux/command.ts";
-import { stampCommands } from "../src/core/tmux/stamp.ts";
+import { RUN_VARIABLE, stampCommands } from "../src/core/tmux/stamp.ts";
 import { supervise } from "../test/support/client.ts";
 import { isRunning, MB, type Sandbox, until } from "../test/support/sandbox.ts";
 import { addNodes, BASELINE, processCount } from "./load.ts";
@@ -38,11 +36,11 @@ async function addInBulk(box: Sandbox, count: number, command: string[]): Promis
   const { core } = supervisor;
   const [project] = core.layout.projects();
   const startOne = () => {
-    const node = beginRun(core, draftNode(core, project, { folder: box.home }));
-    const { name, life } = node.session;
+    const node = core.runs.begin(core.starts.draft(project, { folder: box.home }));
+    const { name, run } = node.session;
     return [
-      ["new-session", "-d", "-s", name, "-c", box.home, "env", `${RUN_VARIABLE}=${life}`, ...command],
-      ...stampCommands(exactName(name), stampOf(core, node)),
+      ["new-session", "-d", "-s", name, "-c", box.home, "env", `${RUN_VARIABLE}=${run}`, ...command],
+      ...stampCommands(exactName(name), core.runs.stampOf(node)),
     ];
   };
   for (let left = count; left > 0; left -= 20) {

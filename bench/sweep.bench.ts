@@ -1,8 +1,9 @@
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as delay } from "node:timers/promises";
-import { CHEAP, EXACT, FULL } from "../src/core/sessions/observer.ts";
-import { describeSweep } from "../src/core/sessions/sweep.ts";
+import { describeMachine, describeSessions } from "../src/core/policy/sweep.ts";
+import { CHEAP } from "../src/core/sessions/observer.ts";
 import { openProfile } from "../src/core/store/profile.ts";
+import { handlers } from "../src/core/supervisor/operations/machine.ts";
 import { Supervisor } from "../src/core/supervisor/supervisor.ts";
 import { onPath } from "../test/support/on-path.ts";
 import { MB, type Sandbox } from "../test/support/sandbox.ts";
@@ -33,12 +34,17 @@ export default async function (box: Sandbox) {
   box.onDispose(() => supervisor.stop());
   const { core } = supervisor;
   const { local } = core.machines;
-  const sweepWith = (depth) => async () =>
-    JSON.stringify(await describeSweep(core, local, await local.observer.observe(depth)));
+  const sweepWith = (depth) => async () => {
+    const view = await core.reader.read(local, depth);
+    return JSON.stringify({
+      sessions: describeSessions(view, Date.now()),
+      ...describeMachine(view, Date.now()),
+    });
+  };
   const ours = {
     watch: () => local.observer.observe(CHEAP),
-    sweep: sweepWith(EXACT),
-    ports: sweepWith(FULL),
+    sweep: sweepWith("beforeKill"),
+    ports: async () => JSON.stringify(await handlers["machine.sweep"](core, { machine: "local" })),
   };
 
   await addSessions(box, 0, 10, 41);

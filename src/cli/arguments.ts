@@ -1,4 +1,38 @@
-import { InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+import type { Socket } from "../protocol/names.ts";
+import { LOCAL, SOCKETS } from "../protocol/places.ts";
+import { earlyLogin, logInEarly } from "./early-login.ts";
+import type { Call } from "./supervisor.ts";
+
+export type Target = { host?: string; socket?: Socket; yes?: boolean };
+
+export const withHost = (command: Command): Command =>
+  command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
+
+export const onMachine = (command: Command): Command =>
+  withHost(command).hook("preAction", () => logInEarly(command.opts().host));
+
+export const onOneSession = (command: Command, argument = "<name>"): Command =>
+  onMachine(command)
+    .argument(argument, "the session's exact name, or its title")
+    .addOption(new Option("--socket <socket>", "which socket, if the name is on both").choices(SOCKETS));
+
+/** The machine's id, once it is connected. An empty `--host` is refused, and never taken for this machine. */
+export async function findMachine(call: Call, { host }: Target): Promise<string> {
+  if (host === undefined) return LOCAL;
+  const early = earlyLogin();
+  if (early && !early.ok) throw new Error(early.reason);
+  return (await call("machine.find", { destination: host })).machine;
+}
+
+export const findSession = async (call: Call, name: string, target: Target) =>
+  call("session.find", {
+    machine: await findMachine(call, target),
+    name,
+    socket: target.socket,
+    orTitle: !target.yes,
+  });
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {
   const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;

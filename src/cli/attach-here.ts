@@ -1,12 +1,10 @@
+import { isReachable } from "../core/machine/link.ts";
 import { LocalMachine } from "../core/machine/local.ts";
 import type { Machine, TerminalSize } from "../core/machine/machine.ts";
-import { isReachable } from "../core/machine/machine.ts";
-import type { TmuxSession } from "../core/machine/snapshot.ts";
-import { isRunning } from "../core/machine/snapshot.ts";
-import { findSession } from "../core/sessions/observer.ts";
+import { Tmux } from "../core/machine/tmux/tmux.ts";
 import { Announcer } from "../core/support/announcer.ts";
 import { Viewer } from "../core/terminals/viewer.ts";
-import { Tmux } from "../core/tmux/tmux.ts";
+import { findSession, isRunning, type TmuxSession } from "../core/tmux/session.ts";
 import type { SessionRef } from "../protocol/names.ts";
 import { earlyLogin } from "./early-login.ts";
 import { logIn } from "./own-machine.ts";
@@ -83,7 +81,7 @@ export async function attachHere(ref: SessionRef, host: string | undefined): Pro
       throw new Error(`${ref.name} is not running. Run "moorage wake ${ref.name}" first.`);
     const ending = await relayTerminal(new Tmux(machine), session, ref);
     if (ending === "detached") return `Detached from ${ref.name}, which goes on running.`;
-    if (!isReachable(machine)) throw new Error(machine.link?.reason ?? "The link was lost.");
+    if (!isReachable(machine)) throw new Error(machine.link.reason ?? "The link was lost.");
     if (!(await find())) return `${ref.name} has ended.`;
     if (ending === "failed")
       throw new Error(

@@ -1,8 +1,7 @@
 import type { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
 import { openProfile } from "../core/store/profile.ts";
 import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
-import type { Reply } from "../protocol/reply.ts";
-import { attempt } from "../protocol/reply.ts";
+import { attempt, type Reply } from "../protocol/reply.ts";
 
 let login: Reply<{ machine: SshMachine }> | null = null;
 

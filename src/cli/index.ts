@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { codeOf } from "../core/support/errors.ts";
-import { nodeRequire } from "../core/support/package-files.ts";
+import { nodeRequire } from "../core/support/files.ts";
+import { codeOf } from "../protocol/reply.ts";
 import { attach } from "./commands/attach.ts";
 import { daemon } from "./commands/daemon.ts";
 import { doctor } from "./commands/doctor.ts";
@@ -19,7 +19,7 @@ import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
 import { wake } from "./commands/wake.ts";
 import { logOut } from "./early-login.ts";
-import { fail } from "./output.ts";
+import { asksForJson, fail } from "./output.ts";
 
 const { version, description } = nodeRequire("#root/package.json");
 const WRONG_USAGE = 2;
@@ -32,8 +32,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const words = process.argv.slice(2);
-const wantsJson = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).includes("--json");
+const wantsJson = asksForJson();
 
 const program = new Command("moorage")
   .description(description)

@@ -1,10 +1,10 @@
 import type { Notice, Offer } from "../protocol/notices.ts";
 import type { Check } from "../protocol/operations.ts";
 import { attempt } from "../protocol/reply.ts";
+import { findMachine, type Target } from "./arguments.ts";
 import { ask } from "./ask.ts";
 import { printLines } from "./output.ts";
 import { type Call, withSupervisor } from "./supervisor.ts";
-import { findMachine, type Target } from "./target.ts";
 
 export const howToMend = ({ host }: Target): string =>
   `"moorage doctor --mend${host === undefined ? "" : ` --host ${host}`}" offers to do it.`;
@@ -12,7 +12,7 @@ export const howToMend = ({ host }: Target): string =>
 const accept = ({ id }: Offer, target: Target): Promise<string> =>
   withSupervisor("write", async (call) => {
     const machine = await findMachine(call, target);
-    return (await call("offer.accept", { machine, offerId: id, askerPid: process.pid })).outcome;
+    return (await call("doctor.mend", { machine, offerId: id, askerPid: process.pid })).outcome;
   });
 
 export type Mending = { checks: Check[]; mended: string[]; failures: string[] };
@@ -38,7 +38,7 @@ export async function mendOffered(runChecks: () => Promise<Check[]>, options: Ta
 
 /** Null also if that cannot be told, which is for `doctor` to say: the command's own work is done. */
 export async function machineRisk(call: Call, machine: string, anew = false): Promise<Notice | null> {
-  const reply = await attempt(() => call("machine.risk", { machine, anew }));
+  const reply = await attempt(() => call("doctor.risk", { machine, anew }));
   return reply.ok ? reply.notice : null;
 }
 
@@ -54,8 +54,8 @@ export async function offerRemedy(notice: Notice | null, target: Target, json: b
   const done = await attempt(async () => {
     if (answer) return { outcome: await accept(offer, target) };
     await withSupervisor("write", async (call) => {
-      await call("machine.risk", { machine: await findMachine(call, target), anew: true });
-      await call("notice.dismiss", { noticeId: notice.id });
+      await call("doctor.risk", { machine: await findMachine(call, target), anew: true });
+      await call("profile.dismissNotice", { noticeId: notice.id });
     });
     return { outcome: `Nothing was changed. ${howToMend(target)}` };
   });

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { formatBytes } from "../protocol/format.ts";
+import { describeGain } from "../protocol/receipts.ts";
 import { failure, reasonOf } from "../protocol/reply.ts";
+import type { Receipt } from "../protocol/sessions.ts";
 
 /** A title or a command line may hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "�");
@@ -33,4 +35,17 @@ export function fail(error: unknown, json: boolean): void {
   if (json) process.stdout.write(`${JSON.stringify(failure(reasonOf(error)))}\n`);
   else printLines(`moorage: ${reasonOf(error)}`.split("\n"), process.stderr);
   process.exitCode = 1;
+}
+
+export function describeReceipt(outcome: string, receipt: Receipt): string[] {
+  warn(receipt.warnings);
+  return [
+    `${outcome}: ${describeGain(receipt)}.`,
+    ...receipt.survivors.map(({ pid, command, why }) => `  still running: ${pid} ${command}. ${why}`),
+  ];
+}
+
+/** By the words themselves, for where no command has been parsed. */
+export function asksForJson(words = process.argv.slice(2)): boolean {
+  return words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).includes("--json");
 }

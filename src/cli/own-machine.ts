@@ -1,6 +1,6 @@
+import { nobodyToAsk } from "../core/machine/ssh/questions.ts";
 import { findRoute } from "../core/machine/ssh/route.ts";
 import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
-import { nobodyToAsk } from "../core/sessions/questions.ts";
 import { openProfile } from "../core/store/profile.ts";
 import { systemClock } from "../core/support/clock.ts";
 import { Destination } from "../protocol/machines.ts";

@@ -39,6 +39,6 @@ export function answerQuestions(client: Client): void {
     asking = question ? { id: question.id, stop } : null;
     if (!question) return;
     const answer = await askOnTerminal(question, stop.signal);
-    if (!stop.signal.aborted) await client.call("question.answer", { questionId: question.id, answer });
+    if (!stop.signal.aborted) await client.call("machine.answerSsh", { questionId: question.id, answer });
   });
 }

@@ -1,4 +1,6 @@
 import type { Gateway } from "../core/supervisor/gateway.ts";
+import { reasonOf } from "../protocol/reply.ts";
+import { withRestartHint } from "./restart.ts";
 
 /** Starts as a daemon, and goes on until it is signalled. Stopping only detaches. */
 export async function runUntilSignalled(gateway: Gateway, alsoStop = () => {}): Promise<void> {
@@ -20,7 +22,7 @@ export async function runUntilSignalled(gateway: Gateway, alsoStop = () => {}): 
   }
   await gateway.standBy("daemon").catch((error) => {
     stop();
-    throw error;
+    throw new Error(withRestartHint(reasonOf(error)));
   });
 }
 

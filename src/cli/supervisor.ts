@@ -8,6 +8,7 @@ import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts
 import { unwrap } from "../protocol/reply.ts";
 import { earlyLogin } from "./early-login.ts";
 import { answerQuestions } from "./questions.ts";
+import { offerRestart } from "./restart.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
 
@@ -62,7 +63,7 @@ async function openLink(intent: Intent): Promise<Link> {
     if (!hello) break;
     // With no refusal, that supervisor quit as we came.
     const { refusal } = await link.client.closed;
-    if (refusal) throw new Error(refusal);
+    if (refusal) return offerRestart(refusal).then(() => openLink(intent));
   } while (performance.now() < deadline);
 
   return openReadOnly();

@@ -18,7 +18,7 @@ async function run(): Promise<void> {
 
   const lastLogin = join(app.getPath("userData"), "login-environment");
   const starting = loginEnvironment(process.env, process.platform, lastLogin).then(
-    (environment) => new Gateway(environment),
+    (environment) => new Gateway(environment, () => app.relaunch()),
   );
   ipcMain.on("connect", async ({ ports: [port], sender, senderFrame }) => {
     if (!port || !isAppPage(senderFrame?.url)) return;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { net, protocol } from "electron";
-import { packageFile } from "../core/support/package-files.ts";
+import { packageFile } from "../core/support/files.ts";
 
 /** A scheme of our own gives the page an origin, so that `'self'` in its CSP does not mean every file. */
 export const APP_URL = "moorage://app/";

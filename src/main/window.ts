@@ -1,5 +1,5 @@
 import { app, BrowserWindow, nativeTheme } from "electron";
-import { packageFile } from "../core/support/package-files.ts";
+import { packageFile } from "../core/support/files.ts";
 import { offerContextMenu } from "./context-menu.ts";
 import { APP_URL } from "./scheme.ts";
 import { lastPlace, rememberPlace } from "./window-place.ts";

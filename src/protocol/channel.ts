@@ -1,6 +1,3 @@
-/** Raised only by a change that an older client would misread. */
-export const PROTOCOL_VERSION = 1;
-
 export type ChannelListener = { message(text: string): void; close(): void };
 
 /** All that a transport does: carry JSON texts, whole and in order. */

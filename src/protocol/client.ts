@@ -1,9 +1,10 @@
-import { type Channel, PROTOCOL_VERSION } from "./channel.ts";
+import type { Channel } from "./channel.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
 import type { ClientKind, ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
-import type { InputOf, OperationName, ReplyOf } from "./operations.ts";
+import type { InputOf, OperationName, OutputOf, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
 import type { StateOf, Topic } from "./topics.ts";
+import { VERSION, type Version } from "./version.ts";
 
 export type TerminalListener = {
   /** Call `parsed` once the terminal has taken the data in. A viewer that falls behind gets a redraw. */
@@ -18,6 +19,12 @@ export type TerminalStream = {
   detach(): void;
 };
 
+/** For a call that takes several steps. */
+export type Following<Name extends OperationName> = {
+  signal?: AbortSignal;
+  onProgress?(part: OutputOf<Name>): void;
+};
+
 const LOST = "The connection to the supervisor was lost before it answered.";
 
 /** One connection to the supervisor. Calls never throw: a lost connection is a failure like any other. */
@@ -29,7 +36,7 @@ export class Client {
 
   onFocus: (nodeId: string) => void = () => {};
   readonly #channel: Channel;
-  readonly #calls = new Map<number, (reply: Reply) => void>();
+  readonly #calls = new Map<number, { settle(reply: Reply): void; onProgress?(part: object): void }>();
   readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
   readonly #terminals = new Map<number, TerminalListener>();
   #nextId = 1;
@@ -37,7 +44,7 @@ export class Client {
   #refusal: string | null = null;
   #settleReady: (reply: Reply) => void = () => {};
 
-  constructor(channel: Channel, kind: ClientKind) {
+  constructor(channel: Channel, kind: ClientKind, { protocol, release }: Version = VERSION) {
     this.#channel = channel;
     this.ready = new Promise((resolve) => {
       this.#settleReady = resolve;
@@ -49,16 +56,20 @@ export class Client {
           this.#open = false;
           const lost = failure(this.#refusal ?? LOST);
           this.#settleReady(lost);
-          for (const settle of this.#calls.values()) settle(lost);
+          for (const { settle } of this.#calls.values()) settle(lost);
           this.#calls.clear();
           resolve({ refusal: this.#refusal });
         },
       });
     });
-    this.#send({ type: "hello", version: PROTOCOL_VERSION, kind });
+    this.#send({ type: "hello", version: protocol, release, kind });
   }
 
-  call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<ReplyOf<Name>> {
+  call<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    { signal, onProgress }: Following<Name> = {},
+  ): Promise<ReplyOf<Name>> {
     if (!this.#open) return Promise.resolve(failure(this.#refusal ?? LOST));
     const id = this.#nextId++;
     const text = JSON.stringify({ type: "call", id, name, input } satisfies ClientMessage);
@@ -66,8 +77,9 @@ export class Client {
     if (new TextEncoder().encode(text).length > LIMITS.messageBytes)
       return Promise.resolve(failure(TOO_LARGE));
     return new Promise((resolve) => {
-      this.#calls.set(id, resolve as (reply: Reply) => void);
+      this.#calls.set(id, { settle: resolve as (reply: Reply) => void, onProgress });
       this.#channel.send(text);
+      signal?.addEventListener("abort", () => this.#send({ type: "stop", id }));
     });
   }
 
@@ -82,7 +94,7 @@ export class Client {
     const stream = this.#nextId++;
     this.#terminals.set(stream, listener);
     return {
-      attached: this.call("terminal.attach", { stream, nodeId, cols: size.cols, rows: size.rows }),
+      attached: this.call("window.attach", { stream, nodeId, cols: size.cols, rows: size.rows }),
       write: (data) => this.#send({ type: "input", stream, data }),
       resize: (cols, rows) => this.#send({ type: "resize", stream, cols, rows }),
       detach: () => {
@@ -113,8 +125,11 @@ export class Client {
         this.#refusal = message.reason;
         break;
       case "reply":
-        this.#calls.get(message.id)?.(message.reply);
+        this.#calls.get(message.id)?.settle(message.reply);
         this.#calls.delete(message.id);
+        break;
+      case "progress":
+        this.#calls.get(message.id)?.onProgress?.(message.part);
         break;
       case "state":
         for (const listener of this.#subscribers.get(message.topic) ?? []) listener(message.state as never);

@@ -11,8 +11,13 @@ const ClientKind = z.enum(["window", "daemon", "command"]);
 export type ClientKind = z.infer<typeof ClientKind>;
 
 export const ClientMessage = z.discriminatedUnion("type", [
-  // A kind from a later version must not hide the message about versions.
-  z.object({ type: z.literal("hello"), version: z.int(), kind: ClientKind.catch("command") }),
+  // Every version must be able to read another's hello, or it could not say that they differ.
+  z.object({
+    type: z.literal("hello"),
+    version: z.int(),
+    release: z.string().max(100).catch("0"),
+    kind: ClientKind.catch("command"),
+  }),
   /** Before the hello, from the process that carries this client to a supervisor in another. */
   z.object({ type: z.literal("via"), pid: z.int().positive() }),
   /** From a daemon, which claims sessions only while these keep coming. */
@@ -20,6 +25,8 @@ export const ClientMessage = z.discriminatedUnion("type", [
   /** From a window that is being closed on purpose. Its claims go at once. */
   z.object({ type: z.literal("leave") }),
   z.object({ type: z.literal("call"), id: z.int(), name: z.string(), input: z.unknown() }),
+  /** Asks that call to do no more than it has begun. */
+  z.object({ type: z.literal("stop"), id: z.int() }),
   z.object({ type: z.literal("subscribe"), topic: z.enum(Object.keys(topics) as Topic[]) }),
   z.object({ type: z.literal("input"), stream, data: Input }),
   z.object({ type: z.literal("resize"), stream, cols: Cells, rows: Cells }),
@@ -27,6 +34,14 @@ export const ClientMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("detach"), stream }),
 ]);
 export type ClientMessage = z.infer<typeof ClientMessage>;
+
+/** In place of a hello, to the process that carries a window. It closes the channel when done, or refuses. */
+export const RestartRequest = z.object({
+  type: z.literal("restart"),
+  protocol: z.int(),
+  release: z.string().max(100),
+});
+export type RestartRequest = z.infer<typeof RestartRequest>;
 
 /**
  * `elsewhere`: the session lives, but another program detached us. Attaching again is up to the user.
@@ -39,6 +54,8 @@ export type SupervisorMessage =
   /** The connection closes after it, and trying again will not help until the cause is mended. */
   | { type: "refused"; reason: string }
   | { type: "reply"; id: number; reply: Reply }
+  /** A part of the output, ahead of the reply. */
+  | { type: "progress"; id: number; part: object }
   | { type: "state"; topic: Topic; state: unknown }
   /** To a window: show that node, and give it the keyboard. */
   | { type: "focus"; nodeId: string }

@@ -22,15 +22,16 @@ export const Folder = z
   .max(LIMITS.folderLength, `is longer than ${LIMITS.folderLength} characters`)
   .refine((path) => !path.includes("\0"), "holds a NUL character");
 
-/**
- * One life of one session. A request carries it so that a stale dialog cannot take a namesake.
- * `life` is the run for a stamped session, and otherwise names the tmux server and the session's id.
- */
+/** One life of a session, from its start or wake to its end. It is only ever compared. */
+export const RunId = z.string().min(1).max(100).brand<"RunId">();
+export type RunId = z.infer<typeof RunId>;
+
+/** A request carries the run, so that a stale dialog cannot take a namesake. */
 export const SessionRef = z.strictObject({
   machine: MachineId,
   socket: Socket,
   name: SessionName,
-  life: z.string().min(1).max(100),
+  run: RunId,
 });
 export type SessionRef = z.infer<typeof SessionRef>;
 

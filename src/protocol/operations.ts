@@ -2,13 +2,13 @@ import { z } from "zod";
 import { AgentName, Conversation, ConversationId, InstalledAgent } from "./agents.ts";
 import { LIMITS } from "./limits.ts";
 import { Destination, MachineStatus } from "./machines.ts";
-import { MemoryReading } from "./memory.ts";
+import { Bytes, MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import { Notice, Offer } from "./notices.ts";
 import { ProfileFacts } from "./profiles.ts";
 import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
-import { Receipt, Session, Sweep } from "./sessions.ts";
+import { FreeOutcome, Receipt, Session, Sweep } from "./sessions.ts";
 import { SettingName } from "./settings.ts";
 import { Closing, Owner, SessionStatus } from "./status.ts";
 import { Frame, Viewport } from "./workspace.ts";
@@ -17,9 +17,10 @@ type Right = "read" | "write";
 
 const operation = <Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
   right: Right,
+  description: string,
   input: Input,
   output: Output,
-) => ({ right, input: z.strictObject(input), output: z.object(output) });
+) => ({ right, description, input: z.strictObject(input), output: z.object(output) });
 
 export const Cells = z.int().min(1).max(LIMITS.terminalCells);
 
@@ -45,27 +46,23 @@ export const Check = z.object({
 });
 export type Check = z.infer<typeof Check>;
 
-/** Every operation, with the right that it needs, its input, and its output beside `ok`. */
+/** Every operation: the right that it needs, what it does in words for its user, its input, and its output beside `ok`. */
 export const operations = {
-  /** On a profile that never had a project, makes one in the home folder with a terminal. */
-  "workspace.welcome": operation("write", {}, {}),
-
-  /** Lists the folders that complete a partly typed path. */
-  "folder.complete": operation(
-    "read",
-    { machine: MachineId, path: Folder },
-    { folders: z.array(z.string()) },
+  "project.welcome": operation(
+    "write",
+    "On a profile that never had a project, makes one in the home folder with a terminal.",
+    {},
+    {},
   ),
-
-  /** Makes an open project with no nodes. The name defaults to the folder's. */
   "project.create": operation(
     "write",
+    "Makes an open project with no nodes. The name defaults to the folder's.",
     { machine: MachineId, folder: Folder, name: Title.optional() },
     { projectId: Id },
   ),
-  /** Renames, closes, reopens or scrolls a project. `active` makes it where new windows start. */
   "project.update": operation(
     "write",
+    "Renames, closes, reopens or scrolls a project. `active` makes it where new windows start.",
     {
       projectId: Id,
       name: Title.optional(),
@@ -75,16 +72,16 @@ export const operations = {
     },
     {},
   ),
-  /** Ends its sessions, which must all be among `confirmed`. The project stays if one of them does. */
   "project.delete": operation(
     "write",
+    "Ends a project's sessions, which must all be among `confirmed`, and removes it. It stays if one of them does.",
     { projectId: Id, confirmed: z.array(SessionRef), spare: z.array(ProcessIdentity).optional() },
     Receipt.shape,
   ),
 
-  /** Starts a session. Without a frame, the node takes the first free place. */
   "node.create": operation(
     "write",
+    "Starts a session. Without a frame, the node takes the first free place.",
     {
       place: z.union([
         z.strictObject({ projectId: Id }),
@@ -93,40 +90,51 @@ export const operations = {
       title: Title.optional(),
       frame: Frame.optional(),
       command: Command.optional(),
-      /** One of `agents.installed`, in place of a command. */
+      /** One of `agent.installed`, in place of a command. */
       agent: AgentName.optional(),
     },
     { nodeId: Id, projectId: Id, name: z.string(), warnings: z.array(z.string()) },
   ),
-  "node.rename": operation("write", { nodeId: Id, title: Title }, {}),
+  "node.rename": operation("write", "Gives a node another title.", { nodeId: Id, title: Title }, {}),
   "node.move": operation(
     "write",
+    "Moves and resizes nodes.",
     { moves: z.array(z.strictObject({ nodeId: Id, frame: Frame })).max(LIMITS.nodes) },
     {},
   ),
-  /**
-   * Starts a new run for a node that is asleep or exited, and answers once its agent is up or has failed.
-   * For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended.
-   */
-  "node.wake": operation("write", { nodeId: Id, asShell: z.boolean().optional() }, { name: z.string() }),
-  /** Wakes those that are asleep, a few at a time, and stops before memory is short. */
-  "nodes.wake": operation(
+  "node.wake": operation(
     "write",
+    "Starts a new run for a node that is asleep or exited, and answers once its agent is up or has failed. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended.",
+    { nodeId: Id, asShell: z.boolean().optional() },
+    { name: z.string() },
+  ),
+  "node.wakeAll": operation(
+    "write",
+    "Wakes those that are asleep, a few at a time, and stops before memory is short.",
     { nodeIds: z.array(Id).max(LIMITS.nodes) },
     { woken: z.int(), left: z.int(), reasons: z.array(z.string()) },
   ),
-  "node.pin": operation("write", { nodeId: Id, pinned: z.boolean() }, {}),
-  /** The last lines that a node shows, or showed before it slept, with their colours as SGR sequences. */
+  "node.pin": operation(
+    "write",
+    "Keeps a node from everything automatic, or lets it go again.",
+    { nodeId: Id, pinned: z.boolean() },
+    {},
+  ),
   "node.screen": operation(
     "read",
+    "The last lines that a node shows, or showed before it slept, with their colours as SGR sequences.",
     { nodeId: Id, lines: z.int().min(1).max(2000) },
     { text: z.string().nullable() },
   ),
-  /** Scrolls a terminal to the nth match from its end, and counts the matches. No text ends the search. */
-  "node.find": operation("write", { nodeId: Id, text: SearchText, nth: z.int().min(1) }, { count: z.int() }),
-  /** Looks through the history of every node, sleeping ones too. `line` holds the last match. */
-  "nodes.search": operation(
+  "node.find": operation(
+    "write",
+    "Scrolls a terminal to the nth match from its end, and counts the matches. No text ends the search.",
+    { nodeId: Id, text: SearchText, nth: z.int().min(1) },
+    { count: z.int() },
+  ),
+  "node.search": operation(
     "read",
+    "Looks through the history of every node, sleeping ones too. `line` holds the last match.",
     { text: SearchText.min(1) },
     {
       hits: z.array(z.object({ nodeId: Id, count: z.int(), line: z.string() })),
@@ -134,31 +142,155 @@ export const operations = {
     },
   ),
 
-  /** Opens a stream of terminal bytes under an id that the client chose. */
-  "terminal.attach": operation("write", { stream: z.int(), nodeId: Id, cols: Cells, rows: Cells }, {}),
-
-  /** Reads the machine's memory now, and never sweeps. */
-  "memory.read": operation("read", { machine: MachineId }, MemoryReading.shape),
-  "machine.sweep": operation("read", { machine: MachineId }, Sweep.shape),
-  "machine.check": operation("read", { machine: MachineId }, { checks: z.array(Check) }),
-  /** Tries Moorage out there, in a private profile on private sockets. The checks name nobody. */
-  "machine.selfTest": operation("write", { machine: MachineId }, { checks: z.array(Check) }),
-
-  /** The hosts that the user's SSH config names. */
-  "machine.aliases": operation("read", {}, { aliases: z.array(z.string()) }),
-  /** Gives the machine that a destination leads to, once it is connected. */
-  "machine.find": operation("read", { destination: Destination }, { machine: MachineId, label: z.string() }),
-  /** What the `machines` topic holds. */
-  "machine.list": operation("read", {}, { machines: z.array(MachineStatus) }),
-  /** Tries at once, and answers when the link is up or has failed. */
-  "machine.connect": operation("write", { machine: MachineId }, {}),
-  /** Only detaches. The link stays down until it is connected again. */
-  "machine.disconnect": operation("write", { machine: MachineId }, {}),
-  /** For a machine that is gone for good: removes its projects and nodes, and ends nothing. */
-  "machine.forget": operation("write", { machine: MachineId }, {}),
-  /** Null refuses. */
-  "question.answer": operation(
+  "session.find": operation(
     "read",
+    "Turns an exact name into the one session, or sleeping node, that has it. `orTitle` tries titles next.",
+    { machine: MachineId, name: SessionName, socket: Socket.optional(), orTitle: z.boolean().optional() },
+    { session: SessionRef, nodeId: Id.nullable() },
+  ),
+  "session.send": operation(
+    "write",
+    "Pastes a text and presses Enter. Unless forced, only into an agent that is not asking for permission.",
+    {
+      session: SessionRef,
+      text: z.string().max(LIMITS.inputLength, `is longer than ${LIMITS.inputLength} characters`),
+      force: z.boolean().optional(),
+    },
+    {},
+  ),
+  "session.focus": operation(
+    "write",
+    "Has the window that owns a session show it.",
+    { session: SessionRef },
+    {},
+  ),
+  "session.preview": operation(
+    "read",
+    "Looks sessions up afresh for a confirmation. Those that are gone are left out.",
+    { sessions: z.array(SessionRef).max(LIMITS.nodes) },
+    { sessions: z.array(Session) },
+  ),
+  "session.end": operation(
+    "write",
+    "Ends a session with its members, less `spare`, and removes its node, even if the session was gone.",
+    { session: SessionRef, spare: z.array(ProcessIdentity).optional() },
+    Receipt.shape,
+  ),
+  "session.sleep": operation(
+    "write",
+    "Saves all that a wake needs, and ends the session. Unless forced, it refuses if work would be lost. An orphan is adopted first.",
+    { session: SessionRef, force: z.boolean().optional() },
+    Receipt.shape,
+  ),
+  "session.adopt": operation(
+    "write",
+    "Gives an orphan a node: in that project, or else in the one whose folder holds the session's.",
+    { session: SessionRef, projectId: Id.optional() },
+    { nodeId: Id, projectId: Id },
+  ),
+
+  "process.end": operation(
+    "write",
+    "Ends processes by identity, each only if it is still what the user was shown. `strays` also ends the strays below them. `members` ends processes of live sessions, each one alone.",
+    { machine: MachineId, kind: z.enum(["strays", "members"]), processes: Processes },
+    Receipt.shape,
+  ),
+  "process.cpu": operation(
+    "read",
+    "Watches processes for half a second. 100 is one whole core. Those that are gone are left out.",
+    { machine: MachineId, processes: Processes },
+    { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
+  ),
+  "process.pause": operation(
+    "write",
+    "Stops or continues one member or stray.",
+    { machine: MachineId, process: ProcessIdentity, paused: z.boolean() },
+    {},
+  ),
+
+  "conversation.list": operation(
+    "read",
+    "A project's conversations from the agents' own stores, newest first. `warnings` names a store that failed.",
+    { projectId: Id, refresh: z.boolean().optional() },
+    { conversations: z.array(Conversation), warnings: z.array(z.string()) },
+  ),
+  "conversation.resume": operation(
+    "write",
+    "Gives the node that has a conversation, woken if need be, or else a new one. One that has recently ended needs no project.",
+    { agent: AgentName, id: ConversationId, projectId: Id.optional() },
+    { nodeId: Id, projectId: Id },
+  ),
+
+  "agent.installed": operation(
+    "read",
+    "The agents on the login shell's `PATH`. They are looked for once, unless `refresh` is set.",
+    { machine: MachineId, refresh: z.boolean().optional() },
+    { agents: z.array(InstalledAgent) },
+  ),
+  "agent.forecast": operation(
+    "read",
+    "Warns if one more of this agent would leave the machine short.",
+    { machine: MachineId, agent: AgentName },
+    { warning: z.string().nullable() },
+  ),
+
+  "machine.completeFolder": operation(
+    "read",
+    "Lists the folders that complete a partly typed path.",
+    { machine: MachineId, path: Folder },
+    { folders: z.array(z.string()) },
+  ),
+  "machine.memory": operation(
+    "read",
+    "Reads the machine's memory now, and never sweeps.",
+    { machine: MachineId },
+    MemoryReading.shape,
+  ),
+  "machine.sweep": operation(
+    "read",
+    "Measures every session and stray on a machine.",
+    { machine: MachineId },
+    Sweep.shape,
+  ),
+  "machine.aliases": operation(
+    "read",
+    "The hosts that the user's SSH config names.",
+    {},
+    { aliases: z.array(z.string()) },
+  ),
+  "machine.find": operation(
+    "read",
+    "Gives the machine that a destination leads to, once it is connected.",
+    { destination: Destination },
+    { machine: MachineId, label: z.string() },
+  ),
+  "machine.list": operation(
+    "read",
+    "This machine and every machine that has a project, with the state of its link.",
+    {},
+    { machines: z.array(MachineStatus) },
+  ),
+  "machine.connect": operation(
+    "write",
+    "Connects at once, and answers when the link is up or has failed.",
+    { machine: MachineId },
+    {},
+  ),
+  "machine.disconnect": operation(
+    "write",
+    "Closes the link, which only detaches. It stays down until it is connected again.",
+    { machine: MachineId },
+    {},
+  ),
+  "machine.forget": operation(
+    "write",
+    "For a machine that is gone for good: removes its projects and nodes, and ends nothing.",
+    { machine: MachineId },
+    {},
+  ),
+  "machine.answerSsh": operation(
+    "read",
+    "Answers a question that ssh asks. Null refuses.",
     {
       questionId: Id,
       answer: z
@@ -169,160 +301,143 @@ export const operations = {
     },
     {},
   ),
-  /** Turns an exact name into the one session, or sleeping node, that has it. `orTitle` tries titles next. */
-  "session.find": operation(
-    "read",
-    { machine: MachineId, name: SessionName, socket: Socket.optional(), orTitle: z.boolean().optional() },
-    { session: SessionRef, nodeId: Id.nullable() },
-  ),
-  /** Pastes a text and presses Enter. Unless forced, only into an agent that is not asking for permission. */
-  "session.send": operation(
-    "write",
-    {
-      session: SessionRef,
-      text: z.string().max(LIMITS.inputLength, `is longer than ${LIMITS.inputLength} characters`),
-      force: z.boolean().optional(),
-    },
-    {},
-  ),
-  /** Has the window that owns it show it. */
-  "session.focus": operation("write", { session: SessionRef }, {}),
-  /** Looks sessions up afresh for a confirmation. Those that are gone are left out. */
-  "session.preview": operation(
-    "read",
-    { sessions: z.array(SessionRef).max(LIMITS.nodes) },
-    { sessions: z.array(Session) },
-  ),
-  /** Ends a session with its members, less `spare`, and removes its node, even if the session was gone. */
-  "session.end": operation(
-    "write",
-    { session: SessionRef, spare: z.array(ProcessIdentity).optional() },
-    Receipt.shape,
-  ),
-  /**
-   * Ends processes by identity, each only if it is still what the user was shown. `strays` also ends the
-   * strays below them. `members` ends processes of live sessions, each one alone.
-   */
-  "processes.end": operation(
-    "write",
-    { machine: MachineId, kind: z.enum(["strays", "members"]), processes: Processes },
-    Receipt.shape,
-  ),
-  /** Watches processes for half a second. 100 is one whole core. Those that are gone are left out. */
-  "processes.cpu": operation(
-    "read",
-    { machine: MachineId, processes: Processes },
-    { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
-  ),
-  "notice.dismiss": operation("write", { noticeId: z.string().max(200) }, {}),
-  /** What most endangers a new session there, unless that was dismissed. `anew` looks again, and tells it even so. */
-  "machine.risk": operation(
-    "read",
-    { machine: MachineId, anew: z.boolean().optional() },
-    { notice: Notice.nullable() },
-  ),
-  /** Applies a remedy if its trouble still stands. `outcome` says what was then seen. */
-  "offer.accept": operation(
-    "write",
-    { machine: MachineId, offerId: z.string().max(200), askerPid: z.int().optional() },
-    { outcome: z.string() },
-  ),
-
-  /** This machine's profile, and those of other machines in the same home folder. */
-  "profile.list": operation("read", {}, { own: ProfileFacts, others: z.array(ProfileFacts) }),
-  "profile.take": operation("write", { key: z.string().max(200) }, { outcome: z.string() }),
-
-  /** A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so. */
-  "window.report": operation("read", { visible: z.boolean(), activeProjectId: Id.nullable().optional() }, {}),
-  /** What the `sessions` topic holds for one machine, looked at afresh. */
   "machine.status": operation(
     "read",
+    "Each session's agent and turn on one machine, looked at afresh.",
     { machine: MachineId, owners: z.boolean().optional() },
     {
       sessions: z.array(SessionStatus.extend({ owner: Owner.nullable().optional() })),
       warnings: z.array(z.string()),
     },
   ),
-  /** The agents on the login shell's `PATH`. They are looked for once, unless `refresh` is set. */
-  "agents.installed": operation(
+  "machine.history": operation(
     "read",
-    { machine: MachineId, refresh: z.boolean().optional() },
-    { agents: z.array(InstalledAgent) },
-  ),
-  /** A project's conversations from the agents' own stores, newest first. `warnings` names a store that failed. */
-  "conversations.list": operation(
-    "read",
-    { projectId: Id, refresh: z.boolean().optional() },
-    { conversations: z.array(Conversation), warnings: z.array(z.string()) },
-  ),
-  /** Gives the node that has it, woken if need be, or else a new one. One from `ended` needs no project. */
-  "conversation.resume": operation(
-    "write",
-    { agent: AgentName, id: ConversationId, projectId: Id.optional() },
-    { nodeId: Id, projectId: Id },
-  ),
-  /** What closing would do with each live node. `idle` defers nothing. */
-  "closing.plan": operation("read", { which: z.enum(["idle", "all"]) }, { closings: z.array(Closing) }),
-  /** Judges those sessions again, and tells what it did with each. */
-  "closing.run": operation(
-    "write",
-    { which: z.enum(["idle", "all"]), sessions: z.array(SessionRef).max(LIMITS.nodes) },
-    { closings: z.array(Closing) },
-  ),
-  /** Takes the finishing mark off. */
-  "closing.cancel": operation("write", { sessions: z.array(SessionRef).max(LIMITS.nodes) }, {}),
-
-  /**
-   * `asked` refuses if work would be lost, and `forced` does not. `freeing` is for a step of a free plan,
-   * and spares all that the reaper would but for the grace. An orphan is adopted first.
-   */
-  "session.sleep": operation(
-    "write",
-    { session: SessionRef, mode: z.enum(["asked", "forced", "freeing"]) },
-    Receipt.shape,
-  ),
-  "reaper.verdicts": operation("read", { machine: MachineId }, Verdicts),
-  "reaper.run": operation("write", { machine: MachineId }, Verdicts),
-  /** Every safe step, with those ticked that reach `bytes`. The client carries out the ones that it wants. */
-  "free.plan": operation(
-    "read",
-    { machine: MachineId, bytes: z.number().positive(), includeStrays: z.boolean().optional() },
-    { steps: z.array(FreeStep), leftAlone: z.array(LeftAlone), warnings: z.array(z.string()) },
-  ),
-  /** The latest events, oldest first. */
-  "log.list": operation(
-    "read",
-    { limit: z.int().min(1).max(10_000), machine: MachineId.optional() },
-    { events: z.array(LogEvent) },
-  ),
-  /** The machine's used memory and each session's, ended ones too. A series may start before `since`. */
-  "history.read": operation(
-    "read",
+    "The machine's used memory and each session's, ended ones too. A series may start before `since`.",
     { machine: MachineId, since: z.number() },
     {
       used: Points,
       sessions: z.array(z.object({ name: z.string(), title: z.string().nullable(), points: Points })),
     },
   ),
-  "process.pause": operation(
+
+  "doctor.check": operation(
+    "read",
+    "Checks all that Moorage needs on a machine.",
+    { machine: MachineId },
+    { checks: z.array(Check) },
+  ),
+  "doctor.selfTest": operation(
     "write",
-    { machine: MachineId, process: ProcessIdentity, paused: z.boolean() },
+    "Tries Moorage out there, in a private profile on private sockets. The checks name nobody.",
+    { machine: MachineId },
+    { checks: z.array(Check) },
+  ),
+  "doctor.risk": operation(
+    "read",
+    "What most endangers a new session there, unless that was dismissed. `anew` looks again, and tells it even so.",
+    { machine: MachineId, anew: z.boolean().optional() },
+    { notice: Notice.nullable() },
+  ),
+  "doctor.mend": operation(
+    "write",
+    "Applies a remedy if its trouble still stands. `outcome` says what was then seen.",
+    { machine: MachineId, offerId: z.string().max(200), askerPid: z.int().optional() },
+    { outcome: z.string() },
+  ),
+
+  "reaper.verdicts": operation(
+    "read",
+    "What a pass of the reaper would do with each session, and why.",
+    { machine: MachineId },
+    Verdicts,
+  ),
+  "reaper.run": operation(
+    "write",
+    "Runs one pass of the reaper, and tells what it did.",
+    { machine: MachineId },
+    Verdicts,
+  ),
+
+  "free.plan": operation(
+    "read",
+    "Every safe step to free memory, with those ticked that reach `bytes`. `expectedBytes` is their sum.",
+    { machine: MachineId, bytes: z.number().positive(), includeStrays: z.boolean().optional() },
+    {
+      steps: z.array(FreeStep),
+      expectedBytes: Bytes,
+      shortfall: z.string().nullable(),
+      leftAlone: z.array(LeftAlone),
+      warnings: z.array(z.string()),
+    },
+  ),
+  "free.run": operation(
+    "write",
+    "Carries out steps of a plan, and judges each again. Each outcome also comes as progress. A stop skips the steps not yet begun.",
+    { machine: MachineId, steps: z.array(FreeStep).max(LIMITS.processes) },
+    { outcomes: z.array(FreeOutcome) },
+  ),
+
+  "closing.plan": operation(
+    "read",
+    "What closing would do with each live node. `idle` defers nothing.",
+    { which: z.enum(["idle", "all"]) },
+    { closings: z.array(Closing) },
+  ),
+  "closing.run": operation(
+    "write",
+    "Judges those sessions again, and tells what it did with each.",
+    { which: z.enum(["idle", "all"]), sessions: z.array(SessionRef).max(LIMITS.nodes) },
+    { closings: z.array(Closing) },
+  ),
+  "closing.cancel": operation(
+    "write",
+    "Takes the finishing mark off these sessions.",
+    { sessions: z.array(SessionRef).max(LIMITS.nodes) },
     {},
   ),
-  /** Warns if one more of this agent would leave the machine short. */
-  "agent.forecast": operation(
-    "read",
-    { machine: MachineId, agent: AgentName },
-    { warning: z.string().nullable() },
-  ),
-  /** Edits settings.json, keeping its comments. Without a value, the setting goes back to its default. */
-  "settings.set": operation("write", { name: SettingName, value: z.unknown().optional() }, {}),
 
-  /** Gives an orphan a node: in that project, or else in the one whose folder holds the session's. */
-  "session.adopt": operation(
+  "profile.dismissNotice": operation(
     "write",
-    { session: SessionRef, projectId: Id.optional() },
-    { nodeId: Id, projectId: Id },
+    "Takes a notice away in every window.",
+    { noticeId: z.string().max(200) },
+    {},
+  ),
+  "profile.list": operation(
+    "read",
+    "This machine's profile, and those of other machines in the same home folder.",
+    {},
+    { own: ProfileFacts, others: z.array(ProfileFacts) },
+  ),
+  "profile.take": operation(
+    "write",
+    "Moves another machine's projects and nodes into this profile.",
+    { key: z.string().max(200) },
+    { outcome: z.string() },
+  ),
+  "profile.log": operation(
+    "read",
+    "The latest events, oldest first.",
+    { limit: z.int().min(1).max(10_000), machine: MachineId.optional() },
+    { events: z.array(LogEvent) },
+  ),
+  "profile.setSetting": operation(
+    "write",
+    "Edits settings.json, keeping its comments. Without a value, the setting goes back to its default.",
+    { name: SettingName, value: z.unknown().optional() },
+    {},
+  ),
+
+  "window.attach": operation(
+    "write",
+    "Opens a stream of terminal bytes under an id that the client chose.",
+    { stream: z.int(), nodeId: Id, cols: Cells, rows: Cells },
+    {},
+  ),
+  "window.report": operation(
+    "read",
+    "A window says whether it can be seen, on connecting and on every change. Its terminals are watched if so.",
+    { visible: z.boolean(), activeProjectId: Id.nullable().optional() },
+    {},
   ),
 };
 

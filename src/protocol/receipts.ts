@@ -1,4 +1,5 @@
 import { formatBytes, plural, sumOrNull } from "./format.ts";
+import type { FreeStep } from "./reclaiming.ts";
 import type { Receipt } from "./sessions.ts";
 
 export const mergeReceipts = (receipts: Receipt[]): Receipt => ({
@@ -14,3 +15,5 @@ export function describeGain({ endedProcesses, freedBytes }: Receipt): string {
   if (freedBytes === null) return "the memory given back could not be measured";
   return `${plural(endedProcesses.length, "process", "processes")}, ${formatBytes(freedBytes)} given back`;
 }
+
+export const bytesOf = (steps: FreeStep[]): number => steps.reduce((sum, { bytes }) => sum + bytes, 0);

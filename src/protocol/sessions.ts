@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
-import { Id, ProcessIdentity, SessionName, SessionRef, Socket } from "./names.ts";
-import { Verdict } from "./reclaiming.ts";
+import { Id, ProcessIdentity, RunId, SessionName, SessionRef, Socket } from "./names.ts";
+import { FreeStep, Verdict } from "./reclaiming.ts";
+import type { Reply } from "./reply.ts";
 
 const Ports = z.array(z.int()).nullable();
 
@@ -63,7 +64,7 @@ export const Stray = Process.extend({
   /** The name of the session that it came from. */
   session: z.string(),
   /** Tells apart two ended sessions of one name. */
-  life: z.string(),
+  run: RunId,
 });
 export type Stray = z.infer<typeof Stray>;
 
@@ -104,3 +105,6 @@ export const Receipt = z.object({
   warnings: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof Receipt>;
+
+export const FreeOutcome = z.object({ step: FreeStep, reply: z.custom<Reply<Receipt>>() });
+export type FreeOutcome = z.infer<typeof FreeOutcome>;

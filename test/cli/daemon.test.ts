@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { describeService } from "../../src/cli/service.ts";
+import { describeService } from "../../src/core/supervisor/service.ts";
 import { query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { onPath } from "../support/on-path.ts";

@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { MIGRATIONS } from "../../src/core/store/migrations.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
+import { MIGRATIONS } from "../../src/core/store/schema.ts";
 import { test } from "../support/fixture.ts";
 import { readBack } from "./read-back.ts";
 

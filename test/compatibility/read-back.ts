@@ -18,7 +18,7 @@ export async function readBack(box: Sandbox) {
       projects: layout.projects(),
       nodes,
       screens: await Promise.all(nodes.map(({ id }) => screens.read(id))),
-      lastActiveAt: nodes.map(({ session }) => activity.lastActiveAt(session.life) !== null),
+      lastActiveAt: nodes.map(({ session }) => activity.lastActiveAt(session.run) !== null),
       machines: machines.all().map(({ machine: { id, link } }) => ({
         id,
         destination: link?.destination ?? null,

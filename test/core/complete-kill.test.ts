@@ -140,7 +140,7 @@ describeWith(["tmux"], "a complete kill", () => {
     const [first, second] = await escapeFrom(box, session.name, ["setsid", "nohup"]);
     const { processes } = (await sweep()).sessions[0];
     const [one, other] = [first, second].map((pid) => processes.find((process) => process.pid === pid));
-    const end = (kind, ...picked) => call("processes.end", { machine: "local", kind, processes: picked });
+    const end = (kind, ...picked) => call("process.end", { machine: "local", kind, processes: picked });
 
     expect(
       await end("members", { ...other, start: other.start - 1 }, { ...other, pid: child.pid }),
@@ -229,7 +229,7 @@ describeWith(["tmux"], "totals", () => {
       const ratioAfter = async (pauseMs: number) => {
         await clock.advance(pauseMs);
         const [{ usage }, { stdout }] = await Promise.all([
-          call("processes.cpu", { machine: "local", processes }),
+          call("process.cpu", { machine: "local", processes }),
           box.run("top", ["-b", "-n", "2", "-d", "0.5", "-p", String(pid)]),
         ]);
         return usage[0].percent / Number(stdout.trim().split(/\s+/).at(-4));
@@ -245,8 +245,7 @@ describeWith(["tmux"], "totals", () => {
     await box.type((await newNode()).session.name, "sh -c 'echo $$ >busy; while :; do :; done'");
     const pid = await box.pidFrom("busy");
     const processes = (await sweep()).sessions[0].processes.filter((process) => process.pid === pid);
-    const percent = async () =>
-      (await call("processes.cpu", { machine: "local", processes })).usage[0].percent;
+    const percent = async () => (await call("process.cpu", { machine: "local", processes })).usage[0].percent;
     await expect.poll(percent).toSatisfy((value) => value > 20 && value < 110);
     signal(pid, "SIGSTOP");
     expect(await percent()).toBeLessThan(5);

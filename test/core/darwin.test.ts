@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { LocalMachine } from "../../src/core/machine/local.ts";
-import { watch } from "../../src/core/reclaiming/watch.ts";
 import { CHEAP } from "../../src/core/sessions/observer.ts";
+import { watch } from "../../src/core/supervisor/watch.ts";
 import { superviseHere } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
@@ -84,11 +84,11 @@ describeWith(["tmux"], "a machine read through ps, top and lsof", () => {
     const tops = callsOf(box, "top").length;
     await core.machines.local.observer.observe(CHEAP);
     expect(callsOf(box, "top")).toHaveLength(tops);
-    expect(core.machines.local.observer.memoryOf(session.life)).toBeGreaterThan(4096 * MB);
+    expect(core.machines.local.observer.memoryOf(session.run)).toBeGreaterThan(4096 * MB);
 
     box.program("top", "exit 1");
     await watch(core, core.machines.local);
-    expect(core.machines.local.observer.membersOf(session.life).map((row) => row.memoryBytes)).toEqual([
+    expect(core.machines.local.observer.membersOf(session.run).map((row) => row.memoryBytes)).toEqual([
       null,
       null,
     ]);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
-import { quote } from "../../src/core/support/quote.ts";
+import { quote } from "../../src/core/support/programs.ts";
 import { AS_LAUNCHD_JOB, NO_LAUNCHD_JOB } from "../../src/core/tmux/launchd-job.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";

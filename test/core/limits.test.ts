@@ -29,7 +29,7 @@ describeWith(["tmux"], "at a limit a request works, and past it is refused:", ()
     const asleep = Array.from({ length: LIMITS.nodes - 2 }, (_, index) => ({
       ...first,
       id: `n${index}`,
-      session: { ...first.session, name: `nt-n${index}`, life: `n${index}` },
+      session: { ...first.session, name: `nt-n${index}`, run: `n${index}` },
     }));
     core.layout.saveNodes(...asleep);
     await newNode();
@@ -71,7 +71,7 @@ describeWith(["tmux"], "at a limit a request works, and past it is refused:", ()
     const { client } = await supervise(box);
     const boot = randomUUID();
     const end = (count: number) =>
-      client.call("processes.cpu", {
+      client.call("process.cpu", {
         machine: "local",
         processes: Array.from({ length: count }, (_, index) => ({ boot, pid: 4e6 + index, start: 1e10 })),
       });

@@ -60,7 +60,7 @@ describeWith(["tmux"], "beside nodeterm", () => {
     const pushed = [];
     client.subscribe("notices", (notices) => pushed.push(notices.map(({ id }) => id)));
     await expect.poll(() => pushed).toEqual([["nodeterm"]]);
-    await call("notice.dismiss", { noticeId: "nodeterm" });
+    await call("profile.dismissNotice", { noticeId: "nodeterm" });
     expect(pushed).toEqual([["nodeterm"], []]);
   });
 });

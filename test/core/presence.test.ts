@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
+import { closeFinished } from "../../src/core/lifecycle/closing.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
-import { closeFinished } from "../../src/core/reclaiming/closing.ts";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -124,14 +124,14 @@ describeWith(["tmux"], "presence", () => {
     const { clock, call, status } = await superviseHere(box, { machine });
     await call("machine.status", { machine: "local" });
     vi.spyOn(console, "error").mockImplementation(() => {});
-    vi.spyOn(machine, "peek").mockRejectedValue(new Error("unreadable"));
+    vi.spyOn(machine, "quickLook").mockRejectedValue(new Error("unreadable"));
     const snapshot = await machine.snapshot({ memory: "cheap", ports: false, knownPids: [] });
     vi.spyOn(machine, "snapshot").mockResolvedValue({
       ...snapshot,
       table: { ok: false, reason: "unreadable" },
     });
     await clock.advance(20_000);
-    await call("log.list", { limit: 1 });
+    await call("profile.log", { limit: 1 });
     expect(status(name)).toMatchObject({ agent: { name: "claude" }, turn: "idle" });
   });
 });
@@ -195,15 +195,15 @@ describeWith(["tmux"], "turns", () => {
     const slowListing = observer.list();
     await until(() => answer);
     terminal.detach();
-    await until(() => !core.terminals.isShown(session.life));
+    await until(() => !core.terminals.isShown(session.run));
     await tracker.refresh();
-    expect(core.attention.unread(session.life)).toMatchObject({ kind: "needs-you" });
+    expect(core.attention.unread(session.run)).toMatchObject({ kind: "needs-you" });
     answer(attached);
     await slowListing;
-    expect(core.attention.unread(session.life)).toMatchObject({ kind: "needs-you" });
+    expect(core.attention.unread(session.run)).toMatchObject({ kind: "needs-you" });
 
     box.spawn("tmux", ["-L", "node-terminal", "-C", "attach-session", "-t", `=${name}`]);
-    await until(async () => (await observer.list()) && !core.attention.unread(session.life));
+    await until(async () => (await observer.list()) && !core.attention.unread(session.run));
   });
 
   test("are read again after a restart, without an unread mark, and by status alone", async ({ box }) => {
@@ -292,8 +292,8 @@ describeWith(["tmux"], "conversations", () => {
     await call("machine.status", { machine: "local" });
     const projectId = seen.workspace.projects[0].id;
     const list = async (refresh = false) =>
-      (await call("conversations.list", { projectId, refresh })).conversations;
-    expect((await call("agents.installed", { machine: "local" })).agents.map(({ name }) => name)).toEqual(
+      (await call("conversation.list", { projectId, refresh })).conversations;
+    expect((await call("agent.installed", { machine: "local" })).agents.map(({ name }) => name)).toEqual(
       expect.arrayContaining(["claude", "aider"]),
     );
     expect((await list()).sort((a, b) => a.agent.localeCompare(b.agent))).toMatchObject([
@@ -346,9 +346,9 @@ describeWith(["tmux"], "conversations", () => {
     const { name } = await idleAgent(box);
     const { core } = await superviseHere(box);
     const [{ session }] = core.layout.nodes();
-    core.finishing.mark(session.life, "you");
+    core.finishing.mark(session.run, "you");
     const closing = closeFinished(core);
-    core.finishing.unmark([session.life]);
+    core.finishing.unmark([session.run]);
     await closing;
     expect(await box.sessionNames()).toEqual([name]);
   });

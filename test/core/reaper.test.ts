@@ -74,7 +74,7 @@ describeWith(["tmux"], "the reaper", () => {
       "nt-orphan": "keep: It is an orphan, which is not ours.",
     });
     expect(seen.notices).toMatchObject([{ id: "reaped", wake: [{ nodeId: status(idle).nodeId }] }]);
-    await call("notice.dismiss", { noticeId: "reaped" });
+    await call("profile.dismissNotice", { noticeId: "reaped" });
     expect(seen.notices).toEqual([]);
 
     const pid = await box.pidFrom("job");
@@ -217,7 +217,7 @@ describeWith(["tmux"], "the runaway guard", () => {
     await box.type(session.name, "");
     await expect.poll(() => box.screen(session.name)).toContain("grown 5");
 
-    const { sessions } = await call("history.read", { machine: "local", since: 0 });
+    const { sessions } = await call("machine.history", { machine: "local", since: 0 });
     const sizes = sessions.find(({ title }) => title === "Leaky").points.map(([, bytes]) => bytes / MB);
     expect(sizes.at(-1) - sizes[0]).toBeCloseTo(150, -1);
   });

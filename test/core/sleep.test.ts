@@ -187,12 +187,12 @@ describeWith(["tmux"], "sleep and wake", () => {
       .poll(() => node(nodeId))
       .toMatchObject({ state: "asleep", sleep: null, conversation: { id } });
     expect((await call("node.screen", { nodeId, lines: 50 })).text).toContain("did last words");
-    expect((await call("log.list", { limit: 9 })).events).toMatchObject([{ action: "lost", name }]);
+    expect((await call("profile.log", { limit: 9 })).events).toMatchObject([{ action: "lost", name }]);
 
-    const wakeAll = () => call("nodes.wake", { nodeIds: seen.workspace.nodes.map((each) => each.id) });
-    await call("settings.set", { name: "reaper.minAvailableMb", value: 1e9 });
+    const wakeAll = () => call("node.wakeAll", { nodeIds: seen.workspace.nodes.map((each) => each.id) });
+    await call("profile.setSetting", { name: "reaper.minAvailableMb", value: 1e9 });
     expect(await wakeAll()).toMatchObject({ woken: 0, left: 1, reasons: [expect.stringContaining("short")] });
-    await call("settings.set", { name: "reaper.minAvailableMb", value: 1 });
+    await call("profile.setSetting", { name: "reaper.minAvailableMb", value: 1 });
     expect(await wakeAll()).toMatchObject({ woken: 1, left: 0 });
   });
 

@@ -71,8 +71,8 @@ describeWith(["tmux"], "a wake", () => {
     expect(await call("conversation.resume", { agent: "claude", id })).toMatchObject({ nodeId: nodeIds[1] });
 
     await box.json("sleep", twin.name);
-    await call("settings.set", { name: "reaper.minAvailableMb", value: 1 });
-    expect(await call("nodes.wake", { nodeIds })).toMatchObject({
+    await call("profile.setSetting", { name: "reaper.minAvailableMb", value: 1 });
+    expect(await call("node.wakeAll", { nodeIds })).toMatchObject({
       woken: 1,
       reasons: [expect.stringContaining("That conversation is open in the session")],
     });

@@ -10,7 +10,7 @@ import { signal } from "../support/sandbox.ts";
 describeWith(["tmux"], "projects and nodes", () => {
   test("a new profile is welcomed with one terminal, once", async ({ box }) => {
     const { call, seen } = await supervise(box);
-    await Promise.all([call("workspace.welcome"), call("workspace.welcome")]);
+    await Promise.all([call("project.welcome"), call("project.welcome")]);
     expect(seen.workspace).toMatchObject({
       projects: [{ name: "Home", folder: box.home }],
       nodes: [{ state: "live" }],
@@ -18,7 +18,7 @@ describeWith(["tmux"], "projects and nodes", () => {
 
     const [{ projectId, session }] = seen.workspace.nodes;
     await call("project.delete", { projectId, confirmed: [session] });
-    await call("workspace.welcome");
+    await call("project.welcome");
     expect(seen.workspace).toMatchObject({ projects: [], nodes: [] });
     expect(await box.sessionNames()).toEqual([]);
   });
@@ -60,7 +60,7 @@ describeWith(["tmux"], "projects and nodes", () => {
     for (const { id, session } of [exits, killed]) {
       await Promise.all([call("node.wake", { nodeId: id }), call("node.wake", { nodeId: id })]);
       expect(node(id).state).toBe("live");
-      expect(node(id).session.life).not.toBe(session.life);
+      expect(node(id).session.run).not.toBe(session.run);
       await expect(call("session.end", { session })).rejects.toThrow("has already ended");
     }
     expect(await box.sessionNames()).toHaveLength(2);
@@ -137,7 +137,7 @@ describeWith(["tmux"], "projects and nodes", () => {
   test("folders complete as typed, and one that has gone is named", async ({ box }) => {
     const { call } = await supervise(box);
     for (const name of ["Code", "cooking notes", ".config"]) mkdirSync(join(box.home, name));
-    expect((await call("folder.complete", { machine: "local", path: "~/co" })).folders).toEqual([
+    expect((await call("machine.completeFolder", { machine: "local", path: "~/co" })).folders).toEqual([
       "~/Code",
       "~/cooking notes",
     ]);

@@ -20,7 +20,7 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
       const node = await newRemoteNode(window, remote, { command: [agent] });
       const { name } = node.session;
       const id = await ready(far, name, 1, REMOTE);
-      expect((await window.call("agents.installed", { machine })).agents).toContainEqual(
+      expect((await window.call("agent.installed", { machine })).agents).toContainEqual(
         expect.objectContaining({ name: agent }),
       );
       await until(() => window.status(name).agent);
@@ -77,7 +77,7 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
       { action: "keep", reason: expect.stringContaining("reaper.machines") },
     ]);
 
-    await window.call("settings.set", { name: "reaper.machines", value: ["FAR"] });
+    await window.call("profile.setSetting", { name: "reaper.machines", value: ["FAR"] });
     await window.clock.advance(130_000);
     await expect
       .poll(() => window.node(node.id))

@@ -230,10 +230,10 @@ describeWith(["tmux", "sshd"], "a link", () => {
     const nodes = [await newRemoteNode(window, remote), await newRemoteNode(window, remote)];
     signal(Number(await remote.far.format(nodes[0].session.name, "#{pid}", REMOTE)), "SIGKILL");
     await until(() => nodes.every(({ id }) => window.node(id).state === "asleep"));
-    expect((await window.call("log.list", { limit: 10 })).events).toMatchObject([
+    expect((await window.call("profile.log", { limit: 10 })).events).toMatchObject([
       { action: "lost", machine: remote.machine, name: "2 sessions" },
     ]);
-    expect(await window.call("nodes.wake", { nodeIds: nodes.map(({ id }) => id) })).toMatchObject({
+    expect(await window.call("node.wakeAll", { nodeIds: nodes.map(({ id }) => id) })).toMatchObject({
       woken: 2,
     });
   });
@@ -248,9 +248,9 @@ describeWith(["tmux", "sshd"], "a supervisor with no descriptor left", () => {
     await window.sweep(machine);
     const allow = (count: number) => box.run("prlimit", [`--pid=${window.child.pid}`, `--nofile=${count}:`]);
     await allow(3);
-    const readings = await Promise.all([1, 2, 3].map(() => window.call("memory.read", { machine })));
+    const readings = await Promise.all([1, 2, 3].map(() => window.call("machine.memory", { machine })));
     expect(readings).toContainEqual(expect.objectContaining({ reason: expect.stringContaining("EMFILE") }));
     await allow(1024);
-    expect((await window.call("memory.read", { machine })).reason).toBe(null);
+    expect((await window.call("machine.memory", { machine })).reason).toBe(null);
   });
 });

@@ -19,7 +19,7 @@ function answer(window, ...answers: (string | null)[]) {
   window.client.subscribe("questions", ([question]) => {
     if (!question || asked.some(({ id }) => id === question.id)) return;
     asked.push(question);
-    window.client.call("question.answer", { questionId: question.id, answer: answers.shift() ?? null });
+    window.client.call("machine.answerSsh", { questionId: question.id, answer: answers.shift() ?? null });
   });
   return asked;
 }
@@ -60,7 +60,7 @@ describeWith(["tmux", "sshd", "zsh", "fish", "tcsh"], "a login shell that prints
       expect((await window.sweep(machine)).sessions).toMatchObject([
         { name, title: FOLDER, project: FOLDER },
       ]);
-      expect((await window.call("folder.complete", { machine, path: "~/a" })).folders).toEqual([
+      expect((await window.call("machine.completeFolder", { machine, path: "~/a" })).folders).toEqual([
         `~/${FOLDER}`,
       ]);
       expect((await box.json("kill", name, "--host", "far", "--yes")).ok).toBe(true);

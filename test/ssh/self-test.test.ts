@@ -55,7 +55,7 @@ describeWith(["tmux", "sshd"], "the self-test over SSH", () => {
       const window = await superviseHere(box);
       const node = await newRemoteNode(window, remote);
       const view = await window.view(node.id);
-      const run = () => window.call("machine.selfTest", { machine: remote.machine });
+      const run = () => window.call("doctor.selfTest", { machine: remote.machine });
       const [first, second] = await Promise.all([run(), run()]);
 
       expectPassed(first.checks);

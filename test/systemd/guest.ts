@@ -2,7 +2,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { expect } from "vitest";
-import { quote } from "../../src/core/support/quote.ts";
+import { quote } from "../../src/core/support/programs.ts";
 import { test as base } from "../support/fixture.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { CHECKOUT, CONFIG, HOST, THERE } from "./copy-product.ts";

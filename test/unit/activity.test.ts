@@ -13,7 +13,7 @@ test.for([
   ["a draft that ends in a new line", ["half", "\x1b\r"], "idle", "working", true],
 ] as const)("what is left unsent: %s", ([, keys, from, to, isUnsent], { box }) => {
   const activity = new Activity(openForWriting(join(box.root, "activity.db")), new ManualClock());
-  activity.seeListed({ life: "run", lastOutputAt: 0, lastInputAt: 0 }, false);
+  activity.seeListed({ run: "run", lastOutputAt: 0, lastInputAt: 0 }, false);
   for (const key of keys) activity.seeTyped("run", key);
   activity.seeTurn("run", from, to);
   expect(activity.typedSinceTurn("run")).toBe(isUnsent);

@@ -42,7 +42,7 @@ const session = (id: number, pid: number) => ({
   ...{
     socket: "node-terminal",
     name: `nt-${id}`,
-    life: `run${id}`,
+    run: `run${id}`,
     birth: `${SERVER}.$${id}.1`,
     serverPid: SERVER,
     id: `$${id}`,
@@ -72,7 +72,7 @@ const anyTable = fc.uniqueArray(
 
 test("on any table, cycles included, no process is counted twice", () => {
   const anyRecords = fc.array(
-    fc.record({ pid: smallPid, start: fc.nat(3), life: fc.constantFrom("run0", "run2") }),
+    fc.record({ pid: smallPid, start: fc.nat(3), run: fc.constantFrom("run0", "run2") }),
   );
   fc.assert(
     fc.property(
@@ -139,13 +139,13 @@ function play(steps) {
     if (action === "setsid") actor.leaderPid = actor.pid;
     if (action === "scrub") actor.markers = null;
     if (action !== "watch") continue;
-    for (const [life, group] of observe([session(0, 5), session(1, 6)]).groups) {
-      for (const { row } of group.members) members.set(row.pid, { ...row, life, role: "member" });
+    for (const [run, group] of observe([session(0, 5), session(1, 6)]).groups) {
+      for (const { row } of group.members) members.set(row.pid, { ...row, run, role: "member" });
     }
   }
   const before = observe([session(0, 5), session(1, 6)]);
   for (const { row } of before.groups.get("run0").members)
-    members.set(row.pid, { ...row, life: "run0", role: "member" });
+    members.set(row.pid, { ...row, run: "run0", role: "member" });
   exit(living.get(5));
   return { living: [...living.values()], after: observe([session(1, 6)]) };
 }
@@ -178,7 +178,7 @@ test("a live pane's tree outranks an inherited marker, and a chain may be thousa
     { sessions: RECORDED_SESSIONS, members: new Map() },
     null,
   );
-  expect([...groups].map(([life, group]) => [life, group.members.length])).toEqual([["run0", 20_001]]);
+  expect([...groups].map(([run, group]) => [run, group.members.length])).toEqual([["run0", 20_001]]);
 });
 
 const named = (line: string | string[]) => {

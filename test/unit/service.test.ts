@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { describeService } from "../../src/cli/service.ts";
+import { describeService } from "../../src/core/supervisor/service.ts";
 import { test } from "../support/fixture.ts";
 
 test("a service is neither throttled nor stopped by another process's lack of memory", ({ box }) => {

@@ -158,7 +158,7 @@ test("a window is told of it when a terminal cannot attach, and can accept the m
   installOverLostProgram(box, "3.6");
   await expect.poll(() => view(node.id).then(() => "", String)).toContain("No terminal can attach");
   const { offer } = await until(() => seen.notices.find((notice) => notice.offer));
-  await call("offer.accept", { machine: offer.machine, offerId: offer.id });
+  await call("doctor.mend", { machine: offer.machine, offerId: offer.id });
   await expect.poll(() => seen.notices).toEqual([]);
   await view(node.id);
 });

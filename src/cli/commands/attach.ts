@@ -1,8 +1,7 @@
 import type { Command } from "commander";
+import { findSession, onOneSession, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import type { Target } from "../target.ts";
-import { findSession, onOneSession } from "../target.ts";
 
 export function attach(program: Command): void {
   onOneSession(program.command("attach"))
@@ -13,7 +12,7 @@ export function attach(program: Command): void {
         throw new Error(
           'Attaching needs a terminal. Over ssh, use "ssh -t"; from a script, use "moorage send".',
         );
-      if (process.env.MOORAGE_RUN === session.life)
+      if (process.env.MOORAGE_RUN === session.run)
         throw new Error(`This terminal is ${session.name} itself.`);
       const { attachHere } = await import("../attach-here.ts");
       const outcome = await attachHere(session, options.host);

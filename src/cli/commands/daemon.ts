@@ -1,29 +1,13 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { userEnvironment } from "../../core/machine/environment.ts";
-import { outputOf, runProgram } from "../../core/machine/run-program.ts";
+import { describeService, tellSystem } from "../../core/supervisor/service.ts";
 import { LOCAL } from "../../protocol/places.ts";
-import { attempt } from "../../protocol/reply.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson, warn } from "../output.ts";
-import { describeService } from "../service.ts";
+import { restart } from "../restart.ts";
 import { runUntilSignalled } from "../signals.ts";
 import { withSupervisor } from "../supervisor.ts";
-
-/** Stops at the first that fails, and returns why. */
-async function tellSystem(commands: string[][]): Promise<string[]> {
-  for (const argv of commands) {
-    const result = await attempt(async () => ({
-      output: outputOf(
-        argv[0] ?? "",
-        await runProgram(argv, { timeoutMs: 30_000 }, userEnvironment(process.env)),
-      ),
-    }));
-    if (!result.ok) return [`"${argv.join(" ")}" did not work. ${result.reason}`];
-  }
-  return [];
-}
 
 async function install(command: Command): Promise<void> {
   const { path, text, start, stop } = describeService(process.env, process.platform);
@@ -74,6 +58,13 @@ export function daemon(program: Command): void {
     .command("install")
     .description("start the daemon at every login, through systemd or launchd")
     .action((_options, command) => install(command));
+  parent
+    .command("restart")
+    .description("restart the running supervisor, as after an upgrade; sessions go on running")
+    .action(async (_options, command) => {
+      const outcome = await restart();
+      await respond(command, { outcome }, () => [outcome]);
+    });
   parent
     .command("uninstall")
     .description("stop and remove that service; sessions go on running")

@@ -2,14 +2,12 @@ import { type Command, Option } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
-import { wholeNumber } from "../arguments.ts";
+import { findMachine, type Target, wholeNumber, withHost } from "../arguments.ts";
 import { logInEarly } from "../early-login.ts";
 import { howToMend, type Mending, mendOffered } from "../offers.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
-import type { Target } from "../target.ts";
-import { findMachine, withHost } from "../target.ts";
 
 type Options = Target & { mend?: boolean; selfTest?: boolean; timeout?: number };
 
@@ -19,7 +17,7 @@ async function runChecks(target: Target): Promise<Check[]> {
   const reply = await attempt(() =>
     withSupervisor("read", async (call) => {
       const found = await attempt(async () => ({ machine: await findMachine(call, target) }));
-      if (found.ok) return call("machine.check", { machine: found.machine });
+      if (found.ok) return call("doctor.check", { machine: found.machine });
       return { checks: [checkOf("ssh", found, String, `See what "ssh ${target.host}" says.`)] };
     }),
   );

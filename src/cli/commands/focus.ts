@@ -1,8 +1,7 @@
 import type { Command } from "commander";
+import { findSession, onOneSession, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import type { Target } from "../target.ts";
-import { findSession, onOneSession } from "../target.ts";
 
 export function focus(program: Command): void {
   onOneSession(program.command("focus"))

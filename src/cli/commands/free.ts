@@ -1,24 +1,22 @@
 import type { Command } from "commander";
 import { formatBytes } from "../../protocol/format.ts";
-import { mergeReceipts } from "../../protocol/receipts.ts";
+import type { OutputOf } from "../../protocol/operations.ts";
+import { bytesOf, mergeReceipts } from "../../protocol/receipts.ts";
 import type { FreeStep } from "../../protocol/reclaiming.ts";
+import type { Receipt } from "../../protocol/sessions.ts";
 import { parseSize } from "../../protocol/size.ts";
+import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
-import { respond, warn } from "../output.ts";
-import { describeReceipt } from "../receipt.ts";
+import { describeReceipt, respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
-import { findMachine, onMachine, type Target } from "../target.ts";
 
 type Options = Target & { dryRun?: boolean; includeStrays?: boolean; yes?: boolean };
 
-const total = (steps: FreeStep[]) => steps.reduce((sum, { bytes }) => sum + bytes, 0);
-
-function shortfall(wantedBytes: number, steps: FreeStep[], all: FreeStep[]): string[] {
-  if (total(steps) >= wantedBytes) return [];
-  const strays = total(all.filter(({ action, ticked }) => action === "end" && !ticked));
+function shortfallOf({ shortfall, steps }: OutputOf<"free.plan">): string[] {
+  const strays = bytesOf(steps.filter(({ action, ticked }) => action === "end" && !ticked));
   const hint = strays > 0 ? ` Strays hold ${formatBytes(strays)} more: see --include-strays.` : "";
-  return [`Only ${formatBytes(total(steps))} of ${formatBytes(wantedBytes)} can be freed safely.${hint}`];
+  return shortfall ? [shortfall + hint] : [];
 }
 
 const describePlan = async (steps: FreeStep[]): Promise<string[]> =>
@@ -31,22 +29,16 @@ const describePlan = async (steps: FreeStep[]): Promise<string[]> =>
         { heading: "TITLE", cell: ({ title }) => title },
       ]);
 
-/** Each step is judged again as it is done, and one that is refused then does not stop the others. */
-const carryOut = (machine: string, steps: FreeStep[], target: Target) =>
-  withSupervisor("write", async (call, client) => {
+async function carryOut(machine: string, steps: FreeStep[], target: Target): Promise<Receipt> {
+  const { outcomes } = await withSupervisor("write", async (call) => {
     await findMachine(call, target);
-    const replies = await Promise.all(
-      steps.map((step) =>
-        step.action === "sleep"
-          ? client.call("session.sleep", { session: step.session, mode: "freeing" })
-          : client.call("processes.end", { machine, kind: "strays", processes: step.processes }),
-      ),
-    );
-    const receipt = mergeReceipts(replies.filter((reply) => reply.ok));
-    const refusals = replies.flatMap((reply) => (reply.ok ? [] : reply.reason));
-    if (refusals.length === steps.length) throw new Error(refusals.join(" "));
-    return { ...receipt, warnings: [...receipt.warnings, ...refusals] };
+    return call("free.run", { machine, steps });
   });
+  const receipt = mergeReceipts(outcomes.flatMap(({ reply }) => (reply.ok ? reply : [])));
+  const refusals = outcomes.flatMap(({ reply }) => (reply.ok ? [] : reply.reason));
+  if (refusals.length === steps.length) throw new Error(refusals.join(" "));
+  return { ...receipt, warnings: [...receipt.warnings, ...refusals] };
+}
 
 export function free(program: Command): void {
   onMachine(program.command("free"))
@@ -67,11 +59,11 @@ export function free(program: Command): void {
         };
       });
       const steps = plan.steps.filter(({ ticked }) => ticked);
-      const warnings = [...plan.warnings, ...shortfall(bytes, steps, plan.steps)];
-      const result = { steps, expectedBytes: total(steps), wantedBytes: bytes, warnings };
+      const warnings = [...plan.warnings, ...shortfallOf(plan)];
+      const result = { steps, expectedBytes: plan.expectedBytes, wantedBytes: bytes, warnings };
       const preview = async () => [
         ...(await describePlan(steps)),
-        `This gives back about ${formatBytes(total(steps))}.`,
+        `This gives back about ${formatBytes(plan.expectedBytes)}.`,
       ];
       if (!command.optsWithGlobals().json) warn(warnings);
       if (options.dryRun) return respond(command, result, preview);

@@ -3,14 +3,12 @@ import { formatBytes, plural } from "../../protocol/format.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Receipt, Session } from "../../protocol/sessions.ts";
+import { findMachine, findSession, onOneSession, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
-import { bytesOrUnknown, respond } from "../output.ts";
-import { describeReceipt } from "../receipt.ts";
+import { bytesOrUnknown, describeReceipt, respond } from "../output.ts";
 import { outliveTerminal } from "../signals.ts";
-import { strayTable } from "../strays.ts";
-import type { Call } from "../supervisor.ts";
-import { withSupervisor } from "../supervisor.ts";
-import { findMachine, findSession, onOneSession, type Target } from "../target.ts";
+import { type Call, withSupervisor } from "../supervisor.ts";
+import { strayTable } from "../table.ts";
 
 type Options = Target & { strays?: boolean };
 
@@ -85,7 +83,7 @@ async function killStrays(options: Options): Promise<Receipt> {
   await confirm(await strayTable(strays), `End ${plural(strays.length, "stray")}?`, options.yes);
   return withSupervisor("write", async (call) => {
     await reconnect(call, options);
-    return call("processes.end", { machine, kind: "strays", processes: strays });
+    return call("process.end", { machine, kind: "strays", processes: strays });
   });
 }
 

@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { formatBytes } from "../../protocol/format.ts";
-import { wholeNumber } from "../arguments.ts";
+import { findMachine, onMachine, type Target, wholeNumber } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
-import { findMachine, onMachine, type Target } from "../target.ts";
 
 /** Swedish dates are ISO dates, in local time. */
 const localTime = (at: number) => new Date(at).toLocaleString("sv");
@@ -15,7 +14,7 @@ export function log(program: Command): void {
     .option("-n, --limit <n>", "how many of the latest", wholeNumber(1, 10_000), 200)
     .action(async (options: Target & { limit: number }, command) => {
       const reply = await withSupervisor("read", async (call) =>
-        call("log.list", {
+        call("profile.log", {
           limit: options.limit,
           machine: options.host === undefined ? undefined : await findMachine(call, options),
         }),

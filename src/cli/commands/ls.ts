@@ -4,13 +4,11 @@ import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
+import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
 import { bytesOrUnknown, fail, printLines, respond, warn } from "../output.ts";
-import { strayTable } from "../strays.ts";
 import { withSupervisor } from "../supervisor.ts";
-import { table } from "../table.ts";
-import type { Target } from "../target.ts";
-import { findMachine, onMachine } from "../target.ts";
+import { strayTable, table } from "../table.ts";
 
 async function describeSessions({ machine, memory, sessions }: Sweep): Promise<string[]> {
   const used =

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import type { Target } from "../target.ts";
-import { findMachine, onMachine } from "../target.ts";
 
 type Options = Target & { cwd?: string; title?: string };
 

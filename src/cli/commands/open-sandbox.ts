@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { quote } from "../../core/support/quote.ts";
+import { quote } from "../../core/support/programs.ts";
 
 /** Chromium's last words when its helper is not setuid root, is missing, or was run without root's rights. */
 const NO_SANDBOX =

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
-import { nodeRequire, packageFile } from "../../core/support/package-files.ts";
+import { nodeRequire, packageFile } from "../../core/support/files.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import { printLines } from "../output.ts";
 import { explainSandbox } from "./open-sandbox.ts";

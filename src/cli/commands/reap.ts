@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
-import { findMachine, onMachine, type Target } from "../target.ts";
 
 export function reap(program: Command): void {
   onMachine(program.command("reap"))

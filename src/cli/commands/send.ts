@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../protocol/limits.ts";
 import { NOTHING_TO_SEND, pasteOf } from "../../protocol/message-text.ts";
+import { findSession, onOneSession, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import type { Target } from "../target.ts";
-import { findSession, onOneSession } from "../target.ts";
 
 /** Stops at the limit, so that an endless pipe is refused quickly. */
 async function readInput(): Promise<string> {

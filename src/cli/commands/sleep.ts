@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { respond } from "../output.ts";
-import { describeReceipt } from "../receipt.ts";
+import { findSession, onOneSession, type Target } from "../arguments.ts";
+import { describeReceipt, respond } from "../output.ts";
 import { outliveTerminal } from "../signals.ts";
 import { withSupervisor } from "../supervisor.ts";
-import { findSession, onOneSession, type Target } from "../target.ts";
 
 export function sleep(program: Command): void {
   onOneSession(program.command("sleep"))
@@ -15,7 +14,7 @@ export function sleep(program: Command): void {
         const { session } = await findSession(call, name, options);
         return {
           name: session.name,
-          ...(await call("session.sleep", { session, mode: options.force ? "forced" : "asked" })),
+          ...(await call("session.sleep", { session, force: options.force })),
         };
       });
       await respond(command, result, () => describeReceipt(`${result.name} is asleep`, result));

@@ -1,12 +1,10 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../protocol/format.ts";
 import type { Owner, SessionStatus } from "../../protocol/status.ts";
+import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { respond, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import type { Column } from "../table.ts";
-import { table } from "../table.ts";
-import type { Target } from "../target.ts";
-import { findMachine, onMachine } from "../target.ts";
+import { type Column, table } from "../table.ts";
 
 const OWNER: Column<SessionStatus & { owner?: Owner | null }> = {
   heading: "OWNER",

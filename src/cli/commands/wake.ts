@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { findSession, onOneSession, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import { findSession, onOneSession, type Target } from "../target.ts";
 
 export function wake(program: Command): void {
   onOneSession(program.command("wake"))

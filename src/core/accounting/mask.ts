@@ -1,4 +1,4 @@
-import { memoize } from "../support/memo.ts";
+import { memoize } from "../support/caches.ts";
 import { commandKey } from "./programs.ts";
 
 const MASK = "•••";

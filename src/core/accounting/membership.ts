@@ -1,7 +1,9 @@
 import { indexBy } from "../../protocol/collections.ts";
-import type { Listings, ProcessRow } from "../machine/snapshot.ts";
+import type { RunId } from "../../protocol/names.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
+import type { MemberRecord, Records, SessionRecord } from "../store/ledger.ts";
+import type { Listings } from "../tmux/session.ts";
 import { type Origin, Origins } from "./origins.ts";
-import type { MemberRecord, Records, SessionRecord } from "./records.ts";
 import { sharedServiceKind } from "./shared-services.ts";
 
 export type Member = { row: ProcessRow; leftTree: boolean };
@@ -12,12 +14,12 @@ export type Group = { origin: Origin; members: Member[]; shared: SharedMember[] 
 
 /** Every process stands in one place at most. */
 export type Account = {
-  /** By life: every live session, and every ended one that something outlived. */
-  groups: Map<string, Group>;
+  /** By run: every live session, and every ended one that something outlived. */
+  groups: Map<RunId, Group>;
   tmux: ProcessRow[];
   moorage: ProcessRow[];
-  /** By life: recorded sessions whose server is running where we cannot ask it. */
-  hidden: Map<string, SessionRecord>;
+  /** By run: recorded sessions whose server is running where we cannot ask it. */
+  hidden: Map<RunId, SessionRecord>;
 };
 
 type Place = {
@@ -80,7 +82,7 @@ export function account(
       origins.ofPane(row.leaderPid) ??
       (marked?.live ? marked : null) ??
       (parent.origin?.live ? parent.origin : null) ??
-      (record && origins.ofLife(record.life)) ??
+      (record && origins.ofRun(record.run)) ??
       marked ??
       parent.origin ??
       leader.origin ??
@@ -112,7 +114,7 @@ export function account(
   // member that is still in it shows that its number has not been reused.
   for (const [row, { origin, shared }] of places) {
     if (!origin || shared || !row.leaderPid || byPid.has(row.leaderPid)) continue;
-    if (records.members.get(row.leaderPid)?.life === origin.life)
+    if (records.members.get(row.leaderPid)?.run === origin.run)
       leaderless.set(row.leaderPid, { ...NOWHERE, origin });
   }
   if ([...places].some(([row, place]) => !place.origin && leaderless.has(row.leaderPid))) {
@@ -126,7 +128,7 @@ export function account(
 function collect(places: Map<ProcessRow, Place>, origins: Origins): Account {
   const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
   const result: Account = {
-    groups: new Map(origins.live.map((origin) => [origin.life, emptyGroup(origin)])),
+    groups: new Map(origins.live.map((origin) => [origin.run, emptyGroup(origin)])),
     tmux: [],
     moorage: [],
     hidden: origins.hidden(),
@@ -134,8 +136,8 @@ function collect(places: Map<ProcessRow, Place>, origins: Origins): Account {
   for (const [row, { origin, inTree, shared, kind, part }] of places) {
     if (part) result[part === "moorage" && row.name.startsWith("tmux") ? "tmux" : part].push(row);
     if (!origin) continue;
-    const group = result.groups.get(origin.life) ?? emptyGroup(origin);
-    result.groups.set(origin.life, group);
+    const group = result.groups.get(origin.run) ?? emptyGroup(origin);
+    result.groups.set(origin.run, group);
     if (shared) group.shared.push({ row, kind });
     else group.members.push({ row, leftTree: !inTree });
   }

@@ -1,14 +1,10 @@
 import { indexBy } from "../../protocol/collections.ts";
-import type { Socket } from "../../protocol/names.ts";
+import type { RunId, Socket } from "../../protocol/names.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import {
-  type Listings,
-  listedSessions,
-  type Markers,
-  type ProcessRow,
-  type TmuxSession,
-} from "../machine/snapshot.ts";
-import type { Records, SessionRecord } from "./records.ts";
+import type { Markers, ProcessRow } from "../machine/snapshot.ts";
+import type { Records, SessionRecord } from "../store/ledger.ts";
+import { type Listings, listedSessions, type TmuxSession } from "../tmux/session.ts";
+import { identityText, keyOf, unstampedRun } from "../tmux/session-key.ts";
 import { isTmuxServer } from "./shared-services.ts";
 
 /** The session that a process came from. `live` is null once it has ended. */
@@ -17,9 +13,7 @@ export type Origin = SessionRecord & { live: TmuxSession | null };
 /** tmux counts whole seconds, and Linux's start times drift by a moment against the clock. */
 const CLOCK_SLACK_MS = 2000;
 
-const createdAtOf = (birth: string | null) => Number(birth?.split(".")[2]) * 1000;
-
-const serverAndId = (socket: Socket, serverPid: number | string, id: string) =>
+const serverAndId = (socket: Socket, serverPid: number | null, id: string | null) =>
   `${socket}/${serverPid}.${id}`;
 
 /** Turns each clue into the session that it points at. A clue that is in any doubt gives null. */
@@ -28,8 +22,8 @@ export class Origins {
   readonly #listings: Listings;
   readonly #records: Records;
   readonly #rows: ReadonlyMap<number, ProcessRow>;
-  readonly #byLife = new Map<string, Origin | null>();
-  readonly #byBirth: Map<string | null, Origin>;
+  readonly #byRun = new Map<RunId, Origin | null>();
+  readonly #byIdentity: Map<string, Origin>;
   readonly #byTmuxId = new Map<string, Origin>();
   readonly #byPanePid = new Map<number, Origin>();
   readonly #byTty = new Map<string | null, Origin>();
@@ -39,18 +33,20 @@ export class Origins {
     this.#listings = listings;
     this.#records = records;
     this.#rows = rows;
-    this.live = listedSessions(listings).map((live) => {
-      const { life, socket, name, birth } = live;
-      return { life, socket, name, birth, live };
-    });
-    this.#byBirth = indexBy(this.live, (origin) => origin.birth);
+    this.live = listedSessions(listings).map((live) => ({
+      ...keyOf(live),
+      socket: live.socket,
+      name: live.name,
+      live,
+    }));
+    this.#byIdentity = indexBy(this.live, identityText);
 
     // Grouped sessions share panes. Those go to the oldest, which is entered last.
     const idNumber = (origin: Origin) => Number(origin.live?.id.slice(1));
     for (const origin of this.live.toSorted((a, b) => idNumber(b) - idNumber(a))) {
       if (!origin.live) continue;
       const { socket, serverPid, id, panes, deadPanes } = origin.live;
-      this.#byLife.set(origin.life, origin);
+      this.#byRun.set(origin.run, origin);
       for (const each of [id, ...[...panes, ...deadPanes].map((pane) => pane.id)]) {
         this.#byTmuxId.set(serverAndId(socket, serverPid, each), origin);
       }
@@ -71,16 +67,16 @@ export class Origins {
     return this.#byTty.get(tty) ?? null;
   }
 
-  ofLife(life: string): Origin | null {
-    const record = this.#records.sessions.get(life);
-    return this.#byLife.get(life) ?? (record ? this.#ofRecord(record) : null);
+  ofRun(run: RunId): Origin | null {
+    const record = this.#records.sessions.get(run);
+    return this.#byRun.get(run) ?? (record ? this.#ofRecord(record) : null);
   }
 
   /** `TMUX` always names the innermost tmux, so our own marker counts only where that agrees or is absent. */
   ofMarkers(row: ProcessRow): Origin | null {
     const { markers } = row;
     if (!markers || markers.nested) return null;
-    const byRun = markers.run ? this.ofLife(markers.run) : null;
+    const byRun = markers.run ? this.ofRun(markers.run) : null;
     if (!markers.tmux) return byRun;
 
     const { socketPath, serverPid, sessionId, paneId } = markers.tmux;
@@ -97,7 +93,7 @@ export class Origins {
       id && sameServer ? this.#byTmuxId.get(serverAndId(socket, serverPid, id)) : null;
     const live = idOf(paneId) ?? idOf(sessionId);
     if (live) return live;
-    if (byRun?.socket === socket && (byRun.birth?.startsWith(`${serverPid}.`) ?? true)) return byRun;
+    if (byRun?.socket === socket && (byRun.serverPid ?? serverPid) === serverPid) return byRun;
     return this.#ofEnded(socket, markers.tmux, row);
   }
 
@@ -106,29 +102,33 @@ export class Origins {
     { serverPid, sessionId }: NonNullable<Markers["tmux"]>,
     row: ProcessRow,
   ): Origin | null {
-    this.#recordsByTmuxId ??= indexBy(
-      this.#records.sessions.values(),
-      (record) => `${record.socket}/${record.birth?.replace(/\.\d*$/, "")}`,
+    this.#recordsByTmuxId ??= indexBy(this.#records.sessions.values(), (record) =>
+      serverAndId(record.socket, record.serverPid, record.id),
     );
     const record = this.#recordsByTmuxId.get(serverAndId(socket, serverPid, sessionId));
-    if (record && createdAtOf(record.birth) <= row.startedAt + CLOCK_SLACK_MS) return this.#ofRecord(record);
+    if (record && (record.createdAt ?? 0) <= row.startedAt + CLOCK_SLACK_MS) return this.#ofRecord(record);
 
-    const birth = `${serverPid}.${sessionId}.`;
-    return this.#ofRecord({ life: birth, birth, socket, name: `unknown session ${sessionId} on ${socket}` });
+    const unseen = { serverPid, id: sessionId, createdAt: null };
+    return this.#ofRecord({
+      ...unseen,
+      run: unstampedRun(unseen),
+      socket,
+      name: `unknown session ${sessionId} on ${socket}`,
+    });
   }
 
   #ofRecord(record: SessionRecord): Origin | null {
-    if (!this.#byLife.has(record.life)) {
-      const live = this.#byBirth.get(record.birth);
-      this.#byLife.set(record.life, live ?? (this.#hasEnded(record) ? { ...record, live: null } : null));
+    if (!this.#byRun.has(record.run)) {
+      const live = this.#byIdentity.get(identityText(record));
+      this.#byRun.set(record.run, live ?? (this.#hasEnded(record) ? { ...record, live: null } : null));
     }
-    return this.#byLife.get(record.life) ?? null;
+    return this.#byRun.get(record.run) ?? null;
   }
 
-  hidden(): Map<string, SessionRecord> {
-    const hidden = new Map<string, SessionRecord>();
+  hidden(): Map<RunId, SessionRecord> {
+    const hidden = new Map<RunId, SessionRecord>();
     for (const record of this.#records.sessions.values())
-      if (this.#isHidden(record)) hidden.set(record.life, record);
+      if (this.#isHidden(record)) hidden.set(record.run, record);
     return hidden;
   }
 
@@ -137,10 +137,10 @@ export class Origins {
   }
 
   /** Its server is running, but another one answers on the socket, or none does. */
-  #isHidden({ socket, birth }: SessionRecord): boolean {
+  #isHidden({ socket, serverPid, createdAt }: SessionRecord): boolean {
     const listing = this.#listings[socket];
-    const server = this.#rows.get(Number.parseInt(birth ?? "", 10));
+    const server = this.#rows.get(serverPid ?? 0);
     if (!listing.ok || !server || server.pid === listing.serverPid || !isTmuxServer(server)) return false;
-    return server.startedAt <= (createdAtOf(birth) || Number.POSITIVE_INFINITY) + CLOCK_SLACK_MS;
+    return server.startedAt <= (createdAt ?? Number.POSITIVE_INFINITY) + CLOCK_SLACK_MS;
   }
 }

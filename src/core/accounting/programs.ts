@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { memoize } from "../support/memo.ts";
+import { memoize } from "../support/caches.ts";
 
 type Named = Pick<ProcessRow, "name" | "argv">;
 

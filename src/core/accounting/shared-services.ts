@@ -1,5 +1,5 @@
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { memoize } from "../support/memo.ts";
+import { memoize } from "../support/caches.ts";
 import { commandKey, executableOf, programOf, wordsOf } from "./programs.ts";
 
 type Candidate = { row: ProcessRow; executable: string; program: string; line: string };

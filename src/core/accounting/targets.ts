@@ -2,6 +2,8 @@ import { groupBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import type { ProcessIntent } from "../store/ledger.ts";
+import { isSameSession, type SessionKey } from "../tmux/session-key.ts";
 import type { Account, Group } from "./membership.ts";
 import { isShown } from "./totals.ts";
 
@@ -23,8 +25,8 @@ const endedGroups = ({ groups }: Account): Group[] =>
   [...groups.values()].filter(({ origin }) => !origin.live);
 
 /** What is left of a session that has ended. A pane that another session also holds is not among it. */
-export const remainsOf = (account: Account, session: { life: string; birth: string }): Group[] =>
-  endedGroups(account).filter(({ origin }) => origin.life === session.life || origin.birth === session.birth);
+export const remainsOf = (account: Account, session: SessionKey): Group[] =>
+  endedGroups(account).filter(({ origin }) => origin.run === session.run || isSameSession(origin, session));
 
 /** Divides a session's members into those to signal, and those kept by the user's choice. */
 export function chooseTargets(
@@ -36,12 +38,10 @@ export function chooseTargets(
   return { targets: rows.filter((row) => !spared.has(row)), spared: [...spared] };
 }
 
-export type ProcessKind = "strays" | "members";
-
 /** Those of the picked processes that are of that kind now. A stray takes the strays below it along. */
 export function chooseProcesses(
   { groups }: Account,
-  kind: ProcessKind,
+  kind: ProcessIntent["kind"],
   picked: ProcessIdentity[],
 ): ProcessRow[] {
   const ofKind = [...groups.values()].filter(

@@ -2,6 +2,7 @@ import { sumOrNull } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Breakdown, Process, Session, SharedService, Stray } from "../../protocol/sessions.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import { unstampedRun } from "../tmux/session-key.ts";
 import { displayCommand } from "./mask.ts";
 import type { Account, Group, Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
@@ -24,7 +25,7 @@ const UNMEASURED: Holdings = {
 
 /** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
 export const isShown = ({ origin }: Group): boolean =>
-  origin.name.startsWith("nt-") || origin.life !== origin.birth || origin.birth.endsWith(".");
+  origin.name.startsWith("nt-") || origin.createdAt === null || origin.run !== unstampedRun(origin);
 
 export const largestFirst = (a: { memoryBytes: number | null }, b: { memoryBytes: number | null }): number =>
   (b.memoryBytes ?? -1) - (a.memoryBytes ?? -1);
@@ -77,7 +78,7 @@ export const straysOf = ({ groups }: Account): Stray[] =>
   [...groups.values()]
     .filter((group) => !group.origin.live && isShown(group))
     .flatMap(({ origin, members }) =>
-      members.map((member) => ({ ...describeMember(member), session: origin.name, life: origin.life })),
+      members.map((member) => ({ ...describeMember(member), session: origin.name, run: origin.run })),
     )
     .sort(largestFirst);
 

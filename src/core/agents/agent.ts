@@ -1,9 +1,8 @@
 import type { Turn } from "../../protocol/agents.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { Mail, ProcessRow } from "../machine/snapshot.ts";
-
-/** Where an agent runs or would run, which decides where it keeps its files. */
-export type Place = { folder: string; home: string; variables: Record<string, string> };
+import type { ProcessRow } from "../machine/snapshot.ts";
+import type { Place } from "../store/resumption.ts";
+import type { HookReport } from "../tmux/session.ts";
 
 export type AgentProcess = Place & {
   /** The outermost process that is recognisably the agent. */
@@ -13,7 +12,12 @@ export type AgentProcess = Place & {
   args: string[];
 };
 
-export type Evidence = { process: AgentProcess; title: string; mail: Mail | null; statusFile: string | null };
+export type Evidence = {
+  process: AgentProcess;
+  title: string;
+  report: HookReport | null;
+  statusFile: string | null;
+};
 
 type Reading = {
   turn: Turn;
@@ -32,7 +36,7 @@ export type Flags = Record<string, 0 | 1 | "many">;
 /** What it takes to follow an agent's turns and to resume it. */
 type Integration = {
   flags: Flags;
-  /** The turn comes from tmux, by title or by mail, and not from a file. */
+  /** The turn comes from tmux, by title or by a hook's report, and not from a file. */
   speaksThroughTmux: boolean;
   /** The first of these that exists is its `statusFile`, which tells its turn or how to read it. */
   statusFiles?(process: AgentProcess): string[];

@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
-import { packageFile } from "../support/package-files.ts";
-import { quote } from "../support/quote.ts";
+import type { Resumption } from "../store/resumption.ts";
+import { packageFile } from "../support/files.ts";
+import { quote, runScript } from "../support/programs.ts";
 import type { Agent } from "./agent.ts";
-import type { Resumption } from "./running-agent.ts";
 
 /** Copies our hooks to a private folder on a machine, where they outlive this installation. Returns its path. */
 export async function installKit(machine: Machine, folderInShell: string): Promise<string> {

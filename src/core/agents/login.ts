@@ -1,7 +1,8 @@
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
+import type { Place } from "../store/resumption.ts";
 import { newId } from "../support/ids.ts";
-import type { Agent, Place } from "./agent.ts";
+import { runScript } from "../support/programs.ts";
+import type { Agent } from "./agent.ts";
 import { PLACE_VARIABLES, placeOf } from "./variables.ts";
 
 export type Login = { place: Place; installed: Set<string> };

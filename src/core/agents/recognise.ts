@@ -5,7 +5,8 @@ import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Agent } from "./agent.ts";
 import { judgeWrappers } from "./wrappers.ts";
 
-export type Recognised = { agent: Agent /** The words that start it. */; launcher: string[]; args: string[] };
+/** `launcher` is the words that start it. */
+export type Recognised = { agent: Agent; launcher: string[]; args: string[] };
 
 export const agentAt = (agents: Agent[], path: string): Agent | undefined =>
   agents.find(

@@ -1,18 +1,11 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { Pane } from "../machine/snapshot.ts";
-import type { Agent, AgentProcess, Evidence, Place } from "./agent.ts";
+import type { Place, Resumption } from "../store/resumption.ts";
+import type { Pane } from "../tmux/session.ts";
+import type { Agent, AgentProcess, Evidence } from "./agent.ts";
 import { keepFlags, needsNoGrouping } from "./flags.ts";
 import type { Found } from "./recognise.ts";
-
-/** All that it takes to start an agent again in the same conversation. */
-export type Resumption = Place & {
-  agent: string;
-  conversation: string | null;
-  launcher: string[];
-  flags: string[];
-};
 
 /** One agent process, and what it is doing. It is never stored: a restart derives it again. */
 export class RunningAgent {
@@ -74,20 +67,20 @@ export class RunningAgent {
 
   /** Takes in the latest evidence. Returns the turn that it had before, if a turn began or ended since. */
   read(
-    { title, mail }: Pane,
+    { title, report }: Pane,
     statusFile: string | null,
     lastOutputAt: number,
   ): { changed: boolean; turnBefore: Turn | null } {
     const last = this.#evidence;
     const isSame =
-      last?.title === title && last.statusFile === statusFile && last.mail?.count === mail?.count;
+      last?.title === title && last.statusFile === statusFile && last.report?.count === report?.count;
     const process = isSame ? null : this.process;
     if (!process || !this.agent.integration) return { changed: false, turnBefore: null };
 
-    // Mail outlasts its sender, and a nested agent may write it too.
-    const isOwnMail = mail && process.family.some(({ pid }) => pid === mail.pid);
-    this.#evidence = { process, title, mail, statusFile };
-    const reading = this.agent.integration.read({ ...this.#evidence, mail: isOwnMail ? mail : null });
+    // A report outlasts its sender, and a nested agent may write it too.
+    const isOwnReport = report && process.family.some(({ pid }) => pid === report.pid);
+    this.#evidence = { process, title, report, statusFile };
+    const reading = this.agent.integration.read({ ...this.#evidence, report: isOwnReport ? report : null });
     const before = this.turn;
     const unseenTurn = before === "idle" && reading.turn === "idle" && reading.marker !== this.#marker;
     const was = JSON.stringify([before, this.conversation, this.pending]);

@@ -1,5 +1,5 @@
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
+import { runScript } from "../support/programs.ts";
 
 export type StoreFile = { path: string; modifiedAt: number; fields: Record<string, string | undefined> };
 

@@ -1,4 +1,4 @@
-import type { Place } from "./agent.ts";
+import type { Place } from "../store/resumption.ts";
 import { holdsSecret } from "./flags.ts";
 
 /** Variables that choose an account or an environment, and are no secret. A resumed agent gets them again. */

@@ -2,10 +2,9 @@ import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { Logins } from "../machine/logins.ts";
 import { logoutTrouble } from "../remedies/logout.ts";
+import type { MoveParts } from "../remedies/move-over.ts";
 import { checkOfTrouble } from "../remedies/trouble.ts";
-import { refreshLogins } from "../sessions/kept-logins.ts";
-import type { MachineHandle } from "../sessions/machines.ts";
-import type { Core } from "../supervisor/core.ts";
+import { type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 
 function whySafe({ systemd, wsl }: Logins): string {
   if (wsl === "held") return "WSL is kept running for the sessions";
@@ -18,7 +17,7 @@ function whySafe({ systemd, wsl }: Logins): string {
 }
 
 /** Whether sessions outlive a logout: those that run, or else those that would start now. */
-export async function checkLogout(core: Core, handle: MachineHandle): Promise<Check> {
+export async function checkLogout(parts: MoveParts, handle: MachineHandle): Promise<Check> {
   const name = "logout";
   const unknown = (detail: string): Check => ({
     name,
@@ -26,9 +25,9 @@ export async function checkLogout(core: Core, handle: MachineHandle): Promise<Ch
     detail: `Whether sessions outlive a logout is not known. ${detail}`,
     remedy: 'Mend that cause first. "loginctl user-status" shows where your processes run.',
   });
-  const logins = await attempt(() => refreshLogins(core, handle));
+  const logins = await attempt(() => refreshLogins(handle));
   if (!logins.ok) return unknown(logins.reason);
-  const trouble = logoutTrouble(core, handle, logins);
+  const trouble = logoutTrouble(parts, handle, logins);
   if (trouble) return checkOfTrouble(trouble);
   if (logins.systemd?.place === "login" && logins.systemd.killsAtLogout === null)
     return unknown("logind did not answer.");

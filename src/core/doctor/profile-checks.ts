@@ -1,8 +1,14 @@
 import type { Check } from "../../protocol/operations.ts";
 import { NODETERM_WARNING, nodetermFolders } from "../sessions/nodeterm.ts";
-import type { Core } from "../supervisor/core.ts";
+import type { Profile } from "../store/profile.ts";
+import type { SettingsFile } from "../store/settings-file.ts";
 
-export function checkProfile({ settings, profile, environment, role }: Core): Check[] {
+type Parts = { settings: SettingsFile; profile: Profile; environment: NodeJS.ProcessEnv };
+
+export function checkProfile(
+  { settings, profile, environment }: Parts,
+  isSupervisorSilent: boolean,
+): Check[] {
   const problems = settings.problems();
   const checks: Check[] = [
     problems.length === 0
@@ -14,7 +20,7 @@ export function checkProfile({ settings, profile, environment, role }: Core): Ch
           remedy: `Edit ${profile.settings}.`,
         },
   ];
-  if (role === "read-only") {
+  if (isSupervisorSilent) {
     checks.push({
       name: "supervisor",
       status: "broken",

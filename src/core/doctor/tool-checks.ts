@@ -1,20 +1,18 @@
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
-import { outputOf } from "../machine/run-program.ts";
+import type { AgentLibrary } from "../agents/library.ts";
+import type { Machine } from "../machine/machine.ts";
 import { findRoute } from "../machine/ssh/route.ts";
-import { machineStatuses } from "../sessions/links.ts";
-import type { MachineHandle } from "../sessions/machines.ts";
-import type { Core } from "../supervisor/core.ts";
+import { outputOf } from "../support/programs.ts";
 import { checkOf } from "./check.ts";
 
 /** Moorage works without either, so what is wrong here is only a warning. */
 const asWarning = (check: Check): Check =>
   check.status === "broken" ? { ...check, status: "warning" } : check;
 
-export async function checkAgents({ agents }: Core, handle: MachineHandle): Promise<Check> {
+export async function checkAgents(agents: AgentLibrary, machine: Machine): Promise<Check> {
   const found = await attempt(async () => {
-    const { installed } = await agents.login(handle, true);
-    const labels = agents.all().flatMap(({ name, label }) => (installed.has(name) ? label : []));
+    const labels = (await agents.installed(machine, true)).map(({ label }) => label);
     if (labels.length === 0) throw new Error("none is on the login shell's PATH");
     return { labels };
   });
@@ -29,12 +27,15 @@ export async function checkAgents({ agents }: Core, handle: MachineHandle): Prom
 }
 
 /** ssh itself, and every machine that has a project. */
-export async function checkSsh(core: Core): Promise<Check[]> {
-  const remotes = machineStatuses(core).filter(({ destination }) => destination !== null);
+export async function checkSsh(
+  local: Machine,
+  remotes: Machine[],
+  environment: NodeJS.ProcessEnv,
+): Promise<Check[]> {
   const client = await attempt(async () => {
-    const result = await core.machines.local.machine.run(["ssh", "-V"], { timeoutMs: 5000 });
+    const result = await local.run(["ssh", "-V"], { timeoutMs: 5000 });
     outputOf("ssh", result);
-    await findRoute("localhost", core.environment);
+    await findRoute("localhost", environment);
     return { version: result.stderr.trim() };
   });
   const check = checkOf(
@@ -45,15 +46,15 @@ export async function checkSsh(core: Core): Promise<Check[]> {
   );
   if (!client.ok) return [remotes.length > 0 ? check : asWarning(check)];
 
-  const links = remotes.map(async ({ id, label, destination }) => {
+  const links = remotes.map(async (machine) => {
     const version = await attempt(async () => ({
-      text: outputOf("tmux", await core.machines.get(id).machine.run(["tmux", "-V"], { timeoutMs: 5000 })),
+      text: outputOf("tmux", await machine.run(["tmux", "-V"], { timeoutMs: 5000 })),
     }));
     return checkOf(
-      label,
+      machine.label,
       version,
       ({ text }) => `connected, ${text.trim()}`,
-      `See what "ssh ${destination} tmux -V" says.`,
+      `See what "ssh ${machine.link.destination} tmux -V" says.`,
     );
   });
   return [check, ...(await Promise.all(links))];

@@ -2,20 +2,17 @@ import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import type { Account } from "../accounting/membership.ts";
 import { programOf } from "../accounting/programs.ts";
-import { chooseProcesses, memberRows, type ProcessKind } from "../accounting/targets.ts";
+import { chooseProcesses, memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
 import { stillRunning } from "../machine/machine.ts";
-import type { ProcessRow } from "../machine/snapshot.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
 import { CHEAP, EXACT } from "../sessions/observer.ts";
-import type { Core } from "../supervisor/core.ts";
+import type { Cause, Ledger, ProcessIntent } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
 import { endProcesses } from "./end-processes.ts";
-import { writeOrWarn } from "./end-session.ts";
-import type { Cause, Intent } from "./ledger.ts";
-import { tally } from "./receipt.ts";
-
-type ChosenIntent = Extract<Intent, { kind: ProcessKind }>;
+import type { Guard } from "./guard.ts";
+import { tally, writeOrWarn } from "./receipt.ts";
 
 const NO_LONGER = {
   strays: "It is not a stray now, so it was left alone.",
@@ -23,8 +20,7 @@ const NO_LONGER = {
 };
 
 /** What was found below a target stays one, even after its parent has gone. */
-function signalChosen(core: Core, { machine, kind, targets }: ChosenIntent) {
-  const handle = core.machines.get(machine);
+function signalChosen(handle: MachineHandle, { kind, targets }: ProcessIntent) {
   let roots: ProcessIdentity[] = targets;
   return endProcesses(handle.machine, async () => {
     const chosen = chooseProcesses(unwrap((await handle.observer.observe(CHEAP)).account), kind, roots);
@@ -33,33 +29,15 @@ function signalChosen(core: Core, { machine, kind, targets }: ChosenIntent) {
   });
 }
 
-/** One line for each session that the processes came from. */
-function logEnded(core: Core, machine: string, { groups }: Account, ended: ProcessRow[], cause: Cause): void {
-  for (const group of groups.values()) {
-    const rows = memberRows([group]).filter((row) => ended.includes(row));
-    const title = [...new Set(rows.map(programOf))].join(", ");
-    if (rows.length > 0)
-      core.log.add({
-        ...cause,
-        action: "end",
-        machine,
-        name: group.origin.name,
-        title,
-        bytes: memoryOf(rows),
-      });
-  }
-}
-
 /** Ends strays, or single members, that a person picked. Nothing else can be reached through it. */
 export function endChosen(
-  core: Core,
-  machineId: string,
-  kind: ProcessKind,
-  picked: ProcessIdentity[],
+  { ledger, log, guard }: Pick<Store, "ledger" | "log"> & { guard: Guard },
+  handle: MachineHandle,
+  { kind, processes: picked }: { kind: ProcessIntent["kind"]; processes: ProcessIdentity[] },
   cause: Cause,
 ): Promise<Receipt> {
-  return core.sessionQueue.run(`processes on ${machineId}`, async () => {
-    const { machine, observer } = core.machines.get(machineId);
+  const { machine, observer, queue } = handle;
+  return queue.run("processes", async () => {
     const { account } = await observer.observe(EXACT);
     if (!account.ok) throw new Error(`Nothing was ended. ${account.reason}`);
 
@@ -70,21 +48,23 @@ export function endChosen(
       picked.filter((process) => !chosenKeys.has(identityKey(process))),
     );
     const warnings: string[] = [];
-    const intent: ChosenIntent = { kind, machine: machineId, targets: measured.map(identityOf) };
-    const ending = writeOrWarn(warnings, () => core.ledger.beginEnding(intent));
-    const { signalled, survivors } = await signalChosen(core, intent);
-    if (ending !== null) writeOrWarn(warnings, () => core.ledger.settleEnding(ending));
+    const intent: ProcessIntent = { kind, machine: machine.id, targets: measured.map(identityOf) };
+    const ending = writeOrWarn(warnings, () => ledger.beginEnding(intent));
+    const { signalled, survivors } = await signalChosen(handle, intent);
+    if (ending !== null) writeOrWarn(warnings, () => ledger.settleEnding(ending));
     const gain = await tally(machine, measured, signalled);
-    for (const key of chosenKeys) core.guard.update(key, "gone");
-    writeOrWarn(warnings, () =>
-      logEnded(
-        core,
-        machineId,
-        account,
-        measured.filter((row) => gain.endedProcesses.some(({ pid }) => pid === row.pid)),
-        cause,
-      ),
-    );
+    for (const key of chosenKeys) guard.update(key, "gone");
+    const ended = new Set(gain.endedProcesses.map(({ pid }) => pid));
+    for (const group of account.groups.values()) {
+      const rows = memberRows([group]).filter(
+        (row) => ended.has(row.pid) && chosenKeys.has(identityKey(row)),
+      );
+      if (rows.length === 0) continue;
+      const what = { name: group.origin.name, title: [...new Set(rows.map(programOf))].join(", ") };
+      writeOrWarn(warnings, () =>
+        log.add({ ...cause, ...what, action: "end", machine: machine.id, bytes: memoryOf(rows) }),
+      );
+    }
     return {
       ended: [],
       ...gain,
@@ -94,10 +74,15 @@ export function endChosen(
   });
 }
 
-export function settleChosenEnding(core: Core, id: number, intent: ChosenIntent): Promise<void> {
-  return core.sessionQueue.run(`processes on ${intent.machine}`, async () => {
-    if (!core.ledger.isUnsettled(id)) return;
-    await signalChosen(core, intent);
-    core.ledger.settleEnding(id);
+export function settleChosenEnding(
+  ledger: Ledger,
+  handle: MachineHandle,
+  id: number,
+  intent: ProcessIntent,
+): Promise<void> {
+  return handle.queue.run("processes", async () => {
+    if (!ledger.isUnsettled(id)) return;
+    await signalChosen(handle, intent);
+    ledger.settleEnding(id);
   });
 }

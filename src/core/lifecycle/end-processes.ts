@@ -3,7 +3,7 @@ import type { Survivor } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";
 import { type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { pollUntil } from "../support/poll.ts";
+import { pollUntil } from "../support/clock.ts";
 
 const GRACE_MS = 3000;
 const KILL_WAIT_MS = 2000;

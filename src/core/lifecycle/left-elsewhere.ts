@@ -1,6 +1,6 @@
-import type { StoredNode } from "../store/layout.ts";
+import type { Layout, StoredNode } from "../store/layout.ts";
+import type { Profile } from "../store/profile.ts";
 import { FIRST } from "../store/profile-files.ts";
-import type { Core } from "../supervisor/core.ts";
 
 const UNKNOWN_MACHINE = {
   by: "an upgrade",
@@ -11,19 +11,19 @@ const UNKNOWN_MACHINE = {
 };
 
 /** The marks go again once the profile has returned to the machine that runs those sessions. */
-export function markDoubtedRuns({ profile, layout, clock }: Core): void {
+export function markDoubtedRuns(layout: Layout, profile: Profile, now: number): void {
   // A profile that took the first one over keeps the marks that came with it.
   if (profile.key !== FIRST) return;
   const changed = layout.nodes().flatMap((node): StoredNode[] => {
-    if (profile.doubtedRuns.includes(node.session.life))
-      return node.sleep ? [] : [{ ...node, sleep: { ...UNKNOWN_MACHINE, at: clock.now() } }];
+    if (profile.doubtedRuns.includes(node.session.run))
+      return node.sleep ? [] : [{ ...node, sleep: { ...UNKNOWN_MACHINE, at: now } }];
     return node.sleep?.by === UNKNOWN_MACHINE.by ? [{ ...node, sleep: null }] : [];
   });
   if (changed.length > 0) layout.saveNodes(...changed);
 }
 
 /** One click wakes a node, which is too little for a second copy. So the first try only warns. */
-export function assertWarnedOfCopy({ layout }: Core, nodeId: string): void {
+export function assertWarnedOfCopy(layout: Layout, nodeId: string): void {
   const node = layout.node(nodeId);
   if (!node.sleep?.leftOn || node.sleep.warned || !node.resumption?.conversation) return;
   layout.saveNodes({ ...node, sleep: { ...node.sleep, warned: true } });

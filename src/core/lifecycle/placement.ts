@@ -3,9 +3,11 @@ import { LIMITS } from "../../protocol/limits.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { TerminalSize } from "../machine/machine.ts";
+import type { Fleet } from "../sessions/handle.ts";
 import type { Layout } from "../store/layout.ts";
-import type { Core } from "../supervisor/core.ts";
 import { newId } from "../support/ids.ts";
+
+type Parts = { layout: Layout; machines: Fleet };
 
 const NODE = { width: 720, height: 440 };
 const GAP = 32;
@@ -38,7 +40,7 @@ export function nextTitle(layout: Layout, projectId: string, stem: string): stri
 }
 
 export function createProject(
-  { layout, machines }: Core,
+  { layout, machines }: Parts,
   machine: string,
   folder: string,
   name?: string,
@@ -50,9 +52,10 @@ export function createProject(
   return project;
 }
 
-/** The innermost project whose folder holds this one. Of two alike, the open one. */
-export const projectHolding = (layout: Layout, machine: string, folder: string): Project | undefined =>
-  layout
+/** The innermost project whose folder holds this one, and of two alike the open one. If there is none, a new one. */
+export const projectFor = (parts: Parts, machine: string, folder: string): Project =>
+  parts.layout
     .projects()
     .filter((project) => project.machine === machine && folderHolds(project.folder, folder))
-    .sort((a, b) => b.folder.length - a.folder.length || Number(b.open) - Number(a.open))[0];
+    .sort((a, b) => b.folder.length - a.folder.length || Number(b.open) - Number(a.open))[0] ??
+  createProject(parts, machine, folder);

@@ -1,28 +1,43 @@
-import { isReachable } from "../machine/machine.ts";
-import type { Core } from "../supervisor/core.ts";
+import { isReachable } from "../machine/link.ts";
+import type { Fleet, MachineHandle } from "../sessions/handle.ts";
+import type { Ledger } from "../store/ledger.ts";
+import { listedSessions } from "../tmux/session.ts";
 import { settleChosenEnding } from "./end-chosen.ts";
-import { settleSessionEnding } from "./end-session.ts";
+import type { Endings } from "./end-session.ts";
+
+type Parts = { ledger: Ledger; machines: Fleet; endings: Endings };
 
 /** Finishes or cancels every ending that was begun and not settled. One that cannot be decided now stays. */
-export async function settleEndings(core: Core): Promise<void> {
-  const reachable = core.machines.all().flatMap(({ machine }) => (isReachable(machine) ? machine.id : []));
+export async function settleEndings({ ledger, machines, endings }: Parts): Promise<void> {
   await Promise.allSettled(
-    core.ledger
-      .unsettledEndings()
-      .filter(({ intent }) =>
-        reachable.includes(intent.kind === "session" ? intent.session.machine : intent.machine),
-      )
-      .map(({ id, intent }) =>
-        intent.kind === "session"
-          ? settleSessionEnding(core, id, intent)
-          : settleChosenEnding(core, id, intent),
-      ),
+    ledger.unsettledEndings().map(async ({ id, intent }) => {
+      const handle = machines.get(intent.kind === "session" ? intent.session.machine : intent.machine);
+      if (!isReachable(handle.machine)) return;
+      await (intent.kind === "session"
+        ? endings.settle(handle, id, intent)
+        : settleChosenEnding(ledger, handle, id, intent));
+    }),
   );
 }
 
 /** Clears up after a supervisor that was killed. Whoever holds the lock knows that no other's helper is in use. */
-export async function recover(core: Core): Promise<void> {
-  const { machine } = core.machines.local;
-  const helpers = core.ledger.processes(machine.id).filter(({ role }) => role === "helper");
-  await Promise.all([machine.signal(helpers, ["SIGKILL"]), settleEndings(core)]);
+export async function recover(parts: Parts): Promise<void> {
+  const { machine } = parts.machines.local;
+  const helpers = parts.ledger.processes(machine.id).filter(({ role }) => role === "helper");
+  await Promise.all([machine.signal(helpers, ["SIGKILL"]), settleEndings(parts)]);
+}
+
+/** Drops entries whose process is gone, a zombie or not ours, and closes out sessions that have died. */
+export async function audit(ledger: Ledger, { machine, observer }: MachineHandle): Promise<void> {
+  // Taken first: whatever is written during the reads below is newer than they are.
+  const processes = ledger.processes(machine.id);
+  const sessions = [...ledger.records(machine.id).sessions.values()];
+  const [outcomes, listings] = await Promise.all([machine.signal(processes, [0]), observer.list()]);
+  const living = new Set(listedSessions(listings).map(({ run }) => run));
+  ledger.prune(machine.id, {
+    gone: processes.filter((_, index) => outcomes[index] !== "sent"),
+    ended: sessions
+      .filter(({ socket, run }) => listings[socket].ok && !living.has(run))
+      .map(({ run }) => run),
+  });
 }

@@ -1,87 +1,83 @@
 import type { SessionRef } from "../../protocol/names.ts";
-import { reasonOf } from "../../protocol/reply.ts";
+import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import type { TmuxSession } from "../machine/snapshot.ts";
-import { type Candidate, whyNotOurs } from "../policy/spare.ts";
-import { candidateOf, checkTranscripts } from "../sessions/candidates.ts";
-import { CHEAP, EXACT } from "../sessions/observer.ts";
-import type { Core } from "../supervisor/core.ts";
-import { adoptSession } from "./adopt.ts";
-import { endSession, inSessionQueue, locate } from "./end-session.ts";
-import type { Cause } from "./ledger.ts";
-import { replaceResumption, resumptionOf } from "./remember.ts";
+import { whyNotOurs } from "../policy/spare.ts";
+import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
+import type { Reader } from "../sessions/reader.ts";
+import { locate, type SessionView, sessionIn, type View } from "../sessions/view.ts";
+import type { Cause } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
+import type { Endings } from "./end-session.ts";
+import { resumptionOf, saveScreen } from "./remember.ts";
+import type { Starts } from "./start.ts";
 
 export type SleepRequest = {
   cause: Cause;
   /** Why it must not sleep. It is asked again at the last moment. */
-  objection(session: Candidate): string | null;
+  objection(session: SessionView, view: View): string | null;
   /** Nobody asked for this very session, so a client that attaches meanwhile saves it. */
   unlessAttached: boolean;
 };
 
-/** Saves what a node shows, and where its shell is. */
-export async function saveScreen(
-  core: Core,
-  nodeId: string,
-  session: TmuxSession,
-  lines: number | "all",
-): Promise<void> {
-  const { text, folder } = await core.machines
-    .get(core.layout.node(nodeId).session.machine)
-    .tmux.capture(session, lines);
-  await core.screens.save(nodeId, text);
-  const node = core.layout.node(nodeId);
-  if (folder && folder !== node.folder) core.layout.saveNodes({ ...node, folder });
-}
+type Parts = Pick<Store, "layout" | "screens"> & { reader: Reader; starts: Starts; endings: Endings };
 
-async function examine(core: Core, ref: SessionRef, look: "early" | "last", { objection }: SleepRequest) {
-  const handle = core.machines.get(ref.machine);
-  const observation = await handle.observer.observe(look === "last" ? EXACT : CHEAP);
-  const session = locate(observation, ref);
-  if (!session)
-    throw new Error(core.layout.nodeOf(ref) ? "It is asleep already." : "There is no such session.");
-  // The last table must not grow old while another is read.
-  await (look === "last" ? handle.tracker.refreshKnown() : handle.tracker.refresh());
-  core.activity.heartbeat();
-  const candidate = candidateOf(core, handle, observation, session);
-  const reason = whyNotOurs(candidate, "all") ?? objection(candidate);
-  if (reason) throw new Error(reason);
-  return { observation, session };
-}
+export class Sleeps {
+  readonly #parts: Parts;
 
-/** Saves all that a wake needs, and only then ends the session. An orphan is adopted first. */
-export async function sleepSession(core: Core, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
-  const handle = core.machines.get(asked.machine);
-  await core.claims.refresh(asked.machine);
-  const { session: first } = await examine(core, asked, "early", request);
-  await handle.tracker.refresh(asked.life);
-  await checkTranscripts(handle, [asked.life]);
-  const checked = handle.tracker.agentOf(asked.life)?.conversation;
-  if (!core.layout.nodeOf(asked)) await examine(core, asked, "early", request);
-  const { id, session: ref } = core.layout.nodeOf(asked) ?? (await adoptSession(core, asked));
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
 
-  return inSessionQueue(core, ref, async () => {
-    const cannotSave = (error: unknown): never => {
-      throw new Error(`Nothing was ended, since what a wake needs could not be saved: ${reasonOf(error)}`);
-    };
-    await saveScreen(core, id, first, "all").catch(cannotSave);
-    const { observation, session } = await examine(core, ref, "last", request);
-    const running = handle.tracker.agentOf(ref.life);
-    if (running?.conversation !== checked) throw new Error("Its conversation changed just now.");
-    try {
-      const node = core.layout.node(id);
-      if (running) replaceResumption(core, node, resumptionOf(running, node));
-      core.layout.flush();
-    } catch (error) {
-      cannotSave(error);
-    }
-    const { cause, unlessAttached } = request;
-    return endSession(core, session, observation, {
-      session: ref,
-      purpose: "sleep",
-      cause,
-      spare: [],
-      unlessAttached,
+  /** Saves all that a wake needs, and only then ends the session. An orphan is adopted first. */
+  async sleep(handle: MachineHandle, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
+    const { layout, reader, starts, endings } = this.#parts;
+    const choose = (view: View) => [this.#judge(view, asked, request).ref.run];
+    const verified = await reader.verify(handle, await reader.read(handle, "quick"), choose);
+    const early = this.#judge(verified, asked, request);
+    const { id, session: ref } = layout.nodeOf(asked) ?? (await starts.adopt(handle, asked));
+
+    return inSessionQueue(handle, ref, async () => {
+      await saveScreen(this.#parts, handle, id, early.listed, "all").catch(cannotSave);
+      const view = await reader.read(handle, "beforeSleep");
+      const { agent, listed } = this.#judge(view, ref, request);
+      if (agent?.presence.conversation !== early.agent?.presence.conversation)
+        throw new Error("Its conversation changed just now.");
+      try {
+        const running = handle.tracker.agentOf(ref.run);
+        if (running) layout.setResumption(id, resumptionOf(running, layout.node(id)));
+        layout.flush();
+      } catch (error) {
+        cannotSave(error);
+      }
+      const { cause, unlessAttached } = request;
+      return endings.end(handle, view, listed, {
+        session: ref,
+        purpose: "sleep",
+        cause,
+        spare: [],
+        unlessAttached,
+      });
     });
-  });
+  }
+
+  /** Throws why the session must stay awake, if it must. */
+  #judge(view: View, ref: SessionRef, { objection }: SleepRequest): SessionView {
+    const session = locate(view, ref) && sessionIn(view, ref.run);
+    if (!session)
+      throw new Error(this.#parts.layout.nodeOf(ref) ? "It is asleep already." : "There is no such session.");
+    unwrap(view.turns);
+    const reason = whyNotOurs(session, "all") ?? objection(session, view);
+    if (reason) throw new Error(reason);
+    return session;
+  }
 }
+
+function cannotSave(error: unknown): never {
+  throw new Error(`Nothing was ended, since what a wake needs could not be saved: ${reasonOf(error)}`);
+}
+
+export const notSlept =
+  ({ name }: SessionRef) =>
+  (error: unknown): never => {
+    throw new Error(`${name} was not put to sleep. ${reasonOf(error)}`);
+  };

@@ -1,160 +1,130 @@
 import { LIMITS } from "../../protocol/limits.ts";
+import type { SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
-import type { Agent } from "../agents/agent.ts";
-import { agentCommand } from "../agents/launch.ts";
-import { agentAt } from "../agents/recognise.ts";
-import type { Resumption } from "../agents/running-agent.ts";
-import { readLogins } from "../machine/logins.ts";
-import type { Stamp } from "../machine/snapshot.ts";
-import { needsOwnScope } from "../policy/logout.ts";
-import { keptLogins, listedServer, refreshLogins } from "../sessions/kept-logins.ts";
-import type { StoredNode } from "../store/layout.ts";
-import type { Core } from "../supervisor/core.ts";
+import type { Activity } from "../sessions/activity.ts";
+import type { Claims } from "../sessions/claims.ts";
+import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
+import type { NodeStates } from "../sessions/node-states.ts";
+import type { Layout, StoredNode } from "../store/layout.ts";
+import type { Resumption } from "../store/resumption.ts";
 import { newId } from "../support/ids.ts";
-import { quote } from "../support/quote.ts";
-import type { Launch } from "../tmux/launch.ts";
-import { inSessionQueue, killSession } from "./end-session.ts";
-import { cellsOf, freeFrame, nextTitle } from "./placement.ts";
-import { startInTurn } from "./start-alone.ts";
+import { quote } from "../support/programs.ts";
+import { newRun } from "../tmux/session-key.ts";
+import type { Endings } from "./end-session.ts";
+import type { Gate } from "./gate.ts";
+import { freeFrame, nextTitle, projectFor } from "./placement.ts";
+import type { Runs } from "./runs.ts";
 
-export type NewNode = {
-  folder: string;
-  title?: string;
-  frame?: Frame;
-  command?: string[];
-  resumption?: Resumption;
+type NewNode = { folder: string; title?: string; frame?: Frame; command?: string[]; resumption?: Resumption };
+
+type Parts = {
+  layout: Layout;
+  machines: Fleet;
+  states: NodeStates;
+  claims: Claims;
+  activity: Activity;
+  runs: Runs;
+  gate: Gate;
+  endings: Endings;
 };
 
-export const stampOf = (core: Core, { session, title }: StoredNode): Stamp => ({
-  run: session.life,
-  profile: core.layout.profileId,
-  title,
-});
+/** The two ways in which a node comes to be. */
+export class Starts {
+  readonly #parts: Parts;
 
-/** The agent that a node's next run begins with. */
-export const agentToStart = (
-  { agents }: Core,
-  { resumption }: StoredNode,
-  command: string[] | null,
-): Agent | undefined =>
-  resumption?.conversation ? agents.named(resumption.agent) : agentAt(agents.all(), command?.[0] ?? "");
-
-/** What a node's pane runs: its conversation if it has one, or else the command, or else a shell. */
-export async function launchOf(
-  core: Core,
-  { session, folder, resumption }: StoredNode,
-  command: string[] | null,
-): Promise<Launch> {
-  const handle = core.machines.get(session.machine);
-  const isHere = handle === core.machines.local;
-  const shell = isHere ? core.settings.values["terminal.shell"] : null;
-  const launch = {
-    run: session.life,
-    folder,
-    command,
-    shell,
-    variables: isHere ? core.paneVariables : {},
-    resuming: false,
-    replay: null,
-  };
-  if (resumption?.conversation) {
-    const resume = agentCommand(
-      core.agents.named(resumption.agent),
-      // Its transcript is below the home that it ran with, which need not be the login shell's.
-      { ...resumption, variables: { ...resumption.variables, HOME: resumption.home } },
-      await core.agents.kit(handle),
-    );
-    return { ...launch, folder: resumption.folder, command: resume, resuming: true };
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  const [program = "", ...flags] = command ?? [];
-  const agent = agentAt(core.agents.all(), program);
-  if (!agent?.integration) return launch;
-  const start = { launcher: [program], flags, variables: {}, conversation: null };
-  return { ...launch, command: agentCommand(agent, start, await core.agents.kit(handle)) };
-}
+  async create(project: Project, wanted: NewNode): Promise<{ node: StoredNode; warning: string | null }> {
+    const { layout, machines, states, runs, gate, endings } = this.#parts;
+    const { command } = wanted;
+    if (command && Buffer.byteLength(quote(quote(...command))) > LIMITS.commandBytes)
+      throw new Error(`The command is longer than ${LIMITS.commandBytes} bytes. Put it in a script.`);
+    const handle = machines.get(project.machine);
+    const { machine, tmux, observer } = handle;
+    const node = runs.begin(this.draft(project, wanted));
+    const request = { session: node.session, agent: runs.agentOf(node, command), whenShort: "warn" } as const;
 
-/** Gives a node its next run. The ledger and the node have it before tmux does. */
-export function beginRun(core: Core, node: StoredNode): StoredNode {
-  const next = { ...node, session: { ...node.session, life: newId() } };
-  core.ledger.openRun(next.session, core.clock.now());
-  core.layout.saveNodes(next);
-  return next;
-}
-
-export function draftNode(core: Core, project: Project, wanted: NewNode): StoredNode {
-  if (core.layout.nodes().length >= LIMITS.nodes)
-    throw new Error(`A profile holds at most ${LIMITS.nodes} nodes.`);
-
-  const id = newId(4);
-  const program = wanted.command?.[0] ?? wanted.resumption?.agent ?? "";
-  const stem = agentAt(core.agents.all(), program)?.label ?? program.split("/").at(-1)?.slice(0, 40).trim();
-  return {
-    id,
-    projectId: project.id,
-    title: wanted.title ?? nextTitle(core.layout, project.id, stem || "Terminal"),
-    frame: wanted.frame ?? freeFrame(core.layout.nodes(project.id).map(({ frame }) => frame)),
-    folder: wanted.folder,
-    session: {
-      machine: project.machine,
-      socket: core.machines.get(project.machine).socket,
-      name: `nt-${id}`,
-      life: "",
-    },
-    resumption: wanted.resumption ?? null,
-    pinned: false,
-    sleep: null,
-  };
-}
-
-export async function startSession(core: Core, node: StoredNode, launch: Launch): Promise<void> {
-  const handle = core.machines.get(node.session.machine);
-  const { tmux, observer } = handle;
-  const { socket, name, machine } = node.session;
-  const historyLines = core.settings.values["terminal.scrollback"];
-  await tmux.start(
-    { socket, name, size: cellsOf(node.frame), historyLines, stamp: stampOf(core, node), launch },
-    () => observer.list(),
-    async () => needsOwnScope(await readLogins(handle.machine, null)),
-  );
-  const session = await observer.find(node.session);
-  if (!session) throw new Error("The session was gone as soon as it had started.");
-  core.ledger.openRun({ ...session, machine }, core.clock.now());
-  // The session runs whether or not this can be told, and `doctor` names the cause.
-  if (keptLogins(core, handle)?.serverPid !== listedServer(handle))
-    await refreshLogins(core, handle).catch(() => {});
-}
-
-export async function createNode(core: Core, project: Project, wanted: NewNode): Promise<StoredNode> {
-  const { command = null } = wanted;
-  if (command && Buffer.byteLength(quote(quote(...command))) > LIMITS.commandBytes) {
-    throw new Error(`The command is longer than ${LIMITS.commandBytes} bytes. Put it in a script.`);
+    let askedTmux = false;
+    const start = async () => {
+      const [launch, listings] = await Promise.all([
+        runs.launchOf(machine, node, command),
+        observer.list(),
+        tmux.version(),
+      ]);
+      unwrap(listings[node.session.socket]);
+      askedTmux = true;
+      await runs.start(handle, node, launch);
+    };
+    try {
+      const warning = await inSessionQueue(handle, node.session, () =>
+        states.during(node.id, "starting", () => gate.pass(handle, request, start)),
+      );
+      return { node, warning };
+    } catch (error) {
+      // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
+      const cause = { by: "Moorage", reason: "Its start failed." };
+      if (askedTmux) await endings.kill(handle, node.session, cause).catch(() => {});
+      else layout.discardNode(node.id);
+      throw new Error(`The terminal could not be started. ${reasonOf(error)}`);
+    }
   }
-  const { tmux, observer } = core.machines.get(project.machine);
-  const node = beginRun(core, draftNode(core, project, wanted));
-  let askedTmux = false;
-  try {
-    await inSessionQueue(core, node.session, () =>
-      core.states.during(node.id, "starting", async () => {
-        const [launch, listings] = await Promise.all([
-          launchOf(core, node, command),
-          observer.list(),
-          tmux.version(),
-        ]);
-        unwrap(listings[node.session.socket]);
-        await startInTurn(core, agentToStart(core, node, command), node.session, () => {
-          askedTmux = true;
-          return startSession(core, node, launch);
-        });
-      }),
-    );
-    return node;
-  } catch (error) {
-    // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
-    if (askedTmux)
-      await killSession(core, node.session, { by: "Moorage", reason: "Its start failed." }).catch(() => {});
-    else core.layout.removeNode(node.id);
-    throw new Error(`The terminal could not be started. ${reasonOf(error)}`);
+
+  /** Gives an orphan a node, and stamps it as ours. It keeps its name and its socket. */
+  adopt(handle: MachineHandle, ref: SessionRef, projectId?: string): Promise<StoredNode> {
+    const { layout, states, claims, activity, runs } = this.#parts;
+    const { machine, tmux, observer } = handle;
+    return inSessionQueue(handle, ref, async () => {
+      const [session] = await Promise.all([observer.find(ref), claims.refresh(machine)]);
+      if (!session)
+        throw new Error(`There is no such session: ${ref.name} has ended, or was adopted meanwhile.`);
+      const { claim, title } = claims.of(machine.id, session);
+      if (claim !== "orphan") throw new Error(`${ref.name} is not an orphan, so it cannot be adopted.`);
+
+      const folder = await tmux.currentFolder(session);
+      const project = projectId
+        ? layout.project(projectId)
+        : projectFor(this.#parts, machine.id, folder || "/");
+      if (project.machine !== machine.id)
+        throw new Error(`The project ${project.name} is on another machine.`);
+      const wanted = {
+        folder: folder || project.folder,
+        title: (title ?? session.name).slice(0, LIMITS.titleLength),
+      };
+      const node = runs.begin({ ...this.draft(project, wanted), session: { ...ref, name: session.name } });
+      await states.during(node.id, "starting", async () => {
+        try {
+          activity.carryOver(ref.run, node.session.run);
+          await runs.adopt(handle, node, session);
+        } finally {
+          if (!(await observer.find(node.session))) layout.discardNode(node.id);
+        }
+      });
+      return node;
+    });
+  }
+
+  draft(project: Project, wanted: NewNode): StoredNode {
+    const { layout, machines, runs } = this.#parts;
+    if (layout.nodes().length >= LIMITS.nodes)
+      throw new Error(`A profile holds at most ${LIMITS.nodes} nodes.`);
+    const id = newId(4);
+    const stem =
+      runs.agentOf(wanted, wanted.command)?.label ??
+      wanted.command?.[0]?.split("/").at(-1)?.slice(0, 40).trim();
+    const { socket } = machines.get(project.machine).machine;
+    return {
+      id,
+      projectId: project.id,
+      title: wanted.title ?? nextTitle(layout, project.id, stem || "Terminal"),
+      frame: wanted.frame ?? freeFrame(layout.nodes(project.id).map(({ frame }) => frame)),
+      folder: wanted.folder,
+      session: { machine: project.machine, socket, name: `nt-${id}`, run: newRun() },
+      resumption: wanted.resumption ?? null,
+      pinned: false,
+      sleep: null,
+    };
   }
 }

@@ -1,4 +1,4 @@
-import { quote } from "../support/quote.ts";
+import { quote } from "../support/programs.ts";
 
 /** Each would lead a shell or an agent back to the user's own files, whatever `HOME` says. */
 const LEADING_HOME = [

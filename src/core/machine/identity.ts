@@ -4,12 +4,11 @@ import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import { reasonOf } from "../../protocol/reply.ts";
-import { codeOf } from "../support/errors.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
 import { fingerprint } from "../support/ids.ts";
+import { RUN_VARIABLE } from "../tmux/stamp.ts";
 import { BOOT_ARGV } from "./darwin/tools.ts";
 import { MS_PER_TICK, parseStat } from "./linux/parse.ts";
-import { RUN_VARIABLE } from "./markers.ts";
 
 /** What tells this computer from others that share its home folder. */
 export const Identity = z.object({
@@ -144,7 +143,12 @@ function macIds(localFolder: () => string): z.infer<typeof MacIds> {
 export function readMac(localFolder: () => string): System {
   const { id, boot, bootedAt } = macIds(localFolder);
   return {
-    ...{ id, isAnonymous: false, boot, spell: boot, hardware: [], upSince: bootedAt },
+    id,
+    isAnonymous: false,
+    boot,
+    spell: boot,
+    hardware: [],
+    upSince: bootedAt,
     // A Mac has no containers, so whatever ran in this boot ran here.
     runs: (process) => process.boot === boot,
     hostsAny: (runs) => runs.length > 0 && namesAny(run(["ps", "-xEww", "-o", "command="]), runs),

@@ -1,5 +1,5 @@
 import type * as NodePty from "node-pty";
-import { nodeRequire } from "../support/package-files.ts";
+import { nodeRequire } from "../support/files.ts";
 import type { Pty, PtyListener, TerminalSize } from "./machine.ts";
 
 export function openLocalPty(

@@ -1,46 +1,48 @@
 import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
-import { attempt, type Reply } from "../../protocol/reply.ts";
-import { codeOf } from "../support/errors.ts";
-import { bellPath } from "../tmux/bell.ts";
+import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
+import type { RunOptions, RunResult } from "../support/programs.ts";
 import { LIST_PANES } from "../tmux/listing.ts";
+import { bellPath } from "../tmux/options.ts";
+import type { Listing, Listings } from "../tmux/session.ts";
 import { confinedEnvironment } from "./confinement.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { userEnvironment } from "./environment.ts";
-import { FilePeeker } from "./file-peeker.ts";
+import { FileReader } from "./file-reader.ts";
+import { directLink } from "./link.ts";
 import { LinuxPlatform } from "./linux/linux.ts";
-import { listSocket } from "./list-socket.ts";
 import { openLocalPty } from "./local-pty.ts";
 import {
   type Machine,
-  type Peek,
   type Pty,
   type PtyListener,
-  type RunOptions,
-  type RunResult,
+  type QuickLook,
   type SignalName,
   type SignalOutcome,
   stillRunning,
   type TerminalSize,
 } from "./machine.ts";
 import type { Platform } from "./platform.ts";
-import { leadsOf } from "./relevance.ts";
+import { startingPointsOf } from "./relevance.ts";
 import { runProgram } from "./run-program.ts";
-import type { Listing, Listings, Snapshot, SnapshotRequest } from "./snapshot.ts";
-import { TmuxClients } from "./tmux-clients.ts";
+import type { Snapshot, SnapshotRequest } from "./snapshot.ts";
+import { TmuxClients } from "./tmux/clients.ts";
+import { listSocket } from "./tmux/list-socket.ts";
 
 /** The computer that the supervisor runs on. */
 export class LocalMachine implements Machine {
   readonly id = LOCAL;
   readonly label = hostname();
-  readonly link = null;
+  readonly link = directLink();
+  readonly can = { bePolled: true, noticeSessions: false, seeProfile: true, seeSupervisor: true };
+  readonly socket = "node-terminal";
   readonly tmuxClients: TmuxClients = new TmuxClients(this);
   readonly #environment: Record<string, string>;
   readonly #system: NodeJS.Platform;
   readonly #platform: Platform;
-  readonly #files = new FilePeeker();
-  readonly #bellFiles = new FilePeeker();
+  readonly #files = new FileReader();
+  readonly #bellFiles = new FileReader();
   #bells: string[] = [];
 
   constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
@@ -71,9 +73,9 @@ export class LocalMachine implements Machine {
 
   async snapshot({ knownPids, ...depth }: SnapshotRequest): Promise<Snapshot> {
     const listed = this.listSockets();
-    const leads = listed.then((listings) => leadsOf(listings, [process.pid, ...knownPids]));
+    const startingPoints = listed.then((listings) => startingPointsOf(listings, [process.pid, ...knownPids]));
     const [table, listings, memory] = await Promise.all([
-      attempt(async () => ({ rows: await this.#platform.table(depth, leads) })),
+      attempt(async () => ({ rows: await this.#platform.table(depth, startingPoints) })),
       listed,
       attempt(async () => ({ memory: await this.memory() })),
     ]);
@@ -84,11 +86,11 @@ export class LocalMachine implements Machine {
     return this.#platform.identify(pids);
   }
 
-  async peek({ pids, files, listen }: Parameters<Machine["peek"]>[0]): Promise<Peek> {
+  async quickLook({ pids, files, listen }: Parameters<Machine["quickLook"]>[0]): Promise<QuickLook> {
     return {
-      processes: await this.#platform.peek(pids),
-      files: this.#files.peek(files).texts,
-      tmuxChanged: listen && this.#bellFiles.peek(this.#bells).changed.size > 0,
+      processes: await this.#platform.processStates(pids),
+      files: this.#files.read(files).texts,
+      tmuxChanged: listen && this.#bellFiles.read(this.#bells).changed.size > 0,
     };
   }
 

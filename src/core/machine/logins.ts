@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Machine } from "./machine.ts";
-import { runScript } from "./script.ts";
+import type { StoredText } from "../support/caches.ts";
+import { type Runner, runScript } from "../support/programs.ts";
 
 /** What a machine's login manager holds for a tmux server, or for one that we would start now. */
 export const Logins = z.object({
@@ -78,5 +78,27 @@ export function parseLogins(serverPid: number | null, output: string): Logins {
   });
 }
 
-export const readLogins = async (machine: Pick<Machine, "run">, serverPid: number | null): Promise<Logins> =>
+export const readLogins = async (machine: Runner, serverPid: number | null): Promise<Logins> =>
   parseLogins(serverPid, await runScript(machine, SURVEY, [String(serverPid ?? "")]));
+
+/** What a machine last said of the server that our sessions start on. It is kept for the next supervisor. */
+export class KeptLogins {
+  readonly #machine: Runner;
+  readonly #storage: StoredText;
+
+  constructor(machine: Runner, storage: StoredText) {
+    this.#machine = machine;
+    this.#storage = storage;
+  }
+
+  get kept(): Logins | null {
+    return Logins.safeParse(JSON.parse(this.#storage.read() ?? "null")).data ?? null;
+  }
+
+  async refresh(serverPid: number | null): Promise<Logins> {
+    const logins = await readLogins(this.#machine, serverPid);
+    const text = JSON.stringify(logins);
+    if (text !== this.#storage.read()) this.#storage.write(text);
+    return logins;
+  }
+}

@@ -1,29 +1,30 @@
 import { identityKey } from "../../protocol/identity.ts";
-import type { LinkState } from "../../protocol/machines.ts";
 import type { Memory } from "../../protocol/memory.ts";
-import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { Announcer } from "../support/announcer.ts";
-import type { Listings, ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
-import type { TmuxClients } from "./tmux-clients.ts";
-
-export type RunOptions = { timeoutMs: number; input?: string };
-export type RunResult = { status: number; stdout: string; stderr: string };
+import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
+import type { Runner } from "../support/programs.ts";
+import type { Listings } from "../tmux/session.ts";
+import type { Link } from "./link.ts";
+import type { ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
+import type { TmuxClients } from "./tmux/clients.ts";
 
 /** 0 sends nothing, and tells whether we may. */
 export type SignalName = 0 | "SIGHUP" | "SIGTERM" | "SIGKILL" | "SIGSTOP" | "SIGCONT" | "SIGUSR1";
 /** `denied` is `EPERM`: the process is not ours. */
 export type SignalOutcome = "sent" | "gone" | "denied";
 
-export type Glimpse = ProcessIdentity & { cpuMs: number };
+export type RunningProcess = ProcessIdentity & { cpuMs: number };
 
-export type Front = Pick<ProcessRow, "pid" | "start" | "name" | "groupId" | "frontGroupId" | "stopped">;
+export type ProcessState = Pick<
+  ProcessRow,
+  "pid" | "start" | "name" | "groupId" | "frontGroupId" | "stopped"
+>;
 
-export type Peek = {
+export type QuickLook = {
   /** A pid that is missing is gone. */
-  processes: Map<number, Front>;
+  processes: Map<number, ProcessState>;
   /** Null for a file that is missing or unreadable. */
   files: Map<string, string | null>;
-  /** A title or a mailbox has changed since the last peek that listened. */
+  /** A title or a hook's report has changed since the last look that listened. */
   tmuxChanged: boolean;
 };
 
@@ -47,29 +48,28 @@ export interface Pty {
 }
 export type PtyListener = { data(data: string): void; exit(cleanly: boolean): void };
 
-/** How a machine that is not this one is reached. */
-export interface Link {
-  readonly destination: string;
-  readonly state: LinkState;
-  /** Why it is down, as a sentence. */
-  readonly reason: string | null;
-  readonly changed: Announcer;
-  /** A link that is kept comes up unasked, and again after it drops. Any other closes when it is idle. */
-  keep(kept: boolean): void;
-  connect(): Promise<void>;
-  disconnect(): void;
-}
+/** All that the layers above may ask about what kind of machine it is. */
+export type Abilities = {
+  /** A timer may read its memory and its process table without the user having asked for that. */
+  bePolled: boolean;
+  /** Its quick look notices new sessions and every title. Otherwise, only the titles that tmux rings for. */
+  noticeSessions: boolean;
+  /** The profile's files are on it, so the paths in the settings mean something there. */
+  seeProfile: boolean;
+  /** The supervisor and its clients are among its processes. */
+  seeSupervisor: boolean;
+};
 
 /** A place where sessions run. A method that cannot tell throws, with the cause as its message. */
-export interface Machine {
+export interface Machine extends Runner {
   readonly id: string;
   readonly label: string;
-  /** Null for the machine that the supervisor runs on. */
-  readonly link: Link | null;
+  readonly link: Link;
+  readonly can: Abilities;
+  /** Where our sessions start. */
+  readonly socket: Socket;
   readonly tmuxClients: TmuxClients;
 
-  /** Throws if the program could not be run or took too long. Its own failure is in `status`. */
-  run(argv: string[], options: RunOptions): Promise<RunResult>;
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
 
   memory(): Promise<Memory>;
@@ -77,9 +77,9 @@ export interface Machine {
   snapshot(request: SnapshotRequest): Promise<Snapshot>;
 
   /** A look at those pids that are running, without reading the whole table. A zombie is not. */
-  identify(pids: number[]): Promise<Glimpse[]>;
+  identify(pids: number[]): Promise<RunningProcess[]>;
   /** The look that is taken every second, at a few processes and small files. It must be very cheap. */
-  peek(request: { pids: number[]; files: string[]; listen: boolean }): Promise<Peek>;
+  quickLook(request: { pids: number[]; files: string[]; listen: boolean }): Promise<QuickLook>;
   /** Of their environments, only the named variables are read out. */
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
   /** Of every process, in a session or not. */
@@ -92,9 +92,6 @@ export interface Machine {
 
   dispose(): void;
 }
-
-export const isReachable = ({ link }: Machine): boolean =>
-  !link || link.state === "up" || link.state === "blip";
 
 export async function stillRunning<Target extends ProcessIdentity>(
   machine: Pick<Machine, "identify">,

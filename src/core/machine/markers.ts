@@ -1,11 +1,11 @@
+import type { RunId } from "../../protocol/names.ts";
+import { RUN_VARIABLE } from "../tmux/stamp.ts";
 import type { Markers } from "./snapshot.ts";
-
-export const RUN_VARIABLE = "MOORAGE_RUN";
 
 export const MARKER_VARIABLES = [RUN_VARIABLE, "TMUX", "TMUX_PANE", "STY", "ZELLIJ"];
 
 export function parseMarkers(variable: (name: string) => string | undefined): Markers | null {
-  const run = variable(RUN_VARIABLE) || null;
+  const run = (variable(RUN_VARIABLE) || null) as RunId | null;
   const [, socketPath, serverPid, session] = /^(.+),(\d+),(-?\d+)$/s.exec(variable("TMUX") ?? "") ?? [];
   if (!run && !socketPath) return null;
   return {

@@ -1,6 +1,6 @@
+import type { RunId } from "../../protocol/names.ts";
+import { type Runner, runScript } from "../support/programs.ts";
 import { paneScope } from "../tmux/scope.ts";
-import type { Machine } from "./machine.ts";
-import { runScript } from "./script.ts";
 
 /** systemd's "A process of this unit has been killed by the OOM killer". */
 const KILLED_MESSAGE = "fe6faa94e7774663a0da52717891d8ef";
@@ -15,10 +15,7 @@ exit 0`;
 const SCOPE = paneScope("([\\w-]+)");
 
 /** How many processes the kernel has killed for memory, by run. `exited` names runs whose panes are dead. */
-export async function readMemoryKills(
-  machine: Pick<Machine, "run">,
-  exited: string[],
-): Promise<Map<string, number>> {
+export async function readMemoryKills(machine: Runner, exited: RunId[]): Promise<Map<string, number>> {
   const output = await runScript(
     machine,
     SCRIPT,

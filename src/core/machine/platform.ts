@@ -1,7 +1,7 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { CommandLine, Details, Front, Glimpse } from "./machine.ts";
-import type { Leads } from "./relevance.ts";
+import type { CommandLine, Details, ProcessState, RunningProcess } from "./machine.ts";
+import type { StartingPoints } from "./relevance.ts";
 import type { runProgram } from "./run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
 
@@ -10,10 +10,10 @@ export type TableDepth = Pick<SnapshotRequest, "memory" | "ports">;
 /** What an operating system must supply for this computer to be a machine. */
 export interface Platform {
   memory(): Promise<Memory>;
-  /** The leads come later, so that the table is read while tmux is still answering. */
-  table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]>;
-  identify(pids: number[]): Promise<Glimpse[]>;
-  peek(pids: number[]): Promise<Map<number, Front>>;
+  /** The starting points come later, so that the table is read while tmux is still answering. */
+  table(depth: TableDepth, startingPoints: Promise<StartingPoints>): Promise<ProcessRow[]>;
+  identify(pids: number[]): Promise<RunningProcess[]>;
+  processStates(pids: number[]): Promise<Map<number, ProcessState>>;
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
   commandLines(): Promise<CommandLine[]>;
   /** The tmux server that still listens on a socket path which no longer leads to it. */

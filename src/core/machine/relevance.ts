@@ -1,13 +1,13 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { SOCKETS } from "../../protocol/places.ts";
-import type { Listings, Pane, ProcessRow } from "./snapshot.ts";
-import { listedSessions } from "./snapshot.ts";
+import { type Listings, listedSessions, type Pane } from "../tmux/session.ts";
+import type { ProcessRow } from "./snapshot.ts";
 
 type Outline = Pick<ProcessRow, "pid" | "parentPid" | "leaderPid" | "markers" | "tty">;
 
-export type Leads = { pids: number[]; ttys: string[]; panes: Pick<Pane, "pid" | "tty">[] };
+export type StartingPoints = { pids: number[]; ttys: string[]; panes: Pick<Pane, "pid" | "tty">[] };
 
-export function leadsOf(listings: Listings, knownPids: number[]): Leads {
+export function startingPointsOf(listings: Listings, knownPids: number[]): StartingPoints {
   const sessions = listedSessions(listings);
   const panes = sessions.flatMap((session) => session.panes);
   return {
@@ -28,13 +28,13 @@ function isMarked({ markers }: Outline): boolean {
  */
 export function selectRelevant<Row extends Outline>(
   table: Row[],
-  leads: Leads,
+  startingPoints: StartingPoints,
 ): { measure: Row[]; context: Row[] } {
   const byPid = indexBy(table, (row) => row.pid);
   const byParent = groupBy(table, (row) => row.parentPid);
   const byLeader = groupBy(table, (row) => row.leaderPid);
-  const pids = new Set(leads.pids);
-  const ttys = new Set<string | null>(leads.ttys);
+  const pids = new Set(startingPoints.pids);
+  const ttys = new Set<string | null>(startingPoints.ttys);
 
   const measure = new Set(table.filter((row) => pids.has(row.pid) || isMarked(row) || ttys.has(row.tty)));
   for (const row of measure) {

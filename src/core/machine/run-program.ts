@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { formatBytes, formatDuration } from "../../protocol/format.ts";
-import type { RunOptions, RunResult } from "./machine.ts";
+import type { RunOptions, RunResult } from "../support/programs.ts";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** A closing terminal hangs up twice: its shell does, and then the kernel. */
@@ -70,11 +70,4 @@ function runDetached(
     // A program may exit without reading its input. Its status tells whether that was a failure.
     child.stdin?.on("error", () => {}).end(input);
   });
-}
-
-/** The output of a program that had to succeed. */
-export function outputOf(program: string, { status, stdout, stderr }: RunResult): string {
-  if (status !== 0)
-    throw new Error(`${program} failed: ${stderr.trim() || `it exited with status ${status}`}`);
-  return stdout;
 }

@@ -1,10 +1,33 @@
 import type { Closing } from "../../protocol/status.ts";
-import { type Candidate, whyBusy, whyLossy, whySpared } from "./spare.ts";
+import type { SessionView, View } from "../sessions/view.ts";
+import { whyBusy, whyLossy, whySpared } from "./spare.ts";
+
+export type Which = "idle" | "all";
 
 /** "Close idle" takes what the spare list lets go. "Close all" waits for the busy, and loses nothing either. */
-export function judgeClosing(session: Candidate, which: "idle" | "all"): Pick<Closing, "action" | "reason"> {
+export function judgeClosing(session: SessionView, which: Which): Pick<Closing, "action" | "reason"> {
   const kept =
     which === "idle" ? whySpared(session, "ours") : session.pinned ? "It is pinned." : whyLossy(session);
   if (!kept) return { action: "close", reason: "Nothing in it would be lost." };
   return { action: which === "all" && kept === whyBusy(session) ? "defer" : "keep", reason: kept };
+}
+
+/** What closing would do with each node that is awake, or may be. */
+export function planClosing(
+  { machine: { label }, sessions, nodes, listings }: View,
+  which: Which,
+): Closing[] {
+  const unreachable = nodes.flatMap(({ session: ref, title }): Closing[] => {
+    const listing = listings[ref.socket];
+    return listing.ok ? [] : [{ ref, title, machine: label, action: "keep", reason: listing.reason }];
+  });
+  const judged = sessions
+    .filter(({ nodeId }) => nodeId)
+    .map((session) => ({
+      ref: session.ref,
+      title: session.title,
+      machine: label,
+      ...judgeClosing(session, which),
+    }));
+  return [...judged, ...unreachable];
 }

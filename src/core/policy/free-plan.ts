@@ -1,20 +1,22 @@
 import { groupBy } from "../../protocol/collections.ts";
 import { identityOf } from "../../protocol/identity.ts";
 import type { FreeStep, LeftAlone } from "../../protocol/reclaiming.ts";
-import type { Stray } from "../../protocol/sessions.ts";
+import { unwrap } from "../../protocol/reply.ts";
+import { straysOf } from "../accounting/totals.ts";
+import type { SessionView, View } from "../sessions/view.ts";
 import { longestIdleFirst } from "./reaper.ts";
-import { type Candidate, type Scope, whySpared } from "./spare.ts";
+import { type Scope, whySpared } from "./spare.ts";
 
-export type Wish = { bytes: number; includeStrays: boolean; scope: Scope; now: number };
+export type Wish = { bytes: number; includeStrays?: boolean };
 
-const whyLeftAlone = (session: Candidate, scope: Scope): string | null =>
+const whyLeftAlone = (session: SessionView, scope: Scope): string | null =>
   whySpared(session, scope) ?? (session.memoryBytes ? null : "Its memory could not be measured.");
 
-export function agentsLeftAlone(sessions: Candidate[], scope: Scope): LeftAlone[] {
+export function agentsLeftAlone({ sessions, settings }: View): LeftAlone[] {
   return sessions
     .flatMap((session) => {
       const { ref, title, memoryBytes: bytes } = session;
-      const reason = session.agent && whyLeftAlone(session, scope);
+      const reason = session.agent && whyLeftAlone(session, settings.values["reaper.scope"]);
       return reason ? { session: ref, title: title ?? ref.name, bytes, reason } : [];
     })
     .sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
@@ -22,10 +24,11 @@ export function agentsLeftAlone(sessions: Candidate[], scope: Scope): LeftAlone[
 
 /** Every safe step, with the least disruptive ones ticked: the longest idle agents, and no more than it takes. */
 export function planFree(
-  sessions: Candidate[],
-  strays: Stray[],
-  { bytes, includeStrays, scope, now }: Wish,
+  { sessions, account, settings }: View,
+  { bytes, includeStrays }: Wish,
+  now: number,
 ): FreeStep[] {
+  const scope = settings.values["reaper.scope"];
   const sleeps = sessions
     .filter((session) => session.agent && !whyLeftAlone(session, scope))
     .sort(longestIdleFirst)
@@ -41,7 +44,7 @@ export function planFree(
         idleMs,
       };
     });
-  const endings = [...groupBy(strays, ({ life }) => life).values()].map(
+  const endings = [...groupBy(straysOf(unwrap(account)), ({ run }) => run).values()].map(
     (group): FreeStep => ({
       action: "end",
       name: group[0]?.session ?? "",

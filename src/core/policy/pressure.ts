@@ -1,19 +1,17 @@
 import { formatBytes } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Settings } from "../../protocol/settings.ts";
+import { isKernelWarning, KERNEL_PRESSURE } from "../machine/snapshot.ts";
+import { memoryIn, type View } from "../sessions/view.ts";
 
 const MB = 1024 ** 2;
-const MAC_WARNING = 2;
-const MAC_CRITICAL = 4;
-const MAC_WARNING_MS = 5 * 60_000;
+const LASTING_WARNING_MS = 5 * 60_000;
 const TYPICAL_SESSION_BYTES = 491 * MB;
 
 export type Pressure = { shortfallBytes: number; reason: string };
 
-/** macOS keeps memory full by design, so there only the kernel's own level means anything. */
-const isMac = (memory: Memory) => memory.kernelPressure !== undefined;
-
-export const isMacWarning = (memory: Memory | null): boolean => (memory?.kernelPressure ?? 0) >= MAC_WARNING;
+/** A kernel that has a level of its own, as that of macOS does, keeps memory full by design. Only the level counts. */
+const hasKernelLevel = (memory: Memory) => memory.kernelPressure !== undefined;
 
 /** A tenth of the memory and at least 1 GB, but never more than a quarter, or a small limit would always be short. */
 const marginBytes = (totalBytes: number) => Math.max(Math.min(1024 * MB, totalBytes / 4), totalBytes / 10);
@@ -29,10 +27,10 @@ export function pressureOf(memory: Memory | null, warningForMs: number, settings
   if (!memory) return null;
   const { totalBytes, availableBytes, swap, stallPercent, kernelPressure } = memory;
   const step = marginBytes(totalBytes);
-  if (isMac(memory)) {
-    if (kernelPressure === MAC_CRITICAL)
+  if (hasKernelLevel(memory)) {
+    if (kernelPressure === KERNEL_PRESSURE.critical)
       return { shortfallBytes: step, reason: "Memory pressure is critical." };
-    const lasted = isMacWarning(memory) && warningForMs >= MAC_WARNING_MS;
+    const lasted = isKernelWarning(memory) && warningForMs >= LASTING_WARNING_MS;
     return lasted ? { shortfallBytes: step, reason: "Memory pressure has been high for 5 minutes." } : null;
   }
 
@@ -54,9 +52,13 @@ export function pressureOf(memory: Memory | null, warningForMs: number, settings
     : null;
 }
 
+export const pressureIn = (view: View, now: number): Pressure | null =>
+  pressureOf(memoryIn(view), now - (view.warningSince ?? now), view.settings.values);
+
 /** How many sessions may run outside open projects: a quarter of the memory's worth. */
 export function capOf(memory: Memory | null, settings: Settings): number {
-  const fitting = memory && !isMac(memory) ? Math.floor(memory.totalBytes / 4 / TYPICAL_SESSION_BYTES) : 48;
+  const fitting =
+    memory && !hasKernelLevel(memory) ? Math.floor(memory.totalBytes / 4 / TYPICAL_SESSION_BYTES) : 48;
   return settings["reaper.maxDetached"] ?? Math.min(48, Math.max(8, fitting));
 }
 
@@ -67,7 +69,7 @@ export const excessPtys = (memory: Memory | null): number =>
 /** Whether that much more can be used before memory is short. Without a reading, it can. */
 export function hasRoomFor(bytes: number, memory: Memory | null, settings: Settings): boolean {
   if (!memory) return true;
-  return isMac(memory)
-    ? !isMacWarning(memory)
+  return hasKernelLevel(memory)
+    ? !isKernelWarning(memory)
     : memory.availableBytes - bytes >= reserveBytes(memory, settings);
 }

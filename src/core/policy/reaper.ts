@@ -1,29 +1,30 @@
 import { formatDuration } from "../../protocol/format.ts";
-import type { Memory } from "../../protocol/memory.ts";
 import type { Verdict } from "../../protocol/reclaiming.ts";
 import type { Settings } from "../../protocol/settings.ts";
-import { capOf, excessPtys, pressureOf } from "./pressure.ts";
-import { type Candidate, whyNotOurs, whySpared } from "./spare.ts";
+import { entriesNaming } from "../machine/link.ts";
+import { memoryIn, type SessionView, type View } from "../sessions/view.ts";
+import { capOf, excessPtys, pressureIn } from "./pressure.ts";
+import { whyNotOurs, whySpared } from "./spare.ts";
 
 const HOUR_MS = 3600_000;
 
-export type Conditions = {
-  now: number;
-  settings: Settings;
-  memory: Memory | null;
-  /** How long macOS has been at its warning level. */
-  warningForMs: number;
-  /** Why the reaper does not act on this machine at all. */
-  paused: string | null;
-};
-
 const keep = (reason: string): Verdict => ({ action: "keep", reason });
 
+/** Why the reaper does not act on that machine at all. */
+export function whyPaused({
+  machine,
+  settings: { broken, values, overridden },
+}: Pick<View, "machine" | "settings">): string | null {
+  if (broken) return `The reaper is paused: ${broken}`;
+  if (!machine.can.bePolled && entriesNaming(machine, values["reaper.machines"]).length === 0)
+    return `The reaper is not turned on for ${machine.label}: see reaper.machines.`;
+  return values["reaper.enabled"]
+    ? null
+    : `The reaper is turned off by ${overridden["reaper.enabled"] ?? "reaper.enabled"}.`;
+}
+
 /** Why the reaper may not take a session even under pressure. */
-export function whyKept(
-  session: Candidate,
-  { now, settings }: Pick<Conditions, "now" | "settings">,
-): string | null {
+export function whyKept(session: SessionView, settings: Settings, now: number): string | null {
   const spared = whySpared(session, settings["reaper.scope"]);
   if (spared) return spared;
   if (session.lastActiveAt === null) return "Its last activity could not be read.";
@@ -34,13 +35,16 @@ export function whyKept(
     : null;
 }
 
-export const longestIdleFirst = (a: Candidate, b: Candidate): number =>
+export const longestIdleFirst = (a: SessionView, b: SessionView): number =>
   Number(Boolean(b.agent)) - Number(Boolean(a.agent)) || (a.lastActiveAt ?? 0) - (b.lastActiveAt ?? 0);
 
 /** One pass: a verdict for each session. Agents go before plain shells, and the longest idle first. */
-export function judgePass(sessions: Candidate[], conditions: Conditions): Map<Candidate, Verdict> {
-  const { now, settings, memory, warningForMs, paused } = conditions;
-  const pressure = pressureOf(memory, warningForMs, settings);
+export function judgePass(view: View, now: number): Map<SessionView, Verdict> {
+  const {
+    sessions,
+    settings: { values: settings },
+  } = view;
+  const [memory, pressure, paused] = [memoryIn(view), pressureIn(view, now), whyPaused(view)];
   const cap = capOf(memory, settings);
   const outside = sessions.filter(
     (session) => !session.onOpenCanvas && !whyNotOurs(session, settings["reaper.scope"]),
@@ -53,7 +57,7 @@ export function judgePass(sessions: Candidate[], conditions: Conditions): Map<Ca
     batch: settings["reaper.batch"],
   };
 
-  function needFor(session: Candidate, idleMs: number): string | null {
+  function needFor(session: SessionView, idleMs: number): string | null {
     if (pressure && left.bytes > 0) return pressure.reason;
     if (idleMs >= timeoutMs) return `The idle time-out is ${formatDuration(timeoutMs)}.`;
     if (session.onOpenCanvas) return null;
@@ -61,8 +65,8 @@ export function judgePass(sessions: Candidate[], conditions: Conditions): Map<Ca
     return left.ptys > 0 ? "The system is running out of ptys." : null;
   }
 
-  function judge(session: Candidate): Verdict {
-    const kept = whyKept(session, conditions);
+  function judge(session: SessionView): Verdict {
+    const kept = whyKept(session, settings, now);
     if (kept) return keep(paused && !whySpared(session, settings["reaper.scope"]) ? paused : kept);
     if (paused) return keep(paused);
     const idleMs = now - (session.lastActiveAt ?? now);
@@ -81,4 +85,10 @@ export function judgePass(sessions: Candidate[], conditions: Conditions): Map<Ca
   }
 
   return new Map(sessions.toSorted(longestIdleFirst).map((session) => [session, judge(session)]));
+}
+
+/** Whether a pass could take anything, if a process table then showed no reason against it. */
+export function mayReap(view: View, now: number): boolean {
+  const sessions = view.sessions.map((session) => ({ ...session, uninspected: null }));
+  return [...judgePass({ ...view, sessions }, now).values()].some(({ action }) => action === "sleep");
 }

@@ -1,25 +1,8 @@
 import type { Turn } from "../../protocol/agents.ts";
-import type { SessionRef } from "../../protocol/names.ts";
-import type { Claim } from "../../protocol/sessions.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import type { SessionView } from "../sessions/view.ts";
 
-/** All that is known of a live session when it is judged. */
-export type Candidate = {
-  ref: SessionRef;
-  title: string | null;
-  claim: Claim;
-  watched: boolean;
-  pinned: boolean;
-  /** Its project is open in some window. */
-  onOpenCanvas: boolean;
-  /** Why its processes could not be looked at. */
-  uninspected: string | null;
-  job: string | null;
-  agent: { turn: Turn; typedSinceTurn: boolean; pending: string | null; unresumable: string | null } | null;
-  lastActiveAt: number | null;
-  memoryBytes: number | null;
-};
-
-export type Scope = "ours" | "all";
+export type Scope = Settings["reaper.scope"];
 
 const TURNS: Record<Turn, string | null> = {
   working: "Its agent is working.",
@@ -28,19 +11,19 @@ const TURNS: Record<Turn, string | null> = {
   idle: null,
 };
 
-export function whyNotOurs({ claim }: Candidate, scope: Scope): string | null {
+export function whyNotOurs({ claim }: SessionView, scope: Scope): string | null {
   if (claim === "other-app") return "It belongs to another app or profile.";
   if (claim === "unknown") return "It may belong to another app.";
   return claim === "orphan" && scope !== "all" ? "It is an orphan, which is not ours." : null;
 }
 
 /** What ends by itself in time: a turn, or a job. */
-export function whyBusy({ agent, job }: Candidate): string | null {
+export function whyBusy({ agent, job }: SessionView): string | null {
   return (agent && (TURNS[agent.turn] ?? (agent.pending && `Its agent has ${agent.pending}.`))) || job;
 }
 
 /** What a sleep would lose. A person who asks for one is told this, and may force it. */
-export function whyLossy(session: Candidate): string | null {
+export function whyLossy(session: SessionView): string | null {
   const { uninspected, agent } = session;
   if (uninspected) return `It could not be inspected. ${uninspected}`;
   // An agent that never tells its turn is better explained by why it cannot be resumed.
@@ -52,7 +35,7 @@ export function whyLossy(session: Candidate): string | null {
 }
 
 /** The spare list: every reason for which nothing automatic takes a session. */
-export function whySpared(session: Candidate, scope: Scope): string | null {
+export function whySpared(session: SessionView, scope: Scope): string | null {
   return (
     whyNotOurs(session, scope) ??
     (session.pinned ? "It is pinned." : session.watched ? "It is being watched." : whyLossy(session))

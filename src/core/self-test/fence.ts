@@ -1,6 +1,7 @@
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { folderHolds } from "../machine/folders.ts";
-import type { Link, Machine, SignalName, SignalOutcome } from "../machine/machine.ts";
+import type { Link } from "../machine/link.ts";
+import type { Machine, SignalName, SignalOutcome } from "../machine/machine.ts";
 import { Announcer } from "../support/announcer.ts";
 import { foldersOf } from "./witness.ts";
 
@@ -23,7 +24,7 @@ export class Fence {
     this.#folder = folder;
     const own: Partial<Machine> = {
       label: "the machine",
-      link: inner.link && onlooker(inner.link),
+      link: onlooker(inner.link),
       run: (...words) => this.#track(() => inner.run(...words)),
       openPty: (...words) => this.#track(() => inner.openPty(...words)),
       signal: (...words) => this.#track(() => this.#signal(...words)),

@@ -5,8 +5,8 @@ import type { Check } from "../../protocol/operations.ts";
 import { attempt, unwrap } from "../../protocol/reply.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { Machine } from "../machine/machine.ts";
-import { nodeRequire } from "../support/package-files.ts";
-import { Tmux } from "../tmux/tmux.ts";
+import { Tmux } from "../machine/tmux/tmux.ts";
+import { nodeRequire } from "../support/files.ts";
 import { Fence } from "./fence.ts";
 import { Report } from "./report.ts";
 import { demand, Scene } from "./scene.ts";
@@ -130,7 +130,7 @@ class SelfTest {
   #secrets(): Private {
     const stages = this.#places.flatMap(({ stage }) => stage ?? []);
     const logins = this.#places.flatMap(({ machine }) =>
-      machine.link ? [machine.id, machine.link.destination] : [],
+      machine.link.destination ? [machine.id, machine.link.destination] : [],
     );
     const hosts = [hostname(), ...stages.map(({ host }) => host)];
     return {
@@ -155,7 +155,7 @@ async function checkPrivacy(scene: Scene): Promise<[string, Scene]> {
       "tmux would not use a socket in the private folder.",
     );
   const { version } = nodeRequire("#root/package.json");
-  const way = scene.machine.link ? ", over SSH" : "";
+  const way = scene.machine.link.destination ? ", over SSH" : "";
   return [`Moorage ${version}, ${system} ${release}, ${tmux.text}, ${shell}${way}.`, scene];
 }
 

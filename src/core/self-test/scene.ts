@@ -4,8 +4,8 @@ import type { InputOf, OperationName, OutputOf } from "../../protocol/operations
 import { unwrap } from "../../protocol/reply.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
-import { pollUntil } from "../support/poll.ts";
+import { pollUntil } from "../support/clock.ts";
+import { runScript } from "../support/programs.ts";
 import type { Stage } from "./stage.ts";
 
 const LONGEST_PAUSE_MS = 250;

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { SOCKETS } from "../../protocol/places.ts";
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
 import { newId } from "../support/ids.ts";
-import { quote } from "../support/quote.ts";
+import { quote, runScript } from "../support/programs.ts";
 import { STAND_INS } from "./stand-ins.ts";
 import { RESIDENTS } from "./witness.ts";
 
@@ -76,7 +75,7 @@ export async function openStage(machine: Machine, path: string, keepSeconds: num
     'nohup /bin/sh "$PWD/keeper" "$2" "$3" >/dev/null 2>&1 &',
     ...Object.values(FACTS).map((command) => `printf '%s\\000' "$({ ${command}; } 2>/dev/null)"`),
   ].join("\n");
-  const owner = machine.link ? "" : String(process.pid);
+  const owner = machine.can.seeSupervisor ? String(process.pid) : "";
   const values = (await runScript(machine, script, [path, owner, String(keepSeconds)])).split("\0");
   return Facts.parse(Object.fromEntries(Object.keys(FACTS).map((name, index) => [name, values[index]])));
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Turn } from "../../protocol/agents.ts";
 import type { TerminalStream } from "../../protocol/client.ts";
 import { unwrap } from "../../protocol/reply.ts";
-import { runScript } from "../machine/script.ts";
+import { runScript } from "../support/programs.ts";
 import type { Scene } from "./scene.ts";
 
 const Count = z.coerce.number().int();

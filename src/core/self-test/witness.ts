@@ -1,10 +1,7 @@
 import { z } from "zod";
-import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../machine/script.ts";
+import { type Runner, runScript } from "../support/programs.ts";
 
 /** What the system's own tools say. Nothing here shares a parser with the readers that it is compared with. */
-
-type Runner = Pick<Machine, "run">;
 
 /** Defines `folders [PID...]`, which prints a line "PID FOLDER" for each process whose current folder can be told. */
 const FOLDERS = `folders() {

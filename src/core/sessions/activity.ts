@@ -1,7 +1,8 @@
 import type { Turn } from "../../protocol/agents.ts";
-import type { TmuxSession } from "../machine/snapshot.ts";
-import type { Database } from "../store/sqlite.ts";
+import type { RunId } from "../../protocol/names.ts";
+import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 
 type Entry = {
   activeAt: number;
@@ -27,36 +28,35 @@ const awakeMs = () => Number(process.hrtime.bigint() / 1_000_000n);
 
 /** The idle clocks: the last output, the last real input and the last time watched, whichever is latest. */
 export class Activity {
-  readonly #database: Database;
+  readonly #stored: StoredText;
   readonly #clock: Clock;
-  readonly #entries: Map<string, Entry>;
+  readonly #entries: Map<RunId, Entry>;
   #beatAt: number;
   #saved = "";
 
-  constructor(database: Database, clock: Clock) {
-    this.#database = database;
+  constructor(text: StoredText, clock: Clock) {
+    this.#stored = text;
     this.#clock = clock;
     this.#beatAt = clock.now();
-    const text = database.prepare<[], string>("SELECT value FROM meta WHERE key = 'activity'").pluck().get();
-    const stored: Stored | null = text ? JSON.parse(text) : null;
-    this.#entries = new Map(Object.entries(stored?.entries ?? {}));
+    const stored: Stored | null = JSON.parse(text.read() ?? "null");
+    this.#entries = new Map(Object.entries(stored?.entries ?? {}) as [RunId, Entry][]);
     const suspendedMs =
       stored && awakeMs() > stored.awake ? clock.now() - stored.wall - (awakeMs() - stored.awake) : 0;
     if (Math.abs(suspendedMs) > GAP_MS) this.#shift(suspendedMs);
   }
 
-  lastActiveAt(life: string): number | null {
-    return this.#entries.get(life)?.activeAt ?? null;
+  lastActiveAt(run: RunId): number | null {
+    return this.#entries.get(run)?.activeAt ?? null;
   }
 
-  typedSinceTurn(life: string): boolean {
-    return Boolean(this.#entries.get(life)?.typed);
+  typedSinceTurn(run: RunId): boolean {
+    return Boolean(this.#entries.get(run)?.typed);
   }
 
   /** `others`: tmux clients that are not ours are attached, and their keys pass us by. */
-  seeListed({ life, lastOutputAt, lastInputAt }: TmuxSession, others: boolean): void {
+  seeListed({ run, lastOutputAt, lastInputAt }: TmuxSession, others: boolean): void {
     const now = this.#clock.now();
-    const entry = this.#entries.get(life);
+    const entry = this.#entries.get(run);
     // tmux counts whole seconds, and its machine's clock need not be ours.
     const activeAt = (at: number) => Math.min(now, at + 999);
     if (!entry) {
@@ -66,7 +66,7 @@ export class Activity {
         typed: false,
         quietUntil: 0,
       } as const;
-      this.#entries.set(life, { ...fresh, activeAt: activeAt(Math.max(lastOutputAt, lastInputAt)) });
+      this.#entries.set(run, { ...fresh, activeAt: activeAt(Math.max(lastOutputAt, lastInputAt)) });
       return;
     }
     if (lastOutputAt !== entry.outputSeen && lastOutputAt > entry.quietUntil) {
@@ -78,26 +78,26 @@ export class Activity {
   }
 
   /** The clock restarts when a job ends. */
-  seeJob(life: string, hasJob: boolean): void {
-    const entry = this.#entries.get(life);
-    if (entry?.hasJob && !hasJob) this.touch(life);
+  seeJob(run: RunId, hasJob: boolean): void {
+    const entry = this.#entries.get(run);
+    if (entry?.hasJob && !hasJob) this.touch(run);
     if (entry) entry.hasJob = hasJob;
   }
 
   /** Adoption gives a session a new run, and is no activity. */
-  carryOver(from: string, to: string): void {
+  carryOver(from: RunId, to: RunId): void {
     const entry = this.#entries.get(from);
     if (entry) this.#entries.set(to, { ...entry, quietUntil: this.#clock.now() + REDRAW_MS });
   }
 
-  touch(life: string): void {
-    const entry = this.#entries.get(life);
+  touch(run: RunId): void {
+    const entry = this.#entries.get(run);
     if (entry) entry.activeAt = this.#clock.now();
   }
 
-  seeTyped(life: string, data: string): void {
-    this.touch(life);
-    const entry = this.#entries.get(life);
+  seeTyped(run: RunId, data: string): void {
+    this.touch(run);
+    const entry = this.#entries.get(run);
     if (entry && !INTERRUPTS.includes(data))
       entry.typed = data.endsWith("\r") && !data.endsWith("\x1b\r") ? "enter" : "text";
   }
@@ -106,15 +106,15 @@ export class Activity {
    * A turn takes what was sent to it: a line, or the key that answers its question. A draft is still unsent
    * when a turn ends, or begins by itself as after a background job.
    */
-  seeTurn(life: string, from: Turn, to: Turn): void {
-    this.touch(life);
-    const entry = this.#entries.get(life);
+  seeTurn(run: RunId, from: Turn, to: Turn): void {
+    this.touch(run);
+    const entry = this.#entries.get(run);
     const wasAnswered = from === "needs-you" && to === "working";
     if (entry && (wasAnswered || entry.typed === "enter")) entry.typed = false;
   }
 
-  seeOwnResize(life: string): void {
-    const entry = this.#entries.get(life);
+  seeOwnResize(run: RunId): void {
+    const entry = this.#entries.get(run);
     if (entry) entry.quietUntil = this.#clock.now() + REDRAW_MS;
   }
 
@@ -125,9 +125,9 @@ export class Activity {
     if (gapMs > GAP_MS || gapMs < 0) this.#shift(gapMs);
   }
 
-  /** Keeps the clocks of the given lives for the next supervisor, and forgets the rest. */
-  save(keep: (life: string) => boolean): void {
-    for (const life of this.#entries.keys()) if (!keep(life)) this.#entries.delete(life);
+  /** Keeps the clocks of the given runs for the next supervisor, and forgets the rest. */
+  save(keep: (run: RunId) => boolean): void {
+    for (const run of this.#entries.keys()) if (!keep(run)) this.#entries.delete(run);
     const text = JSON.stringify([...this.#entries]);
     if (text === this.#saved) return;
     this.#saved = text;
@@ -136,7 +136,7 @@ export class Activity {
       awake: awakeMs(),
       entries: Object.fromEntries(this.#entries),
     };
-    this.#database.prepare("INSERT OR REPLACE INTO meta VALUES ('activity', ?)").run(JSON.stringify(stored));
+    this.#stored.write(JSON.stringify(stored));
   }
 
   #shift(ms: number): void {

@@ -1,74 +1,89 @@
 import type { Turn } from "../../protocol/agents.ts";
+import type { RunId } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
-import { listedSessions, type TmuxSession } from "../machine/snapshot.ts";
+import { findJob } from "../accounting/jobs.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
-import type { Terminals } from "../terminals/terminals.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 import type { Activity } from "./activity.ts";
-import type { MachineHandle } from "./machines.ts";
+import type { MachineHandle } from "./handle.ts";
 
-/** Who is looking at each session, and what they have missed. */
+/** What is known of the terminals that windows have open. */
+export interface Viewers {
+  readonly typed: Announcer<{ run: RunId; data: string }>;
+  readonly resized: Announcer<RunId>;
+  readonly shownChanged: Announcer<RunId>;
+  isShown(run: RunId): boolean;
+  clientCount(run: RunId): number;
+  mostClientsListed(run: RunId): number;
+}
+
+/** Who is looking at each session, and what they have missed. It feeds the idle clocks. */
 export class Attention {
   readonly changed = new Announcer();
-  readonly #terminals: Terminals;
+  readonly #terminals: Viewers;
   readonly #activity: Activity;
   readonly #clock: Clock;
-  readonly #unread = new Map<string, NonNullable<SessionStatus["unread"]>>();
+  readonly #unread = new Map<RunId, NonNullable<SessionStatus["unread"]>>();
 
-  constructor(terminals: Terminals, activity: Activity, clock: Clock) {
+  constructor(terminals: Viewers, activity: Activity, clock: Clock) {
     this.#terminals = terminals;
     this.#activity = activity;
     this.#clock = clock;
-    terminals.typed.listen(({ life, data }) => activity.seeTyped(life, data));
-    terminals.resized.listen((life) => activity.seeOwnResize(life));
-    terminals.shownChanged.listen((life) => {
-      activity.touch(life);
-      if (terminals.isShown(life)) this.#unread.delete(life);
+    terminals.typed.listen(({ run, data }) => activity.seeTyped(run, data));
+    terminals.resized.listen((run) => activity.seeOwnResize(run));
+    terminals.shownChanged.listen((run) => {
+      activity.touch(run);
+      if (terminals.isShown(run)) this.#unread.delete(run);
       this.changed.announce();
     });
   }
 
   follow({ observer, tracker }: MachineHandle): void {
     observer.listed.listen(() => {
-      for (const session of observer.listings ? listedSessions(observer.listings) : []) {
+      for (const session of observer.sessions) {
         this.#activity.seeListed(session, this.#hasOtherClients(session));
-        if (this.isWatched(session)) this.#activity.touch(session.life);
-        if (this.#isSurelyWatched(session)) this.#unread.delete(session.life);
+        if (this.isWatched(session)) this.#activity.touch(session.run);
+        if (this.#isSurelyWatched(session)) this.#unread.delete(session.run);
+      }
+    });
+    tracker.applied.listen(({ account }) => {
+      for (const [run, group] of account.ok ? account.groups : []) {
+        const agents = tracker.agentsOf(run).map(({ found }) => found.row);
+        if (group.origin.live) this.#activity.seeJob(run, findJob(group, agents) !== null);
       }
     });
     tracker.turned.listen(({ session, from, to }) => this.#turned(session, from, to));
-    tracker.changed.listen(({ life }) => {
-      if (!tracker.agentOf(life) && this.#unread.get(life)?.kind === "needs-you") this.#unread.delete(life);
+    tracker.changed.listen(({ run }) => {
+      if (!tracker.agentOf(run) && this.#unread.get(run)?.kind === "needs-you") this.#unread.delete(run);
     });
   }
 
   /** In doubt it is watched, which spares it. */
   isWatched(session: TmuxSession): boolean {
-    return this.#terminals.isShown(session.life) || this.#hasOtherClients(session);
+    return this.#terminals.isShown(session.run) || this.#hasOtherClients(session);
   }
 
-  unread(life: string): SessionStatus["unread"] {
-    return this.#unread.get(life) ?? null;
+  unread(run: RunId): SessionStatus["unread"] {
+    return this.#unread.get(run) ?? null;
   }
 
   /** In doubt nobody saw it, or a turn that ends as the user looks away would go unmarked. */
-  #isSurelyWatched({ clients, life }: TmuxSession): boolean {
-    return (
-      this.#terminals.isShown(life) || (clients > 0 && clients > this.#terminals.mostClientsListed(life))
-    );
+  #isSurelyWatched({ clients, run }: TmuxSession): boolean {
+    return this.#terminals.isShown(run) || (clients > 0 && clients > this.#terminals.mostClientsListed(run));
   }
 
-  #hasOtherClients({ clients, life }: TmuxSession): boolean {
-    return clients > this.#terminals.clientCount(life);
+  #hasOtherClients({ clients, run }: TmuxSession): boolean {
+    return clients > this.#terminals.clientCount(run);
   }
 
   #turned(session: TmuxSession, from: Turn, to: Turn): void {
     if (to === "unknown") return;
-    if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.life, from, to);
+    if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.run, from, to);
     const kind = to === "needs-you" ? "needs-you" : from === "working" && to === "idle" ? "finished" : null;
     if (kind && !this.#isSurelyWatched(session))
-      this.#unread.set(session.life, { kind, at: this.#clock.now() });
-    else if (from !== "unknown") this.#unread.delete(session.life);
+      this.#unread.set(session.run, { kind, at: this.#clock.now() });
+    else if (from !== "unknown") this.#unread.delete(session.run);
     this.changed.announce();
   }
 }

@@ -1,7 +1,7 @@
-import { LOCAL } from "../../protocol/places.ts";
 import type { Session } from "../../protocol/sessions.ts";
-import type { TmuxSession } from "../machine/snapshot.ts";
-import type { Layout } from "../store/layout.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Layout, StoredNode } from "../store/layout.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 import { type NodetermIndex, readNodetermIndex } from "./nodeterm.ts";
 
 export type Claimed = Pick<Session, "claim" | "title" | "project" | "nodeId">;
@@ -18,21 +18,15 @@ export class Claims {
   }
 
   /** Reads the other apps' indexes again, and returns what could not be read. */
-  async refresh(machine: string): Promise<string[]> {
-    const index = await readNodetermIndex(this.#environment, machine !== LOCAL);
-    this.#indexes.set(machine, index);
+  async refresh({ id, can }: Machine): Promise<string[]> {
+    const index = await readNodetermIndex(this.#environment, !can.seeProfile);
+    this.#indexes.set(id, index);
     return index.doubts;
   }
 
-  of(machine: string, { socket, life, name, stamp }: TmuxSession): Claimed {
-    const node = this.#layout.nodeOf({ machine, socket, life });
-    if (node)
-      return {
-        claim: "node",
-        title: node.title,
-        project: this.#layout.project(node.projectId).name,
-        nodeId: node.id,
-      };
+  of(machine: string, { socket, run, name, stamp }: TmuxSession): Claimed {
+    const node = this.#layout.nodeOf({ machine, socket, run });
+    if (node) return this.ofNode(node);
 
     const index = this.#indexes.get(machine);
     const unclaimed = { title: stamp?.title || null, project: null, nodeId: null };
@@ -40,5 +34,9 @@ export class Claims {
     if (theirs || (stamp && stamp.profile !== this.#layout.profileId))
       return { ...unclaimed, ...theirs, claim: "other-app" };
     return { ...unclaimed, claim: stamp || index?.doubts.length === 0 ? "orphan" : "unknown" };
+  }
+
+  ofNode({ id, title, projectId }: StoredNode): Claimed {
+    return { claim: "node", title, project: this.#layout.project(projectId).name, nodeId: id };
   }
 }

@@ -1,10 +1,9 @@
-import { indexBy } from "../../protocol/collections.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
-import { isRunning, type Listing, type TmuxSession } from "../machine/snapshot.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { Announcer } from "../support/announcer.ts";
 import { RESUME_FAILED } from "../tmux/launch.ts";
-import type { Machines } from "./machines.ts";
+import { isRunning, type TmuxSession } from "../tmux/session.ts";
+import type { Fleet } from "./handle.ts";
 import type { OutOfMemory } from "./out-of-memory.ts";
 
 /** What a shell exits with after its command got SIGKILL. A pane that got it itself has no status. */
@@ -15,12 +14,11 @@ type Transition = "starting" | "ending";
 /** A node's state is never stored. It follows from the work in hand and from what tmux last said. */
 export class NodeStates {
   readonly changed = new Announcer();
-  readonly #machines: Machines;
+  readonly #machines: Fleet;
   readonly #outOfMemory: OutOfMemory;
-  readonly #byLife = new WeakMap<Listing, Map<string, TmuxSession>>();
   readonly #transitions = new Map<string, Transition>();
 
-  constructor(machines: Machines, outOfMemory: OutOfMemory) {
+  constructor(machines: Fleet, outOfMemory: OutOfMemory) {
     this.#outOfMemory = outOfMemory;
     this.#machines = machines;
   }
@@ -45,23 +43,21 @@ export class NodeStates {
     return this.#transitions.has(nodeId);
   }
 
+  /** It runs, or is about to. */
+  isAwake(node: StoredNode): boolean {
+    return ["starting", "live"].includes(this.of(node).state);
+  }
+
   /** Its session as last listed. */
   sessionOf({ session }: StoredNode): TmuxSession | null {
-    const listing = this.#machines.get(session.machine).observer.listings?.[session.socket];
-    if (!listing?.ok) return null;
-    if (!this.#byLife.has(listing))
-      this.#byLife.set(
-        listing,
-        indexBy(listing.sessions, ({ life }) => life),
-      );
-    return this.#byLife.get(listing)?.get(session.life) ?? null;
+    return this.#machines.get(session.machine).observer.sessionOf(session);
   }
 
   of(node: StoredNode): Pick<CanvasNode, "state" | "note"> {
     const transition = this.#transitions.get(node.id);
     const { machine, observer } = this.#machines.get(node.session.machine);
     const listing = observer.listings?.[node.session.socket];
-    if (!transition && machine.link?.reason) return { state: "unreachable", note: machine.link.reason };
+    if (!transition && machine.link.reason) return { state: "unreachable", note: machine.link.reason };
     if (transition || !listing) return { state: transition ?? "starting", note: null };
     if (!listing.ok) return { state: "unreachable", note: listing.reason };
 
@@ -79,7 +75,7 @@ export class NodeStates {
         state: "exited",
         note: `The agent could not resume, as its last lines tell. The conversation ${conversation} is kept.`,
       };
-    if ((status ?? KILLED) === KILLED && this.#outOfMemory.happenedTo(session.life))
+    if ((status ?? KILLED) === KILLED && this.#outOfMemory.happenedTo(session.run))
       return { state: "exited", note: "It ran out of memory, and the kernel killed it." };
     return {
       state: "exited",

@@ -3,8 +3,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { reasonOf } from "../../protocol/reply.ts";
-import { codeOf } from "../support/errors.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
 
 /** nodeterm keeps `nt-*` sessions on our sockets. Its files are read, and never written. */
 export type NodetermIndex = {
@@ -47,10 +46,10 @@ export function nodetermFolders({ HOME, XDG_CONFIG_HOME }: NodeJS.ProcessEnv): s
 const readJson = async (path: string): Promise<unknown> =>
   JSON.parse(new TextDecoder().decode(await readFile(path)));
 
-/** `remote`: the claims are for another machine, where an SSH project that has no cache matters. */
+/** `elsewhere`: the claims are for a machine that lacks these files, where an SSH project with no cache matters. */
 export async function readNodetermIndex(
   environment: NodeJS.ProcessEnv,
-  remote: boolean,
+  elsewhere: boolean,
 ): Promise<NodetermIndex> {
   const index: NodetermIndex = { claims: new Map(), doubts: [] };
   const doubt = (path: string, error: unknown) => {
@@ -72,7 +71,7 @@ export async function readNodetermIndex(
     folder: string,
     { id, name, cwd, ssh, cache, dataFile, project }: z.infer<typeof Entry>,
   ) {
-    if (ssh && !cache && !remote) return;
+    if (ssh && !cache && !elsewhere) return;
     const ownFile = cwd
       ? join(cwd, ".nodeterm/project.json")
       : dataFile && join(folder, "inline-projects", `${id}.json`);

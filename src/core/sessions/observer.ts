@@ -1,20 +1,27 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { indexBy } from "../../protocol/collections.ts";
 import type { Memory, MemoryReading } from "../../protocol/memory.ts";
-import type { SessionRef } from "../../protocol/names.ts";
-import { attempt, type Reply, reasonOf, unwrap } from "../../protocol/reply.ts";
+import type { RunId, SessionRef } from "../../protocol/names.ts";
+import { attempt, type Reply, reasonOf } from "../../protocol/reply.ts";
 import { type Account, account } from "../accounting/membership.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
-import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { TableDepth } from "../machine/platform.ts";
-import type { Listings, ProcessRow, Snapshot, TmuxSession } from "../machine/snapshot.ts";
-import { unlisted } from "../machine/snapshot.ts";
-import { isMacWarning } from "../policy/pressure.ts";
+import { isKernelWarning, type ProcessRow, type Snapshot } from "../machine/snapshot.ts";
+import { MissedExits } from "../machine/tmux/missed-exits.ts";
+import type { Ledger } from "../store/ledger.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
-import { SharedRead } from "../support/shared-read.ts";
-import { MissedExits } from "./missed-exits.ts";
+import { SharedRead } from "../support/queues.ts";
+import {
+  findSession,
+  type Listing,
+  type Listings,
+  listedSessions,
+  type TmuxSession,
+  unlisted,
+} from "../tmux/session.ts";
 
 export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   account: Reply<Account>;
@@ -29,11 +36,7 @@ export const TREND: TableDepth = { memory: "trend", ports: false };
 export const EXACT: TableDepth = { memory: "exact", ports: false };
 export const FULL: TableDepth = { memory: "exact", ports: true };
 
-/** Throws if that socket did not answer, since then nobody knows. */
-export const findSession = (listings: Listings, { socket, life }: SessionRef): TmuxSession | null =>
-  unwrap(listings[socket]).sessions.find((session) => session.life === life) ?? null;
-
-/** The one reader of a machine. Everything that it reads began after it was asked for. */
+/** The one source of a machine's listings and tables. Everything that it reads began after it was asked for. */
 export class Observer {
   readonly listed = new Announcer();
   readonly observed = new Announcer<Observation>();
@@ -41,13 +44,14 @@ export class Observer {
   /** The latest of each, for what is shown. Whatever acts asks afresh. */
   listings: Listings | null = null;
   reading: MemoryReading | null = null;
-  /** Since when every reading has been at macOS's warning level. */
+  /** Since when every reading has been at the kernel's warning level. */
   warningSince: number | null = null;
 
   readonly #machine: Machine;
   readonly #ledger: Ledger;
   readonly #clock: Clock;
   readonly #missedExits: MissedExits;
+  readonly #byRun = new WeakMap<Listing, Map<RunId, TmuxSession>>();
   #begun = 0;
   #shown = 0;
   #groups: Account["groups"] | null = null;
@@ -80,8 +84,8 @@ export class Observer {
     this.#ledger = ledger;
     this.#clock = clock;
     this.#missedExits = new MissedExits(machine);
-    machine.link?.changed.listen(() => {
-      const reason = machine.link?.reason;
+    machine.link.changed.listen(() => {
+      const { reason } = machine.link;
       if (reason) this.#show(unlisted(reason), ++this.#begun);
     });
   }
@@ -90,24 +94,40 @@ export class Observer {
     return this.#begun;
   }
 
+  /** A session as it was last listed. */
+  sessionOf({ socket, run }: SessionRef): TmuxSession | null {
+    const listing = this.listings?.[socket];
+    if (!listing?.ok) return null;
+    if (!this.#byRun.has(listing))
+      this.#byRun.set(
+        listing,
+        indexBy(listing.sessions, (session) => session.run),
+      );
+    return this.#byRun.get(listing)?.get(run) ?? null;
+  }
+
+  get sessions(): TmuxSession[] {
+    return this.listings ? listedSessions(this.listings) : [];
+  }
+
   /** What a session held in the latest table. */
-  memoryOf(life: string): number | null {
-    const rows = this.membersOf(life);
-    const isWhole = !this.#groups?.get(life)?.origin.live?.hasUnreadablePane;
+  memoryOf(run: RunId): number | null {
+    const rows = this.membersOf(run);
+    const isWhole = !this.#groups?.get(run)?.origin.live?.hasUnreadablePane;
     return rows.length > 0 && isWhole ? memoryOf(rows) : null;
   }
 
-  membersOf(life: string): ProcessRow[] {
-    const group = this.#groups?.get(life);
+  membersOf(run: RunId): ProcessRow[] {
+    const group = this.#groups?.get(run);
     return group ? memberRows([group]) : [];
   }
 
   /** False only if both sockets have answered without it. */
-  mayHold(life: string): boolean {
+  mayHold(run: RunId): boolean {
     return (
       !this.listings ||
       Object.values(this.listings).some(
-        (listing) => !listing.ok || listing.sessions.some((session) => session.life === life),
+        (listing) => !listing.ok || listing.sessions.some((session) => session.run === run),
       )
     );
   }
@@ -132,10 +152,8 @@ export class Observer {
     const { id } = this.#machine;
     const order = ++this.#begun;
     const records = this.#ledger.records(id);
-    const servers = new Set(
-      [...records.sessions.values()].map(({ birth }) => Number.parseInt(birth ?? "", 10)),
-    );
-    const knownPids = [...records.members.keys(), ...[...servers].filter(Boolean)];
+    const servers = new Set([...records.sessions.values()].flatMap(({ serverPid }) => serverPid ?? []));
+    const knownPids = [...records.members.keys(), ...servers];
     const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, knownPids });
     this.#show(snapshot.listings, order);
     this.#showMemory(snapshot.memory);
@@ -148,7 +166,7 @@ export class Observer {
     await nextTurn();
     let unrecorded: string | null = null;
     try {
-      this.#ledger.noteSeen(id, placed, this.#clock.now());
+      this.#ledger.noteSeen(id, placed.groups.values());
     } catch (error) {
       unrecorded = reasonOf(error);
     }
@@ -160,7 +178,7 @@ export class Observer {
   #show(listings: Listings, order: number): void {
     if (order < this.#shown) return;
     // A blip shows nothing, and the link says so itself if it becomes more.
-    if (this.#machine.link?.state === "blip" && Object.values(listings).every(({ ok }) => !ok)) return;
+    if (this.#machine.link.state === "blip" && Object.values(listings).every(({ ok }) => !ok)) return;
     this.#shown = order;
     this.listings = listings;
     this.listed.announce();
@@ -173,7 +191,9 @@ export class Observer {
       reason: read.ok ? null : read.reason,
       readAt: this.#clock.now(),
     };
-    this.warningSince = isMacWarning(this.reading.memory) ? (this.warningSince ?? this.reading.readAt) : null;
+    this.warningSince = isKernelWarning(this.reading.memory)
+      ? (this.warningSince ?? this.reading.readAt)
+      : null;
     this.memoryRead.announce();
     return this.reading;
   }

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { plural } from "../../protocol/format.ts";
+import type { RunId } from "../../protocol/names.ts";
 import type { Notice } from "../../protocol/notices.ts";
 import { readMemoryKills } from "../machine/memory-kills.ts";
-import { isRunning } from "../machine/snapshot.ts";
+import type { EventLog } from "../store/event-log.ts";
 import type { Layout, StoredNode } from "../store/layout.ts";
-import type { Core } from "../supervisor/core.ts";
-import { keptLogins } from "./kept-logins.ts";
-import type { MachineHandle } from "./machines.ts";
+import type { Clock } from "../support/clock.ts";
+import { isRunning } from "../tmux/session.ts";
+import type { MachineHandle } from "./handle.ts";
 
 const KEY = "out-of-memory";
 
@@ -22,29 +23,33 @@ const JOURNAL_PATIENCE_MS = 60_000;
 /** The sessions in which the kernel has killed a process for memory. */
 export class OutOfMemory {
   readonly #layout: Layout;
+  readonly #log: EventLog;
+  readonly #clock: Clock;
   #kills: Kills;
   /** Since when each has been seen with dead panes. */
   readonly #exitedSince = new Map<string, number>();
 
-  constructor(layout: Layout) {
+  constructor(layout: Layout, log: EventLog, clock: Clock) {
+    this.#log = log;
+    this.#clock = clock;
     this.#layout = layout;
     this.#kills = Kills.safeParse(JSON.parse(layout.meta(KEY) ?? "{}")).data ?? {};
   }
 
-  happenedTo(life: string): boolean {
-    return life in this.#kills;
+  happenedTo(run: RunId): boolean {
+    return run in this.#kills;
   }
 
   /** Null once the user has dismissed it. */
-  markedAt(life: string): number | null {
-    const kill = this.#kills[life];
+  markedAt(run: RunId): number | null {
+    const kill = this.#kills[run];
     return kill && !kill.dismissed ? kill.at : null;
   }
 
   notice(): Notice | null {
     const titles = this.#layout
       .nodes()
-      .flatMap(({ session, title }) => (this.markedAt(session.life) ? title : []));
+      .flatMap(({ session, title }) => (this.markedAt(session.run) ? title : []));
     const [first] = titles;
     if (first === undefined) return null;
     return {
@@ -56,44 +61,40 @@ export class OutOfMemory {
   }
 
   dismiss(): void {
-    this.#save(Object.entries(this.#kills).map(([life, kill]) => [life, { ...kill, dismissed: true }]));
+    this.#save(Object.entries(this.#kills).map(([run, kill]) => [run, { ...kill, dismissed: true }]));
   }
 
   /** Marks and logs the kills that are new. Only where systemd gives each session a scope can they be told. */
-  async look(core: Core, handle: MachineHandle): Promise<void> {
-    if (core.role === "read-only" || !keptLogins(core, handle)?.systemd) return;
-    const nodes = () => core.layout.nodes().filter(({ session }) => session.machine === handle.machine.id);
-    if (!handle.observer.listings) await handle.observer.list();
-    const listed = nodes().filter((node) => core.states.sessionOf(node));
+  async look({ machine, observer, logins }: MachineHandle): Promise<void> {
+    if (!logins.kept?.systemd) return;
+    const nodes = () => this.#layout.nodesOn(machine.id);
+    if (!observer.listings) await observer.list();
+    const listed = nodes().filter(({ session }) => observer.sessionOf(session));
     if (listed.length === 0) return;
-    const exited = listed.filter((node) => !isRunning(core.states.sessionOf(node)));
-    const counts = await readMemoryKills(handle.machine, this.#newlyExited(exited, core.clock.now()));
+    const exited = listed.filter(({ session }) => !isRunning(observer.sessionOf(session)));
+    const counts = await readMemoryKills(machine, this.#newlyExited(exited, this.#clock.now()));
     for (const { session, title } of nodes()) {
-      const count = counts.get(session.life) ?? 0;
-      const more = count - (this.#kills[session.life]?.count ?? 0);
+      const count = counts.get(session.run) ?? 0;
+      const more = count - (this.#kills[session.run]?.count ?? 0);
       if (more <= 0) continue;
-      const kill = { count, at: core.clock.now(), dismissed: false };
-      this.#save([...Object.entries(this.#kills), [session.life, kill]]);
+      const kill = { count, at: this.#clock.now(), dismissed: false };
+      this.#save([...Object.entries(this.#kills), [session.run, kill]]);
       const reason = `It ran out of memory, and ${more > 1 ? `${more} of its processes were` : "one of its processes was"} killed.`;
-      core.log.add({ ...session, action: "out-of-memory", title, by: "the kernel", reason, bytes: null });
+      this.#log.add({ ...session, action: "out-of-memory", title, by: "the kernel", reason, bytes: null });
     }
   }
 
-  #newlyExited(exited: StoredNode[], now: number): string[] {
-    return exited.flatMap(({ session: { life } }) => {
-      const since = this.#exitedSince.get(life) ?? now;
-      this.#exitedSince.set(life, since);
-      return now - since < JOURNAL_PATIENCE_MS ? life : [];
+  #newlyExited(exited: StoredNode[], now: number): RunId[] {
+    return exited.flatMap(({ session: { run } }) => {
+      const since = this.#exitedSince.get(run) ?? now;
+      this.#exitedSince.set(run, since);
+      return now - since < JOURNAL_PATIENCE_MS ? run : [];
     });
   }
 
   #save(entries: [string, Kills[string]][]): void {
-    const lives = new Set(this.#layout.nodes().map(({ session }) => session.life));
-    this.#kills = Object.fromEntries(entries.filter(([life]) => lives.has(life)));
+    const runs = new Set<string>(this.#layout.nodes().map(({ session }) => session.run));
+    this.#kills = Object.fromEntries(entries.filter(([run]) => runs.has(run)));
     this.#layout.setMeta(KEY, JSON.stringify(this.#kills));
   }
 }
-
-/** For an answer that is worth giving even if this look fails. */
-export const lookForMemoryKills = (core: Core, handle: MachineHandle): Promise<void> =>
-  core.outOfMemory.look(core, handle).catch((error) => core.report("looking for kills for memory", error));

@@ -1,9 +1,8 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { reasonOf } from "../../protocol/reply.ts";
-import { codeOf } from "../support/errors.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
+import { FORMAT, MIGRATIONS } from "./schema.ts";
 import { type Database, openSqlite } from "./sqlite.ts";
 
 /** "Moor", in the header of every database of ours. */
@@ -31,11 +30,13 @@ function checked(path: string, database: Database): Database {
     if (!isEmpty && database.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
       throw damaged(path, "it is not one of Moorage's");
     }
-    if (versionOf(database) > MIGRATIONS.length) {
+    if (versionOf(database) > FORMAT) {
       throw new Error(
-        `The database ${path} was written by a newer Moorage (format ${versionOf(database)}; this one reads up to ${MIGRATIONS.length}) and was left untouched. Update Moorage to open it.`,
+        `The database ${path} was written by a newer Moorage (format ${versionOf(database)}; this one reads up to ${FORMAT}) and was left untouched. Update Moorage to open it.`,
       );
     }
+    if (!isEmpty && !MIGRATIONS.has(versionOf(database)))
+      throw damaged(path, `no release wrote format ${versionOf(database)}`);
     return database;
   } catch (error) {
     database.close();
@@ -44,11 +45,12 @@ function checked(path: string, database: Database): Database {
 }
 
 function migrate(database: Database): Database {
-  for (const migration of MIGRATIONS.slice(versionOf(database))) {
+  for (const [format, migration] of MIGRATIONS) {
+    if (format <= versionOf(database)) continue;
     database.transaction(() => {
       database.exec(migration);
       database.pragma(`application_id = ${APPLICATION_ID}`);
-      database.pragma(`user_version = ${versionOf(database) + 1}`);
+      database.pragma(`user_version = ${format}`);
     })();
   }
   return database;
@@ -81,31 +83,27 @@ export function openForWriting(path: string): Database {
 
 export function openForReading(path: string): Database {
   const database = inspect(path) ?? migrate(openSqlite(":memory:", {}));
-  if (versionOf(database) === MIGRATIONS.length) return database;
+  if (versionOf(database) === FORMAT) return database;
   database.close();
   throw new Error("An older Moorage holds this profile and does not answer. End it, and try again.");
 }
 
 /**
- * A copy in the current format, of a database that may be another machine's. Even a reader writes to the
+ * Uses a copy in the current format, of a database that may be another machine's. Even a reader writes to the
  * index of the log, and that index cannot be shared between machines.
  */
-export function openCopy(path: string): { database: Database; dispose(): void } {
+export function withCopy<Result>(path: string, use: (copy: Database) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), "moorage-copy-"));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
   const copy = join(folder, "moorage.db");
+  let database: Database | undefined;
   try {
     for (const part of ["", "-wal"]) if (existsSync(path + part)) copyFileSync(path + part, copy + part);
-    const database = openForWriting(copy);
-    return {
-      database,
-      dispose() {
-        database.close();
-        remove();
-      },
-    };
+    database = openForWriting(copy);
+    return use(database);
   } catch (cause) {
-    remove();
     throw new Error(reasonOf(cause).replace(copy, path), { cause });
+  } finally {
+    database?.close();
+    rmSync(folder, { recursive: true, force: true });
   }
 }

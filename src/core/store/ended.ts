@@ -1,5 +1,6 @@
-import type { Resumption } from "../agents/running-agent.ts";
 import { Announcer } from "../support/announcer.ts";
+import type { Clock } from "../support/clock.ts";
+import type { Resumption } from "./resumption.ts";
 import type { Database } from "./sqlite.ts";
 
 export type Ended = {
@@ -16,8 +17,10 @@ const KEPT = 100;
 export class EndedStore {
   readonly changed = new Announcer();
   readonly #database: Database;
+  readonly #clock: Clock;
 
-  constructor(database: Database) {
+  constructor(database: Database, clock: Clock) {
+    this.#clock = clock;
     this.#database = database;
   }
 
@@ -30,10 +33,10 @@ export class EndedStore {
     return rows.map((entry) => JSON.parse(entry));
   }
 
-  add(entry: Ended): void {
+  add(entry: Omit<Ended, "endedAt">): void {
     this.#database
       .prepare("INSERT OR REPLACE INTO ended_conversations VALUES (?, ?)")
-      .run(entry.resumption.conversation, JSON.stringify(entry));
+      .run(entry.resumption.conversation, JSON.stringify({ ...entry, endedAt: this.#clock.now() }));
     this.#database.exec(
       `DELETE FROM ended_conversations WHERE rowid NOT IN (SELECT rowid FROM ended_conversations ORDER BY rowid DESC LIMIT ${KEPT})`,
     );

@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { indexBy } from "../../protocol/collections.ts";
-import type { SessionRef } from "../../protocol/names.ts";
+import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
-import type { Resumption } from "../agents/running-agent.ts";
 import { Announcer } from "../support/announcer.ts";
+import { type Clock, systemClock } from "../support/clock.ts";
+import { EndedStore } from "./ended.ts";
 import { mergeProfile } from "./merge.ts";
+import type { Resumption } from "./resumption.ts";
 import type { Database } from "./sqlite.ts";
 
 export type StoredNode = {
@@ -13,7 +16,7 @@ export type StoredNode = {
   frame: Frame;
   /** Where a new run starts. */
   folder: string;
-  /** Its `life` is the node's latest run. */
+  /** Its latest run. */
   session: SessionRef;
   /** How to resume the agent that runs in it, or ran last. */
   resumption: Resumption | null;
@@ -28,20 +31,22 @@ type NodeRow = Pick<StoredNode, "id" | "projectId" | "title" | "folder"> &
 type Contents = {
   projects: Map<string, Project>;
   nodes: Map<string, StoredNode>;
-  byRun: Map<string, StoredNode>;
+  byRun: Map<RunId, StoredNode>;
 };
 
 const toJson = (value: object | null) => value && JSON.stringify(value);
 const fromJson = (text: string | null) => JSON.parse(text ?? "null");
 
-/** Projects and nodes. Reads come from memory, which is safe because nobody else writes. */
+/** Projects and nodes, and the conversations that they had. Reads come from memory, which is safe because nobody else writes. */
 export class Layout {
   readonly changed = new Announcer();
   readonly profileId: string;
+  readonly ended: EndedStore;
   readonly #database: Database;
   #cached: Contents | null = null;
 
-  constructor(database: Database) {
+  constructor(database: Database, clock: Clock = systemClock) {
+    this.ended = new EndedStore(database, clock);
     this.#database = database;
     this.profileId = this.meta("profile") ?? "";
   }
@@ -60,14 +65,18 @@ export class Layout {
     return [...this.#contents().nodes.values()].filter((node) => !projectId || node.projectId === projectId);
   }
 
+  nodesOn(machine: string): StoredNode[] {
+    return this.nodes().filter(({ session }) => session.machine === machine);
+  }
+
   node(id: string): StoredNode {
     const node = this.#contents().nodes.get(id);
     if (!node) throw new Error("That node no longer exists.");
     return node;
   }
 
-  nodeOf({ machine, socket, life }: Omit<SessionRef, "name">): StoredNode | null {
-    const node = this.#contents().byRun.get(life);
+  nodeOf({ machine, socket, run }: Omit<SessionRef, "name">): StoredNode | null {
+    const node = this.#contents().byRun.get(run);
     return node?.session.machine === machine && node.session.socket === socket ? node : null;
   }
 
@@ -101,8 +110,8 @@ export class Layout {
   saveNodes(...nodes: StoredNode[]): void {
     this.#write(
       `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run, resumption, sleep, pinned)
-       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @life, @resumption, @sleep, @pinned)
-       ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @life,
+       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @run, @resumption, @sleep, @pinned)
+       ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @run,
          resumption = @resumption, sleep = @sleep, pinned = @pinned`,
       ...nodes.map(({ session, frame, resumption, sleep, pinned, ...node }) => ({
         ...node,
@@ -115,20 +124,41 @@ export class Layout {
     );
   }
 
-  removeNode(id: string): void {
+  /** A conversation that it leaves is kept among the recently ended, so that no id is ever simply dropped. */
+  setResumption(id: string, resumption: Resumption | null): void {
+    const node = this.node(id);
+    if (isDeepStrictEqual(node.resumption, resumption)) return;
+    if (node.resumption?.conversation !== resumption?.conversation) this.#archive(node);
+    this.saveNodes({ ...node, resumption });
+  }
+
+  endNode(id: string): void {
+    this.#archive(this.node(id));
+    this.discardNode(id);
+  }
+
+  /** For a node that never ran, and so has no conversation to keep. */
+  discardNode(id: string): void {
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
   }
 
-  merge(other: Database): void {
-    mergeProfile(other, this.#database);
+  merge(other: Layout): void {
+    mergeProfile(other.#database, this.#database);
     this.#cached = null;
     this.flush();
     this.changed.announce();
+    this.ended.changed.announce();
   }
 
   /** Puts everything written so far beyond a power cut. */
   flush(): void {
     this.#database.pragma("wal_checkpoint(PASSIVE)");
+  }
+
+  #archive({ resumption, session, title, projectId }: StoredNode): void {
+    if (!resumption?.conversation) return;
+    const entry = { machine: session.machine, title, project: this.project(projectId).name };
+    this.ended.add({ ...entry, resumption: { ...resumption, conversation: resumption.conversation } });
   }
 
   #write(sql: string, ...rows: object[]): void {
@@ -154,25 +184,25 @@ export class Layout {
       );
     const nodes = this.#database
       .prepare<[], NodeRow>(
-        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run AS life,
+        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run,
            resumption, sleep, pinned
          FROM nodes ORDER BY rowid`,
       )
       .all()
       .map(
-        ({ machine, socket, name, life, frame, ...node }): StoredNode => ({
+        ({ machine, socket, name, run, frame, ...node }): StoredNode => ({
           ...node,
           frame: fromJson(frame),
           resumption: fromJson(node.resumption),
           sleep: fromJson(node.sleep),
           pinned: node.pinned === 1,
-          session: { machine, socket, name, life },
+          session: { machine, socket, name, run },
         }),
       );
     this.#cached = {
       projects: indexBy(projects, ({ id }) => id),
       nodes: indexBy(nodes, ({ id }) => id),
-      byRun: indexBy(nodes, ({ session }) => session.life),
+      byRun: indexBy(nodes, ({ session }) => session.run),
     };
     return this.#cached;
   }

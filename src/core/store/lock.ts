@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { codeOf } from "../support/errors.ts";
+import { codeOf } from "../../protocol/reply.ts";
 import { openSqlite } from "./sqlite.ts";
 
 export type Lock = { release(): void };

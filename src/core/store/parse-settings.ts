@@ -9,6 +9,10 @@ import {
 
 export type ParsedSettings = Omit<SettingsState, "path">;
 
+/** Everything that is wrong with them, for people. */
+export const problemsOf = ({ broken, warnings }: ParsedSettings): string[] =>
+  broken ? [broken, ...warnings] : warnings;
+
 const isObject = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, uptime } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { codeOf } from "../../protocol/reply.ts";
 import { thisMachine } from "../machine/identity.ts";
 import { isOnShare } from "../machine/shares.ts";
-import { codeOf } from "../support/errors.ts";
+import { shortFolder } from "../support/files.ts";
 import { fingerprint, newId } from "../support/ids.ts";
 import { claimIn, type Evidence, hasLost, withOwner } from "./claim.ts";
 import { isLocked } from "./lock.ts";
@@ -27,18 +28,6 @@ export type Profile = ProfileFiles & {
 /** macOS has the shortest field for a socket's path. */
 const MAX_SOCKET_PATH_BYTES = 103;
 const STICKY = 0o1000;
-
-/** For sockets, where a profile's own path is too long. Not `TMPDIR`, which may differ between two of its clients. */
-export function shortFolder(): string {
-  const uid = process.getuid?.();
-  const folder = `/tmp/moorage-${uid}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const found = lstatSync(folder);
-  if (!found.isDirectory() || found.uid !== uid || found.mode & 0o077) {
-    throw new Error(`${folder} is not a private folder of yours. Remove it, or use a shorter MOORAGE_HOME.`);
-  }
-  return folder;
-}
 
 const shortSocketPath = (profileFolder: string) =>
   join(shortFolder(), `${fingerprint(profileFolder, 24)}.sock`);

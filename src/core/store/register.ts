@@ -2,8 +2,8 @@ import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync }
 import { join } from "node:path";
 import { z } from "zod";
 import { ProcessIdentity } from "../../protocol/names.ts";
+import { codeOf } from "../../protocol/reply.ts";
 import { Identity } from "../machine/identity.ts";
-import { codeOf } from "../support/errors.ts";
 import { newId } from "../support/ids.ts";
 import { FIRST, profilesFolder } from "./profile-files.ts";
 

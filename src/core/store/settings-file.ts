@@ -5,7 +5,7 @@ import { applyEdits, modify } from "jsonc-parser";
 import { reasonOf } from "../../protocol/reply.ts";
 import { SETTINGS, type SettingName, type Settings } from "../../protocol/settings.ts";
 import { Announcer } from "../support/announcer.ts";
-import { givenIn, type ParsedSettings, parseSettings, pathOf } from "./parse-settings.ts";
+import { givenIn, type ParsedSettings, parseSettings, pathOf, problemsOf } from "./parse-settings.ts";
 
 /** Null if the file's shape keeps the change from counting, as a key that is there twice does. */
 function withSetting(text: string, name: SettingName, value: unknown): string | null {
@@ -36,10 +36,8 @@ export class SettingsFile {
     return this.read().values;
   }
 
-  /** Everything that is wrong with it, for people. */
   problems(): string[] {
-    const { broken, warnings } = this.read();
-    return broken ? [broken, ...warnings] : warnings;
+    return problemsOf(this.read());
   }
 
   read(): ParsedSettings {

@@ -1,5 +1,5 @@
 import type BetterSqlite3 from "better-sqlite3";
-import { nodeRequire } from "../support/package-files.ts";
+import { nodeRequire } from "../support/files.ts";
 
 export type Database = BetterSqlite3.Database;
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
-import { openCopy } from "./database.ts";
+import { withCopy } from "./database.ts";
 import { Layout } from "./layout.ts";
 import { isLocked } from "./lock.ts";
 import type { ProfileFiles } from "./profile-files.ts";
@@ -50,7 +50,7 @@ function tracesIn(database: Database): Omit<Traces, "isServedElsewhere"> {
     summary: summaryOf(layout.nodes()),
     runs: layout
       .nodes()
-      .flatMap(({ session, sleep }) => (session.machine === LOCAL && !sleep ? session.life : [])),
+      .flatMap(({ session, sleep }) => (session.machine === LOCAL && !sleep ? session.run : [])),
     processes: database
       .prepare<[string, number], Traces["processes"][number]>(
         `SELECT boot, pid, start, opened_at AS openedAt FROM ledger_processes JOIN ledger_sessions USING (machine, life)
@@ -72,12 +72,7 @@ export function readTraces(files: ProfileFiles): Traces {
   };
   if (!existsSync(files.database)) return none;
   try {
-    const copy = openCopy(files.database);
-    try {
-      return { ...none, ...tracesIn(copy.database) };
-    } finally {
-      copy.dispose();
-    }
+    return { ...none, ...withCopy(files.database, tracesIn) };
   } catch {
     return none;
   }

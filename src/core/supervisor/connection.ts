@@ -1,22 +1,20 @@
-import { type Channel, PROTOCOL_VERSION } from "../../protocol/channel.ts";
+import type { Channel } from "../../protocol/channel.ts";
 import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
 import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf } from "../../protocol/operations.ts";
+import { versionRefusal } from "../../protocol/version.ts";
 import type { TerminalSize } from "../machine/machine.ts";
-import type { Claimant } from "../policy/owners.ts";
-import type { Present } from "../sessions/claimants.ts";
-import { connectUnasked } from "../sessions/links.ts";
+import type { Claimant } from "../sessions/claimants.ts";
 import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
-import { describeIssues, dispatch } from "./dispatcher.ts";
-import type { Caller } from "./handler.ts";
+import { type Caller, type Dispatch, describeIssues } from "./dispatcher.ts";
 import type { Publisher } from "./publisher.ts";
 import { refuse } from "./transports/channels.ts";
 
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
-export class Connection implements Caller {
-  readonly cause = { by: "you", reason: "It was asked for." };
+export class Connection {
+  readonly #cause = { by: "you", reason: "It was asked for." };
   #isWindow = false;
   #visible = true;
   #activeProjectId: string | null = null;
@@ -25,14 +23,17 @@ export class Connection implements Caller {
   #withdraw: (onPurpose: boolean) => void = () => {};
   readonly #channel: Channel;
   readonly #core: Core;
+  readonly #dispatch: Dispatch;
   readonly #publisher: Publisher;
   readonly #viewers = new Map<number, Viewer>();
+  readonly #calls = new Map<number, AbortController>();
   readonly #push = (text: string) => this.#channel.send(text);
   #phase: "new" | "greeted" | "closed" = "new";
 
-  constructor(channel: Channel, core: Core, publisher: Publisher, onClose: () => void) {
+  constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher, onClose: () => void) {
     this.#channel = channel;
     this.#core = core;
+    this.#dispatch = dispatch;
     this.#publisher = publisher;
     channel.listen({
       message: (text) => this.#receive(text),
@@ -48,13 +49,13 @@ export class Connection implements Caller {
     this.#channel.close();
   }
 
-  report({ visible, activeProjectId = this.#activeProjectId }: InputOf<"window.report">): void {
+  #report({ visible, activeProjectId = this.#activeProjectId }: InputOf<"window.report">): void {
     this.#visible = visible;
     this.#activeProjectId = activeProjectId;
     for (const viewer of this.#viewers.values()) this.#core.terminals.setVisible(viewer, visible);
   }
 
-  async openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
+  async #openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
     if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
     const { viewer, attached } = this.#core.terminals.open(session, size, {
       output: (data) => this.#send({ type: "output", stream, data }),
@@ -77,34 +78,30 @@ export class Connection implements Caller {
     else if (parsed.type === "hello") this.#greet(parsed);
     else if (parsed.type === "via" && this.#phase === "new") this.#pid = parsed.pid;
     else if (this.#phase === "new") this.#refuse("The first message must be a hello.");
+    else if (parsed.type === "call") void this.#call(parsed);
     else this.#handle(parsed);
   }
 
-  #greet({ version, kind }: Extract<ClientMessage, { type: "hello" }>): void {
-    if (version !== PROTOCOL_VERSION) {
-      const older =
-        version < PROTOCOL_VERSION
-          ? "This client is older: update it"
-          : "The supervisor is older: restart it";
-      this.#refuse(
-        `The running supervisor (pid ${process.pid}) speaks protocol ${PROTOCOL_VERSION}, not ${version}. ${older}.`,
-      );
+  #greet({ version, release, kind }: Extract<ClientMessage, { type: "hello" }>): void {
+    const refusal = versionRefusal({ protocol: version, release }, process.pid);
+    if (refusal) {
+      this.#refuse(refusal);
       return;
     }
     if (this.#phase === "greeted") return;
     this.#phase = "greeted";
     this.#isWindow = kind === "window";
     if (kind === "daemon") this.#heardAt = this.#core.clock.now();
-    if (kind === "command") this.cause.by = "the command line";
+    if (kind === "command") this.#cause.by = "the command line";
     else this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
     this.#send({ type: "welcome" });
   }
 
-  #describe(kind: Claimant["kind"]): Present {
+  #describe(kind: Claimant["kind"]): Claimant {
     return {
       kind,
       pid: this.#pid,
-      holds: new Set([...this.#viewers.values()].map(({ ref }) => ref.life)),
+      holds: new Set([...this.#viewers.values()].map(({ ref }) => ref.run)),
       visible: this.#visible,
       activeProjectId: this.#activeProjectId,
       heardAt: this.#heardAt,
@@ -112,20 +109,14 @@ export class Connection implements Caller {
     };
   }
 
-  #handle(message: Exclude<ClientMessage, { type: "hello" }>): void {
-    if (message.type === "call") {
-      void dispatch(this.#core, this, message.name, message.input).then((reply) => {
-        this.#publisher.flush();
-        this.#send({ type: "reply", id: message.id, reply });
-      });
-      return;
-    }
+  #handle(message: Exclude<ClientMessage, { type: "hello" | "call" }>): void {
     if (message.type === "subscribe") {
       this.#publisher.subscribe(message.topic, this.#push);
-      if (message.topic === "questions" && this.#isWindow) connectUnasked(this.#core);
+      if (message.topic === "questions" && this.#isWindow) this.#core.machines.connectUnasked();
       return;
     }
 
+    if (message.type === "stop") this.#calls.get(message.id)?.abort();
     if (message.type === "leave") this.#withdraw(true);
     if (message.type === "heartbeat") this.#heardAt &&= this.#core.clock.now();
     if (!("stream" in message)) return;
@@ -141,6 +132,22 @@ export class Connection implements Caller {
     }
   }
 
+  async #call({ id, name, input }: Extract<ClientMessage, { type: "call" }>): Promise<void> {
+    const stop = new AbortController();
+    this.#calls.set(id, stop);
+    const caller: Caller = {
+      cause: this.#cause,
+      signal: stop.signal,
+      progress: (part) => this.#send({ type: "progress", id, part }),
+      report: (window) => this.#report(window),
+      openStream: (...words) => this.#openStream(...words),
+    };
+    const reply = await this.#dispatch(this.#core, caller, name, input);
+    this.#calls.delete(id);
+    this.#publisher.flush();
+    this.#send({ type: "reply", id, reply });
+  }
+
   #refuse(reason: string): void {
     this.#release();
     refuse(this.#channel, reason);
@@ -149,6 +156,7 @@ export class Connection implements Caller {
   #release(): void {
     this.#phase = "closed";
     this.#withdraw(false);
+    for (const call of this.#calls.values()) call.abort();
     this.#publisher.unsubscribe(this.#push);
     for (const viewer of this.#viewers.values()) this.#core.terminals.close(viewer, null);
     this.#viewers.clear();

@@ -1,32 +1,33 @@
 import type { Channel } from "../../protocol/channel.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import { AgentLibrary } from "../agents/library.ts";
-import { Ledger } from "../lifecycle/ledger.ts";
+import { Conversations } from "../lifecycle/conversations.ts";
+import { Endings } from "../lifecycle/end-session.ts";
+import { Gate } from "../lifecycle/gate.ts";
+import { Guard } from "../lifecycle/guard.ts";
+import { Owners } from "../lifecycle/owners.ts";
+import { Runs } from "../lifecycle/runs.ts";
+import { Sleeps } from "../lifecycle/sleep.ts";
+import { Starts } from "../lifecycle/start.ts";
+import { Wakes } from "../lifecycle/wake.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
-import { Finishing } from "../reclaiming/finishing.ts";
-import { Guard } from "../reclaiming/guard.ts";
+import { type Borrowed, Machines } from "../machine/machines.ts";
 import { Activity } from "../sessions/activity.ts";
 import { Attention } from "../sessions/attention.ts";
 import { Claimants } from "../sessions/claimants.ts";
 import { Claims } from "../sessions/claims.ts";
-import { type Borrowed, Machines } from "../sessions/machines.ts";
+import { Finishing } from "../sessions/finishing.ts";
+import { type Fleet, handleOf } from "../sessions/handle.ts";
 import { NodeStates } from "../sessions/node-states.ts";
 import { OutOfMemory } from "../sessions/out-of-memory.ts";
-import { Questions } from "../sessions/questions.ts";
-import { EndedStore } from "../store/ended.ts";
-import { EventLog } from "../store/event-log.ts";
-import { History } from "../store/history.ts";
-import { Layout } from "../store/layout.ts";
-import { OtherProfiles } from "../store/other-profiles.ts";
+import { Reader } from "../sessions/reader.ts";
+import { Statuses } from "../sessions/statuses.ts";
 import type { Profile } from "../store/profile.ts";
-import { Routes } from "../store/routes.ts";
-import { Screens } from "../store/screens.ts";
-import { SettingsFile } from "../store/settings-file.ts";
-import type { Database } from "../store/sqlite.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
+import type { StoredText } from "../support/caches.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
-import { KeyedQueue } from "../support/keyed-queue.ts";
 import { Terminals } from "../terminals/terminals.ts";
 
 /**
@@ -50,76 +51,94 @@ export type StartSupervisor = (
   options: CoreOptions,
 ) => Promise<{ accept(channel: Channel): void; stop(): void } | null>;
 
-export function createCore(database: Database, options: CoreOptions, startAnother: StartSupervisor) {
+/** Builds the layers from the bottom up, and gives each object only what it uses. */
+export function createCore(options: CoreOptions, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
-  const settings = new SettingsFile(profile.settings, environment);
-  const layout = new Layout(database);
-  const ledger = new Ledger(database);
-  const ended = new EndedStore(database);
-  const activity = new Activity(database, clock);
-  const agents = new AgentLibrary(settings, clock);
-  const questions = new Questions();
-  const failed = new Announcer<{ task: string; reason: string }>();
-  const machines = new Machines(options.machine ?? new LocalMachine(environment), {
-    ledger,
-    profile,
-    clock,
-    environment,
-    questions,
-    routes: new Routes(database),
-    borrowed: options.borrowed,
-    agents: () => agents.all(),
-    storedConversations: () =>
-      [...layout.nodes(), ...ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
-  });
+  const store = openStore(profile, role === "read-only" ? "read" : "write", environment, clock);
+  const { settings, layout, ledger, screens, log, otherProfiles } = store;
+  const agents = new AgentLibrary(settings, profile.folder, clock);
+  const machines = createMachines(options, store, agents, clock);
+
+  const activity = new Activity(store.idleClocks, clock);
   const terminals = new Terminals(machines, ledger);
-  const outOfMemory = new OutOfMemory(layout);
+  const attention = new Attention(terminals, activity, clock);
+  const claims = new Claims(layout, environment);
+  const claimants = new Claimants(clock);
+  const finishing = new Finishing();
+  const outOfMemory = new OutOfMemory(layout, log, clock);
+  const states = new NodeStates(machines, outOfMemory);
+  const statuses = new Statuses({ layout, claims, states, activity, attention, finishing, outOfMemory });
+  const reader = new Reader({ layout, settings, claims, claimants, activity, attention });
+
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.home }
     : {};
-  return {
-    ...{
-      role,
-      profile,
-      environment,
-      clock,
-      settings,
-      layout,
-      ledger,
-      ended,
-      activity,
-      agents,
-      machines,
-      terminals,
-    },
-    questions,
-    screens: new Screens(database),
-    log: new EventLog(database, clock),
-    otherProfiles: new OtherProfiles(profile, clock),
-    history: new History(database),
-    claims: new Claims(layout, environment),
+  const transientPid = role === "resident" ? null : process.pid;
+  const gate = new Gate(settings, reader);
+  const runs = new Runs({ layout, ledger, screens, settings, agents, paneVariables });
+  const conversations = new Conversations({ layout, otherProfiles, states, agents });
+  const endings = new Endings({ layout, ledger, log, reader, states, terminals, clock, transientPid });
+  const starts = new Starts({ layout, machines, states, claims, activity, runs, gate, endings });
+  const sleeps = new Sleeps({ layout, screens, reader, starts, endings });
+  const wakes = new Wakes({ layout, log, states, conversations, runs, gate });
+  const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
+
+  const failed = new Announcer<{ task: string; reason: string }>();
+  /** For a failure that nobody is waiting to hear of. */
+  function report(task: string, error: unknown): void {
+    if (!store.isOpen()) return;
+    console.error(`moorage: ${task}: ${reasonOf(error)}`);
+    failed.announce({ task, reason: reasonOf(error) });
+  }
+
+  const setting = { role, profile, environment, clock, startAnother, failed, report };
+  const reading = {
+    activity,
+    attention,
+    claims,
+    claimants,
+    finishing,
     outOfMemory,
-    states: new NodeStates(machines, outOfMemory),
-    attention: new Attention(terminals, activity, clock),
-    finishing: new Finishing(),
-    guard: new Guard(),
-    claimants: new Claimants(clock),
-    sessionQueue: new KeyedQueue(),
-    /** So that `moorage`, typed in one of our terminals, means this profile. */
-    paneVariables,
-    /** Our own pid, if we are about to exit and so no survivor worth naming. */
-    transientPid: role === "resident" ? null : process.pid,
-    /** For a profile other than this one. */
-    startAnother,
-    failed,
-    /** For a failure that nobody is waiting to hear of. */
-    report(task: string, error: unknown) {
-      if (!database.open) return;
-      console.error(`moorage: ${task}: ${reasonOf(error)}`);
-      failed.announce({ task, reason: reasonOf(error) });
-    },
+    states,
+    statuses,
+    reader,
   };
+  const acting = { gate, runs, conversations, endings, starts, sleeps, wakes, owners, guard: new Guard() };
+  return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };
 }
 
-/** Everything that an operation may use. */
+/** Everything that an operation may use. No folder below this one knows of it. */
 export type Core = ReturnType<typeof createCore>;
+
+function createMachines(
+  options: CoreOptions,
+  { layout, ledger, routes }: Store,
+  agents: AgentLibrary,
+  clock: Clock,
+): Fleet {
+  const { profile, role, environment, borrowed, machine: local = new LocalMachine(environment) } = options;
+  const tracking = {
+    clock,
+    agents: () => agents.all(),
+    storedConversations: () =>
+      [...layout.nodes(), ...layout.ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
+  };
+  const loginsOf = ({ id }: Machine): StoredText => ({
+    read: () => layout.meta(`logins:${id}`),
+    write: (text) => role === "read-only" || layout.setMeta(`logins:${id}`, text),
+  });
+  const record = async (pid: number) => {
+    for (const helper of await local.identify([pid])) ledger.addHelper(local.id, helper);
+  };
+  return new Machines({
+    local,
+    borrowed,
+    routes,
+    environment,
+    clock,
+    folder: profile.folder,
+    // A master ends with us in any case, and a kill must be able to land on a full disk.
+    spawned: (pid) => void record(pid).catch(() => {}),
+    handleOf: (machine) => handleOf(machine, ledger, loginsOf(machine), tracking),
+  });
+}

@@ -1,9 +1,37 @@
 import type { z } from "zod";
-import { type OperationName, operations } from "../../protocol/operations.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import { type InputOf, type OperationName, type OutputOf, operations } from "../../protocol/operations.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
+import type { TerminalSize } from "../machine/machine.ts";
+import type { Cause } from "../store/ledger.ts";
 import type { Core } from "./core.ts";
-import type { Caller, Handler } from "./handler.ts";
-import { handlers } from "./operations/index.ts";
+
+/** The client that asked. */
+export type Caller<Name extends OperationName = OperationName> = {
+  cause: Cause;
+  /** Aborts when it asks for this call to stop, or goes. */
+  signal: AbortSignal;
+  progress(part: OutputOf<Name>): void;
+  report(window: InputOf<"window.report">): void;
+  openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void>;
+};
+
+// biome-ignore lint/suspicious/noConfusingVoidType: an operation without output may end in any call that returns nothing.
+type Result<Name extends OperationName> = object extends OutputOf<Name> ? void : OutputOf<Name>;
+
+/** It refuses by throwing an error whose message is a sentence for people. */
+type Handler<Name extends OperationName> = (
+  core: Core,
+  input: InputOf<Name>,
+  caller: Caller<Name>,
+) => Result<Name> | Promise<Result<Name>>;
+
+/** What `operations/<subject>.ts` exports as `handlers`: one for each operation named `<subject>.<verb>`. */
+export type Handlers<Subject extends string> = {
+  [Name in Extract<OperationName, `${Subject}.${string}`>]: Handler<Name>;
+};
+
+export type Dispatch = (core: Core, caller: Caller, name: string, input: unknown) => Promise<Reply>;
 
 export const describeIssues = ({ issues }: z.ZodError): string =>
   issues
@@ -14,19 +42,26 @@ export const describeIssues = ({ issues }: z.ZodError): string =>
     )
     .join(" ");
 
-/** Input and rights are checked here, once, so that a handler only does the work. */
-export function dispatch(core: Core, caller: Caller, name: string, input: unknown): Promise<Reply> {
-  return attempt(() => {
-    if (!Object.hasOwn(operations, name))
-      throw new Error(`This supervisor has no operation "${name}". It may be an older one.`);
-    const operation = operations[name as OperationName];
-    if (operation.right === "write" && core.role === "read-only") {
-      throw new Error(
-        "The supervisor holds this profile but does not answer, so nothing can be changed. Continue or end it, and try again.",
-      );
-    }
-    const parsed = operation.input.safeParse(input);
-    if (!parsed.success) throw new Error(describeIssues(parsed.error));
-    return (handlers[name as OperationName] as Handler<OperationName>)(core, parsed.data, caller);
-  });
+/** Loads every handler now, since an upgrade may remove its file. Input and rights are checked here, once. */
+export async function loadDispatcher(): Promise<Dispatch> {
+  const subjects = new Set(Object.keys(operations).map((name) => name.split(".")[0]));
+  const files = await Promise.all([...subjects].map((subject) => import(`./operations/${subject}.ts`)));
+  const handlers: Record<OperationName, Handler<OperationName>> = Object.assign(
+    {},
+    ...files.map((file) => file.handlers),
+  );
+
+  return (core, caller, name, input) =>
+    attempt(async () => {
+      if (!Object.hasOwn(operations, name)) throw new Error(`This supervisor has no operation "${name}".`);
+      const operation = operations[name as OperationName];
+      if (operation.right === "write" && core.role === "read-only") {
+        throw new Error(
+          "The supervisor holds this profile but does not answer, so nothing can be changed. Continue or end it, and try again.",
+        );
+      }
+      const parsed = operation.input.safeParse(input);
+      if (!parsed.success) throw new Error(describeIssues(parsed.error));
+      return (await handlers[name as OperationName](core, parsed.data, caller)) ?? {};
+    });
 }

@@ -1,15 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Channel } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
-import type { ClientKind } from "../../protocol/messages.ts";
-import { reasonOf } from "../../protocol/reply.ts";
-import { HEARTBEAT_MS } from "../policy/owners.ts";
+import { type ClientKind, RestartRequest } from "../../protocol/messages.ts";
+import { attempt, reasonOf } from "../../protocol/reply.ts";
+import { HEARTBEAT_MS } from "../sessions/claimants.ts";
 import { openProfile } from "../store/profile.ts";
-import { KeyedQueue } from "../support/keyed-queue.ts";
-import type { Reached } from "./reach.ts";
-import { reachSupervisor } from "./reach.ts";
+import { KeyedQueue } from "../support/queues.ts";
+import { type Reached, reachSupervisor } from "./reach.ts";
+import { restartSupervisor } from "./restart.ts";
 import type { Supervisor } from "./supervisor.ts";
-import { channelPair, refuse, relay } from "./transports/channels.ts";
+import { channelPair, refuse, relay, withFirstMessage } from "./transports/channels.ts";
 
 const PATIENCE_MS = 15_000;
 const HELLO_TIMEOUT_MS = 3000;
@@ -21,12 +21,15 @@ const WEDGED =
 /** Leads windows to the profile's supervisor. If there is none, or it dies, this process becomes it. */
 export class Gateway {
   readonly #environment: NodeJS.ProcessEnv;
+  readonly #relaunch: () => void;
   readonly #inTurn = new KeyedQueue();
   #supervisor: Supervisor | null = null;
   #standing: Client | null = null;
   readonly #stopping = new AbortController();
 
-  constructor(environment: NodeJS.ProcessEnv) {
+  /** `relaunch` arranges for this process to start again, if a restart is about to make it quit. */
+  constructor(environment: NodeJS.ProcessEnv, relaunch = () => {}) {
+    this.#relaunch = relaunch;
     this.#environment = environment;
   }
 
@@ -46,14 +49,18 @@ export class Gateway {
     if (refusal && refusal !== WEDGED) throw new Error(refusal);
   }
 
+  /** A supervisor of another version reads no request, so the one to restart it is taken here. */
   async connect(window: Channel): Promise<void> {
-    try {
-      const reached = await this.#reach();
-      if ("supervisor" in reached) return reached.supervisor.accept(window);
-      relay(window, reached.channel, { type: "via", pid: process.pid });
-    } catch (error) {
-      refuse(window, reasonOf(error));
-    }
+    const opened = await withFirstMessage(window);
+    if (!opened) return;
+    const request = await attempt(() => ({ wanted: RestartRequest.parse(JSON.parse(opened.first)) }));
+    if (!request.ok) return this.#lead(opened.channel);
+    const restart = () =>
+      restartSupervisor(this.#environment, { wanted: request.wanted, relaunch: this.#relaunch });
+    await this.#inTurn.run("restart", restart).then(
+      () => window.close(),
+      (error) => refuse(window, reasonOf(error)),
+    );
   }
 
   stop(): void {
@@ -63,9 +70,19 @@ export class Gateway {
     this.#supervisor = null;
   }
 
+  async #lead(window: Channel): Promise<void> {
+    try {
+      const reached = await this.#reach();
+      if ("supervisor" in reached) return reached.supervisor.accept(window);
+      relay(window, reached.channel, { type: "via", pid: process.pid });
+    } catch (error) {
+      refuse(window, reasonOf(error));
+    }
+  }
+
   async #stand(kind: ClientKind): Promise<Client> {
     const [near, far] = channelPair();
-    await this.connect(far);
+    await this.#lead(far);
     this.#standing = new Client(near, kind);
     return this.#standing;
   }

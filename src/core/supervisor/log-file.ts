@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import pino from "pino";
-import { nodeRequire } from "../support/package-files.ts";
+import { VERSION } from "../../protocol/version.ts";
 import type { Core } from "./core.ts";
 
 const MAX_BYTES = 2 * 1024 * 1024;
@@ -34,11 +34,11 @@ function openLog(path: string) {
 /** Writes down what a resident supervisor does. Returns what to call as it stops. */
 export function keepLogFile(core: Core): () => void {
   const log = openLog(core.profile.log);
-  log.info({ version: nodeRequire("#root/package.json").version }, "supervising");
+  log.info({ version: VERSION.release }, "supervising");
   core.failed.listen((failure) => log.error(failure, "a task failed"));
   core.log.added.listen(({ action, ...event }) => log.info(event, action));
   core.machines.onEach(({ machine: { id, link } }) =>
-    link?.changed.listen(() => log.info({ machine: id, state: link.state, reason: link.reason }, "link")),
+    link.changed.listen(() => log.info({ machine: id, state: link.state, reason: link.reason }, "link")),
   );
   return () => log.info("stopped");
 }

@@ -1,6 +1,6 @@
 import type { Topic } from "../../protocol/topics.ts";
 import type { Core } from "./core.ts";
-import { STATES, sourcesOf } from "./states.ts";
+import { STATES, sourcesOf } from "./topics.ts";
 
 type Subscriber = (text: string) => void;
 
@@ -13,7 +13,7 @@ export class Publisher {
 
   constructor(core: Core) {
     this.#core = core;
-    core.questions.canBeAnswered = () => this.hasSubscribers("questions");
+    core.machines.questions.canBeAnswered = () => this.hasSubscribers("questions");
     sourcesOf(core, (source, ...topics) =>
       source.listen(() => topics.forEach((topic) => void this.#invalidate(topic))),
     );

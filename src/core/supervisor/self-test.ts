@@ -1,18 +1,11 @@
 import { join } from "node:path";
 import { Client } from "../../protocol/client.ts";
 import type { Check } from "../../protocol/operations.ts";
-import type { Machine } from "../machine/machine.ts";
+import { borrow } from "../machine/machines.ts";
 import { runSelfTest, type SelfTestOptions, type Supervise } from "../self-test/run.ts";
-import type { Borrowed } from "../sessions/machines.ts";
 import { openProfile } from "../store/profile.ts";
 import type { StartSupervisor } from "./core.ts";
 import { channelPair } from "./transports/channels.ts";
-
-function borrow(machine: Machine): Borrowed | undefined {
-  const { id, label, link } = machine;
-  if (!link) return undefined;
-  return Object.create(machine, { route: { value: { id, label, destination: link.destination } } });
-}
 
 /** As for a lone command, it listens on no socket and runs no timers. */
 const superviseWith =

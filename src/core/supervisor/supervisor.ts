@@ -3,14 +3,13 @@ import type { Server } from "node:net";
 import type { Channel } from "../../protocol/channel.ts";
 import { markDoubtedRuns } from "../lifecycle/left-elsewhere.ts";
 import { recover } from "../lifecycle/recovery.ts";
-import { followMachine } from "../sessions/follow.ts";
-import { openForReading, openForWriting } from "../store/database.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import { isStillOurs, prepareSocket } from "../store/profile.ts";
-import type { Database } from "../store/sqlite.ts";
 import { summaryOf, writeSummary } from "../store/summary.ts";
 import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
+import { type Dispatch, loadDispatcher } from "./dispatcher.ts";
+import { followMachine } from "./follow.ts";
 import { Publisher } from "./publisher.ts";
 import { Scheduler } from "./scheduler.ts";
 import { saveActivity, startTimers } from "./timers.ts";
@@ -21,7 +20,7 @@ const CHECK_MS = 5000;
 /** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
 export class Supervisor {
   readonly core: Core;
-  readonly #database: Database;
+  readonly #dispatch: Dispatch;
   readonly #lock: Lock | null;
   readonly #publisher: Publisher;
   readonly #scheduler: Scheduler;
@@ -32,7 +31,8 @@ export class Supervisor {
   /** Null if another process holds the profile's lock. */
   static async start(options: CoreOptions): Promise<Supervisor | null> {
     const { profile, role } = options;
-    if (role === "read-only") return new Supervisor(openForReading(profile.database), null, options);
+    const dispatch = await loadDispatcher();
+    if (role === "read-only") return new Supervisor(dispatch, null, options);
 
     const lock = tryLock(profile.lock);
     if (!lock) return null;
@@ -40,7 +40,7 @@ export class Supervisor {
     try {
       if (!isStillOurs(profile))
         throw new Error("Another machine has just taken this profile over, and nothing was done. Try again.");
-      supervisor = new Supervisor(openForWriting(profile.database), lock, options);
+      supervisor = new Supervisor(dispatch, lock, options);
       await supervisor.#begin();
       return supervisor;
     } catch (error) {
@@ -50,21 +50,21 @@ export class Supervisor {
     }
   }
 
-  private constructor(database: Database, lock: Lock | null, options: CoreOptions) {
-    this.#database = database;
+  private constructor(dispatch: Dispatch, lock: Lock | null, options: CoreOptions) {
+    this.#dispatch = dispatch;
     this.#lock = lock;
-    this.core = createCore(database, options, Supervisor.start);
+    this.core = createCore(options, Supervisor.start);
     this.core.machines.onEach((handle) => followMachine(this.core, handle));
     this.#publisher = new Publisher(this.core);
     this.#scheduler = new Scheduler(this.core.clock, this.core.report);
   }
 
   get hasStopped(): boolean {
-    return !this.#database.open;
+    return !this.core.isOpen();
   }
 
   accept(channel: Channel): void {
-    const connection = new Connection(channel, this.core, this.#publisher, () =>
+    const connection = new Connection(channel, this.core, this.#dispatch, this.#publisher, () =>
       this.#connections.delete(connection),
     );
     this.#connections.add(connection);
@@ -84,7 +84,7 @@ export class Supervisor {
       this.core.report("saving the idle clocks", error);
     }
     this.#logStop();
-    this.#database.close();
+    this.core.close();
     this.#lock?.release();
   }
 
@@ -112,7 +112,7 @@ export class Supervisor {
     const summarise = () => writeSummary(profile, summaryOf(layout.nodes()));
     layout.changed.listen(summarise);
     summarise();
-    markDoubtedRuns(this.core);
+    markDoubtedRuns(layout, profile, this.core.clock.now());
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);

@@ -1,28 +1,29 @@
-import { audit } from "../lifecycle/audit.ts";
-import { keepScreens } from "../lifecycle/keep-screens.ts";
-import { settleEndings } from "../lifecycle/recovery.ts";
-import { closeFinished } from "../reclaiming/closing.ts";
-import { reap, whyPaused } from "../reclaiming/reaper.ts";
-import { reapUnwatched, watch } from "../reclaiming/watch.ts";
-import { keepLinks, machineStatuses } from "../sessions/links.ts";
-import type { MachineHandle } from "../sessions/machines.ts";
+import { closeFinished } from "../lifecycle/closing.ts";
+import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
+import { audit, settleEndings } from "../lifecycle/recovery.ts";
+import { keepScreens } from "../lifecycle/remember.ts";
+import { whyPaused } from "../policy/reaper.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
 import type { Core } from "./core.ts";
+import { keepNeededLinks } from "./follow.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Scheduler } from "./scheduler.ts";
+import { watch } from "./watch.ts";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
 export function saveActivity({ activity, machines, layout }: Core): void {
-  const ofNodes = new Set(layout.nodes().map(({ session }) => session.life));
-  activity.save((life) => ofNodes.has(life) || machines.all().some(({ observer }) => observer.mayHold(life)));
+  const ofNodes = new Set(layout.nodes().map(({ session }) => session.run));
+  activity.save((run) => ofNodes.has(run) || machines.all().some(({ observer }) => observer.mayHold(run)));
 }
 
 /** None of these reads a machine's memory or its process table, but for the reaper where it was turned on. */
-function startRemoteTimers(core: Core, scheduler: Scheduler, handle: MachineHandle): void {
+function startSparingTimers(core: Core, scheduler: Scheduler, handle: MachineHandle): void {
+  const { machines, layout, ledger, settings } = core;
   const { machine, observer, tracker } = handle;
   const whileUp = (name: string, intervalMs: number, task: () => unknown) =>
-    scheduler.every(`${name} on ${machine.id}`, intervalMs, () => machine.link?.state === "up" && task());
+    scheduler.every(`${name} on ${machine.id}`, intervalMs, () => machine.link.state === "up" && task());
 
   let hasNewRecords = false;
   observer.observed.listen(() => {
@@ -31,12 +32,16 @@ function startRemoteTimers(core: Core, scheduler: Scheduler, handle: MachineHand
   whileUp(
     "presence",
     SECOND,
-    () => machineStatuses(core).some(({ id }) => id === machine.id) && tracker.tick(),
+    () => machines.withProjects(layout.projects()).includes(handle) && tracker.tick(),
   );
-  whileUp("kills for memory", 15 * SECOND, () => core.outOfMemory.look(core, handle));
-  whileUp("reaper", MINUTE, () => whyPaused(core, handle) === null && reap(core, handle));
+  whileUp("kills for memory", 15 * SECOND, () => core.outOfMemory.look(handle));
+  whileUp(
+    "reaper",
+    MINUTE,
+    () => whyPaused({ machine, settings: settings.read() }) === null && reap(core, handle),
+  );
   whileUp("audit", 10 * MINUTE, async () => {
-    if (hasNewRecords) await audit(core, handle);
+    if (hasNewRecords) await audit(ledger, handle);
     hasNewRecords = false;
   });
 }
@@ -57,7 +62,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     () => (core.settings.values.watch ? watch(core, local) : reapUnwatched(core, local)),
     SECOND,
   );
-  scheduler.every("kills for memory", 15 * SECOND, () => core.outOfMemory.look(core, local));
+  scheduler.every("kills for memory", 15 * SECOND, () => core.outOfMemory.look(local));
   scheduler.every("finishing", 3 * SECOND, () => closeFinished(core));
   scheduler.every(
     "memory",
@@ -65,11 +70,13 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     () => publisher.hasSubscribers("memory") && local.observer.readMemory(),
   );
   scheduler.every("audit", MINUTE, async () => {
-    await Promise.all([settleEndings(core), audit(core, local)]);
+    await Promise.all([settleEndings(core), audit(core.ledger, local)]);
     saveActivity(core);
   });
-  core.machines.onEach((handle) => handle.machine.link && startRemoteTimers(core, scheduler, handle));
-  keepLinks(core);
+  core.machines.onEach(
+    (handle) => handle.machine.can.bePolled || startSparingTimers(core, scheduler, handle),
+  );
+  keepNeededLinks(core);
   scheduler.every("screens", 5 * MINUTE, keepScreens(core));
   scheduler.every("history", 10 * MINUTE, () => core.history.thin(core.clock.now()));
 }

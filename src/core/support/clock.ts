@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 /** Time, injected so that tests can move it. */
 export interface Clock {
   now(): number;
@@ -12,3 +13,17 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Waits on other processes, so it runs on real time. Returns whether the condition came true. */
+export async function pollUntil(
+  condition: () => boolean | Promise<boolean>,
+  timeoutMs: number,
+  longestPauseMs = 100,
+): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  for (let pauseMs = 5; !(await condition()); pauseMs = Math.min(pauseMs * 2, longestPauseMs)) {
+    if (performance.now() >= deadline) return false;
+    await delay(pauseMs);
+  }
+  return true;
+}

@@ -1,6 +1,6 @@
-import type { TmuxSession } from "../machine/snapshot.ts";
+import type { Tmux } from "../machine/tmux/tmux.ts";
 import { exactId } from "../tmux/command.ts";
-import type { Tmux } from "../tmux/tmux.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 
 const EXCERPT = { before: 30, length: 160 };
 const SPECIAL = /[\\^$.*+?()[\]{}|]/g;

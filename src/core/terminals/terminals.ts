@@ -1,11 +1,12 @@
 import type { StreamEnd } from "../../protocol/messages.ts";
-import type { SessionRef, Socket } from "../../protocol/names.ts";
+import type { RunId, SessionRef, Socket } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
-import type { Ledger } from "../lifecycle/ledger.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
-import { isRunning, type Listings } from "../machine/snapshot.ts";
-import type { MachineHandle, Machines } from "../sessions/machines.ts";
+import type { Viewers } from "../sessions/attention.ts";
+import type { Fleet, MachineHandle } from "../sessions/handle.ts";
+import type { Ledger } from "../store/ledger.ts";
 import { Announcer } from "../support/announcer.ts";
+import { isRunning, type Listings } from "../tmux/session.ts";
 import { classifyInput } from "./input.ts";
 import { Viewer, type ViewerSink } from "./viewer.ts";
 
@@ -18,8 +19,8 @@ type Audience = {
   resizing: boolean;
 };
 
-const sessionIn = (listing: Listings[Socket] | undefined, { life }: SessionRef) =>
-  listing?.ok ? listing.sessions.find((session) => session.life === life) : undefined;
+const sessionIn = (listing: Listings[Socket] | undefined, { run }: SessionRef) =>
+  listing?.ok ? listing.sessions.find((session) => session.run === run) : undefined;
 
 const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols && a.rows === b.rows;
 
@@ -27,22 +28,21 @@ const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols
 const RELIST_MS = 150;
 
 /** Every attach client that this supervisor holds. */
-export class Terminals {
-  readonly typed = new Announcer<{ life: string; data: string }>();
-  /** Each of these gives the session's life. */
-  readonly resized = new Announcer<string>();
-  readonly shownChanged = new Announcer<string>();
+export class Terminals implements Viewers {
+  readonly typed = new Announcer<{ run: RunId; data: string }>();
+  readonly resized = new Announcer<RunId>();
+  readonly shownChanged = new Announcer<RunId>();
 
-  readonly #machines: Machines;
+  readonly #machines: Fleet;
   readonly #ledger: Ledger;
-  readonly #audiences = new Map<string, Audience>();
+  readonly #audiences = new Map<RunId, Audience>();
   /** Viewers whose client a listing may count: from before its start until a listing that began after its exit. */
   readonly #listable = new Set<Viewer>();
   /** By machine. */
   readonly #relistings = new Map<string, { timer: NodeJS.Timeout; exited: Viewer[] }>();
   #disposed = false;
 
-  constructor(machines: Machines, ledger: Ledger) {
+  constructor(machines: Fleet, ledger: Ledger) {
     this.#machines = machines;
     this.#ledger = ledger;
     machines.onEach((handle) => handle.observer.listed.listen(() => this.#followListing(handle)));
@@ -51,14 +51,14 @@ export class Terminals {
   /** The viewer takes input at once. If `attached` fails, it is closed. */
   open(ref: SessionRef, size: TerminalSize, sink: ViewerSink): { viewer: Viewer; attached: Promise<void> } {
     const viewer = new Viewer(ref, size, this.#machines.get(ref.machine).tmux, sink);
-    const audience = this.#audiences.get(ref.life) ?? {
+    const audience = this.#audiences.get(ref.run) ?? {
       viewers: new Set(),
       leader: viewer,
       size: null,
       resizing: false,
     };
     audience.viewers.add(viewer);
-    this.#audiences.set(ref.life, audience);
+    this.#audiences.set(ref.run, audience);
     const attached = this.#attach(viewer, audience).catch((error) => {
       this.close(viewer, null);
       this.#listable.delete(viewer);
@@ -68,64 +68,64 @@ export class Terminals {
   }
 
   /** Whether a window that can be seen has it on screen. */
-  isShown(life: string): boolean {
-    return [...(this.#audiences.get(life)?.viewers ?? [])].some((viewer) => viewer.visible);
+  isShown(run: RunId): boolean {
+    return [...(this.#audiences.get(run)?.viewers ?? [])].some((viewer) => viewer.visible);
   }
 
   /** How many of a session's tmux clients are ours. */
-  clientCount(life: string): number {
-    return [...(this.#audiences.get(life)?.viewers ?? [])].filter((viewer) => viewer.session).length;
+  clientCount(run: RunId): number {
+    return [...(this.#audiences.get(run)?.viewers ?? [])].filter((viewer) => viewer.session).length;
   }
 
   /** How many of the clients in the latest listing can be ours, with those that are coming or going. */
-  mostClientsListed(life: string): number {
-    return [...this.#listable].filter(({ ref }) => ref.life === life).length;
+  mostClientsListed(run: RunId): number {
+    return [...this.#listable].filter(({ ref }) => ref.run === run).length;
   }
 
   setVisible(viewer: Viewer, visible: boolean): void {
     if (viewer.visible === visible) return;
     viewer.visible = visible;
-    this.shownChanged.announce(viewer.ref.life);
+    this.shownChanged.announce(viewer.ref.run);
   }
 
   write(viewer: Viewer, data: string): void {
-    const audience = this.#audiences.get(viewer.ref.life);
+    const audience = this.#audiences.get(viewer.ref.run);
     if (!audience || viewer.closed) return;
     const { typed, mouse } = classifyInput(data);
     if (typed) {
       audience.leader = viewer;
       void this.#fitWindow(audience);
     }
-    if (typed) this.typed.announce({ life: viewer.ref.life, data });
+    if (typed) this.typed.announce({ run: viewer.ref.run, data });
     if (mouse) for (const each of audience.viewers) each.expectCopyMode();
     viewer.write(data);
   }
 
-  expectSearch(life: string): void {
-    for (const viewer of this.#audiences.get(life)?.viewers ?? []) viewer.expectSearch();
+  expectSearch(run: RunId): void {
+    for (const viewer of this.#audiences.get(run)?.viewers ?? []) viewer.expectSearch();
   }
 
   resize(viewer: Viewer, size: TerminalSize): void {
     viewer.resize(size);
-    const audience = this.#audiences.get(viewer.ref.life);
+    const audience = this.#audiences.get(viewer.ref.run);
     if (audience?.leader === viewer) void this.#fitWindow(audience);
   }
 
   close(viewer: Viewer, why: StreamEnd | null): void {
     this.setVisible(viewer, false);
     viewer.close(why);
-    const audience = this.#audiences.get(viewer.ref.life);
+    const audience = this.#audiences.get(viewer.ref.run);
     if (!audience?.viewers.delete(viewer)) return;
     const [next] = audience.viewers;
-    if (!next) this.#audiences.delete(viewer.ref.life);
+    if (!next) this.#audiences.delete(viewer.ref.run);
     else if (audience.leader === viewer) {
       audience.leader = next;
       void this.#fitWindow(audience);
     }
   }
 
-  detachAll(life: string): void {
-    for (const viewer of [...(this.#audiences.get(life)?.viewers ?? [])]) this.close(viewer, "gone");
+  detachAll(run: RunId): void {
+    for (const viewer of [...(this.#audiences.get(run)?.viewers ?? [])]) this.close(viewer, "gone");
   }
 
   dispose(): void {
@@ -145,7 +145,7 @@ export class Terminals {
 
     // Sized before it is first drawn, or tmux would show its border and filler for a moment.
     const resize = audience.leader === viewer;
-    if (resize && !sameSize(audience.size ?? session.size, viewer.size)) this.resized.announce(session.life);
+    if (resize && !sameSize(audience.size ?? session.size, viewer.size)) this.resized.announce(session.run);
     if (resize) audience.size = viewer.size;
     this.#listable.add(viewer);
     const pty = await tmux.attach(
@@ -203,7 +203,7 @@ export class Terminals {
     if (!session || sameSize(audience.size, size) || audience.resizing) return;
     audience.resizing = true;
     audience.size = size;
-    this.resized.announce(ref.life);
+    this.resized.announce(ref.run);
     await this.#machines
       .get(ref.machine)
       .tmux.resize(session, size)
@@ -213,12 +213,12 @@ export class Terminals {
   }
 
   #followListing({ machine, observer }: MachineHandle): void {
-    for (const [life, audience] of this.#audiences) {
+    for (const [run, audience] of this.#audiences) {
       const { ref, session: attached } = audience.leader;
       const listing = ref.machine === machine.id ? observer.listings?.[ref.socket] : null;
       if (!listing?.ok || !attached) continue;
       const session = sessionIn(listing, ref);
-      if (!session || !isRunning(session)) this.detachAll(life);
+      if (!session || !isRunning(session)) this.detachAll(run);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
       // The listing's own size is not kept, since it may date from before our last resize.
       else if (!audience.resizing && !sameSize(audience.size, session.size)) audience.size = null;

@@ -1,8 +1,8 @@
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
-import type { TmuxSession } from "../machine/snapshot.ts";
-import type { Tmux } from "../tmux/tmux.ts";
+import type { Tmux } from "../machine/tmux/tmux.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 import { classifyInput } from "./input.ts";
 import { Pacer } from "./pacer.ts";
 

@@ -1,6 +1,7 @@
 import type { Socket } from "../../protocol/names.ts";
-import type { TmuxSession } from "../machine/snapshot.ts";
-import { quote } from "../support/quote.ts";
+import { quote } from "../support/programs.ts";
+import type { TmuxSession } from "./session.ts";
+import { IDENTITY_FORMAT, identityText } from "./session-key.ts";
 
 export const TMUX_TIMEOUT_MS = 5000;
 
@@ -22,8 +23,6 @@ export function tmuxArgv(socket: Socket, commands: TmuxCommand[], flags: string[
 export const exactName = (name: string): string => `=${name}:`;
 export const exactId = ({ id }: TmuxSession): string => `${id}:`;
 
-const BIRTH_FORMAT = "#{pid}.#{session_id}.#{session_created}";
-
 export const NOT_THAT_SESSION = "moorage: not that session";
 
 /** Runs commands only if that very session lives. Ids start again with a new server. */
@@ -33,7 +32,7 @@ export function onlyIfAlive(session: TmuxSession, commands: TmuxCommand[], condi
     "-F",
     "-t",
     exactId(session),
-    `#{&&:#{==:${BIRTH_FORMAT},${session.birth}},${condition}}`,
+    `#{&&:#{==:${IDENTITY_FORMAT},${identityText(session)}},${condition}}`,
     // The parser drops what follows a bare newline, even within quotes.
     commands.map((command) => quote(...command).replaceAll("\n", `'"\\n"'`)).join(" ; "),
     quote("display-message", "-p", NOT_THAT_SESSION),

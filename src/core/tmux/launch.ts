@@ -1,9 +1,10 @@
-import { RUN_VARIABLE } from "../machine/markers.ts";
-import { quote } from "../support/quote.ts";
+import type { RunId } from "../../protocol/names.ts";
+import { quote } from "../support/programs.ts";
 import { ENTER_PANE_SCOPE } from "./scope.ts";
+import { RUN_VARIABLE } from "./stamp.ts";
 
 export type Launch = {
-  run: string;
+  run: RunId;
   folder: string;
   /** Null for a plain shell. */
   command: string[] | null;

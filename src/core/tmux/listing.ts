@@ -1,8 +1,8 @@
 import type { Socket } from "../../protocol/names.ts";
-import type { RunResult } from "../machine/machine.ts";
-import { outputOf } from "../machine/run-program.ts";
-import type { Listing, Mail, TmuxSession } from "../machine/snapshot.ts";
+import { outputOf, type RunResult } from "../support/programs.ts";
 import type { TmuxCommand } from "./command.ts";
+import type { HookReport, Listing, TmuxSession } from "./session.ts";
+import { unstampedRun } from "./session-key.ts";
 import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
 
 /** Any program can set an option, and tmux 3.1 lets a name hold our separators too. */
@@ -27,7 +27,7 @@ const FIELDS = {
   exitStatus: "#{pane_dead_status}",
   tty: "#{pane_tty}",
   rings: "#{?@moorage-rings,1,0}",
-  mail: withoutSeparators("#{@moorage-mail}"),
+  report: withoutSeparators("#{@moorage-mail}"),
   title: "#{pane_title}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
@@ -63,28 +63,23 @@ function parseLine(line: string): Fields {
   return fields;
 }
 
-function parseMail(text: string): Mail | null {
+function parseReport(text: string): HookReport | null {
   const [, pid, turn = "", conversation = "", pending = "", count = ""] =
     /^(\d+):([\w-]*):(\w[\w-]*)?:([\w-]*):(\d+)$/.exec(text) ?? [];
   return pid ? { pid: Number(pid), turn, conversation, pending, count: `${pid}.${count}` } : null;
 }
 
-/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
-export const isOursToShow = ({ name, stamp }: TmuxSession): boolean =>
-  name.startsWith("nt-") || stamp !== null;
-
 function sessionOf(socket: Socket, serverPid: number, serverVersion: string, fields: Fields): TmuxSession {
-  const birth = `${serverPid}.${fields.sessionId}.${fields.created}`;
+  const [id, createdAt] = [fields.sessionId, Number(fields.created) * 1000];
   const stamp = parseStamp(fields.stamp);
   return {
     socket,
     name: fields.name,
-    life: stamp?.run ?? birth,
-    birth,
+    run: stamp?.run ?? unstampedRun({ serverPid, id, createdAt }),
     serverPid,
     serverVersion,
-    id: fields.sessionId,
-    createdAt: Number(fields.created) * 1000,
+    id,
+    createdAt,
     clients: Number(fields.clients),
     lastOutputAt: 0,
     lastInputAt: Number(fields.input) * 1000,
@@ -111,7 +106,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
     tty: fields.tty,
     active,
     title: fields.title,
-    mail: parseMail(fields.mail),
+    report: parseReport(fields.report),
     rings: fields.rings === "1",
   });
 }

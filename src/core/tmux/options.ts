@@ -1,4 +1,3 @@
-import { RING_BELL } from "./bell.ts";
 import type { TmuxCommand } from "./command.ts";
 import type { TmuxVersion } from "./version.ts";
 
@@ -85,3 +84,11 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
       ]
     : []),
 ];
+
+/**
+ * tmux writes a small file beside its socket when a title or a hook's report changes. Looking at that file costs
+ * nothing, while asking tmux every second would cost more than all else that an idle supervisor does.
+ */
+export const bellPath = (socketPath: string): string => `${socketPath}.bell`;
+
+export const RING_BELL = `set-buffer -b moorage-bell . ; save-buffer -b moorage-bell '${bellPath("#{socket_path}")}' ; delete-buffer -b moorage-bell`;

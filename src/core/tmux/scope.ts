@@ -1,4 +1,4 @@
-import { RUN_VARIABLE } from "../machine/markers.ts";
+import { RUN_VARIABLE } from "./stamp.ts";
 
 /**
  * Defines `enter_scope NAME`, which moves the shell itself into a new scope of the user's systemd, in the

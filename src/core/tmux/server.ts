@@ -1,6 +1,6 @@
 import type { Socket } from "../../protocol/names.ts";
 import { newId } from "../support/ids.ts";
-import { quote } from "../support/quote.ts";
+import { quote } from "../support/programs.ts";
 import { type TmuxCommand, tmuxArgv } from "./command.ts";
 import { AS_LAUNCHD_JOB, NO_LAUNCHD_JOB } from "./launchd-job.ts";
 import { OWN_SERVER } from "./options.ts";

@@ -1,5 +1,9 @@
-import type { Stamp } from "../machine/snapshot.ts";
+import type { RunId } from "../../protocol/names.ts";
 import type { TmuxCommand } from "./command.ts";
+import type { Stamp } from "./session.ts";
+
+/** Every process of a run inherits it. */
+export const RUN_VARIABLE = "MOORAGE_RUN";
 
 export const STAMP_FORMAT = "#{@moorage-run}:#{@moorage-profile}:#{@moorage-title}";
 
@@ -12,5 +16,7 @@ export const stampCommands = (target: string, { run, profile, title }: Stamp): T
 
 export function parseStamp(text: string): Stamp | null {
   const [, run, profile, title = ""] = /^([\w-]{1,64}):([\w-]+):([\w-]*)$/.exec(text) ?? [];
-  return run && profile ? { run, profile, title: Buffer.from(title, "base64url").toString() } : null;
+  return run && profile
+    ? { run: run as RunId, profile, title: Buffer.from(title, "base64url").toString() }
+    : null;
 }

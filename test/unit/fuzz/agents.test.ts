@@ -24,10 +24,10 @@ test("whatever an agent reports, the reading is a turn and at most a phrase", ()
     anyWord.map((status) => JSON.stringify({ sessionId: idOf(1), status })),
   );
   const title = damaged("⠋ task | shop", "[ ! ] Action Required", "◇  Ready");
-  const mail = fc.record({ turn: anyWord, pending: anyWord });
+  const report = fc.record({ turn: anyWord, pending: anyWord });
   const process = { folder: "/work/shop", args: [], row: { startedAt: 0 } };
   fc.assert(
-    fc.property(fc.constantFrom(...AGENTS), fc.record({ statusFile, title, mail }), (agent, evidence) => {
+    fc.property(fc.constantFrom(...AGENTS), fc.record({ statusFile, title, report }), (agent, evidence) => {
       const { turn, pending } = agent.integration.read({ ...evidence, process });
       expect(Turn.options).toContain(turn);
       expect(pending ?? "").toBeTypeOf("string");

@@ -5,7 +5,7 @@ import { fencedScript, parseFenced } from "../../../src/core/machine/ssh/fences.
 import { ProcOutput, tableOf } from "../../../src/core/machine/ssh/proc-output.ts";
 import { afterMarker, remoteCommand } from "../../../src/core/machine/ssh/remote-command.ts";
 import { parseRoute } from "../../../src/core/machine/ssh/route.ts";
-import { quote } from "../../../src/core/support/quote.ts";
+import { quote } from "../../../src/core/support/programs.ts";
 import { test } from "../../support/fixture.ts";
 import { describeWith } from "../../support/programs.ts";
 import { anyText, expectSound, runs } from "./fuzz.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { quote } from "../../../src/core/support/quote.ts";
+import { quote } from "../../../src/core/support/programs.ts";
 import { onlyIfAlive, tmuxArgv } from "../../../src/core/tmux/command.ts";
 import { LIST_PANES, parseListing } from "../../../src/core/tmux/listing.ts";
 import { parseStamp, stampCommands } from "../../../src/core/tmux/stamp.ts";

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
-import { quote } from "../../support/quote.ts";
-import type { Agent, AgentProcess, Place } from "../agent.ts";
+import type { Place } from "../../store/resumption.ts";
+import { quote } from "../../support/programs.ts";
+import type { Agent, AgentProcess } from "../agent.ts";
+import { flagsTaking } from "../flags.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
@@ -41,52 +43,27 @@ export const claude: Agent = {
   commands: ["claude", "claude.exe"],
   paths: /\/@anthropic-ai\/claude-code\/|\/claude\/versions\/[\d.]+$/,
   integration: {
-    flags: {
-      ...{
-        "--model": 1,
-        "--fallback-model": 1,
-        "--effort": 1,
-        "--agent": 1,
-        "--permission-mode": 1,
-        "--plugin-dir": 1,
-      },
-      ...{
-        "--settings": 1,
-        "--setting-sources": 1,
-        "--add-dir": 1,
-        "--mcp-config": 1,
-        "--strict-mcp-config": 0,
-      },
-      ...{
-        "--tools": "many",
-        "--disallowedTools": "many",
-        "--disallowed-tools": "many",
-        "--allowedTools": 1,
-        "--allowed-tools": 1,
-      },
-      ...{
-        "--dangerously-skip-permissions": 0,
-        "--restricted": 0,
-        "--safe-mode": 0,
-        "--bare": 0,
-        "--verbose": 0,
-      },
-      ...{ "--ide": 0, "--chrome": 0, "--no-chrome": 0 },
-    },
+    flags: flagsTaking({
+      nothing: `--strict-mcp-config --dangerously-skip-permissions --restricted --safe-mode --bare --verbose
+        --ide --chrome --no-chrome`,
+      oneValue: `--model --fallback-model --effort --agent --permission-mode --plugin-dir --settings
+        --setting-sources --add-dir --mcp-config --allowedTools --allowed-tools`,
+      manyValues: "--tools --disallowedTools --disallowed-tools",
+    }),
     speaksThroughTmux: false,
     // Outermost first: a wrapper writes none, and a nested Claude writes its own.
     statusFiles: (process) =>
       process.family
         .filter(({ groupId }) => groupId === process.row.groupId)
         .map(({ pid }) => `${configFolder(process)}/sessions/${pid}.json`),
-    read({ process, statusFile, mail }) {
+    read({ process, statusFile, report }) {
       const status = parseStatus(statusFile, process);
       // The file is empty for a moment while it is rewritten, which changes no conversation.
       if (!status) return { turn: "unknown" };
       return {
         turn: TURNS.get(status.status) ?? "unknown",
         conversation: status.sessionId,
-        pending: PENDING.get(mail?.pending),
+        pending: PENDING.get(report?.pending),
         marker: String(status.promptedAt),
       };
     },

@@ -1,5 +1,7 @@
 import type { Turn } from "../../../protocol/agents.ts";
-import type { Agent, AgentProcess, Evidence, Place } from "../agent.ts";
+import type { Place } from "../../store/resumption.ts";
+import type { Agent, AgentProcess, Evidence } from "../agent.ts";
+import { flagsTaking } from "../flags.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
 const codexHome = ({ variables, home }: Place) => variables.CODEX_HOME || `${home}/.codex`;
@@ -36,28 +38,11 @@ export const codex: Agent = {
   commands: ["codex"],
   paths: /\/@openai\/codex[\w-]*\/|\/codex-(x86_64|aarch64)-[\w-]+$/,
   integration: {
-    flags: {
-      ...{
-        "-m": 1,
-        "--model": 1,
-        "-p": 1,
-        "--profile": 1,
-        "-s": 1,
-        "--sandbox": 1,
-        "-a": 1,
-        "--ask-for-approval": 1,
-      },
-      ...{
-        "--add-dir": 1,
-        "--enable": 1,
-        "--disable": 1,
-        "--oss": 0,
-        "--local-provider": 1,
-        "--search": 0,
-        "--no-alt-screen": 0,
-      },
-      ...{ "--dangerously-bypass-approvals-and-sandbox": 0, "--approve-for-me": 0 },
-    },
+    flags: flagsTaking({
+      nothing: "--oss --search --no-alt-screen --dangerously-bypass-approvals-and-sandbox --approve-for-me",
+      oneValue: `-m --model -p --profile -s --sandbox -a --ask-for-approval --add-dir --enable --disable
+        --local-provider`,
+    }),
     speaksThroughTmux: true,
     statusFiles: (process) => (hasOurTitle(process) ? [] : [`${codexHome(process)}/config.toml`]),
     read: (evidence) => ({ turn: turnOf(evidence) }),

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Turn } from "../../../protocol/agents.ts";
 import { indexBy } from "../../../protocol/collections.ts";
 import type { Machine } from "../../machine/machine.ts";
-import type { Agent, Place } from "../agent.ts";
-import { flagValue } from "../flags.ts";
+import type { Place } from "../../store/resumption.ts";
+import type { Agent } from "../agent.ts";
+import { flagsTaking, flagValue } from "../flags.ts";
 import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
 
 const TURNS: Record<string, Turn> = { "✦": "working", "⏲": "working", "✋": "needs-you", "◇": "idle" };
@@ -38,26 +39,11 @@ export const gemini: Agent = {
   commands: ["gemini"],
   paths: /\/@google\/gemini-cli\//,
   integration: {
-    flags: {
-      ...{
-        "-m": 1,
-        "--model": 1,
-        "--approval-mode": 1,
-        "-y": 0,
-        "--yolo": 0,
-        "-s": 0,
-        "--sandbox": 0,
-        "--policy": 1,
-      },
-      ...{
-        "--admin-policy": 1,
-        "--include-directories": 1,
-        "-e": 1,
-        "--extensions": 1,
-        "--allowed-mcp-server-names": 1,
-      },
-      ...{ "--screen-reader": 0 },
-    },
+    flags: flagsTaking({
+      nothing: "-y --yolo -s --sandbox --screen-reader",
+      oneValue: `-m --model --approval-mode --policy --admin-policy --include-directories -e --extensions
+        --allowed-mcp-server-names`,
+    }),
     speaksThroughTmux: true,
     read({ title, process }) {
       // A run without its screen sets no title, so this one was left by an earlier Gemini.

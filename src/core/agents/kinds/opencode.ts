@@ -1,9 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { ConversationId, Turn } from "../../../protocol/agents.ts";
-import { runScript } from "../../machine/script.ts";
-import { quote } from "../../support/quote.ts";
-import type { Agent, Place } from "../agent.ts";
+import type { Place } from "../../store/resumption.ts";
+import { quote, runScript } from "../../support/programs.ts";
+import type { Agent } from "../agent.ts";
+import { flagsTaking } from "../flags.ts";
 
 const dataFolder = ({ variables, home }: Place) =>
   `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
@@ -20,12 +21,15 @@ export const opencode: Agent = {
   commands: ["opencode", "opencode.exe", ".opencode"],
   paths: /\/opencode-(ai|linux|darwin)[\w-]*\/bin\//,
   integration: {
-    flags: { "-m": 1, "--model": 1, "--agent": 1, "--auto": 0, "--mini": 0 },
+    flags: flagsTaking({
+      nothing: "--auto --mini",
+      oneValue: "-m --model --agent",
+    }),
     speaksThroughTmux: true,
-    read: ({ mail }) => ({
-      turn: Turn.safeParse(mail?.turn).data ?? "unknown",
-      conversation: mail?.conversation || null,
-      marker: mail?.count,
+    read: ({ report }) => ({
+      turn: Turn.safeParse(report?.turn).data ?? "unknown",
+      conversation: report?.conversation || null,
+      marker: report?.count,
     }),
     whyUnknown:
       "OpenCode tells its conversation only to a plugin, and only from the first prompt. Start it from New agent, with no OPENCODE_CONFIG_CONTENT of your own, to have that plugin.",

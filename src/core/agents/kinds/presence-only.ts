@@ -1,7 +1,7 @@
 import type { Agent } from "../agent.ts";
 
 /** These are found, but their turns are unknown and they are never put to sleep unasked. */
-export const PRESENCE_ONLY: Agent[] = [
+export const presenceOnly: Agent[] = [
   { name: "aider", label: "aider", commands: ["aider"] },
   { name: "cursor", label: "Cursor Agent", commands: ["cursor-agent"], paths: /\/cursor-agent\/versions\// },
   { name: "copilot", label: "Copilot", commands: ["copilot"], paths: /\/@github\/copilot[\w-]*\// },

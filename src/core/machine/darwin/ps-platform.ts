@@ -4,11 +4,11 @@ import PQueue from "p-queue";
 import { indexBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { attempt } from "../../../protocol/reply.ts";
-import type { Machine } from "../machine.ts";
+import { outputOf, type Runner } from "../../support/programs.ts";
 import { MARKER_VARIABLES, pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";
-import type { Leads } from "../relevance.ts";
-import { outputOf, runProgram } from "../run-program.ts";
+import type { StartingPoints } from "../relevance.ts";
+import { runProgram } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import { CommandMemory } from "./command-memory.ts";
 import { Footprints } from "./footprints.ts";
@@ -55,7 +55,7 @@ function folderVersion(path: string): string | null {
 /** macOS through its own tools. Any other system that has no `/proc` gets the part that `ps` alone gives. */
 export class PsPlatform implements Platform {
   readonly runForSweep = runProgram;
-  readonly #machine: Pick<Machine, "run">;
+  readonly #machine: Runner;
   readonly #isMac: boolean;
   readonly #oneAtATime = new PQueue({ concurrency: 1 });
   /** One at a time, since each table makes the memory forget what is not in it. */
@@ -65,7 +65,7 @@ export class PsPlatform implements Platform {
   #bound: { version: string; paths: Promise<string[]> } | null = null;
   #boot: string | undefined;
 
-  constructor(machine: Pick<Machine, "run">, isMac: boolean) {
+  constructor(machine: Runner, isMac: boolean) {
     this.#machine = machine;
     this.#isMac = isMac;
   }
@@ -80,8 +80,8 @@ export class PsPlatform implements Platform {
     return parseDarwinMemory(vmStat, sysctl, devices);
   }
 
-  table(depth: TableDepth, leads: Promise<Leads>): Promise<ProcessRow[]> {
-    return this.tableFrom(depth, leads, {
+  table(depth: TableDepth, startingPoints: Promise<StartingPoints>): Promise<ProcessRow[]> {
+    return this.tableFrom(depth, startingPoints, {
       boot: () => this.#bootId(),
       ps: () => this.#ps("-A"),
       commands: (pids) => this.#askKernel(pids, MARKER_VARIABLES),
@@ -90,7 +90,11 @@ export class PsPlatform implements Platform {
     });
   }
 
-  async tableFrom(depth: TableDepth, leads: Leads | Promise<Leads>, sources: TableSources) {
+  async tableFrom(
+    depth: TableDepth,
+    startingPoints: StartingPoints | Promise<StartingPoints>,
+    sources: TableSources,
+  ) {
     const scan = this.#scan(sources);
     const [boot, table, memoryOf, listeners] = await Promise.all([
       sources.boot(),
@@ -98,7 +102,7 @@ export class PsPlatform implements Platform {
       this.#isMac ? this.#footprints.measure(depth.memory, sources.top, scan) : (row: PsRow) => row.rssBytes,
       depth.ports ? sources.listeners().catch(() => null) : null,
     ]);
-    return psTable({ boot, table, memoryOf, listeners }, await leads);
+    return psTable({ boot, table, memoryOf, listeners }, await startingPoints);
   }
 
   async identify(pids: number[]) {
@@ -106,12 +110,12 @@ export class PsPlatform implements Platform {
     return (await this.#some(pids)).map(({ pid, start, cpuMs }) => ({ boot, pid, start, cpuMs }));
   }
 
-  async peek(pids: number[]) {
-    return this.fronts(await this.#some(pids));
+  async processStates(pids: number[]) {
+    return this.statesOf(await this.#some(pids));
   }
 
   /** Under the names that a table gives them. */
-  fronts(rows: PsRow[]) {
+  statesOf(rows: PsRow[]) {
     return indexBy(
       rows.map((row) => this.#commands.recall(row)),
       ({ pid }) => pid,

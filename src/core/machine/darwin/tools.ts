@@ -1,11 +1,8 @@
 import { indexBy } from "../../../protocol/collections.ts";
-import type { RunResult } from "../machine.ts";
-import type { Leads } from "../relevance.ts";
-import { selectRelevant } from "../relevance.ts";
-import { outputOf } from "../run-program.ts";
+import { outputOf, type RunResult } from "../../support/programs.ts";
+import { type StartingPoints, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
-import type { PsRow } from "./parse.ts";
-import { parseLsof, portsAmong } from "./parse.ts";
+import { type PsRow, parseLsof, portsAmong } from "./parse.ts";
 
 export type Argv = [program: string, ...args: string[]];
 
@@ -67,12 +64,15 @@ type Readings = {
   listeners: Map<number, string[]> | null;
 };
 
-export function psTable({ boot, table, memoryOf, listeners }: Readings, leads: Leads): ProcessRow[] {
+export function psTable(
+  { boot, table, memoryOf, listeners }: Readings,
+  startingPoints: StartingPoints,
+): ProcessRow[] {
   // Only the terminals of panes matter, and a pane's own process tells which device is whose.
   const byPid = indexBy(table, ({ pid }) => pid);
-  const ttys = new Map(leads.panes.map(({ pid, tty }) => [byPid.get(pid)?.device, tty]));
+  const ttys = new Map(startingPoints.panes.map(({ pid, tty }) => [byPid.get(pid)?.device, tty]));
   const rows = table.map((row) => ({ ...row, tty: (row.device && ttys.get(row.device)) || null }));
-  const { measure, context } = selectRelevant(rows, leads);
+  const { measure, context } = selectRelevant(rows, startingPoints);
   return [...measure, ...context].map((full) => {
     const { cpuMs, device, ...row } = full;
     return {

@@ -1,13 +1,13 @@
 import { Worker } from "node:worker_threads";
 import { failure, type Reply, reasonOf, unwrap } from "../../../protocol/reply.ts";
-import { packageFile } from "../../support/package-files.ts";
+import { packageFile } from "../../support/files.ts";
 import type { Platform, TableDepth } from "../platform.ts";
-import type { Leads } from "../relevance.ts";
+import type { StartingPoints } from "../relevance.ts";
 import { readLocally } from "./cgroup.ts";
 import { readLinuxMemory } from "./memory.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
-import { StatPeeker } from "./stat-peeker.ts";
+import { StatReader } from "./stat-reader.ts";
 
 type WorkerReply = Reply<{ value: unknown }>;
 
@@ -15,7 +15,7 @@ type WorkerReply = Reply<{ value: unknown }>;
 export class LinuxPlatform implements Platform {
   readonly #root: string;
   readonly #reader: ProcReader;
-  readonly #peeker: StatPeeker;
+  readonly #statReader: StatReader;
   readonly #calls = new Map<number, (reply: WorkerReply) => void>();
   #worker: Worker | null = null;
   #nextId = 0;
@@ -23,17 +23,17 @@ export class LinuxPlatform implements Platform {
   constructor(root = "/proc") {
     this.#root = root;
     this.#reader = new ProcReader(root);
-    this.#peeker = new StatPeeker(root);
+    this.#statReader = new StatReader(root);
   }
 
   memory() {
     return readLinuxMemory(this.#root, readLocally);
   }
 
-  async table(depth: TableDepth, leads: Promise<Leads>) {
+  async table(depth: TableDepth, startingPoints: Promise<StartingPoints>) {
     try {
       await this.#inWorker("scan");
-      return await this.#inWorker("measure", depth, await leads);
+      return await this.#inWorker("measure", depth, await startingPoints);
     } catch (error) {
       throw new Error(`The process table could not be read: ${reasonOf(error)}`);
     }
@@ -49,8 +49,8 @@ export class LinuxPlatform implements Platform {
     return this.#inWorker("runProgram", ...args);
   }
 
-  async peek(pids: number[]) {
-    return this.#peeker.peek(pids);
+  async processStates(pids: number[]) {
+    return this.#statReader.read(pids);
   }
 
   inspect(pids: number[], variables: string[]) {
@@ -66,7 +66,7 @@ export class LinuxPlatform implements Platform {
   }
 
   dispose(): void {
-    this.#peeker.peek([]);
+    this.#statReader.read([]);
     void this.#worker?.terminate();
   }
 

@@ -1,6 +1,5 @@
 import type { Memory } from "../../../protocol/memory.ts";
-import type { ReadOrEmpty } from "./cgroup.ts";
-import { withinCgroup } from "./cgroup.ts";
+import { type ReadOrEmpty, withinCgroup } from "./cgroup.ts";
 import { parseMeminfo, parseStrain } from "./parse.ts";
 
 export const CGROUP_ROOT = "/sys/fs/cgroup";

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
-import { codeOf } from "../../support/errors.ts";
+import { codeOf } from "../../../protocol/reply.ts";
 import { parseStat, type Stat } from "./parse.ts";
 
 /** The process has exited, or is another user's. Any other error, such as `EMFILE`, fails the whole read. */

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { groupBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import type { CommandLine, Details, Glimpse } from "../machine.ts";
+import type { CommandLine, Details, RunningProcess } from "../machine.ts";
 import { parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
-import { type Leads, selectRelevant } from "../relevance.ts";
+import { type StartingPoints, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
   hasSharedMemory,
@@ -56,8 +56,8 @@ export class ProcReader {
   }
 
   /** The second half: the details of those that matter, all of them read in this pass. */
-  measure(depth: TableDepth, leads: Leads): ProcessRow[] {
-    const { measure, context } = this.#selectFresh(leads);
+  measure(depth: TableDepth, startingPoints: StartingPoints): ProcessRow[] {
+    const { measure, context } = this.#selectFresh(startingPoints);
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
     const listeners = depth.ports ? this.#listeners() : null;
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
@@ -84,7 +84,7 @@ export class ProcReader {
     return rows;
   }
 
-  identify(pids: number[]): Glimpse[] {
+  identify(pids: number[]): RunningProcess[] {
     const boot = this.#bootId();
     return pids.flatMap((pid) => {
       const stat = this.#files.stat(pid);
@@ -132,8 +132,8 @@ export class ProcReader {
   }
 
   /** An unrelated process never becomes related, so it is enough to read again those that were. */
-  #selectFresh(leads: Leads): ReturnType<typeof selectRelevant<Scanned>> {
-    const selection = selectRelevant([...this.#scanned.values()], leads);
+  #selectFresh(startingPoints: StartingPoints): ReturnType<typeof selectRelevant<Scanned>> {
+    const selection = selectRelevant([...this.#scanned.values()], startingPoints);
     let moved = false;
     for (const { pid, parentPid, leaderPid } of [...selection.measure, ...selection.context]) {
       if (this.#fresh.has(pid)) continue;
@@ -143,7 +143,7 @@ export class ProcReader {
       else this.#scanned.delete(pid);
       moved ||= now !== known || now?.parentPid !== parentPid || now.leaderPid !== leaderPid;
     }
-    return moved ? this.#selectFresh(leads) : selection;
+    return moved ? this.#selectFresh(startingPoints) : selection;
   }
 
   /** What a process inherited is read once, and again only after it ran another program or lost its terminal. */

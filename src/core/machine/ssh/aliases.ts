@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
+import { runScript } from "../../support/programs.ts";
 import type { Machine } from "../machine.ts";
-import { runScript } from "../script.ts";
 import { sshArgv } from "./route.ts";
 
 /** OpenSSH's own limit. */

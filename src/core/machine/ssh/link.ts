@@ -2,10 +2,9 @@ import type { LinkState } from "../../../protocol/machines.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
-import type { Link } from "../machine.ts";
+import type { Link } from "../link.ts";
 import { SHELL_CHANNELS } from "./lanes.ts";
-import type { ChannelKind, MasterOptions } from "./master.ts";
-import { Master, Refused } from "./master.ts";
+import { type ChannelKind, Master, type MasterOptions, Refused } from "./master.ts";
 import { findRoute } from "./route.ts";
 
 export type LinkOptions = MasterOptions & {

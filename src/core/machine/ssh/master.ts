@@ -3,18 +3,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface as createLineReader } from "node:readline";
 import { formatDuration } from "../../../protocol/format.ts";
-import { reasonOf } from "../../../protocol/reply.ts";
-import { shortFolder } from "../../store/profile.ts";
+import { codeOf, reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
-import { codeOf } from "../../support/errors.ts";
+import { shortFolder } from "../../support/files.ts";
 import { newId } from "../../support/ids.ts";
 import { userEnvironment } from "../environment.ts";
-import type { Ask } from "./askpass.ts";
-import { Askpass } from "./askpass.ts";
+import { type Ask, Askpass } from "./askpass.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
-import type { Route } from "./route.ts";
-import { sshArgv } from "./route.ts";
-import { spawnSsh } from "./spawn-ssh.ts";
+import { type Route, spawnSsh, sshArgv } from "./route.ts";
 
 /** Trying again unasked will not help, and may get the user locked out. */
 export class Refused extends Error {}

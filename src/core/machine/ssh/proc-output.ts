@@ -1,4 +1,4 @@
-import type { Stat, Usage } from "../linux/parse.ts";
+import { outputOf, type RunResult } from "../../support/programs.ts";
 import {
   MS_PER_TICK,
   parseCmdline,
@@ -7,13 +7,12 @@ import {
   parseStat,
   parseUsage,
   portsOf,
+  type Stat,
   UNMEASURED,
+  type Usage,
 } from "../linux/parse.ts";
-import type { RunResult } from "../machine.ts";
 import { parseMarkers } from "../markers.ts";
-import type { Leads } from "../relevance.ts";
-import { selectRelevant } from "../relevance.ts";
-import { outputOf } from "../run-program.ts";
+import { type StartingPoints, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 
 const CUT_SHORT = "The process table came back incomplete.";
@@ -82,7 +81,7 @@ export class ProcOutput {
 }
 
 /** The rows that the local reader gives for the same machine. */
-export function tableOf(output: ProcOutput, leads: Leads): ProcessRow[] {
+export function tableOf(output: ProcOutput, startingPoints: StartingPoints): ProcessRow[] {
   output.expect("environ", "status", "cmdline");
   const [now, uptime] = output.text("clock").split(" ").map(Number);
   // On that machine's own clock, which its tmux and its agents use too. It told only whole seconds.
@@ -115,7 +114,7 @@ export function tableOf(output: ProcOutput, leads: Leads): ProcessRow[] {
     });
   };
 
-  const { measure, context } = selectRelevant(table, leads);
+  const { measure, context } = selectRelevant(table, startingPoints);
   return [
     ...context.map((process) => rowOf(process, UNMEASURED, null)),
     ...measure.flatMap((process) => {

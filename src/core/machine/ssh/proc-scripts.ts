@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { SOCKETS } from "../../../protocol/places.ts";
-import { quote } from "../../support/quote.ts";
+import { quote } from "../../support/programs.ts";
+import { RUN_VARIABLE } from "../../tmux/stamp.ts";
 import { CGROUP_VERSIONS } from "../linux/cgroup.ts";
 import { CGROUP_ROOT, MEMORY_FILES } from "../linux/memory.ts";
 import { SEVENTEENTH_CPU } from "../linux/parse.ts";
-import { MARKER_VARIABLES, RUN_VARIABLE } from "../markers.ts";
+import { MARKER_VARIABLES } from "../markers.ts";
 import type { SnapshotRequest } from "../snapshot.ts";
 
 /**

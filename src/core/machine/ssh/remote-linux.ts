@@ -1,11 +1,10 @@
 import { indexBy } from "../../../protocol/collections.ts";
 import type { Memory } from "../../../protocol/memory.ts";
 import { SOCKETS } from "../../../protocol/places.ts";
+import { outputOf } from "../../support/programs.ts";
 import { readLinuxMemory } from "../linux/memory.ts";
-import type { Stat } from "../linux/parse.ts";
-import { parseUnixListeners } from "../linux/parse.ts";
+import { parseUnixListeners, type Stat } from "../linux/parse.ts";
 import { pickVariables } from "../markers.ts";
-import { outputOf } from "../run-program.ts";
 import type { Lane } from "./lanes.ts";
 import { ProcOutput, tableOf } from "./proc-output.ts";
 import { MEMORY_SCRIPT, oddRoot, SAME_PROCESS, tableScript, toolsIn } from "./proc-scripts.ts";
@@ -50,7 +49,7 @@ export function remoteLinux(run: RunProbe): RemoteSystem {
     sweepTimeoutMs: 30_000,
     memory,
     table: (request) => procProbe((root) => tableScript(root, request), tableOf),
-    fronts: (pids) =>
+    processStates: (pids) =>
       procProbe(withTools(`lines stat '' ${pids.join(" ")}`), (output) =>
         indexBy(statsOf(output, pids), ({ pid }) => pid),
       ),

@@ -1,6 +1,5 @@
 import { formatDuration } from "../../../protocol/format.ts";
-import { quote } from "../../support/quote.ts";
-import type { RunOptions, RunResult } from "../machine.ts";
+import { quote, type RunOptions, type RunResult } from "../../support/programs.ts";
 
 /** What a shell gives for a program that SIGKILL ended. */
 const KILLED = 137;

@@ -1,5 +1,5 @@
 import type { Memory } from "../../../protocol/memory.ts";
-import { quote } from "../../support/quote.ts";
+import { outputOf, quote } from "../../support/programs.ts";
 import { kernelCommandsArgv } from "../darwin/kernel-commands.ts";
 import { parseDarwinMemory, parsePs, SYSCTL_KEYS } from "../darwin/parse.ts";
 import { PsPlatform, SLOW_TOOL_TIMEOUT_MS } from "../darwin/ps-platform.ts";
@@ -14,10 +14,9 @@ import {
   psArgv,
   TOP_ARGV,
 } from "../darwin/tools.ts";
-import type { Front, Machine } from "../machine.ts";
+import type { Machine, ProcessState } from "../machine.ts";
 import { MARKER_VARIABLES } from "../markers.ts";
-import type { Leads } from "../relevance.ts";
-import { outputOf } from "../run-program.ts";
+import type { StartingPoints } from "../relevance.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
 import type { Probe, RemoteSystem } from "./system.ts";
 
@@ -57,7 +56,7 @@ export function remotePs(machine: Machine, isMac: boolean): RemoteSystem {
 
   const table = (
     depth: SnapshotRequest,
-  ): Probe<ProcessRow[], "boot" | "ps" | "commands" | "top" | "lsof", Leads> => ({
+  ): Probe<ProcessRow[], "boot" | "ps" | "commands" | "top" | "lsof", StartingPoints> => ({
     sections: {
       boot: printBoot,
       ps: tool(...psArgv(isMac, "-A")),
@@ -67,8 +66,8 @@ export function remotePs(machine: Machine, isMac: boolean): RemoteSystem {
       top: isMac && depth.memory !== "cheap" ? tool(...TOP_ARGV) : ":",
       lsof: depth.ports ? tool(...lsofArgv(...LISTENING)) : ":",
     },
-    read: ({ boot, ps, commands, top, lsof }, leads) =>
-      platform.tableFrom(depth, leads, {
+    read: ({ boot, ps, commands, top, lsof }, startingPoints) =>
+      platform.tableFrom(depth, startingPoints, {
         boot: async () => outputOf("sysctl", boot).trim(),
         ps: async () => parsePs(outputOf("ps", ps)),
         commands: async () => outputOf("osascript", commands),
@@ -77,16 +76,16 @@ export function remotePs(machine: Machine, isMac: boolean): RemoteSystem {
       }),
   });
 
-  const fronts = (pids: number[]): Probe<Map<number, Front>, "ps"> => ({
+  const processStates = (pids: number[]): Probe<Map<number, ProcessState>, "ps"> => ({
     sections: { ps: tool(...psArgv(isMac, ...onlyPids(isMac, pids))) },
-    read: ({ ps }) => platform.fronts(parsePs(outputOf("ps", ps))),
+    read: ({ ps }) => platform.statesOf(parsePs(outputOf("ps", ps))),
   });
 
   return {
     sweepTimeoutMs: SLOW_TOOL_TIMEOUT_MS,
     memory: isMac ? macMemory : noMemory,
     table,
-    fronts,
+    processStates,
     socketClue: isMac ? FOLDER_VERSION : ":",
     sameProcess: `${PLAIN}; set -f; boot=$(${printBoot}) || exit
 same() {

@@ -1,9 +1,8 @@
 import { newId } from "../../support/ids.ts";
-import { quote } from "../../support/quote.ts";
+import { quote } from "../../support/programs.ts";
 import { openLocalPty } from "../local-pty.ts";
 import type { Pty, PtyListener, TerminalSize } from "../machine.ts";
-import type { Opening, Slot } from "./channels.ts";
-import { openChannelOn, wentWithMaster } from "./channels.ts";
+import { type Opening, openChannelOn, type Slot, wentWithMaster } from "./channels.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";

@@ -1,7 +1,10 @@
+import type { ChildProcessWithoutNullStreams, SpawnOptionsWithoutStdio } from "node:child_process";
+import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { fingerprint } from "../../support/ids.ts";
+import { outputOf } from "../../support/programs.ts";
 import { userEnvironment } from "../environment.ts";
-import { outputOf, runProgram } from "../run-program.ts";
+import { runProgram } from "../run-program.ts";
 
 /** A machine as the user named it, and who `ssh -G` says that it is. */
 export type Route = { id: string; label: string; destination: string };
@@ -38,4 +41,15 @@ export async function findRoute(destination: string, environment: NodeJS.Process
   const argv = [...sshArgv(environment), "-G", "-T", "--", destination];
   const result = await runProgram(argv, { timeoutMs: 15_000 }, userEnvironment(environment));
   return parseRoute(destination, outputOf("ssh", result));
+}
+
+/** Throws if there is no descriptor left for its pipes. Any other failure is the child's `error` event. */
+export function spawnSsh(
+  [program = "", ...args]: string[],
+  options: SpawnOptionsWithoutStdio,
+): ChildProcessWithoutNullStreams {
+  const child = spawn(program, args, { ...options, cwd: "/" }).on("error", () => {});
+  if (!child.stdin) throw new Error("ssh could not run: too many files are open (EMFILE).");
+  child.stdin.on("error", () => {});
+  return child;
 }

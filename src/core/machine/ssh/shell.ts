@@ -1,12 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { codeOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
-import { codeOf } from "../../support/errors.ts";
 import { newId } from "../../support/ids.ts";
-import type { Answers, Sections } from "./fences.ts";
-import { endFence, fencedScript, parseFenced } from "./fences.ts";
+import { type Answers, endFence, fencedScript, parseFenced, type Sections } from "./fences.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
-import { spawnSsh } from "./spawn-ssh.ts";
+import { spawnSsh } from "./route.ts";
 
 const MAX_ANSWER_LENGTH = 256 * 1024 * 1024;
 

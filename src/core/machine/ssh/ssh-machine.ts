@@ -2,40 +2,37 @@ import PQueue from "p-queue";
 import type { Memory } from "../../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../../protocol/names.ts";
 import { attempt } from "../../../protocol/reply.ts";
+import type { RunOptions, RunResult } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
+import { type Listings, listedSessions, unlisted } from "../../tmux/session.ts";
 import { confinementScript } from "../confinement.ts";
-import { listSocket } from "../list-socket.ts";
 import type {
   CommandLine,
   Details,
-  Glimpse,
   Machine,
-  Peek,
   Pty,
   PtyListener,
-  RunOptions,
-  RunResult,
+  QuickLook,
+  RunningProcess,
   SignalName,
   SignalOutcome,
   TerminalSize,
 } from "../machine.ts";
-import { leadsOf } from "../relevance.ts";
-import type { Listings, Snapshot, SnapshotRequest } from "../snapshot.ts";
-import { listedSessions, unlisted } from "../snapshot.ts";
-import { TmuxClients } from "../tmux-clients.ts";
+import { startingPointsOf } from "../relevance.ts";
+import type { Snapshot, SnapshotRequest } from "../snapshot.ts";
+import { TmuxClients } from "../tmux/clients.ts";
+import { listSocket } from "../tmux/list-socket.ts";
 import type { Answers, Sections } from "./fences.ts";
 import type { Lane } from "./lanes.ts";
-import type { LinkOptions } from "./link.ts";
-import { SshLink } from "./link.ts";
+import { type LinkOptions, SshLink } from "./link.ts";
 import { remoteLinux } from "./remote-linux.ts";
 import { programResult, programScript } from "./remote-program.ts";
 import { remotePs } from "./remote-ps.ts";
 import { RemotePty } from "./remote-pty.ts";
 import type { Route } from "./route.ts";
 import { type ScriptRunner, Shells, withPreamble } from "./shells.ts";
-import type { Probe, RemoteSystem } from "./system.ts";
-import { signalProbe } from "./system.ts";
+import { type Probe, type RemoteSystem, signalProbe } from "./system.ts";
 import { filesProbe, tmuxDigest } from "./watch-probe.ts";
 
 /** For the way there and back, on top of what the work itself may take. */
@@ -53,6 +50,8 @@ export class SshMachine implements Machine {
   readonly label: string;
   readonly route: Route;
   readonly link: SshLink;
+  readonly can = { bePolled: false, noticeSessions: true, seeProfile: false, seeSupervisor: false };
+  readonly socket = "nodeterm-rmt";
   readonly tmuxClients: TmuxClients = new TmuxClients(this);
   readonly #shells: ScriptRunner;
   /** What runs before everything, where this borrows the link and the shells of another. */
@@ -122,7 +121,7 @@ export class SshMachine implements Machine {
         listings,
         memory: await attempt(async () => ({ memory: await system.memory.read(answers) })),
         table: await attempt(async () => ({
-          rows: await table.read(answers, leadsOf(listings, request.knownPids)),
+          rows: await table.read(answers, startingPointsOf(listings, request.knownPids)),
         })),
         selfPid: null,
       };
@@ -132,22 +131,22 @@ export class SshMachine implements Machine {
       : { listings: unlisted(sweep.reason), memory: sweep, table: sweep, selfPid: null };
   }
 
-  async identify(pids: number[]): Promise<Glimpse[]> {
+  async identify(pids: number[]): Promise<RunningProcess[]> {
     return (await this.#system()).identify(pids);
   }
 
-  async peek({ pids, files, listen }: Parameters<Machine["peek"]>[0]): Promise<Peek> {
-    const [fronts, texts] = [(await this.#system()).fronts(pids), filesProbe(files)];
+  async quickLook({ pids, files, listen }: Parameters<Machine["quickLook"]>[0]): Promise<QuickLook> {
+    const [processStates, texts] = [(await this.#system()).processStates(pids), filesProbe(files)];
     const sections = {
-      ...fronts.sections,
+      ...processStates.sections,
       ...texts.sections,
       digest: listen ? tmuxDigest(this.tmuxClients) : ":",
     };
     const answers = await this.#shells.run("watch", sections, 2 * TMUX_TIMEOUT_MS + TRAVEL_MS);
-    const peek = { processes: await fronts.read(answers), files: await texts.read(answers) };
+    const look = { processes: await processStates.read(answers), files: await texts.read(answers) };
     const before = this.#digest;
     if (listen) this.#digest = answers.digest.stdout;
-    return { ...peek, tmuxChanged: this.#digest !== before };
+    return { ...look, tmuxChanged: this.#digest !== before };
   }
 
   async inspect(pids: number[], variables: string[]): Promise<Details[]> {

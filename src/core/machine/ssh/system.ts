@@ -1,10 +1,9 @@
 import type { Memory } from "../../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import { quote } from "../../support/quote.ts";
-import type { Front, SignalName, SignalOutcome } from "../machine.ts";
+import { outputOf, quote } from "../../support/programs.ts";
+import type { ProcessState, SignalName, SignalOutcome } from "../machine.ts";
 import type { Platform } from "../platform.ts";
-import type { Leads } from "../relevance.ts";
-import { outputOf } from "../run-program.ts";
+import type { StartingPoints } from "../relevance.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
 import type { Answers, Sections } from "./fences.ts";
 import type { Lane } from "./lanes.ts";
@@ -24,8 +23,8 @@ export type RunProbe = <Result, Name extends string>(
 export interface RemoteSystem extends Pick<Platform, "identify" | "inspect" | "commandLines"> {
   readonly sweepTimeoutMs: number;
   memory: Probe<Memory>;
-  table(request: SnapshotRequest): Probe<ProcessRow[], string, Leads>;
-  fronts(pids: number[]): Probe<Map<number, Front>>;
+  table(request: SnapshotRequest): Probe<ProcessRow[], string, StartingPoints>;
+  processStates(pids: number[]): Probe<Map<number, ProcessState>>;
   /** Runs with every listing, and prints what spares `hiddenServer` a search most of the time. */
   readonly socketClue: string;
   hiddenServer(socketPath: string, clue: string): Promise<ProcessIdentity | null>;

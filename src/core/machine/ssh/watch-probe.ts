@@ -1,9 +1,8 @@
 import { SOCKETS } from "../../../protocol/places.ts";
-import { quote } from "../../support/quote.ts";
+import { outputOf, quote } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
-import type { Peek } from "../machine.ts";
-import { outputOf } from "../run-program.ts";
-import type { TmuxClients } from "../tmux-clients.ts";
+import type { QuickLook } from "../machine.ts";
+import type { TmuxClients } from "../tmux/clients.ts";
 import { programScript } from "./remote-program.ts";
 import type { Probe } from "./system.ts";
 
@@ -18,7 +17,7 @@ export const tmuxDigest = (clients: TmuxClients): string =>
   ).join("; ")}; } 2>&1 | cksum`;
 
 /** With builtins alone, since it runs every second for every agent. */
-export function filesProbe(paths: string[]): Probe<Peek["files"], "files"> {
+export function filesProbe(paths: string[]): Probe<QuickLook["files"], "files"> {
   const script = `for path in ${quote(...paths)}; do
   if [ -f "$path" ] && [ -r "$path" ]; then
     printf +; while IFS= read -r line || [ -n "$line" ]; do printf '%.${LONGEST_FILE}s\\n' "$line"; done <"$path"

@@ -43,7 +43,7 @@ async function followTurns(scene: Scene, agent: StandInAgent): Promise<[string, 
 
 async function sleep(scene: Scene, agent: StandInAgent): Promise<[string, StandInAgent]> {
   const { ref } = await scene.status(agent.nodeId);
-  await scene.call("session.sleep", { session: ref, mode: "asked" });
+  await scene.call("session.sleep", { session: ref });
   const running = await statesOf(scene.machine, [agent.start.pid]);
   demand(running.size === 0, "Moorage says that it sleeps, but ps still lists the agent.");
   demand((await scene.status(agent.nodeId)).asleep, "Its node is not shown as asleep.");

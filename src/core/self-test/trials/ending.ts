@@ -1,5 +1,5 @@
 import { plural } from "../../../protocol/format.ts";
-import { runScript } from "../../machine/script.ts";
+import { runScript } from "../../support/programs.ts";
 import { given, type Report } from "../report.ts";
 import { demand, type Scene } from "../scene.ts";
 import { statesOf } from "../witness.ts";

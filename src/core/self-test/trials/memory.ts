@@ -18,7 +18,7 @@ const isWithin = (value: number, low: number, high: number) => value >= low && v
 /** Moorage's reading lies between two of the system's. */
 async function compareMachine(scene: Scene): Promise<{ agrees: boolean; detail: string }> {
   const before = await machineMemoryOf(scene.machine);
-  const { memory, reason } = await scene.call("memory.read", { machine: scene.machine.id });
+  const { memory, reason } = await scene.call("machine.memory", { machine: scene.machine.id });
   const after = await machineMemoryOf(scene.machine);
   demand(memory, `Moorage could not read it. ${reason}`);
 

@@ -16,7 +16,7 @@ async function pause(scene: Scene): Promise<[string, StandInAgent]> {
 
   await setPaused(true);
   await scene.until(isStopped, "ps does not show the paused agent as stopped");
-  const { processes } = await scene.machine.peek({ pids: [pid], files: [], listen: false });
+  const { processes } = await scene.machine.quickLook({ pids: [pid], files: [], listen: false });
   demand(processes.get(pid)?.stopped, "Moorage does not read the paused agent as stopped.");
   await scene.measure(agent.nodeId);
   demand(await isStopped(), "The paused agent went on by itself.");

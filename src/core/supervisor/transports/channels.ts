@@ -59,3 +59,20 @@ export function refuse(channel: Channel, reason: string): void {
   channel.send(JSON.stringify({ type: "refused", reason } satisfies SupervisorMessage));
   channel.close();
 }
+
+/** Waits for a channel's first message. The channel that it gives still delivers that one. Null if it closed first. */
+export function withFirstMessage(source: Channel): Promise<{ first: string; channel: Channel } | null> {
+  const { channel, incoming } = openChannel(source);
+  return new Promise((resolve) =>
+    source.listen({
+      message(text) {
+        incoming.message(text);
+        resolve({ first: text, channel });
+      },
+      close() {
+        incoming.close();
+        resolve(null);
+      },
+    }),
+  );
+}

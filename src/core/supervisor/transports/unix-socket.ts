@@ -3,7 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import type { Channel } from "../../../protocol/channel.ts";
 import { LIMITS, TOO_LARGE } from "../../../protocol/limits.ts";
-import { codeOf } from "../../support/errors.ts";
+import { codeOf } from "../../../protocol/reply.ts";
 import { openChannel, refuse } from "./channels.ts";
 
 /** One message a line. */

@@ -7,10 +7,10 @@ import sirv from "sirv";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Channel } from "../../../protocol/channel.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { codeOf } from "../../../protocol/reply.ts";
 import type { LinkSecret } from "../../store/link-secret.ts";
-import { codeOf } from "../../support/errors.ts";
+import { packageFile } from "../../support/files.ts";
 import { fingerprint, newId } from "../../support/ids.ts";
-import { packageFile } from "../../support/package-files.ts";
 import { openChannel } from "./channels.ts";
 
 export const LOOPBACK = "127.0.0.1";

@@ -1,0 +1,79 @@
+import type { RunId, SessionRef } from "../../protocol/names.ts";
+import { attempt } from "../../protocol/reply.ts";
+import type { Closing } from "../../protocol/status.ts";
+import { stillRunning } from "../machine/machine.ts";
+import { judgeClosing, planClosing, type Which } from "../policy/closing.ts";
+import type { Finishing } from "../sessions/finishing.ts";
+import type { Fleet } from "../sessions/handle.ts";
+import type { Reader } from "../sessions/reader.ts";
+import type { SessionView, View } from "../sessions/view.ts";
+import type { Layout } from "../store/layout.ts";
+import type { Sleeps } from "./sleep.ts";
+
+type Parts = { layout: Layout; machines: Fleet; reader: Reader; finishing: Finishing; sleeps: Sleeps };
+
+/** On every machine. With `only`, for those runs alone. */
+export async function readClosings(
+  { layout, machines, reader }: Parts,
+  which: Which,
+  only?: ReadonlySet<RunId>,
+): Promise<Closing[]> {
+  const isAsked = ({ run }: SessionRef) => only?.has(run) ?? true;
+  const plan = (view: View) => planClosing(view, which).filter(({ ref }) => isAsked(ref));
+  const choose = (view: View) => plan(view).flatMap(({ ref, action }) => (action === "close" ? ref.run : []));
+  const plans = machines
+    .all()
+    .filter(({ machine }) => layout.nodesOn(machine.id).some(({ session }) => isAsked(session)))
+    .map(async (handle) => plan(await reader.verify(handle, await reader.read(handle, "quick"), choose)));
+  return (await Promise.all(plans)).flat();
+}
+
+/** Closes by sleeping. A busy one is marked as finishing, and is closed by a later call. */
+export async function runClosing(parts: Parts, which: Which, runs: RunId[], by: string): Promise<Closing[]> {
+  const { machines, finishing, sleeps } = parts;
+  const wasFinishing = new Set(finishing.runs());
+  const plan = await readClosings(parts, which, new Set(runs));
+  const objection = (session: SessionView) => {
+    const { run } = session.ref;
+    if (wasFinishing.has(run) && !finishing.has(run)) return "Closing it was cancelled.";
+    const { action, reason } = judgeClosing(session, which);
+    return action === "close" ? null : reason;
+  };
+  const cause = { by, reason: which === "idle" ? "Close idle was chosen." : "Close all was chosen." };
+  const request = { cause, objection, unlessAttached: which === "idle" };
+  return Promise.all(
+    plan.map(async (closing): Promise<Closing> => {
+      const { ref, action } = closing;
+      if (action === "defer" && !wasFinishing.has(ref.run)) finishing.mark(ref.run, by);
+      if (action !== "close") return closing;
+      const sleep = await attempt(() => sleeps.sleep(machines.get(ref.machine), ref, request));
+      return sleep.ok ? closing : { ...closing, action: "keep", reason: sleep.reason };
+    }),
+  );
+}
+
+/** Where no timer may read the table, it is read only when the turn has changed, or one of the members has ended. */
+async function mayHaveFinished({ layout, machines, finishing }: Parts, run: RunId): Promise<boolean> {
+  const node = layout.nodes().find(({ session }) => session.run === run);
+  if (!node) return true;
+  const { machine, observer, tracker } = machines.get(node.session.machine);
+  if (machine.can.bePolled) return true;
+  if (machine.link.state !== "up") return false;
+  const members = observer.membersOf(run);
+  const hasLostOne = (await stillRunning(machine, members)).length < members.length;
+  return finishing.seeTurn(run, tracker.agentOf(run)?.turn ?? null) || hasLostOne;
+}
+
+/** Closes those that have finished meanwhile. One that can no longer be closed loses its mark. */
+export async function closeFinished(parts: Parts): Promise<void> {
+  const { finishing } = parts;
+  const due: RunId[] = [];
+  for (const run of finishing.runs()) if (await mayHaveFinished(parts, run).catch(() => false)) due.push(run);
+  // One may have been cancelled while a machine was being asked about another.
+  const marked = due.filter((run) => finishing.has(run));
+  const [first] = marked;
+  if (!first) return;
+  const closings = await runClosing(parts, "all", marked, finishing.askedBy(first));
+  const waiting = closings.flatMap(({ ref, action }) => (action === "defer" ? ref.run : []));
+  finishing.unmark(marked.filter((run) => !waiting.includes(run)));
+}

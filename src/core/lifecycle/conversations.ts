@@ -1,0 +1,135 @@
+import type { Conversation } from "../../protocol/agents.ts";
+import { nameOf } from "../../protocol/profiles.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import type { Project } from "../../protocol/workspace.ts";
+import type { AgentLibrary } from "../agents/library.ts";
+import { recognise } from "../agents/recognise.ts";
+import type { CommandLine, Machine } from "../machine/machine.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
+import type { NodeStates } from "../sessions/node-states.ts";
+import type { StoredNode } from "../store/layout.ts";
+import type { Resumption } from "../store/resumption.ts";
+import type { Store } from "../store/store.ts";
+import type { TmuxSession } from "../tmux/session.ts";
+
+type Parts = Pick<Store, "layout" | "otherProfiles"> & { states: NodeStates; agents: AgentLibrary };
+
+/** Who has a conversation open. It must never be open twice. */
+export class Conversations {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Two nodes hold one conversation when it is resumed by hand while its own node sleeps. The awake one counts. */
+  nodeWith(conversation: string): StoredNode | undefined {
+    const nodes = this.#nodesWith(conversation);
+    return nodes.find((node) => this.#parts.states.isAwake(node)) ?? nodes[0];
+  }
+
+  /** Throws if another node has this one's conversation, even one whose agent has no process yet. */
+  assertNoAwakeTwin({ id, resumption, session }: StoredNode): void {
+    if (!resumption?.conversation) return;
+    const twin = this.#nodesWith(resumption.conversation).find(
+      (other) =>
+        other.id !== id && other.session.machine === session.machine && this.#parts.states.isAwake(other),
+    );
+    if (twin) throw new Error(`That conversation is open in the session ${twin.session.name}.`);
+  }
+
+  /** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
+  async assertNotOpen(
+    handle: MachineHandle,
+    resumption: Resumption & { conversation: string },
+  ): Promise<void> {
+    const { machine, tracker } = handle;
+    const { conversation } = resumption;
+    const agent = this.#parts.agents.named(resumption.agent);
+    if (machine.can.seeProfile) this.#assertNotOpenElsewhere(conversation);
+    await tracker.refresh();
+    const session = sessionWith(handle, conversation);
+    if (session) throw new Error(`That conversation is open in the session ${session.name}.`);
+
+    const [processes, holders] = await Promise.all([
+      machine.commandLines(),
+      agent.integration?.holders?.(machine, resumption, conversation),
+    ]);
+    // An agent that says what it has open is believed over its arguments, which `/clear` leaves stale.
+    const claims = ({ pid, argv }: CommandLine) =>
+      holders?.includes(pid) ?? argv.some((word) => word.endsWith(conversation));
+    const holder = processes.find((process) => claims(process) && recognise([agent], process));
+    if (holder)
+      throw new Error(
+        `That conversation is open in another ${agent.label} (pid ${holder.pid}). Go on there, or end it first.`,
+      );
+  }
+
+  /** A project's conversations in the agents' own stores, newest first. */
+  async list(handle: MachineHandle, project: Project, refresh?: boolean) {
+    const { agents, states } = this.#parts;
+    const warnings: string[] = [];
+    const lists = (await agents.installed(handle.machine)).map(async (agent) => {
+      const stored = await agents.conversations(handle.machine, agent, project, refresh).catch((error) => {
+        warnings.push(`The conversations of ${agent.label} could not be read. ${reasonOf(error)}`);
+        return [];
+      });
+      return stored.map(({ id, title, updatedAt }): Conversation => {
+        const node = this.nodeWith(id);
+        const live = Boolean(sessionWith(handle, id) || (node && states.isAwake(node)));
+        return {
+          agent: agent.name,
+          label: agent.label,
+          id,
+          title,
+          updatedAt,
+          live,
+          nodeId: node?.id ?? null,
+        };
+      });
+    });
+    const conversations = (await Promise.all(lists)).flat().sort((a, b) => b.updatedAt - a.updatedAt);
+    if (conversations.length === 0 && warnings.length > 0) throw new Error(warnings.join(" "));
+    return { conversations, warnings };
+  }
+
+  /** How to resume a conversation that never ran here, as the agent's store tells. */
+  async findStored(machine: Machine, project: Project, agentName: string, conversation: string) {
+    const { agents } = this.#parts;
+    const agent = agents.named(agentName);
+    const stored = (await agents.conversations(machine, agent, project)).find(
+      ({ id }) => id === conversation,
+    );
+    if (!stored) throw new Error(`${agent.label} has no such conversation in ${project.folder}.`);
+    const place = { ...(await agents.login(machine)).place, folder: stored.folder };
+    return {
+      machine: machine.id,
+      title: stored.title?.replace(/\s+/g, " ").trim().slice(0, 60),
+      resumption: {
+        ...place,
+        agent: agent.name,
+        conversation,
+        launcher: agent.commands.slice(0, 1),
+        flags: [],
+      },
+    };
+  }
+
+  #nodesWith(conversation: string): StoredNode[] {
+    return this.#parts.layout.nodes().filter(({ resumption }) => resumption?.conversation === conversation);
+  }
+
+  /** Machines that share a home share the agents' stores too, so each of them lists the others' conversations. */
+  #assertNotOpenElsewhere(conversation: string): void {
+    const other = this.#parts.otherProfiles.read().find(({ awake }) => awake.includes(conversation));
+    if (other)
+      throw new Error(
+        `That conversation was last seen open on ${nameOf(other)}. Put it to sleep or end it there, or take that profile over: "moorage profiles take ${other.key}".`,
+      );
+  }
+}
+
+const sessionWith = ({ observer, tracker }: MachineHandle, conversation: string): TmuxSession | undefined =>
+  observer.sessions.find(({ run }) =>
+    tracker.agentsOf(run).some((running) => running.conversation === conversation),
+  );

@@ -1,0 +1,68 @@
+import PQueue from "p-queue";
+import { formatBytes } from "../../protocol/format.ts";
+import { bytesOf } from "../../protocol/receipts.ts";
+import type { FreeStep } from "../../protocol/reclaiming.ts";
+import { attempt } from "../../protocol/reply.ts";
+import type { FreeOutcome } from "../../protocol/sessions.ts";
+import { agentsLeftAlone, planFree, type Wish } from "../policy/free-plan.ts";
+import { whySpared } from "../policy/spare.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
+import type { Reader } from "../sessions/reader.ts";
+import { checkListings, type View } from "../sessions/view.ts";
+import type { Cause } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
+import type { Clock } from "../support/clock.ts";
+import { endChosen } from "./end-chosen.ts";
+import type { Guard } from "./guard.ts";
+import { notSlept, type SleepRequest, type Sleeps } from "./sleep.ts";
+
+/** Enough to be quick, and few enough that a long plan can still be stopped. */
+const AT_ONCE = 8;
+
+/** Every safe step. Those that are ticked reach the amount, or come as near to it as can be. */
+export async function readFreePlan(
+  { reader, clock }: { reader: Reader; clock: Clock },
+  handle: MachineHandle,
+  wish: Wish,
+) {
+  const first = await reader.read(handle, "exact");
+  const warnings = checkListings(first);
+  const plan = (view: View) => planFree(view, wish, clock.now());
+  const view = await reader.verify(handle, first, (each) =>
+    plan(each).flatMap((step) => (step.action === "sleep" ? step.session.run : [])),
+  );
+  const steps = plan(view);
+  const expectedBytes = bytesOf(steps.filter(({ ticked }) => ticked));
+  const shortfall =
+    expectedBytes < wish.bytes
+      ? `Only ${formatBytes(expectedBytes)} of ${formatBytes(wish.bytes)} can be freed safely.`
+      : null;
+  return { steps, expectedBytes, shortfall, leftAlone: agentsLeftAlone(view), warnings };
+}
+
+type Request = { cause: Cause; signal: AbortSignal; done(outcome: FreeOutcome): void };
+
+/** Each step is judged again as it is done, and one that is refused then does not stop the others. */
+export async function free(
+  parts: Pick<Store, "ledger" | "log"> & { guard: Guard; sleeps: Sleeps },
+  handle: MachineHandle,
+  steps: FreeStep[],
+  { cause, signal, done }: Request,
+): Promise<FreeOutcome[]> {
+  const request: SleepRequest = {
+    cause: { ...cause, reason: "Memory was to be freed." },
+    objection: (session, { settings }) => whySpared(session, settings.values["reaper.scope"]),
+    unlessAttached: true,
+  };
+  const carryOut = (step: FreeStep) =>
+    step.action === "sleep"
+      ? parts.sleeps.sleep(handle, step.session, request).catch(notSlept(step.session))
+      : endChosen(parts, handle, { kind: "strays", processes: step.processes }, cause);
+  const tasks = steps.map((step) => async () => {
+    if (signal.aborted) return [];
+    const outcome = { step, reply: await attempt(() => carryOut(step)) };
+    done(outcome);
+    return [outcome];
+  });
+  return (await new PQueue({ concurrency: AT_ONCE }).addAll(tasks)).flat();
+}

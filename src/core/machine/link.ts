@@ -1,0 +1,41 @@
+import type { LinkState } from "../../protocol/machines.ts";
+import { Announcer } from "../support/announcer.ts";
+
+/** How a machine is reached. */
+export interface Link {
+  /** What `ssh` is given. Null for the machine that the supervisor runs on. */
+  readonly destination: string | null;
+  readonly state: LinkState;
+  /** Why it is down, as a sentence. */
+  readonly reason: string | null;
+  readonly changed: Announcer;
+  /** A link that is kept comes up unasked, and again after it drops. Any other closes when it is idle. */
+  keep(kept: boolean): void;
+  connect(): Promise<void>;
+  disconnect(): void;
+}
+
+/** The supervisor's own machine is always there. */
+export const directLink = (): Link => ({
+  destination: null,
+  state: "up",
+  reason: null,
+  changed: new Announcer(),
+  keep() {},
+  async connect() {},
+  disconnect() {
+    throw new Error("This machine has no link to disconnect.");
+  },
+});
+
+export const isReachable = ({ link }: { link: Link }): boolean =>
+  link.state === "up" || link.state === "blip";
+
+/** The entries of a setting that name a machine, by its id or by its destination. */
+export function entriesNaming(
+  { id, link }: { id: string; link: Pick<Link, "destination"> },
+  entries: string[],
+): string[] {
+  const names = [id, link.destination].map((name) => name?.toLowerCase());
+  return entries.filter((entry) => names.includes(entry.toLowerCase()));
+}

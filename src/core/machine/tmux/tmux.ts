@@ -1,0 +1,242 @@
+import type { Socket } from "../../../protocol/names.ts";
+import { unwrap } from "../../../protocol/reply.ts";
+import { Announcer } from "../../support/announcer.ts";
+import { Cache } from "../../support/caches.ts";
+import { systemClock } from "../../support/clock.ts";
+import { newId } from "../../support/ids.ts";
+import { outputOf } from "../../support/programs.ts";
+import {
+  exactId,
+  exactName,
+  NOT_THAT_SESSION,
+  onlyIfAlive,
+  TMUX_TIMEOUT_MS,
+  type TmuxCommand,
+} from "../../tmux/command.ts";
+import { type Launch, PAUSED_OPTION, paneArgv } from "../../tmux/launch.ts";
+import { foundNoServer, lostServer } from "../../tmux/listing.ts";
+import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "../../tmux/options.ts";
+import { SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
+import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
+import { stampCommands } from "../../tmux/stamp.ts";
+import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../../tmux/version.ts";
+import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
+
+export type NewSession = {
+  socket: Socket;
+  name: string;
+  size: TerminalSize;
+  historyLines: number;
+  stamp: Stamp;
+  launch: Launch;
+};
+
+const resizeWindow = (target: string, { cols, rows }: TerminalSize): TmuxCommand => [
+  "resize-window",
+  ...["-t", target, "-x", String(cols), "-y", String(rows)],
+];
+
+function startCommands({ name, size, historyLines, stamp, launch }: NewSession, version: TmuxVersion) {
+  const target = exactName(name);
+  return [
+    // The history limit applies only to panes made after it is set, so the first is a placeholder.
+    ["new-session", "-d", "-E", "-s", name, "-x", String(size.cols), "-y", String(size.rows), "sleep", "60"],
+    ...stampCommands(target, stamp),
+    ...anyServer(version),
+    ...sessionOptions(target, historyLines),
+    ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
+    ...windowOptions(target, version),
+    resizeWindow(target, size),
+  ];
+}
+
+/** A package manager may replace tmux at any time. This is long enough for the attaches of one pan to share a look. */
+const VERSION_LIFETIME_MS = 2000;
+
+/** What we ask of tmux on one machine. */
+export class Tmux {
+  /** By socket, as last compared. */
+  readonly gaps = new Map<Socket, VersionGap>();
+  readonly gapsChanged = new Announcer();
+  readonly #machine: Machine;
+  readonly #installed = new Cache<TmuxVersion>(systemClock, VERSION_LIFETIME_MS);
+  readonly #comparisons = new Cache<VersionGap | null>(systemClock, VERSION_LIFETIME_MS);
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  /** The installed one, which need not be a running server's. */
+  version(): Promise<TmuxVersion> {
+    return this.#installed.get("", async () =>
+      parseVersion(outputOf("tmux", await this.#machine.run(["tmux", "-V"], { timeoutMs: TMUX_TIMEOUT_MS }))),
+    );
+  }
+
+  /** Turns to a server's own program if it needs that. Null if it is now talked to in its own version. */
+  compareVersions({ socket, serverPid, serverVersion }: TmuxSession): Promise<VersionGap | null> {
+    return this.#comparisons.get(`${socket} ${serverPid}`, async () => {
+      const { tmuxClients } = this.#machine;
+      const installed = await this.version();
+      const differs = installed.text !== serverVersion;
+      if (differs) await tmuxClients.seekOwnProgram(socket, serverPid);
+      const gap =
+        differs && !tmuxClients.usesOwnProgram(socket)
+          ? gapBetween(serverPid, parseVersion(serverVersion), installed)
+          : null;
+      if (gap) this.gaps.set(socket, gap);
+      if (gap || this.gaps.delete(socket)) this.gapsChanged.announce();
+      return gap;
+    });
+  }
+
+  /** `list` is asked first because it recovers a deleted socket, or a second server would hide the first. */
+  async start(session: NewSession, list: () => Promise<Listings>, needsOwnScope: () => Promise<boolean>) {
+    const { socket } = session;
+    const tryOnce = async () => {
+      const { serverPid, sessions } = unwrap((await list())[socket]);
+      const installed = await this.version();
+      if (serverPid === null) {
+        const input = startServerScript(socket, startCommands(session, installed), await needsOwnScope());
+        return this.#machine.run(["/bin/sh", "-s"], { timeoutMs: SERVER_START_TIMEOUT_MS, input });
+      }
+      if (sessions[0]) await this.compareVersions(sessions[0]);
+      const version = sessions[0] ? parseVersion(sessions[0].serverVersion) : installed;
+      // If that server has just exited, tmux itself would start the next, in the wrong place.
+      const flags = version.atLeast(3, 2) && installed.atLeast(3, 2) ? ["-N"] : [];
+      const argv = this.#machine.tmuxClients.argv(socket, startCommands(session, version), flags);
+      return this.#machine.run(argv, { timeoutMs: TMUX_TIMEOUT_MS });
+    };
+    const result = await tryOnce();
+    outputOf("tmux", lostServer(result) || foundNoServer(result) ? await tryOnce() : result);
+  }
+
+  /** Starts a new run in a session whose panes are dead, below the scrollback of the last. */
+  respawn(session: TmuxSession, stamp: Stamp, launch: Launch): Promise<string> {
+    const target = exactId(session);
+    return this.within(session, [
+      ["respawn-pane", "-t", target, ...paneArgv(launch)],
+      ...stampCommands(target, stamp),
+    ]);
+  }
+
+  stamp(session: TmuxSession, stamp: Stamp): Promise<string> {
+    return this.within(session, stampCommands(exactId(session), stamp));
+  }
+
+  async adopt(session: TmuxSession, stamp: Stamp, historyLines: number): Promise<void> {
+    const [target, version] = [exactId(session), parseVersion(session.serverVersion)];
+    await this.within(session, [
+      ...stampCommands(target, stamp),
+      ...anyServer(version),
+      ...sessionOptions(target, historyLines),
+      ...windowOptions(target, version),
+    ]);
+  }
+
+  /** Whether it is gone is for a listing to say. */
+  kill(session: TmuxSession, unlessAttached: boolean): Promise<string> {
+    const condition = unlessAttached ? "#{==:#{session_attached},0}" : undefined;
+    return this.run(session.socket, [
+      onlyIfAlive(session, [["kill-session", "-t", exactId(session)]], condition),
+    ]);
+  }
+
+  async attach(
+    session: TmuxSession,
+    { resize, ...size }: TerminalSize & { resize: boolean },
+    listener: PtyListener,
+  ): Promise<Pty> {
+    const gap = await this.compareVersions(session);
+    if (gap && !gap.canAttach) throw new Error(`${gap.cause} See "moorage doctor".`);
+    const features = parseVersion(session.serverVersion).atLeast(3, 2)
+      ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
+      : [];
+    const resizing = resize ? [resizeWindow(exactId(session), size)] : [];
+    // Over SSH the command is run again after a blip, when this size may be long out of date.
+    if (resize && this.#machine.link.destination) await this.within(session, resizing.splice(0));
+    const attach = onlyIfAlive(session, [...resizing, ["attach-session", "-E", "-t", session.id]]);
+    return this.#machine.openPty(
+      this.#machine.tmuxClients.argv(session.socket, [attach], features),
+      size,
+      listener,
+    );
+  }
+
+  resize(session: TmuxSession, size: TerminalSize): Promise<string> {
+    return this.within(session, [resizeWindow(exactId(session), size)]);
+  }
+
+  async redraw(session: TmuxSession): Promise<void> {
+    const clients = await this.within(session, [["list-clients", "-t", session.id, "-F", "#{client_name}"]]);
+    const refreshes = clients
+      .split("\n")
+      .filter(Boolean)
+      .map((client) => ["refresh-client", "-t", client]);
+    if (refreshes.length > 0) await this.run(session.socket, refreshes);
+  }
+
+  leaveCopyMode(session: TmuxSession, when: "always" | "at-bottom"): Promise<string> {
+    const cancel = ["send-keys", "-t", exactId(session), "-X", "cancel"];
+    const condition = when === "always" ? "#{pane_in_mode}" : `#{&&:#{pane_in_mode},${AT_BOTTOM}}`;
+    return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
+  }
+
+  /** The screen with that much scrollback, colours included, and the folder of what is in front. */
+  async capture(session: TmuxSession, lines: number | "all"): Promise<{ text: string; folder: string }> {
+    const capture = [
+      "capture-pane",
+      "-p",
+      "-e",
+      "-J",
+      "-t",
+      exactId(session),
+      "-S",
+      lines === "all" ? "-" : `-${lines}`,
+    ];
+    const [text, folder] = await Promise.all([this.within(session, [capture]), this.currentFolder(session)]);
+    return { text: text.trimEnd(), folder };
+  }
+
+  /** As one paste, where the program has asked to be told of pastes. */
+  async paste(session: TmuxSession, pane: Pane, text: string): Promise<void> {
+    const buffer = ["-b", `moorage-${newId(4)}`];
+    const paste = onlyIfAlive(session, [["paste-buffer", "-p", ...buffer, "-t", pane.id]]);
+    await this.leaveCopyMode(session, "always");
+    try {
+      const output = await this.run(session.socket, [["load-buffer", ...buffer, "-"], paste], text);
+      if (output) throw new Error(`${session.name} no longer exists.`);
+    } finally {
+      // Any pane could read a buffer that was left behind.
+      await this.run(session.socket, [["delete-buffer", ...buffer]]).catch(() => {});
+    }
+  }
+
+  holdLauncher(session: TmuxSession, held: boolean): Promise<string> {
+    return this.within(session, [["set-option", "-t", exactId(session), PAUSED_OPTION, held ? "1" : ""]]);
+  }
+
+  async currentFolder(session: TmuxSession): Promise<string> {
+    const output = await this.within(session, [
+      ["display-message", "-p", "-t", exactId(session), "#{pane_current_path}"],
+    ]);
+    return output.replace(/\n$/, "");
+  }
+
+  /** Runs commands on a session, and fails if that very session is no longer there. */
+  async within(session: TmuxSession, commands: TmuxCommand[]): Promise<string> {
+    const output = await this.run(session.socket, [onlyIfAlive(session, commands)]);
+    if (output === `${NOT_THAT_SESSION}\n`) throw new Error(`${session.name} no longer exists.`);
+    return output;
+  }
+
+  async run(socket: Socket, commands: TmuxCommand[], input?: string): Promise<string> {
+    return outputOf(
+      "tmux",
+      await this.#machine.run(this.#machine.tmuxClients.argv(socket, commands), {
+        timeoutMs: TMUX_TIMEOUT_MS,
+        input,
+      }),
+    );
+  }
+}

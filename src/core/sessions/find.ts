@@ -1,0 +1,59 @@
+import type { InputOf, OutputOf } from "../../protocol/operations.ts";
+import { SOCKETS } from "../../protocol/places.ts";
+import { unwrap } from "../../protocol/reply.ts";
+import type { Layout } from "../store/layout.ts";
+import { isOursToShow } from "../tmux/session.ts";
+import type { Claims } from "./claims.ts";
+import type { MachineHandle } from "./handle.ts";
+import type { Statuses } from "./statuses.ts";
+
+type Parts = { layout: Layout; claims: Claims; statuses: Statuses };
+
+const folded = (title: string) => title.trim().normalize().toLowerCase();
+
+/** The one session or sleeping node of that name, or else with `orTitle` of that title. */
+export async function findByName(
+  { layout, claims, statuses }: Parts,
+  handle: MachineHandle,
+  { name, socket, orTitle }: InputOf<"session.find">,
+): Promise<OutputOf<"session.find">> {
+  const machine = handle.machine.id;
+  const sockets = socket ? [socket] : SOCKETS;
+  const listings = await handle.observer.list();
+  const matches = sockets.flatMap((each) => {
+    const listing = listings[each];
+    if (!listing.ok && !socket)
+      throw new Error(
+        `${each} could not be asked for ${name}. ${listing.reason} Name the other socket with --socket.`,
+      );
+    return unwrap(listing).sessions.filter((session) => session.name === name && isOursToShow(session));
+  });
+  if (matches.length > 1)
+    throw new Error(`${name} exists on both ${SOCKETS.join(" and ")}. Choose one with --socket.`);
+
+  const [live] = matches;
+  if (live) {
+    const session = { machine, socket: live.socket, name, run: live.run };
+    return { session, nodeId: layout.nodeOf(session)?.id ?? null };
+  }
+  const node = layout
+    .nodesOn(machine)
+    .find(({ session }) => session.name === name && sockets.includes(session.socket));
+  if (node) return { session: node.session, nodeId: node.id };
+
+  await claims.refresh(handle.machine);
+  const titled = statuses
+    .on(handle)
+    .filter(
+      ({ title, ref }) => title !== null && folded(title) === folded(name) && sockets.includes(ref.socket),
+    );
+  const [only, another] = titled;
+  const names = titled.map((each) => each.name).join(", ");
+  if (!only) throw new Error(`There is no such session: ${name}${socket ? ` on ${socket}` : ""}.`);
+  if (!orTitle)
+    throw new Error(
+      `There is no such session: ${name} is the title of ${names}, and only an exact name will do here.`,
+    );
+  if (another) throw new Error(`${name} is the title of ${names}. Choose one by its name.`);
+  return { session: only.ref, nodeId: only.nodeId };
+}

@@ -1,0 +1,59 @@
+import type { SessionRef } from "../../protocol/names.ts";
+import { unwrap } from "../../protocol/reply.ts";
+import { KeptLogins, type Logins } from "../machine/logins.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Machines } from "../machine/machines.ts";
+import { Tmux } from "../machine/tmux/tmux.ts";
+import type { Ledger } from "../store/ledger.ts";
+import type { StoredText } from "../support/caches.ts";
+import { KeyedQueue } from "../support/queues.ts";
+import { Observer } from "./observer.ts";
+import { AgentTracker, type TrackerContext } from "./tracker.ts";
+
+/** A machine with all that is kept for it. */
+export type MachineHandle = {
+  machine: Machine;
+  tmux: Tmux;
+  observer: Observer;
+  tracker: AgentTracker;
+  logins: KeptLogins;
+  /** For the work there that must not overlap. */
+  queue: KeyedQueue;
+};
+
+export type Fleet = Machines<MachineHandle>;
+
+export function handleOf(
+  machine: Machine,
+  ledger: Ledger,
+  logins: StoredText,
+  context: TrackerContext,
+): MachineHandle {
+  const observer = new Observer(machine, ledger, context.clock);
+  const tracker = new AgentTracker(machine, observer, context);
+  return {
+    machine,
+    tmux: new Tmux(machine),
+    observer,
+    tracker,
+    logins: new KeptLogins(machine, logins),
+    queue: new KeyedQueue(),
+  };
+}
+
+/** Starts, prompts and endings of one name happen one after another. */
+export const inSessionQueue = <Result>(
+  { queue }: MachineHandle,
+  { socket, name }: SessionRef,
+  work: () => Promise<Result>,
+) => queue.run(`${socket} ${name}`, work);
+
+/** The pid of the server that our sessions start on, as last listed. Undefined if that is not known. */
+export function listedServer({ machine, observer }: MachineHandle): number | null | undefined {
+  const listing = observer.listings?.[machine.socket];
+  return listing?.ok ? listing.serverPid : undefined;
+}
+
+export async function refreshLogins({ machine, observer, logins }: MachineHandle): Promise<Logins> {
+  return logins.refresh(unwrap((observer.listings ?? (await observer.list()))[machine.socket]).serverPid);
+}

@@ -1,0 +1,75 @@
+import type { ProcessState } from "../machine/machine.ts";
+
+/** The last one repeats. Where no timer may go on reading the table, only new evidence ends that wait. */
+const RETRY_MS = {
+  polled: [5000, 10_000, 20_000, 40_000, 60_000],
+  unpolled: [5000, 20_000, Number.MAX_SAFE_INTEGER],
+};
+
+/** Decides when one pane needs the process table. It holds no presence, and reads nothing itself. */
+export class PaneEvidence {
+  /** Only a table that began after this many reads were begun may speak for the pane. */
+  since = 0;
+  frontPid: number | null = null;
+  #front: string | null = null;
+  #leaderName: string | null = null;
+  #title: string | null = null;
+  #titleSpent = false;
+  /** The pane's own process when it was last known to be a shell at its prompt. */
+  #shellName: string | null = null;
+  #dueAt = 0;
+  #misses = 0;
+
+  readonly #retryMs: number[];
+
+  constructor(mayPoll: boolean) {
+    this.#retryMs = mayPoll ? RETRY_MS.polled : RETRY_MS.unpolled;
+  }
+
+  isDue(now: number): boolean {
+    return this.#dueAt <= now;
+  }
+
+  /** Something happened that a table must explain. */
+  raise(readsBegun: number): void {
+    this.since = readsBegun;
+    this.#dueAt = 0;
+    this.#misses = 0;
+  }
+
+  /** `settled`: an agent is known and running, and nothing else in front could take its place. */
+  seeFront(pane: ProcessState, leader: ProcessState | undefined, settled: boolean, readsBegun: number): void {
+    const atPrompt = pane.frontGroupId === pane.pid && pane.name === this.#shellName;
+    const front = `${pane.name}/${pane.frontGroupId}`;
+    // A wrapper that becomes the agent keeps its group, and changes only its name.
+    const leaderChanged = leader && this.#leaderName !== null && leader.name !== this.#leaderName;
+    if (front === this.#front && !leaderChanged) return;
+    this.#leaderName = leader?.name ?? null;
+    this.#front = front;
+    this.frontPid = pane.frontGroupId === pane.pid ? null : pane.frontGroupId;
+    this.#titleSpent = false;
+    if (!atPrompt && !settled) this.raise(readsBegun);
+    else if (this.#dueAt > 0) this.#dueAt = Number.POSITIVE_INFINITY;
+  }
+
+  /** A program that animates its title gets one early look, not one a second. */
+  seeTitle(title: string, readsBegun: number): void {
+    const changed = this.#title !== null && title !== this.#title;
+    this.#title = title;
+    if (!changed || this.#titleSpent || !Number.isFinite(this.#dueAt)) return;
+    this.#titleSpent = true;
+    this.raise(readsBegun);
+  }
+
+  /** A table has answered. After a miss the same evidence waits longer each time. */
+  answer(
+    outcome: "explained" | "miss",
+    { shellName, leaderName }: { shellName: string | null; leaderName: string | null },
+    now: number,
+  ): void {
+    this.#leaderName = leaderName;
+    this.#shellName = shellName;
+    if (outcome === "explained") this.#dueAt = Number.POSITIVE_INFINITY;
+    else if (this.isDue(now)) this.#dueAt = now + Math.max(...this.#retryMs.slice(0, ++this.#misses));
+  }
+}

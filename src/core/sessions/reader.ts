@@ -1,0 +1,169 @@
+import type { RunId } from "../../protocol/names.ts";
+import { attempt, failure } from "../../protocol/reply.ts";
+import { findJob } from "../accounting/jobs.ts";
+import { memberRows } from "../accounting/targets.ts";
+import { memoryOf } from "../accounting/totals.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
+import type { Store } from "../store/store.ts";
+import { isOursToShow, listedSessions, type TmuxSession } from "../tmux/session.ts";
+import type { Activity } from "./activity.ts";
+import type { Attention } from "./attention.ts";
+import type { Claimants } from "./claimants.ts";
+import type { Claims } from "./claims.ts";
+import type { MachineHandle } from "./handle.ts";
+import { CHEAP, EXACT, FULL, TREND } from "./observer.ts";
+import type { AgentView, SessionView, View } from "./view.ts";
+
+/** Each names the process table that it reads, and how the agents are then brought up to date. */
+const DEPTHS = {
+  /** No table, and so no proof that anything is safe. */
+  listing: { table: null, agents: null },
+  sample: { table: TREND, agents: "refresh" },
+  quick: { table: CHEAP, agents: "refresh" },
+  exact: { table: EXACT, agents: "refresh" },
+  full: { table: FULL, agents: "refresh" },
+  /** These two judge no turn, and over SSH take one round trip. */
+  sweep: { table: FULL, agents: "caughtUp" },
+  beforeKill: { table: EXACT, agents: "caughtUp" },
+  /** Its table must not grow old while another is read. */
+  beforeSleep: { table: EXACT, agents: "refreshKnown" },
+} as const;
+
+type Depth = keyof typeof DEPTHS;
+
+type Parts = Pick<Store, "layout" | "settings"> & {
+  claims: Claims;
+  claimants: Claimants;
+  activity: Activity;
+  attention: Attention;
+};
+
+type Read = Pick<View, "listings" | "memory" | "account" | "unrecorded">;
+
+/** Gathers the evidence that every policy judges by. */
+export class Reader {
+  readonly #parts: Parts;
+  /** Callers who share a table share its view too, or hundreds of sleeps would each describe every session. */
+  readonly #views = new WeakMap<Read, Partial<Record<Depth, Promise<View>>>>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** All that it holds was read after it was asked for. What could not be read is a failure within it. */
+  async read(handle: MachineHandle, depth: Depth): Promise<View> {
+    const { table } = DEPTHS[depth];
+    const doubts = this.#parts.claims.refresh(handle.machine);
+    const read = await (table ? handle.observer.observe(table) : withoutTable(handle));
+    const views = this.#views.get(read) ?? {};
+    this.#views.set(read, views);
+    views[depth] ??= this.#viewOf(handle, depth, read, doubts);
+    return views[depth];
+  }
+
+  /**
+   * Makes sure that the agents which a policy would put to sleep can be resumed, which costs too much to do for
+   * all. If one cannot, the policy may choose another.
+   */
+  async verify(handle: MachineHandle, first: View, choose: (view: View) => RunId[]): Promise<View> {
+    const verified = new Set<RunId>();
+    for (let view = first; ; ) {
+      const chosen = new Set(choose(view).filter((run) => !verified.has(run)));
+      if (chosen.size === 0) return view;
+      for (const run of chosen) verified.add(run);
+      await handle.tracker.verify([...chosen]);
+      const sessions = view.sessions.map((session) =>
+        chosen.has(session.ref.run) ? this.#describe(handle, view, session.listed) : session,
+      );
+      view = { ...view, sessions };
+    }
+  }
+
+  async #viewOf(
+    handle: MachineHandle,
+    depth: Depth,
+    read: Read,
+    refreshed: Promise<string[]>,
+  ): Promise<View> {
+    const { machine, observer, tracker } = handle;
+    const { agents } = DEPTHS[depth];
+    const answered = Object.values(read.listings).some(({ ok }) => ok);
+    const doubts = await refreshed;
+    const turns = await attempt(async () => {
+      if (agents && answered) await tracker[agents]();
+      return {};
+    });
+    this.#parts.activity.heartbeat();
+    const evidence = { ...read, turns };
+    return {
+      ...evidence,
+      machine,
+      doubts,
+      settings: this.#parts.settings.read(),
+      nodes: this.#parts.layout.nodesOn(machine.id),
+      warningSince: observer.warningSince,
+      sessions: listedSessions(read.listings)
+        .filter(isOursToShow)
+        .map((listed) => this.#describe(handle, evidence, listed)),
+    };
+  }
+
+  #describe(
+    { machine, tracker }: MachineHandle,
+    { account, turns }: Pick<View, "account" | "turns">,
+    listed: TmuxSession,
+  ): SessionView {
+    const { layout, claims, claimants, activity, attention } = this.#parts;
+    const { socket, name, run } = listed;
+    const ref = { machine: machine.id, socket, name, run };
+    const node = layout.nodeOf(ref);
+    const group = account.ok ? account.groups.get(run) : undefined;
+    const rows = memberRows(group ? [group] : []);
+    const agents = tracker.agentsOf(run);
+    const unseen = account.ok ? whyUnseen(listed, rows) : account.reason;
+    return Object.assign(claims.of(machine.id, listed), {
+      ref,
+      listed,
+      watched: attention.isWatched(listed),
+      pinned: node?.pinned ?? false,
+      onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
+      uninspected: unseen ?? (turns.ok || agents.length === 0 ? null : turns.reason),
+      job: group
+        ? findJob(
+            group,
+            agents.map(({ found }) => found.row),
+          )
+        : null,
+      agent: describeAgents(agents, activity.typedSinceTurn(run)),
+      lastActiveAt: activity.lastActiveAt(run),
+      memoryBytes: group && !unseen ? memoryOf(rows) : null,
+    });
+  }
+}
+
+async function withoutTable({ observer }: MachineHandle): Promise<Read> {
+  const [listings, { memory, reason }] = await Promise.all([observer.list(), observer.readMemory()]);
+  const account = failure("The process table was not read.");
+  return {
+    listings,
+    account,
+    memory: memory ? { ok: true, memory } : failure(reason ?? ""),
+    unrecorded: null,
+  };
+}
+
+function whyUnseen({ panes, hasUnreadablePane }: TmuxSession, rows: ProcessRow[]): string | null {
+  if (hasUnreadablePane) return "What tmux says of one of its panes could not be understood.";
+  const seesPanes = panes.every((pane) => rows.some(({ pid }) => pid === pane.pid));
+  return seesPanes ? null : "One of its panes was not in the process table.";
+}
+
+function describeAgents([running, another]: RunningAgent[], typedSinceTurn: boolean): AgentView | null {
+  if (!running) return null;
+  const { presence, turn, pending } = running;
+  const unresumable = another
+    ? "It holds more than one agent, and only one could be resumed."
+    : presence.unresumable;
+  return { presence, turn, typedSinceTurn, pending, unresumable };
+}

@@ -1,0 +1,92 @@
+const FORMAT_3 = `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  INSERT INTO meta VALUES ('profile', lower(hex(randomblob(12))));
+
+  CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    open INTEGER NOT NULL,
+    viewport TEXT
+  ) STRICT;
+
+  CREATE TABLE nodes (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects,
+    title TEXT NOT NULL,
+    frame TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    socket TEXT NOT NULL,
+    name TEXT NOT NULL,
+    run TEXT NOT NULL UNIQUE,
+    resumption TEXT,
+    sleep TEXT,
+    pinned INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  CREATE TABLE ledger_sessions (
+    machine TEXT NOT NULL,
+    run TEXT NOT NULL,
+    socket TEXT NOT NULL,
+    name TEXT NOT NULL,
+    birth TEXT,
+    opened_at INTEGER NOT NULL,
+    closed_at INTEGER,
+    PRIMARY KEY (machine, run)
+  ) STRICT;
+
+  CREATE TABLE ledger_processes (
+    machine TEXT NOT NULL,
+    boot TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    start REAL NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('member', 'shared', 'helper')),
+    run TEXT,
+    PRIMARY KEY (machine, boot, pid, start)
+  ) STRICT;
+
+  CREATE TABLE ledger_endings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    intent TEXT NOT NULL,
+    settled INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  CREATE TABLE ended_conversations (id TEXT PRIMARY KEY, entry TEXT NOT NULL) STRICT;
+  CREATE TABLE screens (node_id TEXT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE, text BLOB NOT NULL) STRICT;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    name TEXT NOT NULL,
+    title TEXT,
+    actor TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    bytes INTEGER
+  ) STRICT;
+
+  CREATE TABLE memory_series (
+    id INTEGER PRIMARY KEY,
+    machine TEXT NOT NULL,
+    name TEXT NOT NULL,
+    title TEXT,
+    UNIQUE (machine, name)
+  ) STRICT;
+
+  CREATE TABLE memory_points (
+    series INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    kilobytes INTEGER,
+    PRIMARY KEY (series, at)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE machines (id TEXT PRIMARY KEY, label TEXT NOT NULL, destination TEXT NOT NULL) STRICT;
+`;
+
+/** Each brings a database to the format of that number, which is its `user_version`. Add to the end; never edit one. */
+export const MIGRATIONS = new Map([[3, FORMAT_3]]);
+
+export const FORMAT = Math.max(...MIGRATIONS.keys());

@@ -1,0 +1,70 @@
+import { settleEndings } from "../lifecycle/recovery.ts";
+import { logLosses, rememberAgents } from "../lifecycle/remember.ts";
+import { entriesNaming } from "../machine/link.ts";
+import { listedServer, type MachineHandle, refreshLogins } from "../sessions/handle.ts";
+import type { Core } from "./core.ts";
+
+/** Everything that is kept up to date from what is seen of a machine. */
+export function followMachine(core: Core, handle: MachineHandle): void {
+  core.attention.follow(handle);
+  if (core.role === "read-only") return;
+  rememberAgents(core, handle);
+  reconcileOnConnect(core, handle);
+  if (core.role !== "resident") return;
+  logLosses(core, handle);
+  askAboutEachServer(handle);
+}
+
+/** Whenever a link comes up, compares what we hold with what the machine does. It starts nothing. */
+function reconcileOnConnect(core: Core, handle: MachineHandle): void {
+  const { machine, observer } = handle;
+  async function reconcile(afterBlip: boolean) {
+    core.machines.remember(machine.id);
+    // A command reads what it needs itself.
+    if (core.role === "resident") await (afterBlip ? observer.list() : core.reader.read(handle, "quick"));
+    await settleEndings(core);
+  }
+
+  let before = machine.link.state;
+  machine.link.changed.listen(() => {
+    const afterBlip = before === "blip";
+    before = machine.link.state;
+    if (before === "up")
+      reconcile(afterBlip).catch((error) => core.report(`connecting to ${machine.label}`, error));
+  });
+}
+
+function askAboutEachServer(handle: MachineHandle): void {
+  let asked: number | null = null;
+  handle.observer.listed.listen(() => {
+    const serverPid = listedServer(handle);
+    if (!serverPid || serverPid === asked) return;
+    asked = serverPid;
+    // A server that has just exited cannot be asked about, and `doctor` names any other cause.
+    refreshLogins(handle).catch(() => {});
+  });
+}
+
+/** Links are kept to the machines where something of ours may need the user, or the reaper. */
+export function keepNeededLinks({ layout, settings, machines }: Core): void {
+  const update = () => {
+    const inUse = new Set([
+      ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
+      ...layout.nodes().flatMap(({ sleep, session }) => (sleep ? [] : session.machine)),
+    ]);
+    const reaped = settings.values["reaper.machines"];
+    machines.keepLinks((machine) => inUse.has(machine.id) || entriesNaming(machine, reaped).length > 0);
+  };
+  layout.changed.listen(update);
+  settings.changed.listen(update);
+  update();
+}
+
+/** For an answer that is worth giving even if this look fails. */
+export async function lookForMemoryKills(
+  { role, outOfMemory, report }: Core,
+  handle: MachineHandle,
+): Promise<void> {
+  if (role !== "read-only")
+    await outOfMemory.look(handle).catch((error) => report("looking for kills for memory", error));
+}

@@ -1,0 +1,12 @@
+import type { Handlers } from "../dispatcher.ts";
+
+export const handlers: Handlers<"agent"> = {
+  async "agent.installed"({ agents, machines }, { machine, refresh }) {
+    const installed = await agents.installed(machines.get(machine).machine, refresh);
+    return { agents: installed.map(({ name, label }) => ({ name, label })) };
+  },
+
+  "agent.forecast": async ({ agents, machines, gate }, { machine, agent }) => ({
+    warning: await gate.forecast(machines.get(machine), agents.named(agent)),
+  }),
+};

@@ -1,0 +1,34 @@
+import { projectFor } from "../../lifecycle/placement.ts";
+import { resolveFolder } from "../../machine/folders.ts";
+import type { Handlers } from "../dispatcher.ts";
+
+export const handlers: Handlers<"conversation"> = {
+  "conversation.list"({ layout, machines, conversations }, { projectId, refresh }) {
+    const project = layout.project(projectId);
+    return conversations.list(machines.get(project.machine), project, refresh);
+  },
+
+  "conversation.resume": (core, { agent, id, projectId }, { cause }) =>
+    core.machines.local.queue.run(`conversation ${id}`, async () => {
+      const { layout, machines, conversations, wakes, starts } = core;
+      const existing = conversations.nodeWith(id);
+      if (existing) {
+        await wakes.begin(machines.get(existing.session.machine), existing.id, { by: cause.by });
+        return { nodeId: existing.id, projectId: existing.projectId };
+      }
+
+      const asked = projectId ? layout.project(projectId) : null;
+      const ended = layout.ended.all().find(({ resumption }) => resumption.conversation === id);
+      const found =
+        asked && asked.machine !== ended?.machine
+          ? await conversations.findStored(machines.get(asked.machine).machine, asked, agent, id)
+          : ended;
+      if (!found) throw new Error("That conversation is no longer among the recently ended.");
+      const { machine, title, resumption } = found;
+      const folder = await resolveFolder(machines.get(machine).machine, resumption.folder);
+      await conversations.assertNotOpen(machines.get(machine), resumption);
+      const project = asked ?? projectFor(core, machine, folder);
+      const { node } = await starts.create(project, { folder, title: title || undefined, resumption });
+      return { nodeId: node.id, projectId: project.id };
+    }),
+};

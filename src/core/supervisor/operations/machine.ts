@@ -1,0 +1,82 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { unwrap } from "../../../protocol/reply.ts";
+import { completeFolder } from "../../machine/folders.ts";
+import { isReachable } from "../../machine/link.ts";
+import { listAliases } from "../../machine/ssh/aliases.ts";
+import { describeMachine, describeSessions } from "../../policy/sweep.ts";
+import { otherProfileWarnings } from "../../remedies/other-profile.ts";
+import { checkListings } from "../../sessions/view.ts";
+import { WHOLE_MACHINE } from "../../store/history.ts";
+import type { Handlers } from "../dispatcher.ts";
+import { lookForMemoryKills } from "../follow.ts";
+import { STATES } from "../topics.ts";
+
+export const handlers: Handlers<"machine"> = {
+  async "machine.sweep"(core, { machine }) {
+    const handle = core.machines.get(machine);
+    const view = await core.reader.read(handle, "sweep");
+    // Each step gets a turn of its own, so that key presses pass between them.
+    await nextTurn();
+    const sessions = describeSessions(view, core.clock.now());
+    await nextTurn();
+    const sweep = describeMachine(view, core.clock.now());
+    return { ...sweep, sessions, warnings: [...sweep.warnings, ...otherProfileWarnings(core, handle)] };
+  },
+
+  async "machine.status"(core, { machine, owners }) {
+    const handle = core.machines.get(machine);
+    const view = await core.reader.read(handle, "quick");
+    const missing = checkListings(view);
+    unwrap(view.account);
+    unwrap(view.turns);
+    await lookForMemoryKills(core, handle);
+    const sessions = core.statuses
+      .on(handle)
+      .map((status) => (owners ? { ...status, owner: core.owners.of(handle, status) } : status));
+    return { sessions, warnings: [...missing, ...view.doubts, ...otherProfileWarnings(core, handle)] };
+  },
+
+  "machine.memory": ({ machines }, { machine }) => machines.get(machine).observer.readMemory(),
+
+  "machine.history"({ history }, { machine, since }) {
+    const series = history.read(machine, since);
+    return {
+      used: series.find(({ name }) => name === WHOLE_MACHINE)?.points ?? [],
+      sessions: series.filter(({ name }) => name !== WHOLE_MACHINE),
+    };
+  },
+
+  "machine.completeFolder": async ({ machines }, { machine, path }) => ({
+    folders: await completeFolder(machines.get(machine).machine, path),
+  }),
+
+  "machine.aliases": async ({ machines, environment }) => ({
+    aliases: await listAliases(machines.local.machine, environment),
+  }),
+
+  async "machine.find"({ machines }, { destination }) {
+    const { id, label } = (await machines.find(destination)).machine;
+    return { machine: id, label };
+  },
+
+  "machine.list": (core) => ({ machines: STATES.machines(core) }),
+
+  "machine.connect": ({ machines }, { machine }) => machines.get(machine).machine.link.connect(),
+
+  "machine.disconnect": ({ machines }, { machine }) => machines.get(machine).machine.link.disconnect(),
+
+  "machine.answerSsh": ({ machines }, { questionId, answer }) =>
+    machines.questions.answer(questionId, answer),
+
+  "machine.forget"({ layout, machines }, input) {
+    const { machine } = machines.get(input.machine);
+    if (isReachable(machine))
+      throw new Error(
+        `${machine.label} can be reached. Delete its projects instead, which ends their sessions.`,
+      );
+    for (const { id } of layout.nodesOn(machine.id)) layout.endNode(id);
+    for (const project of layout.projects())
+      if (project.machine === machine.id) layout.removeProject(project.id);
+    machine.link.disconnect();
+  },
+};

@@ -1,0 +1,111 @@
+import { stripVTControlCharacters } from "node:util";
+import PQueue from "p-queue";
+import { groupBy } from "../../../protocol/collections.ts";
+import { attempt } from "../../../protocol/reply.ts";
+import { projectFor } from "../../lifecycle/placement.ts";
+import { resolveFolder } from "../../machine/folders.ts";
+import { inSessionQueue } from "../../sessions/handle.ts";
+import type { StoredNode } from "../../store/layout.ts";
+import { occurrences, plainHistory, showMatch } from "../../terminals/find.ts";
+import type { Core } from "../core.ts";
+import type { Handlers } from "../dispatcher.ts";
+
+/** A history can be megabytes. */
+const HISTORIES_AT_ONCE = 4;
+
+function find({ layout, machines, states }: Core, nodeId: string) {
+  const node = layout.node(nodeId);
+  return { node, handle: machines.get(node.session.machine), session: states.sessionOf(node) };
+}
+
+async function historyOf(core: Core, nodeId: string): Promise<string> {
+  const { node, handle, session } = find(core, nodeId);
+  if (session) return plainHistory(handle.tmux, session);
+  const { state, note } = core.states.of(node);
+  if (state === "unreachable") throw new Error(note ?? "It is unreachable.");
+  return stripVTControlCharacters((await core.screens.read(nodeId)) ?? "");
+}
+
+export const handlers: Handlers<"node"> = {
+  async "node.create"(core, { place, agent, ...wanted }) {
+    const { layout, machines, agents, starts } = core;
+    const command = agent ? agents.named(agent).commands.slice(0, 1) : wanted.command;
+    const named = "projectId" in place ? layout.project(place.projectId) : place;
+    const { machine, tmux } = machines.get(named.machine);
+    // tmux is asked first, so that a start which cannot work leaves no empty project behind.
+    const [folder] = await Promise.all([resolveFolder(machine, named.folder), tmux.version()]);
+    const project =
+      "projectId" in place ? layout.project(place.projectId) : projectFor(core, machine.id, folder);
+    const { node, warning } = await starts.create(project, { ...wanted, command, folder });
+    return {
+      nodeId: node.id,
+      projectId: project.id,
+      name: node.session.name,
+      warnings: warning ? [warning] : [],
+    };
+  },
+
+  async "node.rename"(core, { nodeId, title }) {
+    const { layout, states, runs } = core;
+    const { node, handle } = find(core, nodeId);
+    layout.saveNodes({ ...node, title });
+    // The stamp's title is only for other profiles to show, so a session out of reach keeps the old one.
+    await inSessionQueue(handle, node.session, async () => {
+      const session = states.sessionOf(layout.node(nodeId));
+      if (session) await handle.tmux.stamp(session, runs.stampOf(layout.node(nodeId)));
+    }).catch(() => {});
+  },
+
+  "node.move": ({ layout }, { moves }) =>
+    layout.saveNodes(...moves.map(({ nodeId, frame }) => ({ ...layout.node(nodeId), frame }))),
+
+  "node.pin": ({ layout }, { nodeId, pinned }) => layout.saveNodes({ ...layout.node(nodeId), pinned }),
+
+  async "node.wake"(core, { nodeId, asShell }, { cause }) {
+    const { node, handle } = find(core, nodeId);
+    await core.wakes.wake(handle, nodeId, { by: cause.by, asShell });
+    return { name: node.session.name };
+  },
+
+  async "node.wakeAll"({ layout, machines, states, wakes }, { nodeIds }, { cause }) {
+    const asleep = layout
+      .nodes()
+      .filter((node) => nodeIds.includes(node.id) && states.of(node).state === "asleep");
+    const outcomes = await Promise.all(
+      [...groupBy(asleep, ({ session }) => session.machine)].map(([machine, nodes]) =>
+        wakes.wakeAll(machines.get(machine), nodes, cause.by),
+      ),
+    );
+    const woken = outcomes.reduce((sum, outcome) => sum + outcome.woken, 0);
+    return { woken, left: asleep.length - woken, reasons: outcomes.flatMap(({ reasons }) => reasons) };
+  },
+
+  async "node.screen"(core, { nodeId, lines }) {
+    const { handle, session } = find(core, nodeId);
+    const text = session ? (await handle.tmux.capture(session, lines)).text : await core.screens.read(nodeId);
+    return { text: text?.split("\n").slice(-lines).join("\n") ?? null };
+  },
+
+  async "node.find"(core, { nodeId, text, nth }) {
+    const { handle, session } = find(core, nodeId);
+    if (!session) throw new Error("Its session is not running.");
+    core.terminals.expectSearch(session.run);
+    const count = await showMatch(handle.tmux, session, text, nth);
+    // A key typed meanwhile left copy mode before the search entered it.
+    core.terminals.expectSearch(session.run);
+    return { count };
+  },
+
+  async "node.search"(core, { text }) {
+    const warnings: string[] = [];
+    const search =
+      ({ id, title }: StoredNode) =>
+      async () => {
+        const read = await attempt(async () => ({ found: occurrences(await historyOf(core, id), text) }));
+        if (!read.ok) warnings.push(`“${title}” was not searched. ${read.reason}`);
+        return read.ok && read.found ? [{ nodeId: id, ...read.found }] : [];
+      };
+    const hits = await new PQueue({ concurrency: HISTORIES_AT_ONCE }).addAll(core.layout.nodes().map(search));
+    return { hits: hits.flat(), warnings };
+  },
+};

@@ -1,0 +1,57 @@
+import { plural } from "../../../protocol/format.ts";
+import { mergeReceipts } from "../../../protocol/receipts.ts";
+import { attempt } from "../../../protocol/reply.ts";
+import { createProject } from "../../lifecycle/placement.ts";
+import { resolveFolder } from "../../machine/folders.ts";
+import type { Handlers } from "../dispatcher.ts";
+import { LAST_ACTIVE_PROJECT } from "../topics.ts";
+
+const WELCOMED = "welcomed";
+
+export const handlers: Handlers<"project"> = {
+  "project.welcome": (core) =>
+    core.machines.local.queue.run(WELCOMED, async () => {
+      const { layout, machines, starts } = core;
+      if (layout.meta(WELCOMED)) return;
+      if (layout.projects().length === 0) {
+        const { machine, tmux } = machines.local;
+        await tmux.version();
+        const folder = await resolveFolder(machine, "~");
+        await starts.create(createProject(core, machine.id, folder, "Home"), { folder });
+      }
+      layout.setMeta(WELCOMED, "yes");
+    }),
+
+  async "project.create"(core, input) {
+    const { machine } = core.machines.get(input.machine);
+    const folder = await resolveFolder(machine, input.folder);
+    return { projectId: createProject(core, machine.id, folder, input.name).id };
+  },
+
+  "project.update"({ layout }, { projectId, active, ...changes }) {
+    layout.saveProject({ ...layout.project(projectId), ...changes });
+    if (active) layout.setMeta(LAST_ACTIVE_PROJECT, projectId);
+  },
+
+  async "project.delete"({ layout, machines, endings }, { projectId, confirmed, spare }, caller) {
+    const { name, machine } = layout.project(projectId);
+    const nodes = layout.nodes(projectId);
+    const runs = new Set(confirmed.map(({ run }) => run));
+    if (nodes.some(({ session }) => !runs.has(session.run)))
+      throw new Error(`Nothing was ended: a terminal has started in ${name} since you were asked.`);
+
+    const cause = { ...caller.cause, reason: "Its project was deleted." };
+    const kills = await Promise.all(
+      nodes.map(({ session }) => attempt(() => endings.kill(machines.get(machine), session, cause, spare))),
+    );
+    const left = layout.nodes(projectId).length;
+    if (left > 0) {
+      const reasons = new Set(kills.flatMap((kill) => (kill.ok ? kill.warnings : [kill.reason])));
+      throw new Error(
+        [`${name} was kept, with ${plural(left, "node")} of ${nodes.length}.`, ...reasons].join(" "),
+      );
+    }
+    layout.removeProject(projectId);
+    return mergeReceipts(kills.filter((kill) => kill.ok));
+  },
+};

@@ -1,0 +1,54 @@
+import { groupBy } from "../../../protocol/collections.ts";
+import { sendText } from "../../lifecycle/send.ts";
+import { notSlept } from "../../lifecycle/sleep.ts";
+import { whyLossy } from "../../policy/spare.ts";
+import { describeSessions } from "../../policy/sweep.ts";
+import { findByName } from "../../sessions/find.ts";
+import { findSession } from "../../tmux/session.ts";
+import type { Handlers } from "../dispatcher.ts";
+
+export const handlers: Handlers<"session"> = {
+  "session.find": (core, wanted) => findByName(core, core.machines.get(wanted.machine), wanted),
+
+  async "session.preview"({ machines, reader, clock }, { sessions }) {
+    const byMachine = [...groupBy(sessions, ({ machine }) => machine)].map(async ([machine, refs]) => {
+      const handle = machines.get(machine);
+      const first = await reader.read(handle, "full");
+      const runs = refs.flatMap((ref) => findSession(first.listings, ref)?.run ?? []);
+      const view = await reader.verify(handle, first, () => runs);
+      return describeSessions(view, clock.now()).filter(({ ref }) => runs.includes(ref.run));
+    });
+    return { sessions: (await Promise.all(byMachine)).flat() };
+  },
+
+  "session.end": ({ machines, endings }, { session, spare }, { cause }) =>
+    endings.kill(machines.get(session.machine), session, cause, spare),
+
+  "session.sleep"({ machines, sleeps }, { session, force }, { cause }) {
+    const request = force
+      ? { cause: { ...cause, reason: "It was forced." }, objection: () => null }
+      : { cause, objection: whyLossy };
+    const handle = machines.get(session.machine);
+    return sleeps.sleep(handle, session, { ...request, unlessAttached: false }).catch(notSlept(session));
+  },
+
+  async "session.adopt"({ machines, starts }, { session, projectId }) {
+    const node = await starts.adopt(machines.get(session.machine), session, projectId);
+    return { nodeId: node.id, projectId: node.projectId };
+  },
+
+  "session.send": (core, { session, text, force = false }) =>
+    sendText(core, core.machines.get(session.machine), session, text, force),
+
+  async "session.focus"({ machines, owners }, { session }) {
+    const remedy = 'Open its project in a window, or use "moorage attach".';
+    const { claimant, status } = await owners.requireWriter(machines.get(session.machine), session, remedy);
+    if (claimant.kind === "daemon")
+      throw new Error(
+        `${session.name} is owned by a daemon (pid ${claimant.pid}), which cannot focus. ${remedy}`,
+      );
+    if (claimant.heardAt !== null || !status.nodeId)
+      throw new Error(`The window that owns ${session.name} has just dropped. Try again once it is back.`);
+    claimant.focus(status.nodeId);
+  },
+};

@@ -1,0 +1,81 @@
+import type { StateOf, Topic } from "../../protocol/topics.ts";
+import { entriesNaming } from "../machine/link.ts";
+import type { Resumption } from "../store/resumption.ts";
+import type { Core } from "./core.ts";
+import { currentNotices } from "./notices.ts";
+
+export const LAST_ACTIVE_PROJECT = "last-active-project";
+
+function conversationOf({ agents }: Core, resumption: Resumption | null) {
+  return resumption?.conversation
+    ? { agent: resumption.agent, label: agents.labelOf(resumption.agent), id: resumption.conversation }
+    : null;
+}
+
+/** What each topic holds now. */
+export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
+  workspace(core) {
+    const projects = core.layout.projects();
+    const lastActive = core.layout.meta(LAST_ACTIVE_PROJECT);
+    return {
+      projects,
+      nodes: core.layout.nodes().map((node) => {
+        const { id, projectId, title, frame, session, pinned, sleep } = node;
+        const { state, note } = core.states.of(node);
+        const conversation = conversationOf(core, node.resumption);
+        return { id, projectId, title, frame, session, pinned, sleep, state, note, conversation };
+      }),
+      lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
+    };
+  },
+  memory: ({ machines }) =>
+    Object.fromEntries(
+      machines
+        .all()
+        .flatMap(({ machine, observer }) => (observer.reading ? [[machine.id, observer.reading]] : [])),
+    ),
+  machines: ({ machines, layout, settings }) =>
+    machines.withProjects(layout.projects()).map(({ machine }) => {
+      const {
+        id,
+        label,
+        link: { destination, state, reason },
+      } = machine;
+      const reaperEntries = entriesNaming(machine, settings.values["reaper.machines"]);
+      return { id, label, destination, link: state, reason, reaperEntries };
+    }),
+  questions: ({ machines }) => machines.questions.all(),
+  notices: currentNotices,
+  sessions: ({ machines, layout, statuses }) =>
+    machines.withProjects(layout.projects()).flatMap((handle) => statuses.on(handle)),
+  settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
+  ended(core) {
+    const inUse = new Set(core.layout.nodes().map(({ resumption }) => resumption?.conversation));
+    return core.layout.ended.all().flatMap(({ resumption, title, project, endedAt }) => {
+      const conversation = conversationOf(core, resumption);
+      return conversation && !inUse.has(conversation.id) ? { ...conversation, title, project, endedAt } : [];
+    });
+  },
+};
+
+type Source = { listen(listener: () => void): unknown };
+
+/** Names everything that can change a topic. */
+export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
+  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines");
+  changes(core.machines.questions.changed, "questions");
+  changes(core.states.changed, "workspace", "sessions");
+  changes(core.settings.changed, "settings", "notices", "machines");
+  changes(core.layout.ended.changed, "ended");
+  changes(core.guard.changed, "notices");
+  changes(core.attention.changed, "sessions");
+  changes(core.finishing.changed, "sessions");
+  core.machines.onEach(({ machine, tmux, observer, tracker }) => {
+    changes(machine.link.changed, "machines", "workspace", "sessions");
+    changes(observer.listed, "workspace", "sessions");
+    changes(tmux.gapsChanged, "notices");
+    changes(observer.memoryRead, "memory");
+    changes(tracker.applied, "sessions");
+    changes(tracker.changed, "sessions");
+  });
+}

@@ -1,0 +1,67 @@
+import type { RunId, SessionRef, Socket } from "../../protocol/names.ts";
+import { failure, type Reply, unwrap } from "../../protocol/reply.ts";
+import type { SessionKey } from "./session-key.ts";
+
+export type Pane = {
+  id: string;
+  pid: number;
+  tty: string;
+  active: boolean;
+  title: string;
+  report: HookReport | null;
+  /** tmux tells us when its title changes, so it need not be asked. */
+  rings: boolean;
+};
+
+/** One that a signal ended has no status. */
+type DeadPane = { id: string; exitStatus: number | null };
+
+/** What an agent's hook last left in its pane. `count` changes with every message. */
+export type HookReport = { pid: number; turn: string; conversation: string; pending: string; count: string };
+
+export type Stamp = { run: RunId; profile: string; title: string };
+
+export type TmuxSession = SessionKey & {
+  socket: Socket;
+  name: string;
+  serverPid: number;
+  /** As `tmux -V` of its server's own program would say it. */
+  serverVersion: string;
+  id: string;
+  createdAt: number;
+  clients: number;
+  lastOutputAt: number;
+  /** A key, or an attach. */
+  lastInputAt: number;
+  /** Of its current window. */
+  size: { cols: number; rows: number };
+  stamp: Stamp | null;
+  panes: Pane[];
+  deadPanes: DeadPane[];
+  /** tmux described one of its panes in a way that we cannot read. Anything may be running there. */
+  hasUnreadablePane: boolean;
+};
+
+export type Listing = { socketPath: string; serverPid: number | null; sessions: TmuxSession[] };
+
+export type Listings = Record<Socket, Reply<Listing>>;
+
+export const unlisted = (reason: string): Listings => ({
+  "node-terminal": failure(reason),
+  "nodeterm-rmt": failure(reason),
+});
+
+export const listedSessions = (listings: Listings): TmuxSession[] =>
+  Object.values(listings).flatMap((listing) => (listing.ok ? listing.sessions : []));
+
+/** False only if all its panes are known to be dead. */
+export const isRunning = (session: TmuxSession | null | undefined): boolean =>
+  session != null && (session.panes.length > 0 || session.hasUnreadablePane);
+
+/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
+export const isOursToShow = ({ name, stamp }: TmuxSession): boolean =>
+  name.startsWith("nt-") || stamp !== null;
+
+/** Throws if that socket did not answer, since then nobody knows. */
+export const findSession = (listings: Listings, { socket, run }: SessionRef): TmuxSession | null =>
+  unwrap(listings[socket]).sessions.find((session) => session.run === run) ?? null;

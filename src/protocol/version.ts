@@ -1,0 +1,22 @@
+import { version as release } from "../../package.json";
+
+export type Version = { protocol: number; release: string };
+
+/** A client and a supervisor work together only if both parts match. Any change to the protocol raises its number. */
+export const VERSION: Version = { protocol: 2, release };
+
+const describe = ({ release, protocol }: Version) => `${release} (protocol ${protocol})`;
+
+/** Why a supervisor refuses a client, or null. Every version must be able to read the pid and the last sentence. */
+export function versionRefusal(client: Version, pid: number): string | null {
+  const order = describe(client).localeCompare(describe(VERSION), "en", { numeric: true });
+  if (order === 0) return null;
+  const older = order < 0 ? "This client is older: update it" : "The supervisor is older: restart it";
+  return `The running supervisor (pid ${pid}) is version ${describe(VERSION)}, not ${describe(client)}. ${older}.`;
+}
+
+/** Null if a refusal has some other cause than the version. */
+export function otherVersionIn(refusal: string): { pid: number; isOlder: boolean } | null {
+  const pid = /^The running supervisor \(pid (\d+)\)/.exec(refusal)?.[1];
+  return pid ? { pid: Number(pid), isOlder: refusal.includes("The supervisor is older") } : null;
+}
