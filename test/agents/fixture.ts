@@ -51,8 +51,7 @@ async function openApp(box: Sandbox, folder: string) {
         .toMatchObject({ turn: "idle", agent: { conversation: expect.any(String), unresumable: null } });
       return (await read()).agent.conversation;
     },
-    sleep: (terminal: AgentTerminal) =>
-      window.call("session.sleep", { session: status(terminal).ref, mode: "asked" }),
+    sleep: (terminal: AgentTerminal) => window.call("session.sleep", { session: status(terminal).ref }),
     async wake(terminal: AgentTerminal) {
       await window.call("node.wake", { nodeId: status(terminal).nodeId });
       await terminal.resumed();

@@ -24,7 +24,7 @@ describe.for(AGENTS)("%s", (agent) => {
     const ids = [await app.conversationOf(older), await app.conversationOf(newer)];
 
     const listed = async () => {
-      const { conversations, warnings } = await call("conversations.list", { projectId, refresh: true });
+      const { conversations, warnings } = await call("conversation.list", { projectId, refresh: true });
       expect(warnings).toEqual([]);
       return conversations.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
     };
@@ -41,7 +41,9 @@ describe.for(AGENTS)("%s", (agent) => {
     expect(membersLeft(box)).toEqual([]);
     expect(await listed()).toMatchObject([{ live: false }, { live: false }]);
 
-    expect(await call("nodes.wake", { nodeIds: [nodeId, status(newer).nodeId] })).toMatchObject({ woken: 2 });
+    expect(await call("node.wakeAll", { nodeIds: [nodeId, status(newer).nodeId] })).toMatchObject({
+      woken: 2,
+    });
     await Promise.all([older.resumed(), newer.resumed()]);
     expect([await app.conversationOf(older), await app.conversationOf(newer)]).toEqual(ids);
     expect([await older.earlierTurns(), await newer.earlierTurns()]).toEqual([1, 2]);
@@ -59,7 +61,7 @@ describe.for(AGENTS)("%s", (agent) => {
 
   test("is spared for a background job and a nohup one, but not for an MCP server", async ({ app, box }) => {
     const terminal = await app.launch(agent);
-    const set = (name: string, value: unknown) => app.call("settings.set", { name, value });
+    const set = (name: string, value: unknown) => app.call("profile.setSetting", { name, value });
     const pass = async () => (await app.call("reaper.run", { machine: "local" })).verdicts[0];
     await set("reaper.enabled", false);
     await set("reaper.graceHours", GRACE_MS / 3600_000);
@@ -82,7 +84,7 @@ describe.for(AGENTS)("%s", (agent) => {
       const jobEndedAt = Date.now();
       signal(job, "SIGTERM");
       await expect.poll(async () => (await pass())?.reason ?? "slept").toBe("slept");
-      const { events } = await app.call("log.list", { limit: 1 });
+      const { events } = await app.call("profile.log", { limit: 1 });
       expect(events).toMatchObject([{ action: "sleep", by: "the reaper" }]);
       expect(events[0].at - jobEndedAt).toBeGreaterThanOrEqual(GRACE_MS);
       expect([isRunning(server), membersLeft(box)]).toEqual([false, []]);
@@ -107,7 +109,7 @@ if (AGENTS.includes("opencode")) {
     ])
       expect(await box.run("bash", ["-lc", 'opencode db "$0"', query])).toMatchObject({ status: 0 });
 
-    const { conversations } = await app.call("conversations.list", { projectId: app.projectId });
+    const { conversations } = await app.call("conversation.list", { projectId: app.projectId });
     expect([conversations.length, conversations[0].id]).toEqual([1999, "ses_2000"]);
     expect(readFileSync(config, "utf8")).toBe("{}");
     box.write(path, original);

@@ -1,16 +1,20 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { openForWriting } from "../../src/core/store/database.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
-import { MIGRATIONS } from "../../src/core/store/schema.ts";
+import { FORMAT } from "../../src/core/store/schema.ts";
 import { test } from "../support/fixture.ts";
 import { readBack } from "./read-back.ts";
 
-/** A profile as each released format wrote it, and what it holds. Add one with each migration; never edit one. */
+/**
+ * Profiles as each released format wrote them, and what they hold. Add one with each migration; never edit one.
+ * `3` has a row of every kind, and `3-used` is what the commands of 0.1.0 left after real use.
+ */
 const FORMATS = join(import.meta.dirname, "formats");
 
 test("the current format has a stored profile", () => {
-  expect(readdirSync(FORMATS)).toContain(String(MIGRATIONS.length));
+  expect(readdirSync(FORMATS)).toContain(String(FORMAT));
 });
 
 test.for(readdirSync(FORMATS))(
@@ -24,3 +28,17 @@ test.for(readdirSync(FORMATS))(
     expect(await readBack(box)).toMatchObject(expected);
   },
 );
+
+test("a new database has the very tables of one that was released", ({ box }) => {
+  const tablesOf = (path: string) => {
+    const database = openForWriting(path);
+    box.onDispose(() => database.close());
+    const definitions = database
+      .prepare("SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name")
+      .pluck()
+      .all();
+    return definitions.map((sql) => sql.replace(/\s/g, ""));
+  };
+  const released = box.write("released.db", readFileSync(join(FORMATS, "3-used/profile/moorage.db")));
+  expect(tablesOf(join(box.root, "new.db"))).toEqual(tablesOf(released));
+});

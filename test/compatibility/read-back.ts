@@ -1,6 +1,10 @@
 import { openProfile } from "../../src/core/store/profile.ts";
 import { Supervisor } from "../../src/core/supervisor/supervisor.ts";
+import { identityText } from "../../src/core/tmux/session-key.ts";
 import type { Sandbox } from "../support/sandbox.ts";
+
+/** The stored contents are never edited, and have the words of their time. */
+const asStored = ({ run, ...rest }) => ({ ...rest, life: run });
 
 /** All that a profile holds, as the product reads it. As a lone command, it connects to no machine. */
 export async function readBack(box: Sandbox) {
@@ -10,24 +14,32 @@ export async function readBack(box: Sandbox) {
     environment: box.env,
   });
   try {
-    const { layout, machines, ledger, screens, history, log, ended, settings, activity } = supervisor.core;
+    const { layout, machines, ledger, screens, history, log, settings, activity } = supervisor.core;
     const nodes = layout.nodes();
     return {
       profileId: layout.profileId,
       lastActiveProject: layout.meta("last-active-project"),
       projects: layout.projects(),
-      nodes,
+      nodes: nodes.map((node) => ({ ...node, session: asStored(node.session) })),
       screens: await Promise.all(nodes.map(({ id }) => screens.read(id))),
       lastActiveAt: nodes.map(({ session }) => activity.lastActiveAt(session.run) !== null),
       machines: machines.all().map(({ machine: { id, link } }) => ({
         id,
         destination: link?.destination ?? null,
-        sessions: [...ledger.records(id).sessions.values()],
-        members: [...ledger.records(id).members.values()],
+        sessions: [...ledger.records(id).sessions.values()].map((session) => ({
+          ...asStored(session),
+          birth: identityText(session),
+        })),
+        members: [...ledger.records(id).members.values()].map(asStored),
         history: history.read(id, 0),
       })),
-      endings: ledger.unsettledEndings(),
-      ended: ended.all(),
+      endings: ledger
+        .unsettledEndings()
+        .map(({ id, intent }) => ({
+          id,
+          intent: { ...intent, session: asStored(intent.session), birth: identityText(intent.key) },
+        })),
+      ended: layout.ended.all(),
       events: log.list(100),
       settings: { values: settings.values, problems: settings.problems() },
     };

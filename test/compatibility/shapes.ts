@@ -1,6 +1,3 @@
-import { z } from "zod";
-import { operations } from "../../src/protocol/operations.ts";
-import { topics } from "../../src/protocol/topics.ts";
 import { connect } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
@@ -68,28 +65,3 @@ export async function commandShapes(box: Sandbox): Promise<Record<string, string
   await note("focus", "focus", name);
   return shapes;
 }
-
-/** Every field of a schema with its types. `?` marks one that may be left out. */
-function fieldsOf(schema, path = ""): string[] {
-  const choices = schema.anyOf ?? schema.oneOf;
-  if (choices) return choices.flatMap((choice) => fieldsOf(choice, path));
-  if (schema.items) return fieldsOf(schema.items, `${path}[]`);
-  const fields = Object.entries(schema.properties ?? {}).flatMap(([key, inner]) =>
-    fieldsOf(inner, `${path}${path && "."}${key}${schema.required?.includes(key) ? "" : "?"}`),
-  );
-  return schema.properties
-    ? fields
-    : (schema.enum ?? [schema.const ?? schema.type ?? "any"]).map((type) => `${path}: ${type}`);
-}
-
-const describe = (schema: z.ZodType) =>
-  distinct(fieldsOf(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" })));
-
-export const protocolShapes = (): Record<string, string[]> =>
-  Object.fromEntries([
-    ...Object.entries(operations).flatMap(([name, { input, output }]) => [
-      [`${name} input`, describe(input)],
-      [`${name} output`, describe(output)],
-    ]),
-    ...Object.entries(topics).map(([name, state]) => [`topic ${name}`, describe(state)]),
-  ]);

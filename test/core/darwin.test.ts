@@ -167,7 +167,7 @@ describeWith(["tmux"], "an agent on a Mac", () => {
     const { id, session } = await newNode({ command });
     const conversation = await ready(box, session.name);
     await tell(box, session.name, ["hello", "done"]);
-    const refusal = await call("session.sleep", { session, mode: "asked" }).then(
+    const refusal = await call("session.sleep", { session }).then(
       () => null,
       (error) => error.message,
     );

@@ -96,7 +96,7 @@ describeWith(["tmux"], "sleep and wake", () => {
     const { id, session } = await newNode();
     await box.type(session.name, "mkdir deep; cd deep; seq 500; printf '\\33[31mred\\33[m\\n'");
     await until(async () => (await box.screen(session.name)).includes("\nred"));
-    await call("session.sleep", { session, mode: "asked" });
+    await call("session.sleep", { session });
     expect(node(id)).toMatchObject({ state: "asleep", sleep: { by: "you" }, conversation: null });
     expect((await call("node.screen", { nodeId: id, lines: 3 })).text.replaceAll(" ", "")).toContain(
       "500\n\x1b[31mred",
@@ -133,7 +133,7 @@ describeWith(["tmux"], "sleep and wake", () => {
     await call("conversation.resume", { agent: "claude", id });
     await expect.poll(() => status(name)).toMatchObject({ turn: "unknown", agent: { conversation: null } });
     const session = status(name).ref;
-    expect(await client.call("session.sleep", { session, mode: "forced" })).toMatchObject({ ok: true });
+    expect(await client.call("session.sleep", { session, force: true })).toMatchObject({ ok: true });
 
     installStandIns(box);
     await call("node.wake", { nodeId });

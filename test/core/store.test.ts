@@ -16,6 +16,10 @@ const HARM = {
     /is damaged/,
   ],
   "another program's": [(path) => alter(path, "PRAGMA application_id = 7"), /not one of Moorage's/],
+  "of a format that was never released": [
+    (path) => alter(path, "PRAGMA user_version = 2"),
+    /no release wrote format 2/,
+  ],
   newer: [(path) => alter(path, "PRAGMA user_version = 999"), /newer Moorage \(format 999/],
 };
 

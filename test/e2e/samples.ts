@@ -10,7 +10,7 @@ import { MB } from "../support/sandbox.ts";
 export const GB = 1024 * MB;
 
 const refOf = (id: string) =>
-  ({ machine: LOCAL, socket: "node-terminal", name: `nt-${id}`, life: id }) as const;
+  ({ machine: LOCAL, socket: "node-terminal", name: `nt-${id}`, run: id }) as const;
 
 export const project = (changes: Partial<Project> = {}): Project => ({
   id: "shop",
@@ -114,7 +114,7 @@ export const member = (pid: number, changes: Partial<Process> = {}): Process => 
 export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
   ...member(pid),
   session: "nt-gone",
-  life: "gone",
+  run: "gone",
   ...changes,
 });
 

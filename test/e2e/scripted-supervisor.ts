@@ -20,10 +20,10 @@ const RENDERER = fileURLToPath(new URL("../../out/renderer", import.meta.url));
 /** Serves the built renderer and speaks the protocol from a script, for states that real tmux is rarely in. */
 export class ScriptedSupervisor {
   readonly answers: Answers = {
-    "workspace.welcome": () => ({ ok: true }),
+    "project.welcome": () => ({ ok: true }),
     "window.report": () => ({ ok: true }),
     "project.update": () => ({ ok: true }),
-    "terminal.attach": ({ stream, nodeId }) => {
+    "window.attach": ({ stream, nodeId }) => {
       this.streams.set(nodeId, stream);
       return { ok: true };
     },

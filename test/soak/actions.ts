@@ -86,7 +86,7 @@ export const ACTIONS: Record<string, (world: World, site: Site) => Action | unde
     return (
       node && {
         targets: node.kind === "working" || node.kind === "job" ? [] : [node],
-        run: () => world.window.client.call("session.sleep", { session: refOf(world, node), mode: "asked" }),
+        run: () => world.window.client.call("session.sleep", { session: refOf(world, node) }),
         conclude: (succeeded) => succeeded && expect(node.pid).toBe(null),
       }
     );

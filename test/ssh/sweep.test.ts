@@ -40,7 +40,11 @@ const comparable = ({ sessions, strays }) => {
   const processes = (rows) => rows.map(({ startedAt, ...row }) => row).sort((a, b) => a.pid - b.pid);
   return {
     sessions: sessions.map(({ name, socket, memoryBytes, childCount, ports, processes: rows }) => ({
-      ...{ name, socket, memoryBytes, childCount, ports },
+      name,
+      socket,
+      memoryBytes,
+      childCount,
+      ports,
       processes: processes(rows),
     })),
     strays: processes(strays),

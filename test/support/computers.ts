@@ -58,7 +58,11 @@ export async function startComputer(box: Sandbox, { host, id, boot = randomUUID(
     return JSON.parse(stdout);
   }
   return {
-    ...{ run, moorage, json, screen, type },
+    run,
+    moorage,
+    json,
+    screen,
+    type,
     names: async () => (await json("status")).sessions.map(({ name }) => name),
     sessionNames: async () => (await tmux("ls", "-F", "#{session_name}")).stdout.split("\n").filter(Boolean),
     /** Starts a command that runs until the computer stops, and gives its first line. */

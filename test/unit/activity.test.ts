@@ -1,8 +1,5 @@
-import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { Activity } from "../../src/core/sessions/activity.ts";
-import { openForWriting } from "../../src/core/store/database.ts";
-import { test } from "../support/fixture.ts";
 import { ManualClock } from "../support/manual-clock.ts";
 
 test.for([
@@ -11,8 +8,8 @@ test.for([
   ["a draft, when a turn ends", ["half a thought"], "working", "idle", true],
   ["a draft, when a turn begins by itself", ["half a thought"], "idle", "working", true],
   ["a draft that ends in a new line", ["half", "\x1b\r"], "idle", "working", true],
-] as const)("what is left unsent: %s", ([, keys, from, to, isUnsent], { box }) => {
-  const activity = new Activity(openForWriting(join(box.root, "activity.db")), new ManualClock());
+] as const)("what is left unsent: %s", ([, keys, from, to, isUnsent]) => {
+  const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
   activity.seeListed({ run: "run", lastOutputAt: 0, lastInputAt: 0 }, false);
   for (const key of keys) activity.seeTyped("run", key);
   activity.seeTurn("run", from, to);

@@ -11,26 +11,22 @@ const SERVER = 2;
 const SOCKET_PATH = "/t/node-terminal";
 
 const row = (fields) => ({
-  ...{
-    boot: "b",
-    start: 0,
-    parentPid: 1,
-    leaderPid: 1,
-    groupId: 1,
-    frontGroupId: null,
-    stopped: false,
-    startedAt: 1e6,
-  },
-  ...{
-    name: "agent",
-    argv: ["agent"],
-    markers: null,
-    tty: null,
-    memoryBytes: 1,
-    rssBytes: 1,
-    swapBytes: 0,
-    ports: [],
-  },
+  boot: "b",
+  start: 0,
+  parentPid: 1,
+  leaderPid: 1,
+  groupId: 1,
+  frontGroupId: null,
+  stopped: false,
+  startedAt: 1e6,
+  name: "agent",
+  argv: ["agent"],
+  markers: null,
+  tty: null,
+  memoryBytes: 1,
+  rssBytes: 1,
+  swapBytes: 0,
+  ports: [],
   ...fields,
 });
 const markersOf = (id: number, socketPath = SOCKET_PATH) => ({
@@ -39,14 +35,12 @@ const markersOf = (id: number, socketPath = SOCKET_PATH) => ({
   nested: false,
 });
 const session = (id: number, pid: number) => ({
-  ...{
-    socket: "node-terminal",
-    name: `nt-${id}`,
-    run: `run${id}`,
-    birth: `${SERVER}.$${id}.1`,
-    serverPid: SERVER,
-    id: `$${id}`,
-  },
+  socket: "node-terminal",
+  name: `nt-${id}`,
+  run: `run${id}`,
+  createdAt: 1000,
+  serverPid: SERVER,
+  id: `$${id}`,
   panes: [{ id: `%${id}`, pid, tty: `/dev/pts/${id}` }],
   deadPanes: [],
 });

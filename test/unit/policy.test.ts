@@ -16,8 +16,17 @@ const DEFAULTS = parseSettings("", {}).values;
 const IDLE = { turn: "idle", typedSinceTurn: false, pending: null, unresumable: null };
 
 const session = (name: string, fields = {}) => ({
-  ...{ ref: { name }, title: null, claim: "node", watched: false, pinned: false, onOpenCanvas: false },
-  ...{ uninspected: null, job: null, agent: IDLE, lastActiveAt: 0, memoryBytes: GB / 2 },
+  ref: { name },
+  title: null,
+  claim: "node",
+  watched: false,
+  pinned: false,
+  onOpenCanvas: false,
+  uninspected: null,
+  job: null,
+  agent: IDLE,
+  lastActiveAt: 0,
+  memoryBytes: GB / 2,
   ...fields,
 });
 const memory = (availableGb: number, fields = {}) => ({
@@ -27,17 +36,16 @@ const memory = (availableGb: number, fields = {}) => ({
   limited: false,
   ...fields,
 });
+const viewOf = (sessions, { memory: reading = memory(20), settings = DEFAULTS }) => ({
+  machine: { can: { bePolled: true } },
+  sessions,
+  account: { ok: true, groups: new Map() },
+  memory: { ok: reading !== null, memory: reading },
+  settings: { values: settings, broken: null },
+  warningSince: null,
+});
 const taken = (sessions, conditions = {}) =>
-  [
-    ...judgePass(sessions, {
-      now: NOW,
-      settings: DEFAULTS,
-      memory: memory(20),
-      warningForMs: 0,
-      paused: null,
-      ...conditions,
-    }),
-  ]
+  [...judgePass(viewOf(sessions, conditions), NOW)]
     .filter(([, { action }]) => action === "sleep")
     .map(([{ ref }]) => ref.name);
 
@@ -98,16 +106,17 @@ const anySessions = fc
   .array(
     fc.record({
       claim: fc.constantFrom("node", "node", "node", "orphan", "other-app", "unknown"),
-      ...{ watched: rarely(true, false), pinned: rarely(true, false), onOpenCanvas: fc.boolean() },
-      ...{ uninspected: rarely("ps failed", null), job: rarely("a job", null) },
+      watched: rarely(true, false),
+      pinned: rarely(true, false),
+      onOpenCanvas: fc.boolean(),
+      uninspected: rarely("ps failed", null),
+      job: rarely("a job", null),
       agent: fc.option(
         fc.record({
           turn: fc.constantFrom("idle", "idle", "idle", "working", "needs-you", "unknown"),
-          ...{
-            typedSinceTurn: rarely(true, false),
-            pending: rarely("a wake-up", null),
-            unresumable: rarely("no id", null),
-          },
+          typedSinceTurn: rarely(true, false),
+          pending: rarely("a wake-up", null),
+          unresumable: rarely("no id", null),
         }),
       ),
       lastActiveAt: fc.option(fc.integer({ min: 80 * HOUR, max: 101 * HOUR })),
@@ -124,9 +133,11 @@ test("no input makes any policy choose a spared session", () => {
     fc.property(anySessions, anyMemory, fc.constantFrom("ours", "all"), (sessions, reading, scope) => {
       const settings = { ...DEFAULTS, "reaper.scope": scope, "reaper.idleTimeoutHours": 1 };
       const reaped = taken(sessions, { memory: reading, settings });
-      const freed = planFree(sessions, [], { bytes: 99 * GB, includeStrays: true, scope, now: NOW }).map(
-        ({ name }) => name,
-      );
+      const freed = planFree(
+        viewOf(sessions, { settings }),
+        { bytes: 99 * GB, includeStrays: true },
+        NOW,
+      ).map(({ name }) => name);
       const closed = sessions
         .filter((each) => judgeClosing(each, "idle").action === "close")
         .map(({ ref }) => ref.name);

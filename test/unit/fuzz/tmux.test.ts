@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { quote } from "../../../src/core/support/programs.ts";
 import { onlyIfAlive, tmuxArgv } from "../../../src/core/tmux/command.ts";
 import { LIST_PANES, parseListing } from "../../../src/core/tmux/listing.ts";
+import { identityText } from "../../../src/core/tmux/session-key.ts";
 import { parseStamp, stampCommands } from "../../../src/core/tmux/stamp.ts";
 import { parseVersion } from "../../../src/core/tmux/version.ts";
 import { test } from "../../support/fixture.ts";
@@ -80,7 +81,7 @@ describeWith(["tmux"], "tmux", () => {
   test("no title or name spoils the listing", async ({ box }) => {
     await box.orphan("nt-a");
     await box.orphan("nt-b");
-    const identities = async () => (await list(box)).sessions.map(({ birth }) => birth).sort();
+    const identities = async () => (await list(box)).sessions.map(identityText).sort();
     const before = await identities();
     await fc.assert(
       fc.asyncProperty(anyText, async (text) => {
