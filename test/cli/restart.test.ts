@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { installOlder } from "../support/other-version.ts";
 import { describeWith } from "../support/programs.ts";
-import { isRunning, until } from "../support/sandbox.ts";
+import { isRunning, MOORAGE, until } from "../support/sandbox.ts";
 import { onTerminal } from "../support/terminal.ts";
 
 const ownerOf = async (box) => until(async () => (await box.json("status", "--owners")).sessions?.[0].owner);
@@ -54,7 +54,7 @@ describeWith(["tmux"], "a supervisor of another version", () => {
 
   test("is started again through its service, if it has one", async ({ box }) => {
     const calls = join(box.root, "calls");
-    const start = `${process.execPath} ${join(import.meta.dirname, "../../bin/moorage.js")} daemon >/dev/null 2>&1 &`;
+    const start = `MOORAGE_HOME=${box.profile} ${process.execPath} ${MOORAGE} daemon >/dev/null 2>&1 &`;
     for (const program of ["systemctl", "launchctl"]) box.program(program, "exit 0");
     await box.json("daemon", "install");
     for (const program of ["systemctl", "launchctl"])

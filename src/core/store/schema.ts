@@ -28,13 +28,13 @@ const FORMAT_3 = `
 
   CREATE TABLE ledger_sessions (
     machine TEXT NOT NULL,
-    run TEXT NOT NULL,
+    life TEXT NOT NULL,
     socket TEXT NOT NULL,
     name TEXT NOT NULL,
     birth TEXT,
     opened_at INTEGER NOT NULL,
     closed_at INTEGER,
-    PRIMARY KEY (machine, run)
+    PRIMARY KEY (machine, life)
   ) STRICT;
 
   CREATE TABLE ledger_processes (
@@ -43,7 +43,7 @@ const FORMAT_3 = `
     pid INTEGER NOT NULL,
     start REAL NOT NULL,
     role TEXT NOT NULL CHECK (role IN ('member', 'shared', 'helper')),
-    run TEXT,
+    life TEXT,
     PRIMARY KEY (machine, boot, pid, start)
   ) STRICT;
 
