@@ -33,12 +33,10 @@ export async function readBack(box: Sandbox) {
         members: [...ledger.records(id).members.values()].map(asStored),
         history: history.read(id, 0),
       })),
-      endings: ledger
-        .unsettledEndings()
-        .map(({ id, intent }) => ({
-          id,
-          intent: { ...intent, session: asStored(intent.session), birth: identityText(intent.key) },
-        })),
+      endings: ledger.unsettledEndings().map(({ id, intent }) => ({
+        id,
+        intent: { ...intent, session: asStored(intent.session), birth: identityText(intent.key) },
+      })),
       ended: layout.ended.all(),
       events: log.list(100),
       settings: { values: settings.values, problems: settings.problems() },

@@ -4,6 +4,7 @@ import { connect } from "node:net";
 import { expect } from "vitest";
 import { WebSocket } from "ws";
 import { operations } from "../../src/protocol/operations.ts";
+import { VERSION } from "../../src/protocol/version.ts";
 import { query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { MOORAGE, until } from "../support/sandbox.ts";
@@ -78,7 +79,7 @@ test("a page that falls silent is dropped, and one that is only idle is not", as
 test.for([
   ["not json", /not JSON/],
   ['{"type":"subscribe","topic":"workspace"}', /must be a hello/],
-  ['{"type":"hello","version":99,"kind":"window"}', /protocol 1, not 99/],
+  ['{"type":"hello","version":99,"kind":"window"}', /protocol \d+\), not 0 \(protocol 99/],
 ])("a client that sends %s is refused with the cause", async ([text, cause], { box }) => {
   const { origin, cookie, upgrade } = await served(box);
   const socket = await upgrade({ cookie, origin });
@@ -93,7 +94,12 @@ test("every operation is refused without the secret, from a foreign Origin, and 
   box,
 }) => {
   const { origin, port, cookie, upgrade } = await served(box);
-  const hello = JSON.stringify({ type: "hello", version: 1, kind: "window" });
+  const hello = JSON.stringify({
+    type: "hello",
+    version: VERSION.protocol,
+    release: VERSION.release,
+    kind: "window",
+  });
   const ours = await upgrade({ cookie, origin });
   ours.send(hello);
   await once(ours, "message");

@@ -53,7 +53,8 @@ export async function loadDispatcher(): Promise<Dispatch> {
 
   return (core, caller, name, input) =>
     attempt(async () => {
-      if (!Object.hasOwn(operations, name)) throw new Error(`This supervisor has no operation "${name}".`);
+      if (!Object.hasOwn(operations, name))
+        throw new Error(`This supervisor has no operation "${name}". If it is an older one, restart it.`);
       const operation = operations[name as OperationName];
       if (operation.right === "write" && core.role === "read-only") {
         throw new Error(
