@@ -25,7 +25,7 @@ for (const edition of EDITIONS) {
       const { page, sandbox } = await startWithAgents(edition);
       const { name, id } = await addIdleAgent(sandbox, "review");
       const node = await goTo(page, "review");
-      const byClick = () => node.locator(".resting-screen").click();
+      const byClick = () => node.locator(".sleeping-screen").click();
       const byKey = () => node.press("x");
 
       for (const [wake, lastLine] of [

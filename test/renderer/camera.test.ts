@@ -1,6 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fitting, isInView, onScreen, opening, revealing } from "../../src/renderer/canvas/camera.ts";
+import {
+  fitting,
+  isInView,
+  onScreen,
+  opening,
+  revealing,
+} from "../../src/renderer/features/canvas/camera.ts";
 
 const PILL_STRIP = 50;
 

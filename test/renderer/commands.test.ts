@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../src/protocol/commands.ts";
-import { inMacSigns, matches } from "../../src/renderer/commands/accelerators.ts";
-import { rank } from "../../src/renderer/palette/rank.ts";
+import { rank } from "../../src/renderer/features/palette/rank.ts";
+import { inMacSigns, matches } from "../../src/renderer/window/accelerators.ts";
 
 const press = (key: string, code: string, held = {}) => ({
   ...{ key, code, ctrlKey: true, shiftKey: true, metaKey: false, altKey: false },

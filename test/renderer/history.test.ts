@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Points } from "../../src/protocol/reclaiming.ts";
-import { peakOf, stepPath, valuesAt, within } from "../../src/renderer/history/points.ts";
-import { whyNoneSleeps } from "../../src/renderer/sleep/pressure.ts";
+import { whyNoneSleeps } from "../../src/renderer/features/memory/pressure.ts";
+import { peakOf, stepPath, valuesAt, within } from "../../src/renderer/supervisor/points.ts";
 import { session } from "../e2e/samples.ts";
 
 const points: Points = [

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { failure } from "../../src/protocol/reply.ts";
 import type { Session, Stray } from "../../src/protocol/sessions.ts";
-import { reportOnProcesses, reportOnSessions } from "../../src/renderer/ending/reports.ts";
-import { linesOf } from "../../src/renderer/memory/list/lines.ts";
-import { FIRST_VIEW, type View } from "../../src/renderer/memory/list/view.ts";
-import { asTree, withDescendants } from "../../src/renderer/processes/tree.ts";
+import { reportOnProcesses, reportOnSessions } from "../../src/renderer/actions/reports.ts";
+import { linesOf } from "../../src/renderer/features/memory/list/lines.ts";
+import { FIRST_VIEW, type View } from "../../src/renderer/features/memory/list/view.ts";
+import { asTree, withDescendants } from "../../src/renderer/supervisor/process-tree.ts";
 import { GB, member, session, stray } from "../e2e/samples.ts";
 
 const shown = (sessions: Session[], strays: Stray[] | null, view: Partial<View> = {}) =>
@@ -91,7 +91,7 @@ test("a receipt never calls ended what was not", () => {
   };
   expect(reportOnProcesses("1 stray", empty).title).toBe("Nothing was ended.");
   expect(
-    reportOnSessions([
+    reportOnSessions("end", [
       { name: "a", reply: empty },
       { name: "b", reply: failure("No answer.") },
     ]),

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { quotePath } from "../../src/renderer/terminal/quote-path.ts";
+import { quotePath } from "../../src/renderer/parts/terminal/quote-path.ts";
 
 test("a shell reads any quoted path back as it was, and no control character is typed", () => {
   const name = fc.string({ unit: fc.constantFrom(..."a '\"\\$`!*~#;(){}\n\t\x1b\x03\x9bé世🚀") });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { tidied } from "../../src/renderer/canvas/tidy.ts";
+import { tidied } from "../../src/renderer/features/canvas/tidy.ts";
 
 const place = fc.integer({ min: -3000, max: 3000 });
 const extent = fc.integer({ min: 180, max: 2000 });

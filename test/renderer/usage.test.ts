@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeTotal, usageOf } from "../../src/renderer/memory/usage.ts";
+import { describeTotal, usageOf } from "../../src/renderer/features/memory/usage.ts";
 
 test.each([
   [251, "normal"],

@@ -1,63 +1,47 @@
-import { CircleAlert, LoaderCircle } from "lucide-react";
 import { Tooltip } from "radix-ui";
-import { retryNow, useConnection } from "../connection/connection.ts";
-import { SilentNotice } from "../connection/SilentSupervisor.tsx";
-import { SshQuestion } from "../machines/SshQuestion.tsx";
-import { PhoneShell } from "../phone/PhoneShell.tsx";
-import { useIsPhone } from "../phone/screen.ts";
+import { useStore } from "zustand";
+import { NotConnected } from "../features/connection/connection-states.tsx";
+import { LoginDialog } from "../features/login/LoginDialog.tsx";
+import { useConnection, useWorkspace } from "../supervisor/context.ts";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
-import { Notice } from "../ui/Notice.tsx";
-import { ToastStack } from "../ui/ToastStack.tsx";
-import { useWorkspace } from "../workspace/workspace.ts";
+import { Message } from "../ui/Message.tsx";
+import { useIsPhone } from "../ui/platform.ts";
+import { ScopeProvider, useScope } from "../window/context.tsx";
+import type { Scope } from "../window/scope.ts";
+import { PhoneShell } from "./PhoneShell.tsx";
 import { Shell } from "./Shell.tsx";
 import "./app.css";
 
-export function App() {
+export function App({ scope }: { scope: Scope }) {
   return (
-    <Tooltip.Provider delayDuration={500} disableHoverableContent>
-      <ErrorBoundary title="This window ran into an error">
-        <Screen />
-        <SshQuestion />
-      </ErrorBoundary>
-      <ToastStack />
-    </Tooltip.Provider>
+    <ScopeProvider scope={scope}>
+      <Tooltip.Provider delayDuration={500} disableHoverableContent>
+        <ErrorBoundary title="This window ran into an error">
+          <Screen />
+          <LoginDialog />
+        </ErrorBoundary>
+        <ToastStack />
+      </Tooltip.Provider>
+    </ScopeProvider>
   );
 }
 
 function Screen() {
-  const refusal = useConnection((connection) => connection.refusal);
-  const interrupted = useConnection((connection) => connection.interrupted);
-  const silent = useConnection((connection) => connection.silent);
+  const refused = useConnection(({ refusal }) => refusal !== null);
   const loaded = useWorkspace((workspace) => workspace.loaded);
   const isPhone = useIsPhone();
+  if (refused || !loaded) return <NotConnected />;
+  return isPhone ? <PhoneShell /> : <Shell />;
+}
 
-  if (refusal !== null) {
-    return (
-      <Notice
-        role="alert"
-        size="large"
-        tone="failure"
-        icon={CircleAlert}
-        title={refusal.title}
-        text={refusal.reason}
-      >
-        <button type="button" className="button primary" onClick={retryNow}>
-          Try again
-        </button>
-      </Notice>
-    );
-  }
-  if (loaded) return isPhone ? <PhoneShell /> : <Shell />;
-  if (silent) return <SilentNotice />;
-  const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
+function ToastStack() {
+  const { toasts } = useScope();
+  const all = useStore(toasts);
   return (
-    <Notice
-      role="status"
-      size="large"
-      icon={LoaderCircle}
-      busy={!interrupted}
-      title="Connecting…"
-      text={text}
-    />
+    <div className="toasts" aria-live="polite">
+      {all.map(({ id, report }) => (
+        <Message key={id} {...report} onDismiss={() => toasts.dismiss(id)} />
+      ))}
+    </div>
   );
 }

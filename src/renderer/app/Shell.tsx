@@ -1,30 +1,27 @@
 import { ChartLine, Columns3, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
-import { NewAgentMenu } from "../agents/NewAgentMenu.tsx";
-import { Attention } from "../attention/Attention.tsx";
-import { Board } from "../board/Board.tsx";
-import { addTerminal } from "../canvas/actions.ts";
-import { Canvas } from "../canvas/Canvas.tsx";
-import { shortcutOf } from "../commands/shortcuts.ts";
-import { useWindowCommands } from "../commands/use-window-commands.ts";
-import { ReconnectingMark } from "../connection/ReconnectingMark.tsx";
-import { SilentBanner } from "../connection/SilentSupervisor.tsx";
-import { Conversations } from "../conversations/Conversations.tsx";
-import { EndDialog } from "../ending/EndDialog.tsx";
-import { MemoryPill } from "../memory/MemoryPill.tsx";
-import { NoticeBanners } from "../notices/NoticeBanners.tsx";
-import { ClosedProjects } from "../projects/ClosedProjects.tsx";
-import { NoOpenProject } from "../projects/NoOpenProject.tsx";
-import { ProjectTabs } from "../projects/ProjectTabs.tsx";
-import { Sidebar } from "../sessions/Sidebar.tsx";
-import { Strip } from "../strip/Strip.tsx";
+import { addTerminal } from "../actions/start.ts";
+import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
+import { Attention } from "../features/attention/Attention.tsx";
+import { Board } from "../features/board/Board.tsx";
+import { Canvas } from "../features/canvas/Canvas.tsx";
+import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
+import { Conversations, RecentlyEnded } from "../features/conversations/Conversations.tsx";
+import { FreeSheet } from "../features/free/FreeSheet.tsx";
+import { MemoryPill } from "../features/memory/MemoryPill.tsx";
+import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
+import { ClosedProjects } from "../features/projects/ClosedProjects.tsx";
+import { NoOpenProject, ProjectTabs } from "../features/projects/ProjectTabs.tsx";
+import { Sidebar } from "../features/sidebar/Sidebar.tsx";
+import { Strip } from "../features/strip/Strip.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
-import { useActiveProject } from "../workspace/navigation.ts";
-import { WelcomeFailure } from "../workspace/WelcomeFailure.tsx";
-import { Sheets } from "./Sheets.tsx";
-import { showSheet, toggleView, useViews } from "./views.ts";
+import { shortcutOf } from "../window/commands.ts";
+import { useActiveProject, useScope, useViews } from "../window/context.tsx";
+import { Dialogs } from "./Dialogs.tsx";
+import { useWindowCommands } from "./use-window-commands.ts";
 
 export function Shell() {
+  const scope = useScope();
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
   const { sidebar, board } = useViews();
@@ -38,9 +35,9 @@ export function Shell() {
           label="Sessions sidebar"
           keys={shortcutOf("sidebar")}
           aria-pressed={sidebar}
-          onClick={() => toggleView("sidebar")}
+          onClick={() => scope.views.toggle("sidebar")}
         />
-        <ProjectTabs machine={machine} />
+        <ProjectTabs />
         <ReconnectingMark />
         <Attention projectName={project?.name} />
         <ClosedProjects />
@@ -50,14 +47,14 @@ export function Shell() {
           aria-label="Board"
           title="Board"
           aria-pressed={board}
-          onClick={() => toggleView("board")}
+          onClick={() => scope.views.toggle("board")}
         >
           <Columns3 /> <span className="when-wide">Board</span>
         </button>
         {project && <Conversations project={project} />}
         {project && <NewAgentMenu project={project} />}
         {project && (
-          <button type="button" className="button" onClick={() => addTerminal(project.id)}>
+          <button type="button" className="button" onClick={() => addTerminal(scope, project.id)}>
             <Plus /> New terminal
           </button>
         )}
@@ -65,17 +62,23 @@ export function Shell() {
           icon={Search}
           label="Command palette"
           keys={shortcutOf("palette")}
-          onClick={() => showSheet({ kind: "palette" })}
+          onClick={() => scope.sheet.show({ kind: "palette" })}
         />
-        <IconButton icon={ChartLine} label="History and log" onClick={() => showSheet({ kind: "history" })} />
+        <IconButton
+          icon={ChartLine}
+          label="History and log"
+          onClick={() => scope.sheet.show({ kind: "history" })}
+        />
         <IconButton
           icon={Settings}
           label="Settings"
           keys={shortcutOf("settings")}
-          onClick={() => showSheet({ kind: "settings" })}
+          onClick={() => scope.sheet.show({ kind: "settings" })}
         />
       </header>
-      <Strip />
+      <Strip>
+        <RecentlyEnded />
+      </Strip>
       <SilentBanner />
       <WelcomeFailure />
       <NoticeBanners />
@@ -84,13 +87,11 @@ export function Shell() {
         <div className="stage-view">
           {/* The board replaces the canvas, since a terminal left attached below it would count as watched. */}
           {board && <Board />}
-          {!board &&
-            (project ? <Canvas key={project.id} project={project} /> : <NoOpenProject machine={machine} />)}
-          <MemoryPill key={machine} machine={machine} />
+          {!board && (project ? <Canvas key={project.id} project={project} /> : <NoOpenProject />)}
+          <MemoryPill key={machine} machine={machine} FreeSheet={FreeSheet} />
         </div>
       </main>
-      <Sheets machine={machine} />
-      <EndDialog />
+      <Dialogs machine={machine} />
     </div>
   );
 }

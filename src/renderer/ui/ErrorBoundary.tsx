@@ -1,7 +1,7 @@
 import { CircleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { reasonOf } from "../../protocol/reply.ts";
-import { Notice } from "./Notice.tsx";
+import { Placeholder } from "./Placeholder.tsx";
 
 type State = { reason: string | null };
 
@@ -15,7 +15,7 @@ export class ErrorBoundary extends Component<{ title: string; children: ReactNod
   override render() {
     if (this.state.reason === null) return this.props.children;
     return (
-      <Notice
+      <Placeholder
         role="alert"
         tone="failure"
         icon={CircleAlert}
@@ -25,7 +25,7 @@ export class ErrorBoundary extends Component<{ title: string; children: ReactNod
         <button type="button" className="button" onClick={() => this.setState({ reason: null })}>
           Try again
         </button>
-      </Notice>
+      </Placeholder>
     );
   }
 }

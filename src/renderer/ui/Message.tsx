@@ -12,6 +12,12 @@ export type Report = {
   more?: { summary: string; lines: string[] };
 };
 
+export const reportOnFailure = (title: string, { reason }: { reason: string }): Report => ({
+  tone: "failure",
+  title,
+  details: [reason],
+});
+
 const ICONS = { quiet: Info, success: CircleCheck, warning: TriangleAlert, failure: CircleAlert };
 
 type Props = Report & { onDismiss?: () => void; children?: ReactNode };

@@ -1,25 +1,21 @@
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import type { CommandName } from "../../protocol/commands.ts";
-import { usePopover } from "./use-popover.ts";
+import { isInModal } from "./Modal.tsx";
+import { type PopoverState, usePopover } from "./use-popover.ts";
 import "./popover-menu.css";
 
 type Props = {
   label: string;
   trigger: ReactNode;
-  /** The command that opens it. */
-  command?: CommandName;
+  /** For an owner that opens it by other means too. */
+  state?: PopoverState;
   /** Mounted only while open. `leave` closes it after the focus was sent elsewhere. */
   children(leave: () => void): ReactNode;
 };
 
-/** A confirmation lies outside the list that asked for it. */
-function keepOpenForDialog(event: Event) {
-  if (event.target instanceof Element && event.target.closest(".dialog, .scrim")) event.preventDefault();
-}
-
-export function PopoverMenu({ label, trigger, command, children }: Props) {
-  const { open, setOpen, leave, onCloseAutoFocus } = usePopover(command);
+export function PopoverMenu({ label, trigger, state, children }: Props) {
+  const own = usePopover();
+  const { open, setOpen, leave, onCloseAutoFocus } = state ?? own;
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger asChild>{trigger}</Popover.Trigger>
@@ -31,7 +27,7 @@ export function PopoverMenu({ label, trigger, command, children }: Props) {
           sideOffset={6}
           collisionPadding={8}
           onCloseAutoFocus={onCloseAutoFocus}
-          onInteractOutside={keepOpenForDialog}
+          onInteractOutside={(event) => isInModal(event) && event.preventDefault()}
         >
           {children(leave)}
         </Popover.Content>

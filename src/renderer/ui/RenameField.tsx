@@ -1,15 +1,15 @@
 import { type KeyboardEvent, useEffect, useRef } from "react";
-import { LIMITS } from "../../protocol/limits.ts";
 
 type Props = {
   label: string;
   name: string;
+  maxLength: number;
   onRename(name: string): void;
   /** After Enter or Esc the focus needs a new home. After a click elsewhere it has one. */
   onClose(by: "key" | "blur"): void;
 };
 
-export function RenameField({ label, name, onRename, onClose }: Props) {
+export function RenameField({ label, name, maxLength, onRename, onClose }: Props) {
   const field = useRef<HTMLInputElement>(null);
   const closed = useRef(false);
 
@@ -38,7 +38,7 @@ export function RenameField({ label, name, onRename, onClose }: Props) {
       className="text-field inline nodrag"
       aria-label={label}
       defaultValue={name}
-      maxLength={LIMITS.titleLength}
+      maxLength={maxLength}
       spellCheck={false}
       onKeyDown={onKeyDown}
       onBlur={(event) => close(event.currentTarget.value, "blur")}

@@ -1,16 +1,17 @@
 import { useCallback, useEffect, useRef, useState } from "react";
-import type { CommandName } from "../../protocol/commands.ts";
-import { useCommand } from "../commands/registry.ts";
 
-/** The open state of a popover that floats over the canvas. `command` toggles it. */
-export function usePopover(command?: CommandName) {
+export type PopoverState = ReturnType<typeof usePopover>;
+
+export function usePopover() {
   const [open, setOpen] = useState(false);
   const focusMoved = useRef(false);
   const opener = useRef<Element | null>(null);
-  useCommand(command, () => {
+
+  /** For a key or a menu, in place of the trigger. */
+  function toggle() {
     if (!open) opener.current = document.activeElement;
     setOpen(!open);
-  });
+  }
 
   /** Closes without handing the focus back to the trigger, since it has gone somewhere better. */
   const leave = useCallback(() => {
@@ -18,20 +19,20 @@ export function usePopover(command?: CommandName) {
     setOpen(false);
   }, []);
 
-  // The canvas stops its mouse events, and Radix does not count a stopped click as one outside.
+  // Radix does not count a click as one outside where its mouse events are stopped.
   useEffect(() => {
     if (!open) return;
     focusMoved.current = false;
     const onPress = ({ target }: PointerEvent) =>
       target instanceof Element &&
-      target.closest(".canvas") &&
+      target.closest("[data-stops-mouse]") &&
       !target.closest("[aria-expanded=true]") &&
       leave();
     document.addEventListener("pointerdown", onPress, { capture: true });
     return () => document.removeEventListener("pointerdown", onPress, { capture: true });
   }, [open, leave]);
 
-  /** After a command, the focus returns to where it was, and not to a trigger that nobody pressed. */
+  /** After `toggle`, the focus returns to where it was, and not to a trigger that nobody pressed. */
   function onCloseAutoFocus(event: Event) {
     const before = opener.current;
     opener.current = null;
@@ -39,5 +40,5 @@ export function usePopover(command?: CommandName) {
     if (!focusMoved.current && before instanceof HTMLElement && document.activeElement === document.body)
       before.focus({ preventScroll: true });
   }
-  return { open, setOpen, leave, onCloseAutoFocus };
+  return { open, setOpen, toggle, leave, onCloseAutoFocus };
 }

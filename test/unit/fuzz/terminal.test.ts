@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { occurrences } from "../../../src/core/terminals/find.ts";
 import { classifyInput } from "../../../src/core/terminals/input.ts";
 import { pasteOf } from "../../../src/protocol/message-text.ts";
-import { quotePath } from "../../../src/renderer/terminal/quote-path.ts";
+import { quotePath } from "../../../src/renderer/parts/terminal/quote-path.ts";
 import { test } from "../../support/fixture.ts";
 import { anyText, damaged, runs } from "./fuzz.ts";
 

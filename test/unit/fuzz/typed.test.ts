@@ -5,7 +5,7 @@ import { parseSettings } from "../../../src/core/store/parse-settings.ts";
 import { SettingsFile } from "../../../src/core/store/settings-file.ts";
 import { settingEntries } from "../../../src/protocol/settings.ts";
 import { parseSize } from "../../../src/protocol/size.ts";
-import { copiedText } from "../../../src/renderer/terminal/osc52.ts";
+import { copiedText } from "../../../src/renderer/parts/terminal/osc52.ts";
 import { test } from "../../support/fixture.ts";
 import { anyText, damaged, expectSound, runs } from "./fuzz.ts";
 

@@ -1,0 +1,39 @@
+import type { InputOf } from "../../protocol/operations.ts";
+import type { Closing } from "../../protocol/status.ts";
+import { type Status, titleOf } from "../supervisor/status.ts";
+import type { Report } from "../ui/Message.tsx";
+import type { Scope } from "../window/scope.ts";
+
+export const withAction = (plan: Closing[], action: Closing["action"]): Closing[] =>
+  plan.filter((step) => step.action === action);
+
+const explain = (step: Closing): string => `“${titleOf(step)}”: ${step.reason}`;
+
+/** A session that was confirmed and yet kept has changed since, or could not be closed. */
+function reportOnOutcome(steps: Closing[]): Report {
+  const kept = withAction(steps, "keep");
+  const counts = `Closed ${withAction(steps, "close").length}, deferred ${withAction(steps, "defer").length}`;
+  return kept.length === 0
+    ? { tone: "success", title: `${counts}.` }
+    : { tone: "warning", title: `${counts}, kept ${kept.length}.`, details: kept.map(explain) };
+}
+
+/** "Close idle" and "Close all", which put sessions to sleep. */
+export async function sleepInBulk(scope: Scope, which: InputOf<"closing.plan">["which"]): Promise<void> {
+  const plan = await scope.callOrReport("Could not see what would close", "closing.plan", { which });
+  if (!plan.ok) return;
+
+  const { closings } = plan;
+  const sessions = closings.filter(({ action }) => action !== "keep").map(({ ref }) => ref);
+  if (sessions.length === 0) {
+    const more = { summary: "Why each is kept", lines: closings.map(explain) };
+    return scope.toasts.show({ tone: "quiet", title: "There is nothing to close.", more });
+  }
+  if (!(await scope.confirmation.ask({ about: "bulk-sleep", plan: closings }))) return;
+
+  const done = await scope.callOrReport("Could not close the sessions", "closing.run", { which, sessions });
+  if (done.ok) scope.toasts.show(reportOnOutcome(done.closings));
+}
+
+export const cancelFinishing = ({ callOrReport }: Scope, statuses: Status[]) =>
+  callOrReport("Could not cancel finishing", "closing.cancel", { sessions: statuses.map(({ ref }) => ref) });

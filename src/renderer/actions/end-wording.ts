@@ -1,0 +1,86 @@
+import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
+import type { Process, Session } from "../../protocol/sessions.ts";
+import type { Subject } from "../window/confirmation.ts";
+
+const portsOf = (holders: { ports: number[] | null }[]): number[] =>
+  [...new Set(holders.flatMap((holder) => holder.ports ?? []))].sort((one, other) => one - other);
+
+export const namePorts = (ports: number[]): string =>
+  `${ports.length === 1 ? "port" : "ports"} ${ports.join(", ")}`;
+
+type Holder = { memoryBytes: number | null; ports: number[] | null };
+
+export function headingsOf(subject: Subject): { title: string; action: string } {
+  if (subject.kind === "project") return { title: `Delete “${subject.name}”?`, action: "Delete project" };
+  if (subject.kind === "session") return { title: `End “${subject.name}”?`, action: "End session" };
+  const action = `End ${plural(subject.count, "session")}`;
+  return { title: `${action}?`, action };
+}
+
+export function describeReturn(ending: Holder[], spared: Holder[] = []): string {
+  const all = sumOrNull(ending.map((holder) => holder.memoryBytes));
+  const kept = sumOrNull(spared.map((holder) => holder.memoryBytes));
+  return all === null || kept === null
+    ? "How much memory returns could not be measured."
+    : `This gives back about ${formatBytes(Math.max(0, all - kept))}.`;
+}
+
+/** `sessions` is null when they could not be looked up. */
+export function describeMemory(sessions: Session[] | null, spared: Process[]): string {
+  if (sessions === null) return "How much memory returns could not be measured.";
+  if (sessions.length === 0) return "It has already ended, so no memory returns.";
+  return describeReturn(sessions, spared);
+}
+
+export function describeNodes(subject: Subject, sessions: Session[] | null): string {
+  if (subject.kind === "project") {
+    return `Its canvas and ${plural(subject.nodeCount, "node")} go with it. The folder and its files stay.`;
+  }
+  if (subject.kind === "sessions") {
+    if (sessions?.length !== subject.count) return "Their nodes, if they have any, go with them.";
+    const count = sessions.filter((session) => session.claim === "node").length;
+    return count === 0
+      ? "No node of ours goes with them."
+      : `${plural(count, "node goes", "nodes go")} with them.`;
+  }
+  const session = sessions?.[0];
+  if (!session) return subject.hasNode ? "Its node goes with it." : "No node goes with it.";
+  switch (session.claim) {
+    case "node":
+      return session.project ? `Its node in “${session.project}” goes with it.` : "Its node goes with it.";
+    case "orphan":
+      return "It is an orphan: no node goes with it.";
+    case "other-app":
+      return "No node of ours goes with it.";
+    case "unknown":
+      return "Whether a node goes with it could not be read.";
+  }
+}
+
+export function portCautions(ending: Holder[], spared: Holder[] = []): string[] {
+  const kept = portsOf(spared);
+  const closing = portsOf(ending).filter((port) => !kept.includes(port));
+  return [
+    closing.length > 0 && `This closes ${namePorts(closing)}.`,
+    ending.some(({ ports }) => ports === null) && "Listening ports could not be read.",
+  ].filter((caution) => caution !== false);
+}
+
+export function cautionsFor(sessions: Session[], spared: Process[]): string[] {
+  const which = (test: (session: Session) => boolean) => {
+    const names = sessions.filter(test).map(({ title, name }) => `“${title ?? name}”`);
+    return names.length > 0 && (sessions.length === 1 ? "this session" : names.join(", "));
+  };
+  const claimed = which(({ claim }) => claim === "other-app");
+  const unknown = which(({ claim }) => claim === "unknown");
+  const attached = which((session) => session.attached && session.claim !== "node");
+  const services = sessions.flatMap((session) => session.sharedServices);
+  return [
+    claimed && `Another app or profile will lose ${claimed}, which it claims.`,
+    unknown && `Another app may be using ${unknown}.`,
+    attached && `A tmux client is attached to ${attached}.`,
+    ...portCautions(sessions, spared),
+    services.length > 0 &&
+      `Shared services are left running, with all below them: ${services.map(({ kind, pid }) => `${kind} (${pid})`).join(", ")}.`,
+  ].filter((caution) => caution !== false);
+}

@@ -1,0 +1,30 @@
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { reportOnFailure } from "../ui/Message.tsx";
+import type { Scope } from "../window/scope.ts";
+
+export function startRenaming({ navigation, selection }: Scope, nodeId: string): void {
+  navigation.focusTerminal(null);
+  selection.setState({ renamingId: nodeId });
+}
+
+export function toggleMaximised({ selection, navigation }: Scope, nodeId: string): void {
+  selection.setState(({ maximised }) => ({ currentId: nodeId, maximised: !maximised }));
+  navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
+}
+
+export function openFind({ navigation, finding }: Scope, nodeId: string, text?: string): void {
+  navigation.focusTerminal(null);
+  finding.setState((last) => ({ nodeId, text: text ?? last.text, asked: last.asked + 1 }));
+}
+
+export function closeFind({ finding }: Scope, nodeId: string): void {
+  if (finding.getState().nodeId === nodeId) finding.setState({ nodeId: null });
+}
+
+export async function saveDrafts({ supervisor, toasts }: Scope, nodeIds: string[]): Promise<void> {
+  const reply = await supervisor.drafts.save(nodeIds);
+  if (!reply.ok) toasts.show(reportOnFailure("Could not save the layout", reply));
+}
+
+export const togglePin = ({ callOrReport }: Scope, { id: nodeId, pinned }: CanvasNode) =>
+  callOrReport("Could not change the pin", "node.pin", { nodeId, pinned: !pinned });

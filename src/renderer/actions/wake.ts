@@ -1,0 +1,30 @@
+import { plural } from "../../protocol/format.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import type { Scope } from "../window/scope.ts";
+
+/** For a node in view, which shows a failure itself. */
+export async function wakeInPlace(
+  scope: Scope,
+  { id: nodeId, session }: CanvasNode,
+  how: { asShell?: true } = {},
+) {
+  scope.navigation.focusTerminal(nodeId);
+  const { wakes } = scope.supervisor;
+  if (wakes.getState()[session.life] === "under-way") return;
+  wakes.setState({ [session.life]: "under-way" });
+  wakes.setState({ [session.life]: await scope.call("node.wake", { nodeId, ...how }) });
+}
+
+export const wakeOrReport = ({ callOrReport }: Scope, nodeId: string, title: string) =>
+  callOrReport(`Could not wake “${title}”`, "node.wake", { nodeId });
+
+export async function wakeAll({ callOrReport, toasts }: Scope, nodeIds: string[]): Promise<void> {
+  const reply = await callOrReport("Could not wake them", "nodes.wake", { nodeIds });
+  if (!reply.ok) return;
+  const { woken, left, reasons } = reply;
+  toasts.show(
+    left === 0
+      ? { tone: "success", title: `Woke ${plural(woken, "session")}.` }
+      : { tone: "warning", title: `Woke ${woken} of ${plural(woken + left, "session")}.`, details: reasons },
+  );
+}

@@ -1,0 +1,77 @@
+import { Settings } from "lucide-react";
+import { LOCAL } from "../../protocol/places.ts";
+import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
+import { Attention } from "../features/attention/Attention.tsx";
+import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
+import { FreeSheet } from "../features/free/FreeSheet.tsx";
+import { MemoryPage } from "../features/memory/MemoryPage.tsx";
+import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
+import { ProjectBar } from "../features/phone/ProjectBar.tsx";
+import { TerminalPage } from "../features/phone/TerminalPage.tsx";
+import { type Page, usePage } from "../features/phone/use-page.ts";
+import { Sidebar } from "../features/sidebar/Sidebar.tsx";
+import { IconButton } from "../ui/IconButton.tsx";
+import { useHeightAboveKeyboard } from "../ui/platform.ts";
+import { useActiveProject, useScope } from "../window/context.tsx";
+import { Dialogs } from "./Dialogs.tsx";
+
+const PAGES: [Page, string][] = [
+  ["sessions", "Sessions"],
+  ["terminal", "Terminal"],
+  ["memory", "Memory"],
+];
+
+/** In place of the canvas: the sessions list, one terminal, or the panel. */
+export function PhoneShell() {
+  const { sheet } = useScope();
+  const project = useActiveProject();
+  const machine = project?.machine ?? LOCAL;
+  const { page, nodeId, showPage } = usePage();
+  const height = useHeightAboveKeyboard();
+
+  return (
+    <div className="shell phone" style={{ height }}>
+      <header className="phone-bar">
+        <nav aria-label="Pages">
+          {PAGES.map(([each, label]) => (
+            <button
+              key={each}
+              type="button"
+              aria-current={each === page ? "page" : undefined}
+              onClick={() => showPage(each)}
+            >
+              {label}
+            </button>
+          ))}
+        </nav>
+        <IconButton icon={Settings} label="Settings" onClick={() => sheet.show({ kind: "settings" })} />
+      </header>
+      <div className="phone-alerts">
+        <ReconnectingMark />
+        {/* A phone's browser lets no page raise a notification by itself. */}
+        <Attention projectName={project?.name} offersNotifications={false} />
+      </div>
+      <SilentBanner />
+      <WelcomeFailure />
+      <main className="phone-page">
+        {page === "sessions" && <NoticeBanners />}
+        {page !== "terminal" && (
+          <ProjectBar project={project} machine={machine}>
+            {project && <NewAgentMenu project={project} />}
+          </ProjectBar>
+        )}
+        {page === "sessions" && <Sidebar />}
+        {page === "terminal" && <TerminalPage nodeId={nodeId} onChoose={() => showPage("sessions")} />}
+        {page === "memory" && (
+          <MemoryPage
+            key={machine}
+            machine={machine}
+            FreeSheet={FreeSheet}
+            onTravel={() => showPage("terminal")}
+          />
+        )}
+      </main>
+      <Dialogs machine={machine} />
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Bot, ChevronDown, RefreshCw } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useRef } from "react";
+import type { Project } from "../../../protocol/workspace.ts";
+import { addAgent } from "../../actions/start.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { Message } from "../../ui/Message.tsx";
+import { useScope } from "../../window/context.tsx";
+import "./agents.css";
+
+export function NewAgentMenu({ project }: { project: Project }) {
+  const scope = useScope();
+  const started = useRef(false);
+
+  function keepFocusForTerminal(event: Event) {
+    if (started.current) event.preventDefault();
+    started.current = false;
+  }
+
+  function start(agent: string) {
+    started.current = true;
+    void addAgent(scope, project, agent);
+  }
+
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger className="button">
+        <Bot /> New agent <ChevronDown />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          className="floating menu agent-menu"
+          align="end"
+          sideOffset={6}
+          collisionPadding={8}
+          onCloseAutoFocus={keepFocusForTerminal}
+        >
+          <InstalledAgents machine={project.machine} onChoose={start} />
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+function InstalledAgents({ machine, onChoose }: { machine: string; onChoose(agent: string): void }) {
+  const { reply, reading, refresh } = useRead(
+    "agents.installed",
+    { machine, refresh: false },
+    { refresh: true },
+  );
+
+  function lookAgain(event: Event) {
+    event.preventDefault();
+    void refresh();
+  }
+
+  return (
+    <>
+      {!reply && <p className="list-remark">Looking for agents…</p>}
+      {reply?.ok === false && (
+        <Message tone="failure" title="Could not look for agents" details={[reply.reason]} />
+      )}
+      {reply?.ok && reply.agents.length === 0 && (
+        <p className="list-remark">No agent is on your login shell’s PATH.</p>
+      )}
+      {reply?.ok &&
+        reply.agents.map(({ name, label }) => (
+          <DropdownMenu.Item key={name} className="menu-item" onSelect={() => onChoose(name)}>
+            <span className="truncate">{label}</span>
+          </DropdownMenu.Item>
+        ))}
+      <DropdownMenu.Separator className="menu-separator" />
+      <DropdownMenu.Item className="menu-item" onSelect={lookAgain}>
+        <RefreshCw className={reading ? "muted spinning" : "muted"} /> Look again
+      </DropdownMenu.Item>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import type { KeyboardEvent } from "react";
+import { saveDrafts } from "../../actions/nodes.ts";
+import { wakeInPlace } from "../../actions/wake.ts";
+import type { Scope } from "../../window/scope.ts";
+import { nodeAround } from "../../window/selection.ts";
+import { NODE_SIZE } from "./camera.ts";
+
+const STEP = 24;
+const DIRECTIONS: Record<string, [x: number, y: number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+const within = (extent: "width" | "height", value: number) =>
+  Math.max(NODE_SIZE.least[extent], Math.min(NODE_SIZE.most[extent], value));
+
+function nudge(
+  { supervisor }: Scope,
+  nodeId: string,
+  [across, down]: [number, number],
+  resize: boolean,
+): void {
+  const frame = supervisor.drafts.frameOf(nodeId);
+  if (!frame) return;
+  const { x, y, width, height } = frame;
+  supervisor.drafts.change(
+    nodeId,
+    resize
+      ? { width: within("width", width + across * STEP), height: within("height", height + down * STEP) }
+      : { x: x + across * STEP, y: y + down * STEP },
+  );
+}
+
+/** Selects or moves, if that is what the key means. */
+function arrange(scope: Scope, nodeId: string, { key, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  const { selected, maximised } = scope.selection.getState();
+  const direction = DIRECTIONS[key];
+  if (maximised) return false;
+  if (direction) {
+    const moving = selected.has(nodeId) ? [...selected] : [nodeId];
+    for (const id of moving) nudge(scope, id, direction, altKey);
+    void saveDrafts(scope, moving);
+  } else if (key === " ") scope.selection.setSelected(nodeId, !selected.has(nodeId));
+  else if (key === "Escape") scope.selection.selectOnly([]);
+  else if (key.toLowerCase() === "a" && (ctrlKey || metaKey)) scope.commands.run("select-all");
+  else return false;
+  return true;
+}
+
+/** A key that would have been typed into the terminal, had there been one. */
+function isTyping({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent, node: HTMLElement): boolean {
+  if (ctrlKey || metaKey || altKey) return false;
+  if (target === node) return key === "Enter" || (key.length === 1 && key !== " ");
+  return (
+    key.length === 1 && target instanceof Element && target.closest(".sleeping[data-failed=false]") !== null
+  );
+}
+
+/** A terminal takes Tab and Esc for itself, so Ctrl+F6 is the keyboard's way out to its node. */
+export function onNodeKeyDown(scope: Scope, event: KeyboardEvent): void {
+  const element = nodeAround(event.target);
+  const nodeId = element?.dataset.id;
+  if (!element || !nodeId) return;
+
+  const node = scope.supervisor.nodeOf(nodeId);
+  if (event.key === "F6" && event.ctrlKey) element.focus();
+  else if (node?.state === "asleep" && !node.sleep?.leftOn && isTyping(event, element))
+    void wakeInPlace(scope, node);
+  else if (event.target !== element) return;
+  else if (event.key === "Enter" && node) scope.navigation.travelToNode(node);
+  else if (!arrange(scope, nodeId, event)) return;
+
+  event.preventDefault();
+  event.stopPropagation();
+}

@@ -1,0 +1,63 @@
+import type { Node, NodeChange } from "@xyflow/react";
+import { useMemo } from "react";
+import { useStore } from "zustand";
+import type { CanvasNode, Frame } from "../../../protocol/workspace.ts";
+import { saveDrafts } from "../../actions/nodes.ts";
+import { useSupervisor } from "../../supervisor/context.ts";
+import { useSelection } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
+
+export type FlowNode = Node<{ node: CanvasNode; frame: Frame }, "terminal">;
+
+const lastBuilt = new WeakMap<CanvasNode, FlowNode>();
+
+/** React Flow draws a node again whenever its object is new, so an unchanged one keeps its object. */
+function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: number): FlowNode {
+  const last = lastBuilt.get(node);
+  if (last?.data.frame === frame && last.selected === selected && last.zIndex === zIndex) return last;
+  const { x, y, width, height } = frame;
+  const built: FlowNode = {
+    id: node.id,
+    type: "terminal",
+    data: { node, frame },
+    position: { x, y },
+    width,
+    height,
+    measured: { width, height },
+    selected,
+    zIndex,
+    dragHandle: ".node-header, .node-card",
+    ariaLabel: node.title,
+  };
+  lastBuilt.set(node, built);
+  return built;
+}
+
+export function useFlowNodes(nodes: CanvasNode[]): FlowNode[] {
+  const supervisor = useSupervisor();
+  const drafts = useStore(supervisor.drafts);
+  const { selected, currentId } = useSelection();
+  return useMemo(
+    () =>
+      nodes.map((node) =>
+        toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), node.id === currentId ? 1 : 0),
+      ),
+    [nodes, drafts, selected, currentId],
+  );
+}
+
+export function applyChanges(scope: Scope, changes: Iterable<NodeChange<FlowNode>>): void {
+  const settled: string[] = [];
+  for (const change of changes) {
+    if (change.type === "select") {
+      scope.selection.setSelected(change.id, change.selected);
+    } else if (change.type === "position") {
+      if (change.position) scope.supervisor.drafts.change(change.id, change.position);
+      if (change.dragging === false) settled.push(change.id);
+    } else if (change.type === "dimensions") {
+      if (change.resizing && change.dimensions) scope.supervisor.drafts.change(change.id, change.dimensions);
+      if (change.resizing === false) settled.push(change.id);
+    }
+  }
+  void saveDrafts(scope, settled);
+}

@@ -1,0 +1,87 @@
+import { Server } from "lucide-react";
+import { useState } from "react";
+import { useStore } from "zustand";
+import { identityOf } from "../../../protocol/identity.ts";
+import type { Process } from "../../../protocol/sessions.ts";
+import { cautionsFor, describeMemory, describeNodes, headingsOf } from "../../actions/end-wording.ts";
+import { isOursToSleep } from "../../actions/sleep.ts";
+import { AgentTurn } from "../../parts/marks.tsx";
+import { useSupervisor } from "../../supervisor/context.ts";
+import { isRemote } from "../../supervisor/machines.ts";
+import { withDescendants } from "../../supervisor/process-tree.ts";
+import { Message } from "../../ui/Message.tsx";
+import type { Answer, Proposal } from "../../window/confirmation.ts";
+import { useScope } from "../../window/context.tsx";
+import { BulkSleepConfirmation } from "./BulkSleepConfirmation.tsx";
+import { Confirmation } from "./Confirmation.tsx";
+import { EndingProcesses, EndingSessions, LeftTreeList } from "./lists.tsx";
+import { SleepOffer } from "./SleepOffer.tsx";
+
+export function ConfirmationDialog() {
+  const { confirmation } = useScope();
+  const pending = useStore(confirmation);
+  if (!pending) return null;
+  const { id, proposal, answer } = pending;
+  if (proposal.about === "bulk-sleep")
+    return <BulkSleepConfirmation key={id} plan={proposal.plan} answer={answer} />;
+  if (proposal.about === "sessions") return <SessionsConfirmation key={id} {...proposal} answer={answer} />;
+  return (
+    <Confirmation key={id} {...proposal} answer={answer}>
+      {proposal.about === "processes" && <OnMachines machines={[proposal.machine]} />}
+      {proposal.about === "processes" && <EndingProcesses processes={proposal.processes} />}
+    </Confirmation>
+  );
+}
+
+type SessionsProps = Extract<Proposal, { about: "sessions" }> & { answer(given: Answer): void };
+
+function SessionsConfirmation({ subject, machines, preview, answer }: SessionsProps) {
+  const [unticked, setUnticked] = useState<Process[]>([]);
+  const sessions = preview.ok ? preview.sessions : null;
+  const members = (sessions ?? []).flatMap((session) => session.processes ?? []);
+  const spared = withDescendants(members, unticked);
+  const sleepable = subject.kind === "project" ? [] : (sessions ?? []).filter(isOursToSleep);
+
+  return (
+    <Confirmation
+      {...headingsOf(subject)}
+      summary={`${describeMemory(sessions, [...spared])} ${describeNodes(subject, sessions)}`}
+      cautions={cautionsFor(sessions ?? [], [...spared])}
+      spare={[...spared].map(identityOf)}
+      answer={answer}
+    >
+      <OnMachines machines={machines} />
+      {sleepable.length > 0 && (
+        <SleepOffer
+          sessions={sleepable}
+          sparing={spared.size > 0}
+          onSleep={(force) => answer({ spare: [], sleep: force ? "forced" : "asked" })}
+        />
+      )}
+      {subject.kind === "session" && sessions?.[0] && (
+        <AgentTurn agent={sessions[0].agent} turn={sessions[0].turn} />
+      )}
+      {subject.kind === "session" ? (
+        <EndingProcesses processes={members.filter((member) => !member.leftTree)} />
+      ) : (
+        <EndingSessions sessions={sessions ?? []} />
+      )}
+      <LeftTreeList sessions={sessions ?? []} spared={spared} unticked={unticked} onChange={setUnticked} />
+      {!preview.ok && (
+        <Message tone="warning" title="Could not see what is running" details={[preview.reason]} />
+      )}
+    </Confirmation>
+  );
+}
+
+/** Two machines can hold sessions of one name, so a confirmation says where, unless it is all here. */
+function OnMachines({ machines }: { machines: string[] }) {
+  const supervisor = useSupervisor();
+  if (!machines.some(isRemote)) return null;
+  const names = [...new Set(machines)].map((machine) => supervisor.nameOfMachine(machine));
+  return (
+    <p className="on-machine">
+      <Server /> On {new Intl.ListFormat("en").format(names)}
+    </p>
+  );
+}

@@ -1,0 +1,73 @@
+import { CircleAlert, LoaderCircle, Unplug } from "lucide-react";
+import { useStore } from "zustand";
+import { useConnection, useSupervisor } from "../../supervisor/context.ts";
+import { Message } from "../../ui/Message.tsx";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+
+const TITLE = "The supervisor is not answering";
+const REMEDY =
+  "Its process may be stopped or stuck. Continue or end it, and this window goes on by itself. Your sessions are not affected.";
+
+/** In place of the whole window: before the first snapshot, and after a refusal. */
+export function NotConnected() {
+  const supervisor = useSupervisor();
+  const { refusal, interrupted, silent } = useConnection();
+  if (refusal !== null) {
+    return (
+      <Placeholder
+        role="alert"
+        size="large"
+        tone="failure"
+        icon={CircleAlert}
+        title={refusal.title}
+        text={refusal.reason}
+      >
+        <button type="button" className="button primary" onClick={supervisor.retryNow}>
+          Try again
+        </button>
+      </Placeholder>
+    );
+  }
+  if (silent)
+    return <Placeholder role="alert" size="large" tone="warning" icon={Unplug} title={TITLE} text={REMEDY} />;
+  const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
+  return (
+    <Placeholder
+      role="status"
+      size="large"
+      icon={LoaderCircle}
+      busy={!interrupted}
+      title="Connecting…"
+      text={text}
+    />
+  );
+}
+
+/** For a window that already has something to show. */
+export function SilentBanner() {
+  const silent = useConnection((connection) => connection.silent);
+  return silent && <Message tone="warning" title={TITLE} details={[REMEDY]} />;
+}
+
+export function ReconnectingMark() {
+  const interrupted = useConnection((connection) => connection.interrupted);
+  if (!interrupted) return null;
+  return (
+    <span role="status" className="chip warning" title="Your sessions keep running meanwhile.">
+      <Unplug /> Reconnecting…
+    </span>
+  );
+}
+
+export function WelcomeFailure() {
+  const supervisor = useSupervisor();
+  const reason = useStore(supervisor.welcomeFailure);
+  if (reason === null) return null;
+  return (
+    <Message tone="failure" title="Could not start the first terminal" details={[reason]}>
+      <button type="button" className="button" onClick={supervisor.welcome}>
+        Try again
+      </button>
+    </Message>
+  );
+}

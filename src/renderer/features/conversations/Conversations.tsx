@@ -1,0 +1,118 @@
+import { MessagesSquare, RefreshCw, Undo2 } from "lucide-react";
+import { useStore } from "zustand";
+import type { Conversation } from "../../../protocol/agents.ts";
+import type { Project } from "../../../protocol/workspace.ts";
+import { useSupervisor } from "../../supervisor/context.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { IconButton } from "../../ui/IconButton.tsx";
+import { Message } from "../../ui/Message.tsx";
+import { PopoverMenu } from "../../ui/PopoverMenu.tsx";
+import { usePopover } from "../../ui/use-popover.ts";
+import { useCommand } from "../../window/context.tsx";
+import { ConversationRow } from "./ConversationRow.tsx";
+
+function stateOf({ live, nodeId }: Conversation): "live" | "asleep" | undefined {
+  if (live) return "live";
+  return nodeId === null ? undefined : "asleep";
+}
+
+export function Conversations({ project }: { project: Project }) {
+  const popover = usePopover();
+  useCommand("conversations", popover.toggle);
+  return (
+    <PopoverMenu
+      label="Conversations"
+      state={popover}
+      trigger={
+        <button type="button" className="button quiet" aria-label="Conversations" title="Conversations">
+          <MessagesSquare /> <span className="when-wide">Conversations</span>
+        </button>
+      }
+    >
+      {(leave) => <ConversationList key={project.id} project={project} onTravel={leave} />}
+    </PopoverMenu>
+  );
+}
+
+function ConversationList({ project, onTravel }: { project: Project; onTravel(): void }) {
+  const projectId = project.id;
+  const { reply, reading, refresh } = useRead(
+    "conversations.list",
+    { projectId, refresh: false },
+    { refresh: true },
+  );
+  return (
+    <>
+      <div className="list-heading">
+        <h2 className="truncate">Conversations in {project.name}</h2>
+        <IconButton icon={RefreshCw} label="Refresh" busy={reading} onClick={refresh} />
+      </div>
+      {!reply && <p className="list-remark">Reading conversations…</p>}
+      {reply?.ok === false && (
+        <Message tone="failure" title="Could not read the conversations" details={[reply.reason]} />
+      )}
+      {reply?.ok && (
+        <>
+          {reply.warnings.length > 0 && (
+            <Message tone="warning" title="Some may be missing" details={reply.warnings} />
+          )}
+          {reply.conversations.length === 0 && reply.warnings.length === 0 && (
+            <p className="list-remark">No agent has a conversation in this project’s folder yet.</p>
+          )}
+          <ul>
+            {reply.conversations.map((conversation) => (
+              <ConversationRow
+                key={`${conversation.agent}/${conversation.id}`}
+                request={{ agent: conversation.agent, id: conversation.id, projectId }}
+                title={conversation.title}
+                details={conversation.label}
+                at={conversation.updatedAt}
+                state={stateOf(conversation)}
+                onTravel={onTravel}
+              />
+            ))}
+          </ul>
+        </>
+      )}
+    </>
+  );
+}
+
+export function RecentlyEnded() {
+  const supervisor = useSupervisor();
+  const ended = useStore(supervisor.ended);
+  if (ended.length === 0) return null;
+  return (
+    <PopoverMenu
+      label="Recently ended"
+      trigger={
+        <button
+          type="button"
+          className="button small quiet"
+          aria-label="Recently ended"
+          title="Recently ended"
+        >
+          <Undo2 /> <span className="when-wide">Recently ended</span>
+        </button>
+      }
+    >
+      {(leave) => (
+        <>
+          <h2 className="list-heading">Recently ended</h2>
+          <ul>
+            {ended.map(({ agent, id, label, title, project, endedAt }) => (
+              <ConversationRow
+                key={`${agent}/${id}`}
+                request={{ agent, id }}
+                title={title}
+                details={`${label} · ${project}`}
+                at={endedAt}
+                onTravel={leave}
+              />
+            ))}
+          </ul>
+        </>
+      )}
+    </PopoverMenu>
+  );
+}

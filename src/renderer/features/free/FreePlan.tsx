@@ -1,0 +1,105 @@
+import { useState } from "react";
+import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
+import type { FreeStep, LeftAlone } from "../../../protocol/reclaiming.ts";
+import { MemoryFigure } from "../../parts/figures.tsx";
+import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
+import { Message } from "../../ui/Message.tsx";
+import { bytesOf, describeShortfall, stepKey } from "./freeing.ts";
+
+const SECTIONS = [
+  { action: "sleep", title: "Put to sleep", remark: "Nothing is lost." },
+  {
+    action: "end",
+    title: "End strays",
+    remark: "This cannot be undone, and one may be a job that you want.",
+  },
+] as const;
+
+type Props = {
+  steps: FreeStep[];
+  warnings: string[];
+  wantedBytes: number;
+  leftAlone: LeftAlone[];
+  onStart(steps: FreeStep[]): void;
+  onCancel(): void;
+};
+
+export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onCancel }: Props) {
+  const [ticked, setTicked] = useState(() => steps.filter((step) => step.ticked));
+  const tick = (changed: FreeStep, on: boolean) =>
+    setTicked(steps.filter((step) => (step === changed ? on : ticked.includes(step))));
+  const shortfall = describeShortfall(steps, wantedBytes);
+  const endsStrays = ticked.some(({ action }) => action === "end");
+
+  return (
+    <>
+      <div className="sheet-body">
+        {[...(shortfall ? [shortfall] : []), ...warnings].map((warning) => (
+          <Message key={warning} tone="warning" title={warning} />
+        ))}
+        {SECTIONS.map(({ action, title, remark }) => {
+          const own = steps.filter((step) => step.action === action);
+          return (
+            own.length > 0 && (
+              <section key={action} className="free-section">
+                <p>
+                  <strong>{title}.</strong> <span className="muted">{remark}</span>
+                </p>
+                <ItemList label={title}>
+                  {own.map((step) => (
+                    <li key={stepKey(step)}>
+                      <label className="item-line">
+                        <input
+                          type="checkbox"
+                          checked={ticked.includes(step)}
+                          onChange={(event) => tick(step, event.target.checked)}
+                        />
+                        <span className="item-text truncate" title={step.title}>
+                          {step.title}
+                        </span>
+                        <span className="muted truncate">
+                          {step.action === "sleep"
+                            ? `idle ${formatDuration(step.idleMs)}`
+                            : `${plural(step.processes.length, "stray")} of ${step.name}`}
+                        </span>
+                        <MemoryFigure bytes={step.bytes} />
+                      </label>
+                    </li>
+                  ))}
+                </ItemList>
+              </section>
+            )
+          );
+        })}
+        <FoldedItemList
+          label="Agents left alone"
+          count={leftAlone.length}
+          open={!steps.some(({ action }) => action === "sleep")}
+        >
+          {leftAlone.map(({ session, title, bytes, reason }) => (
+            <li key={session.life}>
+              <div className="item-line">
+                <span className="item-text truncate">{title}</span>
+                <MemoryFigure bytes={bytes} />
+              </div>
+              <p className="item-reason muted">{reason}</p>
+            </li>
+          ))}
+        </FoldedItemList>
+      </div>
+      <div className="dialog-actions">
+        <button type="button" className="button" onClick={onCancel}>
+          Cancel
+        </button>
+        <button
+          type="button"
+          className={`button figure ${endsStrays ? "destructive" : "primary"}`}
+          disabled={ticked.length === 0}
+          onClick={() => onStart(ticked)}
+        >
+          {ticked.length === 0 ? "Free" : `Free ${formatBytes(bytesOf(ticked))}`}
+        </button>
+      </div>
+    </>
+  );
+}

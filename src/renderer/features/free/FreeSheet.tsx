@@ -1,0 +1,110 @@
+import { LoaderCircle } from "lucide-react";
+import { useId, useRef, useState } from "react";
+import type { FreeStep } from "../../../protocol/reclaiming.ts";
+import { parseSize } from "../../../protocol/size.ts";
+import { useOnRemote } from "../../supervisor/context.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { Message } from "../../ui/Message.tsx";
+import { Modal } from "../../ui/Modal.tsx";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { useScope } from "../../window/context.tsx";
+import { FreePlan } from "./FreePlan.tsx";
+import { FreeProgress, type Run } from "./FreeProgress.tsx";
+import { carryOut, type Outcome, reportOnFreeing } from "./freeing.ts";
+import "./free.css";
+
+type Props = { machine: string; onFreed(): void; onClose(): void };
+
+export function FreeSheet({ machine, onFreed, onClose }: Props) {
+  const scope = useScope();
+  const [size, setSize] = useState("4 GB");
+  const [run, setRun] = useState<Run | null>(null);
+  const [stop] = useState(() => new AbortController());
+  const closed = useRef(false);
+  const hintId = useId();
+  const bytes = parseSize(size);
+
+  async function start(steps: FreeStep[]) {
+    let outcomes: Outcome[] = [];
+    setRun({ steps, outcomes, finished: false });
+    for await (const outcome of carryOut(scope, machine, steps, stop.signal)) {
+      outcomes = [...outcomes, outcome];
+      setRun({ steps, outcomes, finished: false });
+    }
+    setRun({ steps, outcomes, finished: true });
+    if (closed.current) scope.toasts.show(reportOnFreeing(steps, outcomes));
+    onFreed();
+  }
+
+  function close() {
+    closed.current = true;
+    stop.abort();
+    onClose();
+  }
+
+  return (
+    <Modal
+      kind="sheet"
+      title="Free memory"
+      summary={`Puts the longest idle agents${useOnRemote(machine)} to sleep. Each wakes where it left off.`}
+      className="free"
+      onClose={close}
+    >
+      {run ? (
+        <FreeProgress run={run} onStop={() => stop.abort()} onDone={close} />
+      ) : (
+        <>
+          <div className="free-size">
+            <label>
+              How much
+              <input
+                data-first
+                className="text-field figure"
+                value={size}
+                spellCheck={false}
+                aria-invalid={bytes === null}
+                aria-describedby={hintId}
+                onFocus={(event) => event.target.select()}
+                onChange={(event) => setSize(event.target.value)}
+              />
+            </label>
+            <p id={hintId} className="muted">
+              {bytes === null ? "Give a number and a unit, such as" : "Such as"} 4G, 1.5 GB or 500m
+            </p>
+          </div>
+          {bytes !== null && (
+            <Preview key={bytes} machine={machine} bytes={bytes} onStart={start} onCancel={close} />
+          )}
+        </>
+      )}
+    </Modal>
+  );
+}
+
+type PreviewProps = Pick<Props, "machine"> & {
+  bytes: number;
+  onStart(steps: FreeStep[]): void;
+  onCancel(): void;
+};
+
+function Preview({ machine, bytes, ...rest }: PreviewProps) {
+  const { reply, refresh } = useRead("free.plan", { machine, bytes });
+  if (!reply) return <Placeholder role="status" icon={LoaderCircle} busy title="Planning…" />;
+  if (reply.ok)
+    return (
+      <FreePlan
+        steps={reply.steps}
+        leftAlone={reply.leftAlone}
+        warnings={reply.warnings}
+        wantedBytes={bytes}
+        {...rest}
+      />
+    );
+  return (
+    <Message tone="failure" title="Could not make a plan" details={[reply.reason]}>
+      <button type="button" className="button" onClick={refresh}>
+        Try again
+      </button>
+    </Message>
+  );
+}

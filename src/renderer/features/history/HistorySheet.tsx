@@ -1,0 +1,134 @@
+import { ChartLine, LoaderCircle, RefreshCw } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { OutputOf } from "../../../protocol/operations.ts";
+import { useOnRemote } from "../../supervisor/context.ts";
+import { isRemote } from "../../supervisor/machines.ts";
+import { peakOf, within } from "../../supervisor/points.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { Choice } from "../../ui/Choice.tsx";
+import { IconButton } from "../../ui/IconButton.tsx";
+import { Message } from "../../ui/Message.tsx";
+import { Modal } from "../../ui/Modal.tsx";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Chart } from "./Chart.tsx";
+import { Log } from "./Log.tsx";
+import { type Series, type Span, STROKES } from "./plot.ts";
+import "./history.css";
+
+const HOUR_MS = 3600_000;
+const SHORTEST_SPAN_MS = 5 * 60_000;
+const LOG_LIMIT = 1000;
+const HOURS: [string, string][] = [
+  ["1", "Last hour"],
+  ["6", "Last 6 hours"],
+  ["24", "Last day"],
+  ["168", "Last week"],
+];
+const LARGEST = "largest";
+const MACHINE = "machine";
+
+type History = OutputOf<"history.read"> & Span;
+type Subject = { name: string; title: string };
+
+const optionOf = (name: string) => `session/${name}`;
+
+/** The span shrinks to what was recorded, so that a short history is not a speck at the right edge. */
+function chartOf({ used, sessions, since, until }: History, shown: string): { series: Series[]; span: Span } {
+  const chosen =
+    shown === MACHINE
+      ? [{ label: "In use", points: used }]
+      : sessions
+          .filter(({ name }) => shown === LARGEST || shown === optionOf(name))
+          .map(({ name, title, points }) => ({ label: title ?? name, points }));
+  const series = chosen
+    .map(({ label, points }) => ({ label, points: within(points, since, until) }))
+    .filter(({ points }) => peakOf(points) !== null)
+    .sort((one, other) => (peakOf(other.points) ?? 0) - (peakOf(one.points) ?? 0))
+    .slice(0, STROKES.length);
+  const first = Math.min(until - SHORTEST_SPAN_MS, ...series.map(({ points }) => points[0]?.[0] ?? until));
+  return { series, span: { since: first, until } };
+}
+
+type Props = { machine: string; session?: Subject; onClose(): void };
+
+export function HistorySheet({ machine, session, onClose }: Props) {
+  const [hours, setHours] = useState("24");
+  const [shown, setShown] = useState(session ? optionOf(session.name) : LARGEST);
+  const [until, setUntil] = useState(Date.now);
+  const history = useRead("history.read", { machine, since: until - Number(hours) * HOUR_MS });
+  const log = useRead("log.list", { machine, limit: LOG_LIMIT });
+  const { reply, asked } = history;
+  // The chart follows the reply alone, so that it is not drawn again while the next is being read.
+  const chart = useMemo(
+    () => (reply?.ok && asked ? chartOf({ ...reply, since: asked.since, until }, shown) : null),
+    [reply, shown],
+  );
+
+  function choosePeriod(chosen: string) {
+    setHours(chosen);
+    setUntil(Date.now());
+  }
+
+  function refresh() {
+    setUntil(Date.now());
+    void log.refresh();
+  }
+
+  const known = [...(session ? [session] : []), ...(reply?.ok ? reply.sessions : [])];
+  const subjects: [string, string][] = [
+    [LARGEST, `The ${STROKES.length} largest sessions`],
+    [MACHINE, "The whole machine"],
+    ...new Map(known.map(({ name, title }) => [optionOf(name), title ?? name])),
+  ];
+  const logged = log.reply?.ok ? log.reply.events : [];
+  const events = logged
+    .map((event, number) => ({ ...event, number }))
+    .filter(({ name }) => shown === LARGEST || shown === MACHINE || shown === optionOf(name));
+
+  return (
+    <Modal
+      kind="sheet"
+      title="History"
+      summary={`What grew, and every sleep, wake and ending${useOnRemote(machine)}.`}
+      className="history"
+      onClose={onClose}
+    >
+      <div className="history-toolbar">
+        <Choice label="Show" options={subjects} value={shown} onChange={setShown} />
+        <Choice label="Period" options={HOURS} value={hours} onChange={choosePeriod} />
+        <IconButton
+          icon={RefreshCw}
+          label="Refresh the history"
+          busy={history.reading || log.reading}
+          onClick={refresh}
+        />
+      </div>
+      <div className="sheet-body">
+        {reply === null && <Placeholder role="status" icon={LoaderCircle} busy title="Reading…" />}
+        {reply?.ok === false && (
+          <Message tone="failure" title="Could not read the history" details={[reply.reason]} />
+        )}
+        {chart?.series.length === 0 && (
+          <Placeholder
+            icon={ChartLine}
+            title="Nothing was recorded in this period"
+            text={
+              isRemote(machine)
+                ? "An SSH machine is never polled, so its memory is not recorded."
+                : "Memory is recorded every 15 s while Moorage runs, unless the watch is turned off in Settings."
+            }
+          />
+        )}
+        {chart && chart.series.length > 0 && <Chart {...chart} events={events} />}
+        <h3>
+          Log{" "}
+          {logged.length === LOG_LIMIT && <span className="muted">(of the latest {LOG_LIMIT} events)</span>}
+        </h3>
+        {log.reply?.ok === false && (
+          <Message tone="failure" title="Could not read the log" details={[log.reply.reason]} />
+        )}
+        {log.reply?.ok && <Log events={events} />}
+      </div>
+    </Modal>
+  );
+}

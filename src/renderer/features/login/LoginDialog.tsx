@@ -1,0 +1,91 @@
+import { type SyntheticEvent, useRef, useState } from "react";
+import { useStore } from "zustand";
+import type { Question } from "../../../protocol/machines.ts";
+import { useSupervisor } from "../../supervisor/context.ts";
+import { Message } from "../../ui/Message.tsx";
+import { Modal } from "../../ui/Modal.tsx";
+
+const SUMMARIES: Record<Question["kind"], string> = {
+  secret: "Your answer goes to ssh, and is stored nowhere.",
+  confirm: "Go on only if this is what you expect.",
+  notice: "This goes away by itself once that is done.",
+};
+
+/** Every window shows it, and the first answer counts. */
+export function LoginDialog() {
+  const supervisor = useSupervisor();
+  const question = useStore(
+    supervisor.sshQuestions,
+    (all) => all.find(({ kind }) => kind !== "notice") ?? all[0],
+  );
+  return question && <SshPrompt key={question.id} question={question} />;
+}
+
+function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Question }) {
+  const supervisor = useSupervisor();
+  // Keys that were meant for a terminal must not be sent to a machine as a password.
+  const [interruptsTyping] = useState(() => document.activeElement?.closest(".terminal-host") != null);
+  const [failure, setFailure] = useState<string | null>(null);
+  const secret = useRef<HTMLInputElement>(null);
+  const answeredHere = useRef(false);
+
+  async function answer(text: string | null) {
+    if (answeredHere.current) return;
+    answeredHere.current = true;
+    const reply = await supervisor.call("question.answer", { questionId: id, answer: text });
+    if (reply.ok) return;
+    answeredHere.current = false;
+    setFailure(reply.reason);
+  }
+
+  function onSubmit(event: SyntheticEvent) {
+    event.preventDefault();
+    void answer(secret.current?.value ?? "yes");
+  }
+
+  // The rest of a password must not land in a terminal, when ssh stops waiting for it.
+  function afterClose(returnFocus: () => void) {
+    const isNextAsked = supervisor.sshQuestions.getState().length > 0;
+    if (answeredHere.current && !isNextAsked) returnFocus();
+  }
+
+  return (
+    <Modal
+      kind="prompt"
+      title={`Log in to ${machine}`}
+      summary={SUMMARIES[kind]}
+      startsOnFrame={interruptsTyping}
+      onClose={() => answer(null)}
+      afterClose={afterClose}
+    >
+      <form className="form" onSubmit={onSubmit}>
+        <p id={`prompt-${id}`} className="command-box command">
+          {prompt}
+        </p>
+        {kind === "secret" && (
+          <label className="field">
+            Answer
+            <input
+              ref={secret}
+              className="text-field"
+              type="password"
+              autoComplete="off"
+              aria-describedby={`prompt-${id}`}
+            />
+          </label>
+        )}
+        {failure !== null && <Message tone="failure" title={failure} />}
+        <div className="dialog-actions">
+          <button type="button" className="button" onClick={() => answer(null)}>
+            Cancel
+          </button>
+          {kind !== "notice" && (
+            <button type="submit" className="button primary">
+              {kind === "confirm" ? "Yes, continue" : "Continue"}
+            </button>
+          )}
+        </div>
+      </form>
+    </Modal>
+  );
+}

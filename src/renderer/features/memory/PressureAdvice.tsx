@@ -1,0 +1,44 @@
+import type { Session, Sweep } from "../../../protocol/sessions.ts";
+import { isOursToSleep } from "../../actions/sleep.ts";
+import { useWorkspace } from "../../supervisor/context.ts";
+import { Message } from "../../ui/Message.tsx";
+import { usePending } from "../../ui/use-pending.ts";
+import { describeHeld, whyNoneSleeps } from "./pressure.ts";
+
+type Props = Pick<Sweep, "pressure" | "sessions"> & { onSleep(sessions: Session[]): Promise<void> };
+
+export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
+  const [sleeping, run] = usePending();
+  const nodes = useWorkspace((workspace) => workspace.nodes);
+  if (pressure === null) return null;
+  const due = sessions.filter(({ verdict }) => verdict.action === "sleep");
+  if (due.length > 0 || sessions.length === 0) {
+    const next = due.length > 0 ? ` The reaper is about to put ${describeHeld(due)} to sleep.` : "";
+    return <Message tone="warning" title="Memory is short" details={[`${pressure}${next}`]} />;
+  }
+
+  const pinned = new Set<string | null>(nodes.filter((node) => node.pinned).map(({ id }) => id));
+  const idleAgents = sessions.filter(
+    (session) =>
+      session.agent && isOursToSleep(session) && !session.sleepRefusal && !pinned.has(session.nodeId),
+  );
+  return (
+    <Message
+      tone="warning"
+      title={`Memory is short, and the reaper must keep ${describeHeld(sessions)}`}
+      details={[pressure, ...whyNoneSleeps(sessions)]}
+    >
+      {idleAgents.length > 0 && (
+        <button
+          type="button"
+          className="button"
+          title={idleAgents.map(({ title, name }) => title ?? name).join("\n")}
+          aria-busy={sleeping}
+          onClick={() => run(() => onSleep(idleAgents))}
+        >
+          Sleep {idleAgents.length} idle {idleAgents.length === 1 ? "agent" : "agents"}
+        </button>
+      )}
+    </Message>
+  );
+}

@@ -1,0 +1,166 @@
+import { plural } from "../../../../protocol/format.ts";
+import type { Points } from "../../../../protocol/reclaiming.ts";
+import type { Claim, Session } from "../../../../protocol/sessions.ts";
+import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
+import { MemoryFigure } from "../../../parts/figures.tsx";
+import { AgentTurn } from "../../../parts/marks.tsx";
+import { useWorkspace } from "../../../supervisor/context.ts";
+import { isRemote } from "../../../supervisor/machines.ts";
+import { titleOf } from "../../../supervisor/status.ts";
+import { usePending } from "../../../ui/use-pending.ts";
+import { useScope } from "../../../window/context.tsx";
+import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
+import type { SessionLine } from "./line.ts";
+import { PortLinks } from "./PortLinks.tsx";
+import type { RowActions } from "./row-actions.ts";
+import { Sparkline } from "./Sparkline.tsx";
+import { type Cpu, cpuOf, describeVerdict } from "./view.ts";
+
+const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; hint: string } }> = {
+  node: { dot: "" },
+  orphan: { dot: "hollow", chip: { text: "no node", tone: "warning", hint: "Nothing claims this session." } },
+  "other-app": {
+    dot: "neutral",
+    chip: { text: "other app", tone: "", hint: "Another app or profile claims this session." },
+  },
+  unknown: {
+    dot: "neutral",
+    chip: { text: "claim unknown", tone: "", hint: "Who claims this session could not be read." },
+  },
+};
+
+function detailsOf(session: Session, machineName: string | null, projectClosed: boolean): string {
+  const { project, socket, childCount, claim, ref } = session;
+  const usualSocket = isRemote(ref.machine) ? "nodeterm-rmt" : "node-terminal";
+  const place = project !== null && projectClosed ? `${project} (closed)` : project;
+  return [
+    machineName,
+    place,
+    // Without a project, the socket is all that tells two sessions of one name apart.
+    (claim !== "node" || socket !== usualSocket) && socket,
+    childCount === null && "processes not counted",
+    childCount !== null && childCount > 0 && `+${plural(childCount, "child process", "child processes")}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+type Props = {
+  line: SessionLine;
+  /** Null when the list holds only one machine. */
+  machineName: string | null;
+  cpu: Cpu;
+  now: number;
+  history: Points;
+  largestBytes: number;
+  selected: boolean;
+  actions: RowActions;
+  onSelect(): void;
+  onToggle(): void;
+};
+
+export function SessionRow({
+  line,
+  machineName,
+  cpu,
+  now,
+  history,
+  largestBytes,
+  selected,
+  actions,
+  onSelect,
+  onToggle,
+}: Props) {
+  const { sheet } = useScope();
+  const { session, open } = line;
+  const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === session.nodeId));
+  const projectClosed = useWorkspace(({ projects }) =>
+    projects.some(({ id, open }) => id === node?.projectId && !open),
+  );
+  const [adopting, runAdopt] = usePending();
+  const name = titleOf(session);
+  const { dot, chip } = CLAIMS[session.claim];
+
+  return (
+    <div className="list-row session-row">
+      <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
+      <button
+        type="button"
+        className="icon-button session-toggle"
+        aria-label={`Processes of ${name}`}
+        aria-expanded={open}
+        onClick={onToggle}
+      >
+        <Chevron open={open} />
+      </button>
+      <div className="session-text">
+        <div className="session-heading">
+          <span className={`dot ${dot}`} />
+          {node ? (
+            <button
+              type="button"
+              className="session-title truncate"
+              title={session.name}
+              onClick={() => actions.travel(node)}
+            >
+              {name}
+            </button>
+          ) : (
+            <span className="session-title truncate" title={session.name}>
+              {name}
+            </span>
+          )}
+          {chip && (
+            <span className={`chip ${chip.tone}`} title={chip.hint}>
+              {chip.text}
+            </span>
+          )}
+          <AgentTurn agent={session.agent} turn={session.turn} />
+          <PortLinks machine={session.ref.machine} ports={session.ports} />
+        </div>
+        <p className="session-details truncate">{detailsOf(session, machineName, projectClosed)}</p>
+        <p className="session-details truncate" title={session.verdict.reason}>
+          {describeVerdict(session.verdict)}
+        </p>
+      </div>
+      {session.claim === "orphan" && (
+        <button
+          type="button"
+          className="button small"
+          aria-label={`Adopt ${name}`}
+          aria-busy={adopting}
+          onClick={() => runAdopt(() => actions.adopt(session))}
+        >
+          Adopt
+        </button>
+      )}
+      <Sparkline
+        name={name}
+        points={history}
+        now={now}
+        onOpen={() =>
+          sheet.show({
+            kind: "history",
+            machine: session.ref.machine,
+            session: { name: session.name, title: name },
+          })
+        }
+      />
+      <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
+      <CpuCell percent={cpuOf(session.processes, cpu)} />
+      <div className="cell memory session-memory">
+        <MemoryFigure bytes={session.memoryBytes} />
+        {session.memoryBytes !== null && (
+          <span className="session-share">
+            <span style={{ width: `${(100 * session.memoryBytes) / largestBytes}%` }} />
+          </span>
+        )}
+      </div>
+      <div className="row-actions">
+        {node && <PinButton node={node} onChanged={() => actions.refresh(session.ref.machine)} />}
+        <SleepButton name={name} onSleep={() => actions.sleep(session)} />
+        <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { formatBytes, formatDuration } from "../../../../protocol/format.ts";
+import type { Points } from "../../../../protocol/reclaiming.ts";
+import { peakOf, stepPath } from "../../../supervisor/points.ts";
+
+const WIDTH = 56;
+const HEIGHT = 18;
+
+type Props = { name: string; points: Points; now: number; onOpen(): void };
+
+export function Sparkline({ name, points, now, onOpen }: Props) {
+  const peak = peakOf(points);
+  const span = formatDuration(now - (points[0]?.[0] ?? now));
+  return (
+    <button
+      type="button"
+      className="sparkline"
+      aria-label={`History of ${name}`}
+      title={peak === null ? "No history was read" : `Its memory over ${span}, at most ${formatBytes(peak)}`}
+      onClick={onOpen}
+    >
+      {peak === null ? (
+        "–"
+      ) : (
+        <svg width={WIDTH} height={HEIGHT} aria-hidden="true">
+          <path className="sparkline-zero" d={`M0 ${HEIGHT}H${WIDTH}`} />
+          <path d={stepPath(points, now, WIDTH, HEIGHT)} />
+        </svg>
+      )}
+    </button>
+  );
+}

@@ -1,0 +1,126 @@
+import { SearchX, SquareTerminal } from "lucide-react";
+import { useMemo, useState } from "react";
+import { useSupervisor } from "../../../supervisor/context.ts";
+import { Message } from "../../../ui/Message.tsx";
+import { Placeholder } from "../../../ui/Placeholder.tsx";
+import type { Measurement } from "../use-measurements.ts";
+import { SelectionBar, Toolbar } from "./bars.tsx";
+import { LineList } from "./LineList.tsx";
+import { LINE_HEIGHTS } from "./line.ts";
+import { type PlacedLine, placedLines } from "./machine-lines.ts";
+import type { RowActions } from "./row-actions.ts";
+import { GroupRow, ProcessRow } from "./rows.tsx";
+import { SessionRow } from "./SessionRow.tsx";
+import { FIRST_VIEW, matchingSessions, sessionKey, toggle } from "./view.ts";
+import "./list.css";
+
+const ROOM_FOR_A_TREE_PX = 270;
+
+type Props = { measurements: Measurement[]; byMachine: boolean; actions: RowActions };
+
+export function SweepList({ measurements, byMachine, actions }: Props) {
+  const supervisor = useSupervisor();
+  const [view, setView] = useState(FIRST_VIEW);
+  const [toggledOn, setToggledOn] = useState<ReadonlyMap<string, ReadonlySet<string>>>(new Map());
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const headingOf = (machine: string) => (byMachine ? supervisor.nameOfMachine(machine) : null);
+  const lines = useMemo(
+    () =>
+      measurements.flatMap((from) =>
+        placedLines(
+          from,
+          { ...view, toggled: toggledOn.get(from.machine) ?? view.toggled },
+          headingOf(from.machine),
+        ),
+      ),
+    [measurements, view, toggledOn, byMachine],
+  );
+
+  const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
+  const sessions = sweeps.flatMap((sweep) => sweep.sessions);
+  const strays = sweeps.flatMap((sweep) => sweep.strays ?? []);
+  if (!byMachine && sessions.length === 0 && strays.length === 0) {
+    return (
+      <>
+        {sweeps[0]?.strays === null && <Message tone="warning" title="Strays could not be measured." />}
+        <Placeholder
+          role="status"
+          icon={SquareTerminal}
+          title="No sessions"
+          text="Start a terminal, and what it holds will show here."
+        />
+      </>
+    );
+  }
+
+  // A row that the filter hides is never ended unseen.
+  const shown = view.grouping === "program" ? [] : matchingSessions(sessions, view.filter);
+  const selected = shown.filter((session) => ticked.has(sessionKey(session)));
+  const largestBytes = Math.max(1, ...sessions.map((session) => session.memoryBytes ?? 0));
+  // The panel grows upwards, so a height that followed the lines would move them from under the pointer.
+  const height = byMachine
+    ? "100vh"
+    : sessions.length * LINE_HEIGHTS.session + strays.length * LINE_HEIGHTS.group + ROOM_FOR_A_TREE_PX;
+
+  function draw({ line, from: { machine, reply, cpu, history } }: PlacedLine) {
+    const now = reply?.ok ? reply.sweptAt : Date.now();
+    const onToggle = () =>
+      setToggledOn(new Map(toggledOn).set(machine, toggle(toggledOn.get(machine) ?? view.toggled, line.key)));
+    switch (line.kind) {
+      case "machine":
+      case "section":
+      case "group":
+        return <GroupRow machine={machine} line={line} actions={actions} onToggle={onToggle} />;
+      case "process":
+        return <ProcessRow machine={machine} line={line} cpu={cpu} now={now} actions={actions} />;
+      case "note":
+        return (
+          <p className={`note-row truncate ${line.warning ? "warning" : ""}`} title={line.text}>
+            {line.text}
+          </p>
+        );
+      case "session":
+        return (
+          <SessionRow
+            line={line}
+            machineName={headingOf(machine)}
+            cpu={cpu}
+            now={now}
+            history={history.get(line.session.name) ?? []}
+            largestBytes={largestBytes}
+            selected={ticked.has(line.key)}
+            actions={actions}
+            onSelect={() => setTicked(toggle(ticked, line.key))}
+            onToggle={onToggle}
+          />
+        );
+    }
+  }
+
+  return (
+    <>
+      <Toolbar view={view} onChange={(changes) => setView({ ...view, ...changes })} />
+      <div className="list-frame" style={{ height }}>
+        {lines.length > 0 ? (
+          <LineList key={`${view.grouping}/${view.sort}/${view.filter}`} lines={lines} draw={draw} />
+        ) : (
+          <Placeholder
+            role="status"
+            icon={SearchX}
+            title="Nothing matches"
+            text="Try fewer or shorter words."
+          />
+        )}
+        {selected.length > 0 && (
+          <SelectionBar
+            selected={selected}
+            shown={shown}
+            onSelect={(chosen) => setTicked(new Set(chosen.map(sessionKey)))}
+            onSleep={() => actions.sleepAll(selected)}
+            onEnd={() => actions.end(selected)}
+          />
+        )}
+      </div>
+    </>
+  );
+}

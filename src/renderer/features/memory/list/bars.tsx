@@ -1,0 +1,78 @@
+import { Search } from "lucide-react";
+import { plural } from "../../../../protocol/format.ts";
+import type { Session } from "../../../../protocol/sessions.ts";
+import { Choice } from "../../../ui/Choice.tsx";
+import { usePending } from "../../../ui/use-pending.ts";
+import { describeTotal } from "../usage.ts";
+import type { Grouping, Sort, View } from "./view.ts";
+
+const SORTS: [Sort, string][] = [
+  ["memory", "Memory"],
+  ["cpu", "CPU"],
+  ["idle", "Idle time"],
+];
+const GROUPINGS: [Grouping, string][] = [
+  ["session", "Session"],
+  ["project", "Project"],
+  ["program", "Program"],
+];
+
+export function Toolbar({ view, onChange }: { view: View; onChange(changes: Partial<View>): void }) {
+  return (
+    <div className="list-toolbar">
+      <label className="list-filter">
+        <Search />
+        <input
+          className="text-field"
+          aria-label="Filter"
+          placeholder="Filter by name, command or port"
+          spellCheck={false}
+          value={view.filter}
+          onChange={(event) => onChange({ filter: event.target.value })}
+        />
+      </label>
+      <Choice
+        label="Group by"
+        options={GROUPINGS}
+        value={view.grouping}
+        onChange={(grouping) => onChange({ grouping })}
+      />
+      <Choice label="Sort by" options={SORTS} value={view.sort} onChange={(sort) => onChange({ sort })} />
+    </div>
+  );
+}
+
+type Props = {
+  selected: Session[];
+  shown: Session[];
+  onSelect(sessions: Session[]): void;
+  onSleep(): Promise<void>;
+  onEnd(): Promise<void>;
+};
+
+export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Props) {
+  const [ending, run] = usePending();
+  const [sleeping, runSleep] = usePending();
+  return (
+    <div className="selection-bar">
+      <p className="figure" role="status">
+        {plural(selected.length, "session")} selected ·{" "}
+        {describeTotal(selected.map((one) => one.memoryBytes))}
+      </p>
+      {selected.length < shown.length && (
+        <button type="button" className="button quiet" onClick={() => onSelect(shown)}>
+          Select all {shown.length}
+        </button>
+      )}
+      <button type="button" className="button quiet" onClick={() => onSelect([])}>
+        Clear
+      </button>
+      <button type="button" className="button" aria-busy={sleeping} onClick={() => runSleep(onSleep)}>
+        {sleeping ? "Putting to sleep…" : "Sleep selected"}
+      </button>
+      <button type="button" className="button destructive" aria-busy={ending} onClick={() => run(onEnd)}>
+        {ending ? "Ending…" : "End selected"}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import { groupBy } from "../../../../protocol/collections.ts";
+import { plural } from "../../../../protocol/format.ts";
+import { identityKey } from "../../../../protocol/identity.ts";
+import type { Process, Session, Stray, Sweep } from "../../../../protocol/sessions.ts";
+import { asTree } from "../../../supervisor/process-tree.ts";
+import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";
+import { programLines } from "./program-lines.ts";
+import { type Cpu, matchingSessions, matchingStrays, sessionKey, sortBy, type View } from "./view.ts";
+
+/** Strays come first: below two hundred sessions nobody would find them. */
+export function linesOf(sweep: Pick<Sweep, "sessions" | "strays">, view: View, cpu: Cpu): Line[] {
+  const unmeasured: Line[] = sweep.strays
+    ? []
+    : [{ kind: "note", key: "strays", text: "Strays could not be measured.", warning: true }];
+  if (view.grouping === "program") return [...unmeasured, ...programLines(sweep, view, cpu)];
+
+  const strays = strayLines(sweep.strays ?? [], view, cpu);
+  const sessions = matchingSessions(sweep.sessions, view.filter);
+  if (view.grouping === "project") return [...unmeasured, ...strays, ...projectLines(sessions, view, cpu)];
+  const rows =
+    strays.length > 0 && sessions.length > 0
+      ? sessionSection("sessions", "Sessions", sessions, view, cpu)
+      : sessionLines(sessions, view, cpu);
+  return [...unmeasured, ...strays, ...rows];
+}
+
+/** A group that starts open. */
+function group(heading: Omit<GroupLine, "open">, view: View, content: () => Line[]): Line[] {
+  const open = !view.toggled.has(heading.key);
+  return [{ ...heading, open }, ...(open ? content() : [])];
+}
+
+function treeLines(processes: Process[], session: Session | null, view: View, cpu: Cpu): Line[] {
+  const sorted = sortBy(processes, view.sort, (process) => weighProcesses([process], cpu));
+  const panesFirst = sorted.sort((one, other) => Number(one.leftTree) - Number(other.leftTree));
+  return asTree(panesFirst).map(({ process, depth }) => ({
+    kind: "process",
+    key: identityKey(process),
+    process,
+    depth,
+    session,
+  }));
+}
+
+function memberLines(session: Session, view: View, cpu: Cpu): Line[] {
+  const note = (id: string, text: string): Line => ({
+    kind: "note",
+    key: `${sessionKey(session)}/${id}`,
+    text,
+  });
+  const { agent } = session;
+  const agentLines = [
+    ...(agent ? [note("conversation", `Conversation: ${agent.conversation ?? "unknown"}`)] : []),
+    ...(agent?.unresumable ? [note("unresumable", `Cannot be slept. ${agent.unresumable}`)] : []),
+  ];
+  if (session.processes === null)
+    return [...agentLines, note("unmeasured", "Its processes could not be measured.")];
+  return [
+    ...agentLines,
+    ...treeLines(session.processes, session, view, cpu),
+    ...(session.processes.length === 0 ? [note("empty", "No process is running in it.")] : []),
+    ...session.sharedServices.map(({ pid, kind, command }) =>
+      note(`${pid}`, `Shared service, not counted: ${kind} (${pid}), ${command}`),
+    ),
+  ];
+}
+
+const sessionLines = (sessions: Session[], view: View, cpu: Cpu): Line[] =>
+  sortBy(sessions, view.sort, (session) => weighSessions([session], cpu)).flatMap((session): Line[] => {
+    const key = sessionKey(session);
+    const open = view.toggled.has(key);
+    return [{ kind: "session", key, session, open }, ...(open ? memberLines(session, view, cpu) : [])];
+  });
+
+function sessionSection(key: string, title: string, sessions: Session[], view: View, cpu: Cpu): Line[] {
+  const note = plural(sessions.length, "session");
+  const weight = weighSessions(sessions, cpu);
+  return group({ kind: "section", key, title, note, weight }, view, () => sessionLines(sessions, view, cpu));
+}
+
+function projectLines(sessions: Session[], view: View, cpu: Cpu): Line[] {
+  const projects = [...groupBy(sessions, (session) => session.project)];
+  return sortBy(projects, view.sort, ([, own]) => weighSessions(own, cpu)).flatMap(([project, own]) =>
+    sessionSection(
+      project === null ? "no-project" : `project/${project}`,
+      project ?? "No project",
+      own,
+      view,
+      cpu,
+    ),
+  );
+}
+
+function strayLines(all: Stray[], view: View, cpu: Cpu): Line[] {
+  const strays = matchingStrays(all, view.filter);
+  if (strays.length === 0) return [];
+  const section = {
+    kind: "section",
+    key: "strays",
+    title: "Strays",
+    note: plural(strays.length, "process outlived its session", "processes outlived their session"),
+    weight: weighProcesses(strays, cpu),
+    ends: { label: strays.length < all.length ? "End these strays" : "End all strays", strays },
+  } as const;
+  const lives = [...groupBy(strays, ({ life, session }) => `${life}/${session}`)];
+  return group(section, view, () =>
+    sortBy(lives, view.sort, ([, own]) => weighProcesses(own, cpu)).flatMap(([life, own]) => {
+      const title = own[0]?.session ?? life;
+      const heading = {
+        kind: "group",
+        key: `life/${life}`,
+        title,
+        note: plural(own.length, "stray"),
+        weight: weighProcesses(own, cpu),
+        ends: { label: `End the strays of ${title}`, strays: own },
+      } as const;
+      return group(heading, view, () => treeLines(own, null, view, cpu));
+    }),
+  );
+}

@@ -1,0 +1,36 @@
+import { plural } from "../../../../protocol/format.ts";
+import type { Measurement } from "../use-measurements.ts";
+import { type Line, weighSessions } from "./line.ts";
+import { linesOf } from "./lines.ts";
+import type { View } from "./view.ts";
+
+/** A line with the machine that it is from. Its own key is unique only there. */
+export type PlacedLine = { key: string; line: Line; from: Measurement };
+
+const MACHINE_KEY = "machine";
+
+function noteOn({ reply }: Measurement): Line[] {
+  const note = (text: string, warning = false): Line[] => [{ kind: "note", key: "state", text, warning }];
+  if (!reply) return note("Measuring…");
+  if (!reply.ok) return note(`Could not measure. ${reply.reason}`, true);
+  return note(reply.sessions.length > 0 || reply.strays?.length ? "Nothing matches." : "No sessions.");
+}
+
+/** With a `title` it gets a heading, and always a line: one that failed must not look like one that is empty. */
+export function placedLines(from: Measurement, view: View, title: string | null): PlacedLine[] {
+  const { machine, reply, cpu } = from;
+  const place = (lines: Line[]) => lines.map((line) => ({ key: `${machine}/${line.key}`, line, from }));
+  const lines = reply?.ok ? linesOf(reply, view, cpu) : [];
+  if (title === null) return place(lines);
+
+  const open = !view.toggled.has(MACHINE_KEY);
+  const heading: Line = {
+    kind: "machine",
+    key: MACHINE_KEY,
+    title,
+    note: reply?.ok ? plural(reply.sessions.length, "session") : "not measured",
+    open,
+    weight: weighSessions(reply?.ok ? reply.sessions : [], cpu),
+  };
+  return place([heading, ...(open ? (lines.length > 0 ? lines : noteOn(from)) : [])]);
+}

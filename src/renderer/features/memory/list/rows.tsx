@@ -1,0 +1,71 @@
+import { EndButton } from "../../../parts/buttons.tsx";
+import { indentOf, MemoryFigure } from "../../../parts/figures.tsx";
+import { describeTotal } from "../usage.ts";
+import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
+import type { GroupLine, ProcessLine } from "./line.ts";
+import { PortLinks } from "./PortLinks.tsx";
+import type { RowActions } from "./row-actions.ts";
+import { type Cpu, cpuOf } from "./view.ts";
+
+type GroupProps = { machine: string; line: GroupLine; actions: RowActions; onToggle(): void };
+
+export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
+  const { kind, title, note, open, weight, ends } = line;
+  return (
+    <div className={`list-row ${kind}-row`}>
+      <button type="button" className="group-heading" aria-expanded={open} onClick={onToggle}>
+        <Chevron open={open} />
+        <span className="group-title truncate" title={title}>
+          {title}
+        </span>{" "}
+        <span className="group-note truncate">{note}</span>
+      </button>
+      <CpuCell percent={weight.cpu} />
+      <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
+      {ends ? (
+        <EndButton label={ends.label} onEnd={() => actions.endStrays(machine, ends.strays)} />
+      ) : (
+        <span className="cell action" />
+      )}
+    </div>
+  );
+}
+
+type ProcessProps = { machine: string; line: ProcessLine; cpu: Cpu; now: number; actions: RowActions };
+
+export function ProcessRow({
+  machine,
+  line: { process, session, depth, origin },
+  cpu,
+  now,
+  actions,
+}: ProcessProps) {
+  return (
+    <div className="list-row process-row">
+      <span className="cell pid figure" title="pid">
+        {process.pid}
+      </span>
+      <div className="process-text" style={{ paddingLeft: indentOf(depth) }} data-nested={depth > 0}>
+        <span className="command truncate" title={process.command}>
+          {process.command}
+        </span>
+        {origin && <span className="process-origin muted truncate">{origin}</span>}
+        {session && process.leftTree && depth === 0 && (
+          <span className="chip" title="No longer below a pane, but still a member of this session.">
+            left the tree
+          </span>
+        )}
+        <PortLinks machine={machine} ports={process.ports} />
+      </div>
+      <TimeCell prefix="up" since={process.startedAt} now={now} />
+      <CpuCell percent={cpuOf([process], cpu)} />
+      <span className="cell memory">
+        <MemoryFigure bytes={process.memoryBytes} />
+      </span>
+      <EndButton
+        label={`End ${process.program} (${process.pid})`}
+        onEnd={() => (session ? actions.endMember(process, session) : actions.endStrays(machine, [process]))}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+import { Command } from "cmdk";
+import { Search, TextSearch } from "lucide-react";
+import { useRef, useState } from "react";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { Modal } from "../../ui/Modal.tsx";
+import { useEntries } from "./entries.tsx";
+import { rank } from "./rank.ts";
+import { TextHits } from "./TextHits.tsx";
+import "./palette.css";
+
+const MOST_SHOWN = 60;
+
+export function Palette({ onClose }: { onClose(): void }) {
+  const [query, setQuery] = useState("");
+  const [searched, setSearched] = useState<string | null>(null);
+  const [highlighted, setHighlighted] = useState("");
+
+  const chosen = useRef<() => unknown>(undefined);
+  const entries = useEntries();
+  const text = query.trim();
+
+  function choose(action: () => unknown) {
+    chosen.current = action;
+    onClose();
+  }
+
+  function search() {
+    setSearched(text);
+    // With nothing highlighted, the list takes the first hit that arrives.
+    setHighlighted("");
+  }
+
+  // The action runs once the focus is back where it was, so that it can send the focus elsewhere.
+  function afterClose(returnFocus: () => void) {
+    returnFocus();
+    chosen.current?.();
+  }
+
+  return (
+    <Modal title="Command palette" className="palette" onClose={onClose} afterClose={afterClose}>
+      <Command
+        label="Command palette"
+        shouldFilter={false}
+        loop
+        value={highlighted}
+        onValueChange={setHighlighted}
+      >
+        <div className="palette-field">
+          <Search />
+          <Command.Input
+            placeholder="Go to a session, run a command, or search all text"
+            maxLength={LIMITS.titleLength}
+            value={query}
+            onValueChange={(typed) => {
+              setQuery(typed);
+              setSearched(null);
+            }}
+          />
+        </div>
+        {searched !== null && <TextHits text={searched} onChoose={choose} />}
+        {searched === null && (
+          <Command.List label="Sessions and commands">
+            {rank(entries, text)
+              .slice(0, MOST_SHOWN)
+              .map(({ id, icon, label, details, keys, run }) => (
+                <Command.Item key={id} value={id} className="menu-item" onSelect={() => choose(run)}>
+                  {icon}
+                  <span className="truncate">{label}</span>
+                  <span className="palette-details truncate">{details}</span>
+                  {keys && <kbd>{keys}</kbd>}
+                </Command.Item>
+              ))}
+            {text !== "" && (
+              <Command.Item value="search" className="menu-item" onSelect={search}>
+                <TextSearch />
+                <span className="truncate">Search the text of all sessions for “{text}”</span>
+              </Command.Item>
+            )}
+          </Command.List>
+        )}
+      </Command>
+    </Modal>
+  );
+}

@@ -1,0 +1,64 @@
+import { Command } from "cmdk";
+import { plural } from "../../../protocol/format.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { openFind } from "../../actions/nodes.ts";
+import { StatusMark } from "../../parts/marks.tsx";
+import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { Message } from "../../ui/Message.tsx";
+import { useScope } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
+
+function goToHit(scope: Scope, node: CanvasNode, text: string): void {
+  scope.navigation.travelToNode(node);
+  if (node.state === "live") openFind(scope, node.id, text);
+}
+
+export function TextHits({ text, onChoose }: { text: string; onChoose(action: () => unknown): void }) {
+  const scope = useScope();
+  const { reply } = useRead("nodes.search", { text });
+  const { nodes, projects } = useWorkspace();
+  const { all, byNode } = useStatuses();
+  const withoutNode = all.filter(({ nodeId }) => nodeId === null).length;
+  const hits = reply?.ok ? reply.hits : [];
+  return (
+    <>
+      {reply?.ok === false ? (
+        <Message tone="failure" title="Could not search" details={[reply.reason]} />
+      ) : (
+        <p className="list-remark" role="status">
+          {reply ? `Found in ${plural(hits.length, "session")}.` : "Searching…"}
+          {withoutNode > 0 && ` Not searched: ${plural(withoutNode, "session")} with no node.`}
+        </p>
+      )}
+      {reply?.ok && reply.warnings.length > 0 && (
+        <Message
+          tone="warning"
+          title={`${plural(reply.warnings.length, "session")} could not be searched`}
+          more={{ summary: "Why", lines: reply.warnings }}
+        />
+      )}
+      <Command.List label="Sessions that hold the text">
+        {hits.map(({ nodeId, count, line }) => {
+          const node = nodes.find(({ id }) => id === nodeId);
+          if (!node) return null;
+          const project = projects.find(({ id }) => id === node.projectId)?.name;
+          const details = [project, node.state !== "live" && node.state, plural(count, "match", "matches")];
+          return (
+            <Command.Item
+              key={nodeId}
+              value={nodeId}
+              className="menu-item palette-hit"
+              onSelect={() => onChoose(() => goToHit(scope, node, text))}
+            >
+              <StatusMark status={byNode.get(nodeId)} />
+              <span className="truncate">{node.title}</span>
+              <span className="palette-details truncate">{details.filter(Boolean).join(" · ")}</span>
+              <span className="palette-line command truncate">{line}</span>
+            </Command.Item>
+          );
+        })}
+      </Command.List>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import type { SettingName } from "../../../protocol/settings.ts";
+
+/** `unset` is what an empty field means. */
+type Wording = { label: string; hint?: string; unit?: string; unset?: string };
+
+const WORDING: Partial<Record<SettingName, Wording>> = {
+  watch: { label: "Watch memory", hint: "Measures every 15 s, for the history and the runaway guard." },
+  theme: { label: "Theme" },
+  "terminal.fontFamily": { label: "Font", unset: "Default" },
+  "terminal.fontSize": { label: "Font size", unit: "px" },
+  "terminal.shell": { label: "Shell", hint: "For new terminals on this machine.", unset: "Login shell" },
+  "terminal.scrollback": { label: "Scrollback", hint: "For new terminals.", unit: "lines" },
+  agents: { label: "Your own agents", hint: "They are found by their command, and offered in New agent." },
+  "reaper.enabled": {
+    label: "Put idle sessions to sleep",
+    hint: "When memory or ptys are short, or past the cap.",
+  },
+  "reaper.scope": { label: "Scope", hint: "“All” adds orphans, and never another app’s sessions." },
+  "reaper.machines": {
+    label: "Also on these SSH machines",
+    hint: "An SSH machine is never polled. This is the one exception: where it is on, Moorage stays connected and measures that machine every minute.",
+  },
+  "reaper.graceHours": {
+    label: "Grace",
+    hint: "How long a session must be unwatched and silent before it may sleep.",
+    unit: "hours",
+  },
+  "reaper.idleTimeoutHours": {
+    label: "Idle time-out",
+    hint: "Sleep after this long even with memory to spare.",
+    unit: "hours",
+    unset: "Off",
+  },
+  "reaper.minAvailableMb": {
+    label: "Memory is short below",
+    hint: "Linux. Automatic is the larger of 1 GB and 10%.",
+    unit: "MB",
+    unset: "Automatic",
+  },
+  "reaper.maxDetached": {
+    label: "Cap outside open projects",
+    hint: "Automatic is 8 to 48, by the machine’s memory.",
+    unit: "sessions",
+    unset: "Automatic",
+  },
+  "reaper.batch": { label: "Most in one pass", hint: "A pass runs every 15 s.", unit: "sessions" },
+  "reaper.swapFreePercent": {
+    label: "Swap is short below",
+    hint: "Linux. It counts only while memory is low too.",
+    unit: "% free",
+  },
+  "reaper.psiFullAvg60": {
+    label: "Stalls count above",
+    hint: "Linux. The share of the last minute in which every task waited for memory.",
+    unit: "%",
+  },
+  "runaway.pause": {
+    label: "Pause a runaway process unasked",
+    hint: "You are told, and can let it continue. Nothing is ended unasked.",
+  },
+};
+
+const SECTIONS: Record<string, string> = { "": "General", runaway: "Runaway guard" };
+
+export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+export const wordingOf = (name: SettingName): Wording => WORDING[name] ?? { label: name };
+
+export function sectionOf(name: SettingName): string {
+  const prefix = name.split(".").slice(0, -1).join(" ");
+  return SECTIONS[prefix] ?? capitalised(prefix);
+}

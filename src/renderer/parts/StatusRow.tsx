@@ -1,0 +1,106 @@
+import { memo } from "react";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { endListed } from "../actions/end.ts";
+import { adopt } from "../actions/start.ts";
+import { wakeOrReport } from "../actions/wake.ts";
+import { useWorkspace } from "../supervisor/context.ts";
+import { isRemote } from "../supervisor/machines.ts";
+import { idleAgeOf, type Status, titleOf } from "../supervisor/status.ts";
+import { reportOnFailure } from "../ui/Message.tsx";
+import { formatAge, useClock } from "../ui/time.ts";
+import { usePending } from "../ui/use-pending.ts";
+import { useScope } from "../window/context.tsx";
+import { CancelFinishing, EndButton } from "./buttons.tsx";
+import { MemoryFigure } from "./figures.tsx";
+import { RowMachine } from "./machine.tsx";
+import { StatusMark, TURN_NAMES, UnreadMark } from "./marks.tsx";
+import "./status-row.css";
+
+const describeSleep = (node: CanvasNode | undefined, nowMs: number): string =>
+  node?.sleep?.leftOn
+    ? `left on ${node.sleep.leftOn}`
+    : node?.sleep
+      ? `slept ${formatAge(nowMs - node.sleep.at)}`
+      : "asleep";
+
+function describeState({ agent, turn }: Status, idleAge: string | null): string {
+  const idle = idleAge && `idle ${idleAge}`;
+  if (!agent) return idle ?? "no agent";
+  return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
+}
+
+/** One session in the sidebar or on the board. */
+export const StatusRow = memo(function StatusRow({ status, place }: { status: Status; place?: string }) {
+  const scope = useScope();
+  const sleeper = useWorkspace(({ nodes }) =>
+    status.asleep ? nodes.find(({ id }) => id === status.nodeId) : undefined,
+  );
+  const state = useClock((nowMs) =>
+    status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs)),
+  );
+  const [waking, runWake] = usePending();
+  const [adopting, runAdopt] = usePending();
+  const title = titleOf(status);
+  async function adoptOrReport() {
+    const reply = await adopt(scope, status.ref);
+    if (!reply.ok) scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
+  }
+  const text = (
+    <>
+      <StatusMark status={status} />
+      <span className="status-title">
+        <span className="truncate">{title}</span>
+        <UnreadMark unread={status.unread} />
+      </span>
+      <span className="status-details truncate">{state}</span>
+      {place && <span className="status-details truncate">{place}</span>}
+      {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
+    </>
+  );
+
+  return (
+    <li className="status-row" data-turn={status.turn} data-unread={status.unread !== null}>
+      {status.nodeId ? (
+        <button
+          type="button"
+          className="status-text"
+          title={title}
+          onClick={() => scope.navigation.travelToSession(status)}
+        >
+          {text}
+        </button>
+      ) : (
+        <div className="status-text" title={`${status.name} on ${status.ref.socket}, ${status.machine}`}>
+          {text}
+        </div>
+      )}
+      <div className="status-side">
+        {!status.asleep && <MemoryFigure bytes={status.memoryBytes} />}
+        {sleeper && (
+          <button
+            type="button"
+            className="chip"
+            aria-label={`Wake ${title}`}
+            aria-busy={waking}
+            onClick={() => runWake(() => wakeOrReport(scope, sleeper.id, title))}
+          >
+            Wake
+          </button>
+        )}
+        {status.finishing && <CancelFinishing status={status} />}
+        {status.claim === "orphan" && (
+          <button
+            type="button"
+            className="chip"
+            aria-label={`Adopt ${title}`}
+            aria-busy={adopting}
+            onClick={() => runAdopt(adoptOrReport)}
+          >
+            Adopt
+          </button>
+        )}
+      </div>
+      <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />
+    </li>
+  );
+});

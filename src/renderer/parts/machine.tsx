@@ -1,0 +1,68 @@
+import { type LucideIcon, Plug, Server, ServerOff, Unplug, WifiLow } from "lucide-react";
+import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
+import { connectMachine } from "../actions/machines.ts";
+import { useMachine, useMachineName } from "../supervisor/context.ts";
+import { isDown, isRemote } from "../supervisor/machines.ts";
+import { usePending } from "../ui/use-pending.ts";
+import { useScope } from "../window/context.tsx";
+import "./machine.css";
+
+type Wording = { icon: LucideIcon; text: string; tone?: "warning" | "failure" };
+
+export const LINKS: Record<LinkState, Wording> = {
+  up: { icon: Server, text: "connected" },
+  blip: { icon: WifiLow, text: "slow to answer", tone: "warning" },
+  connecting: { icon: Plug, text: "connecting" },
+  reconnecting: { icon: Unplug, text: "reconnecting", tone: "warning" },
+  failed: { icon: ServerOff, text: "not connected", tone: "failure" },
+  off: { icon: ServerOff, text: "disconnected" },
+};
+
+export const connectLabel = (link: LinkState): string => (link === "reconnecting" ? "Retry now" : "Connect");
+
+/** Says that something is on another machine. Only a link that is down gets words. */
+export function LinkMark({ machine, iconOnly }: { machine: string; iconOnly?: boolean }) {
+  const status = useMachine(machine);
+  const name = useMachineName(machine);
+  if (!status || !isRemote(machine)) return null;
+  const { icon: Icon, text, tone = "" } = LINKS[status.link];
+  const label = `${name}: ${text}`;
+  const inWords = isDown(status) && !iconOnly;
+  return (
+    <span
+      className={`link-mark ${inWords ? "chip" : ""} ${tone}`}
+      role="img"
+      aria-label={label}
+      title={status.reason ?? label}
+    >
+      <Icon /> {inWords && text}
+    </span>
+  );
+}
+
+/** The line of a session's row that names its SSH machine. */
+export function RowMachine({ machine }: { machine: string }) {
+  const status = useMachine(machine);
+  const name = useMachineName(machine);
+  return (
+    <span className="status-details on-machine">
+      <LinkMark machine={machine} iconOnly />
+      <span className="truncate" aria-hidden>
+        {status && isDown(status) ? `${LINKS[status.link].text} · ${name}` : name}
+      </span>
+    </span>
+  );
+}
+
+export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected(): void }) {
+  const scope = useScope();
+  const [pending, run] = usePending();
+  async function connect() {
+    if ((await connectMachine(scope, machine.id)).ok) onConnected();
+  }
+  return (
+    <button type="button" className="button" aria-busy={pending} onClick={() => run(connect)}>
+      {pending ? "Connecting…" : connectLabel(machine.link)}
+    </button>
+  );
+}

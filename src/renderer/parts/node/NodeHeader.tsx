@@ -1,0 +1,124 @@
+import { Info, Maximize2, Minimize2, Pencil, TriangleAlert, X } from "lucide-react";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { endNode } from "../../actions/end.ts";
+import { startRenaming, toggleMaximised } from "../../actions/nodes.ts";
+import { sleepNode } from "../../actions/sleep.ts";
+import { useNodeStatus } from "../../supervisor/context.ts";
+import { IconButton } from "../../ui/IconButton.tsx";
+import { Message } from "../../ui/Message.tsx";
+import { PopoverMenu } from "../../ui/PopoverMenu.tsx";
+import { RenameField } from "../../ui/RenameField.tsx";
+import { usePending } from "../../ui/use-pending.ts";
+import { shortcutOf } from "../../window/commands.ts";
+import { useScope, useSelection } from "../../window/context.tsx";
+import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
+import { MemoryFigure } from "../figures.tsx";
+import { AgentTurn, UnreadMark } from "../marks.tsx";
+
+export function NodeHeader({ node }: { node: CanvasNode }) {
+  const scope = useScope();
+  const { id: nodeId, title, state } = node;
+  const renaming = useSelection(({ renamingId }) => renamingId === nodeId);
+  const maximised = useSelection((selection) => selection.maximised);
+  const [ending, run] = usePending();
+
+  return (
+    <div className="node-header">
+      <span className={state === "live" ? "dot neutral" : "dot hollow"} role="img" aria-label={state} />
+      {renaming ? (
+        <RenameField
+          maxLength={LIMITS.titleLength}
+          label="Terminal title"
+          name={title}
+          onRename={(title) =>
+            scope.callOrReport("Could not rename the terminal", "node.rename", { nodeId, title })
+          }
+          onClose={(by) => {
+            scope.selection.setState({ renamingId: null });
+            if (by === "key") scope.navigation.focusTerminal(nodeId);
+          }}
+        />
+      ) : (
+        // biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard has Enter on the node, and the Rename button
+        <h2
+          className="node-title truncate"
+          title={node.session.name}
+          onClick={({ shiftKey }) => shiftKey || scope.navigation.focusTerminal(nodeId)}
+          onDoubleClick={() => startRenaming(scope, nodeId)}
+        >
+          {title}
+        </h2>
+      )}
+      <IconButton
+        icon={Pencil}
+        className="nodrag node-rename"
+        label={`Rename ${title}`}
+        onClick={() => startRenaming(scope, nodeId)}
+      />
+      <PinButton node={node} />
+      {state === "live" && <NodeFacts nodeId={nodeId} />}
+      {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}
+      {state === "live" && <SleepButton name={title} onSleep={() => sleepNode(scope, node)} />}
+      <IconButton
+        icon={maximised ? Minimize2 : Maximize2}
+        className="nodrag node-maximise"
+        label={maximised ? `Return ${title} to the canvas` : `Maximise ${title}`}
+        keys={shortcutOf("maximise")}
+        onClick={() => toggleMaximised(scope, nodeId)}
+      />
+      <IconButton
+        icon={X}
+        className="nodrag destructive"
+        label={`Close ${title}`}
+        busy={ending}
+        disabled={state === "ending"}
+        onClick={() => run(() => endNode(scope, node))}
+      />
+    </div>
+  );
+}
+
+/** The only part of a node that follows its session's status, so that a push never reaches the terminal. */
+function NodeFacts({ nodeId }: { nodeId: string }) {
+  const status = useNodeStatus(nodeId);
+  if (!status) return null;
+  const { agent, turn, unread, memoryBytes } = status;
+  return (
+    <div className="node-facts">
+      <UnreadMark unread={unread} />
+      {status.outOfMemoryAt !== null && <OutOfMemory />}
+      {status.finishing && <CancelFinishing status={status} />}
+      {agent?.unresumable && <Unresumable label={agent.label} why={agent.unresumable} />}
+      <AgentTurn agent={agent} turn={turn} />
+      <span className="node-memory">
+        <MemoryFigure bytes={memoryBytes} />
+      </span>
+    </div>
+  );
+}
+
+function OutOfMemory() {
+  const why = "It ran out of memory, and the kernel killed one of its processes.";
+  return (
+    <span className="chip warning" role="img" aria-label={why} title={why}>
+      <TriangleAlert /> <span className="node-aside">out of memory</span>
+    </span>
+  );
+}
+
+function Unresumable({ label, why }: { label: string; why: string }) {
+  const title = `${label} cannot be slept`;
+  return (
+    <PopoverMenu
+      label={title}
+      trigger={
+        <button type="button" className="chip nodrag" aria-label={title} title={why}>
+          <Info /> <span className="node-aside">cannot be slept</span>
+        </button>
+      }
+    >
+      {() => <Message tone="quiet" title={title} details={[why]} />}
+    </PopoverMenu>
+  );
+}

@@ -1,0 +1,72 @@
+import { LoaderCircle, Power, Unplug } from "lucide-react";
+import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
+import type { NodeState } from "../../../protocol/workspace.ts";
+import { useMachine, useMachineName } from "../../supervisor/context.ts";
+import { isDown } from "../../supervisor/machines.ts";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { usePending } from "../../ui/use-pending.ts";
+import { useScope } from "../../window/context.tsx";
+import { ConnectButton, LINKS } from "../machine.tsx";
+
+const PASSING = { starting: "Starting…", ending: "Ending…" };
+
+const STOPPED = {
+  exited: { icon: Power, title: "Exited", action: "Restart", failure: "Could not restart the terminal" },
+  unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
+};
+
+type Props = {
+  nodeId: string;
+  machine: string;
+  state: Exclude<NodeState, "live" | "asleep">;
+  note: string | null;
+};
+
+export function NodePlaceholder({ nodeId, machine, state, note }: Props) {
+  const { navigation, callOrReport } = useScope();
+  const [pending, run] = usePending();
+  const status = useMachine(machine);
+  if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
+  if (state === "starting" || state === "ending")
+    return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
+
+  const { icon, title, action, failure } = STOPPED[state];
+  async function wake() {
+    navigation.focusTerminal(nodeId);
+    await callOrReport(failure, "node.wake", { nodeId });
+  }
+  return (
+    <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>
+      <button type="button" className="button" disabled={pending} onClick={() => run(wake)}>
+        {action}
+      </button>
+    </Placeholder>
+  );
+}
+
+function describeLink(link: LinkState, name: string): string {
+  if (link === "connecting") return `Connecting to ${name}…`;
+  if (link === "reconnecting") return `Reconnecting to ${name}…`;
+  return link === "off" ? `Disconnected from ${name}` : `Could not connect to ${name}`;
+}
+
+/** Takes a terminal's place while its link is down, so that there is nothing to type into. */
+function LinkDown({ machine, nodeId }: { machine: MachineStatus; nodeId: string }) {
+  const { navigation } = useScope();
+  const { link, reason } = machine;
+  const name = useMachineName(machine.id);
+  const { icon, tone } = LINKS[link];
+  const text = [reason, "Moorage has ended nothing there. Typing is refused until the link is back."];
+  return (
+    <Placeholder
+      icon={icon}
+      tone={tone}
+      title={describeLink(link, name)}
+      text={text.filter(Boolean).join("\n")}
+    >
+      {link !== "connecting" && (
+        <ConnectButton machine={machine} onConnected={() => navigation.focusTerminal(nodeId)} />
+      )}
+    </Placeholder>
+  );
+}

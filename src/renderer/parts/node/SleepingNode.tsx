@@ -1,0 +1,115 @@
+import { CircleAlert, Moon } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { useStore } from "zustand";
+import { formatBytes } from "../../../protocol/format.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { wakeInPlace } from "../../actions/wake.ts";
+import { useConnection } from "../../supervisor/context.ts";
+import { useRead } from "../../supervisor/use-read.ts";
+import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
+import { useNavigation, useScope } from "../../window/context.tsx";
+import { showStillScreen } from "../terminal/still-screen.ts";
+import "./sleeping.css";
+
+const LINES = 200;
+
+/** Asleep, or exited with a conversation that is still to be resumed. */
+export function SleepingNode({ node }: { node: CanvasNode }) {
+  const scope = useScope();
+  const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.life]);
+  const wakeFailure = typeof wake === "object" && !wake.ok ? wake.reason : null;
+  const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
+
+  const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === node.id);
+  const wakeButton = useRef<HTMLButtonElement>(null);
+
+  useEffect(() => {
+    if (wantsFocus && !(document.activeElement instanceof HTMLInputElement))
+      wakeButton.current?.focus({ preventScroll: true });
+  }, [wantsFocus]);
+
+  return (
+    <div className="sleeping" data-failed={failure !== null}>
+      {/* biome-ignore lint/a11y: the keyboard has the Wake button, and any key on the node */}
+      <div
+        className="sleeping-screen"
+        onClick={failure === null ? () => wakeInPlace(scope, node) : undefined}
+      >
+        <LastScreen nodeId={node.id} />
+      </div>
+      <div className="sleeping-bar">
+        {failure === null ? <Moon /> : <CircleAlert />}
+        <div className="sleeping-text nowheel" role={failure === null ? undefined : "alert"}>
+          {failure === null ? (
+            <SleepStory node={node} />
+          ) : (
+            <>
+              <strong>
+                {node.conversation ? `Could not resume ${node.conversation.label}` : "Could not wake it"}
+              </strong>
+              <p>{failure}</p>
+            </>
+          )}
+        </div>
+        <div className="sleeping-actions">
+          {failure !== null && node.conversation && (
+            <button
+              type="button"
+              className="button"
+              onClick={() => wakeInPlace(scope, node, { asShell: true })}
+            >
+              Open a shell instead
+            </button>
+          )}
+          <button
+            ref={wakeButton}
+            type="button"
+            className="button primary"
+            onClick={() => wakeInPlace(scope, node)}
+          >
+            {failure === null ? "Wake" : "Try again"}
+          </button>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function SleepStory({ node: { sleep, note, conversation } }: { node: CanvasNode }) {
+  const age = useClock((nowMs) => sleep && formatAge(nowMs - sleep.at));
+  const sentences = [
+    sleep?.reason ?? note,
+    sleep && sleep.bytes !== null && `That gave back ${formatBytes(sleep.bytes)}.`,
+    conversation && `${conversation.label} resumes where it left off.`,
+  ];
+  return (
+    <>
+      <strong title={sleep ? formatMoment(sleep.at) : undefined}>
+        {sleep?.leftOn ? `Left on ${sleep.leftOn}` : sleep ? `Put to sleep by ${sleep.by}, ${age}` : "Asleep"}
+      </strong>
+      <p>{sentences.filter(Boolean).join(" ")}</p>
+    </>
+  );
+}
+
+function LastScreen({ nodeId }: { nodeId: string }) {
+  const { appearance } = useScope();
+  const host = useRef<HTMLDivElement>(null);
+  const connected = useConnection(({ client }) => client !== null);
+  const { reply } = useRead("node.screen", connected ? { nodeId, lines: LINES } : null);
+
+  useEffect(() => {
+    if (host.current && reply?.ok && reply.text) return showStillScreen(appearance, host.current, reply.text);
+  }, [appearance, reply]);
+
+  return (
+    <>
+      <div className="last-screen">
+        <div ref={host} className="terminal-host" inert />
+      </div>
+      {reply?.ok === false && (
+        <p className="list-remark">Its last screen could not be read. {reply.reason}</p>
+      )}
+    </>
+  );
+}

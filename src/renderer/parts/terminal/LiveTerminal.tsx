@@ -1,0 +1,85 @@
+import { ExternalLink, Unplug } from "lucide-react";
+import { useCallback, useEffect, useRef } from "react";
+import { useStore } from "zustand";
+import { closeFind } from "../../actions/nodes.ts";
+import { useConnection } from "../../supervisor/context.ts";
+import type { Interruption } from "../../supervisor/supervisor.ts";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { useNavigation, useScope } from "../../window/context.tsx";
+import { FindBar } from "./FindBar.tsx";
+import { TerminalScreen } from "./terminal-screen.ts";
+import "./terminal.css";
+
+/** Holds an xterm and a stream for as long as it is mounted. An interrupted stream waits for the user. */
+export function LiveTerminal({ nodeId, machine, life }: { nodeId: string; machine: string; life: string }) {
+  const { supervisor, navigation } = useScope();
+  const { interruptions } = supervisor;
+  const interruption = useStore(interruptions, (all) => all[life]);
+  const setInterruption = useCallback(
+    (next: Interruption | null) => interruptions.setState({ [life]: next }),
+    [interruptions, life],
+  );
+
+  if (!interruption)
+    return <AttachedTerminal nodeId={nodeId} machine={machine} onInterrupted={setInterruption} />;
+
+  const elsewhere = interruption.why === "elsewhere";
+  function attachAgain() {
+    setInterruption(null);
+    navigation.focusTerminal(nodeId);
+  }
+  return (
+    <div className="terminal-interrupted">
+      <Placeholder
+        icon={elsewhere ? ExternalLink : Unplug}
+        title={elsewhere ? "Opened elsewhere" : "Detached"}
+        text={interruption.reason}
+      >
+        <button type="button" className="button" onClick={attachAgain}>
+          Attach again
+        </button>
+      </Placeholder>
+    </div>
+  );
+}
+
+type Props = { nodeId: string; machine: string; onInterrupted(interruption: Interruption): void };
+
+function AttachedTerminal({ nodeId, machine, onInterrupted }: Props) {
+  const scope = useScope();
+  const host = useRef<HTMLDivElement>(null);
+  const screen = useRef<TerminalScreen>(null);
+  const client = useConnection((connection) => connection.client);
+  const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
+  const findsHere = useStore(scope.finding, (state) => state.nodeId === nodeId);
+
+  useEffect(() => () => closeFind(scope, nodeId), [scope, nodeId]);
+
+  useEffect(() => {
+    if (!host.current) return;
+    const opened = new TerminalScreen(scope, host.current, machine);
+    screen.current = opened;
+    // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
+    if (scope.selection.getState().currentId === nodeId && document.activeElement === document.body)
+      opened.focus();
+    return () => opened.dispose();
+  }, [scope, nodeId, machine]);
+
+  useEffect(() => {
+    if (client) return screen.current?.attach(client, nodeId, onInterrupted);
+  }, [client, nodeId, onInterrupted]);
+
+  useEffect(() => {
+    if (!wantsFocus) return;
+    // The rest of a name that is being typed must not land in a shell.
+    if (!(document.activeElement instanceof HTMLInputElement)) screen.current?.focus();
+    scope.navigation.focusTerminal(null);
+  }, [scope, wantsFocus]);
+
+  return (
+    <>
+      <div ref={host} className="terminal-host" data-connected={client !== null} />
+      {findsHere && <FindBar nodeId={nodeId} />}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import type { Terminal } from "@xterm/xterm";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { reasonOf } from "../../../protocol/reply.ts";
+import type { Scope } from "../../window/scope.ts";
+import { copiedText } from "./osc52.ts";
+
+const ESC = "\x1b";
+const LONGEST_PASTE = LIMITS.inputLength - `${ESC}[200~${ESC}[201~`.length;
+
+export async function copy({ toasts }: Scope, text: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch (error) {
+    toasts.show({ tone: "failure", title: "Could not copy", details: [reasonOf(error)] });
+  }
+}
+
+export function paste({ toasts }: Scope, terminal: Terminal, text: string): void {
+  if (text.length > LONGEST_PASTE) {
+    const [length, limit] = [text.length, LONGEST_PASTE].map((count) => count.toLocaleString("en"));
+    const detail = `The clipboard holds ${length} characters, and one paste takes at most ${limit}.`;
+    toasts.show({ tone: "failure", title: "Nothing was pasted", details: [detail] });
+  } else if (text !== "") {
+    // An ESC could end the bracketed paste early, and what follows it would then be typed.
+    terminal.paste(text.replaceAll(ESC, ""));
+  }
+}
+
+/** Programs may write the clipboard. Only the user's own paste ever reads it. */
+export function connectClipboard(
+  scope: Scope,
+  terminal: Terminal,
+  host: HTMLElement,
+  signal: AbortSignal,
+): void {
+  terminal.parser.registerOscHandler(52, (payload) => {
+    const text = copiedText(payload);
+    if (text !== null) void copy(scope, text);
+    return true;
+  });
+
+  const onPaste = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    paste(scope, terminal, event.clipboardData?.getData("text/plain") ?? "");
+  };
+  host.addEventListener("paste", onPaste, { capture: true, signal });
+}

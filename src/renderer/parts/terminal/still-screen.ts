@@ -1,0 +1,44 @@
+import { FitAddon } from "@xterm/addon-fit";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { Terminal } from "@xterm/xterm";
+import type { StoreApi } from "zustand";
+import type { Appearance } from "../../window/appearance.ts";
+import { followAppearance } from "./appearance.ts";
+import { withoutDeadPaneLine } from "./screen-text.ts";
+
+const RESET = "\x1bc";
+const HIDE_CURSOR = "\x1b[?25l";
+
+/** Draws the end of a saved text as its terminal did. It takes no input. Returns what removes it. */
+export function showStillScreen(
+  appearance: StoreApi<Appearance>,
+  host: HTMLElement,
+  text: string,
+): () => void {
+  const terminal = new Terminal({
+    allowProposedApi: true,
+    convertEol: true,
+    disableStdin: true,
+    scrollback: 0,
+  });
+  const fitter = new FitAddon();
+  function draw() {
+    fitter.fit();
+    terminal.write(`${RESET}${HIDE_CURSOR}${withoutDeadPaneLine(text)}`);
+  }
+  const removal = new AbortController();
+  followAppearance(appearance, terminal, removal.signal, draw);
+  terminal.loadAddon(fitter);
+  terminal.loadAddon(new Unicode11Addon());
+  terminal.unicode.activeVersion = "11";
+  terminal.open(host);
+
+  // An observer reports once at the start, which is the first drawing.
+  const observer = new ResizeObserver(draw);
+  observer.observe(host);
+  return () => {
+    removal.abort();
+    observer.disconnect();
+    terminal.dispose();
+  };
+}

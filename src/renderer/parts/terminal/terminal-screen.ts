@@ -1,0 +1,134 @@
+import "@xterm/xterm/css/xterm.css";
+import { FitAddon } from "@xterm/addon-fit";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { Terminal } from "@xterm/xterm";
+import type { Client } from "../../../protocol/client.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { StreamEnd } from "../../../protocol/messages.ts";
+import type { Interruption } from "../../supervisor/supervisor.ts";
+import type { Appearance } from "../../window/appearance.ts";
+import type { Scope } from "../../window/scope.ts";
+import { followAppearance } from "./appearance.ts";
+import { connectClipboard } from "./clipboard.ts";
+import { acceptDrops } from "./drop.ts";
+import { handleKeys } from "./keys.ts";
+import { enableLinks } from "./links.ts";
+import { correctMouseForZoom, shareWheelWithCanvas } from "./mouse.ts";
+import { acceptSoftKeys, withHeldCtrl } from "./soft-keys.ts";
+import { scrollByTouch } from "./touch-scroll.ts";
+
+const REASONS: Record<StreamEnd, string> = {
+  elsewhere: "Another program took over this session. It is still running.",
+  gone: "The session is no longer there.",
+  failed: "The link to this session broke.",
+};
+
+/** Every resize makes the program in the pane draw itself again, so a drag is let to settle first. */
+const RESIZE_SETTLE_MS = 60;
+
+/** By their font and room. With its size known, a terminal is attached while xterm is still opening. */
+const fittedSizes = new WeakMap<Appearance, Map<string, { cols: number; rows: number }>>();
+
+/** One xterm in one element. Bytes pass between it and the supervisor without touching React. */
+export class TerminalScreen {
+  readonly #terminal = new Terminal({
+    allowProposedApi: true,
+    // tmux owns history.
+    scrollback: 0,
+    macOptionClickForcesSelection: true,
+  });
+  readonly #fitter = new FitAddon();
+  readonly #disposal = new AbortController();
+  readonly #host: HTMLElement;
+  readonly #scope: Scope;
+  #resizeTimer: number | undefined;
+  readonly #resizeObserver = new ResizeObserver(() => {
+    clearTimeout(this.#resizeTimer);
+    this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
+  });
+
+  constructor(scope: Scope, host: HTMLElement, machine: string) {
+    this.#scope = scope;
+    this.#host = host;
+    const terminal = this.#terminal;
+    const { signal } = this.#disposal;
+    // All this comes before it opens: from then on, each option has xterm write its styles again.
+    followAppearance(scope.appearance, terminal, signal, () => this.#fit());
+    terminal.loadAddon(this.#fitter);
+    terminal.loadAddon(new Unicode11Addon());
+    terminal.unicode.activeVersion = "11";
+    handleKeys(scope, terminal);
+    enableLinks(scope, terminal, host, machine);
+    connectClipboard(scope, terminal, host, signal);
+    acceptDrops(scope, terminal, host, machine, signal);
+    acceptSoftKeys(scope, terminal, host, signal);
+    scrollByTouch(terminal, host, signal);
+    shareWheelWithCanvas(scope, host, signal);
+
+    const room = `${host.clientWidth}x${host.clientHeight}`;
+    const sizes = fittedSizes.get(scope.appearance.getState()) ?? new Map();
+    fittedSizes.set(scope.appearance.getState(), sizes);
+    const size = sizes.get(room);
+    if (size) {
+      terminal.resize(size.cols, size.rows);
+      queueMicrotask(() => this.#open());
+    } else {
+      this.#open();
+      sizes.set(room, { cols: terminal.cols, rows: terminal.rows });
+    }
+  }
+
+  /** Returns the function that detaches. */
+  attach(client: Client, nodeId: string, onInterrupted: (interruption: Interruption) => void): () => void {
+    const terminal = this.#terminal;
+    let wanted = true;
+    terminal.reset();
+
+    const stream = client.attach(nodeId, terminal, {
+      output: (data, parsed) => terminal.write(data, parsed),
+      closed: (why) => onInterrupted({ why, reason: REASONS[why] }),
+    });
+    void stream.attached.then((reply) => {
+      if (wanted && !reply.ok) onInterrupted({ why: "failed", reason: reply.reason });
+    });
+    const listeners = [
+      terminal.onData((data) => stream.write(withHeldCtrl(this.#scope, data))),
+      terminal.onResize(({ cols, rows }) => stream.resize(cols, rows)),
+    ];
+
+    return () => {
+      wanted = false;
+      for (const listener of listeners) listener.dispose();
+      stream.detach();
+    };
+  }
+
+  focus(): void {
+    this.#open();
+    this.#terminal.focus();
+  }
+
+  dispose(): void {
+    clearTimeout(this.#resizeTimer);
+    this.#resizeObserver.disconnect();
+    this.#disposal.abort();
+    this.#terminal.dispose();
+  }
+
+  #open(): void {
+    if (this.#terminal.element || this.#disposal.signal.aborted) return;
+    this.#terminal.open(this.#host);
+    correctMouseForZoom(this.#terminal);
+    this.#fit();
+    this.#resizeObserver.observe(this.#host);
+  }
+
+  #fit(): void {
+    const size = this.#fitter.proposeDimensions();
+    if (!size || Number.isNaN(size.cols + size.rows)) return;
+    this.#terminal.resize(
+      Math.min(size.cols, LIMITS.terminalCells),
+      Math.min(size.rows, LIMITS.terminalCells),
+    );
+  }
+}

@@ -1,5 +1,0 @@
-const STEP_PX = 14;
-const DEEPEST_SHOWN = 8;
-
-/** Capped, so that a long chain of processes still has room for its commands. */
-export const indentOf = (depth: number): number => Math.min(depth, DEEPEST_SHOWN) * STEP_PX;

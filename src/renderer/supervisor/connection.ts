@@ -1,0 +1,96 @@
+import { createStore } from "zustand";
+import type { Channel } from "../../protocol/channel.ts";
+import { Client } from "../../protocol/client.ts";
+import { failure } from "../../protocol/reply.ts";
+
+const FIRST_RETRY_MS = 200;
+const SLOWEST_RETRY_MS = 5000;
+const WELCOME_PATIENCE_MS = 5000;
+
+type Refusal = { title: string; reason: string };
+
+const REVOKED: Refusal = {
+  title: "This link no longer works",
+  reason:
+    "Its secret was replaced. Open the new link, which “moorage serve” prints. Your sessions are not affected.",
+};
+
+type Connection = {
+  /** Null until the supervisor has accepted us, and between connections. */
+  client: Client | null;
+  interrupted: boolean;
+  /** A supervisor is there and has not answered for some seconds. The connection goes on waiting. */
+  silent: boolean;
+  refusal: Refusal | null;
+};
+
+export type Transport = {
+  /** Called again for each new connection. */
+  open(): Channel;
+  /** Asked when a channel closes unanswered, where that may mean that its secret is no longer good. */
+  isLinkRevoked?(): Promise<boolean>;
+};
+
+export const NOT_CONNECTED = "This window is not connected to the supervisor.";
+
+/** Connects until `signal` aborts. After a refusal, only `retryNow` tries again. */
+export function stayConnected(
+  transport: Transport,
+  signal: AbortSignal,
+  onConnected: (client: Client) => void,
+) {
+  const connection = createStore<Connection>(() => ({
+    client: null,
+    interrupted: false,
+    silent: false,
+    refusal: null,
+  }));
+  let retryMs = FIRST_RETRY_MS;
+  let everConnected = false;
+  let latest: Client;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  async function refusalOf(client: Client): Promise<Refusal | null> {
+    const { refusal: reason } = await client.closed;
+    if (reason !== null)
+      return { title: everConnected ? "This window cannot go on" : "Moorage cannot start", reason };
+    return !(await client.ready).ok && !signal.aborted && (await transport.isLinkRevoked?.())
+      ? REVOKED
+      : null;
+  }
+
+  async function connect() {
+    const client = new Client(transport.open(), "window");
+    latest = client;
+    timer = setTimeout(() => connection.setState({ silent: true }), WELCOME_PATIENCE_MS);
+    const { ok } = await client.ready;
+    clearTimeout(timer);
+    if (ok) {
+      retryMs = FIRST_RETRY_MS;
+      everConnected = true;
+      onConnected(client);
+      connection.setState({ client, interrupted: false, silent: false, refusal: null });
+    }
+
+    const refusal = await refusalOf(client);
+    connection.setState({ client: null, interrupted: refusal === null, silent: false, refusal });
+    if (refusal === null && !signal.aborted) timer = setTimeout(connect, retryMs);
+    retryMs = Math.min(retryMs * 2, SLOWEST_RETRY_MS);
+  }
+
+  function retryNow(): void {
+    if (connection.getState().refusal === null || signal.aborted) return;
+    connection.setState({ refusal: null });
+    void connect();
+  }
+
+  const call: Client["call"] = async (name, input) =>
+    connection.getState().client?.call(name, input) ?? failure(NOT_CONNECTED);
+
+  void connect();
+  signal.addEventListener("abort", () => {
+    clearTimeout(timer);
+    latest.close();
+  });
+  return { connection, call, retryNow };
+}

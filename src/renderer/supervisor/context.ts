@@ -1,0 +1,29 @@
+import { createContext, use } from "react";
+import type { Project } from "../../protocol/workspace.ts";
+import { selectorHook } from "../ui/stores.ts";
+import { isRemote, nameAmong } from "./machines.ts";
+import type { Supervisor } from "./supervisor.ts";
+
+export const SupervisorContext = createContext<Supervisor | null>(null);
+
+export function useSupervisor(): Supervisor {
+  const supervisor = use(SupervisorContext);
+  if (!supervisor) throw new Error("No supervisor was handed down to this component.");
+  return supervisor;
+}
+
+export const useConnection = selectorHook(() => useSupervisor().connection);
+export const useWorkspace = selectorHook(() => useSupervisor().workspace);
+export const useStatuses = selectorHook(() => useSupervisor().statuses);
+export const useMachines = selectorHook(() => useSupervisor().machines);
+
+export const useNodeStatus = (nodeId: string) => useStatuses(({ byNode }) => byNode.get(nodeId));
+export const useMachine = (machine: string) => useMachines((all) => all.find(({ id }) => id === machine));
+export const useMachineName = (machine: string) => useMachines((all) => nameAmong(all, machine));
+
+/** For within a sentence. This machine goes without saying. */
+export const useOnRemote = (machine: string): string =>
+  useMachines((all) => (isRemote(machine) ? ` on ${nameAmong(all, machine)}` : ""));
+
+export const usePlace = ({ machine, folder }: Project): string =>
+  useMachines((all) => (isRemote(machine) ? `${nameAmong(all, machine)} · ${folder}` : folder));

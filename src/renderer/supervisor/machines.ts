@@ -1,0 +1,14 @@
+import type { MachineStatus } from "../../protocol/machines.ts";
+import { LOCAL } from "../../protocol/places.ts";
+
+/** By identity, and never by whether its link is up. */
+export const isRemote = (machine: string): boolean => machine !== LOCAL;
+
+export const isDown = ({ link }: MachineStatus): boolean => link !== "up" && link !== "blip";
+
+/** A remote machine's id is its label with its proxy route, which is all that tells some machines apart. */
+export function nameAmong(all: MachineStatus[], machine: string): string {
+  const label = all.find(({ id }) => id === machine)?.label;
+  if (!isRemote(machine)) return label ?? "This machine";
+  return label && all.filter((other) => other.label === label).length === 1 ? label : machine;
+}

@@ -1,0 +1,59 @@
+import PQueue from "p-queue";
+import { createStore } from "zustand";
+import type { StreamEnd } from "../../protocol/messages.ts";
+import type { Reply } from "../../protocol/reply.ts";
+import { stayConnected, type Transport } from "./connection.ts";
+import { createDrafts } from "./drafts.ts";
+import { nameAmong } from "./machines.ts";
+import { createTopics, followTopics } from "./topics.ts";
+
+export type Interruption = { why: StreamEnd; reason: string };
+export type Supervisor = ReturnType<typeof createSupervisor>;
+
+/** One supervisor as a window knows it: the connection, and all that is kept under its ids. */
+export function createSupervisor(transport: Transport) {
+  const lifetime = new AbortController();
+  const topics = createTopics();
+  const { connection, call, retryNow } = stayConnected(transport, lifetime.signal, (client) =>
+    followTopics(topics, client),
+  );
+  const nodeOf = (nodeId: string | null) => topics.workspace.getState().nodes.find(({ id }) => id === nodeId);
+
+  const welcomeFailure = createStore<string | null>(() => null);
+  async function welcome() {
+    welcomeFailure.setState(null);
+    const reply = await call("workspace.welcome", {});
+    if (!reply.ok && connection.getState().client) welcomeFailure.setState(reply.reason);
+  }
+  connection.subscribe(({ client }, before) => client && client !== before.client && welcome());
+
+  /** By run. They outlast the terminal, so that panning back to it does not take it from another program. */
+  const interruptions = createStore<Record<string, Interruption | null>>(() => ({}));
+  // A failure belongs to the connection, and the link, that it happened on. The next one gets its own try.
+  function forgetFailures() {
+    const lasting = Object.entries(interruptions.getState()).filter(([, last]) => last?.why === "elsewhere");
+    interruptions.setState(Object.fromEntries(lasting), true);
+  }
+  connection.subscribe(forgetFailures);
+  topics.machines.subscribe(forgetFailures);
+
+  return {
+    ...topics,
+    connection,
+    call,
+    retryNow,
+    welcome,
+    welcomeFailure,
+    nodeOf,
+    nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine),
+    drafts: createDrafts(topics.workspace, call),
+    interruptions,
+    /** How the last wake went, by the run that it was to follow. A later run starts with no failure. */
+    wakes: createStore<Record<string, Reply | "under-way">>(() => ({})),
+    /** Hundreds of cards can come into view at once. */
+    screenReads: new PQueue({ concurrency: 2 }),
+    /** One at a time, or a slow search could land after the one that replaced it. */
+    finds: new PQueue({ concurrency: 1 }),
+    close: () => lifetime.abort(),
+  };
+}

@@ -1,0 +1,91 @@
+import { createStore } from "zustand";
+import type { Client } from "../../protocol/client.ts";
+import type { StateOf } from "../../protocol/topics.ts";
+import type { Workspace } from "../../protocol/workspace.ts";
+import { NOT_CONNECTED } from "./connection.ts";
+import { idOf, type Status } from "./status.ts";
+
+type Statuses = {
+  loaded: boolean;
+  /** False until this connection's first snapshot. */
+  current: boolean;
+  all: Status[];
+  byNode: Map<string, Status>;
+};
+
+/** Snapshots arrive whole. Reusing what did not change lets React skip all but the changed items. */
+function keepUnchanged<Item extends { id: string }>(before: Item[], after: Item[]): Item[] {
+  const earlier = new Map(before.map((item) => [item.id, item]));
+  const merged = after.map((item) => {
+    const old = earlier.get(item.id);
+    return old && JSON.stringify(old) === JSON.stringify(item) ? old : item;
+  });
+  return merged.length === before.length && merged.every((item, index) => item === before[index])
+    ? before
+    : merged;
+}
+
+type Topics = ReturnType<typeof createTopics>;
+
+/** A store for each topic that the supervisor pushes. They outlast a connection. */
+export const createTopics = () => ({
+  workspace: createStore<Workspace & { loaded: boolean }>(() => ({
+    loaded: false,
+    projects: [],
+    nodes: [],
+    lastActiveProjectId: null,
+  })),
+  statuses: createStore<Statuses>(() => ({ loaded: false, current: false, all: [], byNode: new Map() })),
+  machines: createStore<StateOf<"machines">>(() => []),
+  sshQuestions: createStore<StateOf<"questions">>(() => []),
+  readings: createStore<StateOf<"memory">>(() => ({})),
+  notices: createStore<StateOf<"notices">>(() => []),
+  ended: createStore<StateOf<"ended">>(() => []),
+  settings: createStore<StateOf<"settings"> | null>(() => null),
+});
+
+function storeStatuses({ statuses }: Topics, fresh: Status[], flags: Partial<Statuses>): void {
+  const all = keepUnchanged(statuses.getState().all, fresh);
+  const byNode = new Map(all.flatMap((status) => (status.nodeId ? [[status.nodeId, status] as const] : [])));
+  statuses.setState({ ...flags, all, byNode });
+}
+
+/** Without a supervisor, a figure would go stale unnoticed, and "working" would stay up for ever. */
+function forgetWhatGoesStale(topics: Topics): void {
+  topics.sshQuestions.setState([], true);
+  const unread = Object.entries(topics.readings.getState()).map(([machine, reading]) => [
+    machine,
+    { ...reading, memory: null, reason: NOT_CONNECTED },
+  ]);
+  topics.readings.setState(Object.fromEntries(unread), true);
+  const { all } = topics.statuses.getState();
+  const unknown = all.map(
+    (status): Status => ({ ...status, turn: status.turn && "unknown", memoryBytes: null }),
+  );
+  storeStatuses(topics, unknown, { current: false });
+}
+
+export function followTopics(topics: Topics, client: Client): void {
+  // This is the offer to answer ssh, so it comes before anything that may connect.
+  client.subscribe("questions", (all) => topics.sshQuestions.setState(all, true));
+  client.subscribe("machines", (all) =>
+    topics.machines.setState((before) => keepUnchanged(before, all), true),
+  );
+  client.subscribe("settings", (settings) => topics.settings.setState(settings, true));
+  client.subscribe("workspace", ({ projects, nodes, lastActiveProjectId }) =>
+    topics.workspace.setState((before) => ({
+      loaded: true,
+      projects: keepUnchanged(before.projects, projects),
+      nodes: keepUnchanged(before.nodes, nodes),
+      lastActiveProjectId,
+    })),
+  );
+  client.subscribe("memory", (readings) => topics.readings.setState(readings, true));
+  client.subscribe("notices", (all) => topics.notices.setState(all, true));
+  client.subscribe("sessions", (sessions) => {
+    const all = sessions.map((session) => ({ ...session, id: idOf(session.ref) }));
+    storeStatuses(topics, all, { loaded: true, current: true });
+  });
+  client.subscribe("ended", (all) => topics.ended.setState(all, true));
+  void client.closed.then(() => forgetWhatGoesStale(topics));
+}

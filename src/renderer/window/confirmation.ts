@@ -1,0 +1,43 @@
+import { createStore } from "zustand";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { Reply } from "../../protocol/reply.ts";
+import type { Process, Session } from "../../protocol/sessions.ts";
+import type { Closing } from "../../protocol/status.ts";
+
+export type Subject =
+  | { kind: "session"; name: string; hasNode: boolean }
+  | { kind: "sessions"; count: number }
+  | { kind: "project"; name: string; nodeCount: number };
+
+type Wording = { title: string; summary: string; action: string; cautions: string[] };
+
+/** What the user is asked to confirm. A `risk` is something that they may do in spite of a caution. */
+export type Proposal =
+  | { about: "sessions"; subject: Subject; machines: string[]; preview: Reply<{ sessions: Session[] }> }
+  | ({ about: "processes"; machine: string; processes: Process[] } & Wording)
+  | ({ about: "risk" } & Wording)
+  | { about: "bulk-sleep"; plan: Closing[] };
+
+/** Null when the user declined. With `sleep`, they chose that in place of ending. */
+export type Answer = { spare: ProcessIdentity[]; sleep?: "asked" | "forced" } | null;
+
+/** Holds the one proposal that waits for an answer. A new one declines it. */
+export function createConfirmation() {
+  const pending = createStore<{ id: number; proposal: Proposal; answer(given: Answer): void } | null>(
+    () => null,
+  );
+  const decline = () => pending.getState()?.answer(null);
+  let nextId = 1;
+
+  function ask(proposal: Proposal): Promise<Answer> {
+    decline();
+    return new Promise((resolve) => {
+      const answer = (given: Answer) => {
+        pending.setState(null, true);
+        resolve(given);
+      };
+      pending.setState({ id: nextId++, proposal, answer }, true);
+    });
+  }
+  return { ...pending, ask, decline };
+}

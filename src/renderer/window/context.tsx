@@ -1,0 +1,51 @@
+import { createContext, type ReactNode, use, useEffect, useRef } from "react";
+import type { CommandName } from "../../protocol/commands.ts";
+import type { Project } from "../../protocol/workspace.ts";
+import { SupervisorContext, useWorkspace } from "../supervisor/context.ts";
+import { selectorHook } from "../ui/stores.ts";
+import type { Handler } from "./commands.ts";
+import type { Scope } from "./scope.ts";
+
+const ScopeContext = createContext<Scope | null>(null);
+
+export function ScopeProvider({ scope, children }: { scope: Scope; children: ReactNode }) {
+  return (
+    <SupervisorContext value={scope.supervisor}>
+      <ScopeContext value={scope}>{children}</ScopeContext>
+    </SupervisorContext>
+  );
+}
+
+export function useScope(): Scope {
+  const scope = use(ScopeContext);
+  if (!scope) throw new Error("No scope was handed down to this component.");
+  return scope;
+}
+
+export const useNavigation = selectorHook(() => useScope().navigation);
+export const useSelection = selectorHook(() => useScope().selection);
+export const useViews = selectorHook(() => useScope().views);
+
+export function useActiveProject(): Project | undefined {
+  const activeProjectId = useNavigation((navigation) => navigation.activeProjectId);
+  return useWorkspace(({ projects }) => projects.find(({ id }) => id === activeProjectId));
+}
+
+/** Offers a command for as long as the component is mounted and has a handler for it. */
+export function useCommand(name: CommandName | undefined, handler: Handler | false | undefined): void {
+  const { commands } = useScope();
+  const latest = useRef(handler);
+  useEffect(() => {
+    latest.current = handler;
+  });
+
+  const offered = Boolean(handler);
+  useEffect(() => {
+    if (!name || !offered) return;
+    const run = () => (latest.current ? latest.current() : undefined);
+    commands.setState({ [name]: run });
+    return () => {
+      if (commands.getState()[name] === run) commands.setState({ [name]: undefined });
+    };
+  }, [commands, name, offered]);
+}

@@ -1,0 +1,93 @@
+import { createStore } from "zustand";
+import type { Client } from "../../protocol/client.ts";
+import type { InputOf, OperationName } from "../../protocol/operations.ts";
+import { isRemote } from "../supervisor/machines.ts";
+import type { Supervisor } from "../supervisor/supervisor.ts";
+import { reportOnFailure } from "../ui/Message.tsx";
+import { follow } from "../ui/stores.ts";
+import { createConfirmation } from "./confirmation.ts";
+import { showThisWindow } from "./desktop.ts";
+import { createNavigation } from "./navigation.ts";
+import { createSelection } from "./selection.ts";
+import type { AppWindow } from "./window.ts";
+
+type Sheet =
+  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" }
+  | { kind: "history"; machine?: string; session?: { name: string; title: string } };
+
+export type Scope = ReturnType<typeof createScope>;
+
+/** One supervisor as one window shows it: what the window shares, and all of its state that holds that supervisor's ids. */
+export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const { call, connection } = supervisor;
+  const navigation = createNavigation(supervisor, appWindow, signal);
+  const confirmation = createConfirmation();
+  const sheet = createStore<Sheet | null>(() => null);
+  const showSheet = (next: Sheet | null) => sheet.setState(next, true);
+
+  /** For actions with no place of their own to show a failure. */
+  async function callOrReport<Name extends OperationName>(
+    failureTitle: string,
+    name: Name,
+    input: InputOf<Name>,
+  ) {
+    const reply = await call(name, input);
+    if (!reply.ok) appWindow.toasts.show(reportOnFailure(failureTitle, reply));
+    return reply;
+  }
+
+  /** What `moorage focus` asks of the window that owns a node. */
+  function focusNode(nodeId: string): void {
+    const node = supervisor.nodeOf(nodeId);
+    if (!node || signal.aborted) return;
+    showSheet(null);
+    showThisWindow();
+    navigation.travelToNode(node);
+  }
+
+  function reportWindow(): void {
+    const { activeProjectId } = navigation.getState();
+    void call("window.report", { visible: document.visibilityState === "visible", activeProjectId });
+  }
+
+  function enterProject(): void {
+    reportWindow();
+    // Nothing polls an SSH machine. Its answer comes through the topic, under that machine's own id.
+    const machine = navigation.activeProject()?.machine;
+    if (machine && isRemote(machine)) void call("memory.read", { machine });
+  }
+
+  function greet(client: Client | null): void {
+    if (!client) return;
+    client.onFocus = focusNode;
+    enterProject();
+  }
+
+  greet(connection.getState().client);
+  follow(connection, signal, (now, before) => now.client !== before.client && greet(now.client));
+  follow(
+    navigation,
+    signal,
+    (now, before) => now.activeProjectId !== before.activeProjectId && enterProject(),
+  );
+  document.addEventListener("visibilitychange", reportWindow, { signal });
+  signal.addEventListener("abort", confirmation.decline);
+
+  return {
+    ...appWindow,
+    supervisor,
+    call,
+    callOrReport,
+    navigation,
+    confirmation,
+    selection: createSelection(),
+    sheet: { ...sheet, show: showSheet },
+    /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */
+    finding: createStore(() => ({ nodeId: null as string | null, text: "", asked: 0 })),
+    /** Aborts on `close`, which leaves the window and the supervisor open. */
+    signal,
+    close: () => lifetime.abort(),
+  };
+}

@@ -1,0 +1,34 @@
+import { createStore } from "zustand";
+
+type Selection = {
+  /** The node that last had the focus, which commands act on. */
+  currentId: string | null;
+  /** Those that move together. */
+  selected: ReadonlySet<string>;
+  /** The current node fills the canvas. */
+  maximised: boolean;
+  renamingId: string | null;
+};
+
+const NOTHING: Selection = { currentId: null, selected: new Set(), maximised: false, renamingId: null };
+
+export function createSelection() {
+  const selection = createStore<Selection>(() => NOTHING);
+  return {
+    ...selection,
+    reset: () => selection.setState(NOTHING),
+    makeCurrent: (currentId: string) => selection.setState({ currentId }),
+    selectOnly: (nodeIds: string[]) => selection.setState({ selected: new Set(nodeIds) }),
+    setSelected(nodeId: string, wanted: boolean): void {
+      const selected = new Set(selection.getState().selected);
+      if (wanted) selected.add(nodeId);
+      else selected.delete(nodeId);
+      selection.setState({ selected });
+    },
+  };
+}
+
+export const nodeAround = (target: EventTarget) =>
+  target instanceof Element ? target.closest<HTMLElement>(".react-flow__node, .maximised-node") : null;
+
+export const nodeIdAround = (target: EventTarget): string | undefined => nodeAround(target)?.dataset.id;

@@ -1,0 +1,44 @@
+import { createStore } from "zustand";
+import { persist } from "zustand/middleware";
+import type { Supervisor } from "../supervisor/supervisor.ts";
+import { createAppearance } from "./appearance.ts";
+import { createCommands } from "./commands.ts";
+import { createToasts } from "./toasts.ts";
+
+type Views = { sidebar: boolean; board: boolean; minimap: boolean };
+
+function createViews() {
+  const views = createStore<Views>()(
+    persist((): Views => ({ sidebar: false, board: false, minimap: true }), {
+      name: "views",
+      partialize: ({ sidebar, minimap }) => ({ sidebar, minimap }),
+    }),
+  );
+  return { ...views, toggle: (view: keyof Views) => void views.setState((now) => ({ [view]: !now[view] })) };
+}
+
+export type AppWindow = ReturnType<typeof createWindow>;
+
+/** What a window has once, however many supervisors it shows. It looks as `settings` say. */
+export function createWindow(settings: Supervisor["settings"]) {
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+
+  let lastWheelOutsideTerminals: WheelEvent | null = null;
+  function noteWheel(event: WheelEvent) {
+    if (event.target instanceof Element && !event.target.closest(".terminal-host"))
+      lastWheelOutsideTerminals = event;
+  }
+  window.addEventListener("wheel", noteWheel, { capture: true, passive: true, signal });
+
+  return {
+    views: createViews(),
+    commands: createCommands(signal),
+    toasts: createToasts(signal),
+    appearance: createAppearance(settings, signal),
+    /** A finger cannot hold Ctrl while it types, so the phone's Ctrl stays down for the next key. */
+    heldCtrl: createStore(() => false),
+    lastCanvasWheel: () => lastWheelOutsideTerminals,
+    close: () => lifetime.abort(),
+  };
+}
