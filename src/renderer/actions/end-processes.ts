@@ -1,7 +1,7 @@
 import { plural } from "../../protocol/format.ts";
 import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { Process } from "../../protocol/sessions.ts";
+import type { Process, Session } from "../../protocol/sessions.ts";
 import { asTree, withDescendants } from "../supervisor/process-tree.ts";
 import type { Report } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
@@ -45,13 +45,9 @@ export async function endStrays(
   return reportOnProcesses(what, await call("processes.end", request));
 }
 
-/** `members` are all the processes of its session. */
-export async function endMember(
-  { confirmation, call }: Scope,
-  machine: string,
-  process: Process,
-  members: Process[],
-): Promise<Report | null> {
+export async function endMember({ confirmation, call }: Scope, process: Process, session: Session) {
+  const { machine } = session.ref;
+  const members = session.processes ?? [];
   const below = withDescendants(members, [process]).size - 1;
   const holdsPane = !process.leftTree && asTree(members).some((at) => at.process === process && !at.parent);
   const what = `“${process.program}”`;
@@ -82,9 +78,9 @@ export async function endByIdentity(
   const sweep = await scope.call("machine.sweep", { machine });
   if (!sweep.ok) return reportOn("end", `process ${identity.pid}`, sweep);
   const isIt = (process: Process) => identityKey(process) === identityKey(identity);
-  for (const { processes } of sweep.sessions) {
-    const member = processes?.find(isIt);
-    if (processes && member) return endMember(scope, machine, member, processes);
+  for (const session of sweep.sessions) {
+    const member = session.processes?.find(isIt);
+    if (member) return endMember(scope, member, session);
   }
   const stray = sweep.strays?.find(isIt);
   if (stray) return endStrays(scope, machine, [stray]);

@@ -1,14 +1,12 @@
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Project } from "../../protocol/workspace.ts";
-import { type Status, titleOf } from "../supervisor/status.ts";
+import { type Status, type Titled, titleOf } from "../supervisor/status.ts";
 import type { Report } from "../ui/Message.tsx";
 import { isPhone } from "../ui/platform.ts";
 import type { Subject } from "../window/confirmation.ts";
 import type { Scope } from "../window/scope.ts";
-import { reportOn, reportOnSessions } from "./reports.ts";
+import { actOnEach, reportOn } from "./reports.ts";
 import { isOursToSleep, sleepSessions } from "./sleep.ts";
-
-type Named = { session: SessionRef; name: string };
 
 type Ending = {
   subject: Subject;
@@ -38,58 +36,32 @@ async function runEnding(scope: Scope, { subject, sessions, ask, carryOut }: End
     : carryOut(answer.spare.length > 0 ? { spare: answer.spare } : {});
 }
 
-function endNamed(
-  scope: Scope,
-  subject: Subject,
-  chosen: Named[],
-  ask: Ending["ask"],
-): Promise<Report | null> {
+/** With `ofNode`, it is the session of a node, which ends unasked if it is an idle shell. */
+export function endSessions(scope: Scope, chosen: Titled[], ofNode = false): Promise<Report | null> {
+  const only = chosen.length === 1 ? chosen[0] : undefined;
+  const isItsNode = ({ session }: CanvasNode) =>
+    session.life === only?.ref.life && session.name === only.ref.name;
+  const hasNode = ofNode || scope.supervisor.workspace.getState().nodes.some(isItsNode);
   return runEnding(scope, {
-    subject,
-    sessions: chosen.map(({ session }) => session),
-    ask,
-    async carryOut(choice) {
-      const endings = chosen.map(async ({ session, name }) => ({
-        name,
-        reply: await scope.call("session.end", { session, ...choice }),
-      }));
-      return reportOnSessions("end", await Promise.all(endings));
-    },
+    subject: only
+      ? { kind: "session", name: titleOf(only), hasNode }
+      : { kind: "sessions", count: chosen.length },
+    sessions: chosen.map(({ ref }) => ref),
+    // A finger slips, and on a phone the cross can pass for a way back to the list.
+    ask: ofNode && !isPhone() ? "unless-idle" : "always",
+    carryOut: (choice) =>
+      actOnEach("end", chosen, (session) => scope.call("session.end", { session, ...choice })),
   });
 }
 
-export function endSessions(scope: Scope, chosen: Named[]): Promise<Report | null> {
-  const [only] = chosen;
-  if (!only || chosen.length > 1)
-    return endNamed(scope, { kind: "sessions", count: chosen.length }, chosen, "always");
-  const { nodes } = scope.supervisor.workspace.getState();
-  const hasNode = nodes.some(
-    ({ session }) => session.life === only.session.life && session.name === only.session.name,
-  );
-  return endNamed(scope, { kind: "session", name: only.name, hasNode }, chosen, "always");
-}
-
-export async function endNode(
-  scope: Scope,
-  { session, title }: Pick<CanvasNode, "session" | "title">,
-): Promise<void> {
-  // A finger slips, and on a phone the cross can pass for a way back to the list.
-  const ask = isPhone() ? "always" : "unless-idle";
-  const report = await endNamed(
-    scope,
-    { kind: "session", name: title, hasNode: true },
-    [{ session, name: title }],
-    ask,
-  );
-  if (report) scope.toasts.show(report);
-}
+export const endNode = async (scope: Scope, { session, title }: CanvasNode) =>
+  scope.toasts.show(await endSessions(scope, [{ ref: session, title }], true));
 
 /** A session as the lists show it, which may have no node. */
 export async function endListed(scope: Scope, status: Status): Promise<void> {
   const node = scope.supervisor.nodeOf(status.nodeId);
-  if (node) return endNode(scope, { session: status.ref, title: node.title });
-  const report = await endSessions(scope, [{ session: status.ref, name: titleOf(status) }]);
-  if (report) scope.toasts.show(report);
+  const chosen = node ? { ref: status.ref, title: node.title } : status;
+  scope.toasts.show(await endSessions(scope, [chosen], node !== undefined));
 }
 
 export async function deleteProject(scope: Scope, { id: projectId, name }: Project): Promise<void> {
@@ -99,12 +71,10 @@ export async function deleteProject(scope: Scope, { id: projectId, name }: Proje
     subject: { kind: "project", name, nodeCount: nodes.length },
     sessions,
     ask: "unless-idle",
-    carryOut: async (choice) =>
-      reportOn(
-        "delete",
-        `“${name}”`,
-        await scope.call("project.delete", { projectId, confirmed: sessions, ...choice }),
-      ),
+    async carryOut(choice) {
+      const reply = await scope.call("project.delete", { projectId, confirmed: sessions, ...choice });
+      return reportOn("delete", `“${name}”`, reply);
+    },
   });
-  if (report) scope.toasts.show(report);
+  scope.toasts.show(report);
 }

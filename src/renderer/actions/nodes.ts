@@ -2,9 +2,9 @@ import type { CanvasNode } from "../../protocol/workspace.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 
-export function startRenaming({ navigation, selection }: Scope, nodeId: string): void {
+export function startRenaming({ navigation, selection }: Scope, { id }: CanvasNode): void {
   navigation.focusTerminal(null);
-  selection.setState({ renamingId: nodeId });
+  selection.setState({ renamingId: id });
 }
 
 export function toggleMaximised({ selection, navigation }: Scope, nodeId: string): void {
@@ -12,7 +12,7 @@ export function toggleMaximised({ selection, navigation }: Scope, nodeId: string
   navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
 }
 
-export function openFind({ navigation, finding }: Scope, nodeId: string, text?: string): void {
+export function openFind({ navigation, finding }: Scope, { id: nodeId }: CanvasNode, text?: string): void {
   navigation.focusTerminal(null);
   finding.setState((last) => ({ nodeId, text: text ?? last.text, asked: last.asked + 1 }));
 }

@@ -1,7 +1,9 @@
 import { plural } from "../../protocol/format.ts";
+import type { SessionRef } from "../../protocol/names.ts";
 import { describeGain, mergeReceipts } from "../../protocol/receipts.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
+import { type Titled, titleOf } from "../supervisor/status.ts";
 import { type Report, reportOnFailure } from "../ui/Message.tsx";
 
 type Outcome = { name: string; reply: Reply<Receipt> };
@@ -63,4 +65,14 @@ export function reportOnProcesses(what: string, reply: Reply<Receipt>): Report {
   return reply.endedProcesses.length > 0
     ? report
     : { ...report, tone: "warning", title: "Nothing was ended." };
+}
+
+/** All at once. Each one that fails is named, with its reason. */
+export async function actOnEach(
+  deed: "end" | "sleep",
+  sessions: Titled[],
+  act: (session: SessionRef) => Promise<Reply<Receipt>>,
+): Promise<Report> {
+  const outcomes = sessions.map(async (each) => ({ name: titleOf(each), reply: await act(each.ref) }));
+  return reportOnSessions(deed, await Promise.all(outcomes));
 }

@@ -1,24 +1,17 @@
 import type { SessionRef } from "../../protocol/names.ts";
+import type { InputOf } from "../../protocol/operations.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
 import type { Scope } from "../window/scope.ts";
 
-export async function addTerminal(
-  { callOrReport, navigation }: Scope,
-  projectId: string,
-  frame?: Frame,
-): Promise<void> {
-  const reply = await callOrReport("Could not start a terminal", "node.create", {
-    place: { projectId },
-    frame,
-  });
-  if (reply.ok) navigation.travelTo(reply);
+async function start(scope: Scope, what: string, input: InputOf<"node.create">): Promise<void> {
+  const reply = await scope.callOrReport(`Could not start ${what}`, "node.create", input);
+  if (reply.ok) scope.navigation.travelTo(reply);
 }
 
-export async function addAgent(
-  scope: Scope,
-  { id: projectId, machine }: Project,
-  agent: string,
-): Promise<void> {
+export const addTerminal = (scope: Scope, projectId: string, frame?: Frame) =>
+  start(scope, "a terminal", { place: { projectId }, frame });
+
+export async function addAgent(scope: Scope, { id, machine }: Project, agent: string): Promise<void> {
   // A forecast that failed is no reason to stand in the way.
   const forecast = await scope.call("agent.forecast", { machine, agent });
   if (forecast.ok && forecast.warning !== null) {
@@ -31,11 +24,7 @@ export async function addAgent(
     });
     if (!anyway) return;
   }
-  const reply = await scope.callOrReport("Could not start the agent", "node.create", {
-    place: { projectId },
-    agent,
-  });
-  if (reply.ok) scope.navigation.travelTo(reply);
+  await start(scope, "the agent", { place: { projectId: id }, agent });
 }
 
 /** Gives an orphan a node: in the active project if that is on its machine. Then goes there. */

@@ -6,7 +6,7 @@ import type { Scope } from "../window/scope.ts";
 export async function wakeInPlace(
   scope: Scope,
   { id: nodeId, session }: CanvasNode,
-  how: { asShell?: true } = {},
+  how?: { asShell: true },
 ) {
   scope.navigation.focusTerminal(nodeId);
   const { wakes } = scope.supervisor;

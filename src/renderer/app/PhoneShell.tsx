@@ -10,7 +10,7 @@ import { ProjectBar } from "../features/phone/ProjectBar.tsx";
 import { TerminalPage } from "../features/phone/TerminalPage.tsx";
 import { type Page, usePage } from "../features/phone/use-page.ts";
 import { Sidebar } from "../features/sidebar/Sidebar.tsx";
-import { IconButton } from "../ui/IconButton.tsx";
+import { IconButton } from "../ui/Button.tsx";
 import { useHeightAboveKeyboard } from "../ui/platform.ts";
 import { useActiveProject, useScope } from "../window/context.tsx";
 import { Dialogs } from "./Dialogs.tsx";

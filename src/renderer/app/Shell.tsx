@@ -14,8 +14,8 @@ import { ClosedProjects } from "../features/projects/ClosedProjects.tsx";
 import { NoOpenProject, ProjectTabs } from "../features/projects/ProjectTabs.tsx";
 import { Sidebar } from "../features/sidebar/Sidebar.tsx";
 import { Strip } from "../features/strip/Strip.tsx";
-import { IconButton } from "../ui/IconButton.tsx";
-import { shortcutOf } from "../window/commands.ts";
+import { CommandButton } from "../parts/buttons.tsx";
+import { Button, ShrinkingButton } from "../ui/Button.tsx";
 import { useActiveProject, useScope, useViews } from "../window/context.tsx";
 import { Dialogs } from "./Dialogs.tsx";
 import { useWindowCommands } from "./use-window-commands.ts";
@@ -30,51 +30,27 @@ export function Shell() {
   return (
     <div className="shell">
       <header className="top-bar">
-        <IconButton
-          icon={PanelLeft}
-          label="Sessions sidebar"
-          keys={shortcutOf("sidebar")}
-          aria-pressed={sidebar}
-          onClick={() => scope.views.toggle("sidebar")}
-        />
+        <CommandButton command="sidebar" icon={PanelLeft} label="Sessions sidebar" aria-pressed={sidebar} />
         <ProjectTabs />
         <ReconnectingMark />
         <Attention projectName={project?.name} />
         <ClosedProjects />
-        <button
-          type="button"
-          className="button quiet"
-          aria-label="Board"
-          title="Board"
+        <ShrinkingButton
+          icon={Columns3}
+          label="Board"
           aria-pressed={board}
           onClick={() => scope.views.toggle("board")}
-        >
-          <Columns3 /> <span className="when-wide">Board</span>
-        </button>
+        />
         {project && <Conversations project={project} />}
         {project && <NewAgentMenu project={project} />}
         {project && (
-          <button type="button" className="button" onClick={() => addTerminal(scope, project.id)}>
+          <Button onClick={() => addTerminal(scope, project.id)}>
             <Plus /> New terminal
-          </button>
+          </Button>
         )}
-        <IconButton
-          icon={Search}
-          label="Command palette"
-          keys={shortcutOf("palette")}
-          onClick={() => scope.sheet.show({ kind: "palette" })}
-        />
-        <IconButton
-          icon={ChartLine}
-          label="History and log"
-          onClick={() => scope.sheet.show({ kind: "history" })}
-        />
-        <IconButton
-          icon={Settings}
-          label="Settings"
-          keys={shortcutOf("settings")}
-          onClick={() => scope.sheet.show({ kind: "settings" })}
-        />
+        <CommandButton command="palette" icon={Search} />
+        <CommandButton command="history" icon={ChartLine} />
+        <CommandButton command="settings" icon={Settings} />
       </header>
       <Strip>
         <RecentlyEnded />

@@ -1,6 +1,5 @@
 import type { Project } from "../../protocol/workspace.ts";
 import { sleepInBulk } from "../actions/bulk-sleep.ts";
-import { deleteProject } from "../actions/end.ts";
 import { addTerminal } from "../actions/start.ts";
 import { useCommand, useScope } from "../window/context.tsx";
 import type { Scope } from "../window/scope.ts";
@@ -36,5 +35,4 @@ export function useWindowCommands(project: Project | undefined): void {
   useCommand("new-terminal", project && (() => addTerminal(scope, project.id)));
   useCommand("next-project", project && (() => stepProject(scope, project, 1)));
   useCommand("previous-project", project && (() => stepProject(scope, project, -1)));
-  useCommand("delete-project", project && (() => deleteProject(scope, project)));
 }

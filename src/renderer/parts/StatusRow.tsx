@@ -6,9 +6,9 @@ import { wakeOrReport } from "../actions/wake.ts";
 import { useWorkspace } from "../supervisor/context.ts";
 import { isRemote } from "../supervisor/machines.ts";
 import { idleAgeOf, type Status, titleOf } from "../supervisor/status.ts";
+import { Button } from "../ui/Button.tsx";
 import { reportOnFailure } from "../ui/Message.tsx";
 import { formatAge, useClock } from "../ui/time.ts";
-import { usePending } from "../ui/use-pending.ts";
 import { useScope } from "../window/context.tsx";
 import { CancelFinishing, EndButton } from "./buttons.tsx";
 import { MemoryFigure } from "./figures.tsx";
@@ -38,8 +38,6 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
   const state = useClock((nowMs) =>
     status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs)),
   );
-  const [waking, runWake] = usePending();
-  const [adopting, runAdopt] = usePending();
   const title = titleOf(status);
   async function adoptOrReport() {
     const reply = await adopt(scope, status.ref);
@@ -61,14 +59,13 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
   return (
     <li className="status-row" data-turn={status.turn} data-unread={status.unread !== null}>
       {status.nodeId ? (
-        <button
-          type="button"
+        <Button
           className="status-text"
           title={title}
           onClick={() => scope.navigation.travelToSession(status)}
         >
           {text}
-        </button>
+        </Button>
       ) : (
         <div className="status-text" title={`${status.name} on ${status.ref.socket}, ${status.machine}`}>
           {text}
@@ -77,27 +74,19 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
       <div className="status-side">
         {!status.asleep && <MemoryFigure bytes={status.memoryBytes} />}
         {sleeper && (
-          <button
-            type="button"
+          <Button
             className="chip"
             aria-label={`Wake ${title}`}
-            aria-busy={waking}
-            onClick={() => runWake(() => wakeOrReport(scope, sleeper.id, title))}
+            onRun={() => wakeOrReport(scope, sleeper.id, title)}
           >
             Wake
-          </button>
+          </Button>
         )}
         {status.finishing && <CancelFinishing status={status} />}
         {status.claim === "orphan" && (
-          <button
-            type="button"
-            className="chip"
-            aria-label={`Adopt ${title}`}
-            aria-busy={adopting}
-            onClick={() => runAdopt(adoptOrReport)}
-          >
+          <Button className="chip" aria-label={`Adopt ${title}`} onRun={adoptOrReport}>
             Adopt
-          </button>
+          </Button>
         )}
       </div>
       <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />

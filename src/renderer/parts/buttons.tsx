@@ -1,25 +1,17 @@
-import { Hourglass, Moon, Pin, X } from "lucide-react";
+import { Hourglass, type LucideIcon, Moon, Pin, X } from "lucide-react";
+import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { cancelFinishing } from "../actions/bulk-sleep.ts";
 import { togglePin } from "../actions/nodes.ts";
 import { type Status, titleOf } from "../supervisor/status.ts";
-import { IconButton } from "../ui/IconButton.tsx";
-import { usePending } from "../ui/use-pending.ts";
+import { Button, IconButton } from "../ui/Button.tsx";
+import { shortcutOf } from "../window/commands.ts";
 import { useScope } from "../window/context.tsx";
 import "./buttons.css";
 
-export function SleepButton({ name, onSleep }: { name: string; onSleep(): Promise<void> }) {
-  const [sleeping, run] = usePending();
-  return (
-    <IconButton
-      icon={Moon}
-      className="nodrag"
-      label={`Sleep ${name}`}
-      busy={sleeping}
-      onClick={() => run(onSleep)}
-    />
-  );
-}
+export const SleepButton = ({ name, onSleep }: { name: string; onSleep(): Promise<void> }) => (
+  <IconButton icon={Moon} className="nodrag" label={`Sleep ${name}`} onRun={onSleep} />
+);
 
 export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?(): void }) {
   const scope = useScope();
@@ -42,21 +34,32 @@ export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?():
 export function CancelFinishing({ status, compact = false }: { status: Status; compact?: boolean }) {
   const scope = useScope();
   return (
-    <button
-      type="button"
+    <Button
       className="chip nodrag"
       aria-label={`Cancel finishing ${titleOf(status)}`}
       title="Finishing: it goes to sleep when its turn and its jobs end. Click to cancel."
       onClick={() => cancelFinishing(scope, [status])}
     >
       <Hourglass /> {!compact && "finishing"}
-    </button>
+    </Button>
   );
 }
 
-export function EndButton({ label, onEnd }: { label: string; onEnd(): Promise<void> }) {
-  const [ending, run] = usePending();
+export const EndButton = ({ label, onEnd }: { label: string; onEnd(): Promise<void> }) => (
+  <IconButton icon={X} className="destructive" label={label} onRun={onEnd} />
+);
+
+type CommandProps = { command: CommandName; icon: LucideIcon; label?: string; disabled?: boolean };
+
+/** Runs a command, and shows its keys. */
+export function CommandButton({ command, ...rest }: CommandProps) {
+  const { commands } = useScope();
   return (
-    <IconButton icon={X} className="destructive" label={label} busy={ending} onClick={() => run(onEnd)} />
+    <IconButton
+      label={COMMANDS[command].label}
+      keys={shortcutOf(command)}
+      onClick={() => commands.run(command)}
+      {...rest}
+    />
   );
 }

@@ -3,7 +3,7 @@ import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
 import { connectMachine } from "../actions/machines.ts";
 import { useMachine, useMachineName } from "../supervisor/context.ts";
 import { isDown, isRemote } from "../supervisor/machines.ts";
-import { usePending } from "../ui/use-pending.ts";
+import { Button } from "../ui/Button.tsx";
 import { useScope } from "../window/context.tsx";
 import "./machine.css";
 
@@ -56,13 +56,12 @@ export function RowMachine({ machine }: { machine: string }) {
 
 export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected(): void }) {
   const scope = useScope();
-  const [pending, run] = usePending();
   async function connect() {
     if ((await connectMachine(scope, machine.id)).ok) onConnected();
   }
   return (
-    <button type="button" className="button" aria-busy={pending} onClick={() => run(connect)}>
-      {pending ? "Connecting…" : connectLabel(machine.link)}
-    </button>
+    <Button busyText="Connecting…" onRun={connect}>
+      {connectLabel(machine.link)}
+    </Button>
   );
 }

@@ -1,4 +1,5 @@
 import { isRemote } from "../supervisor/machines.ts";
+import type { Supervisor } from "../supervisor/supervisor.ts";
 import type { Scope } from "../window/scope.ts";
 import { quotePath } from "./terminal/quote-path.ts";
 
@@ -8,11 +9,7 @@ const SHIFT = 8000;
 const OWN_HOST = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 /** How to reach a port of an SSH machine from here. */
-export function forwardOf(
-  { supervisor }: Scope,
-  machine: string,
-  port: number,
-): { command: string; localPort: number } {
+export function forwardOf(supervisor: Supervisor, machine: string, port: number) {
   const destination = supervisor.machines.getState().find(({ id }) => id === machine)?.destination ?? machine;
   const localPort = port < FIRST_FREE_PORT ? port + SHIFT : port;
   return { command: `ssh -N -L ${localPort}:localhost:${port} ${quotePath(destination)}`, localPort };
@@ -23,7 +20,7 @@ export function explainIfRemotePort(scope: Scope, machine: string, address: stri
   const url = URL.canParse(address) && new URL(address);
   if (!url || !isRemote(machine) || !OWN_HOST.test(url.hostname)) return false;
   const port = Number(url.port) || (url.protocol === "https:" ? 443 : 80);
-  const { command, localPort } = forwardOf(scope, machine, port);
+  const { command, localPort } = forwardOf(scope.supervisor, machine, port);
   scope.toasts.show({
     tone: "quiet",
     title: `Port ${port} is on ${scope.supervisor.nameOfMachine(machine)}`,

@@ -9,7 +9,9 @@ export type Status = SessionStatus & { id: string };
 export const idOf = ({ machine, socket, name, life }: SessionRef): string =>
   JSON.stringify([machine, socket, name, life]);
 
-export const titleOf = ({ title, ref }: Pick<SessionStatus, "title" | "ref">): string => title ?? ref.name;
+export type Titled = Pick<SessionStatus, "title" | "ref">;
+
+export const titleOf = ({ title, ref }: Titled): string => title ?? ref.name;
 
 export const needsYou = ({ turn }: SessionStatus): boolean => turn === "needs-you";
 

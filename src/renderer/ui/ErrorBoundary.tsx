@@ -1,6 +1,7 @@
 import { CircleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { reasonOf } from "../../protocol/reply.ts";
+import { Button } from "./Button.tsx";
 import { Placeholder } from "./Placeholder.tsx";
 
 type State = { reason: string | null };
@@ -22,9 +23,7 @@ export class ErrorBoundary extends Component<{ title: string; children: ReactNod
         title={this.props.title}
         text={this.state.reason}
       >
-        <button type="button" className="button" onClick={() => this.setState({ reason: null })}>
-          Try again
-        </button>
+        <Button onClick={() => this.setState({ reason: null })}>Try again</Button>
       </Placeholder>
     );
   }

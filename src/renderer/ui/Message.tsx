@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton } from "./IconButton.tsx";
+import type { Reply } from "../../protocol/reply.ts";
+import { IconButton } from "./Button.tsx";
 import "./message.css";
 
 export type Tone = "quiet" | "success" | "warning" | "failure";
@@ -48,3 +49,7 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
     </div>
   );
 }
+
+/** Draws nothing unless the reply is a failure. */
+export const FailureMessage = ({ title, reply }: { title: string; reply: Reply | null }) =>
+  reply?.ok === false && <Message {...reportOnFailure(title, reply)} />;

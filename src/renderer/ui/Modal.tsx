@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
-import { IconButton } from "./IconButton.tsx";
+import { IconButton } from "./Button.tsx";
 import "./modal.css";
 
 type Props = {

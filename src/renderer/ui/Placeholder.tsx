@@ -27,3 +27,5 @@ export function Placeholder({ icon: Icon, title, text, tone, size, role, busy, c
     </div>
   );
 }
+
+export const Waiting = (props: Omit<Props, "icon">) => <Waiting {...props} />;

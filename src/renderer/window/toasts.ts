@@ -18,7 +18,8 @@ export function createToasts(signal: AbortSignal) {
   }
 
   /** Good news leaves by itself. Anything else stays until it is dismissed. */
-  function show(report: Report): void {
+  function show(report: Report | null): void {
+    if (!report) return;
     const id = nextId++;
     const differs = (toast: Toast) => JSON.stringify(toast.report) !== JSON.stringify(report);
     toasts.setState((all) => [...all.filter(differs), { id, report }].slice(-MOST_AT_ONCE), true);

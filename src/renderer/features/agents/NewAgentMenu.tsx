@@ -4,7 +4,8 @@ import { useRef } from "react";
 import type { Project } from "../../../protocol/workspace.ts";
 import { addAgent } from "../../actions/start.ts";
 import { useRead } from "../../supervisor/use-read.ts";
-import { Message } from "../../ui/Message.tsx";
+import { FailureMessage } from "../../ui/Message.tsx";
+import { MenuContent } from "../../ui/menus.tsx";
 import { useScope } from "../../window/context.tsx";
 import "./agents.css";
 
@@ -27,27 +28,15 @@ export function NewAgentMenu({ project }: { project: Project }) {
       <DropdownMenu.Trigger className="button">
         <Bot /> New agent <ChevronDown />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          className="floating menu agent-menu"
-          align="end"
-          sideOffset={6}
-          collisionPadding={8}
-          onCloseAutoFocus={keepFocusForTerminal}
-        >
-          <InstalledAgents machine={project.machine} onChoose={start} />
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuContent className="agent-menu" align="end" sideOffset={6} onCloseAutoFocus={keepFocusForTerminal}>
+        <InstalledAgents machine={project.machine} onChoose={start} />
+      </MenuContent>
     </DropdownMenu.Root>
   );
 }
 
 function InstalledAgents({ machine, onChoose }: { machine: string; onChoose(agent: string): void }) {
-  const { reply, reading, refresh } = useRead(
-    "agents.installed",
-    { machine, refresh: false },
-    { refresh: true },
-  );
+  const { reply, reading, refresh } = useRead("agents.installed", { machine }, { refresh: true });
 
   function lookAgain(event: Event) {
     event.preventDefault();
@@ -57,9 +46,7 @@ function InstalledAgents({ machine, onChoose }: { machine: string; onChoose(agen
   return (
     <>
       {!reply && <p className="list-remark">Looking for agents…</p>}
-      {reply?.ok === false && (
-        <Message tone="failure" title="Could not look for agents" details={[reply.reason]} />
-      )}
+      <FailureMessage title="Could not look for agents" reply={reply} />
       {reply?.ok && reply.agents.length === 0 && (
         <p className="list-remark">No agent is on your login shell’s PATH.</p>
       )}

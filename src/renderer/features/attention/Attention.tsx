@@ -2,12 +2,11 @@ import { BellPlus, Hand } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useStatuses } from "../../supervisor/context.ts";
 import { needsYou, type Status } from "../../supervisor/status.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { shortcutOf } from "../../window/commands.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
 import { nodeIdAround } from "../../window/selection.ts";
 import { notificationPermission } from "./notifications.ts";
-import "./attention.css";
 
 /** The first after that node, going round, so that one key visits each in turn. */
 function nextNeedingYou(all: Status[], afterNodeId: string | null): Status | undefined {
@@ -46,14 +45,13 @@ export function Attention({ projectName, offersNotifications = true }: Props) {
   return (
     <>
       {count > 0 && (
-        <button
-          type="button"
-          className="button needs-you figure"
+        <Button
+          look="warning figure"
           title={`Go to the next (${shortcutOf("next-needing-you")})`}
           onClick={jumpToNext}
         >
           <Hand /> {count} {count === 1 ? "needs" : "need"} you
-        </button>
+        </Button>
       )}
       {offersNotifications && <AllowNotifications />}
     </>

@@ -12,6 +12,7 @@ import { type FocusEvent, type MouseEvent, useCallback, useEffect, useMemo, useR
 import type { Project, Viewport } from "../../../protocol/workspace.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope, useSelection, useViews } from "../../window/context.tsx";
 import { nodeIdAround } from "../../window/selection.ts";
@@ -146,9 +147,9 @@ function ProjectCanvas({ project }: { project: Project }) {
           title="No terminals here yet"
           text="Start one with the button, or double-click anywhere on the canvas."
         >
-          <button type="button" className="button primary" onClick={() => addTerminal(scope, project.id)}>
+          <Button look="primary" onClick={() => addTerminal(scope, project.id)}>
             Start a terminal
-          </button>
+          </Button>
         </Placeholder>
       )}
       {maximised ? (

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { toggleMaximised } from "../../actions/nodes.ts";
 import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
+import { Button } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
 import { shortcutOf } from "../../window/commands.ts";
 import { useScope } from "../../window/context.tsx";
@@ -33,9 +34,9 @@ export function MaximisedNode({ node }: { node: CanvasNode | undefined }) {
           <NodeWindow node={node} />
         </ErrorBoundary>
       </div>
-      <button type="button" className="button quiet" onClick={() => toggleMaximised(scope, node.id)}>
+      <Button look="quiet" onClick={() => toggleMaximised(scope, node.id)}>
         <Minimize2 /> Back to the canvas <kbd>{shortcutOf("maximise")}</kbd>
-      </button>
+      </Button>
     </div>
   );
 }

@@ -1,12 +1,15 @@
 import type { KeyboardEvent } from "react";
 import { saveDrafts } from "../../actions/nodes.ts";
 import { wakeInPlace } from "../../actions/wake.ts";
+import type { Supervisor } from "../../supervisor/supervisor.ts";
 import type { Scope } from "../../window/scope.ts";
 import { nodeAround } from "../../window/selection.ts";
 import { NODE_SIZE } from "./camera.ts";
 
+type Direction = [across: number, down: number];
+
 const STEP = 24;
-const DIRECTIONS: Record<string, [x: number, y: number]> = {
+const DIRECTIONS: Record<string, Direction> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
   ArrowUp: [0, -1],
@@ -16,16 +19,11 @@ const DIRECTIONS: Record<string, [x: number, y: number]> = {
 const within = (extent: "width" | "height", value: number) =>
   Math.max(NODE_SIZE.least[extent], Math.min(NODE_SIZE.most[extent], value));
 
-function nudge(
-  { supervisor }: Scope,
-  nodeId: string,
-  [across, down]: [number, number],
-  resize: boolean,
-): void {
-  const frame = supervisor.drafts.frameOf(nodeId);
+function nudge(drafts: Supervisor["drafts"], nodeId: string, [across, down]: Direction, resize: boolean) {
+  const frame = drafts.frameOf(nodeId);
   if (!frame) return;
   const { x, y, width, height } = frame;
-  supervisor.drafts.change(
+  drafts.change(
     nodeId,
     resize
       ? { width: within("width", width + across * STEP), height: within("height", height + down * STEP) }
@@ -40,7 +38,7 @@ function arrange(scope: Scope, nodeId: string, { key, altKey, ctrlKey, metaKey }
   if (maximised) return false;
   if (direction) {
     const moving = selected.has(nodeId) ? [...selected] : [nodeId];
-    for (const id of moving) nudge(scope, id, direction, altKey);
+    for (const id of moving) nudge(scope.supervisor.drafts, id, direction, altKey);
     void saveDrafts(scope, moving);
   } else if (key === " ") scope.selection.setSelected(nodeId, !selected.has(nodeId));
   else if (key === "Escape") scope.selection.selectOnly([]);

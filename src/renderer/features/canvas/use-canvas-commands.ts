@@ -15,13 +15,12 @@ export function useCanvasCommands(nodes: CanvasNode[]): void {
   const { currentId, selected, maximised } = useSelection();
   const [beforeTidy, setBeforeTidy] = useState<CanvasNode[] | null>(null);
   const any = nodes.length > 0;
+  const selectAll = () => scope.selection.selectOnly(nodes.map(({ id }) => id));
 
   function arrange(arranged: CanvasNode[]) {
+    const nodeIds = arranged.map(({ id }) => id);
     for (const { id, frame } of arranged) scope.supervisor.drafts.change(id, { x: frame.x, y: frame.y });
-    void saveDrafts(
-      scope,
-      arranged.map(({ id }) => id),
-    );
+    void saveDrafts(scope, nodeIds);
     void camera.fit(arranged.map(({ frame }) => frame));
   }
 
@@ -48,10 +47,7 @@ export function useCanvasCommands(nodes: CanvasNode[]): void {
   useCommand("zoom-out", !maximised && camera.zoomOut);
   useCommand("reset-zoom", !maximised && camera.resetZoom);
   useCommand("fit", any && !maximised && (() => camera.fit(nodes.map(({ frame }) => frame))));
-  useCommand(
-    "select-all",
-    any && !maximised && (() => scope.selection.selectOnly(nodes.map(({ id }) => id))),
-  );
+  useCommand("select-all", any && !maximised && selectAll);
   useCommand("tidy", any && !maximised && tidy);
   useCommand("undo-tidy", beforeTidy !== null && !maximised && undoTidy);
   useCommand("next-terminal", any && (() => step(1)));
@@ -62,7 +58,7 @@ export function useCanvasCommands(nodes: CanvasNode[]): void {
 function useNodeCommands(node: CanvasNode | undefined): void {
   const scope = useScope();
   /** The node is brought into view first, so that nothing happens to one that cannot be seen. */
-  const on = (action: (owner: Scope, node: CanvasNode) => unknown) =>
+  const on = (action: (scope: Scope, node: CanvasNode) => unknown) =>
     node &&
     (() => {
       scope.navigation.travelToNode(node);
@@ -72,11 +68,8 @@ function useNodeCommands(node: CanvasNode | undefined): void {
   const wakeable = node?.state === "asleep" || node?.state === "exited";
 
   useCommand("maximise", node && (() => toggleMaximised(scope, node.id)));
-  useCommand("find", live && on((_, { id }) => openFind(scope, id)));
-  useCommand(
-    "rename",
-    on((_, { id }) => startRenaming(scope, id)),
-  );
+  useCommand("find", live && on(openFind));
+  useCommand("rename", on(startRenaming));
   useCommand("pin", on(togglePin));
   useCommand("sleep", live && on(sleepNode));
   useCommand("wake", wakeable && on((_, { id, title }) => wakeOrReport(scope, id, title)));

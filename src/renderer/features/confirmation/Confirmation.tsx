@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import type { Answer } from "../../window/confirmation.ts";
@@ -29,16 +30,12 @@ export function Confirmation(props: Props) {
         ))}
       </div>
       <div className="dialog-actions">
-        <button type="button" className="button" data-first onClick={() => answer(null)}>
+        <Button data-first onClick={() => answer(null)}>
           Cancel
-        </button>
-        <button
-          type="button"
-          className={`button ${harmless ? "primary" : "destructive"}`}
-          onClick={() => answer({ spare })}
-        >
+        </Button>
+        <Button look={harmless ? "primary" : "destructive"} onClick={() => answer({ spare })}>
           {action}
-        </button>
+        </Button>
       </div>
     </Modal>
   );

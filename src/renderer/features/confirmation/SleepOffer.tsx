@@ -1,5 +1,6 @@
 import { Moon } from "lucide-react";
 import type { Session } from "../../../protocol/sessions.ts";
+import { Button } from "../../ui/Button.tsx";
 
 function describe(sessions: Session[]): string {
   const [only] = sessions;
@@ -25,15 +26,14 @@ export function SleepOffer({ sessions, sparing, onSleep }: Props) {
         <strong>Sleep instead</strong>
         {describe(sessions)}
       </p>
-      <button
-        type="button"
-        className={force ? "button" : "button primary"}
+      <Button
+        look={force ? "" : "primary"}
         disabled={sparing}
         title={sparing ? "A sleep ends every member, unticked ones too." : undefined}
         onClick={() => onSleep(force)}
       >
         {force ? "Force sleep" : "Sleep"}
-      </button>
+      </Button>
     </div>
   );
 }

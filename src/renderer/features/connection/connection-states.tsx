@@ -1,8 +1,9 @@
-import { CircleAlert, LoaderCircle, Unplug } from "lucide-react";
+import { CircleAlert, Unplug } from "lucide-react";
 import { useStore } from "zustand";
 import { useConnection, useSupervisor } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
 
 const TITLE = "The supervisor is not answering";
 const REMEDY =
@@ -22,25 +23,16 @@ export function NotConnected() {
         title={refusal.title}
         text={refusal.reason}
       >
-        <button type="button" className="button primary" onClick={supervisor.retryNow}>
+        <Button look="primary" onClick={supervisor.retryNow}>
           Try again
-        </button>
+        </Button>
       </Placeholder>
     );
   }
   if (silent)
     return <Placeholder role="alert" size="large" tone="warning" icon={Unplug} title={TITLE} text={REMEDY} />;
   const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
-  return (
-    <Placeholder
-      role="status"
-      size="large"
-      icon={LoaderCircle}
-      busy={!interrupted}
-      title="Connecting…"
-      text={text}
-    />
-  );
+  return <Waiting size="large" busy={!interrupted} title="Connecting…" text={text} />;
 }
 
 /** For a window that already has something to show. */
@@ -65,9 +57,7 @@ export function WelcomeFailure() {
   if (reason === null) return null;
   return (
     <Message tone="failure" title="Could not start the first terminal" details={[reason]}>
-      <button type="button" className="button" onClick={supervisor.welcome}>
-        Try again
-      </button>
+      <Button onClick={supervisor.welcome}>Try again</Button>
     </Message>
   );
 }

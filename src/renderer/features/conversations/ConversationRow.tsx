@@ -1,6 +1,6 @@
 import type { InputOf } from "../../../protocol/operations.ts";
+import { Button } from "../../ui/Button.tsx";
 import { formatAge, useClock } from "../../ui/time.ts";
-import { usePending } from "../../ui/use-pending.ts";
 import { useScope } from "../../window/context.tsx";
 import "./conversations.css";
 
@@ -16,7 +16,6 @@ type Props = {
 export function ConversationRow({ request, title, details, at, state, onTravel }: Props) {
   const { callOrReport, navigation } = useScope();
   const age = useClock((nowMs) => formatAge(nowMs - at));
-  const [resuming, run] = usePending();
   const name = title ?? request.id;
   const action = state === "live" ? "Go to" : "Resume";
 
@@ -29,22 +28,16 @@ export function ConversationRow({ request, title, details, at, state, onTravel }
 
   return (
     <li className="conversation">
-      <div className="conversation-text" title={`${name}\n${request.id}`}>
+      <div className="list-text" title={`${name}\n${request.id}`}>
         <p className="truncate">{name}</p>
         <p className="truncate muted">
           {details} · {age}
         </p>
       </div>
       {state && <span className={state === "live" ? "chip success" : "chip"}>{state}</span>}
-      <button
-        type="button"
-        className="button small"
-        aria-label={`${action} ${name}`}
-        aria-busy={resuming}
-        onClick={() => run(resume)}
-      >
+      <Button look="small" aria-label={`${action} ${name}`} onRun={resume}>
         {action}
-      </button>
+      </Button>
     </li>
   );
 }

@@ -4,9 +4,9 @@ import type { Conversation } from "../../../protocol/agents.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
-import { Message } from "../../ui/Message.tsx";
-import { PopoverMenu } from "../../ui/PopoverMenu.tsx";
+import { IconButton, ShrinkingButton } from "../../ui/Button.tsx";
+import { FailureMessage, Message } from "../../ui/Message.tsx";
+import { PopoverMenu } from "../../ui/menus.tsx";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand } from "../../window/context.tsx";
 import { ConversationRow } from "./ConversationRow.tsx";
@@ -23,11 +23,7 @@ export function Conversations({ project }: { project: Project }) {
     <PopoverMenu
       label="Conversations"
       state={popover}
-      trigger={
-        <button type="button" className="button quiet" aria-label="Conversations" title="Conversations">
-          <MessagesSquare /> <span className="when-wide">Conversations</span>
-        </button>
-      }
+      trigger={<ShrinkingButton icon={MessagesSquare} label="Conversations" />}
     >
       {(leave) => <ConversationList key={project.id} project={project} onTravel={leave} />}
     </PopoverMenu>
@@ -36,11 +32,7 @@ export function Conversations({ project }: { project: Project }) {
 
 function ConversationList({ project, onTravel }: { project: Project; onTravel(): void }) {
   const projectId = project.id;
-  const { reply, reading, refresh } = useRead(
-    "conversations.list",
-    { projectId, refresh: false },
-    { refresh: true },
-  );
+  const { reply, reading, refresh } = useRead("conversations.list", { projectId }, { refresh: true });
   return (
     <>
       <div className="list-heading">
@@ -48,9 +40,7 @@ function ConversationList({ project, onTravel }: { project: Project; onTravel():
         <IconButton icon={RefreshCw} label="Refresh" busy={reading} onClick={refresh} />
       </div>
       {!reply && <p className="list-remark">Reading conversations…</p>}
-      {reply?.ok === false && (
-        <Message tone="failure" title="Could not read the conversations" details={[reply.reason]} />
-      )}
+      <FailureMessage title="Could not read the conversations" reply={reply} />
       {reply?.ok && (
         <>
           {reply.warnings.length > 0 && (
@@ -85,16 +75,7 @@ export function RecentlyEnded() {
   return (
     <PopoverMenu
       label="Recently ended"
-      trigger={
-        <button
-          type="button"
-          className="button small quiet"
-          aria-label="Recently ended"
-          title="Recently ended"
-        >
-          <Undo2 /> <span className="when-wide">Recently ended</span>
-        </button>
-      }
+      trigger={<ShrinkingButton look="small quiet" icon={Undo2} label="Recently ended" />}
     >
       {(leave) => (
         <>

@@ -3,6 +3,7 @@ import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts
 import type { FreeStep, LeftAlone } from "../../../protocol/reclaiming.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { bytesOf, describeShortfall, stepKey } from "./freeing.ts";
 
@@ -88,17 +89,14 @@ export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onC
         </FoldedItemList>
       </div>
       <div className="dialog-actions">
-        <button type="button" className="button" onClick={onCancel}>
-          Cancel
-        </button>
-        <button
-          type="button"
-          className={`button figure ${endsStrays ? "destructive" : "primary"}`}
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button
+          look={`figure ${endsStrays ? "destructive" : "primary"}`}
           disabled={ticked.length === 0}
           onClick={() => onStart(ticked)}
         >
           {ticked.length === 0 ? "Free" : `Free ${formatBytes(bytesOf(ticked))}`}
-        </button>
+        </Button>
       </div>
     </>
   );

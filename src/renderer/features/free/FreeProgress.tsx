@@ -1,6 +1,7 @@
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { ItemList } from "../../parts/ItemList.tsx";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { type Outcome, reportOnFreeing, stepKey } from "./freeing.ts";
 
@@ -40,13 +41,9 @@ export function FreeProgress({ run: { steps, outcomes, finished }, onStop, onDon
         </ItemList>
       )}
       <div className="dialog-actions">
-        <button
-          type="button"
-          className={finished ? "button primary" : "button"}
-          onClick={finished ? onDone : onStop}
-        >
+        <Button look={finished ? "primary" : ""} onClick={finished ? onDone : onStop}>
           {finished ? "Done" : "Stop"}
-        </button>
+        </Button>
       </div>
     </>
   );

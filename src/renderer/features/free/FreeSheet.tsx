@@ -1,12 +1,12 @@
-import { LoaderCircle } from "lucide-react";
 import { useId, useRef, useState } from "react";
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import { parseSize } from "../../../protocol/size.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Waiting } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import { FreePlan } from "./FreePlan.tsx";
 import { FreeProgress, type Run } from "./FreeProgress.tsx";
@@ -16,7 +16,7 @@ import "./free.css";
 type Props = { machine: string; onFreed(): void; onClose(): void };
 
 export function FreeSheet({ machine, onFreed, onClose }: Props) {
-  const scope = useScope();
+  const { call, toasts } = useScope();
   const [size, setSize] = useState("4 GB");
   const [run, setRun] = useState<Run | null>(null);
   const [stop] = useState(() => new AbortController());
@@ -27,12 +27,12 @@ export function FreeSheet({ machine, onFreed, onClose }: Props) {
   async function start(steps: FreeStep[]) {
     let outcomes: Outcome[] = [];
     setRun({ steps, outcomes, finished: false });
-    for await (const outcome of carryOut(scope, machine, steps, stop.signal)) {
+    for await (const outcome of carryOut(call, machine, steps, stop.signal)) {
       outcomes = [...outcomes, outcome];
       setRun({ steps, outcomes, finished: false });
     }
     setRun({ steps, outcomes, finished: true });
-    if (closed.current) scope.toasts.show(reportOnFreeing(steps, outcomes));
+    if (closed.current) toasts.show(reportOnFreeing(steps, outcomes));
     onFreed();
   }
 
@@ -89,7 +89,7 @@ type PreviewProps = Pick<Props, "machine"> & {
 
 function Preview({ machine, bytes, ...rest }: PreviewProps) {
   const { reply, refresh } = useRead("free.plan", { machine, bytes });
-  if (!reply) return <Placeholder role="status" icon={LoaderCircle} busy title="Planning…" />;
+  if (!reply) return <Waiting title="Planning…" />;
   if (reply.ok)
     return (
       <FreePlan
@@ -102,9 +102,7 @@ function Preview({ machine, bytes, ...rest }: PreviewProps) {
     );
   return (
     <Message tone="failure" title="Could not make a plan" details={[reply.reason]}>
-      <button type="button" className="button" onClick={refresh}>
-        Try again
-      </button>
+      <Button onClick={refresh}>Try again</Button>
     </Message>
   );
 }

@@ -1,3 +1,4 @@
+import type { Client } from "../../../protocol/client.ts";
 import { formatBytes, plural } from "../../../protocol/format.ts";
 import { mergeReceipts } from "../../../protocol/receipts.ts";
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
@@ -5,7 +6,6 @@ import type { Reply } from "../../../protocol/reply.ts";
 import type { Receipt } from "../../../protocol/sessions.ts";
 import { leftoversOf } from "../../actions/reports.ts";
 import type { Report } from "../../ui/Message.tsx";
-import type { Scope } from "../../window/scope.ts";
 
 export const bytesOf = (steps: FreeStep[]): number => steps.reduce((sum, { bytes }) => sum + bytes, 0);
 
@@ -23,7 +23,7 @@ export const stepKey = (step: FreeStep): string =>
 
 /** One step at a time, so that the rest can still be stopped. The supervisor judges each again. */
 export async function* carryOut(
-  { call }: Scope,
+  call: Client["call"],
   machine: string,
   steps: FreeStep[],
   stop: AbortSignal,

@@ -1,15 +1,15 @@
-import { ChartLine, LoaderCircle, RefreshCw } from "lucide-react";
+import { ChartLine, RefreshCw } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { OutputOf } from "../../../protocol/operations.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { peakOf, within } from "../../supervisor/points.ts";
 import { useRead } from "../../supervisor/use-read.ts";
+import { IconButton } from "../../ui/Button.tsx";
 import { Choice } from "../../ui/Choice.tsx";
-import { IconButton } from "../../ui/IconButton.tsx";
-import { Message } from "../../ui/Message.tsx";
+import { FailureMessage } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
 import { Chart } from "./Chart.tsx";
 import { Log } from "./Log.tsx";
 import { type Series, type Span, STROKES } from "./plot.ts";
@@ -104,10 +104,8 @@ export function HistorySheet({ machine, session, onClose }: Props) {
         />
       </div>
       <div className="sheet-body">
-        {reply === null && <Placeholder role="status" icon={LoaderCircle} busy title="Reading…" />}
-        {reply?.ok === false && (
-          <Message tone="failure" title="Could not read the history" details={[reply.reason]} />
-        )}
+        {reply === null && <Waiting title="Reading…" />}
+        <FailureMessage title="Could not read the history" reply={reply} />
         {chart?.series.length === 0 && (
           <Placeholder
             icon={ChartLine}
@@ -124,9 +122,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
           Log{" "}
           {logged.length === LOG_LIMIT && <span className="muted">(of the latest {LOG_LIMIT} events)</span>}
         </h3>
-        {log.reply?.ok === false && (
-          <Message tone="failure" title="Could not read the log" details={[log.reply.reason]} />
-        )}
+        <FailureMessage title="Could not read the log" reply={log.reply} />
         {log.reply?.ok && <Log events={events} />}
       </div>
     </Modal>

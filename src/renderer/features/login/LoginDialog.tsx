@@ -2,6 +2,7 @@ import { type SyntheticEvent, useRef, useState } from "react";
 import { useStore } from "zustand";
 import type { Question } from "../../../protocol/machines.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 
@@ -76,13 +77,11 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
         )}
         {failure !== null && <Message tone="failure" title={failure} />}
         <div className="dialog-actions">
-          <button type="button" className="button" onClick={() => answer(null)}>
-            Cancel
-          </button>
+          <Button onClick={() => answer(null)}>Cancel</Button>
           {kind !== "notice" && (
-            <button type="submit" className="button primary">
+            <Button type="submit" look="primary">
               {kind === "confirm" ? "Yes, continue" : "Continue"}
-            </button>
+            </Button>
           )}
         </div>
       </form>

@@ -1,11 +1,11 @@
-import { CircleAlert, LoaderCircle } from "lucide-react";
+import { CircleAlert } from "lucide-react";
 import { type ComponentType, type RefObject, useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { ConnectButton } from "../../parts/machine.tsx";
 import { useMachine, useMachines } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { Message, type Report } from "../../ui/Message.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import { BreakdownBar } from "./BreakdownBar.tsx";
 import { rowActions } from "./list/row-actions.ts";
@@ -90,7 +90,7 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
       {warnings.map((warning) => (
         <Message key={warning} tone="warning" title={warning} />
       ))}
-      {reply === null && <Placeholder role="status" icon={LoaderCircle} busy title="Measuring…" />}
+      {reply === null && <Waiting title="Measuring…" />}
       {reply?.ok === false && (
         <SweepFailure machine={machine} reason={reply.reason} onConnected={() => refresh(machine)} />
       )}

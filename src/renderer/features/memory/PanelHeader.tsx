@@ -5,7 +5,7 @@ import type { Session } from "../../../protocol/sessions.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { useMachineName, useMachines } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { Toggle } from "../../ui/Toggle.tsx";
 import { ReadingAge } from "./ReadingAge.tsx";
 import { describeTotal } from "./usage.ts";
@@ -35,9 +35,9 @@ export function PanelHeader({ only, sweeping, onShowAll, onFree, onRefresh }: Pr
       </div>
       {sweep && sweep.sessions.length > 0 && <Total sessions={sweep.sessions} />}
       {sweep && (
-        <button type="button" className="button panel-free" onClick={onFree}>
+        <Button look="panel-free" onClick={onFree}>
           Free memory…
-        </button>
+        </Button>
       )}
       {(machineCount > 1 || !only) && (
         <div className="panel-all">

@@ -1,14 +1,15 @@
+import { plural } from "../../../protocol/format.ts";
 import type { Session, Sweep } from "../../../protocol/sessions.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
+import { titleOf } from "../../supervisor/status.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
-import { usePending } from "../../ui/use-pending.ts";
 import { describeHeld, whyNoneSleeps } from "./pressure.ts";
 
 type Props = Pick<Sweep, "pressure" | "sessions"> & { onSleep(sessions: Session[]): Promise<void> };
 
 export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
-  const [sleeping, run] = usePending();
   const nodes = useWorkspace((workspace) => workspace.nodes);
   if (pressure === null) return null;
   const due = sessions.filter(({ verdict }) => verdict.action === "sleep");
@@ -29,15 +30,9 @@ export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
       details={[pressure, ...whyNoneSleeps(sessions)]}
     >
       {idleAgents.length > 0 && (
-        <button
-          type="button"
-          className="button"
-          title={idleAgents.map(({ title, name }) => title ?? name).join("\n")}
-          aria-busy={sleeping}
-          onClick={() => run(() => onSleep(idleAgents))}
-        >
-          Sleep {idleAgents.length} idle {idleAgents.length === 1 ? "agent" : "agents"}
-        </button>
+        <Button title={idleAgents.map(titleOf).join("\n")} onRun={() => onSleep(idleAgents)}>
+          Sleep {plural(idleAgents.length, "idle agent")}
+        </Button>
       )}
     </Message>
   );

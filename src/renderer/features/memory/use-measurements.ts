@@ -1,22 +1,18 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
+import type { Client } from "../../../protocol/client.ts";
 import { identityOf } from "../../../protocol/identity.ts";
 import type { ReplyOf } from "../../../protocol/operations.ts";
 import type { Points } from "../../../protocol/reclaiming.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
+import { useSupervisor } from "../../supervisor/context.ts";
 import { within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";
-import { useScope } from "../../window/context.tsx";
-import type { Scope } from "../../window/scope.ts";
 import type { Cpu } from "./list/view.ts";
 
 const RECENT_MS = 3600_000;
 
 /** Each session's last hour before a sweep, by name. Empty if it cannot be read. */
-async function readRecentHistory(
-  { call }: Scope,
-  machine: string,
-  sweptAt: number,
-): Promise<Map<string, Points>> {
+async function readRecentHistory(call: Client["call"], machine: string, sweptAt: number) {
   const since = sweptAt - RECENT_MS;
   const reply = await call("history.read", { machine, since });
   return new Map(
@@ -38,11 +34,7 @@ export type Measurement = {
 const NO_CPU = { cpu: new Map(), cpuFailure: null };
 const UNMEASURED = { reply: null, sweeping: true, history: new Map(), ...NO_CPU };
 
-async function readCpu(
-  { call }: Scope,
-  machine: string,
-  sweep: Sweep,
-): Promise<Pick<Measurement, "cpu" | "cpuFailure">> {
+async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
   const members = sweep.sessions.flatMap((session) => session.processes ?? []);
   const processes = [...members, ...(sweep.strays ?? [])].map(identityOf);
   if (processes.length === 0) return NO_CPU;
@@ -54,7 +46,7 @@ async function readCpu(
 
 /** Sweeps each machine once as it joins `machines`, and then only when asked. None waits for another. */
 export function useMeasurements(machines: string[]) {
-  const scope = useScope();
+  const { call } = useSupervisor();
   const [known, setKnown] = useState<ReadonlyMap<string, Measurement>>(new Map());
   /** The sweep whose answers count. A machine that was left has none, so its late answers are discarded. */
   const latest = useLatest();
@@ -72,13 +64,13 @@ export function useMeasurements(machines: string[]) {
 
       // An old measurement stays up meanwhile. An old failure has nothing to show.
       update(({ reply }) => ({ sweeping: true, reply: reply?.ok ? reply : null }));
-      const reply = await scope.call("machine.sweep", { machine });
+      const reply = await call("machine.sweep", { machine });
       update(() => ({ sweeping: false, reply, ...NO_CPU }));
       if (!reply.ok || stale.aborted) return;
-      void readCpu(scope, machine, reply).then((cpu) => update(() => cpu));
-      void readRecentHistory(scope, machine, reply.sweptAt).then((history) => update(() => ({ history })));
+      void readCpu(call, machine, reply).then((cpu) => update(() => cpu));
+      void readRecentHistory(call, machine, reply.sweptAt).then((history) => update(() => ({ history })));
     },
-    [scope, latest],
+    [call, latest],
   );
 
   useEffect(() => {

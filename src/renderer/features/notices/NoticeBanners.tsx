@@ -1,12 +1,10 @@
 import { useStore } from "zustand";
 import type { Notice, Offer } from "../../../protocol/notices.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
-import { usePending } from "../../ui/use-pending.ts";
 import { useScope } from "../../window/context.tsx";
-import type { Scope } from "../../window/scope.ts";
-import { RunawayActions } from "./RunawayActions.tsx";
-import { WakeActions } from "./WakeActions.tsx";
+import { RunawayActions, WakeActions } from "./banner-actions.tsx";
 import "./notices.css";
 
 export function NoticeBanners() {
@@ -22,8 +20,14 @@ export function NoticeBanners() {
 }
 
 function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: { notice: Notice }) {
-  const { callOrReport, sheet } = useScope();
+  const { callOrReport, sheet, toasts } = useScope();
   const dismiss = () => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id });
+
+  async function accept({ id: offerId, machine }: Offer) {
+    const reply = await callOrReport("That did not work", "offer.accept", { machine, offerId });
+    if (reply.ok) toasts.show({ tone: "success", title: reply.outcome });
+  }
+
   return (
     <Message
       tone={urgent ? "warning" : "quiet"}
@@ -32,33 +36,9 @@ function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: {
       onDismiss={runaway ? undefined : dismiss}
     >
       {runaway && <RunawayActions runaway={runaway} onIgnore={dismiss} />}
-      {offer && <OfferButton offer={offer} />}
+      {offer && <Button onRun={() => accept(offer)}>{offer.action}</Button>}
       {wake && wake.length > 0 && <WakeActions nodes={wake} />}
-      {id === "settings" && (
-        <button type="button" className="button" onClick={() => sheet.show({ kind: "settings" })}>
-          Open settings
-        </button>
-      )}
+      {id === "settings" && <Button onClick={() => sheet.show({ kind: "settings" })}>Open settings</Button>}
     </Message>
-  );
-}
-
-async function accept({ callOrReport, toasts }: Scope, { id, machine }: Offer): Promise<void> {
-  const reply = await callOrReport("That did not work", "offer.accept", { machine, offerId: id });
-  if (reply.ok) toasts.show({ tone: "success", title: reply.outcome });
-}
-
-function OfferButton({ offer }: { offer: Offer }) {
-  const scope = useScope();
-  const [pending, run] = usePending();
-  return (
-    <button
-      type="button"
-      className="button"
-      aria-busy={pending}
-      onClick={() => run(() => accept(scope, offer))}
-    >
-      {offer.action}
-    </button>
   );
 }

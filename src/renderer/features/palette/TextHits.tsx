@@ -11,7 +11,7 @@ import type { Scope } from "../../window/scope.ts";
 
 function goToHit(scope: Scope, node: CanvasNode, text: string): void {
   scope.navigation.travelToNode(node);
-  if (node.state === "live") openFind(scope, node.id, text);
+  if (node.state === "live") openFind(scope, node, text);
 }
 
 export function TextHits({ text, onChoose }: { text: string; onChoose(action: () => unknown): void }) {

@@ -2,6 +2,7 @@ import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect } from "react";
 import { useStore } from "zustand";
 import type { SoftKey } from "../../parts/terminal/soft-keys.ts";
+import { Button } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 
 /** Were the focus to leave the terminal, the phone would put its keyboard away. */
@@ -21,17 +22,17 @@ export function KeyRow({ onPress, onCtrl }: Props) {
   }
 
   const key = (name: SoftKey, face: ReactNode, label?: string) => (
-    <button type="button" className="button" aria-label={label} onClick={() => onPress(name)}>
+    <Button aria-label={label} onClick={() => onPress(name)}>
       {face}
-    </button>
+    </Button>
   );
   return (
     <div className="key-row" role="toolbar" aria-label="Keys" onMouseDown={keepFocus}>
       {key("escape", "Esc")}
       {key("tab", "Tab")}
-      <button type="button" className="button" aria-pressed={held} onClick={toggleCtrl}>
+      <Button aria-pressed={held} onClick={toggleCtrl}>
         Ctrl
-      </button>
+      </Button>
       {key("interrupt", "^C", "Ctrl+C")}
       {key("left", <ArrowLeft />, "Left")}
       {key("down", <ArrowDown />, "Down")}

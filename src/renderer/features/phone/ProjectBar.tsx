@@ -4,7 +4,7 @@ import type { Project } from "../../../protocol/workspace.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { useWorkspace } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 
 type Props = { project: Project | undefined; machine: string; children: ReactNode };

@@ -5,6 +5,7 @@ import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
 import { pressSoftKey, type SoftKey } from "../../parts/terminal/soft-keys.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import { KeyRow } from "./KeyRow.tsx";
@@ -18,9 +19,9 @@ export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onCh
   if (!node) {
     return (
       <Placeholder size="large" icon={SquareTerminal} title="No terminal is open">
-        <button type="button" className="button primary" onClick={onChoose}>
+        <Button look="primary" onClick={onChoose}>
           Choose a session
-        </button>
+        </Button>
       </Placeholder>
     );
   }

@@ -4,7 +4,9 @@ import { connectMachine, disconnectMachine, forgetMachine } from "../../actions/
 import { connectLabel, LINKS } from "../../parts/machine.tsx";
 import { useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown, isRemote } from "../../supervisor/machines.ts";
+import { MenuItem } from "../../ui/menus.tsx";
 import { useScope } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
 
 export function MachineMenuItems({ machine }: { machine: string }) {
   const scope = useScope();
@@ -13,26 +15,30 @@ export function MachineMenuItems({ machine }: { machine: string }) {
   if (!status || !isRemote(machine)) return null;
   const { link } = status;
   const stalled = isDown(status) && link !== "connecting";
+  const on = (action: (scope: Scope, machine: string) => unknown) => () => action(scope, machine);
   return (
     <DropdownMenu.Group aria-label={name}>
       <DropdownMenu.Separator className="menu-separator" />
       <DropdownMenu.Label className="list-remark machine-menu-label truncate">
         {name}: {LINKS[link].text}
       </DropdownMenu.Label>
-      {stalled && (
-        <DropdownMenu.Item className="menu-item" onSelect={() => connectMachine(scope, machine)}>
-          <Plug /> {connectLabel(link)}
-        </DropdownMenu.Item>
-      )}
+      {stalled && <MenuItem icon={Plug} label={connectLabel(link)} onSelect={on(connectMachine)} />}
       {link !== "off" && (
-        <DropdownMenu.Item className="menu-item" onSelect={() => disconnectMachine(scope, machine)}>
-          <Unplug /> Disconnect <span className="menu-hint">keeps its sessions</span>
-        </DropdownMenu.Item>
+        <MenuItem
+          icon={Unplug}
+          label="Disconnect"
+          hint="keeps its sessions"
+          onSelect={on(disconnectMachine)}
+        />
       )}
       {stalled && (
-        <DropdownMenu.Item className="menu-item failure" onSelect={() => forgetMachine(scope, machine)}>
-          <ServerOff /> Forget machine… <span className="menu-hint">ends nothing</span>
-        </DropdownMenu.Item>
+        <MenuItem
+          icon={ServerOff}
+          label="Forget machine…"
+          hint="ends nothing"
+          tone="failure"
+          onSelect={on(forgetMachine)}
+        />
       )}
     </DropdownMenu.Group>
   );

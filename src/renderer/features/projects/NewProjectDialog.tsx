@@ -2,9 +2,9 @@ import { type SyntheticEvent, useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { isRemote } from "../../supervisor/machines.ts";
+import { Button, usePending } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { usePending } from "../../ui/use-pending.ts";
 import { useScope } from "../../window/context.tsx";
 import { FolderField } from "./FolderField.tsx";
 import { MachineField } from "./MachineField.tsx";
@@ -90,17 +90,15 @@ function NewProjectForm({ machine, onClose }: { machine: string; onClose(): void
       )}
       {reason !== null && <Message tone="failure" title={reason} />}
       <div className="dialog-actions">
-        <button type="button" className="button" onClick={onClose}>
-          Cancel
-        </button>
+        <Button onClick={onClose}>Cancel</Button>
         {reached ? (
-          <button type="submit" className="button primary" disabled={pending || folder === ""}>
+          <Button type="submit" look="primary" disabled={pending || folder === ""}>
             Create project
-          </button>
+          </Button>
         ) : (
-          <button type="submit" className="button primary" aria-busy={connecting}>
+          <Button type="submit" look="primary" aria-busy={connecting}>
             {connecting ? "Connecting…" : "Connect"}
-          </button>
+          </Button>
         )}
       </div>
     </form>

@@ -6,6 +6,8 @@ import type { Project } from "../../../protocol/workspace.ts";
 import { deleteProject } from "../../actions/end.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { usePlace } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
+import { MenuContent, MenuItem } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
 import { useCommand, useScope } from "../../window/context.tsx";
 import { MachineMenuItems } from "./MachineMenuItems.tsx";
@@ -21,6 +23,8 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   const [renaming, setRenaming] = useState(false);
   const close = () =>
     scope.callOrReport("Could not close the project", "project.update", { projectId, open: false });
+  const remove = () => deleteProject(scope, project);
+  useCommand("delete-project", active && remove);
   useCommand("rename-project", active && (() => setRenaming(true)));
   useCommand("close-project", active && close);
 
@@ -29,6 +33,9 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   }, [active]);
 
   // The menu holds on to the focus until it has closed, so the field can only appear then.
+  function chooseRename() {
+    renameChosen.current = true;
+  }
   function afterMenuClosed(event: Event) {
     if (!renameChosen.current) return;
     renameChosen.current = false;
@@ -52,8 +59,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           }}
         />
       ) : (
-        <button
-          type="button"
+        <Button
           className="project-tab-name truncate"
           aria-current={active ? "page" : undefined}
           title={place}
@@ -65,39 +71,20 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           }}
         >
           {name}
-        </button>
+        </Button>
       )}
       <LinkMark machine={project.machine} />
       <DropdownMenu.Root open={menuOpen} onOpenChange={setMenuOpen} modal={false}>
         <DropdownMenu.Trigger ref={menuButton} className="icon-button" aria-label={`Actions for ${name}`}>
           <ChevronDown />
         </DropdownMenu.Trigger>
-        <DropdownMenu.Portal>
-          <DropdownMenu.Content
-            className="floating menu"
-            align="start"
-            sideOffset={8}
-            collisionPadding={8}
-            onCloseAutoFocus={afterMenuClosed}
-          >
-            <DropdownMenu.Item
-              className="menu-item"
-              onSelect={() => {
-                renameChosen.current = true;
-              }}
-            >
-              <Pencil /> Rename
-            </DropdownMenu.Item>
-            <DropdownMenu.Item className="menu-item" onSelect={close}>
-              <Archive /> Close <span className="menu-hint">keeps its sessions</span>
-            </DropdownMenu.Item>
-            <DropdownMenu.Separator className="menu-separator" />
-            <DropdownMenu.Item className="menu-item failure" onSelect={() => deleteProject(scope, project)}>
-              <Trash2 /> Delete <span className="menu-hint">ends its sessions</span>
-            </DropdownMenu.Item>
-            <MachineMenuItems machine={project.machine} />
-          </DropdownMenu.Content>
-        </DropdownMenu.Portal>
+        <MenuContent align="start" sideOffset={8} onCloseAutoFocus={afterMenuClosed}>
+          <MenuItem icon={Pencil} label="Rename" onSelect={chooseRename} />
+          <MenuItem icon={Archive} label="Close" hint="keeps its sessions" onSelect={close} />
+          <DropdownMenu.Separator className="menu-separator" />
+          <MenuItem icon={Trash2} label="Delete" hint="ends its sessions" tone="failure" onSelect={remove} />
+          <MachineMenuItems machine={project.machine} />
+        </MenuContent>
       </DropdownMenu.Root>
     </li>
   );

@@ -1,6 +1,6 @@
 import { FolderOpen, Plus } from "lucide-react";
 import { useWorkspace } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { ProjectTab } from "./ProjectTab.tsx";
@@ -32,9 +32,9 @@ export function NoOpenProject() {
     : "A project is a folder with a canvas of terminals.";
   return (
     <Placeholder size="large" icon={FolderOpen} title="No project is open" text={text}>
-      <button type="button" className="button primary" onClick={() => sheet.show({ kind: "new-project" })}>
+      <Button look="primary" onClick={() => sheet.show({ kind: "new-project" })}>
         Choose a folder
-      </button>
+      </Button>
     </Placeholder>
   );
 }

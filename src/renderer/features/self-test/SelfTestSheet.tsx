@@ -1,13 +1,14 @@
-import { CircleAlert, CircleCheck, CircleMinus, LoaderCircle } from "lucide-react";
+import { CircleAlert, CircleCheck, CircleMinus } from "lucide-react";
 import { useState } from "react";
 import { plural } from "../../../protocol/format.ts";
 import type { Check } from "../../../protocol/operations.ts";
 import { attempt } from "../../../protocol/reply.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message, type Report } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Waiting } from "../../ui/Placeholder.tsx";
 import "./self-test.css";
 
 const MARKS = {
@@ -54,12 +55,10 @@ function Results({ checks, onAgain }: { checks: Check[]; onAgain(): void }) {
         <p className="muted" role="status">
           {copied || "The results name no person, host or folder of yours."}
         </p>
-        <button type="button" className="button" onClick={onAgain}>
-          Run again
-        </button>
-        <button type="button" className="button primary" onClick={copy}>
+        <Button onClick={onAgain}>Run again</Button>
+        <Button look="primary" onClick={copy}>
           Copy
-        </button>
+        </Button>
       </div>
     </>
   );
@@ -78,10 +77,7 @@ export function SelfTestSheet({ machine: shown, onClose }: { machine: string; on
       onClose={onClose}
     >
       {reading && (
-        <Placeholder
-          role="status"
-          icon={LoaderCircle}
-          busy
+        <Waiting
           title="Testing…"
           text="It measures a session, pauses, sleeps and wakes a stand-in agent, and ends an escaped job. That takes up to a minute."
         />
@@ -89,9 +85,9 @@ export function SelfTestSheet({ machine: shown, onClose }: { machine: string; on
       {!reading && reply?.ok && <Results checks={reply.checks} onAgain={refresh} />}
       {!reading && reply?.ok === false && (
         <Message tone="failure" title="The self-test did not run" details={[reply.reason]}>
-          <button type="button" className="button small" onClick={refresh}>
+          <Button look="small" onClick={refresh}>
             Run again
-          </button>
+          </Button>
         </Message>
       )}
     </Modal>

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import type { Settings } from "../../../protocol/settings.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 
 type Agents = Settings["agents"];
 type Props = { id: string; agents: Agents; onSave(agents: Agents): Promise<boolean> };
@@ -49,9 +49,9 @@ export function AgentList({ id, agents, onSave }: Props) {
           value={draft.label}
           onChange={({ target }) => setDraft({ ...draft, label: target.value })}
         />
-        <button type="submit" className="button" disabled={name === ""}>
+        <Button type="submit" disabled={name === ""}>
           Add
-        </button>
+        </Button>
       </form>
     </div>
   );

@@ -3,7 +3,7 @@ import { useId } from "react";
 import type { MachineStatus } from "../../../protocol/machines.ts";
 import { useMachineName, useMachines } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { IconButton } from "../../ui/Button.tsx";
 import { Toggle } from "../../ui/Toggle.tsx";
 
 type Props = { entries: string[]; onSave(entries: string[]): Promise<boolean> };

@@ -2,7 +2,7 @@ import { CircleAlert, Lock, RotateCcw } from "lucide-react";
 import { useId, useState } from "react";
 import { SETTINGS, type SettingName, type SettingsState } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { IconButton } from "../../ui/Button.tsx";
 import { AgentList } from "./AgentList.tsx";
 import { ReaperMachines } from "./ReaperMachines.tsx";
 import { SettingControl } from "./SettingControl.tsx";

@@ -1,11 +1,10 @@
-import { LoaderCircle } from "lucide-react";
 import { useStore } from "zustand";
 import { groupBy } from "../../../protocol/collections.ts";
 import { type SettingsState, settingEntries } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { Placeholder } from "../../ui/Placeholder.tsx";
+import { Waiting } from "../../ui/Placeholder.tsx";
 import { SettingRow } from "./SettingRow.tsx";
 import { sectionOf } from "./wording.ts";
 import "./settings.css";
@@ -28,11 +27,7 @@ export function SettingsSheet({ onClose }: { onClose(): void }) {
       className="settings"
       onClose={onClose}
     >
-      {settings ? (
-        <Form settings={settings} />
-      ) : (
-        <Placeholder role="status" icon={LoaderCircle} busy title="Reading…" />
-      )}
+      {settings ? <Form settings={settings} /> : <Waiting title="Reading…" />}
     </Modal>
   );
 }

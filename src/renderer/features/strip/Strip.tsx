@@ -3,7 +3,8 @@ import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { TurnMark, UnreadMark } from "../../parts/marks.tsx";
 import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
-import { PopoverMenu } from "../../ui/PopoverMenu.tsx";
+import { Button } from "../../ui/Button.tsx";
+import { PopoverMenu } from "../../ui/menus.tsx";
 import { BulkSleepButtons, WakeAllButton } from "./bulk-buttons.tsx";
 import { StripItem } from "./StripItem.tsx";
 import "./strip.css";
@@ -61,10 +62,10 @@ function Overflow({ nodes }: { nodes: CanvasNode[] }) {
     <PopoverMenu
       label="More live sessions"
       trigger={
-        <button type="button" className="button small quiet figure">
+        <Button look="small quiet figure">
           {waiting && <TurnMark turn="needs-you" />}
           {nodes.length} more <UnreadMark unread={unread ?? null} /> <ChevronDown />
-        </button>
+        </Button>
       }
     >
       {(leave) => (

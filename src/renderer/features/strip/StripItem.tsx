@@ -6,6 +6,7 @@ import { CancelFinishing, EndButton } from "../../parts/buttons.tsx";
 import { StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
 import { useNodeStatus } from "../../supervisor/context.ts";
 import { idleAgeOf } from "../../supervisor/status.ts";
+import { Button } from "../../ui/Button.tsx";
 import { useClock } from "../../ui/time.ts";
 import { useScope } from "../../window/context.tsx";
 
@@ -29,13 +30,7 @@ export const StripItem = memo(function StripItem({ node, detailed = false, withP
 
   return (
     <li className="strip-item" data-turn={status?.turn}>
-      <button
-        type="button"
-        className="strip-link"
-        aria-label={`Go to ${description}`}
-        title={description}
-        onClick={travel}
-      >
+      <Button className="strip-link" aria-label={`Go to ${description}`} title={description} onClick={travel}>
         {starting ? (
           <span className="mark">
             <LoaderCircle className="spinning" />
@@ -48,7 +43,7 @@ export const StripItem = memo(function StripItem({ node, detailed = false, withP
         {detailed && <span className="strip-details muted truncate">{details}</span>}
         {withProject && <span className="strip-details muted truncate">{status?.project}</span>}
         {idleAge && <span className="muted figure">{idleAge}</span>}
-      </button>
+      </Button>
       {status?.finishing && <CancelFinishing status={status} compact={!detailed} />}
       <EndButton label={`End the session of ${node.title}`} onEnd={() => endNode(scope, node)} />
     </li>

@@ -4,7 +4,7 @@ import { plural } from "../../../protocol/format.ts";
 import { cancelFinishing, sleepInBulk } from "../../actions/bulk-sleep.ts";
 import { wakeAll } from "../../actions/wake.ts";
 import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
-import { usePending } from "../../ui/use-pending.ts";
+import { Button, usePending } from "../../ui/Button.tsx";
 import { useCommand, useScope } from "../../window/context.tsx";
 
 const HINTS = {
@@ -19,13 +19,9 @@ export function BulkSleepButtons({ disabled }: { disabled: boolean }) {
   return (
     <>
       {finishing.length > 0 && (
-        <button
-          type="button"
-          className="button small quiet figure"
-          onClick={() => cancelFinishing(scope, finishing)}
-        >
+        <Button look="small quiet figure" onClick={() => cancelFinishing(scope, finishing)}>
           <Hourglass /> Cancel {finishing.length} finishing
-        </button>
+        </Button>
       )}
       {(["idle", "all"] as const).map((which) => (
         <button
@@ -54,14 +50,13 @@ export function WakeAllButton() {
   useCommand("wake-all", nodeIds.length > 0 && wake);
   if (nodeIds.length === 0 && !waking) return null;
   return (
-    <button
-      type="button"
-      className="button small quiet"
+    <Button
+      look="small quiet"
       title={`${plural(nodeIds.length, "node is", "nodes are")} asleep. They wake a few at a time, while memory lasts.`}
       aria-busy={waking}
       onClick={wake}
     >
       {waking ? <LoaderCircle className="spinning" /> : <Sun />} Wake all
-    </button>
+    </Button>
   );
 }

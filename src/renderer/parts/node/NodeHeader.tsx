@@ -5,11 +5,10 @@ import { endNode } from "../../actions/end.ts";
 import { startRenaming, toggleMaximised } from "../../actions/nodes.ts";
 import { sleepNode } from "../../actions/sleep.ts";
 import { useNodeStatus } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
-import { PopoverMenu } from "../../ui/PopoverMenu.tsx";
+import { PopoverMenu } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
-import { usePending } from "../../ui/use-pending.ts";
 import { shortcutOf } from "../../window/commands.ts";
 import { useScope, useSelection } from "../../window/context.tsx";
 import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
@@ -21,7 +20,6 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
   const { id: nodeId, title, state } = node;
   const renaming = useSelection(({ renamingId }) => renamingId === nodeId);
   const maximised = useSelection((selection) => selection.maximised);
-  const [ending, run] = usePending();
 
   return (
     <div className="node-header">
@@ -45,7 +43,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
           className="node-title truncate"
           title={node.session.name}
           onClick={({ shiftKey }) => shiftKey || scope.navigation.focusTerminal(nodeId)}
-          onDoubleClick={() => startRenaming(scope, nodeId)}
+          onDoubleClick={() => startRenaming(scope, node)}
         >
           {title}
         </h2>
@@ -54,7 +52,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         icon={Pencil}
         className="nodrag node-rename"
         label={`Rename ${title}`}
-        onClick={() => startRenaming(scope, nodeId)}
+        onClick={() => startRenaming(scope, node)}
       />
       <PinButton node={node} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
@@ -71,9 +69,8 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         icon={X}
         className="nodrag destructive"
         label={`Close ${title}`}
-        busy={ending}
         disabled={state === "ending"}
-        onClick={() => run(() => endNode(scope, node))}
+        onRun={() => endNode(scope, node)}
       />
     </div>
   );
@@ -113,9 +110,9 @@ function Unresumable({ label, why }: { label: string; why: string }) {
     <PopoverMenu
       label={title}
       trigger={
-        <button type="button" className="chip nodrag" aria-label={title} title={why}>
+        <Button className="chip nodrag" aria-label={title} title={why}>
           <Info /> <span className="node-aside">cannot be slept</span>
-        </button>
+        </Button>
       }
     >
       {() => <Message tone="quiet" title={title} details={[why]} />}

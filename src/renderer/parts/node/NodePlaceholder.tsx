@@ -1,10 +1,10 @@
 import { LoaderCircle, Power, Unplug } from "lucide-react";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
-import type { NodeState } from "../../../protocol/workspace.ts";
+import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
 import { useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
+import { Button, usePending } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
-import { usePending } from "../../ui/use-pending.ts";
 import { useScope } from "../../window/context.tsx";
 import { ConnectButton, LINKS } from "../machine.tsx";
 
@@ -15,17 +15,12 @@ const STOPPED = {
   unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
 };
 
-type Props = {
-  nodeId: string;
-  machine: string;
-  state: Exclude<NodeState, "live" | "asleep">;
-  note: string | null;
-};
+type Props = { node: CanvasNode; state: Exclude<NodeState, "live" | "asleep"> };
 
-export function NodePlaceholder({ nodeId, machine, state, note }: Props) {
+export function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) {
   const { navigation, callOrReport } = useScope();
   const [pending, run] = usePending();
-  const status = useMachine(machine);
+  const status = useMachine(session.machine);
   if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
   if (state === "starting" || state === "ending")
     return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
@@ -37,9 +32,9 @@ export function NodePlaceholder({ nodeId, machine, state, note }: Props) {
   }
   return (
     <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>
-      <button type="button" className="button" disabled={pending} onClick={() => run(wake)}>
+      <Button disabled={pending} onClick={() => run(wake)}>
         {action}
-      </button>
+      </Button>
     </Placeholder>
   );
 }
@@ -56,14 +51,9 @@ function LinkDown({ machine, nodeId }: { machine: MachineStatus; nodeId: string 
   const { link, reason } = machine;
   const name = useMachineName(machine.id);
   const { icon, tone } = LINKS[link];
-  const text = [reason, "Moorage has ended nothing there. Typing is refused until the link is back."];
+  const text = `${reason ? `${reason}\n` : ""}Moorage has ended nothing there. Typing is refused until the link is back.`;
   return (
-    <Placeholder
-      icon={icon}
-      tone={tone}
-      title={describeLink(link, name)}
-      text={text.filter(Boolean).join("\n")}
-    >
+    <Placeholder icon={icon} tone={tone} title={describeLink(link, name)} text={text}>
       {link !== "connecting" && (
         <ConnectButton machine={machine} onConnected={() => navigation.focusTerminal(nodeId)} />
       )}

@@ -21,10 +21,10 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
 }
 
 function NodeContent({ node }: { node: CanvasNode }) {
-  const { id, state, note, session, conversation } = node;
+  const { id, state, session, conversation } = node;
   if (state === "live")
     return <LiveTerminal key={session.life} nodeId={id} machine={session.machine} life={session.life} />;
   if (state === "asleep" || (state === "exited" && conversation))
     return <SleepingNode key={session.life} node={node} />;
-  return <NodePlaceholder nodeId={id} machine={session.machine} state={state} note={note} />;
+  return <NodePlaceholder node={node} state={state} />;
 }

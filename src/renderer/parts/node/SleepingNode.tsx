@@ -6,6 +6,7 @@ import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { wakeInPlace } from "../../actions/wake.ts";
 import { useConnection } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
+import { Button } from "../../ui/Button.tsx";
 import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { showStillScreen } from "../terminal/still-screen.ts";
@@ -53,13 +54,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
         </div>
         <div className="sleeping-actions">
           {failure !== null && node.conversation && (
-            <button
-              type="button"
-              className="button"
-              onClick={() => wakeInPlace(scope, node, { asShell: true })}
-            >
-              Open a shell instead
-            </button>
+            <Button onClick={() => wakeInPlace(scope, node, { asShell: true })}>Open a shell instead</Button>
           )}
           <button
             ref={wakeButton}
@@ -93,14 +88,14 @@ function SleepStory({ node: { sleep, note, conversation } }: { node: CanvasNode 
 }
 
 function LastScreen({ nodeId }: { nodeId: string }) {
-  const { appearance } = useScope();
+  const scope = useScope();
   const host = useRef<HTMLDivElement>(null);
   const connected = useConnection(({ client }) => client !== null);
   const { reply } = useRead("node.screen", connected ? { nodeId, lines: LINES } : null);
 
   useEffect(() => {
-    if (host.current && reply?.ok && reply.text) return showStillScreen(appearance, host.current, reply.text);
-  }, [appearance, reply]);
+    if (host.current && reply?.ok && reply.text) return showStillScreen(scope, host.current, reply.text);
+  }, [scope, reply]);
 
   return (
     <>

@@ -5,7 +5,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import type { ReplyOf } from "../../../protocol/operations.ts";
 import { closeFind } from "../../actions/nodes.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/IconButton.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
 import "./find.css";
@@ -52,9 +52,9 @@ export function FindBar({ nodeId }: { nodeId: string }) {
       </span>
       <IconButton icon={ChevronUp} label="Older match" disabled={count === 0} onClick={() => step(1)} />
       <IconButton icon={ChevronDown} label="Newer match" disabled={count === 0} onClick={() => step(-1)} />
-      <button type="button" className="button small" onClick={close}>
+      <Button look="small" onClick={close}>
         Done
-      </button>
+      </Button>
     </search>
   );
 }

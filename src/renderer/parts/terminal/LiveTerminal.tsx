@@ -4,6 +4,7 @@ import { useStore } from "zustand";
 import { closeFind } from "../../actions/nodes.ts";
 import { useConnection } from "../../supervisor/context.ts";
 import type { Interruption } from "../../supervisor/supervisor.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { FindBar } from "./FindBar.tsx";
@@ -35,9 +36,7 @@ export function LiveTerminal({ nodeId, machine, life }: { nodeId: string; machin
         title={elsewhere ? "Opened elsewhere" : "Detached"}
         text={interruption.reason}
       >
-        <button type="button" className="button" onClick={attachAgain}>
-          Attach again
-        </button>
+        <Button onClick={attachAgain}>Attach again</Button>
       </Placeholder>
     </div>
   );

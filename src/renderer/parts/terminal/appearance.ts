@@ -1,7 +1,7 @@
-import type { ITerminalOptions, ITheme, Terminal } from "@xterm/xterm";
-import type { StoreApi } from "zustand";
+import type { ITerminalOptions, ITheme } from "@xterm/xterm";
 import { follow } from "../../ui/stores.ts";
 import { type Appearance, token } from "../../window/appearance.ts";
+import type { Surface } from "./surface.ts";
 
 const COLOURS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
 
@@ -46,13 +46,11 @@ function currentTheme(): ITheme {
 
 /** xterm cannot read CSS variables, so the tokens are copied to it. `refit` runs after each later change. */
 export function followAppearance(
-  appearance: StoreApi<Appearance>,
-  terminal: Terminal,
-  signal: AbortSignal,
+  { scope, terminal, signal }: Omit<Surface, "host" | "machine">,
   refit: () => void,
-): void {
-  terminal.options = optionsFor(appearance.getState());
-  follow(appearance, signal, (next) => {
+) {
+  terminal.options = optionsFor(scope.appearance.getState());
+  follow(scope.appearance, signal, (next) => {
     terminal.options = optionsFor(next);
     refit();
   });

@@ -3,6 +3,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
 import type { Scope } from "../../window/scope.ts";
 import { copiedText } from "./osc52.ts";
+import type { Surface } from "./surface.ts";
 
 const ESC = "\x1b";
 const LONGEST_PASTE = LIMITS.inputLength - `${ESC}[200~${ESC}[201~`.length;
@@ -27,12 +28,7 @@ export function paste({ toasts }: Scope, terminal: Terminal, text: string): void
 }
 
 /** Programs may write the clipboard. Only the user's own paste ever reads it. */
-export function connectClipboard(
-  scope: Scope,
-  terminal: Terminal,
-  host: HTMLElement,
-  signal: AbortSignal,
-): void {
+export function connectClipboard({ scope, terminal, host, signal }: Surface): void {
   terminal.parser.registerOscHandler(52, (payload) => {
     const text = copiedText(payload);
     if (text !== null) void copy(scope, text);

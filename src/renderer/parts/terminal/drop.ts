@@ -1,19 +1,12 @@
-import type { Terminal } from "@xterm/xterm";
 import { z } from "zod";
 import { DROPPED_PATHS_EVENT } from "../../../protocol/commands.ts";
 import { isRemote } from "../../supervisor/machines.ts";
-import type { Scope } from "../../window/scope.ts";
 import { paste } from "./clipboard.ts";
 import { quotePath } from "./quote-path.ts";
+import type { Surface } from "./surface.ts";
 
 /** A dropped file is typed as its quoted path, and dropped text as a paste. */
-export function acceptDrops(
-  scope: Scope,
-  terminal: Terminal,
-  host: HTMLElement,
-  machine: string,
-  signal: AbortSignal,
-): void {
+export function acceptDrops({ scope, terminal, host, machine, signal }: Surface): void {
   // The desktop shell tells the paths just before the drop itself arrives.
   let paths: string[] = [];
   function notePaths(event: Event) {

@@ -1,7 +1,6 @@
-import type { Terminal } from "@xterm/xterm";
 import { onMac } from "../../ui/platform.ts";
-import type { Scope } from "../../window/scope.ts";
 import { copy } from "./clipboard.ts";
+import type { Surface } from "./surface.ts";
 
 /** What agent CLIs take for a new line that does not submit. */
 const NEW_LINE = "\x1b\r";
@@ -21,7 +20,7 @@ function meaningOf(event: KeyboardEvent): "copy" | "paste" | "new-line" | null {
   return letter === "KeyV" ? "paste" : null;
 }
 
-export function handleKeys(scope: Scope, terminal: Terminal): void {
+export function handleKeys({ scope, terminal }: Surface): void {
   terminal.attachCustomKeyEventHandler((event) => {
     const meaning = meaningOf(event);
     if (meaning === null) return true;

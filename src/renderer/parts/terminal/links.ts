@@ -1,8 +1,8 @@
 import { WebLinksAddon } from "@xterm/addon-web-links";
-import type { Terminal } from "@xterm/xterm";
 import { onMac } from "../../ui/platform.ts";
 import type { Scope } from "../../window/scope.ts";
 import { explainIfRemotePort } from "../port-forward.ts";
+import type { Surface } from "./surface.ts";
 
 /** A plain click belongs to the program in the pane, or starts a selection. */
 function open(scope: Scope, event: MouseEvent, address: string, machine: string): void {
@@ -11,7 +11,7 @@ function open(scope: Scope, event: MouseEvent, address: string, machine: string)
   if (!explainIfRemotePort(scope, machine, address)) window.open(address, "_blank", "noopener,noreferrer");
 }
 
-export function enableLinks(scope: Scope, terminal: Terminal, host: HTMLElement, machine: string): void {
+export function enableLinks({ scope, terminal, host, machine }: Surface): void {
   const activate = (event: MouseEvent, address: string) => open(scope, event, address, machine);
   // A program can give a link any text, so the hint shows where it really leads.
   const hover = (_: MouseEvent, address: string) => {

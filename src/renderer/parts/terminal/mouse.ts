@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import type { Scope } from "../../window/scope.ts";
+import type { Surface } from "./surface.ts";
 
 type Point = { clientX: number; clientY: number };
 type Locate = (point: Point, element: HTMLElement, ...rest: unknown[]) => unknown;
@@ -30,18 +30,14 @@ const continuesPan = ({ timeStamp, clientX, clientY }: WheelEvent, last: WheelEv
   last?.clientX === clientX && last.clientY === clientY && timeStamp - last.timeStamp < GESTURE_GAP_MS;
 
 /** The wheel over a terminal is the terminal's, except to zoom, to pan sideways, or to go on with a pan. */
-export function shareWheelWithCanvas(
-  { lastCanvasWheel }: Scope,
-  host: HTMLElement,
-  signal: AbortSignal,
-): void {
+export function shareWheelWithCanvas({ scope, host, signal }: Surface): void {
   let scrolledAt = Number.NEGATIVE_INFINITY;
   // Fingers that scroll through history stray sideways now and then.
   const beginsSideways = ({ timeStamp, shiftKey, deltaX, deltaY }: WheelEvent) =>
     shiftKey || (Math.abs(deltaX) > 2 * Math.abs(deltaY) && timeStamp - scrolledAt > GESTURE_GAP_MS);
 
   const divert = (event: WheelEvent) => {
-    if (!event.ctrlKey && !continuesPan(event, lastCanvasWheel()) && !beginsSideways(event)) {
+    if (!event.ctrlKey && !continuesPan(event, scope.lastCanvasWheel()) && !beginsSideways(event)) {
       scrolledAt = event.timeStamp;
       return;
     }

@@ -1,5 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import type { Scope } from "../../window/scope.ts";
+import type { Surface } from "./surface.ts";
 
 const SOFT_KEY_EVENT = "moorage:soft-key";
 const ESC = "\x1b";
@@ -33,12 +34,7 @@ export function pressSoftKey(host: Element, key: SoftKey): void {
   host.dispatchEvent(new CustomEvent(SOFT_KEY_EVENT, { detail: key }));
 }
 
-export function acceptSoftKeys(
-  scope: Scope,
-  terminal: Terminal,
-  host: HTMLElement,
-  signal: AbortSignal,
-): void {
+export function acceptSoftKeys({ scope, terminal, host, signal }: Surface): void {
   const onKey = (event: Event) =>
     event instanceof CustomEvent && terminal.input(sequenceOf(scope, event.detail, terminal));
   host.addEventListener(SOFT_KEY_EVENT, onKey, { signal });

@@ -1,8 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
-import type { StoreApi } from "zustand";
-import type { Appearance } from "../../window/appearance.ts";
+import type { Scope } from "../../window/scope.ts";
 import { followAppearance } from "./appearance.ts";
 import { withoutDeadPaneLine } from "./screen-text.ts";
 
@@ -10,11 +9,7 @@ const RESET = "\x1bc";
 const HIDE_CURSOR = "\x1b[?25l";
 
 /** Draws the end of a saved text as its terminal did. It takes no input. Returns what removes it. */
-export function showStillScreen(
-  appearance: StoreApi<Appearance>,
-  host: HTMLElement,
-  text: string,
-): () => void {
+export function showStillScreen(scope: Scope, host: HTMLElement, text: string): () => void {
   const terminal = new Terminal({
     allowProposedApi: true,
     convertEol: true,
@@ -27,7 +22,7 @@ export function showStillScreen(
     terminal.write(`${RESET}${HIDE_CURSOR}${withoutDeadPaneLine(text)}`);
   }
   const removal = new AbortController();
-  followAppearance(appearance, terminal, removal.signal, draw);
+  followAppearance({ scope, terminal, signal: removal.signal }, draw);
   terminal.loadAddon(fitter);
   terminal.loadAddon(new Unicode11Addon());
   terminal.unicode.activeVersion = "11";

@@ -51,19 +51,19 @@ export class TerminalScreen {
     this.#scope = scope;
     this.#host = host;
     const terminal = this.#terminal;
-    const { signal } = this.#disposal;
+    const surface = { scope, terminal, host, machine, signal: this.#disposal.signal };
     // All this comes before it opens: from then on, each option has xterm write its styles again.
-    followAppearance(scope.appearance, terminal, signal, () => this.#fit());
+    followAppearance(surface, () => this.#fit());
     terminal.loadAddon(this.#fitter);
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = "11";
-    handleKeys(scope, terminal);
-    enableLinks(scope, terminal, host, machine);
-    connectClipboard(scope, terminal, host, signal);
-    acceptDrops(scope, terminal, host, machine, signal);
-    acceptSoftKeys(scope, terminal, host, signal);
-    scrollByTouch(terminal, host, signal);
-    shareWheelWithCanvas(scope, host, signal);
+    handleKeys(surface);
+    enableLinks(surface);
+    connectClipboard(surface);
+    acceptDrops(surface);
+    acceptSoftKeys(surface);
+    scrollByTouch(surface);
+    shareWheelWithCanvas(surface);
 
     const room = `${host.clientWidth}x${host.clientHeight}`;
     const sizes = fittedSizes.get(scope.appearance.getState()) ?? new Map();

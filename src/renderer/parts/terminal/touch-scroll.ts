@@ -1,4 +1,4 @@
-import type { Terminal } from "@xterm/xterm";
+import type { Surface } from "./surface.ts";
 
 /** As far as tmux scrolls for one notch of the wheel, so that the text follows the finger. */
 const ROWS_PER_NOTCH = 3;
@@ -7,7 +7,7 @@ const ROWS_PER_NOTCH = 3;
  * tmux owns history and scrolls it by the wheel, so a dragging finger is turned into notches. Touch events
  * would not do: they stay with the row that was touched, which the first scroll replaces.
  */
-export function scrollByTouch(terminal: Terminal, host: HTMLElement, signal: AbortSignal): void {
+export function scrollByTouch({ terminal, host, signal }: Surface): void {
   let lastY: number | null = null;
 
   function onDown({ pointerType, isPrimary, clientY }: PointerEvent) {

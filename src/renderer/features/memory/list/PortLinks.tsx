@@ -2,7 +2,8 @@ import { Copy } from "lucide-react";
 import { forwardOf } from "../../../parts/port-forward.ts";
 import { copy } from "../../../parts/terminal/clipboard.ts";
 import { isRemote } from "../../../supervisor/machines.ts";
-import { PopoverMenu } from "../../../ui/PopoverMenu.tsx";
+import { Button } from "../../../ui/Button.tsx";
+import { PopoverMenu } from "../../../ui/menus.tsx";
 import { useScope } from "../../../window/context.tsx";
 
 export function PortLinks({ machine, ports }: { machine: string; ports: number[] | null }) {
@@ -32,15 +33,15 @@ export function PortLinks({ machine, ports }: { machine: string; ports: number[]
 /** A link to localhost would open whatever listens on that port here. */
 function RemotePort({ machine, port }: { machine: string; port: number }) {
   const scope = useScope();
-  const { command, localPort } = forwardOf(scope, machine, port);
+  const { command, localPort } = forwardOf(scope.supervisor, machine, port);
   const title = `Port ${port} is on ${scope.supervisor.nameOfMachine(machine)}`;
   return (
     <PopoverMenu
       label={title}
       trigger={
-        <button type="button" className="chip port figure" title={title}>
+        <Button className="chip port figure" title={title}>
           :{port}
-        </button>
+        </Button>
       }
     >
       {() => (
@@ -49,9 +50,9 @@ function RemotePort({ machine, port }: { machine: string; port: number }) {
             {title}. Run this here, and then open localhost:{localPort}.
           </p>
           <p className="command-box">{command}</p>
-          <button type="button" className="button" onClick={() => copy(scope, command)}>
+          <Button onClick={() => copy(scope, command)}>
             <Copy /> Copy command
-          </button>
+          </Button>
         </div>
       )}
     </PopoverMenu>

@@ -7,7 +7,7 @@ import { AgentTurn } from "../../../parts/marks.tsx";
 import { useWorkspace } from "../../../supervisor/context.ts";
 import { isRemote } from "../../../supervisor/machines.ts";
 import { titleOf } from "../../../supervisor/status.ts";
-import { usePending } from "../../../ui/use-pending.ts";
+import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
 import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
 import type { SessionLine } from "./line.ts";
@@ -59,52 +59,46 @@ type Props = {
   onToggle(): void;
 };
 
-export function SessionRow({
-  line,
-  machineName,
-  cpu,
-  now,
-  history,
-  largestBytes,
-  selected,
-  actions,
-  onSelect,
-  onToggle,
-}: Props) {
+export function SessionRow(props: Props) {
+  const { line, machineName, cpu, now, history, largestBytes, selected, actions, onSelect, onToggle } = props;
   const { sheet } = useScope();
   const { session, open } = line;
   const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === session.nodeId));
   const projectClosed = useWorkspace(({ projects }) =>
     projects.some(({ id, open }) => id === node?.projectId && !open),
   );
-  const [adopting, runAdopt] = usePending();
   const name = titleOf(session);
   const { dot, chip } = CLAIMS[session.claim];
+
+  const showHistory = () =>
+    sheet.show({
+      kind: "history",
+      machine: session.ref.machine,
+      session: { name: session.name, title: name },
+    });
 
   return (
     <div className="list-row session-row">
       <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
-      <button
-        type="button"
+      <Button
         className="icon-button session-toggle"
         aria-label={`Processes of ${name}`}
         aria-expanded={open}
         onClick={onToggle}
       >
         <Chevron open={open} />
-      </button>
+      </Button>
       <div className="session-text">
         <div className="session-heading">
           <span className={`dot ${dot}`} />
           {node ? (
-            <button
-              type="button"
+            <Button
               className="session-title truncate"
               title={session.name}
               onClick={() => actions.travel(node)}
             >
               {name}
-            </button>
+            </Button>
           ) : (
             <span className="session-title truncate" title={session.name}>
               {name}
@@ -124,28 +118,11 @@ export function SessionRow({
         </p>
       </div>
       {session.claim === "orphan" && (
-        <button
-          type="button"
-          className="button small"
-          aria-label={`Adopt ${name}`}
-          aria-busy={adopting}
-          onClick={() => runAdopt(() => actions.adopt(session))}
-        >
+        <Button look="small" aria-label={`Adopt ${name}`} onRun={() => actions.adopt(session)}>
           Adopt
-        </button>
+        </Button>
       )}
-      <Sparkline
-        name={name}
-        points={history}
-        now={now}
-        onOpen={() =>
-          sheet.show({
-            kind: "history",
-            machine: session.ref.machine,
-            session: { name: session.name, title: name },
-          })
-        }
-      />
+      <Sparkline name={name} points={history} now={now} onOpen={showHistory} />
       <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
       <CpuCell percent={cpuOf(session.processes, cpu)} />
       <div className="cell memory session-memory">

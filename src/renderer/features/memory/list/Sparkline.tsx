@@ -1,6 +1,7 @@
 import { formatBytes, formatDuration } from "../../../../protocol/format.ts";
 import type { Points } from "../../../../protocol/reclaiming.ts";
 import { peakOf, stepPath } from "../../../supervisor/points.ts";
+import { Button } from "../../../ui/Button.tsx";
 
 const WIDTH = 56;
 const HEIGHT = 18;
@@ -11,8 +12,7 @@ export function Sparkline({ name, points, now, onOpen }: Props) {
   const peak = peakOf(points);
   const span = formatDuration(now - (points[0]?.[0] ?? now));
   return (
-    <button
-      type="button"
+    <Button
       className="sparkline"
       aria-label={`History of ${name}`}
       title={peak === null ? "No history was read" : `Its memory over ${span}, at most ${formatBytes(peak)}`}
@@ -26,6 +26,6 @@ export function Sparkline({ name, points, now, onOpen }: Props) {
           <path d={stepPath(points, now, WIDTH, HEIGHT)} />
         </svg>
       )}
-    </button>
+    </Button>
   );
 }

@@ -1,8 +1,8 @@
 import { Search } from "lucide-react";
 import { plural } from "../../../../protocol/format.ts";
 import type { Session } from "../../../../protocol/sessions.ts";
+import { Button } from "../../../ui/Button.tsx";
 import { Choice } from "../../../ui/Choice.tsx";
-import { usePending } from "../../../ui/use-pending.ts";
 import { describeTotal } from "../usage.ts";
 import type { Grouping, Sort, View } from "./view.ts";
 
@@ -51,8 +51,6 @@ type Props = {
 };
 
 export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Props) {
-  const [ending, run] = usePending();
-  const [sleeping, runSleep] = usePending();
   return (
     <div className="selection-bar">
       <p className="figure" role="status">
@@ -60,19 +58,19 @@ export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Prop
         {describeTotal(selected.map((one) => one.memoryBytes))}
       </p>
       {selected.length < shown.length && (
-        <button type="button" className="button quiet" onClick={() => onSelect(shown)}>
+        <Button look="quiet" onClick={() => onSelect(shown)}>
           Select all {shown.length}
-        </button>
+        </Button>
       )}
-      <button type="button" className="button quiet" onClick={() => onSelect([])}>
+      <Button look="quiet" onClick={() => onSelect([])}>
         Clear
-      </button>
-      <button type="button" className="button" aria-busy={sleeping} onClick={() => runSleep(onSleep)}>
-        {sleeping ? "Putting to sleep…" : "Sleep selected"}
-      </button>
-      <button type="button" className="button destructive" aria-busy={ending} onClick={() => run(onEnd)}>
-        {ending ? "Ending…" : "End selected"}
-      </button>
+      </Button>
+      <Button busyText="Putting to sleep…" onRun={onSleep}>
+        Sleep selected
+      </Button>
+      <Button look="destructive" busyText="Ending…" onRun={onEnd}>
+        End selected
+      </Button>
     </div>
   );
 }

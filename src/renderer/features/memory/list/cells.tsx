@@ -12,15 +12,9 @@ export function CpuCell({ percent }: { percent: number | null }) {
   );
 }
 
-export function TimeCell({
-  prefix,
-  since,
-  now,
-}: {
-  prefix: "idle" | "up";
-  since: number | null;
-  now: number;
-}) {
+type TimeProps = { prefix: "idle" | "up"; since: number | null; now: number };
+
+export function TimeCell({ prefix, since, now }: TimeProps) {
   return (
     <span
       className="cell time figure"

@@ -8,17 +8,7 @@ import { titleOf } from "../../../supervisor/status.ts";
 import { type Report, reportOnFailure } from "../../../ui/Message.tsx";
 import type { Scope } from "../../../window/scope.ts";
 
-export type RowActions = {
-  travel(node: CanvasNode): void;
-  adopt(session: Session): Promise<void>;
-  sleep(session: Session): Promise<void>;
-  /** Never forced. */
-  sleepAll(sessions: Session[]): Promise<void>;
-  refresh(machine: string): void;
-  end(sessions: Session[]): Promise<void>;
-  endMember(process: Process, session: Session): Promise<void>;
-  endStrays(machine: string, strays: Process[]): Promise<void>;
-};
+export type RowActions = ReturnType<typeof rowActions>;
 
 type Panel = {
   onTravel(): void;
@@ -28,9 +18,9 @@ type Panel = {
 };
 
 /** Every action goes to its row's own machine, whichever project is active. */
-export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Panel): RowActions {
-  const machinesOf = (sessions: Session[]) => [...new Set(sessions.map(({ ref }) => ref.machine))];
-  const act = async (machines: string[], work: Promise<Report | null>) => showResult(await work, machines);
+export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Panel) {
+  const actOn = async (sessions: Session[], work: Promise<Report | null>) =>
+    showResult(await work, [...new Set(sessions.map(({ ref }) => ref.machine))]);
 
   async function adoptInPanel(session: Session): Promise<Report> {
     const name = titleOf(session);
@@ -42,24 +32,18 @@ export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Pane
   }
 
   return {
-    travel(node) {
+    travel(node: CanvasNode) {
       onTravel();
       scope.navigation.travelToNode(node);
     },
     refresh,
-    adopt: (session) => act(machinesOf([session]), adoptInPanel(session)),
-    sleep: (session) => act(machinesOf([session]), sleepSession(scope, session.ref, titleOf(session))),
-    sleepAll: (chosen) => act(machinesOf(chosen), sleepSessions(scope, chosen, "asked")),
-    end: (chosen) =>
-      act(
-        machinesOf(chosen),
-        endSessions(
-          scope,
-          chosen.map((one) => ({ session: one.ref, name: titleOf(one) })),
-        ),
-      ),
-    endMember: (process, { ref, processes }) =>
-      act([ref.machine], endMember(scope, ref.machine, process, processes ?? [])),
-    endStrays: (machine, strays) => act([machine], endStrays(scope, machine, strays)),
+    adopt: (session: Session) => actOn([session], adoptInPanel(session)),
+    sleep: (session: Session) => actOn([session], sleepSession(scope, session)),
+    /** Never forced. */
+    sleepAll: (chosen: Session[]) => actOn(chosen, sleepSessions(scope, chosen, "asked")),
+    end: (chosen: Session[]) => actOn(chosen, endSessions(scope, chosen)),
+    endMember: (process: Process, session: Session) => actOn([session], endMember(scope, process, session)),
+    endStrays: async (machine: string, strays: Process[]) =>
+      showResult(await endStrays(scope, machine, strays), [machine]),
   };
 }

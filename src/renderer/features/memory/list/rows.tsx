@@ -1,5 +1,6 @@
 import { EndButton } from "../../../parts/buttons.tsx";
 import { indentOf, MemoryFigure } from "../../../parts/figures.tsx";
+import { Button } from "../../../ui/Button.tsx";
 import { describeTotal } from "../usage.ts";
 import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
 import type { GroupLine, ProcessLine } from "./line.ts";
@@ -13,13 +14,13 @@ export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
   const { kind, title, note, open, weight, ends } = line;
   return (
     <div className={`list-row ${kind}-row`}>
-      <button type="button" className="group-heading" aria-expanded={open} onClick={onToggle}>
+      <Button className="group-heading" aria-expanded={open} onClick={onToggle}>
         <Chevron open={open} />
         <span className="group-title truncate" title={title}>
           {title}
         </span>{" "}
         <span className="group-note truncate">{note}</span>
-      </button>
+      </Button>
       <CpuCell percent={weight.cpu} />
       <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
       {ends ? (

@@ -1,11 +1,13 @@
-import { Popover } from "radix-ui";
+import type { LucideIcon } from "lucide-react";
+import { DropdownMenu, Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import { isInModal } from "./Modal.tsx";
 import { type PopoverState, usePopover } from "./use-popover.ts";
-import "./popover-menu.css";
+import "./menus.css";
 
 type Props = {
   label: string;
+  className?: string;
   trigger: ReactNode;
   /** For an owner that opens it by other means too. */
   state?: PopoverState;
@@ -13,7 +15,7 @@ type Props = {
   children(leave: () => void): ReactNode;
 };
 
-export function PopoverMenu({ label, trigger, state, children }: Props) {
+export function PopoverMenu({ label, trigger, className = "popover-menu", state, children }: Props) {
   const own = usePopover();
   const { open, setOpen, leave, onCloseAutoFocus } = state ?? own;
   return (
@@ -21,7 +23,7 @@ export function PopoverMenu({ label, trigger, state, children }: Props) {
       <Popover.Trigger asChild>{trigger}</Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
-          className="floating menu popover-menu nodrag"
+          className={`floating menu nodrag ${className}`}
           aria-label={label}
           align="end"
           sideOffset={6}
@@ -35,3 +37,18 @@ export function PopoverMenu({ label, trigger, state, children }: Props) {
     </Popover.Root>
   );
 }
+
+/** What a `DropdownMenu.Root` opens. */
+export const MenuContent = ({ className = "", ...rest }: DropdownMenu.DropdownMenuContentProps) => (
+  <DropdownMenu.Portal>
+    <DropdownMenu.Content className={`floating menu ${className}`} collisionPadding={8} {...rest} />
+  </DropdownMenu.Portal>
+);
+
+type ItemProps = { icon: LucideIcon; label: string; hint?: string; tone?: "failure"; onSelect(): void };
+
+export const MenuItem = ({ icon: Icon, label, hint, tone, onSelect }: ItemProps) => (
+  <DropdownMenu.Item className={`menu-item ${tone ?? ""}`} onSelect={onSelect}>
+    <Icon /> {label} {hint && <span className="menu-hint">{hint}</span>}
+  </DropdownMenu.Item>
+);
