@@ -35,7 +35,7 @@ describeIn("chromium", "a tmux that fails", () => {
     sandbox.program("tmux", "echo 'libevent is missing' >&2; exit 127");
     await button(page, "End session").click();
     await panel(page).getByText("Could not end “nt-stubborn”").waitFor();
-    expect(await panel(page).locator(".notice[role=alert]").innerText()).toMatch(
+    expect(await panel(page).locator(".placeholder[role=alert]").innerText()).toMatch(
       /Could not measure.*libevent/s,
     );
 

@@ -27,11 +27,9 @@ export async function addAgent(scope: Scope, { id, machine }: Project, agent: st
   await start(scope, "the agent", { place: { projectId: id }, agent });
 }
 
-/** Gives an orphan a node: in the active project if that is on its machine. Then goes there. */
-export async function adopt({ navigation, call }: Scope, session: SessionRef) {
+/** Gives an orphan a node: in the active project if that is on its machine. */
+export function adopt({ navigation, call }: Scope, session: SessionRef) {
   const active = navigation.activeProject();
   const projectId = active?.machine === session.machine ? active.id : undefined;
-  const reply = await call("session.adopt", { session, projectId });
-  if (reply.ok) navigation.travelTo(reply);
-  return reply;
+  return call("session.adopt", { session, projectId });
 }

@@ -4,7 +4,7 @@ import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
 import { Attention } from "../features/attention/Attention.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
-import { MemoryPage } from "../features/memory/MemoryPage.tsx";
+import { MemoryPage } from "../features/memory/MemoryPanel.tsx";
 import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ProjectBar } from "../features/phone/ProjectBar.tsx";
 import { TerminalPage } from "../features/phone/TerminalPage.tsx";
@@ -27,11 +27,12 @@ export function PhoneShell() {
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
   const { page, nodeId, showPage } = usePage();
+  const showTerminal = () => showPage("terminal");
   const height = useHeightAboveKeyboard();
 
   return (
-    <div className="shell phone" style={{ height }}>
-      <header className="phone-bar">
+    <div className="shell column phone" style={{ height }}>
+      <header className="phone-bar row">
         <nav aria-label="Pages">
           {PAGES.map(([each, label]) => (
             <button
@@ -46,14 +47,14 @@ export function PhoneShell() {
         </nav>
         <IconButton icon={Settings} label="Settings" onClick={() => sheet.show({ kind: "settings" })} />
       </header>
-      <div className="phone-alerts">
+      <div className="phone-alerts row">
         <ReconnectingMark />
         {/* A phone's browser lets no page raise a notification by itself. */}
         <Attention projectName={project?.name} offersNotifications={false} />
       </div>
       <SilentBanner />
       <WelcomeFailure />
-      <main className="phone-page">
+      <main className="phone-page column">
         {page === "sessions" && <NoticeBanners />}
         {page !== "terminal" && (
           <ProjectBar project={project} machine={machine}>
@@ -63,12 +64,7 @@ export function PhoneShell() {
         {page === "sessions" && <Sidebar />}
         {page === "terminal" && <TerminalPage nodeId={nodeId} onChoose={() => showPage("sessions")} />}
         {page === "memory" && (
-          <MemoryPage
-            key={machine}
-            machine={machine}
-            FreeSheet={FreeSheet}
-            onTravel={() => showPage("terminal")}
-          />
+          <MemoryPage key={machine} machine={machine} FreeSheet={FreeSheet} onTravel={showTerminal} />
         )}
       </main>
       <Dialogs machine={machine} />

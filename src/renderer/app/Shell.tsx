@@ -28,8 +28,8 @@ export function Shell() {
   useWindowCommands(project);
 
   return (
-    <div className="shell">
-      <header className="top-bar">
+    <div className="shell column">
+      <header className="top-bar row">
         <CommandButton command="sidebar" icon={PanelLeft} label="Sessions sidebar" aria-pressed={sidebar} />
         <ProjectTabs />
         <ReconnectingMark />

@@ -5,7 +5,7 @@ type Props = { label: string; children: ReactNode };
 
 /** The sessions or processes that a dialog is about. */
 export const ItemList = ({ label, children }: Props) => (
-  <ul className="item-list" aria-label={label}>
+  <ul className="item-list well" aria-label={label}>
     {children}
   </ul>
 );

@@ -41,17 +41,18 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
   const title = titleOf(status);
   async function adoptOrReport() {
     const reply = await adopt(scope, status.ref);
-    if (!reply.ok) scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
+    if (reply.ok) scope.navigation.travelTo(reply);
+    else scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
   }
   const text = (
     <>
       <StatusMark status={status} />
-      <span className="status-title">
+      <span className="status-title row">
         <span className="truncate">{title}</span>
         <UnreadMark unread={status.unread} />
       </span>
-      <span className="status-details truncate">{state}</span>
-      {place && <span className="status-details truncate">{place}</span>}
+      <span className="status-details caption truncate">{state}</span>
+      {place && <span className="status-details caption truncate">{place}</span>}
       {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
     </>
   );
@@ -71,7 +72,7 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
           {text}
         </div>
       )}
-      <div className="status-side">
+      <div className="status-side caption">
         {!status.asleep && <MemoryFigure bytes={status.memoryBytes} />}
         {sleeper && (
           <Button

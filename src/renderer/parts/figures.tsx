@@ -10,3 +10,6 @@ const DEEPEST_SHOWN = 8;
 
 /** Capped, so that a long chain of processes still has room for its commands. */
 export const indentOf = (depth: number): number => Math.min(depth, DEEPEST_SHOWN) * STEP_PX;
+
+export const joinFacts = (...facts: (string | false | null | undefined)[]): string =>
+  facts.filter(Boolean).join(" · ");

@@ -45,7 +45,7 @@ export function RowMachine({ machine }: { machine: string }) {
   const status = useMachine(machine);
   const name = useMachineName(machine);
   return (
-    <span className="status-details on-machine">
+    <span className="status-details caption on-machine">
       <LinkMark machine={machine} iconOnly />
       <span className="truncate" aria-hidden>
         {status && isDown(status) ? `${LINKS[status.link].text} · ${name}` : name}

@@ -1,4 +1,4 @@
-import { Bell, CircleDashed, Hand, Moon, Terminal } from "lucide-react";
+import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal } from "lucide-react";
 import type { Turn } from "../../protocol/agents.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
@@ -17,13 +17,16 @@ const SHAPES = {
   "needs-you": <Hand />,
   idle: <span className="dot hollow" />,
   unknown: <CircleDashed />,
+  asleep: <Moon />,
+  starting: <LoaderCircle className="spinning" />,
+  shell: <Terminal />,
 };
 
-/** Each turn has a shape of its own, so that colour is never the only sign. */
-export function TurnMark({ turn }: { turn: Turn }) {
+/** Each state has a shape of its own, so that colour is never the only sign. */
+export function Mark({ state }: { state: keyof typeof SHAPES }) {
   return (
-    <span className="mark" data-turn={turn} aria-hidden>
-      {SHAPES[turn]}
+    <span className="mark" data-turn={state} aria-hidden>
+      {SHAPES[state]}
     </span>
   );
 }
@@ -33,23 +36,18 @@ export function AgentTurn({ agent, turn }: Pick<Session, "agent" | "turn">) {
   const known = turn ?? "unknown";
   return (
     <span className="agent-turn">
-      <span className="agent-label truncate">{agent.label}</span>{" "}
+      <span className="agent-label muted truncate">{agent.label}</span>{" "}
       <span className="chip turn" data-turn={known}>
-        <TurnMark turn={known} />
+        <Mark state={known} />
         {TURN_NAMES[known]}
       </span>
     </span>
   );
 }
 
-export function StatusMark({ status }: { status: Status | undefined }) {
-  if (status?.turn && !status.asleep) return <TurnMark turn={status.turn} />;
-  return (
-    <span className="mark" aria-hidden>
-      {status?.asleep ? <Moon /> : <Terminal />}
-    </span>
-  );
-}
+export const StatusMark = ({ status }: { status: Status | undefined }) => (
+  <Mark state={status?.asleep ? "asleep" : (status?.turn ?? "shell")} />
+);
 
 export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {
   if (!unread) return null;

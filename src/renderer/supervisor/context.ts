@@ -16,6 +16,10 @@ export const useConnection = selectorHook(() => useSupervisor().connection);
 export const useWorkspace = selectorHook(() => useSupervisor().workspace);
 export const useStatuses = selectorHook(() => useSupervisor().statuses);
 export const useMachines = selectorHook(() => useSupervisor().machines);
+export const useSshQuestions = selectorHook(() => useSupervisor().sshQuestions);
+export const useNotices = selectorHook(() => useSupervisor().notices);
+export const useEnded = selectorHook(() => useSupervisor().ended);
+export const useSettings = selectorHook(() => useSupervisor().settings);
 
 export const useNodeStatus = (nodeId: string) => useStatuses(({ byNode }) => byNode.get(nodeId));
 export const useMachine = (machine: string) => useMachines((all) => all.find(({ id }) => id === machine));

@@ -8,7 +8,7 @@ const isServed = location.protocol.startsWith("http");
 
 /** To the supervisor that this page came from. */
 export const pageTransport: Transport = isServed
-  ? { open: openWebSocket, isLinkRevoked }
+  ? { open: () => openWebSocket(location.origin), isLinkRevoked }
   : { open: openMessagePort };
 
 /** A page is not told why its socket was turned away, but it is told for a request of its own. */
@@ -22,8 +22,8 @@ async function isLinkRevoked(): Promise<boolean> {
   return response?.status === 401;
 }
 
-function openWebSocket(): Channel {
-  const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/socket`);
+export function openWebSocket(origin: string): Channel {
+  const socket = new WebSocket(`${origin.replace(/^http/, "ws")}/socket`);
   const unsent: string[] = [];
   socket.addEventListener("open", () => {
     for (const text of unsent.splice(0)) socket.send(text);

@@ -34,7 +34,7 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
           <p key={detail}>{detail}</p>
         ))}
         {more && more.lines.length > 0 && (
-          <details className="message-more">
+          <details className="message-more caption">
             <summary>{more.summary}</summary>
             {more.lines.map((line) => (
               <p key={line} className="command truncate" title={line}>
@@ -50,6 +50,11 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
   );
 }
 
+type FailureProps = { title: string; reply: Reply | null; children?: ReactNode };
+
 /** Draws nothing unless the reply is a failure. */
-export const FailureMessage = ({ title, reply }: { title: string; reply: Reply | null }) =>
-  reply?.ok === false && <Message {...reportOnFailure(title, reply)} />;
+export const FailureMessage = ({ title, reply, children }: FailureProps) =>
+  reply?.ok === false && <Message {...reportOnFailure(title, reply)}>{children}</Message>;
+
+export const Warnings = ({ texts }: { texts: string[] }) =>
+  texts.map((text) => <Message key={text} tone="warning" title={text} />);

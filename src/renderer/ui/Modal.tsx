@@ -9,6 +9,8 @@ type Props = {
   /** Without one, the title is for screen readers only. */
   summary?: string;
   className?: string;
+  /** In pixels, where the window has room. */
+  width?: number;
   /** A sheet is a whole screen, with a cross. An alert or a prompt wants an answer, and ignores clicks beside it. */
   kind?: "sheet" | "alert" | "prompt";
   /** Unless something in it is marked `data-first`, the focus starts on its first control, or with this on none. */
@@ -56,7 +58,8 @@ export function Modal(props: Props) {
         <Dialog.Overlay className="scrim" />
         <Dialog.Content
           role={kind === "alert" ? "alertdialog" : "dialog"}
-          className={`floating dialog ${kind ?? ""} ${className}`}
+          className={`floating dialog column ${kind ?? ""} ${className}`}
+          style={{ width: `min(${props.width ?? 560}px, 100vw - 32px)` }}
           onOpenAutoFocus={onOpenAutoFocus}
           onCloseAutoFocus={() => (afterClose ? afterClose(returnFocus) : returnFocus())}
           onInteractOutside={(event) => (kind === "alert" || kind === "prompt") && event.preventDefault()}

@@ -1,4 +1,5 @@
 import { type KeyboardEvent, useEffect, useRef } from "react";
+import { TextField } from "./controls.tsx";
 
 type Props = {
   label: string;
@@ -33,13 +34,12 @@ export function RenameField({ label, name, maxLength, onRename, onClose }: Props
   }
 
   return (
-    <input
+    <TextField
       ref={field}
-      className="text-field inline nodrag"
+      className="inline nodrag"
       aria-label={label}
       defaultValue={name}
       maxLength={maxLength}
-      spellCheck={false}
       onKeyDown={onKeyDown}
       onBlur={(event) => close(event.currentTarget.value, "blur")}
     />

@@ -12,7 +12,7 @@ type Props = {
   /** For an owner that opens it by other means too. */
   state?: PopoverState;
   /** Mounted only while open. `leave` closes it after the focus was sent elsewhere. */
-  children(leave: () => void): ReactNode;
+  children: ReactNode | ((leave: () => void) => ReactNode);
 };
 
 export function PopoverMenu({ label, trigger, className = "popover-menu", state, children }: Props) {
@@ -31,7 +31,7 @@ export function PopoverMenu({ label, trigger, className = "popover-menu", state,
           onCloseAutoFocus={onCloseAutoFocus}
           onInteractOutside={(event) => isInModal(event) && event.preventDefault()}
         >
-          {children(leave)}
+          {typeof children === "function" ? children(leave) : children}
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>
@@ -39,9 +39,9 @@ export function PopoverMenu({ label, trigger, className = "popover-menu", state,
 }
 
 /** What a `DropdownMenu.Root` opens. */
-export const MenuContent = ({ className = "", ...rest }: DropdownMenu.DropdownMenuContentProps) => (
+export const MenuContent = (props: DropdownMenu.DropdownMenuContentProps) => (
   <DropdownMenu.Portal>
-    <DropdownMenu.Content className={`floating menu ${className}`} collisionPadding={8} {...rest} />
+    <DropdownMenu.Content className="floating menu" collisionPadding={8} {...props} />
   </DropdownMenu.Portal>
 );
 
@@ -49,6 +49,6 @@ type ItemProps = { icon: LucideIcon; label: string; hint?: string; tone?: "failu
 
 export const MenuItem = ({ icon: Icon, label, hint, tone, onSelect }: ItemProps) => (
   <DropdownMenu.Item className={`menu-item ${tone ?? ""}`} onSelect={onSelect}>
-    <Icon /> {label} {hint && <span className="menu-hint">{hint}</span>}
+    <Icon /> {label} {hint && <span className="menu-hint caption">{hint}</span>}
   </DropdownMenu.Item>
 );

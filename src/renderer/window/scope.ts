@@ -6,10 +6,9 @@ import type { Supervisor } from "../supervisor/supervisor.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import { follow } from "../ui/stores.ts";
 import { createConfirmation } from "./confirmation.ts";
-import { showThisWindow } from "./desktop.ts";
 import { createNavigation } from "./navigation.ts";
 import { createSelection } from "./selection.ts";
-import type { AppWindow } from "./window.ts";
+import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
   | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" }

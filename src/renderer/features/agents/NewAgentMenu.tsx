@@ -7,7 +7,6 @@ import { useRead } from "../../supervisor/use-read.ts";
 import { FailureMessage } from "../../ui/Message.tsx";
 import { MenuContent } from "../../ui/menus.tsx";
 import { useScope } from "../../window/context.tsx";
-import "./agents.css";
 
 export function NewAgentMenu({ project }: { project: Project }) {
   const scope = useScope();
@@ -28,7 +27,12 @@ export function NewAgentMenu({ project }: { project: Project }) {
       <DropdownMenu.Trigger className="button">
         <Bot /> New agent <ChevronDown />
       </DropdownMenu.Trigger>
-      <MenuContent className="agent-menu" align="end" sideOffset={6} onCloseAutoFocus={keepFocusForTerminal}>
+      <MenuContent
+        style={{ maxWidth: 320 }}
+        align="end"
+        sideOffset={6}
+        onCloseAutoFocus={keepFocusForTerminal}
+      >
         <InstalledAgents machine={project.machine} onChoose={start} />
       </MenuContent>
     </DropdownMenu.Root>

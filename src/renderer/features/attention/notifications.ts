@@ -1,8 +1,9 @@
+import { joinFacts } from "../../parts/figures.tsx";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
 import { follow } from "../../ui/stores.ts";
-import { inDesktopShell, showThisWindow } from "../../window/desktop.ts";
 import type { Scope } from "../../window/scope.ts";
+import { inDesktopShell, showThisWindow } from "../../window/window.ts";
 
 const SHOWN_WITHIN_MS = 3000;
 
@@ -72,7 +73,7 @@ export function raiseNotifications({ supervisor, navigation, toasts, signal }: S
 
   const contentOf = (status: Status, tag: string): Content => ({
     title: `${status.agent?.label ?? "An agent"} ${status.unread?.kind === "finished" ? "finished" : "needs you"}`,
-    body: [titleOf(status), status.project].filter(Boolean).join(" · "),
+    body: joinFacts(titleOf(status), status.project),
     tag,
     onClick(withdraw) {
       navigation.travelToSession(

@@ -1,7 +1,4 @@
-import { Moon } from "lucide-react";
-import type { ReactNode } from "react";
-import type { Turn } from "../../../protocol/agents.ts";
-import { TurnMark } from "../../parts/marks.tsx";
+import { Mark } from "../../parts/marks.tsx";
 import { StatusRow } from "../../parts/StatusRow.tsx";
 import { useStatuses } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
@@ -9,49 +6,43 @@ import "./board.css";
 
 const PLACES = { node: "", orphan: "orphan", "other-app": "other app", unknown: "claim unknown" };
 
-export function Board() {
-  const all = useStatuses((statuses) => statuses.all);
-  const loaded = useStatuses((statuses) => statuses.loaded);
-  const withTurn = (turn: Turn) =>
-    all.filter((status) => !status.asleep && status.agent && (status.turn ?? "unknown") === turn);
-  const column = (title: string, turn: Turn) => (
-    <Cards title={title} mark={<TurnMark turn={turn} />} statuses={withTurn(turn)} />
-  );
+const COLUMNS = [["needs-you"], ["working"], ["idle", "unknown"], ["asleep"]] as const;
+const TITLES = {
+  "needs-you": "Needs you",
+  working: "Working",
+  idle: "Idle",
+  unknown: "Turn unknown",
+  asleep: "Asleep",
+};
 
+/** A shell that is awake is not on the board. */
+const stateOf = ({ asleep, agent, turn }: Status) => (asleep ? "asleep" : agent && (turn ?? "unknown"));
+
+export function Board() {
+  const loaded = useStatuses((statuses) => statuses.loaded);
   return (
     <section className="board" aria-label="Board">
-      {loaded ? (
-        <>
-          <div className="board-column">{column("Needs you", "needs-you")}</div>
-          <div className="board-column">{column("Working", "working")}</div>
-          <div className="board-column">
-            {column("Idle", "idle")}
-            {withTurn("unknown").length > 0 && column("Turn unknown", "unknown")}
+      {!loaded && <p className="list-remark">Reading sessions…</p>}
+      {loaded &&
+        COLUMNS.map((states) => (
+          <div key={states[0]} className="board-column">
+            {states.map((state) => (
+              <Cards key={state} state={state} />
+            ))}
           </div>
-          <div className="board-column">
-            <Cards
-              title="Asleep"
-              mark={
-                <span className="mark">
-                  <Moon />
-                </span>
-              }
-              statuses={all.filter((status) => status.asleep)}
-            />
-          </div>
-        </>
-      ) : (
-        <p className="list-remark">Reading sessions…</p>
-      )}
+        ))}
     </section>
   );
 }
 
-function Cards({ title, mark, statuses }: { title: string; mark: ReactNode; statuses: Status[] }) {
+function Cards({ state }: { state: keyof typeof TITLES }) {
+  const statuses = useStatuses(({ all }) => all).filter((status) => stateOf(status) === state);
+  const title = TITLES[state];
+  if (state === "unknown" && statuses.length === 0) return null;
   return (
     <section aria-label={title}>
       <h2 className="list-heading">
-        {mark} {title} <span className="figure">{statuses.length}</span>
+        <Mark state={state} /> {title} <span className="figure">{statuses.length}</span>
       </h2>
       {statuses.length === 0 && <p className="board-none">None</p>}
       <ul>

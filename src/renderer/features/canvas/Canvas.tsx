@@ -1,14 +1,7 @@
 import "@xyflow/react/base.css";
-import {
-  Background,
-  type NodeChange,
-  ReactFlow,
-  ReactFlowProvider,
-  SelectionMode,
-  useReactFlow,
-} from "@xyflow/react";
+import { Background, ReactFlow, ReactFlowProvider, SelectionMode, useReactFlow } from "@xyflow/react";
 import { SquareTerminal } from "lucide-react";
-import { type FocusEvent, type MouseEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import type { Project, Viewport } from "../../../protocol/workspace.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
@@ -16,16 +9,14 @@ import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope, useSelection, useViews } from "../../window/context.tsx";
 import { nodeIdAround } from "../../window/selection.ts";
-import { CanvasControls } from "./CanvasControls.tsx";
 import { MAX_ZOOM, MIN_ZOOM, NODE_SIZE } from "./camera.ts";
-import { MaximisedNode } from "./MaximisedNode.tsx";
-import { Minimap } from "./Minimap.tsx";
 import { CardScale } from "./NodeCard.tsx";
 import { onNodeKeyDown } from "./node-keys.ts";
+import { CanvasControls, MaximisedNode, Minimap } from "./overlays.tsx";
 import { TerminalNode } from "./TerminalNode.tsx";
 import { useCamera } from "./use-camera.ts";
 import { useCanvasCommands } from "./use-canvas-commands.ts";
-import { applyChanges, type FlowNode, useFlowNodes } from "./use-flow-nodes.ts";
+import { useFlowNodes } from "./use-flow-nodes.ts";
 import "./canvas.css";
 
 const NODE_TYPES = { terminal: TerminalNode };
@@ -53,13 +44,10 @@ function ProjectCanvas({ project }: { project: Project }) {
     () => allNodes.filter((node) => node.projectId === project.id),
     [allNodes, project.id],
   );
-  const flowNodes = useFlowNodes(nodes);
+  const { flowNodes, onNodesChange } = useFlowNodes(nodes);
   const { currentId, selected, maximised } = useSelection();
   const minimap = useViews((views) => views.minimap);
-  const onNodesChange = useCallback(
-    (changes: Iterable<NodeChange<FlowNode>>) => applyChanges(scope, changes),
-    [scope],
-  );
+
   const flow = useReactFlow();
   const camera = useCamera();
   const [ready, setReady] = useState(false);

@@ -2,7 +2,7 @@ import { useViewportStore } from "@xyflow/react";
 import { Pin } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { MemoryFigure } from "../../parts/figures.tsx";
+import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { StatusMark, TURN_NAMES } from "../../parts/marks.tsx";
 import { lastLines } from "../../parts/terminal/screen-text.ts";
 import { useNodeStatus, useSupervisor } from "../../supervisor/context.ts";
@@ -24,12 +24,12 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
   const status = useNodeStatus(nodeId);
   const live = state === "live";
   const facts = live
-    ? [status?.agent?.label, status?.turn && TURN_NAMES[status.turn]]
-    : [node.conversation?.label, state];
+    ? joinFacts(status?.agent?.label, status?.turn && TURN_NAMES[status.turn])
+    : joinFacts(node.conversation?.label, state);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has Enter on the node
     <div
-      className="node node-card"
+      className="node column raised node-card"
       data-state={state}
       data-turn={live ? status?.turn : undefined}
       data-detailed={detailed}
@@ -44,7 +44,7 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
       {detailed && (
         <>
           <p className="card-facts">
-            <span className="truncate">{facts.filter(Boolean).join(" · ") || "shell"}</span>
+            <span className="truncate">{facts || "shell"}</span>
             {live && <MemoryFigure bytes={status?.memoryBytes ?? null} />}
           </p>
           <LastLines node={node} status={status} />

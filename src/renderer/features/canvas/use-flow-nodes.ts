@@ -1,13 +1,14 @@
 import type { Node, NodeChange } from "@xyflow/react";
-import { useMemo } from "react";
+import { useCallback, useMemo } from "react";
 import { useStore } from "zustand";
 import type { CanvasNode, Frame } from "../../../protocol/workspace.ts";
 import { saveDrafts } from "../../actions/nodes.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
-import { useSelection } from "../../window/context.tsx";
+import { useScope, useSelection } from "../../window/context.tsx";
 import type { Scope } from "../../window/scope.ts";
 
 export type FlowNode = Node<{ node: CanvasNode; frame: Frame }, "terminal">;
+
+type Changes = Iterable<NodeChange<FlowNode>>;
 
 const lastBuilt = new WeakMap<CanvasNode, FlowNode>();
 
@@ -33,20 +34,24 @@ function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: n
   return built;
 }
 
-export function useFlowNodes(nodes: CanvasNode[]): FlowNode[] {
-  const supervisor = useSupervisor();
-  const drafts = useStore(supervisor.drafts);
+export function useFlowNodes(nodes: CanvasNode[]) {
+  const scope = useScope();
+  const drafts = useStore(scope.supervisor.drafts);
   const { selected, currentId } = useSelection();
-  return useMemo(
+  const flowNodes = useMemo(
     () =>
       nodes.map((node) =>
         toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), node.id === currentId ? 1 : 0),
       ),
     [nodes, drafts, selected, currentId],
   );
+  return {
+    flowNodes,
+    onNodesChange: useCallback((changes: Changes) => applyChanges(scope, changes), [scope]),
+  };
 }
 
-export function applyChanges(scope: Scope, changes: Iterable<NodeChange<FlowNode>>): void {
+function applyChanges(scope: Scope, changes: Changes): void {
   const settled: string[] = [];
   for (const change of changes) {
     if (change.type === "select") {

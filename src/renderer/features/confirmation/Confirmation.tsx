@@ -1,16 +1,12 @@
 import type { ReactNode } from "react";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { Button } from "../../ui/Button.tsx";
-import { Message } from "../../ui/Message.tsx";
+import { Warnings } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import type { Answer } from "../../window/confirmation.ts";
+import type { Answer, Wording } from "../../window/confirmation.ts";
 import "./confirmation.css";
 
-type Props = {
-  title: string;
-  summary: string;
-  cautions: string[];
-  action: string;
+type Props = Wording & {
   answer(given: Answer): void;
   /** The members that a yes leaves running. */
   spare?: ProcessIdentity[];
@@ -23,13 +19,11 @@ export function Confirmation(props: Props) {
   const { title, summary, cautions, action, answer, spare = [], harmless, children } = props;
   return (
     <Modal kind="alert" title={title} summary={summary} onClose={() => answer(null)}>
-      <div className="confirmation-body">
+      <div className="confirmation-body column">
         {children}
-        {cautions.map((caution) => (
-          <Message key={caution} tone="warning" title={caution} />
-        ))}
+        <Warnings texts={cautions} />
       </div>
-      <div className="dialog-actions">
+      <div className="dialog-actions row">
         <Button data-first onClick={() => answer(null)}>
           Cancel
         </Button>

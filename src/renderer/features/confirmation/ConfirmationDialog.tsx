@@ -1,21 +1,21 @@
-import { Server } from "lucide-react";
+import { Moon, Server } from "lucide-react";
 import { useState } from "react";
 import { useStore } from "zustand";
 import { identityOf } from "../../../protocol/identity.ts";
-import type { Process } from "../../../protocol/sessions.ts";
+import type { Process, Session } from "../../../protocol/sessions.ts";
 import { cautionsFor, describeMemory, describeNodes, headingsOf } from "../../actions/end-wording.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
 import { AgentTurn } from "../../parts/marks.tsx";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { withDescendants } from "../../supervisor/process-tree.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import type { Answer, Proposal } from "../../window/confirmation.ts";
 import { useScope } from "../../window/context.tsx";
 import { BulkSleepConfirmation } from "./BulkSleepConfirmation.tsx";
 import { Confirmation } from "./Confirmation.tsx";
 import { EndingProcesses, EndingSessions, LeftTreeList } from "./lists.tsx";
-import { SleepOffer } from "./SleepOffer.tsx";
 
 export function ConfirmationDialog() {
   const { confirmation } = useScope();
@@ -83,5 +83,41 @@ function OnMachines({ machines }: { machines: string[] }) {
     <p className="on-machine">
       <Server /> On {new Intl.ListFormat("en").format(names)}
     </p>
+  );
+}
+
+function describeSleep(sessions: Session[]): string {
+  const [only] = sessions;
+  if (only && sessions.length === 1) {
+    if (only.sleepRefusal) return `Forcing it could lose work. ${only.sleepRefusal}`;
+    const kept = only.agent ? "conversation" : "folder";
+    return `It gives back the same memory, and keeps its node, screen and ${kept}.`;
+  }
+  const refusing = sessions.filter(({ sleepRefusal }) => sleepRefusal).length;
+  const rest = refusing > 0 ? ` ${refusing} would lose work, and will stay awake.` : "";
+  return `They keep their nodes, screens and conversations.${rest}`;
+}
+
+type Props = { sessions: Session[]; sparing: boolean; onSleep(force: boolean): void };
+
+/** The first choice of the End dialog. */
+function SleepOffer({ sessions, sparing, onSleep }: Props) {
+  const force = sessions.length === 1 && Boolean(sessions[0]?.sleepRefusal);
+  return (
+    <div className="sleep-offer row" data-force={force}>
+      <Moon />
+      <p>
+        <strong>Sleep instead</strong>
+        {describeSleep(sessions)}
+      </p>
+      <Button
+        look={force ? "" : "primary"}
+        disabled={sparing}
+        title={sparing ? "A sleep ends every member, unticked ones too." : undefined}
+        onClick={() => onSleep(force)}
+      >
+        {force ? "Force sleep" : "Sleep"}
+      </Button>
+    </div>
   );
 }

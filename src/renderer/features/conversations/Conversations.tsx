@@ -1,15 +1,16 @@
 import { MessagesSquare, RefreshCw, Undo2 } from "lucide-react";
-import { useStore } from "zustand";
 import type { Conversation } from "../../../protocol/agents.ts";
+import type { InputOf } from "../../../protocol/operations.ts";
 import type { Project } from "../../../protocol/workspace.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useEnded } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
-import { IconButton, ShrinkingButton } from "../../ui/Button.tsx";
+import { Button, IconButton, ShrinkingButton } from "../../ui/Button.tsx";
 import { FailureMessage, Message } from "../../ui/Message.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
+import { formatAge, useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
-import { useCommand } from "../../window/context.tsx";
-import { ConversationRow } from "./ConversationRow.tsx";
+import { useCommand, useScope } from "../../window/context.tsx";
+import "./conversations.css";
 
 function stateOf({ live, nodeId }: Conversation): "live" | "asleep" | undefined {
   if (live) return "live";
@@ -69,8 +70,7 @@ function ConversationList({ project, onTravel }: { project: Project; onTravel():
 }
 
 export function RecentlyEnded() {
-  const supervisor = useSupervisor();
-  const ended = useStore(supervisor.ended);
+  const ended = useEnded();
   if (ended.length === 0) return null;
   return (
     <PopoverMenu
@@ -95,5 +95,43 @@ export function RecentlyEnded() {
         </>
       )}
     </PopoverMenu>
+  );
+}
+
+type Props = {
+  request: InputOf<"conversation.resume">;
+  title: string | null;
+  details: string;
+  at: number;
+  state?: "live" | "asleep";
+  onTravel(): void;
+};
+
+function ConversationRow({ request, title, details, at, state, onTravel }: Props) {
+  const { callOrReport, navigation } = useScope();
+  const age = useClock((nowMs) => formatAge(nowMs - at));
+  const name = title ?? request.id;
+  const action = state === "live" ? "Go to" : "Resume";
+
+  async function resume() {
+    const reply = await callOrReport("Could not resume the conversation", "conversation.resume", request);
+    if (!reply.ok) return;
+    onTravel();
+    navigation.travelTo(reply);
+  }
+
+  return (
+    <li className="conversation row">
+      <div className="list-text" title={`${name}\n${request.id}`}>
+        <p className="truncate">{name}</p>
+        <p className="caption truncate">
+          {details} · {age}
+        </p>
+      </div>
+      {state && <span className={state === "live" ? "chip success" : "chip"}>{state}</span>}
+      <Button look="small" aria-label={`${action} ${name}`} onRun={resume}>
+        {action}
+      </Button>
+    </li>
   );
 }

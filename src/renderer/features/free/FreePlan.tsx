@@ -1,10 +1,11 @@
 import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
-import type { FreeStep, LeftAlone } from "../../../protocol/reclaiming.ts";
+import type { OutputOf } from "../../../protocol/operations.ts";
+import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";
-import { Message } from "../../ui/Message.tsx";
+import { Warnings } from "../../ui/Message.tsx";
 import { bytesOf, describeShortfall, stepKey } from "./freeing.ts";
 
 const SECTIONS = [
@@ -16,11 +17,8 @@ const SECTIONS = [
   },
 ] as const;
 
-type Props = {
-  steps: FreeStep[];
-  warnings: string[];
+type Props = OutputOf<"free.plan"> & {
   wantedBytes: number;
-  leftAlone: LeftAlone[];
   onStart(steps: FreeStep[]): void;
   onCancel(): void;
 };
@@ -34,10 +32,8 @@ export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onC
 
   return (
     <>
-      <div className="sheet-body">
-        {[...(shortfall ? [shortfall] : []), ...warnings].map((warning) => (
-          <Message key={warning} tone="warning" title={warning} />
-        ))}
+      <div className="sheet-body column">
+        <Warnings texts={[...(shortfall ? [shortfall] : []), ...warnings]} />
         {SECTIONS.map(({ action, title, remark }) => {
           const own = steps.filter((step) => step.action === action);
           return (
@@ -88,7 +84,7 @@ export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onC
           ))}
         </FoldedItemList>
       </div>
-      <div className="dialog-actions">
+      <div className="dialog-actions row">
         <Button onClick={onCancel}>Cancel</Button>
         <Button
           look={`figure ${endsStrays ? "destructive" : "primary"}`}

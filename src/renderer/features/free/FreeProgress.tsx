@@ -40,7 +40,7 @@ export function FreeProgress({ run: { steps, outcomes, finished }, onStop, onDon
           ))}
         </ItemList>
       )}
-      <div className="dialog-actions">
+      <div className="dialog-actions row">
         <Button look={finished ? "primary" : ""} onClick={finished ? onDone : onStop}>
           {finished ? "Done" : "Stop"}
         </Button>

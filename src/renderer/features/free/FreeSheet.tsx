@@ -4,6 +4,7 @@ import { parseSize } from "../../../protocol/size.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
+import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { Waiting } from "../../ui/Placeholder.tsx";
@@ -47,28 +48,25 @@ export function FreeSheet({ machine, onFreed, onClose }: Props) {
       kind="sheet"
       title="Free memory"
       summary={`Puts the longest idle agents${useOnRemote(machine)} to sleep. Each wakes where it left off.`}
-      className="free"
       onClose={close}
     >
       {run ? (
         <FreeProgress run={run} onStop={() => stop.abort()} onDone={close} />
       ) : (
         <>
-          <div className="free-size">
-            <label>
-              How much
-              <input
-                data-first
-                className="text-field figure"
-                value={size}
-                spellCheck={false}
-                aria-invalid={bytes === null}
-                aria-describedby={hintId}
-                onFocus={(event) => event.target.select()}
-                onChange={(event) => setSize(event.target.value)}
-              />
-            </label>
-            <p id={hintId} className="muted">
+          <div className="free-size row">
+            <TextField
+              label="How much"
+              labelClass="row"
+              data-first
+              className="figure"
+              value={size}
+              aria-invalid={bytes === null}
+              aria-describedby={hintId}
+              onFocus={(event) => event.target.select()}
+              onChange={setSize}
+            />
+            <p id={hintId} className="caption">
               {bytes === null ? "Give a number and a unit, such as" : "Such as"} 4G, 1.5 GB or 500m
             </p>
           </div>
@@ -81,25 +79,12 @@ export function FreeSheet({ machine, onFreed, onClose }: Props) {
   );
 }
 
-type PreviewProps = Pick<Props, "machine"> & {
-  bytes: number;
-  onStart(steps: FreeStep[]): void;
-  onCancel(): void;
-};
+type PreviewProps = { machine: string; bytes: number; onStart(steps: FreeStep[]): void; onCancel(): void };
 
 function Preview({ machine, bytes, ...rest }: PreviewProps) {
   const { reply, refresh } = useRead("free.plan", { machine, bytes });
   if (!reply) return <Waiting title="Planning…" />;
-  if (reply.ok)
-    return (
-      <FreePlan
-        steps={reply.steps}
-        leftAlone={reply.leftAlone}
-        warnings={reply.warnings}
-        wantedBytes={bytes}
-        {...rest}
-      />
-    );
+  if (reply.ok) return <FreePlan {...reply} wantedBytes={bytes} {...rest} />;
   return (
     <Message tone="failure" title="Could not make a plan" details={[reply.reason]}>
       <Button onClick={refresh}>Try again</Button>

@@ -6,7 +6,7 @@ import { isRemote } from "../../supervisor/machines.ts";
 import { peakOf, within } from "../../supervisor/points.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { IconButton } from "../../ui/Button.tsx";
-import { Choice } from "../../ui/Choice.tsx";
+import { Choice } from "../../ui/controls.tsx";
 import { FailureMessage } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
@@ -90,10 +90,10 @@ export function HistorySheet({ machine, session, onClose }: Props) {
       kind="sheet"
       title="History"
       summary={`What grew, and every sleep, wake and ending${useOnRemote(machine)}.`}
-      className="history"
+      width={920}
       onClose={onClose}
     >
-      <div className="history-toolbar">
+      <div className="history-toolbar row">
         <Choice label="Show" options={subjects} value={shown} onChange={setShown} />
         <Choice label="Period" options={HOURS} value={hours} onChange={choosePeriod} />
         <IconButton
@@ -103,7 +103,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
           onClick={refresh}
         />
       </div>
-      <div className="sheet-body">
+      <div className="sheet-body column">
         {reply === null && <Waiting title="Reading…" />}
         <FailureMessage title="Could not read the history" reply={reply} />
         {chart?.series.length === 0 && (

@@ -34,8 +34,8 @@ export function Log({ events }: { events: NumberedEvent[] }) {
             <tr key={number}>
               <td className="muted figure">{formatMoment(at)}</td>
               <td>
-                <span className="log-action">
-                  <Icon /> {word}
+                <span className="log-action row">
+                  <Icon className="muted" /> {word}
                 </span>
               </td>
               <td className="log-session" title={name}>

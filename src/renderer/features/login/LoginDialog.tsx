@@ -1,8 +1,8 @@
 import { type SyntheticEvent, useRef, useState } from "react";
-import { useStore } from "zustand";
 import type { Question } from "../../../protocol/machines.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useSshQuestions, useSupervisor } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
+import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 
@@ -14,11 +14,7 @@ const SUMMARIES: Record<Question["kind"], string> = {
 
 /** Every window shows it, and the first answer counts. */
 export function LoginDialog() {
-  const supervisor = useSupervisor();
-  const question = useStore(
-    supervisor.sshQuestions,
-    (all) => all.find(({ kind }) => kind !== "notice") ?? all[0],
-  );
+  const question = useSshQuestions((all) => all.find(({ kind }) => kind !== "notice") ?? all[0]);
   return question && <SshPrompt key={question.id} question={question} />;
 }
 
@@ -60,23 +56,20 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
       afterClose={afterClose}
     >
       <form className="form" onSubmit={onSubmit}>
-        <p id={`prompt-${id}`} className="command-box command">
+        <p id={`prompt-${id}`} className="command-box well command">
           {prompt}
         </p>
         {kind === "secret" && (
-          <label className="field">
-            Answer
-            <input
-              ref={secret}
-              className="text-field"
-              type="password"
-              autoComplete="off"
-              aria-describedby={`prompt-${id}`}
-            />
-          </label>
+          <TextField
+            label="Answer"
+            ref={secret}
+            type="password"
+            autoComplete="off"
+            aria-describedby={`prompt-${id}`}
+          />
         )}
         {failure !== null && <Message tone="failure" title={failure} />}
-        <div className="dialog-actions">
+        <div className="dialog-actions row">
           <Button onClick={() => answer(null)}>Cancel</Button>
           {kind !== "notice" && (
             <Button type="submit" look="primary">

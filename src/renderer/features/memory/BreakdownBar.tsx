@@ -22,7 +22,7 @@ export function BreakdownBar({ memory, breakdown }: Pick<Sweep, "memory" | "brea
   if (!memory) return <p className="breakdown muted">The machine’s memory could not be measured.</p>;
   return (
     <section className="breakdown" aria-label="Memory in use">
-      <p className="breakdown-heading figure">
+      <p className="breakdown-heading row figure">
         <span>
           <strong>{usageOf(memory).text}</strong> in use
         </span>

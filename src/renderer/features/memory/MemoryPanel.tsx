@@ -4,17 +4,18 @@ import { useShallow } from "zustand/react/shallow";
 import { ConnectButton } from "../../parts/machine.tsx";
 import { useMachine, useMachines } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
-import { Message, type Report } from "../../ui/Message.tsx";
+import { Message, type Report, Warnings } from "../../ui/Message.tsx";
 import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
+import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
 import { BreakdownBar } from "./BreakdownBar.tsx";
 import { rowActions } from "./list/row-actions.ts";
 import { SweepList } from "./list/SweepList.tsx";
-import { MachineCards } from "./MachineCards.tsx";
-import { PanelHeader } from "./PanelHeader.tsx";
 import { PressureAdvice } from "./PressureAdvice.tsx";
+import { MachineCards, PanelHeader } from "./summaries.tsx";
 import { type Measurement, useMeasurements } from "./use-measurements.ts";
 import "./panel.css";
+import "./narrow-panel.css";
 
 /** The sheet that plans what to free. It is another feature, so the app hands it in. */
 export type FreeSheetSlot = ComponentType<{ machine: string; onFreed(): void; onClose(): void }>;
@@ -39,28 +40,21 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
   const machines = useMachines(useShallow((all) => (showsAll ? all.map(({ id }) => id) : [machine])));
   const { measurements, refresh } = useMeasurements(machines);
   const [result, setResult] = useState<Report | null>(null);
-  const mounted = useRef(true);
+  const latest = useLatest();
+  const [gone] = useState(latest.begin);
 
-  const own = measurements.find((measurement) => measurement.machine === machine);
-  const only = showsAll ? undefined : own;
+  const only = showsAll ? undefined : measurements.find((measurement) => measurement.machine === machine);
   const reply = only?.reply;
-  const resting = measurements.filter(({ sweeping }) => !sweeping);
-
-  useEffect(
-    () => () => {
-      mounted.current = false;
-    },
-    [],
-  );
+  const settled = measurements.filter(({ sweeping }) => !sweeping);
 
   // A sweep can take away the button that had the focus: Refresh is disabled, and an ended row leaves.
   useEffect(() => {
-    if (resting.length > 0 && document.activeElement === document.body) frame.current?.focus();
-  }, [resting.length, frame]);
+    if (settled.length > 0 && document.activeElement === document.body) frame.current?.focus();
+  }, [settled.length, frame]);
 
   async function showResult(report: Report | null, changed: string[]) {
     if (!report) return;
-    if (!mounted.current) return scope.toasts.show(report);
+    if (gone.aborted) return scope.toasts.show(report);
     setResult(report);
     await Promise.all(changed.map(refresh));
   }
@@ -76,10 +70,10 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
     <>
       <PanelHeader
         only={only}
-        sweeping={resting.length === 0}
+        sweeping={settled.length === 0}
         onShowAll={setShowsAll}
         onFree={() => onFreeing(true)}
-        onRefresh={() => Promise.all(resting.map((each) => refresh(each.machine)))}
+        onRefresh={() => Promise.all(settled.map((each) => refresh(each.machine)))}
       />
       {showsAll && <MachineCards measurements={measurements} />}
       {reply?.ok && <BreakdownBar memory={reply.memory} breakdown={reply.breakdown} />}
@@ -87,9 +81,7 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
         <PressureAdvice pressure={reply.pressure} sessions={reply.sessions} onSleep={actions.sleepAll} />
       )}
       {result && <Message {...result} onDismiss={() => setResult(null)} />}
-      {warnings.map((warning) => (
-        <Message key={warning} tone="warning" title={warning} />
-      ))}
+      <Warnings texts={warnings} />
       {reply === null && <Waiting title="Measuring…" />}
       {reply?.ok === false && (
         <SweepFailure machine={machine} reason={reply.reason} onConnected={() => refresh(machine)} />
@@ -112,5 +104,16 @@ function SweepFailure({ machine, reason, onConnected }: FailureProps) {
     <Placeholder role="alert" tone="failure" icon={CircleAlert} title="Could not measure" text={reason}>
       {status && isDown(status) && <ConnectButton machine={status} onConnected={onConnected} />}
     </Placeholder>
+  );
+}
+
+/** The panel as a page of the phone. */
+export function MemoryPage(props: Pick<Props, "machine" | "FreeSheet" | "onTravel">) {
+  const frame = useRef<HTMLElement>(null);
+  const [freeing, setFreeing] = useState(false);
+  return (
+    <section ref={frame} className="panel column" aria-label="Session memory" tabIndex={-1}>
+      <MemoryPanel {...props} frame={frame} freeing={freeing} onFreeing={setFreeing} />
+    </section>
   );
 }

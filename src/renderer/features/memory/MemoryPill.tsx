@@ -9,8 +9,7 @@ import { useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
 import { type FreeSheetSlot, MemoryPanel } from "./MemoryPanel.tsx";
-import { describeAge } from "./ReadingAge.tsx";
-import { usageOf } from "./usage.ts";
+import { describeAge, usageOf } from "./usage.ts";
 import "./pill.css";
 
 const LEVELS = {
@@ -69,7 +68,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
       <Popover.Portal>
         <Popover.Content
           ref={panel}
-          className="floating panel"
+          className="floating panel column"
           aria-label="Session memory"
           side="top"
           align="start"

@@ -1,12 +1,10 @@
 import { groupBy } from "../../../protocol/collections.ts";
 import { plural } from "../../../protocol/format.ts";
 import type { Session } from "../../../protocol/sessions.ts";
-import { describeTotal } from "./usage.ts";
+import { describeTotalInline } from "./usage.ts";
 
 const heldBy = (sessions: Session[]): string =>
-  describeTotal(sessions.map(({ memoryBytes }) => memoryBytes)).replace(/^[AN]/, (first) =>
-    first.toLowerCase(),
-  );
+  describeTotalInline(sessions.map(({ memoryBytes }) => memoryBytes));
 
 /** One line for each reason to keep, the commonest first. Reasons that differ only in a time are one. */
 export function whyNoneSleeps(sessions: Session[]): string[] {

@@ -1,5 +1,6 @@
 import { formatBytes, sumOrNull } from "../../../protocol/format.ts";
 import type { Memory } from "../../../protocol/memory.ts";
+import { formatAge } from "../../ui/time.ts";
 
 export type Usage = { text: string; fraction: number; level: "normal" | "high" | "critical" };
 
@@ -20,3 +21,9 @@ export function describeTotal(rows: (number | null)[]): string {
   if (bytes === null || measured.length === 0) return "Not measured";
   return measured.length < rows.length ? `At least ${formatBytes(bytes)}` : formatBytes(bytes);
 }
+
+export const describeAge = (readAt: number, nowMs: number): string => `read ${formatAge(nowMs - readAt)}`;
+
+/** For within a sentence. */
+export const describeTotalInline = (rows: (number | null)[]): string =>
+  describeTotal(rows).replace(/^[AN]/, (first) => first.toLowerCase());

@@ -1,6 +1,5 @@
-import { useStore } from "zustand";
 import type { Notice, Offer } from "../../../protocol/notices.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useNotices } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { useScope } from "../../window/context.tsx";
@@ -8,8 +7,7 @@ import { RunawayActions, WakeActions } from "./banner-actions.tsx";
 import "./notices.css";
 
 export function NoticeBanners() {
-  const supervisor = useSupervisor();
-  const notices = useStore(supervisor.notices);
+  const notices = useNotices();
   return (
     <div className="banners">
       {notices.map((notice) => (

@@ -52,18 +52,16 @@ export function WakeActions({ nodes }: { nodes: NonNullable<Notice["wake"]> }) {
           </Button>
         }
       >
-        {() =>
-          nodes.map(({ nodeId, title }) => (
-            <button
-              key={nodeId}
-              type="button"
-              className="menu-item wake-item"
-              onClick={() => wakeOrReport(scope, nodeId, title)}
-            >
-              <Sun className="muted" /> <span className="truncate">{title}</span>
-            </button>
-          ))
-        }
+        {nodes.map(({ nodeId, title }) => (
+          <button
+            key={nodeId}
+            type="button"
+            className="menu-item wake-item"
+            onClick={() => wakeOrReport(scope, nodeId, title)}
+          >
+            <Sun className="muted" /> <span className="truncate">{title}</span>
+          </button>
+        ))}
       </PopoverMenu>
       <Button onRun={() => wakeAll(scope, nodeIds)}>Wake these {nodes.length}</Button>
     </>

@@ -37,7 +37,7 @@ export function Palette({ onClose }: { onClose(): void }) {
   }
 
   return (
-    <Modal title="Command palette" className="palette" onClose={onClose} afterClose={afterClose}>
+    <Modal title="Command palette" className="palette" width={600} onClose={onClose} afterClose={afterClose}>
       <Command
         label="Command palette"
         shouldFilter={false}
@@ -45,7 +45,7 @@ export function Palette({ onClose }: { onClose(): void }) {
         value={highlighted}
         onValueChange={setHighlighted}
       >
-        <div className="palette-field">
+        <div className="palette-field row">
           <Search />
           <Command.Input
             placeholder="Go to a session, run a command, or search all text"
@@ -66,7 +66,7 @@ export function Palette({ onClose }: { onClose(): void }) {
                 <Command.Item key={id} value={id} className="menu-item" onSelect={() => choose(run)}>
                   {icon}
                   <span className="truncate">{label}</span>
-                  <span className="palette-details truncate">{details}</span>
+                  <span className="palette-details caption truncate">{details}</span>
                   {keys && <kbd>{keys}</kbd>}
                 </Command.Item>
               ))}

@@ -2,6 +2,7 @@ import { Command } from "cmdk";
 import { plural } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { openFind } from "../../actions/nodes.ts";
+import { joinFacts } from "../../parts/figures.tsx";
 import { StatusMark } from "../../parts/marks.tsx";
 import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
@@ -43,7 +44,8 @@ export function TextHits({ text, onChoose }: { text: string; onChoose(action: ()
           const node = nodes.find(({ id }) => id === nodeId);
           if (!node) return null;
           const project = projects.find(({ id }) => id === node.projectId)?.name;
-          const details = [project, node.state !== "live" && node.state, plural(count, "match", "matches")];
+          const matches = plural(count, "match", "matches");
+          const details = joinFacts(project, node.state !== "live" && node.state, matches);
           return (
             <Command.Item
               key={nodeId}
@@ -53,7 +55,7 @@ export function TextHits({ text, onChoose }: { text: string; onChoose(action: ()
             >
               <StatusMark status={byNode.get(nodeId)} />
               <span className="truncate">{node.title}</span>
-              <span className="palette-details truncate">{details.filter(Boolean).join(" · ")}</span>
+              <span className="palette-details caption truncate">{details}</span>
               <span className="palette-line command truncate">{line}</span>
             </Command.Item>
           );

@@ -4,16 +4,16 @@ import { useStore } from "zustand";
 import { COMMAND_NAMES, COMMANDS } from "../../../protocol/commands.ts";
 import { LOCAL } from "../../../protocol/places.ts";
 import { addAgent } from "../../actions/start.ts";
+import { joinFacts } from "../../parts/figures.tsx";
 import { StatusMark, TURN_NAMES } from "../../parts/marks.tsx";
 import { useMachine, useStatuses, useWorkspace } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
+import { titleOf } from "../../supervisor/status.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { shortcutOf } from "../../window/commands.ts";
 import { useActiveProject, useScope } from "../../window/context.tsx";
 
 type Entry = { id: string; icon: ReactNode; label: string; details?: string; keys?: string; run(): unknown };
-
-const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
 
 function useSessionEntries(): Entry[] {
   const { navigation } = useScope();
@@ -27,7 +27,7 @@ function useSessionEntries(): Entry[] {
       id: `node/${nodeId}`,
       icon: <StatusMark status={status} />,
       label: title,
-      details: joined(project?.name, status?.agent?.label, state === "live" ? turn : state),
+      details: joinFacts(project?.name, status?.agent?.label, state === "live" ? turn : state),
       run: () => navigation.travelTo({ nodeId, projectId }),
     };
   });
@@ -36,8 +36,8 @@ function useSessionEntries(): Entry[] {
     .map((status) => ({
       id: `session/${status.id}`,
       icon: <StatusMark status={status} />,
-      label: status.title ?? status.name,
-      details: joined(status.agent?.label, "no node"),
+      label: titleOf(status),
+      details: joinFacts(status.agent?.label, "no node"),
       run: () => navigation.travelToSession(status),
     }));
   return [...ofNodes, ...others];

@@ -14,7 +14,7 @@ export function ProjectBar({ project, machine, children }: Props) {
   const scope = useScope();
   const projects = useWorkspace((workspace) => workspace.projects);
   return (
-    <div className="phone-project">
+    <div className="phone-project row">
       <select
         aria-label="Project"
         value={project?.id ?? ""}

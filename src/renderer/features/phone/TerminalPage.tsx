@@ -1,14 +1,14 @@
-import { SquareTerminal } from "lucide-react";
-import { useRef } from "react";
+import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, SquareTerminal } from "lucide-react";
+import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
+import { useStore } from "zustand";
 import { RowMachine } from "../../parts/machine.tsx";
 import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
-import { pressSoftKey, type SoftKey } from "../../parts/terminal/soft-keys.ts";
+import { pressSoftKey, type SoftKey } from "../../parts/terminal/keys.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
-import { KeyRow } from "./KeyRow.tsx";
 import "./phone.css";
 
 export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onChoose(): void }) {
@@ -32,10 +32,47 @@ export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onCh
   }
 
   return (
-    <section key={node.id} ref={page} className="phone-terminal" aria-label={node.title}>
+    <section key={node.id} ref={page} className="phone-terminal column" aria-label={node.title}>
       {isRemote(node.session.machine) && <RowMachine machine={node.session.machine} />}
       <NodeWindow node={node} />
       {node.state === "live" && <KeyRow onPress={press} onCtrl={() => navigation.focusTerminal(node.id)} />}
     </section>
+  );
+}
+
+/** Were the focus to leave the terminal, the phone would put its keyboard away. */
+const keepFocus = (event: MouseEvent) => event.preventDefault();
+
+type Props = { onPress(key: SoftKey): void; onCtrl(): void };
+
+/** The keys that a phone's keyboard lacks. */
+function KeyRow({ onPress, onCtrl }: Props) {
+  const { heldCtrl } = useScope();
+  const held = useStore(heldCtrl);
+  useEffect(() => () => heldCtrl.setState(false), [heldCtrl]);
+
+  function toggleCtrl() {
+    heldCtrl.setState(!held);
+    if (!held) onCtrl();
+  }
+
+  const key = (name: SoftKey, face: ReactNode, label?: string) => (
+    <Button aria-label={label} onClick={() => onPress(name)}>
+      {face}
+    </Button>
+  );
+  return (
+    <div className="key-row" role="toolbar" aria-label="Keys" onMouseDown={keepFocus}>
+      {key("escape", "Esc")}
+      {key("tab", "Tab")}
+      <Button aria-pressed={held} onClick={toggleCtrl}>
+        Ctrl
+      </Button>
+      {key("interrupt", "^C", "Ctrl+C")}
+      {key("left", <ArrowLeft />, "Left")}
+      {key("down", <ArrowDown />, "Down")}
+      {key("up", <ArrowUp />, "Up")}
+      {key("right", <ArrowRight />, "Right")}
+    </div>
   );
 }

@@ -21,13 +21,11 @@ export function ClosedProjects() {
         </Button>
       }
     >
-      {() => (
-        <ul>
-          {closed.map((project) => (
-            <ClosedProject key={project.id} project={project} />
-          ))}
-        </ul>
-      )}
+      <ul>
+        {closed.map((project) => (
+          <ClosedProject key={project.id} project={project} />
+        ))}
+      </ul>
     </PopoverMenu>
   );
 }
@@ -37,10 +35,10 @@ function ClosedProject({ project }: { project: Project }) {
   const place = usePlace(project);
   const nodeCount = useWorkspace(({ nodes }) => nodes.filter((node) => node.projectId === project.id).length);
   return (
-    <li className="closed-project">
+    <li className="closed-project row">
       <div className="list-text">
         <p className="truncate">{project.name}</p>
-        <p className="truncate muted" title={place}>
+        <p className="caption truncate" title={place}>
           {plural(nodeCount, "terminal")} · {place}
         </p>
       </div>

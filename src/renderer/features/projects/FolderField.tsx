@@ -1,6 +1,6 @@
 import { Command } from "cmdk";
 import { Folder } from "lucide-react";
-import { type KeyboardEvent, useEffect, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 
@@ -18,13 +18,21 @@ export function FolderField({ machine, path, onChange }: Props) {
   const { reply, asked } = useRead("folder.complete", { machine, path: path || "/" });
   const [highlighted, setHighlighted] = useState(AS_TYPED);
   const names = reply?.ok ? reply.folders.map(lastName) : [];
-  useEffect(() => setHighlighted(AS_TYPED), [reply]);
+  const asTyped = useRef<HTMLDivElement>(null);
+  // By a click, since the list would otherwise go on naming the last item to screen readers.
+  const unpick = () => asTyped.current?.click();
+  useEffect(unpick, [reply]);
+
+  function change(next: string) {
+    unpick();
+    onChange(next);
+  }
 
   /** Keeps the folder above as the user wrote it, `~` included. */
   function choose(name: string) {
     const typed = asked?.path ?? path;
     const above = typed === "~" ? "~/" : typed.slice(0, typed.lastIndexOf("/") + 1);
-    onChange(`${above}${name}/`);
+    change(`${above}${name}/`);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -53,17 +61,17 @@ export function FolderField({ machine, path, onChange }: Props) {
         Folder
         <Command.Input
           data-first
-          className="text-field folder-path"
+          className="text-field command folder-path"
           autoCapitalize="off"
           maxLength={LIMITS.folderLength}
           value={path}
-          onValueChange={onChange}
+          onValueChange={change}
           onKeyDown={onKeyDown}
         />
       </label>
       <div className="folder-list" tabIndex={-1}>
         <Command.List label="Matching folders" onMouseDown={(event) => event.preventDefault()}>
-          <Command.Item value={AS_TYPED} aria-label="As typed" aria-hidden />
+          <Command.Item ref={asTyped} value={AS_TYPED} aria-hidden />
           {names.map((name) => (
             <Command.Item key={name} value={itemOf(name)} className="menu-item" onSelect={() => choose(name)}>
               <Folder className="muted" /> <span className="truncate">{name}</span>

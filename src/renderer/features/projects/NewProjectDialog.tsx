@@ -3,27 +3,16 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
+import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { useScope } from "../../window/context.tsx";
 import { FolderField } from "./FolderField.tsx";
-import { MachineField } from "./MachineField.tsx";
-import { useMachineChoice } from "./use-machine-choice.ts";
+import { MachineField, useMachineChoice } from "./MachineField.tsx";
+
+const SUMMARY = "Its terminals start in this folder, here or over SSH.";
 
 export function NewProjectDialog({ machine, onClose }: { machine: string; onClose(): void }) {
-  return (
-    <Modal
-      title="New project"
-      summary="Its terminals start in this folder, here or over SSH."
-      className="new-project"
-      onClose={onClose}
-    >
-      <NewProjectForm machine={machine} onClose={onClose} />
-    </Modal>
-  );
-}
-
-function NewProjectForm({ machine, onClose }: { machine: string; onClose(): void }) {
   const scope = useScope();
   const { destination, reached, connecting, failure, choose, connect } = useMachineChoice(machine);
   const form = useRef<HTMLFormElement>(null);
@@ -54,53 +43,54 @@ function NewProjectForm({ machine, onClose }: { machine: string; onClose(): void
   }
 
   return (
-    <form ref={form} className="form" onSubmit={onSubmit}>
-      <MachineField
-        destination={destination}
-        onChange={(next) => {
-          choose(next);
-          setFolder("~/");
-          setReason(null);
-        }}
-      />
-      {reached && isRemote(reached.id) && <Message tone="success" title={`Connected to ${reached.label}`} />}
-      {failure && <Message tone="failure" title="Could not connect" details={[failure]} />}
-      {reached && (
-        <>
-          <FolderField
-            key={reached.id}
-            machine={reached.id}
-            path={folder}
-            onChange={(path) => {
-              setFolder(path);
-              setReason(null);
-            }}
-          />
-          <label className="field">
-            Name
-            <input
-              className="text-field"
+    <Modal title="New project" summary={SUMMARY} className="new-project" width={460} onClose={onClose}>
+      <form ref={form} className="form" onSubmit={onSubmit}>
+        <MachineField
+          destination={destination}
+          onChange={(next) => {
+            choose(next);
+            setFolder("~/");
+            setReason(null);
+          }}
+        />
+        {reached && isRemote(reached.id) && (
+          <Message tone="success" title={`Connected to ${reached.label}`} />
+        )}
+        {failure && <Message tone="failure" title="Could not connect" details={[failure]} />}
+        {reached && (
+          <>
+            <FolderField
+              key={reached.id}
+              machine={reached.id}
+              path={folder}
+              onChange={(path) => {
+                setFolder(path);
+                setReason(null);
+              }}
+            />
+            <TextField
+              label="Name"
               value={name}
               placeholder="The folder’s name"
               maxLength={LIMITS.titleLength}
-              onChange={(event) => setName(event.target.value)}
+              onChange={setName}
             />
-          </label>
-        </>
-      )}
-      {reason !== null && <Message tone="failure" title={reason} />}
-      <div className="dialog-actions">
-        <Button onClick={onClose}>Cancel</Button>
-        {reached ? (
-          <Button type="submit" look="primary" disabled={pending || folder === ""}>
-            Create project
-          </Button>
-        ) : (
-          <Button type="submit" look="primary" aria-busy={connecting}>
-            {connecting ? "Connecting…" : "Connect"}
-          </Button>
+          </>
         )}
-      </div>
-    </form>
+        {reason !== null && <Message tone="failure" title={reason} />}
+        <div className="dialog-actions row">
+          <Button onClick={onClose}>Cancel</Button>
+          {reached ? (
+            <Button type="submit" look="primary" disabled={pending || folder === ""}>
+              Create project
+            </Button>
+          ) : (
+            <Button type="submit" look="primary" aria-busy={connecting}>
+              {connecting ? "Connecting…" : "Connect"}
+            </Button>
+          )}
+        </div>
+      </form>
+    </Modal>
   );
 }

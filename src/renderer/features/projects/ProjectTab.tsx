@@ -1,16 +1,18 @@
-import { Archive, ChevronDown, Pencil, Trash2 } from "lucide-react";
+import { Archive, ChevronDown, Pencil, Plug, ServerOff, Trash2, Unplug } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { deleteProject } from "../../actions/end.ts";
-import { LinkMark } from "../../parts/machine.tsx";
-import { usePlace } from "../../supervisor/context.ts";
+import { connectMachine, disconnectMachine, forgetMachine } from "../../actions/machines.ts";
+import { connectLabel, LINKS, LinkMark } from "../../parts/machine.tsx";
+import { useMachine, useMachineName, usePlace } from "../../supervisor/context.ts";
+import { isDown, isRemote } from "../../supervisor/machines.ts";
 import { Button } from "../../ui/Button.tsx";
 import { MenuContent, MenuItem } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
 import { useCommand, useScope } from "../../window/context.tsx";
-import { MachineMenuItems } from "./MachineMenuItems.tsx";
+import type { Scope } from "../../window/scope.ts";
 
 export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
   const scope = useScope();
@@ -21,8 +23,9 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   const renameChosen = useRef(false);
   const [menuOpen, setMenuOpen] = useState(false);
   const [renaming, setRenaming] = useState(false);
-  const close = () =>
-    scope.callOrReport("Could not close the project", "project.update", { projectId, open: false });
+  const update = (verb: string, changes: { name?: string; open?: false }) =>
+    scope.callOrReport(`Could not ${verb} the project`, "project.update", { projectId, ...changes });
+  const close = () => update("close", { open: false });
   const remove = () => deleteProject(scope, project);
   useCommand("delete-project", active && remove);
   useCommand("rename-project", active && (() => setRenaming(true)));
@@ -36,6 +39,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   function chooseRename() {
     renameChosen.current = true;
   }
+
   function afterMenuClosed(event: Event) {
     if (!renameChosen.current) return;
     renameChosen.current = false;
@@ -50,9 +54,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           maxLength={LIMITS.titleLength}
           label="Project name"
           name={name}
-          onRename={(name) =>
-            scope.callOrReport("Could not rename the project", "project.update", { projectId, name })
-          }
+          onRename={(name) => update("rename", { name })}
           onClose={(by) => {
             setRenaming(false);
             if (by === "key") menuButton.current?.focus();
@@ -87,5 +89,41 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
         </MenuContent>
       </DropdownMenu.Root>
     </li>
+  );
+}
+
+function MachineMenuItems({ machine }: { machine: string }) {
+  const scope = useScope();
+  const status = useMachine(machine);
+  const name = useMachineName(machine);
+  if (!status || !isRemote(machine)) return null;
+  const { link } = status;
+  const stalled = isDown(status) && link !== "connecting";
+  const on = (action: (scope: Scope, machine: string) => unknown) => () => action(scope, machine);
+  return (
+    <DropdownMenu.Group aria-label={name}>
+      <DropdownMenu.Separator className="menu-separator" />
+      <DropdownMenu.Label className="list-remark machine-menu-label truncate">
+        {name}: {LINKS[link].text}
+      </DropdownMenu.Label>
+      {stalled && <MenuItem icon={Plug} label={connectLabel(link)} onSelect={on(connectMachine)} />}
+      {link !== "off" && (
+        <MenuItem
+          icon={Unplug}
+          label="Disconnect"
+          hint="keeps its sessions"
+          onSelect={on(disconnectMachine)}
+        />
+      )}
+      {stalled && (
+        <MenuItem
+          icon={ServerOff}
+          label="Forget machine…"
+          hint="ends nothing"
+          tone="failure"
+          onSelect={on(forgetMachine)}
+        />
+      )}
+    </DropdownMenu.Group>
   );
 }

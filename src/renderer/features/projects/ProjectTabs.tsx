@@ -11,7 +11,7 @@ export function ProjectTabs() {
   const projects = useWorkspace((workspace) => workspace.projects);
   const activeProjectId = useNavigation((navigation) => navigation.activeProjectId);
   return (
-    <nav className="project-tabs" aria-label="Projects">
+    <nav className="project-tabs row" aria-label="Projects">
       <ul onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy({ left: deltaY })}>
         {projects
           .filter((project) => project.open)

@@ -6,7 +6,7 @@ import { attempt } from "../../../protocol/reply.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
-import { Message, type Report } from "../../ui/Message.tsx";
+import { FailureMessage, Message, type Report } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { Waiting } from "../../ui/Placeholder.tsx";
 import "./self-test.css";
@@ -37,7 +37,7 @@ function Results({ checks, onAgain }: { checks: Check[]; onAgain(): void }) {
     <>
       <Message {...verdictOf(checks)} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
-      <div className="sheet-body" tabIndex={0}>
+      <div className="sheet-body column" tabIndex={0}>
         <ul className="checks">
           {checks.map(({ name, status, detail }) => {
             const { Icon, tone, label } = MARKS[status];
@@ -51,7 +51,7 @@ function Results({ checks, onAgain }: { checks: Check[]; onAgain(): void }) {
           })}
         </ul>
       </div>
-      <div className="dialog-actions">
+      <div className="dialog-actions row">
         <p className="muted" role="status">
           {copied || "The results name no person, host or folder of yours."}
         </p>
@@ -73,7 +73,7 @@ export function SelfTestSheet({ machine: shown, onClose }: { machine: string; on
       kind="sheet"
       title="Self-test"
       summary={`Tries Moorage out${useOnRemote(machine)} in a private profile. Your sessions are not touched.`}
-      className="self-test"
+      width={760}
       onClose={onClose}
     >
       {reading && (
@@ -83,13 +83,11 @@ export function SelfTestSheet({ machine: shown, onClose }: { machine: string; on
         />
       )}
       {!reading && reply?.ok && <Results checks={reply.checks} onAgain={refresh} />}
-      {!reading && reply?.ok === false && (
-        <Message tone="failure" title="The self-test did not run" details={[reply.reason]}>
-          <Button look="small" onClick={refresh}>
-            Run again
-          </Button>
-        </Message>
-      )}
+      <FailureMessage title="The self-test did not run" reply={reading ? null : reply}>
+        <Button look="small" onClick={refresh}>
+          Run again
+        </Button>
+      </FailureMessage>
     </Modal>
   );
 }

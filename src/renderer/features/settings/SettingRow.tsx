@@ -1,12 +1,12 @@
 import { CircleAlert, Lock, RotateCcw } from "lucide-react";
-import { useId, useState } from "react";
+import { useEffect, useId, useState } from "react";
+import { z } from "zod";
 import { SETTINGS, type SettingName, type SettingsState } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
-import { AgentList } from "./AgentList.tsx";
-import { ReaperMachines } from "./ReaperMachines.tsx";
-import { SettingControl } from "./SettingControl.tsx";
-import { wordingOf } from "./wording.ts";
+import { TextField, Toggle } from "../../ui/controls.tsx";
+import { AgentList, ReaperMachines } from "./list-controls.tsx";
+import { capitalised, wordingOf } from "./wording.ts";
 
 export function SettingRow({ name, settings }: { name: SettingName; settings: SettingsState }) {
   const { call } = useSupervisor();
@@ -30,19 +30,19 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
   }
 
   return (
-    <div className="setting">
+    <div className="setting row">
       <div className="setting-text">
         <label htmlFor={id} title={name}>
           {label}
         </label>
         {hint && <p className="muted">{hint}</p>}
         {variable && (
-          <p className="setting-remark warning">
+          <p className="setting-remark row warning">
             <Lock /> Set by {variable} in the environment
           </p>
         )}
         {failure && (
-          <p className="setting-remark failure" role="alert">
+          <p className="setting-remark row failure" role="alert">
             <CircleAlert /> {failure}
           </p>
         )}
@@ -61,5 +61,65 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
         </>
       )}
     </div>
+  );
+}
+
+type Props = {
+  id: string;
+  name: SettingName;
+  value: unknown;
+  disabled: boolean;
+  onSave(value: unknown): Promise<boolean>;
+};
+
+const wordsOf = (schema: z.ZodType): string[] | null =>
+  schema instanceof z.ZodPipe && schema.out instanceof z.ZodEnum ? schema.out.options.map(String) : null;
+
+/** The control follows from the setting's declaration: a switch, a list of words, or a text. */
+function SettingControl(props: Props) {
+  const { id, name, value, disabled, onSave } = props;
+  if (typeof value === "boolean") return <Toggle id={id} on={value} disabled={disabled} onChange={onSave} />;
+  const words = wordsOf(SETTINGS[name].schema);
+  if (!words) return <TextControl {...props} />;
+  return (
+    <select id={id} value={String(value)} disabled={disabled} onChange={({ target }) => onSave(target.value)}>
+      {words.map((word) => (
+        <option key={word} value={word}>
+          {capitalised(word)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function TextControl({ id, name, value, disabled, onSave }: Props) {
+  const [draft, setDraft] = useState<string | null>(null);
+  const [refused, setRefused] = useState(false);
+
+  // A reset, or an edit of the file, replaces what was typed.
+  useEffect(() => {
+    setDraft(null);
+    setRefused(false);
+  }, [value]);
+
+  async function commit() {
+    if (draft === null) return;
+    const saved = await onSave(draft.trim() || undefined);
+    setRefused(!saved);
+    if (saved) setDraft(null);
+  }
+
+  return (
+    <TextField
+      id={id}
+      className="figure"
+      value={draft ?? String(value ?? "")}
+      placeholder={wordingOf(name).unset ?? String(SETTINGS[name].fallback ?? "")}
+      disabled={disabled}
+      aria-invalid={refused}
+      onChange={setDraft}
+      onBlur={commit}
+      onKeyDown={({ key }) => key === "Enter" && commit()}
+    />
   );
 }

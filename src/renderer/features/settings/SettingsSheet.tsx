@@ -1,7 +1,6 @@
-import { useStore } from "zustand";
 import { groupBy } from "../../../protocol/collections.ts";
 import { type SettingsState, settingEntries } from "../../../protocol/settings.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useSettings } from "../../supervisor/context.ts";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { Waiting } from "../../ui/Placeholder.tsx";
@@ -17,14 +16,13 @@ const SECTIONS = [
 ];
 
 export function SettingsSheet({ onClose }: { onClose(): void }) {
-  const supervisor = useSupervisor();
-  const settings = useStore(supervisor.settings);
+  const settings = useSettings();
   return (
     <Modal
       kind="sheet"
       title="Settings"
       summary={settings ? `Changes are saved at once, to ${settings.path}` : "Changes are saved at once."}
-      className="settings"
+      width={680}
       onClose={onClose}
     >
       {settings ? <Form settings={settings} /> : <Waiting title="Reading…" />}
@@ -46,7 +44,7 @@ function Form({ settings }: { settings: SettingsState }) {
       {warnings.length > 0 && (
         <Message tone="warning" title="Not everything was understood" details={warnings} />
       )}
-      <div className="sheet-body">
+      <div className="sheet-body column">
         {SECTIONS.map(([title, names]) => (
           <fieldset key={title} className="settings-section" disabled={broken !== null}>
             <legend>{title}</legend>

@@ -34,11 +34,11 @@ export function ShortcutSheet({ onClose }: { onClose(): void }) {
       kind="sheet"
       title="Keyboard shortcuts"
       summary="Every other key goes to the program in the terminal."
-      className="shortcuts"
+      width={720}
       onClose={onClose}
     >
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
-      <div className="sheet-body" tabIndex={0}>
+      <div className="sheet-body column" tabIndex={0}>
         <div className="shortcut-columns">
           {Object.entries(SECTIONS).map(([title, rows]) => (
             <section key={title}>

@@ -1,12 +1,17 @@
 import { ChevronDown } from "lucide-react";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { memo, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { TurnMark, UnreadMark } from "../../parts/marks.tsx";
-import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { endNode } from "../../actions/end.ts";
+import { CancelFinishing, EndButton } from "../../parts/buttons.tsx";
+import { joinFacts } from "../../parts/figures.tsx";
+import { Mark, StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
+import { useNodeStatus, useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { idleAgeOf } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
+import { useClock } from "../../ui/time.ts";
+import { useScope } from "../../window/context.tsx";
 import { BulkSleepButtons, WakeAllButton } from "./bulk-buttons.tsx";
-import { StripItem } from "./StripItem.tsx";
 import "./strip.css";
 
 const LEAST_ITEM_WIDTH = 164;
@@ -39,9 +44,9 @@ export function Strip({ children }: { children: ReactNode }) {
     live.some(({ title, projectId }) => title === node.title && projectId !== node.projectId);
   return (
     <nav className="strip" aria-label="Live sessions">
-      <div ref={room} className="strip-room">
+      <div ref={room} className="strip-room row">
         {live.length === 0 && <p className="list-remark">Nothing is live.</p>}
-        <ul className="strip-items">
+        <ul className="strip-items row">
           {live.slice(0, shown).map((node) => (
             <StripItem key={node.id} node={node} withProject={hasNamesake(node)} />
           ))}
@@ -63,7 +68,7 @@ function Overflow({ nodes }: { nodes: CanvasNode[] }) {
       label="More live sessions"
       trigger={
         <Button look="small quiet figure">
-          {waiting && <TurnMark turn="needs-you" />}
+          {waiting && <Mark state="needs-you" />}
           {nodes.length} more <UnreadMark unread={unread ?? null} /> <ChevronDown />
         </Button>
       }
@@ -78,3 +83,45 @@ function Overflow({ nodes }: { nodes: CanvasNode[] }) {
     </PopoverMenu>
   );
 }
+
+type Props = { node: CanvasNode; detailed?: boolean; withProject?: boolean; onTravel?(): void };
+
+const StripItem = memo(function StripItem({ node, detailed = false, withProject, onTravel }: Props) {
+  const scope = useScope();
+  const status = useNodeStatus(node.id);
+  const idleAge = useClock((nowMs) => (status ? idleAgeOf(status, nowMs) : null));
+  const starting = node.state === "starting";
+  const state = starting ? "starting" : status?.turn && TURN_NAMES[status.turn];
+  const details = joinFacts(status?.project, status?.agent?.label, state);
+  const description = joinFacts(
+    node.title,
+    details,
+    idleAge && `idle ${idleAge}`,
+    status?.unread && "unread",
+  );
+
+  function travel() {
+    onTravel?.();
+    scope.navigation.travelToNode(node);
+  }
+
+  return (
+    <li className="strip-item" data-turn={status?.turn}>
+      <Button
+        className="strip-link row"
+        aria-label={`Go to ${description}`}
+        title={description}
+        onClick={travel}
+      >
+        {starting ? <Mark state="starting" /> : <StatusMark status={status} />}
+        <span className="strip-title truncate">{node.title}</span>
+        <UnreadMark unread={status?.unread ?? null} />
+        {detailed && <span className="strip-details muted truncate">{details}</span>}
+        {withProject && <span className="strip-details muted truncate">{status?.project}</span>}
+        {idleAge && <span className="muted figure">{idleAge}</span>}
+      </Button>
+      {status?.finishing && <CancelFinishing status={status} compact={!detailed} />}
+      <EndButton label={`End the session of ${node.title}`} onEnd={() => endNode(scope, node)} />
+    </li>
+  );
+});

@@ -88,7 +88,7 @@ function NodeFacts({ nodeId }: { nodeId: string }) {
       {status.finishing && <CancelFinishing status={status} />}
       {agent?.unresumable && <Unresumable label={agent.label} why={agent.unresumable} />}
       <AgentTurn agent={agent} turn={turn} />
-      <span className="node-memory">
+      <span className="node-memory muted">
         <MemoryFigure bytes={memoryBytes} />
       </span>
     </div>
@@ -115,7 +115,7 @@ function Unresumable({ label, why }: { label: string; why: string }) {
         </Button>
       }
     >
-      {() => <Message tone="quiet" title={title} details={[why]} />}
+      <Message tone="quiet" title={title} details={[why]} />
     </PopoverMenu>
   );
 }

@@ -1,15 +1,22 @@
-import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { LoaderCircle, Power, Unplug } from "lucide-react";
+import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
+import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
+import { useMachine, useMachineName } from "../../supervisor/context.ts";
+import { isDown } from "../../supervisor/machines.ts";
+import { Button, usePending } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { useScope } from "../../window/context.tsx";
+import { ConnectButton, LINKS } from "../machine.tsx";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
 import { NodeHeader } from "./NodeHeader.tsx";
-import { NodePlaceholder } from "./NodePlaceholder.tsx";
 import { SleepingNode } from "./SleepingNode.tsx";
 import "./node.css";
 
 /** A node from close by. `nokey` keeps Shift-drag for selecting text, where it would select nodes. */
 export function NodeWindow({ node }: { node: CanvasNode }) {
   return (
-    <div className="node nokey" data-state={node.state}>
+    <div className="node column raised nokey" data-state={node.state}>
       <NodeHeader node={node} />
       <div className="node-body">
         <ErrorBoundary title="This terminal could not be drawn">
@@ -27,4 +34,57 @@ function NodeContent({ node }: { node: CanvasNode }) {
   if (state === "asleep" || (state === "exited" && conversation))
     return <SleepingNode key={session.life} node={node} />;
   return <NodePlaceholder node={node} state={state} />;
+}
+
+const PASSING = { starting: "Starting…", ending: "Ending…" };
+
+const STOPPED = {
+  exited: { icon: Power, title: "Exited", action: "Restart", failure: "Could not restart the terminal" },
+  unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
+};
+
+type Props = { node: CanvasNode; state: Exclude<NodeState, "live" | "asleep"> };
+
+function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) {
+  const { navigation, callOrReport } = useScope();
+  const [pending, run] = usePending();
+  const status = useMachine(session.machine);
+  if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
+  if (state === "starting" || state === "ending")
+    return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
+
+  const { icon, title, action, failure } = STOPPED[state];
+  async function wake() {
+    navigation.focusTerminal(nodeId);
+    await callOrReport(failure, "node.wake", { nodeId });
+  }
+  return (
+    <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>
+      <Button disabled={pending} onClick={() => run(wake)}>
+        {action}
+      </Button>
+    </Placeholder>
+  );
+}
+
+function describeLink(link: LinkState, name: string): string {
+  if (link === "connecting") return `Connecting to ${name}…`;
+  if (link === "reconnecting") return `Reconnecting to ${name}…`;
+  return link === "off" ? `Disconnected from ${name}` : `Could not connect to ${name}`;
+}
+
+/** Takes a terminal's place while its link is down, so that there is nothing to type into. */
+function LinkDown({ machine, nodeId }: { machine: MachineStatus; nodeId: string }) {
+  const { navigation } = useScope();
+  const { link, reason } = machine;
+  const name = useMachineName(machine.id);
+  const { icon, tone } = LINKS[link];
+  const text = `${reason ? `${reason}\n` : ""}Moorage has ended nothing there. Typing is refused until the link is back.`;
+  return (
+    <Placeholder icon={icon} tone={tone} title={describeLink(link, name)} text={text}>
+      {link !== "connecting" && (
+        <ConnectButton machine={machine} onConnected={() => navigation.focusTerminal(nodeId)} />
+      )}
+    </Placeholder>
+  );
 }

@@ -30,7 +30,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   }, [wantsFocus]);
 
   return (
-    <div className="sleeping" data-failed={failure !== null}>
+    <div className="sleeping column" data-failed={failure !== null}>
       {/* biome-ignore lint/a11y: the keyboard has the Wake button, and any key on the node */}
       <div
         className="sleeping-screen"
@@ -38,8 +38,8 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
       >
         <LastScreen nodeId={node.id} />
       </div>
-      <div className="sleeping-bar">
-        {failure === null ? <Moon /> : <CircleAlert />}
+      <div className="sleeping-bar row">
+        {failure === null ? <Moon className="muted" /> : <CircleAlert />}
         <div className="sleeping-text nowheel" role={failure === null ? undefined : "alert"}>
           {failure === null ? (
             <SleepStory node={node} />
@@ -52,7 +52,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
             </>
           )}
         </div>
-        <div className="sleeping-actions">
+        <div className="sleeping-actions row">
           {failure !== null && node.conversation && (
             <Button onClick={() => wakeInPlace(scope, node, { asShell: true })}>Open a shell instead</Button>
           )}

@@ -6,6 +6,7 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { closeFind } from "../../actions/nodes.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
+import { TextField } from "../../ui/controls.tsx";
 import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
 import "./find.css";
@@ -37,15 +38,14 @@ export function FindBar({ nodeId }: { nodeId: string }) {
   const outcome = reply?.ok ? (count === 0 ? "No match" : `${nth} of ${count}`) : reply?.reason;
   return (
     <search className="find-bar" onKeyDown={onKeyDown}>
-      <input
+      <TextField
         ref={field}
-        className="text-field inline"
+        className="inline"
         aria-label="Find in terminal"
         placeholder="Find"
-        spellCheck={false}
         maxLength={LIMITS.titleLength}
         value={text}
-        onChange={({ target }) => scope.finding.setState({ text: target.value })}
+        onChange={(typed) => scope.finding.setState({ text: typed })}
       />
       <span className="figure muted truncate" role="status" title={outcome}>
         {outcome}

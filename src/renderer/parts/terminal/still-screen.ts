@@ -1,31 +1,21 @@
-import { FitAddon } from "@xterm/addon-fit";
-import { Unicode11Addon } from "@xterm/addon-unicode11";
-import { Terminal } from "@xterm/xterm";
 import type { Scope } from "../../window/scope.ts";
-import { followAppearance } from "./appearance.ts";
 import { withoutDeadPaneLine } from "./screen-text.ts";
+import { createXterm, followAppearance } from "./surface.ts";
 
 const RESET = "\x1bc";
 const HIDE_CURSOR = "\x1b[?25l";
 
 /** Draws the end of a saved text as its terminal did. It takes no input. Returns what removes it. */
 export function showStillScreen(scope: Scope, host: HTMLElement, text: string): () => void {
-  const terminal = new Terminal({
-    allowProposedApi: true,
-    convertEol: true,
-    disableStdin: true,
-    scrollback: 0,
-  });
-  const fitter = new FitAddon();
+  const { terminal, fitter } = createXterm({ convertEol: true, disableStdin: true });
+
   function draw() {
     fitter.fit();
     terminal.write(`${RESET}${HIDE_CURSOR}${withoutDeadPaneLine(text)}`);
   }
   const removal = new AbortController();
   followAppearance({ scope, terminal, signal: removal.signal }, draw);
-  terminal.loadAddon(fitter);
-  terminal.loadAddon(new Unicode11Addon());
-  terminal.unicode.activeVersion = "11";
+
   terminal.open(host);
 
   // An observer reports once at the start, which is the first drawing.

@@ -1,20 +1,18 @@
 import "@xterm/xterm/css/xterm.css";
-import { FitAddon } from "@xterm/addon-fit";
-import { Unicode11Addon } from "@xterm/addon-unicode11";
-import { Terminal } from "@xterm/xterm";
+import type { FitAddon } from "@xterm/addon-fit";
+import type { Terminal } from "@xterm/xterm";
 import type { Client } from "../../../protocol/client.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { StreamEnd } from "../../../protocol/messages.ts";
 import type { Interruption } from "../../supervisor/supervisor.ts";
 import type { Appearance } from "../../window/appearance.ts";
 import type { Scope } from "../../window/scope.ts";
-import { followAppearance } from "./appearance.ts";
 import { connectClipboard } from "./clipboard.ts";
 import { acceptDrops } from "./drop.ts";
-import { handleKeys } from "./keys.ts";
+import { acceptSoftKeys, handleKeys, withHeldCtrl } from "./keys.ts";
 import { enableLinks } from "./links.ts";
 import { correctMouseForZoom, shareWheelWithCanvas } from "./mouse.ts";
-import { acceptSoftKeys, withHeldCtrl } from "./soft-keys.ts";
+import { createXterm, followAppearance } from "./surface.ts";
 import { scrollByTouch } from "./touch-scroll.ts";
 
 const REASONS: Record<StreamEnd, string> = {
@@ -31,13 +29,8 @@ const fittedSizes = new WeakMap<Appearance, Map<string, { cols: number; rows: nu
 
 /** One xterm in one element. Bytes pass between it and the supervisor without touching React. */
 export class TerminalScreen {
-  readonly #terminal = new Terminal({
-    allowProposedApi: true,
-    // tmux owns history.
-    scrollback: 0,
-    macOptionClickForcesSelection: true,
-  });
-  readonly #fitter = new FitAddon();
+  readonly #terminal: Terminal;
+  readonly #fitter: FitAddon;
   readonly #disposal = new AbortController();
   readonly #host: HTMLElement;
   readonly #scope: Scope;
@@ -50,13 +43,13 @@ export class TerminalScreen {
   constructor(scope: Scope, host: HTMLElement, machine: string) {
     this.#scope = scope;
     this.#host = host;
-    const terminal = this.#terminal;
+    const { terminal, fitter } = createXterm({ macOptionClickForcesSelection: true });
+    this.#terminal = terminal;
+    this.#fitter = fitter;
     const surface = { scope, terminal, host, machine, signal: this.#disposal.signal };
     // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(surface, () => this.#fit());
-    terminal.loadAddon(this.#fitter);
-    terminal.loadAddon(new Unicode11Addon());
-    terminal.unicode.activeVersion = "11";
+
     handleKeys(surface);
     enableLinks(surface);
     connectClipboard(surface);

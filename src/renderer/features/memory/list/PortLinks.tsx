@@ -44,17 +44,15 @@ function RemotePort({ machine, port }: { machine: string; port: number }) {
         </Button>
       }
     >
-      {() => (
-        <div className="port-forward">
-          <p>
-            {title}. Run this here, and then open localhost:{localPort}.
-          </p>
-          <p className="command-box">{command}</p>
-          <Button onClick={() => copy(scope, command)}>
-            <Copy /> Copy command
-          </Button>
-        </div>
-      )}
+      <div className="port-forward">
+        <p>
+          {title}. Run this here, and then open localhost:{localPort}.
+        </p>
+        <p className="command-box command well">{command}</p>
+        <Button onClick={() => copy(scope, command)}>
+          <Copy /> Copy command
+        </Button>
+      </div>
     </PopoverMenu>
   );
 }

@@ -2,18 +2,17 @@ import { plural } from "../../../../protocol/format.ts";
 import type { Points } from "../../../../protocol/reclaiming.ts";
 import type { Claim, Session } from "../../../../protocol/sessions.ts";
 import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
-import { MemoryFigure } from "../../../parts/figures.tsx";
+import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";
 import { useWorkspace } from "../../../supervisor/context.ts";
 import { isRemote } from "../../../supervisor/machines.ts";
 import { titleOf } from "../../../supervisor/status.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
-import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
+import { Chevron, CpuCell, Sparkline, TimeCell } from "./cells.tsx";
 import type { SessionLine } from "./line.ts";
 import { PortLinks } from "./PortLinks.tsx";
 import type { RowActions } from "./row-actions.ts";
-import { Sparkline } from "./Sparkline.tsx";
 import { type Cpu, cpuOf, describeVerdict } from "./view.ts";
 
 const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; hint: string } }> = {
@@ -33,16 +32,14 @@ function detailsOf(session: Session, machineName: string | null, projectClosed: 
   const { project, socket, childCount, claim, ref } = session;
   const usualSocket = isRemote(ref.machine) ? "nodeterm-rmt" : "node-terminal";
   const place = project !== null && projectClosed ? `${project} (closed)` : project;
-  return [
+  return joinFacts(
     machineName,
     place,
     // Without a project, the socket is all that tells two sessions of one name apart.
     (claim !== "node" || socket !== usualSocket) && socket,
     childCount === null && "processes not counted",
     childCount !== null && childCount > 0 && `+${plural(childCount, "child process", "child processes")}`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  );
 }
 
 type Props = {
@@ -78,7 +75,7 @@ export function SessionRow(props: Props) {
     });
 
   return (
-    <div className="list-row session-row">
+    <div className="list-row row session-row">
       <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
       <Button
         className="icon-button session-toggle"
@@ -89,7 +86,7 @@ export function SessionRow(props: Props) {
         <Chevron open={open} />
       </Button>
       <div className="session-text">
-        <div className="session-heading">
+        <div className="session-heading row">
           <span className={`dot ${dot}`} />
           {node ? (
             <Button
@@ -112,8 +109,8 @@ export function SessionRow(props: Props) {
           <AgentTurn agent={session.agent} turn={session.turn} />
           <PortLinks machine={session.ref.machine} ports={session.ports} />
         </div>
-        <p className="session-details truncate">{detailsOf(session, machineName, projectClosed)}</p>
-        <p className="session-details truncate" title={session.verdict.reason}>
+        <p className="session-details caption truncate">{detailsOf(session, machineName, projectClosed)}</p>
+        <p className="session-details caption truncate" title={session.verdict.reason}>
           {describeVerdict(session.verdict)}
         </p>
       </div>

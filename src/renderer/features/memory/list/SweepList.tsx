@@ -1,11 +1,11 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
 import { SearchX, SquareTerminal } from "lucide-react";
-import { useMemo, useState } from "react";
+import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import { useSupervisor } from "../../../supervisor/context.ts";
 import { Message } from "../../../ui/Message.tsx";
 import { Placeholder } from "../../../ui/Placeholder.tsx";
 import type { Measurement } from "../use-measurements.ts";
 import { SelectionBar, Toolbar } from "./bars.tsx";
-import { LineList } from "./LineList.tsx";
 import { LINE_HEIGHTS } from "./line.ts";
 import { type PlacedLine, placedLines } from "./machine-lines.ts";
 import type { RowActions } from "./row-actions.ts";
@@ -100,7 +100,7 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
   return (
     <>
       <Toolbar view={view} onChange={(changes) => setView({ ...view, ...changes })} />
-      <div className="list-frame" style={{ height }}>
+      <div className="list-frame column" style={{ height }}>
         {lines.length > 0 ? (
           <LineList key={`${view.grouping}/${view.sort}/${view.filter}`} lines={lines} draw={draw} />
         ) : (
@@ -122,5 +122,40 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
         )}
       </div>
     </>
+  );
+}
+
+function LineList({ lines, draw }: { lines: PlacedLine[]; draw(placed: PlacedLine): ReactNode }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    // The virtualiser lays the lines out again whenever this function changes.
+    getItemKey: useCallback((index: number) => lines[index]?.key ?? index, [lines]),
+    estimateSize: (index) => LINE_HEIGHTS[lines[index]?.line.kind ?? "note"],
+    overscan: 6,
+  });
+
+  return (
+    <div ref={scroller} className="line-list">
+      <ul aria-label="Sessions and strays" style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start, size }) => {
+          const placed = lines[index];
+          return (
+            placed && (
+              <li
+                key={placed.key}
+                data-kind={placed.line.kind}
+                aria-posinset={index + 1}
+                aria-setsize={lines.length}
+                style={{ top: start, height: size }}
+              >
+                {draw(placed)}
+              </li>
+            )
+          );
+        })}
+      </ul>
+    </div>
   );
 }

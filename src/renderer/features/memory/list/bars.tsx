@@ -2,7 +2,7 @@ import { Search } from "lucide-react";
 import { plural } from "../../../../protocol/format.ts";
 import type { Session } from "../../../../protocol/sessions.ts";
 import { Button } from "../../../ui/Button.tsx";
-import { Choice } from "../../../ui/Choice.tsx";
+import { Choice, TextField } from "../../../ui/controls.tsx";
 import { describeTotal } from "../usage.ts";
 import type { Grouping, Sort, View } from "./view.ts";
 
@@ -19,18 +19,15 @@ const GROUPINGS: [Grouping, string][] = [
 
 export function Toolbar({ view, onChange }: { view: View; onChange(changes: Partial<View>): void }) {
   return (
-    <div className="list-toolbar">
-      <label className="list-filter">
-        <Search />
-        <input
-          className="text-field"
-          aria-label="Filter"
-          placeholder="Filter by name, command or port"
-          spellCheck={false}
-          value={view.filter}
-          onChange={(event) => onChange({ filter: event.target.value })}
-        />
-      </label>
+    <div className="list-toolbar row">
+      <TextField
+        label={<Search />}
+        labelClass="list-filter"
+        aria-label="Filter"
+        placeholder="Filter by name, command or port"
+        value={view.filter}
+        onChange={(typed) => onChange({ filter: typed })}
+      />
       <Choice
         label="Group by"
         options={GROUPINGS}
@@ -52,7 +49,7 @@ type Props = {
 
 export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Props) {
   return (
-    <div className="selection-bar">
+    <div className="selection-bar row">
       <p className="figure" role="status">
         {plural(selected.length, "session")} selected ·{" "}
         {describeTotal(selected.map((one) => one.memoryBytes))}

@@ -3,7 +3,7 @@ import { plural } from "../../../../protocol/format.ts";
 import { identityKey } from "../../../../protocol/identity.ts";
 import type { Sweep } from "../../../../protocol/sessions.ts";
 import { titleOf } from "../../../supervisor/status.ts";
-import { describeTotal } from "../usage.ts";
+import { describeTotalInline } from "../usage.ts";
 import { type Line, type ProcessLine, weighProcesses, weighSessions } from "./line.ts";
 import { type Cpu, matches, processTexts, sortBy, type View } from "./view.ts";
 
@@ -11,8 +11,8 @@ type Copy = Pick<ProcessLine, "process" | "session"> & { origin: string };
 
 function describeCost(bytes: (number | null)[]): string {
   if (bytes.every((part) => part === null)) return `${plural(bytes.length, "copy", "copies")}, not measured`;
-  const total = describeTotal(bytes).replace("At least", "at least");
-  return `${plural(bytes.length, "copy costs", "copies cost")} ${total}`;
+
+  return `${plural(bytes.length, "copy costs", "copies cost")} ${describeTotalInline(bytes)}`;
 }
 
 /** Members and strays alike, under the program that each is a copy of. */

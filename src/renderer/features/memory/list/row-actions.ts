@@ -26,6 +26,7 @@ export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Pane
     const name = titleOf(session);
     const adopted = await adopt(scope, session.ref);
     if (!adopted.ok) return reportOnFailure(`Could not adopt “${name}”`, adopted);
+    scope.navigation.travelTo(adopted);
     // The keyboard stays with the panel, where there may be more orphans to see to.
     scope.navigation.focusTerminal(null);
     return { tone: "success", title: `“${name}” is now on the canvas.` };

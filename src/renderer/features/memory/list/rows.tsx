@@ -13,13 +13,13 @@ type GroupProps = { machine: string; line: GroupLine; actions: RowActions; onTog
 export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
   const { kind, title, note, open, weight, ends } = line;
   return (
-    <div className={`list-row ${kind}-row`}>
-      <Button className="group-heading" aria-expanded={open} onClick={onToggle}>
+    <div className={`list-row row ${kind}-row`}>
+      <Button className="group-heading row" aria-expanded={open} onClick={onToggle}>
         <Chevron open={open} />
         <span className="group-title truncate" title={title}>
           {title}
         </span>{" "}
-        <span className="group-note truncate">{note}</span>
+        <span className="caption truncate">{note}</span>
       </Button>
       <CpuCell percent={weight.cpu} />
       <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
@@ -42,11 +42,11 @@ export function ProcessRow({
   actions,
 }: ProcessProps) {
   return (
-    <div className="list-row process-row">
-      <span className="cell pid figure" title="pid">
+    <div className="list-row row process-row">
+      <span className="cell pid caption figure" title="pid">
         {process.pid}
       </span>
-      <div className="process-text" style={{ paddingLeft: indentOf(depth) }} data-nested={depth > 0}>
+      <div className="process-text row" style={{ paddingLeft: indentOf(depth) }} data-nested={depth > 0}>
         <span className="command truncate" title={process.command}>
           {process.command}
         </span>
