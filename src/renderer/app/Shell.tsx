@@ -25,6 +25,7 @@ export function Shell() {
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
   const { sidebar, board } = useViews();
+  const toggleBoard = () => scope.views.toggle("board");
   useWindowCommands(project);
 
   return (
@@ -35,12 +36,7 @@ export function Shell() {
         <ReconnectingMark />
         <Attention projectName={project?.name} />
         <ClosedProjects />
-        <ShrinkingButton
-          icon={Columns3}
-          label="Board"
-          aria-pressed={board}
-          onClick={() => scope.views.toggle("board")}
-        />
+        <ShrinkingButton icon={Columns3} label="Board" aria-pressed={board} onClick={toggleBoard} />
         {project && <Conversations project={project} />}
         {project && <NewAgentMenu project={project} />}
         {project && (

@@ -52,14 +52,9 @@ export const EndButton = ({ label, onEnd }: { label: string; onEnd(): Promise<vo
 type CommandProps = { command: CommandName; icon: LucideIcon; label?: string; disabled?: boolean };
 
 /** Runs a command, and shows its keys. */
-export function CommandButton({ command, ...rest }: CommandProps) {
+export function CommandButton({ command, label = COMMANDS[command].label, ...rest }: CommandProps) {
   const { commands } = useScope();
   return (
-    <IconButton
-      label={COMMANDS[command].label}
-      keys={shortcutOf(command)}
-      onClick={() => commands.run(command)}
-      {...rest}
-    />
+    <IconButton label={label} keys={shortcutOf(command)} onClick={() => commands.run(command)} {...rest} />
   );
 }

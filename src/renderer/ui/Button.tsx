@@ -33,7 +33,8 @@ export function Button({ look = "", onRun, busyText, children, ...rest }: Props)
   );
 }
 
-type IconProps = Common & { icon: LucideIcon; label: string; keys?: string; busy?: boolean };
+type Face = { icon: LucideIcon; label: string };
+type IconProps = Common & Face & { keys?: string; busy?: boolean };
 
 export function IconButton({ icon: Icon, label, keys, onRun, className = "", busy, ...rest }: IconProps) {
   const [pending, run] = usePending();
@@ -64,11 +65,7 @@ export function IconButton({ icon: Icon, label, keys, onRun, className = "", bus
 }
 
 /** In a narrow window only its icon is left. */
-export const ShrinkingButton = ({
-  icon: Icon,
-  label,
-  ...rest
-}: Props & { icon: LucideIcon; label: string }) => (
+export const ShrinkingButton = ({ icon: Icon, label, ...rest }: Props & Face) => (
   <Button look="quiet" aria-label={label} title={label} {...rest}>
     <Icon /> <span className="when-wide">{label}</span>
   </Button>

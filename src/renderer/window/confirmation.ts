@@ -9,7 +9,7 @@ export type Subject =
   | { kind: "sessions"; count: number }
   | { kind: "project"; name: string; nodeCount: number };
 
-export type Wording = { title: string; summary: string; action: string; cautions: string[] };
+export type Wording = { title: string; summary: string; action: string; cautions?: string[] };
 
 /** What the user is asked to confirm. A `risk` is something that they may do in spite of a caution. */
 export type Proposal =

@@ -16,7 +16,7 @@ type Sheet =
 
 export type Scope = ReturnType<typeof createScope>;
 
-/** One supervisor as one window shows it: what the window shares, and all of its state that holds that supervisor's ids. */
+/** One supervisor as one window shows it. Whatever of the window's state holds its ids is made here. */
 export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   const lifetime = new AbortController();
   const { signal } = lifetime;
@@ -66,11 +66,9 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
 
   greet(connection.getState().client);
   follow(connection, signal, (now, before) => now.client !== before.client && greet(now.client));
-  follow(
-    navigation,
-    signal,
-    (now, before) => now.activeProjectId !== before.activeProjectId && enterProject(),
-  );
+  follow(navigation, signal, (now, before) => {
+    if (now.activeProjectId !== before.activeProjectId) enterProject();
+  });
   document.addEventListener("visibilitychange", reportWindow, { signal });
   signal.addEventListener("abort", confirmation.decline);
 

@@ -43,7 +43,7 @@ export function createWindow(settings: Supervisor["settings"]) {
   };
 }
 
-/** A page cannot raise its window or move the Dock's icon. The desktop shell does, when asked to open an address. */
+/** A page cannot raise its window or move the Dock's icon. The shell does, when asked to open an address. */
 export const inDesktopShell = location.protocol === "moorage:";
 
 export function showThisWindow(): void {

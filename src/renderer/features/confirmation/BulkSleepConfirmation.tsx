@@ -25,14 +25,7 @@ export function BulkSleepConfirmation({ plan, answer }: { plan: Closing[]; answe
   const targets = plan.filter(({ action }) => action !== "keep");
   const action = `Close ${plural(targets.length, "session")}`;
   return (
-    <Confirmation
-      title={`${action}?`}
-      summary={summarise(targets)}
-      cautions={[]}
-      action={action}
-      harmless
-      answer={answer}
-    >
+    <Confirmation title={`${action}?`} summary={summarise(targets)} action={action} harmless answer={answer}>
       {HEADINGS.map(([which, heading]) => {
         const own = withAction(plan, which);
         return (

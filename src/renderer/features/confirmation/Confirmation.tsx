@@ -16,7 +16,7 @@ type Props = Wording & {
 };
 
 export function Confirmation(props: Props) {
-  const { title, summary, cautions, action, answer, spare = [], harmless, children } = props;
+  const { title, summary, cautions = [], action, answer, spare = [], harmless, children } = props;
   return (
     <Modal kind="alert" title={title} summary={summary} onClose={() => answer(null)}>
       <div className="confirmation-body column">

@@ -53,14 +53,13 @@ export function WakeActions({ nodes }: { nodes: NonNullable<Notice["wake"]> }) {
         }
       >
         {nodes.map(({ nodeId, title }) => (
-          <button
+          <Button
             key={nodeId}
-            type="button"
             className="menu-item wake-item"
             onClick={() => wakeOrReport(scope, nodeId, title)}
           >
             <Sun className="muted" /> <span className="truncate">{title}</span>
-          </button>
+          </Button>
         ))}
       </PopoverMenu>
       <Button onRun={() => wakeAll(scope, nodeIds)}>Wake these {nodes.length}</Button>

@@ -12,6 +12,10 @@ type AgentProps = { id: string; agents: Agents; onSave(agents: Agents): Promise<
 
 const EMPTY = { name: "", label: "" };
 
+const RemoveButton = ({ name, onClick }: { name: string; onClick(): void }) => (
+  <IconButton icon={X} className="destructive" label={`Remove ${name}`} onClick={onClick} />
+);
+
 export function AgentList({ id, agents, onSave }: AgentProps) {
   const [draft, setDraft] = useState(EMPTY);
   const name = draft.name.trim();
@@ -29,12 +33,7 @@ export function AgentList({ id, agents, onSave }: AgentProps) {
         <div key={agent.name}>
           <span className="command truncate">{agent.command ?? agent.name}</span>
           <span className="truncate">{agent.label}</span>
-          <IconButton
-            icon={X}
-            className="destructive"
-            label={`Remove ${agent.label ?? agent.name}`}
-            onClick={() => onSave(without(agent.name))}
-          />
+          <RemoveButton name={agent.label ?? agent.name} onClick={() => onSave(without(agent.name))} />
         </div>
       ))}
       <form onSubmit={add}>
@@ -81,12 +80,7 @@ export function ReaperMachines({ entries, onSave }: MachineProps) {
           <span className="truncate">
             {entry} <span className="muted">has no project</span>
           </span>
-          <IconButton
-            icon={X}
-            className="destructive"
-            label={`Remove ${entry}`}
-            onClick={() => onSave(without([entry]))}
-          />
+          <RemoveButton name={entry} onClick={() => onSave(without([entry]))} />
         </li>
       ))}
     </ul>

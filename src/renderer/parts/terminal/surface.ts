@@ -5,14 +5,10 @@ import { follow } from "../../ui/stores.ts";
 import { type Appearance, token } from "../../window/appearance.ts";
 import type { Scope } from "../../window/scope.ts";
 
+type OpenXterm = { scope: Scope; terminal: Terminal; signal: AbortSignal };
+
 /** What each behaviour of a terminal is attached to. It lasts until `signal` aborts. */
-export type Surface = {
-  scope: Scope;
-  terminal: Terminal;
-  host: HTMLElement;
-  machine: string;
-  signal: AbortSignal;
-};
+export type Surface = OpenXterm & { host: HTMLElement; machine: string };
 
 export function createXterm(options: ITerminalOptions): { terminal: Terminal; fitter: FitAddon } {
   // tmux owns history.
@@ -66,10 +62,7 @@ function currentTheme(): ITheme {
 }
 
 /** xterm cannot read CSS variables, so the tokens are copied to it. `refit` runs after each later change. */
-export function followAppearance(
-  { scope, terminal, signal }: Omit<Surface, "host" | "machine">,
-  refit: () => void,
-) {
+export function followAppearance({ scope, terminal, signal }: OpenXterm, refit: () => void): void {
   terminal.options = optionsFor(scope.appearance.getState());
   follow(scope.appearance, signal, (next) => {
     terminal.options = optionsFor(next);

@@ -24,17 +24,10 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
   const [toggledOn, setToggledOn] = useState<ReadonlyMap<string, ReadonlySet<string>>>(new Map());
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const headingOf = (machine: string) => (byMachine ? supervisor.nameOfMachine(machine) : null);
-  const lines = useMemo(
-    () =>
-      measurements.flatMap((from) =>
-        placedLines(
-          from,
-          { ...view, toggled: toggledOn.get(from.machine) ?? view.toggled },
-          headingOf(from.machine),
-        ),
-      ),
-    [measurements, view, toggledOn, byMachine],
-  );
+  const toggledAt = (machine: string) => toggledOn.get(machine) ?? view.toggled;
+  const linesOn = (from: Measurement) =>
+    placedLines(from, { ...view, toggled: toggledAt(from.machine) }, headingOf(from.machine));
+  const lines = useMemo(() => measurements.flatMap(linesOn), [measurements, view, toggledOn, byMachine]);
 
   const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
   const sessions = sweeps.flatMap((sweep) => sweep.sessions);
@@ -65,7 +58,7 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
   function draw({ line, from: { machine, reply, cpu, history } }: PlacedLine) {
     const now = reply?.ok ? reply.sweptAt : Date.now();
     const onToggle = () =>
-      setToggledOn(new Map(toggledOn).set(machine, toggle(toggledOn.get(machine) ?? view.toggled, line.key)));
+      setToggledOn(new Map(toggledOn).set(machine, toggle(toggledAt(machine), line.key)));
     switch (line.kind) {
       case "machine":
       case "section":
