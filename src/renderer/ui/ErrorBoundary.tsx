@@ -1,7 +1,8 @@
 import { CircleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { reasonOf } from "../../protocol/reply.ts";
-import { Notice } from "./Notice.tsx";
+import { Button } from "./Button.tsx";
+import { Placeholder } from "./Placeholder.tsx";
 
 type State = { reason: string | null };
 
@@ -15,17 +16,15 @@ export class ErrorBoundary extends Component<{ title: string; children: ReactNod
   override render() {
     if (this.state.reason === null) return this.props.children;
     return (
-      <Notice
+      <Placeholder
         role="alert"
         tone="failure"
         icon={CircleAlert}
         title={this.props.title}
         text={this.state.reason}
       >
-        <button type="button" className="button" onClick={() => this.setState({ reason: null })}>
-          Try again
-        </button>
-      </Notice>
+        <Button onClick={() => this.setState({ reason: null })}>Try again</Button>
+      </Placeholder>
     );
   }
 }

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton } from "./IconButton.tsx";
+import type { Reply } from "../../protocol/reply.ts";
+import { IconButton } from "./Button.tsx";
 import "./message.css";
 
 export type Tone = "quiet" | "success" | "warning" | "failure";
@@ -11,6 +12,12 @@ export type Report = {
   /** Folded away until it is asked for. */
   more?: { summary: string; lines: string[] };
 };
+
+export const reportOnFailure = (title: string, { reason }: { reason: string }): Report => ({
+  tone: "failure",
+  title,
+  details: [reason],
+});
 
 const ICONS = { quiet: Info, success: CircleCheck, warning: TriangleAlert, failure: CircleAlert };
 
@@ -27,7 +34,7 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
           <p key={detail}>{detail}</p>
         ))}
         {more && more.lines.length > 0 && (
-          <details className="message-more">
+          <details className="message-more caption">
             <summary>{more.summary}</summary>
             {more.lines.map((line) => (
               <p key={line} className="command truncate" title={line}>
@@ -42,3 +49,12 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
     </div>
   );
 }
+
+type FailureProps = { title: string; reply: Reply | null; children?: ReactNode };
+
+/** Draws nothing unless the reply is a failure. */
+export const FailureMessage = ({ title, reply, children }: FailureProps) =>
+  reply?.ok === false && <Message {...reportOnFailure(title, reply)}>{children}</Message>;
+
+export const Warnings = ({ texts }: { texts: string[] }) =>
+  texts.map((text) => <Message key={text} tone="warning" title={text} />);

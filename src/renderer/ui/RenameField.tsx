@@ -1,15 +1,16 @@
 import { type KeyboardEvent, useEffect, useRef } from "react";
-import { LIMITS } from "../../protocol/limits.ts";
+import { TextField } from "./controls.tsx";
 
 type Props = {
   label: string;
   name: string;
+  maxLength: number;
   onRename(name: string): void;
   /** After Enter or Esc the focus needs a new home. After a click elsewhere it has one. */
   onClose(by: "key" | "blur"): void;
 };
 
-export function RenameField({ label, name, onRename, onClose }: Props) {
+export function RenameField({ label, name, maxLength, onRename, onClose }: Props) {
   const field = useRef<HTMLInputElement>(null);
   const closed = useRef(false);
 
@@ -33,13 +34,12 @@ export function RenameField({ label, name, onRename, onClose }: Props) {
   }
 
   return (
-    <input
+    <TextField
       ref={field}
-      className="text-field inline nodrag"
+      className="inline nodrag"
       aria-label={label}
       defaultValue={name}
-      maxLength={LIMITS.titleLength}
-      spellCheck={false}
+      maxLength={maxLength}
       onKeyDown={onKeyDown}
       onBlur={(event) => close(event.currentTarget.value, "blur")}
     />

@@ -1,0 +1,42 @@
+import type { Notice, Offer } from "../../../protocol/notices.ts";
+import { useNotices } from "../../supervisor/context.ts";
+import { Button } from "../../ui/Button.tsx";
+import { Message } from "../../ui/Message.tsx";
+import { useScope } from "../../window/context.tsx";
+import { RunawayActions, WakeActions } from "./banner-actions.tsx";
+import "./notices.css";
+
+export function NoticeBanners() {
+  const notices = useNotices();
+  return (
+    <div className="banners">
+      {notices.map((notice) => (
+        <Banner key={notice.id} notice={notice} />
+      ))}
+    </div>
+  );
+}
+
+function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: { notice: Notice }) {
+  const { callOrReport, sheet, toasts } = useScope();
+  const dismiss = () => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id });
+
+  async function accept({ id: offerId, machine }: Offer) {
+    const reply = await callOrReport("That did not work", "offer.accept", { machine, offerId });
+    if (reply.ok) toasts.show({ tone: "success", title: reply.outcome });
+  }
+
+  return (
+    <Message
+      tone={urgent ? "warning" : "quiet"}
+      title={runaway?.paused ? `Paused: ${title}` : title}
+      details={[text]}
+      onDismiss={runaway ? undefined : dismiss}
+    >
+      {runaway && <RunawayActions runaway={runaway} onIgnore={dismiss} />}
+      {offer && <Button onRun={() => accept(offer)}>{offer.action}</Button>}
+      {wake && wake.length > 0 && <WakeActions nodes={wake} />}
+      {id === "settings" && <Button onClick={() => sheet.show({ kind: "settings" })}>Open settings</Button>}
+    </Message>
+  );
+}

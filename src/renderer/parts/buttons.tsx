@@ -1,0 +1,60 @@
+import { Hourglass, type LucideIcon, Moon, Pin, X } from "lucide-react";
+import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import { cancelFinishing } from "../actions/bulk-sleep.ts";
+import { togglePin } from "../actions/nodes.ts";
+import { type Status, titleOf } from "../supervisor/status.ts";
+import { Button, IconButton } from "../ui/Button.tsx";
+import { shortcutOf } from "../window/commands.ts";
+import { useScope } from "../window/context.tsx";
+import "./buttons.css";
+
+export const SleepButton = ({ name, onSleep }: { name: string; onSleep(): Promise<void> }) => (
+  <IconButton icon={Moon} className="nodrag" label={`Sleep ${name}`} onRun={onSleep} />
+);
+
+export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?(): void }) {
+  const scope = useScope();
+  const { title, pinned } = node;
+  async function toggle() {
+    const reply = await togglePin(scope, node);
+    if (reply.ok) onChanged?.();
+  }
+  return (
+    <IconButton
+      icon={Pin}
+      className="nodrag pin"
+      data-pinned={pinned}
+      label={pinned ? `Unpin ${title}` : `Pin ${title} to keep it awake`}
+      onClick={toggle}
+    />
+  );
+}
+
+export function CancelFinishing({ status, compact = false }: { status: Status; compact?: boolean }) {
+  const scope = useScope();
+  return (
+    <Button
+      className="chip nodrag"
+      aria-label={`Cancel finishing ${titleOf(status)}`}
+      title="Finishing: it goes to sleep when its turn and its jobs end. Click to cancel."
+      onClick={() => cancelFinishing(scope, [status])}
+    >
+      <Hourglass /> {!compact && "finishing"}
+    </Button>
+  );
+}
+
+export const EndButton = ({ label, onEnd }: { label: string; onEnd(): Promise<void> }) => (
+  <IconButton icon={X} className="destructive" label={label} onRun={onEnd} />
+);
+
+type CommandProps = { command: CommandName; icon: LucideIcon; label?: string; disabled?: boolean };
+
+/** Runs a command, and shows its keys. */
+export function CommandButton({ command, label = COMMANDS[command].label, ...rest }: CommandProps) {
+  const { commands } = useScope();
+  return (
+    <IconButton label={label} keys={shortcutOf(command)} onClick={() => commands.run(command)} {...rest} />
+  );
+}

@@ -1,0 +1,60 @@
+import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal } from "lucide-react";
+import type { Turn } from "../../protocol/agents.ts";
+import type { Session } from "../../protocol/sessions.ts";
+import type { SessionStatus } from "../../protocol/status.ts";
+import type { Status } from "../supervisor/status.ts";
+import "./marks.css";
+
+export const TURN_NAMES: Record<Turn, string> = {
+  working: "working",
+  "needs-you": "needs you",
+  idle: "idle",
+  unknown: "turn unknown",
+};
+
+const SHAPES = {
+  working: <span className="dot" />,
+  "needs-you": <Hand />,
+  idle: <span className="dot hollow" />,
+  unknown: <CircleDashed />,
+  asleep: <Moon />,
+  starting: <LoaderCircle className="spinning" />,
+  shell: <Terminal />,
+};
+
+/** Each state has a shape of its own, so that colour is never the only sign. */
+export function Mark({ state }: { state: keyof typeof SHAPES }) {
+  return (
+    <span className="mark" data-turn={state} aria-hidden>
+      {SHAPES[state]}
+    </span>
+  );
+}
+
+export function AgentTurn({ agent, turn }: Pick<Session, "agent" | "turn">) {
+  if (!agent) return null;
+  const known = turn ?? "unknown";
+  return (
+    <span className="agent-turn">
+      <span className="agent-label muted truncate">{agent.label}</span>{" "}
+      <span className="chip turn" data-turn={known}>
+        <Mark state={known} />
+        {TURN_NAMES[known]}
+      </span>
+    </span>
+  );
+}
+
+export const StatusMark = ({ status }: { status: Status | undefined }) => (
+  <Mark state={status?.asleep ? "asleep" : (status?.turn ?? "shell")} />
+);
+
+export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {
+  if (!unread) return null;
+  const label = unread.kind === "finished" ? "Unread: finished" : "Unread: needs you";
+  return (
+    <span className="unread" role="img" aria-label={label} title={label}>
+      <Bell />
+    </span>
+  );
+}

@@ -1,0 +1,76 @@
+import type { Terminal } from "@xterm/xterm";
+import { onMac } from "../../ui/platform.ts";
+import type { Scope } from "../../window/scope.ts";
+import { copy } from "./clipboard.ts";
+import type { Surface } from "./surface.ts";
+
+/** What agent CLIs take for a new line that does not submit. */
+const NEW_LINE = "\x1b\r";
+
+function meaningOf(event: KeyboardEvent): "copy" | "paste" | "new-line" | null {
+  const { key, ctrlKey, shiftKey, altKey, metaKey } = event;
+  if (altKey || event.isComposing) return null;
+
+  const onlyShift = shiftKey && !ctrlKey && !metaKey;
+  if (onlyShift && key === "Enter") return "new-line";
+  if (onlyShift && key === "Insert") return "paste";
+
+  if (!(onMac ? metaKey && !ctrlKey : ctrlKey && shiftKey)) return null;
+  // On a layout without Latin letters, the key's place decides.
+  const letter = /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : event.code;
+  if (letter === "KeyC") return "copy";
+  return letter === "KeyV" ? "paste" : null;
+}
+
+export function handleKeys({ scope, terminal }: Surface): void {
+  terminal.attachCustomKeyEventHandler((event) => {
+    const meaning = meaningOf(event);
+    if (meaning === null) return true;
+    // Left alone, the browser turns a paste key into a paste event, which needs no permission.
+    if (meaning === "paste" || event.type !== "keydown") return false;
+
+    event.preventDefault();
+    if (meaning === "new-line") terminal.input(NEW_LINE);
+    else if (terminal.hasSelection()) void copy(scope, terminal.getSelection());
+    return false;
+  });
+}
+
+/** The phone's row of keys reaches its terminal by this event. */
+const SOFT_KEY_EVENT = "moorage:soft-key";
+const ESC = "\x1b";
+
+const PLAIN = { escape: ESC, tab: "\t", interrupt: "\x03" };
+const ARROWS = { up: "A", down: "B", right: "C", left: "D" };
+
+export type SoftKey = keyof typeof PLAIN | keyof typeof ARROWS;
+
+function takeCtrl({ heldCtrl }: Scope): boolean {
+  const held = heldCtrl.getState();
+  heldCtrl.setState(false);
+  return held;
+}
+
+/** Pastes and the terminal's own reports are longer than one character, and leave Ctrl down. */
+export function withHeldCtrl(scope: Scope, data: string): string {
+  if (data.length !== 1 || !takeCtrl(scope)) return data;
+  return /[ @-_a-z]/.test(data) ? String.fromCharCode(data.charCodeAt(0) & 0x1f) : data;
+}
+
+const isArrow = (key: SoftKey): key is keyof typeof ARROWS => key in ARROWS;
+
+function sequenceOf(scope: Scope, key: SoftKey, { modes }: Terminal): string {
+  if (!isArrow(key)) return PLAIN[key];
+  if (takeCtrl(scope)) return `${ESC}[1;5${ARROWS[key]}`;
+  return `${ESC}${modes.applicationCursorKeysMode ? "O" : "["}${ARROWS[key]}`;
+}
+
+export function pressSoftKey(host: Element, key: SoftKey): void {
+  host.dispatchEvent(new CustomEvent(SOFT_KEY_EVENT, { detail: key }));
+}
+
+export function acceptSoftKeys({ scope, terminal, host, signal }: Surface): void {
+  const onKey = (event: Event) =>
+    event instanceof CustomEvent && terminal.input(sequenceOf(scope, event.detail, terminal));
+  host.addEventListener(SOFT_KEY_EVENT, onKey, { signal });
+}

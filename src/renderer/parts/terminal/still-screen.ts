@@ -1,0 +1,29 @@
+import type { Scope } from "../../window/scope.ts";
+import { withoutDeadPaneLine } from "./screen-text.ts";
+import { createXterm, followAppearance } from "./surface.ts";
+
+const RESET = "\x1bc";
+const HIDE_CURSOR = "\x1b[?25l";
+
+/** Draws the end of a saved text as its terminal did. It takes no input. Returns what removes it. */
+export function showStillScreen(scope: Scope, host: HTMLElement, text: string): () => void {
+  const { terminal, fitter } = createXterm({ convertEol: true, disableStdin: true });
+
+  function draw() {
+    fitter.fit();
+    terminal.write(`${RESET}${HIDE_CURSOR}${withoutDeadPaneLine(text)}`);
+  }
+  const removal = new AbortController();
+  followAppearance({ scope, terminal, signal: removal.signal }, draw);
+
+  terminal.open(host);
+
+  // An observer reports once at the start, which is the first drawing.
+  const observer = new ResizeObserver(draw);
+  observer.observe(host);
+  return () => {
+    removal.abort();
+    observer.disconnect();
+    terminal.dispose();
+  };
+}
