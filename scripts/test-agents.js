@@ -1,12 +1,14 @@
 // Runs test/agents against the real agent CLIs, with a mock model and no network.
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { build, install, ROOT, runOrExit, say } from "./prepare.js";
 
 const AGENTS = ["claude", "codex", "gemini", "opencode"];
+const INSTALLER = join(ROOT, "test/rig/install");
+const OFFLINE = join(ROOT, "test/rig/offline");
 
-const rig = resolve(process.env.MOORAGE_AGENT_RIG || join(ROOT, "../shared/agent-rig"));
 const cache = resolve(process.env.MOORAGE_AGENT_CACHE || join(homedir(), ".cache/agent-rig"));
 
 const words = process.argv.slice(2);
@@ -18,28 +20,26 @@ if (chosen.some((name) => !AGENTS.includes(name))) {
   say(`usage: npm run test:agents -- [${AGENTS.join(" ")}] [options for vitest]`);
   process.exit(2);
 }
-if (!existsSync(join(rig, "offline"))) {
-  say(`there is no agent rig in ${rig}. Set MOORAGE_AGENT_RIG to its folder.`);
+if (spawnSync(OFFLINE, ["true"], { stdio: "inherit" }).status !== 0) {
+  say("the real agents run only in namespaces of their own, and none could be made. See test/rig/README.md.");
   process.exit(1);
 }
 
 /** The rig's installer holds the pinned versions, so a change in it means another install. */
 function installAgents() {
-  const installer = join(rig, "install");
   const stampFile = join(cache, ".installed-by");
-  const stamp = readFileSync(installer, "utf8");
+  const stamp = readFileSync(INSTALLER, "utf8");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
   say(`installing the agent CLIs (1.2 GB) in ${cache}.`);
-  runOrExit(installer, [cache]);
+  runOrExit(INSTALLER, [cache]);
   writeFileSync(stampFile, stamp);
 }
 
 install();
 build();
 installAgents();
-runOrExit(join(rig, "offline"), [
+runOrExit(OFFLINE, [
   "env",
-  `MOORAGE_AGENT_RIG=${rig}`,
   `MOORAGE_AGENT_CACHE=${cache}`,
   `MOORAGE_TEST_AGENTS=${(chosen.length > 0 ? chosen : AGENTS).join(" ")}`,
   `CI=${process.env.CI ?? ""}`,

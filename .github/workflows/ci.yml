@@ -15,7 +15,11 @@ jobs:
     container:
       image: node:20-bookworm
       # The tests need orphans to be reaped, and root's view of other processes.
-      options: --init --cap-add SYS_PTRACE --shm-size 1g
+      # test/rig/offline makes namespaces (SYS_ADMIN), brings their loopback up (NET_ADMIN),
+      # and mounts a /proc, which Docker's AppArmor profile denies even with the capability.
+      options: >-
+        --init --shm-size 1g --cap-add SYS_PTRACE
+        --cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt apparmor=unconfined
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

@@ -4,12 +4,14 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Sandbox } from "../support/sandbox.ts";
+import { ROOT, type Sandbox } from "../support/sandbox.ts";
 
 export type AgentName = "claude" | "codex" | "gemini" | "opencode";
 
-const { MOORAGE_AGENT_RIG: RIG, MOORAGE_AGENT_CACHE: CACHE, MOORAGE_TEST_AGENTS } = process.env;
-if (!RIG || !CACHE || !MOORAGE_TEST_AGENTS || Object.keys(networkInterfaces()).some((name) => name !== "lo"))
+const RIG = join(ROOT, "test/rig");
+
+const { MOORAGE_AGENT_CACHE: CACHE, MOORAGE_TEST_AGENTS } = process.env;
+if (!CACHE || !MOORAGE_TEST_AGENTS || Object.keys(networkInterfaces()).some((name) => name !== "lo"))
   throw new Error('Real agents run only without a network. Use "npm run test:agents".');
 
 /** Those that this run was asked to test. */
@@ -29,7 +31,7 @@ const AT_PROMPT: Record<AgentName, RegExp> = {
  * All of it is set by the login shell, so it holds for a login over SSH too. Returns the folder they trust.
  */
 export async function prepareRigHome(box: Sandbox): Promise<string> {
-  const model = box.spawn(process.execPath, [join(RIG, "mock-model.mjs")]);
+  const model = box.spawn(process.execPath, [join(RIG, "mock-model.js")]);
   model.stderr.resume();
   const [port] = await once(createInterface(model.stdout), "line");
 

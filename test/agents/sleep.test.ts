@@ -8,7 +8,7 @@ const GRACE_MS = 3000;
 
 /** All that is neither Moorage, tmux nor the mock model. */
 const membersLeft = (box) =>
-  processesIn(box).filter(({ command }) => !/^tmux|\/moorage\.js |\/mock-model\.mjs$/.test(command));
+  processesIn(box).filter(({ command }) => !/^tmux|\/moorage\.js |\/mock-model\.js$/.test(command));
 
 describe.for(AGENTS)("%s", (agent) => {
   test("two conversations in one folder are listed, and each wakes as itself", async ({ app, box }) => {
@@ -68,7 +68,7 @@ describe.for(AGENTS)("%s", (agent) => {
     for (const kind of ["background", "nohup"] as const) {
       await terminal.startJob(kind);
       const job = await pidOf(box, kind === "nohup" ? /^sleep 601$/ : /^sleep 600$/);
-      const server = await pidOf(box, /mcp-server\.mjs$/);
+      const server = await pidOf(box, /mcp-server\.js$/);
       await app.conversationOf(terminal);
       await set("reaper.enabled", true);
       await expect

@@ -1,0 +1,50 @@
+// Anthropic Messages, streamed: Claude Code and OpenCode.
+import { randomUUID } from "node:crypto";
+
+export const route = /\/v1\/messages$/;
+
+export function read({ messages, tools }) {
+  const blocks = messages
+    .filter(({ role }) => role === "user")
+    .flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
+  return { inputs: blocks.map(({ text }) => text ?? null), hasTools: tools?.length > 0 };
+}
+
+function shellCall({ command, background }, tools) {
+  const description = "Mock command";
+  if (tools.some(({ name }) => name === "Bash")) {
+    return { name: "Bash", input: { command, description, run_in_background: background } };
+  }
+  // OpenCode's tool has no background option.
+  return {
+    name: "bash",
+    input: { command: background ? `${command} >/dev/null 2>&1 &` : command, description },
+  };
+}
+
+export async function* events(reply, { model, tools }) {
+  const usage = { input_tokens: 10, output_tokens: 10 };
+  const start = (content_block) => ({ type: "content_block_start", index: 0, content_block });
+  const delta = (delta) => ({ type: "content_block_delta", index: 0, delta });
+
+  const message = {
+    id: `msg_${randomUUID()}`,
+    type: "message",
+    role: "assistant",
+    model,
+    content: [],
+    usage,
+  };
+  yield { type: "message_start", message };
+  if (reply.command) {
+    const { name, input } = shellCall(reply, tools);
+    yield start({ type: "tool_use", id: `toolu_${randomUUID()}`, name, input: {} });
+    yield delta({ type: "input_json_delta", partial_json: JSON.stringify(input) });
+  } else {
+    yield start({ type: "text", text: "" });
+    for await (const text of reply.chunks) yield delta({ type: "text_delta", text });
+  }
+  yield { type: "content_block_stop", index: 0 };
+  yield { type: "message_delta", delta: { stop_reason: reply.command ? "tool_use" : "end_turn" }, usage };
+  yield { type: "message_stop" };
+}

@@ -1,0 +1,49 @@
+// OpenAI Responses, streamed: Codex.
+import { randomUUID } from "node:crypto";
+
+export const route = /\/v1\/responses$/;
+
+export function read({ input, tools }) {
+  const inputs = input.flatMap((item) => {
+    if (item.type === "function_call_output") return [null];
+    return item.role === "user" ? item.content.map(({ text }) => text ?? "") : [];
+  });
+  return { inputs, hasTools: tools?.length > 0 };
+}
+
+function shellCall({ command, background }) {
+  // A command that outlives yield_time_ms becomes a background terminal.
+  const input = {
+    cmd: command,
+    yield_time_ms: background ? 500 : 10_000,
+    sandbox_permissions: "require_escalated",
+    justification: "Mock command",
+  };
+  return {
+    type: "function_call",
+    call_id: `call_${randomUUID()}`,
+    name: "exec_command",
+    arguments: JSON.stringify(input),
+  };
+}
+
+export async function* events(reply) {
+  const id = `resp_${randomUUID()}`;
+  yield { type: "response.created", response: { id } };
+  if (reply.command) {
+    yield { type: "response.output_item.done", item: shellCall(reply) };
+  } else {
+    const item = { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [] };
+    yield { type: "response.output_item.added", item };
+    let text = "";
+    for await (const delta of reply.chunks) {
+      text += delta;
+      yield { type: "response.output_text.delta", item_id: item.id, delta };
+    }
+    yield { type: "response.output_item.done", item: { ...item, content: [{ type: "output_text", text }] } };
+  }
+  yield {
+    type: "response.completed",
+    response: { id, usage: { input_tokens: 10, output_tokens: 10, total_tokens: 20 } },
+  };
+}
