@@ -34,6 +34,12 @@ export const programs = {
   tcsh: installable("tcsh"),
 };
 
+/** The default reporter only counts what is skipped. */
+function skipAloud(skip: () => void, why: string): void {
+  process.stderr.write(`Skipped ${why}\n`);
+  skip();
+}
+
 /** A suite that needs programs. If one is missing it is skipped by name, and under CI that is a failure. */
 export function describeWith(needs: (keyof typeof programs)[], name: string, suite: () => void): void {
   const missing = needs.filter((need) => !programs[need].path);
@@ -44,7 +50,20 @@ export function describeWith(needs: (keyof typeof programs)[], name: string, sui
   const why = `${name}: ${missing.map((need) => `${need} is missing (${programs[need].remedy})`).join("; ")}`;
   test(why, ({ skip }) => {
     if (process.env.CI === "true") throw new Error(why);
-    process.stderr.write(`Skipped ${why}\n`);
-    skip();
+    skipAloud(skip, why);
   });
+}
+
+/**
+ * A suite that reads a folder of `../shared`, which lies beside the repository and is no part of it.
+ * Without that folder it is skipped by name, under CI too.
+ */
+export function describeWithShared(folder: string, name: string, suite: (path: string) => void): void {
+  const path = join(ROOT, "../shared", folder);
+  if (existsSync(path)) {
+    describe(name, () => suite(path));
+    return;
+  }
+  const why = `${name}: ../shared/${folder} is missing (it is not part of this repository)`;
+  test(why, ({ skip }) => skipAloud(skip, why));
 }

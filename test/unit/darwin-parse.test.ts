@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { parseKernelCommands } from "../../src/core/machine/darwin/kernel-commands.ts";
 import {
   parseDarwinMemory,
@@ -13,7 +13,8 @@ import {
   portsAmong,
 } from "../../src/core/machine/darwin/parse.ts";
 import { parseMarkers } from "../../src/core/machine/markers.ts";
-import { MB, ROOT } from "../support/sandbox.ts";
+import { describeWithShared } from "../support/programs.ts";
+import { MB } from "../support/sandbox.ts";
 
 const parsePsMarkers = (line, argv) => parseMarkers(parsePsEnvironment(line, argv));
 
@@ -113,10 +114,8 @@ test("lsof gives each port once", () => {
   ]);
 });
 
-const CAPTURES = join(ROOT, "../shared/captures/macos");
-
-describe.runIf(existsSync(CAPTURES))("output captured on real Macs", () => {
-  const capture = (name: string) => readFileSync(join(CAPTURES, `${name}.txt`), "utf8");
+describeWithShared("captures/macos", "output captured on real Macs", (captures) => {
+  const capture = (name: string) => readFileSync(join(captures, `${name}.txt`), "utf8");
   const total = (table: Map<number, number>) => [...table.values()].reduce((a, b) => a + b) / MB;
 
   test("vm_stat", () => {
