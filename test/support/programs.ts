@@ -21,8 +21,9 @@ const installable = (name: string, debianPackage = name) => ({
 export const programs = {
   tmux: installable("tmux"),
   chromium: {
-    path: onPath("chromium", "chromium-browser", "google-chrome"),
-    remedy: 'install the package "chromium"',
+    // The whole browser builds a window of its own around each test's page, which doubles the cost.
+    path: onPath("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    remedy: 'install the package "chromium-headless-shell", or "chromium"',
   },
   Xvfb: installable("Xvfb", "xvfb"),
   electron: { path: electron(), remedy: 'run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH' },
