@@ -56,7 +56,9 @@ describeWith(["tmux"], "beside nodeterm", () => {
     expect((await box.json("doctor")).checks).toContainEqual(
       expect.objectContaining({ name: "nodeterm", status: "warning" }),
     );
-    const { client, call } = await supervise(box);
+    const { client, call, seen } = await supervise(box);
+    // Or the push for the window's own subscription could be counted below.
+    await expect.poll(() => seen.notices).toHaveLength(1);
     const pushed = [];
     client.subscribe("notices", (notices) => pushed.push(notices.map(({ id }) => id)));
     await expect.poll(() => pushed).toEqual([["nodeterm"]]);

@@ -78,8 +78,11 @@ describeWith(["tmux", "sshd"], "a link", () => {
 
   test("whose master hangs fails what waits on it, and is built again", async ({ box }) => {
     const remote = await startSshd(box);
-    const window = await supervise(box);
+    const window = await superviseHere(box);
     const node = await newRemoteNode(window, remote);
+    // A sweep behind another read would begin only on the new master.
+    // This one sees the earlier reads out, and no timer starts another while time stands still.
+    await window.sweep(remote.machine);
     remote.wire.freeze();
     expect(await window.client.call("machine.sweep", { machine: remote.machine })).toEqual({
       ok: false,
