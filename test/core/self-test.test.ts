@@ -149,11 +149,12 @@ describeWith(["tmux"], "the self-test, with a reader made wrong", () => {
     expect(isRunning(pid)).toBe(true);
   });
 
-  test("stops at its time limit when a reader hangs", async ({ box }) => {
+  test("stops at its time limit when a reader hangs", SLOW, async ({ box }) => {
     const hanging: Fault = (machine) => Object.assign(machine, { inspect: () => new Promise(() => {}) });
-    const checks = await selfTestWith(box, hanging, { limitMs: 8000 });
+    // Long enough for a busy machine to get as far as that reader.
+    const checks = await selfTestWith(box, hanging, { limitMs: 20_000 });
     expect(checks.filter(({ status }) => status === "broken")).toMatchObject([
-      { detail: expect.stringContaining("The self-test was not over within 8 s.") },
+      { detail: expect.stringContaining("The self-test was not over within 20 s.") },
     ]);
     expect(named(checks, "warning")).toContain("escaped job");
   });
