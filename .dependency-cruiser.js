@@ -57,7 +57,11 @@ export default {
       { path: "^src/renderer/features/([^/]+)/" },
       { path: "^src/renderer/features/", pathNot: "^src/renderer/features/$1/" },
     ),
-    forbid("opens-the-database", { pathNot: "^src/core/store/" }, { path: "^src/core/store/(sqlite|database)\\.ts$|better-sqlite3" }),
+    forbid(
+      "opens-the-database",
+      { pathNot: "^src/core/store/" },
+      { path: "^src/core/store/(sqlite|database)\\.ts$|better-sqlite3" },
+    ),
     forbid("is-in-a-cycle", {}, { circular: true }),
     forbid("needs-electron", { pathNot: "^src/(main|preload)/" }, { path: "(^|/)electron(/|$)" }),
     forbid("needs-node", { path: "^src/(protocol|renderer)/" }, { dependencyTypes: ["core"] }),

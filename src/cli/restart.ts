@@ -1,8 +1,6 @@
-import { otherVersionIn, VERSION, type Version } from "../protocol/version.ts";
+import { otherVersionIn, RESTART_TERMS, VERSION, type Version } from "../protocol/version.ts";
 import { ask } from "./ask.ts";
 import { asksForJson, printLines } from "./output.ts";
-
-const TERMS = "Restarting it ends no session. If it is the desktop app, that quits.";
 
 /** Loaded only now, since it brings the readers of this machine along. */
 export const restart = async (wanted?: Version): Promise<string> =>
@@ -14,6 +12,7 @@ export const withRestartHint = (refusal: string): string =>
 /** Returns if the cause of a refusal was the version, and the user has had the supervisor restarted. */
 export async function offerRestart(refusal: string): Promise<void> {
   const canAsk = otherVersionIn(refusal) && process.stdin.isTTY && process.stdout.isTTY && !asksForJson();
-  if (!canAsk || !(await ask([refusal, TERMS], "Restart it?"))) throw new Error(withRestartHint(refusal));
+  if (!canAsk || !(await ask([refusal, RESTART_TERMS], "Restart it?")))
+    throw new Error(withRestartHint(refusal));
   printLines([await restart(VERSION)], process.stderr);
 }

@@ -20,3 +20,5 @@ export function otherVersionIn(refusal: string): { pid: number; isOlder: boolean
   const pid = /^The running supervisor \(pid (\d+)\)/.exec(refusal)?.[1];
   return pid ? { pid: Number(pid), isOlder: refusal.includes("The supervisor is older") } : null;
 }
+
+export const RESTART_TERMS = "Restarting it ends no session. If it is the desktop app, that quits.";

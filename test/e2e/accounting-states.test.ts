@@ -8,11 +8,11 @@ import { openScripted } from "./scripted.ts";
 
 describeIn("chromium", "the panel's figures and choices", () => {
   test("CPU is unknown until it arrives, and is asked for once a sweep", async () => {
-    let answer = (_: ReplyOf<"processes.cpu">) => {};
+    let answer = (_: ReplyOf<"process.cpu">) => {};
     const rows = [session("a", { processes: [member(10)] }), session("b", { processes: [member(20)] })];
     const { page, supervisor } = await openScripted(({ answers }) => {
       answers["machine.sweep"] = () => sweep(rows, [], { strays: null });
-      answers["processes.cpu"] = () =>
+      answers["process.cpu"] = () =>
         new Promise((resolve) => {
           answer = resolve;
         });
@@ -21,11 +21,11 @@ describeIn("chromium", "the panel's figures and choices", () => {
     await panel(page).getByText("Strays could not be measured.").waitFor();
     await page.getByLabel("Sort by").selectOption("CPU");
     expect(await row(page, "b").locator(".cpu").innerText()).toBe("–");
-    await eventually(() => supervisor.callsOf("processes.cpu")).toHaveLength(1);
+    await eventually(() => supervisor.callsOf("process.cpu")).toHaveLength(1);
     answer({ ok: true, usage: [{ pid: 20, percent: 99.6 }] });
     await row(page, "b").getByText("100%").waitFor();
     expect(await panel(page).locator(".session-title").allInnerTexts()).toEqual(["b", "a"]);
-    expect(supervisor.callsOf("processes.cpu")).toHaveLength(1);
+    expect(supervisor.callsOf("process.cpu")).toHaveLength(1);
   });
 
   test("unticking a parent keeps what is below it, with its memory and its port", async () => {
@@ -54,7 +54,7 @@ describeIn("chromium", "the panel's figures and choices", () => {
   test("a notice stays until the supervisor takes it back", async () => {
     const { page, supervisor } = await openScripted((script) => {
       script.push("notices", [{ id: "n", title: "<b>Title</b>", text: "Text." }]);
-      script.answers["notice.dismiss"] = () => {
+      script.answers["profile.dismissNotice"] = () => {
         script.push("notices", []);
         return { ok: true };
       };
@@ -62,6 +62,6 @@ describeIn("chromium", "the panel's figures and choices", () => {
     await page.getByText("<b>Title</b>").waitFor();
     await button(page, "Dismiss").click();
     await page.getByText("<b>Title</b>").waitFor({ state: "detached" });
-    expect(supervisor.callsOf("notice.dismiss")).toEqual([{ noticeId: "n" }]);
+    expect(supervisor.callsOf("profile.dismissNotice")).toEqual([{ noticeId: "n" }]);
   });
 });

@@ -149,13 +149,13 @@ describeIn("chromium", "agents", () => {
     const { page, supervisor } = await openWith([status("a"), status("b")]);
     const talk = { agent: "codex", label: "Codex", id: "talk-2", title: "Fix the cart" };
     const place = { nodeId: "b", projectId: "shop" };
-    supervisor.answers["agents.installed"] = () => ({
+    supervisor.answers["agent.installed"] = () => ({
       ok: true,
       agents: [{ name: "codex", label: "Codex" }],
     });
     supervisor.answers["node.create"] = () => ({ ok: true, ...place, name: "nt-b" });
     supervisor.answers["conversation.resume"] = () => ({ ok: true, ...place });
-    supervisor.answers["conversations.list"] = ({ refresh }) =>
+    supervisor.answers["conversation.list"] = ({ refresh }) =>
       refresh
         ? { ok: true, warnings: [], conversations: [{ ...talk, updatedAt: 0, live: false, nodeId: null }] }
         : failure("The store is locked.");

@@ -14,7 +14,7 @@ function complete(path: string): Reply<{ folders: string[] }> {
 
 async function openDialog() {
   const { supervisor, page } = await openScripted((supervisor) => {
-    supervisor.answers["folder.complete"] = ({ path }) => complete(path);
+    supervisor.answers["machine.completeFolder"] = ({ path }) => complete(path);
     supervisor.answers["project.create"] = () => failure("Not today.");
   });
   await button(page, "New project").click();
@@ -66,7 +66,7 @@ describeIn("chromium", "the folder field", () => {
   test("discards a late answer, and a folder under the pointer is not taken by Enter", async () => {
     const { supervisor, page, dialog, list, offered, created, field } = await openDialog();
     let answerLate = () => {};
-    supervisor.answers["folder.complete"] = ({ path }) =>
+    supervisor.answers["machine.completeFolder"] = ({ path }) =>
       path === "~/s"
         ? new Promise((resolve) => (answerLate = () => resolve(complete(path))))
         : complete(path);

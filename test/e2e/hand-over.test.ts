@@ -214,6 +214,7 @@ describeIn("chromium", "windows and their supervisor", () => {
     });
     await older.reload();
     await older.getByRole("alert").getByText("This client is older: update it.").waitFor();
+    await button(older, "Reload this page").waitFor();
 
     const { secret } = await sandbox.json("serve", "--rotate");
     await expectAccessible("revoked", page.getByRole("alert").getByText("This link no longer works"));

@@ -27,7 +27,7 @@ describeIn("chromium", "nodes and the connection", () => {
       await button(page, action).click();
       await eventually(() => supervisor.callsOf("node.wake").at(-1)).toEqual({ nodeId: state });
     }
-    expect(supervisor.callsOf("terminal.attach")).toEqual([]);
+    expect(supervisor.callsOf("window.attach")).toEqual([]);
   });
 
   test("only nodes in view are attached, and the wheel pans the background but not a terminal", async () => {
@@ -70,18 +70,18 @@ describeIn("chromium", "nodes and the connection", () => {
     await eventually(() => supervisor.streams.size).toBe(4);
     await button(page, "Fit view").click();
     await eventually(() => supervisor.streams.size).toBe(0);
-    expect(supervisor.callsOf("terminal.attach")).toHaveLength(4);
+    expect(supervisor.callsOf("window.attach")).toHaveLength(4);
   });
 
   test("a terminal attaches again for a new run or connection, and after a takeover only when asked", async () => {
     const { page, supervisor } = await openScripted((script) =>
       script.push("workspace", workspace([node("a")])),
     );
-    const attaches = () => supervisor.callsOf("terminal.attach").length;
+    const attaches = () => supervisor.callsOf("window.attach").length;
     await eventually(attaches).toBe(1);
     supervisor.push(
       "workspace",
-      workspace([node("a", { session: { ...node("a").session, life: "second" } })]),
+      workspace([node("a", { session: { ...node("a").session, run: "second" } })]),
     );
     await eventually(attaches).toBe(2);
 
@@ -93,7 +93,7 @@ describeIn("chromium", "nodes and the connection", () => {
     supervisor.closeStream("a", "elsewhere");
     await page.getByText("Opened elsewhere").waitFor();
     supervisor.dropConnections();
-    await eventually(() => supervisor.callsOf("workspace.welcome")).toHaveLength(3);
+    await eventually(() => supervisor.callsOf("project.welcome")).toHaveLength(3);
     expect(attaches()).toBe(3);
     await button(page, "Attach again").click();
     await eventually(attaches).toBe(4);
@@ -106,7 +106,7 @@ describeIn("chromium", "nodes and the connection", () => {
   test("a refusal fills the window until Try again, and a failed first start gives its reason", async () => {
     const { page, supervisor } = await openScripted((script) => {
       script.refusal = "The database is newer than this app.";
-      script.answers["workspace.welcome"] = () => failure("tmux is not installed.");
+      script.answers["project.welcome"] = () => failure("tmux is not installed.");
     });
     await page.getByRole("alert").getByText("The database is newer than this app.").waitFor();
     supervisor.refusal = null;

@@ -31,12 +31,12 @@ describeIn("chromium", "the runaway guard and the history", () => {
     expect(await button(page, "Ignore").count()).toBe(0);
     await button(page, "Continue").click();
     await button(page, "Ignore").click();
-    await eventually(() => supervisor.callsOf("notice.dismiss")).toEqual([{ noticeId: "runaway 7" }]);
+    await eventually(() => supervisor.callsOf("profile.dismissNotice")).toEqual([{ noticeId: "runaway 7" }]);
     expect(supervisor.callsOf("process.pause").map(({ paused }) => paused)).toEqual([true, false]);
 
     await button(page, "End only it").click();
     await button(confirmation(page), "End process").click();
-    await eventually(() => supervisor.callsOf("processes.end")).toEqual([
+    await eventually(() => supervisor.callsOf("process.end")).toEqual([
       { machine: LOCAL, kind: "members", processes: [process] },
     ]);
   });
@@ -54,7 +54,7 @@ describeIn("chromium", "the runaway guard and the history", () => {
     const { page } = await openScripted((script) => {
       script.push("workspace", workspace([node("api")]));
       script.answers["machine.sweep"] = () => sweep([session("api")], [], { sweptAt: now });
-      script.answers["history.read"] = () => ({
+      script.answers["machine.history"] = () => ({
         ok: true,
         used: [],
         sessions: [
@@ -68,7 +68,7 @@ describeIn("chromium", "the runaway guard and the history", () => {
           },
         ],
       });
-      script.answers["log.list"] = () => ({
+      script.answers["profile.log"] = () => ({
         ok: true,
         events: ["api", "other"].map((title) => ({ ...slept, name: `nt-${title}`, title })),
       });

@@ -73,7 +73,7 @@ describeOverSsh("the memory of SSH machines", () => {
     await eventually(reading).toMatch(new RegExp(`^${one.machine}\\s.+B / .+B\\sread just now$`));
     await page.clock.fastForward("03:00:30");
     await eventually(reading).toContain("read 3 h");
-    expect(socket.callsTo(one.machine)).toEqual(["memory.read"]);
+    expect(socket.callsTo(one.machine)).toEqual(["machine.memory"]);
     expect(socket.callsTo(two.machine)).toEqual([]);
 
     socket.delay(one.machine);
@@ -84,12 +84,12 @@ describeOverSsh("the memory of SSH machines", () => {
     await eventually(() => titles(page)).toEqual(["two"]);
     await socket.release();
     await button(page, "Refresh").click();
-    await eventually(() =>
-      socket.callsTo(two.machine).filter((name) => name === "processes.cpu"),
-    ).toHaveLength(2);
+    await eventually(() => socket.callsTo(two.machine).filter((name) => name === "process.cpu")).toHaveLength(
+      2,
+    );
     expect(await titles(page)).toEqual(["two"]);
     expect(await panel(page).locator(".panel-machine-name").innerText()).toBe(two.machine);
-    expect(socket.callsTo(one.machine)).toEqual(["memory.read", "machine.sweep"]);
+    expect(socket.callsTo(one.machine)).toEqual(["machine.memory", "machine.sweep"]);
 
     await core.call("machine.disconnect", { machine: two.machine });
     await button(page, "Refresh").click();

@@ -49,7 +49,7 @@ export interface Pty {
 export type PtyListener = { data(data: string): void; exit(cleanly: boolean): void };
 
 /** All that the layers above may ask about what kind of machine it is. */
-export type Abilities = {
+type Abilities = {
   /** A timer may read its memory and its process table without the user having asked for that. */
   bePolled: boolean;
   /** Its quick look notices new sessions and every title. Otherwise, only the titles that tmux rings for. */

@@ -42,7 +42,7 @@ export async function endStrays(
   });
   if (!answer) return null;
   const request = { machine, kind: "strays", processes: processes.map(identityOf) } as const;
-  return reportOnProcesses(what, await call("processes.end", request));
+  return reportOnProcesses(what, await call("process.end", request));
 }
 
 export async function endMember({ confirmation, call }: Scope, process: Process, session: Session) {
@@ -65,7 +65,7 @@ export async function endMember({ confirmation, call }: Scope, process: Process,
     ],
   });
   if (!answer) return null;
-  const reply = await call("processes.end", { machine, kind: "members", processes: [identityOf(process)] });
+  const reply = await call("process.end", { machine, kind: "members", processes: [identityOf(process)] });
   return reportOnProcesses(what, reply);
 }
 

@@ -32,7 +32,7 @@ async function runEnding(scope: Scope, { subject, sessions, ask, carryOut }: End
   const answer = await scope.confirmation.ask({ about: "sessions", subject, machines, preview });
   if (!answer) return null;
   return answer.sleep && preview.ok
-    ? sleepSessions(scope, preview.sessions.filter(isOursToSleep), answer.sleep)
+    ? sleepSessions(scope, preview.sessions.filter(isOursToSleep), answer.sleep === "forced")
     : carryOut(answer.spare.length > 0 ? { spare: answer.spare } : {});
 }
 
@@ -40,7 +40,7 @@ async function runEnding(scope: Scope, { subject, sessions, ask, carryOut }: End
 export function endSessions(scope: Scope, chosen: Titled[], ofNode = false): Promise<Report | null> {
   const only = chosen.length === 1 ? chosen[0] : undefined;
   const isItsNode = ({ session }: CanvasNode) =>
-    session.life === only?.ref.life && session.name === only.ref.name;
+    session.run === only?.ref.run && session.name === only.ref.name;
   const hasNode = ofNode || scope.supervisor.workspace.getState().nodes.some(isItsNode);
   return runEnding(scope, {
     subject: only

@@ -12,7 +12,7 @@ export const isOursToSleep = ({ claim }: Session): boolean => claim === "node" |
 export async function sleepSession({ call, confirmation }: Scope, chosen: Titled): Promise<Report | null> {
   const session = chosen.ref;
   const what = `“${titleOf(chosen)}”`;
-  const asked = await call("session.sleep", { session, mode: "asked" });
+  const asked = await call("session.sleep", { session });
   if (asked.ok) return reportOn("sleep", what, asked);
 
   const preview = await call("session.preview", { sessions: [session] });
@@ -26,11 +26,11 @@ export async function sleepSession({ call, confirmation }: Scope, chosen: Titled
     cautions: [refused.sleepRefusal],
     action: "Force sleep",
   });
-  return forced && reportOn("sleep", what, await call("session.sleep", { session, mode: "forced" }));
+  return forced && reportOn("sleep", what, await call("session.sleep", { session, force: true }));
 }
 
-export const sleepSessions = ({ call }: Scope, sessions: Titled[], mode: "asked" | "forced") =>
-  actOnEach("sleep", sessions, (session) => call("session.sleep", { session, mode }));
+export const sleepSessions = ({ call }: Scope, sessions: Titled[], force: boolean) =>
+  actOnEach("sleep", sessions, (session) => call("session.sleep", { session, force }));
 
 export async function sleepNode(scope: Scope, { session, title }: CanvasNode): Promise<void> {
   const report = await sleepSession(scope, { ref: session, title });

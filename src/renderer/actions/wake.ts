@@ -10,16 +10,16 @@ export async function wakeInPlace(
 ) {
   scope.navigation.focusTerminal(nodeId);
   const { wakes } = scope.supervisor;
-  if (wakes.getState()[session.life] === "under-way") return;
-  wakes.setState({ [session.life]: "under-way" });
-  wakes.setState({ [session.life]: await scope.call("node.wake", { nodeId, ...how }) });
+  if (wakes.getState()[session.run] === "under-way") return;
+  wakes.setState({ [session.run]: "under-way" });
+  wakes.setState({ [session.run]: await scope.call("node.wake", { nodeId, ...how }) });
 }
 
 export const wakeOrReport = ({ callOrReport }: Scope, nodeId: string, title: string) =>
   callOrReport(`Could not wake “${title}”`, "node.wake", { nodeId });
 
 export async function wakeAll({ callOrReport, toasts }: Scope, nodeIds: string[]): Promise<void> {
-  const reply = await callOrReport("Could not wake them", "nodes.wake", { nodeIds });
+  const reply = await callOrReport("Could not wake them", "node.wakeAll", { nodeIds });
   if (!reply.ok) return;
   const { woken, left, reasons } = reply;
   toasts.show(

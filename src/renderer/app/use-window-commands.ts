@@ -5,7 +5,7 @@ import { useCommand, useScope } from "../window/context.tsx";
 import type { Scope } from "../window/scope.ts";
 
 const setTheme = ({ callOrReport }: Scope, value: string) =>
-  callOrReport("Could not change the theme", "settings.set", { name: "theme", value });
+  callOrReport("Could not change the theme", "profile.setSetting", { name: "theme", value });
 
 function stepProject({ supervisor, navigation }: Scope, from: Project, step: 1 | -1): void {
   const open = supervisor.workspace.getState().projects.filter((project) => project.open);

@@ -1,7 +1,9 @@
 import { createStore } from "zustand";
 import type { Channel } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
-import { failure } from "../../protocol/reply.ts";
+import type { RestartRequest } from "../../protocol/messages.ts";
+import { failure, type Reply } from "../../protocol/reply.ts";
+import { VERSION } from "../../protocol/version.ts";
 
 const FIRST_RETRY_MS = 200;
 const SLOWEST_RETRY_MS = 5000;
@@ -29,6 +31,8 @@ export type Transport = {
   open(): Channel;
   /** Asked when a channel closes unanswered, where that may mean that its secret is no longer good. */
   isLinkRevoked?(): Promise<boolean>;
+  /** Where loading the page again brings the supervisor's own version of it. */
+  reload?(): void;
 };
 
 export const NOT_CONNECTED = "This window is not connected to the supervisor.";
@@ -84,13 +88,27 @@ export function stayConnected(
     void connect();
   }
 
-  const call: Client["call"] = async (name, input) =>
-    connection.getState().client?.call(name, input) ?? failure(NOT_CONNECTED);
+  /** Whatever carries this window does it, since a supervisor of another version takes no request. */
+  async function restart(): Promise<Reply> {
+    const channel = transport.open();
+    const reply = await new Promise<Reply>((resolve) => {
+      channel.listen({
+        message: (text) => resolve(failure(JSON.parse(text).reason)),
+        close: () => resolve({ ok: true }),
+      });
+      channel.send(JSON.stringify({ type: "restart", ...VERSION } satisfies RestartRequest));
+    });
+    if (reply.ok) retryNow();
+    return reply;
+  }
+
+  const call: Client["call"] = async (...words) =>
+    connection.getState().client?.call(...words) ?? failure(NOT_CONNECTED);
 
   void connect();
   signal.addEventListener("abort", () => {
     clearTimeout(timer);
     latest.close();
   });
-  return { connection, call, retryNow };
+  return { connection, call, retryNow, restart };
 }

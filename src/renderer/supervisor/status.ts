@@ -6,8 +6,8 @@ const IDLE_AGE_SHOWN_MS = 30 * 60_000;
 
 export type Status = SessionStatus & { id: string };
 
-export const idOf = ({ machine, socket, name, life }: SessionRef): string =>
-  JSON.stringify([machine, socket, name, life]);
+export const idOf = ({ machine, socket, name, run }: SessionRef): string =>
+  JSON.stringify([machine, socket, name, run]);
 
 export type Titled = Pick<SessionStatus, "title" | "ref">;
 

@@ -14,7 +14,7 @@ export type Supervisor = ReturnType<typeof createSupervisor>;
 export function createSupervisor(transport: Transport) {
   const lifetime = new AbortController();
   const topics = createTopics();
-  const { connection, call, retryNow } = stayConnected(transport, lifetime.signal, (client) =>
+  const { connection, call, retryNow, restart } = stayConnected(transport, lifetime.signal, (client) =>
     followTopics(topics, client),
   );
   const nodeOf = (nodeId: string | null) => topics.workspace.getState().nodes.find(({ id }) => id === nodeId);
@@ -22,7 +22,7 @@ export function createSupervisor(transport: Transport) {
   const welcomeFailure = createStore<string | null>(() => null);
   async function welcome() {
     welcomeFailure.setState(null);
-    const reply = await call("workspace.welcome", {});
+    const reply = await call("project.welcome", {});
     if (!reply.ok && connection.getState().client) welcomeFailure.setState(reply.reason);
   }
   connection.subscribe(({ client }, before) => client && client !== before.client && welcome());
@@ -42,6 +42,8 @@ export function createSupervisor(transport: Transport) {
     connection,
     call,
     retryNow,
+    restart,
+    reload: transport.reload,
     welcome,
     welcomeFailure,
     nodeOf,

@@ -8,7 +8,7 @@ const isServed = location.protocol.startsWith("http");
 
 /** To the supervisor that this page came from. */
 export const pageTransport: Transport = isServed
-  ? { open: () => openWebSocket(location.origin), isLinkRevoked }
+  ? { open: () => openWebSocket(location.origin), isLinkRevoked, reload: () => location.reload() }
   : { open: openMessagePort };
 
 /** A page is not told why its socket was turned away, but it is told for a request of its own. */

@@ -55,7 +55,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     reportWindow();
     // Nothing polls an SSH machine. Its answer comes through the topic, under that machine's own id.
     const machine = navigation.activeProject()?.machine;
-    if (machine && isRemote(machine)) void call("memory.read", { machine });
+    if (machine && isRemote(machine)) void call("machine.memory", { machine });
   }
 
   function greet(client: Client | null): void {

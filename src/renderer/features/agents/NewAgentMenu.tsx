@@ -40,7 +40,7 @@ export function NewAgentMenu({ project }: { project: Project }) {
 }
 
 function InstalledAgents({ machine, onChoose }: { machine: string; onChoose(agent: string): void }) {
-  const { reply, reading, refresh } = useRead("agents.installed", { machine }, { refresh: true });
+  const { reply, reading, refresh } = useRead("agent.installed", { machine }, { refresh: true });
 
   function lookAgain(event: Event) {
     event.preventDefault();

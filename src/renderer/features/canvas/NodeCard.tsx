@@ -55,7 +55,7 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
 }
 
 function LastLines({ node, status }: { node: CanvasNode; status: Status | undefined }) {
-  const version = [node.session.life, node.state, status?.turn, status?.lastActiveAt].join();
+  const version = [node.session.run, node.state, status?.turn, status?.lastActiveAt].join();
   return (
     <div className="card-lines">
       <pre>{useLastLines(node.id, version)}</pre>

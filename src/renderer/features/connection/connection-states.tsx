@@ -1,9 +1,11 @@
 import { CircleAlert, Unplug } from "lucide-react";
 import { useStore } from "zustand";
+import { otherVersionIn, RESTART_TERMS } from "../../../protocol/version.ts";
 import { useConnection, useSupervisor } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
+import { useScope } from "../../window/context.tsx";
 
 const TITLE = "The supervisor is not answering";
 const REMEDY =
@@ -13,6 +15,8 @@ const REMEDY =
 export function NotConnected() {
   const supervisor = useSupervisor();
   const { refusal, interrupted, silent } = useConnection();
+  const otherVersion = refusal && otherVersionIn(refusal.reason);
+  if (otherVersion) return <OtherVersion reason={refusal.reason} isOlder={otherVersion.isOlder} />;
   if (refusal !== null) {
     return (
       <Placeholder
@@ -33,6 +37,30 @@ export function NotConnected() {
     return <Placeholder role="alert" size="large" tone="warning" icon={Unplug} title={TITLE} text={REMEDY} />;
   const text = interrupted ? "The supervisor is not answering. Your sessions are not affected." : null;
   return <Waiting size="large" busy={!interrupted} title="Connecting…" text={text} />;
+}
+
+function OtherVersion({ reason, isOlder }: { reason: string; isOlder: boolean }) {
+  const { supervisor, toasts } = useScope();
+  const reload = isOlder ? undefined : supervisor.reload;
+  async function restart() {
+    const reply = await supervisor.restart();
+    if (!reply.ok) toasts.show({ tone: "failure", title: "Could not restart it", details: [reply.reason] });
+  }
+  const text = `${reason} ${reload ? "Your sessions are not affected." : RESTART_TERMS}`;
+  return (
+    <Placeholder
+      role="alert"
+      size="large"
+      tone="warning"
+      icon={CircleAlert}
+      title="Another version of Moorage is running"
+      text={text}
+    >
+      <Button look="primary" busyText="Restarting…" onRun={async () => (reload ?? restart)()}>
+        {reload ? "Reload this page" : "Restart the supervisor"}
+      </Button>
+    </Placeholder>
+  );
 }
 
 /** For a window that already has something to show. */

@@ -33,7 +33,7 @@ export function Conversations({ project }: { project: Project }) {
 
 function ConversationList({ project, onTravel }: { project: Project; onTravel(): void }) {
   const projectId = project.id;
-  const { reply, reading, refresh } = useRead("conversations.list", { projectId }, { refresh: true });
+  const { reply, reading, refresh } = useRead("conversation.list", { projectId }, { refresh: true });
   return (
     <>
       <div className="list-heading">

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
+import { bytesOf } from "../../../protocol/receipts.ts";
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";
 import { Warnings } from "../../ui/Message.tsx";
-import { bytesOf, describeShortfall, stepKey } from "./freeing.ts";
+import { stepKey } from "./freeing.ts";
 
 const SECTIONS = [
   { action: "sleep", title: "Put to sleep", remark: "Nothing is lost." },
@@ -18,22 +19,22 @@ const SECTIONS = [
 ] as const;
 
 type Props = OutputOf<"free.plan"> & {
-  wantedBytes: number;
   onStart(steps: FreeStep[]): void;
   onCancel(): void;
 };
 
-export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onCancel }: Props) {
+export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone, onStart, onCancel }: Props) {
   const [ticked, setTicked] = useState(() => steps.filter((step) => step.ticked));
   const tick = (changed: FreeStep, on: boolean) =>
     setTicked(steps.filter((step) => (step === changed ? on : ticked.includes(step))));
-  const shortfall = describeShortfall(steps, wantedBytes);
+  const lack =
+    expectedBytes > 0 ? shortfall : "Nothing can be freed safely: no agent is idle, unwatched and resumable.";
   const endsStrays = ticked.some(({ action }) => action === "end");
 
   return (
     <>
       <div className="sheet-body column">
-        <Warnings texts={[...(shortfall ? [shortfall] : []), ...warnings]} />
+        <Warnings texts={[...(lack ? [lack] : []), ...warnings]} />
         {SECTIONS.map(({ action, title, remark }) => {
           const own = steps.filter((step) => step.action === action);
           return (
@@ -74,7 +75,7 @@ export function FreePlan({ steps, warnings, wantedBytes, leftAlone, onStart, onC
           open={!steps.some(({ action }) => action === "sleep")}
         >
           {leftAlone.map(({ session, title, bytes, reason }) => (
-            <li key={session.life}>
+            <li key={session.run}>
               <div className="item-line">
                 <span className="item-text truncate">{title}</span>
                 <MemoryFigure bytes={bytes} />

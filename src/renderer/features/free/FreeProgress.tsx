@@ -1,13 +1,14 @@
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
+import type { FreeOutcome } from "../../../protocol/sessions.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";
-import { Message } from "../../ui/Message.tsx";
-import { type Outcome, reportOnFreeing, stepKey } from "./freeing.ts";
+import { Message, type Report } from "../../ui/Message.tsx";
+import { stepKey } from "./freeing.ts";
 
-export type Run = { steps: FreeStep[]; outcomes: Outcome[]; finished: boolean };
+export type Run = { steps: FreeStep[]; outcomes: FreeOutcome[]; report: Report | null };
 
-function describe({ step, reply }: Outcome): string {
+function describe({ step, reply }: FreeOutcome): string {
   if (!reply.ok) return "left alone";
   if (step.action === "sleep") return "asleep";
   return reply.survivors.length > 0 ? "not all ended" : "ended";
@@ -15,16 +16,17 @@ function describe({ step, reply }: Outcome): string {
 
 type Props = { run: Run; onStop(): void; onDone(): void };
 
-export function FreeProgress({ run: { steps, outcomes, finished }, onStop, onDone }: Props) {
+export function FreeProgress({ run: { steps, outcomes, report }, onStop, onDone }: Props) {
+  const done = new Set(outcomes.map(({ step }) => stepKey(step)));
+  const next = steps.find((step) => !done.has(stepKey(step)));
   return (
     <>
-      {finished ? (
-        <Message {...reportOnFreeing(steps, outcomes)} />
+      {report ? (
+        <Message {...report} />
       ) : (
         <label className="free-progress">
           <span className="truncate">
-            Step {Math.min(outcomes.length + 1, steps.length)} of {steps.length}:{" "}
-            {steps[outcomes.length]?.title}
+            Step {Math.min(outcomes.length + 1, steps.length)} of {steps.length}: {next?.title}
           </span>
           <progress value={outcomes.length} max={steps.length} />
         </label>
@@ -41,8 +43,8 @@ export function FreeProgress({ run: { steps, outcomes, finished }, onStop, onDon
         </ItemList>
       )}
       <div className="dialog-actions row">
-        <Button look={finished ? "primary" : ""} onClick={finished ? onDone : onStop}>
-          {finished ? "Done" : "Stop"}
+        <Button look={report ? "primary" : ""} onClick={report ? onDone : onStop}>
+          {report ? "Done" : "Stop"}
         </Button>
       </div>
     </>

@@ -1,17 +1,19 @@
 import { useId, useRef, useState } from "react";
+import type { OutputOf } from "../../../protocol/operations.ts";
 import type { FreeStep } from "../../../protocol/reclaiming.ts";
+import type { FreeOutcome } from "../../../protocol/sessions.ts";
 import { parseSize } from "../../../protocol/size.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
 import { TextField } from "../../ui/controls.tsx";
-import { Message } from "../../ui/Message.tsx";
+import { Message, type Report } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { Waiting } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import { FreePlan } from "./FreePlan.tsx";
 import { FreeProgress, type Run } from "./FreeProgress.tsx";
-import { carryOut, type Outcome, reportOnFreeing } from "./freeing.ts";
+import { reportOnFreeing } from "./freeing.ts";
 import "./free.css";
 
 type Props = { machine: string; onFreed(): void; onClose(): void };
@@ -26,14 +28,21 @@ export function FreeSheet({ machine, onFreed, onClose }: Props) {
   const bytes = parseSize(size);
 
   async function start(steps: FreeStep[]) {
-    let outcomes: Outcome[] = [];
-    setRun({ steps, outcomes, finished: false });
-    for await (const outcome of carryOut(call, machine, steps, stop.signal)) {
-      outcomes = [...outcomes, outcome];
-      setRun({ steps, outcomes, finished: false });
-    }
-    setRun({ steps, outcomes, finished: true });
-    if (closed.current) toasts.show(reportOnFreeing(steps, outcomes));
+    const outcomes: FreeOutcome[] = [];
+    const onProgress = (part: OutputOf<"free.run">) => {
+      outcomes.push(...part.outcomes);
+      setRun({ steps, outcomes, report: null });
+    };
+    onProgress({ outcomes: [] });
+    const reply = await call("free.run", { machine, steps }, { signal: stop.signal, onProgress });
+    const failed = (reason: string): Report => ({
+      tone: "failure",
+      title: "Freeing did not finish",
+      details: [reason],
+    });
+    const report = reply.ok ? reportOnFreeing(steps, outcomes) : failed(reply.reason);
+    setRun({ steps, outcomes, report });
+    if (closed.current) toasts.show(report);
     onFreed();
   }
 
@@ -84,7 +93,7 @@ type PreviewProps = { machine: string; bytes: number; onStart(steps: FreeStep[])
 function Preview({ machine, bytes, ...rest }: PreviewProps) {
   const { reply, refresh } = useRead("free.plan", { machine, bytes });
   if (!reply) return <Waiting title="Planning…" />;
-  if (reply.ok) return <FreePlan {...reply} wantedBytes={bytes} {...rest} />;
+  if (reply.ok) return <FreePlan {...reply} {...rest} />;
   return (
     <Message tone="failure" title="Could not make a plan" details={[reply.reason]}>
       <Button onClick={refresh}>Try again</Button>

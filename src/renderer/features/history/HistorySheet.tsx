@@ -27,7 +27,7 @@ const HOURS: [string, string][] = [
 const LARGEST = "largest";
 const MACHINE = "machine";
 
-type History = OutputOf<"history.read"> & Span;
+type History = OutputOf<"machine.history"> & Span;
 type Subject = { name: string; title: string };
 
 const optionOf = (name: string) => `session/${name}`;
@@ -55,8 +55,8 @@ export function HistorySheet({ machine, session, onClose }: Props) {
   const [hours, setHours] = useState("24");
   const [shown, setShown] = useState(session ? optionOf(session.name) : LARGEST);
   const [until, setUntil] = useState(Date.now);
-  const history = useRead("history.read", { machine, since: until - Number(hours) * HOUR_MS });
-  const log = useRead("log.list", { machine, limit: LOG_LIMIT });
+  const history = useRead("machine.history", { machine, since: until - Number(hours) * HOUR_MS });
+  const log = useRead("profile.log", { machine, limit: LOG_LIMIT });
   const { reply, asked } = history;
   // The chart follows the reply alone, so that it is not drawn again while the next is being read.
   const chart = useMemo(

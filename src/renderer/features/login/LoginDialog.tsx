@@ -29,7 +29,7 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
   async function answer(text: string | null) {
     if (answeredHere.current) return;
     answeredHere.current = true;
-    const reply = await supervisor.call("question.answer", { questionId: id, answer: text });
+    const reply = await supervisor.call("machine.answerSsh", { questionId: id, answer: text });
     if (reply.ok) return;
     answeredHere.current = false;
     setFailure(reply.reason);

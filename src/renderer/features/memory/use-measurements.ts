@@ -14,7 +14,7 @@ const RECENT_MS = 3600_000;
 /** Each session's last hour before a sweep, by name. Empty if it cannot be read. */
 async function readRecentHistory(call: Client["call"], machine: string, sweptAt: number) {
   const since = sweptAt - RECENT_MS;
-  const reply = await call("history.read", { machine, since });
+  const reply = await call("machine.history", { machine, since });
   return new Map(
     (reply.ok ? reply.sessions : []).map(({ name, points }) => [name, within(points, since, sweptAt)]),
   );
@@ -38,7 +38,7 @@ async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
   const members = sweep.sessions.flatMap((session) => session.processes ?? []);
   const processes = [...members, ...(sweep.strays ?? [])].map(identityOf);
   if (processes.length === 0) return NO_CPU;
-  const reply = await call("processes.cpu", { machine, processes });
+  const reply = await call("process.cpu", { machine, processes });
   return reply.ok
     ? { ...NO_CPU, cpu: new Map(reply.usage.map(({ pid, percent }) => [pid, percent])) }
     : { ...NO_CPU, cpuFailure: reply.reason };

@@ -19,10 +19,11 @@ export function NoticeBanners() {
 
 function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: { notice: Notice }) {
   const { callOrReport, sheet, toasts } = useScope();
-  const dismiss = () => callOrReport("Could not dismiss the notice", "notice.dismiss", { noticeId: id });
+  const dismiss = () =>
+    callOrReport("Could not dismiss the notice", "profile.dismissNotice", { noticeId: id });
 
   async function accept({ id: offerId, machine }: Offer) {
-    const reply = await callOrReport("That did not work", "offer.accept", { machine, offerId });
+    const reply = await callOrReport("That did not work", "doctor.mend", { machine, offerId });
     if (reply.ok) toasts.show({ tone: "success", title: reply.outcome });
   }
 

@@ -17,7 +17,7 @@ function goToHit(scope: Scope, node: CanvasNode, text: string): void {
 
 export function TextHits({ text, onChoose }: { text: string; onChoose(action: () => unknown): void }) {
   const scope = useScope();
-  const { reply } = useRead("nodes.search", { text });
+  const { reply } = useRead("node.search", { text });
   const { nodes, projects } = useWorkspace();
   const { all, byNode } = useStatuses();
   const withoutNode = all.filter(({ nodeId }) => nodeId === null).length;

@@ -50,7 +50,7 @@ function useAgentEntries(): Entry[] {
   const status = useMachine(machine);
   // Opening the palette must not start a login.
   const down = status !== undefined && isDown(status);
-  const { reply } = useRead("agents.installed", down ? null : { machine });
+  const { reply } = useRead("agent.installed", down ? null : { machine });
   if (!project || !reply?.ok) return [];
   return reply.agents.map(({ name, label }) => ({
     id: `agent/${name}`,

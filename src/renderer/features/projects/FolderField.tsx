@@ -15,7 +15,7 @@ const lastName = (folder: string) => folder.split("/").findLast((part) => part !
 const itemOf = encodeURIComponent;
 
 export function FolderField({ machine, path, onChange }: Props) {
-  const { reply, asked } = useRead("folder.complete", { machine, path: path || "/" });
+  const { reply, asked } = useRead("machine.completeFolder", { machine, path: path || "/" });
   const [highlighted, setHighlighted] = useState(AS_TYPED);
   const names = reply?.ok ? reply.folders.map(lastName) : [];
   const asTyped = useRef<HTMLDivElement>(null);

@@ -67,7 +67,7 @@ function Results({ checks, onAgain }: { checks: Check[]; onAgain(): void }) {
 export function SelfTestSheet({ machine: shown, onClose }: { machine: string; onClose(): void }) {
   // Another project may come to the front meanwhile, and its machine was not asked for.
   const [machine] = useState(shown);
-  const { reply, reading, refresh } = useRead("machine.selfTest", { machine });
+  const { reply, reading, refresh } = useRead("doctor.selfTest", { machine });
   return (
     <Modal
       kind="sheet"

@@ -24,7 +24,7 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
       setFailure(`Not saved: it must be ${wants}.`);
       return false;
     }
-    const reply = await call("settings.set", { name, value: given });
+    const reply = await call("profile.setSetting", { name, value: given });
     setFailure(reply.ok ? null : `Not saved: ${reply.reason}`);
     return reply.ok;
   }

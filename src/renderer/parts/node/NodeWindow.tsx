@@ -30,9 +30,9 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
 function NodeContent({ node }: { node: CanvasNode }) {
   const { id, state, session, conversation } = node;
   if (state === "live")
-    return <LiveTerminal key={session.life} nodeId={id} machine={session.machine} life={session.life} />;
+    return <LiveTerminal key={session.run} nodeId={id} machine={session.machine} run={session.run} />;
   if (state === "asleep" || (state === "exited" && conversation))
-    return <SleepingNode key={session.life} node={node} />;
+    return <SleepingNode key={session.run} node={node} />;
   return <NodePlaceholder node={node} state={state} />;
 }
 

@@ -17,7 +17,7 @@ const LINES = 200;
 /** Asleep, or exited with a conversation that is still to be resumed. */
 export function SleepingNode({ node }: { node: CanvasNode }) {
   const scope = useScope();
-  const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.life]);
+  const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.run]);
   const wakeFailure = typeof wake === "object" && !wake.ok ? wake.reason : null;
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
 

@@ -12,13 +12,13 @@ import { TerminalScreen } from "./terminal-screen.ts";
 import "./terminal.css";
 
 /** Holds an xterm and a stream for as long as it is mounted. An interrupted stream waits for the user. */
-export function LiveTerminal({ nodeId, machine, life }: { nodeId: string; machine: string; life: string }) {
+export function LiveTerminal({ nodeId, machine, run }: { nodeId: string; machine: string; run: string }) {
   const { supervisor, navigation } = useScope();
   const { interruptions } = supervisor;
-  const interruption = useStore(interruptions, (all) => all[life]);
+  const interruption = useStore(interruptions, (all) => all[run]);
   const setInterruption = useCallback(
-    (next: Interruption | null) => interruptions.setState({ [life]: next }),
-    [interruptions, life],
+    (next: Interruption | null) => interruptions.setState({ [run]: next }),
+    [interruptions, run],
   );
 
   if (!interruption)

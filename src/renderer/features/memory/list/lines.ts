@@ -102,13 +102,13 @@ function strayLines(all: Stray[], view: View, cpu: Cpu): Line[] {
     weight: weighProcesses(strays, cpu),
     ends: { label: strays.length < all.length ? "End these strays" : "End all strays", strays },
   } as const;
-  const lives = [...groupBy(strays, ({ life, session }) => `${life}/${session}`)];
+  const runs = [...groupBy(strays, ({ run, session }) => `${run}/${session}`)];
   return group(section, view, () =>
-    sortBy(lives, view.sort, ([, own]) => weighProcesses(own, cpu)).flatMap(([life, own]) => {
-      const title = own[0]?.session ?? life;
+    sortBy(runs, view.sort, ([, own]) => weighProcesses(own, cpu)).flatMap(([run, own]) => {
+      const title = own[0]?.session ?? run;
       const heading = {
         kind: "group",
-        key: `life/${life}`,
+        key: `run/${run}`,
         title,
         note: plural(own.length, "stray"),
         weight: weighProcesses(own, cpu),

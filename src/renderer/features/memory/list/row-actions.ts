@@ -41,7 +41,7 @@ export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Pane
     adopt: (session: Session) => actOn([session], adoptInPanel(session)),
     sleep: (session: Session) => actOn([session], sleepSession(scope, session)),
     /** Never forced. */
-    sleepAll: (chosen: Session[]) => actOn(chosen, sleepSessions(scope, chosen, "asked")),
+    sleepAll: (chosen: Session[]) => actOn(chosen, sleepSessions(scope, chosen, false)),
     end: (chosen: Session[]) => actOn(chosen, endSessions(scope, chosen)),
     endMember: (process: Process, session: Session) => actOn([session], endMember(scope, process, session)),
     endStrays: async (machine: string, strays: Process[]) =>

@@ -18,7 +18,7 @@ export const FIRST_VIEW: View = { sort: "memory", grouping: "session", filter: "
 export type Cpu = ReadonlyMap<number, number>;
 
 export const sessionKey = ({ socket, name, ref }: Session): string =>
-  `session/${ref.machine}/${socket}/${name}/${ref.life}`;
+  `session/${ref.machine}/${socket}/${name}/${ref.run}`;
 
 export const describeVerdict = ({ action, reason }: Verdict): string =>
   action === "sleep" ? `About to sleep. ${reason}` : reason;
