@@ -4,7 +4,7 @@ import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
 import { openProfile } from "../core/store/profile.ts";
 import { systemClock } from "../core/support/clock.ts";
 import { Destination } from "../protocol/machines.ts";
-import { askOnTerminal } from "./questions.ts";
+import { askOnTerminal } from "./ask.ts";
 
 /** An SSH machine of this command's own, whose questions are asked on its terminal. */
 export async function logIn(host: string, folder = openProfile(process.env).folder): Promise<SshMachine> {

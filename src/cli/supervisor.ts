@@ -6,8 +6,8 @@ import { channelPair } from "../core/supervisor/transports/channels.ts";
 import { Client } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
 import { unwrap } from "../protocol/reply.ts";
+import { answerQuestions } from "./ask.ts";
 import { earlyLogin } from "./early-login.ts";
-import { answerQuestions } from "./questions.ts";
 import { offerRestart } from "./restart.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;

@@ -1,6 +1,5 @@
-import { app, BrowserWindow, nativeTheme } from "electron";
+import { app, BrowserWindow, Menu, nativeTheme } from "electron";
 import { packageFile } from "../core/support/files.ts";
-import { offerContextMenu } from "./context-menu.ts";
 import { APP_URL } from "./scheme.ts";
 import { lastPlace, rememberPlace } from "./window-place.ts";
 
@@ -48,4 +47,16 @@ export function callAttention(window: BrowserWindow | null): void {
   if (app.dock) app.dock.bounce("informational");
   else if (window && !window.isFocused())
     window.once("focus", () => window.flashFrame(false)).flashFrame(true);
+}
+
+/** A browser has a menu for a right click, and Electron has none. A terminal counts as a field. */
+function offerContextMenu(window: BrowserWindow): void {
+  window.webContents.on("context-menu", (_event, { isEditable, editFlags }) => {
+    if (!isEditable && !editFlags.canCopy) return;
+    // With no accelerator shown, since the stock ones are the shell's keys in a terminal.
+    Menu.buildFromTemplate([
+      { label: "Copy", enabled: editFlags.canCopy, click: () => window.webContents.copy() },
+      { label: "Paste", enabled: isEditable, click: () => window.webContents.paste() },
+    ]).popup({ window });
+  });
 }

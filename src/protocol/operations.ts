@@ -6,11 +6,11 @@ import { Bytes, MemoryReading } from "./memory.ts";
 import { Folder, Id, MachineId, ProcessIdentity, SessionName, SessionRef, Socket, Title } from "./names.ts";
 import { Notice, Offer } from "./notices.ts";
 import { ProfileFacts } from "./profiles.ts";
-import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
 import { FreeOutcome, Receipt, Session, Sweep } from "./sessions.ts";
 import { SettingName } from "./settings.ts";
 import { Closing, Owner, SessionStatus } from "./status.ts";
+import { FreeStep, LeftAlone, LogEvent, NamedVerdict, Points } from "./verdicts.ts";
 import { Frame, Viewport } from "./workspace.ts";
 
 type Right = "read" | "write";

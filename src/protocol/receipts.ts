@@ -1,6 +1,6 @@
 import { formatBytes, plural, sumOrNull } from "./format.ts";
-import type { FreeStep } from "./reclaiming.ts";
 import type { Receipt } from "./sessions.ts";
+import type { FreeStep } from "./verdicts.ts";
 
 export const mergeReceipts = (receipts: Receipt[]): Receipt => ({
   ended: receipts.flatMap((receipt) => receipt.ended),

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
 import { Id, ProcessIdentity, RunId, SessionName, SessionRef, Socket } from "./names.ts";
-import { FreeStep, Verdict } from "./reclaiming.ts";
 import type { Reply } from "./reply.ts";
+import { FreeStep, Verdict } from "./verdicts.ts";
 
 const Ports = z.array(z.int()).nullable();
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Points } from "../../src/protocol/reclaiming.ts";
+import type { Points } from "../../src/protocol/verdicts.ts";
 import { whyNoneSleeps } from "../../src/renderer/features/memory/pressure.ts";
 import { peakOf, stepPath, valuesAt, within } from "../../src/renderer/supervisor/points.ts";
 import { session } from "../e2e/samples.ts";

@@ -6,8 +6,8 @@ import { capOf, pressureOf } from "../../src/core/policy/pressure.ts";
 import { judgePass } from "../../src/core/policy/reaper.ts";
 import { judgeGrowth } from "../../src/core/policy/runaway.ts";
 import { parseSettings } from "../../src/core/store/parse-settings.ts";
+import { parseSize } from "../../src/protocol/format.ts";
 import { settingEntries } from "../../src/protocol/settings.ts";
-import { parseSize } from "../../src/protocol/size.ts";
 
 const GB = 1024 ** 3;
 const HOUR = 3600_000;

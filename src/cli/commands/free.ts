@@ -1,10 +1,9 @@
 import type { Command } from "commander";
-import { formatBytes } from "../../protocol/format.ts";
+import { formatBytes, parseSize } from "../../protocol/format.ts";
 import type { OutputOf } from "../../protocol/operations.ts";
 import { bytesOf, mergeReceipts } from "../../protocol/receipts.ts";
-import type { FreeStep } from "../../protocol/reclaiming.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import { parseSize } from "../../protocol/size.ts";
+import type { FreeStep } from "../../protocol/verdicts.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
 import { describeReceipt, respond, warn } from "../output.ts";

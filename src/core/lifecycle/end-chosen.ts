@@ -1,4 +1,4 @@
-import { identityKey, identityOf } from "../../protocol/identity.ts";
+import { identityKey, identityOf } from "../../protocol/identities.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";

@@ -1,4 +1,4 @@
-import { identityKey } from "../../protocol/identity.ts";
+import { identityKey } from "../../protocol/identities.ts";
 import type { Survivor } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";
 import { type Machine, type SignalName, stillRunning } from "../machine/machine.ts";

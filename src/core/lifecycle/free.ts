@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 import { formatBytes } from "../../protocol/format.ts";
 import { bytesOf } from "../../protocol/receipts.ts";
-import type { FreeStep } from "../../protocol/reclaiming.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { FreeOutcome } from "../../protocol/sessions.ts";
+import type { FreeStep } from "../../protocol/verdicts.ts";
 import { agentsLeftAlone, planFree, type Wish } from "../policy/free-plan.ts";
 import { whySpared } from "../policy/spare.ts";
 import type { MachineHandle } from "../sessions/handle.ts";

@@ -1,5 +1,5 @@
-import type { NamedVerdict } from "../../protocol/reclaiming.ts";
 import { attempt } from "../../protocol/reply.ts";
+import type { NamedVerdict } from "../../protocol/verdicts.ts";
 import { judgePass, mayReap, whyKept, whyPaused } from "../policy/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";

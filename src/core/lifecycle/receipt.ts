@@ -1,5 +1,5 @@
 import { indexBy } from "../../protocol/collections.ts";
-import { identityKey } from "../../protocol/identity.ts";
+import { identityKey } from "../../protocol/identities.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";

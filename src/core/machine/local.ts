@@ -1,14 +1,13 @@
 import { hostname } from "node:os";
+import { LOCAL } from "../../protocol/identities.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
-import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
 import { LIST_PANES } from "../tmux/listing.ts";
 import { bellPath } from "../tmux/options.ts";
 import type { Listing, Listings } from "../tmux/session.ts";
-import { confinedEnvironment } from "./confinement.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
-import { userEnvironment } from "./environment.ts";
+import { confinedEnvironment, userEnvironment } from "./environment.ts";
 import { FileReader } from "./file-reader.ts";
 import { directLink } from "./link.ts";
 import { LinuxPlatform } from "./linux/linux.ts";

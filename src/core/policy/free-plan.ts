@@ -1,7 +1,7 @@
 import { groupBy } from "../../protocol/collections.ts";
-import { identityOf } from "../../protocol/identity.ts";
-import type { FreeStep, LeftAlone } from "../../protocol/reclaiming.ts";
+import { identityOf } from "../../protocol/identities.ts";
 import { unwrap } from "../../protocol/reply.ts";
+import type { FreeStep, LeftAlone } from "../../protocol/verdicts.ts";
 import { straysOf } from "../accounting/totals.ts";
 import type { SessionView, View } from "../sessions/view.ts";
 import { longestIdleFirst } from "./reaper.ts";

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../protocol/format.ts";
-import type { Verdict } from "../../protocol/reclaiming.ts";
 import type { Settings } from "../../protocol/settings.ts";
+import type { Verdict } from "../../protocol/verdicts.ts";
 import { entriesNaming } from "../machine/link.ts";
 import { memoryIn, type SessionView, type View } from "../sessions/view.ts";
 import { capOf, excessPtys, pressureIn } from "./pressure.ts";

@@ -1,6 +1,6 @@
 import type { Turn } from "../../protocol/agents.ts";
 import { groupBy, indexBy } from "../../protocol/collections.ts";
-import { identityKey } from "../../protocol/identity.ts";
+import { identityKey } from "../../protocol/identities.ts";
 import type { RunId } from "../../protocol/names.ts";
 import { isPlainShell } from "../accounting/programs.ts";
 import type { Agent } from "../agents/agent.ts";

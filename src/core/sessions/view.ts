@@ -1,8 +1,8 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
 import { indexBy } from "../../protocol/collections.ts";
+import { SOCKETS } from "../../protocol/identities.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
-import { SOCKETS } from "../../protocol/places.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Link } from "../machine/link.ts";
 import type { Machine } from "../machine/machine.ts";

@@ -1,4 +1,4 @@
-import type { LogEvent } from "../../protocol/reclaiming.ts";
+import type { LogEvent } from "../../protocol/verdicts.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { Database } from "./sqlite.ts";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Points } from "../../protocol/reclaiming.ts";
+import type { Points } from "../../protocol/verdicts.ts";
 import type { Database } from "./sqlite.ts";
 
 const HOUR = 3600;

@@ -1,4 +1,4 @@
-import type { Points } from "../../protocol/reclaiming.ts";
+import type { Points } from "../../protocol/verdicts.ts";
 
 /** The points between two times. The one that held at the start is moved up to it. */
 export function within(points: Points, since: number, until: number): Points {

@@ -3,8 +3,7 @@ import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Link } from "../link.ts";
-import { SHELL_CHANNELS } from "./lanes.ts";
-import { type ChannelKind, Master, type MasterOptions, Refused } from "./master.ts";
+import { type ChannelKind, Master, type MasterOptions, Refused, SHELL_CHANNELS } from "./master.ts";
 import { findRoute } from "./route.ts";
 
 export type LinkOptions = MasterOptions & {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { SOCKETS } from "../../../protocol/places.ts";
+import { SOCKETS } from "../../../protocol/identities.ts";
 import { quote } from "../../support/programs.ts";
 import { RUN_VARIABLE } from "../../tmux/stamp.ts";
 import { CGROUP_VERSIONS } from "../linux/cgroup.ts";

@@ -1,11 +1,11 @@
 import { indexBy } from "../../../protocol/collections.ts";
+import { SOCKETS } from "../../../protocol/identities.ts";
 import type { Memory } from "../../../protocol/memory.ts";
-import { SOCKETS } from "../../../protocol/places.ts";
 import { outputOf } from "../../support/programs.ts";
 import { readLinuxMemory } from "../linux/memory.ts";
 import { parseUnixListeners, type Stat } from "../linux/parse.ts";
 import { pickVariables } from "../markers.ts";
-import type { Lane } from "./lanes.ts";
+import type { Lane } from "./master.ts";
 import { ProcOutput, tableOf } from "./proc-output.ts";
 import { MEMORY_SCRIPT, oddRoot, SAME_PROCESS, tableScript, toolsIn } from "./proc-scripts.ts";
 import type { Probe, RemoteSystem, RunProbe } from "./system.ts";

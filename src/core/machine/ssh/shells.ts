@@ -3,9 +3,8 @@ import { formatDuration } from "../../../protocol/format.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { OPEN_TIMEOUT_MS, openChannelOn, wentWithMaster } from "./channels.ts";
 import type { Answers, Sections } from "./fences.ts";
-import { LANES, type Lane } from "./lanes.ts";
 import type { SshLink } from "./link.ts";
-import type { Master } from "./master.ts";
+import { LANES, type Lane, type Master } from "./master.ts";
 import { RemoteShell } from "./shell.ts";
 
 const queueOf = (lane: Lane) => new PQueue({ concurrency: LANES[lane] });

@@ -6,7 +6,7 @@ import type { RunOptions, RunResult } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
 import { type Listings, listedSessions, unlisted } from "../../tmux/session.ts";
-import { confinementScript } from "../confinement.ts";
+import { confinementScript } from "../environment.ts";
 import type {
   CommandLine,
   Details,
@@ -24,8 +24,8 @@ import type { Snapshot, SnapshotRequest } from "../snapshot.ts";
 import { TmuxClients } from "../tmux/clients.ts";
 import { listSocket } from "../tmux/list-socket.ts";
 import type { Answers, Sections } from "./fences.ts";
-import type { Lane } from "./lanes.ts";
 import { type LinkOptions, SshLink } from "./link.ts";
+import type { Lane } from "./master.ts";
 import { remoteLinux } from "./remote-linux.ts";
 import { programResult, programScript } from "./remote-program.ts";
 import { remotePs } from "./remote-ps.ts";

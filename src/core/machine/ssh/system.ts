@@ -6,7 +6,7 @@ import type { Platform } from "../platform.ts";
 import type { StartingPoints } from "../relevance.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
 import type { Answers, Sections } from "./fences.ts";
-import type { Lane } from "./lanes.ts";
+import type { Lane } from "./master.ts";
 
 /** Scripts to send along with others, and how to read what they print. Reading throws if it cannot tell. */
 export type Probe<Result, Name extends string = string, Given = void> = {

@@ -1,4 +1,4 @@
-import { SOCKETS } from "../../../protocol/places.ts";
+import { SOCKETS } from "../../../protocol/identities.ts";
 import { outputOf, quote } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import type { QuickLook } from "../machine.ts";

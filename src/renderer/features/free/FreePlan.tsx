@@ -2,7 +2,7 @@ import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
 import { bytesOf } from "../../../protocol/receipts.ts";
-import type { FreeStep } from "../../../protocol/reclaiming.ts";
+import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";

@@ -1,5 +1,5 @@
-import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import type { FreeOutcome } from "../../../protocol/sessions.ts";
+import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";

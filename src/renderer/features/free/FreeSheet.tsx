@@ -1,8 +1,8 @@
 import { useId, useRef, useState } from "react";
+import { parseSize } from "../../../protocol/format.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
-import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import type { FreeOutcome } from "../../../protocol/sessions.ts";
-import { parseSize } from "../../../protocol/size.ts";
+import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";

@@ -1,7 +1,7 @@
 import { formatBytes, plural } from "../../../protocol/format.ts";
 import { bytesOf, mergeReceipts } from "../../../protocol/receipts.ts";
-import type { FreeStep } from "../../../protocol/reclaiming.ts";
 import type { FreeOutcome } from "../../../protocol/sessions.ts";
+import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { leftoversOf } from "../../actions/reports.ts";
 import type { Report } from "../../ui/Message.tsx";
 

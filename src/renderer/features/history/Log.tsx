@@ -1,5 +1,5 @@
 import { type LucideIcon, Moon, Pause, Play, Sun, TriangleAlert, Unplug, X } from "lucide-react";
-import type { LogEvent } from "../../../protocol/reclaiming.ts";
+import type { LogEvent } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { formatMoment } from "../../ui/time.ts";
 

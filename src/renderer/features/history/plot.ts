@@ -1,7 +1,7 @@
 import "uplot/dist/uPlot.min.css";
 import uPlot from "uplot";
 import { formatBytes } from "../../../protocol/format.ts";
-import type { Points } from "../../../protocol/reclaiming.ts";
+import type { Points } from "../../../protocol/verdicts.ts";
 import { peakOf, valuesAt } from "../../supervisor/points.ts";
 import { formatMoment, formatTime } from "../../ui/time.ts";
 import { token } from "../../window/appearance.ts";

@@ -1,9 +1,9 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { Client } from "../../../protocol/client.ts";
-import { identityOf } from "../../../protocol/identity.ts";
+import { identityOf } from "../../../protocol/identities.ts";
 import type { ReplyOf } from "../../../protocol/operations.ts";
-import type { Points } from "../../../protocol/reclaiming.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
+import type { Points } from "../../../protocol/verdicts.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";

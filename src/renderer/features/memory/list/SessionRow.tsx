@@ -1,6 +1,6 @@
 import { plural } from "../../../../protocol/format.ts";
-import type { Points } from "../../../../protocol/reclaiming.ts";
 import type { Claim, Session } from "../../../../protocol/sessions.ts";
+import type { Points } from "../../../../protocol/verdicts.ts";
 import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
 import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";

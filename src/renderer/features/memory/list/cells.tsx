@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { formatBytes, formatDuration } from "../../../../protocol/format.ts";
-import type { Points } from "../../../../protocol/reclaiming.ts";
+import type { Points } from "../../../../protocol/verdicts.ts";
 import { peakOf, stepPath } from "../../../supervisor/points.ts";
 import { Button } from "../../../ui/Button.tsx";
 

@@ -1,5 +1,5 @@
-import type { Verdict } from "../../../../protocol/reclaiming.ts";
 import type { Process, Session, Stray } from "../../../../protocol/sessions.ts";
+import type { Verdict } from "../../../../protocol/verdicts.ts";
 
 export type Sort = "memory" | "cpu" | "idle";
 export type Grouping = "session" | "project" | "program";
