@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
-import { LOCAL, SOCKETS } from "../protocol/identities.ts";
 import type { Socket } from "../protocol/names.ts";
+import { LOCAL, SOCKETS } from "../protocol/places.ts";
 import { earlyLogin, logInEarly } from "./early-login.ts";
 import type { Call } from "./supervisor.ts";
 

@@ -7,7 +7,7 @@ export const restart = async (wanted?: Version): Promise<string> =>
   (await import("../core/supervisor/restart.ts")).restartSupervisor(process.env, { wanted });
 
 export const withRestartHint = (refusal: string): string =>
-  otherVersionIn(refusal) ? `${refusal} "moorage daemon restart" restarts it, and ends no session.` : refusal;
+  otherVersionIn(refusal) ? `${refusal} Run "moorage daemon restart", which ends no session.` : refusal;
 
 /** Returns if the cause of a refusal was the version, and the user has had the supervisor restarted. */
 export async function offerRestart(refusal: string): Promise<void> {

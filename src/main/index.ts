@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { app, BrowserWindow, dialog, ipcMain } from "electron";
 import { openProfile } from "../core/store/profile.ts";
 import { Gateway } from "../core/supervisor/gateway.ts";
+import { greet, restartSupervisor } from "../core/supervisor/restart.ts";
 import { reasonOf } from "../protocol/reply.ts";
+import { RESTART_TERMS, VERSION } from "../protocol/version.ts";
 import { loginEnvironment } from "./login-environment.ts";
 import { installMenu } from "./menu.ts";
 import { portChannel } from "./port-channel.ts";
@@ -10,10 +12,22 @@ import { isAppPage, registerAppScheme, serveAppScheme } from "./scheme.ts";
 import { lockDownContents } from "./security.ts";
 import { openWindow, showWindow } from "./window.ts";
 
+/** The app that runs has been told to show itself, which is all that is needed unless it is of another version. */
+async function offerToReplace(): Promise<void> {
+  if (typeof (await greet(openProfile(process.env), VERSION)) !== "number") return;
+  await app.whenReady();
+  const message = "Another version of Moorage is running";
+  const buttons = ["Restart with this version", "Cancel"];
+  if ((await dialog.showMessageBox({ message, detail: RESTART_TERMS, buttons, cancelId: 1 })).response === 1)
+    return;
+  await restartSupervisor(process.env, { wanted: VERSION });
+  app.relaunch();
+}
+
 async function run(): Promise<void> {
   // Electron keeps its single-instance lock there, so each profile has a desktop app of its own.
   app.setPath("userData", join(openProfile(process.env).folder, "desktop"));
-  if (!app.requestSingleInstanceLock()) return app.exit(0);
+  if (!app.requestSingleInstanceLock()) return offerToReplace().then(() => app.exit(0));
   registerAppScheme();
 
   const lastLogin = join(app.getPath("userData"), "login-environment");

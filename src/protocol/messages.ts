@@ -15,7 +15,7 @@ export const ClientMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("hello"),
     version: z.int(),
-    release: z.string().max(100).catch("0"),
+    release: z.string().max(100).catch("0.1.0"),
     kind: ClientKind.catch("command"),
   }),
   /** Before the hello, from the process that carries this client to a supervisor in another. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SOCKETS } from "./identities.ts";
 import { LIMITS } from "./limits.ts";
+import { SOCKETS } from "./places.ts";
 
 export const Socket = z.enum(SOCKETS);
 export type Socket = z.infer<typeof Socket>;

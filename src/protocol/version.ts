@@ -11,7 +11,10 @@ const describe = ({ release, protocol }: Version) => `${release} (protocol ${pro
 export function versionRefusal(client: Version, pid: number): string | null {
   const order = describe(client).localeCompare(describe(VERSION), "en", { numeric: true });
   if (order === 0) return null;
-  const older = order < 0 ? "This client is older: update it" : "The supervisor is older: restart it";
+  const older =
+    order < 0
+      ? "This client is older: update it. If it is a browser tab, reload it"
+      : "The supervisor is older: restart it";
   return `The running supervisor (pid ${pid}) is version ${describe(VERSION)}, not ${describe(client)}. ${older}.`;
 }
 
@@ -21,4 +24,5 @@ export function otherVersionIn(refusal: string): { pid: number; isOlder: boolean
   return pid ? { pid: Number(pid), isOlder: refusal.includes("The supervisor is older") } : null;
 }
 
-export const RESTART_TERMS = "Restarting it ends no session. If it is the desktop app, that quits.";
+export const RESTART_TERMS =
+  "No session is ended by a restart, but a desktop app of the other version quits.";

@@ -23,6 +23,8 @@ describeWith(["tmux"], "a supervisor of another version", () => {
         new RegExp(`pid ${old.pid}\\) is version 0.0.1.*"moorage daemon restart"`),
       );
 
+    box.env.NODETERM_SESSION_GRACE_HOURS = "never";
+    expect((await box.json("doctor")).checks.at(-1)).toMatchObject({ name: "supervisor", status: "broken" });
     const answer = async (key: string) => {
       const terminal = onTerminal(box, ["ls"]);
       await until(() => terminal.output.includes("Restart it? [y/N]"));
@@ -34,9 +36,12 @@ describeWith(["tmux"], "a supervisor of another version", () => {
 
     expect(isRunning(shell)).toBe(true);
     expect(await ownerOf(box)).toMatchObject({ kind: "daemon" });
-    expect((await box.json("reap", "--dry-run")).verdicts[0].reason).toContain(
-      "NODETERM_SESSION_REAP_DISABLED",
-    );
+    // It has the old one's variables, and none of those of the shell that asked.
+    const { verdicts, warnings } = await box.json("reap", "--dry-run");
+    expect([verdicts[0].reason, warnings]).toEqual([
+      expect.stringContaining("NODETERM_SESSION_REAP_DISABLED"),
+      [],
+    ]);
   });
 
   test("goes with those that stand by for it, and a server comes back at its address", async ({ box }) => {
@@ -44,12 +49,26 @@ describeWith(["tmux"], "a supervisor of another version", () => {
     const older = installOlder(box);
     const [daemon, server] = [await older.start(["daemon"]), await older.start(["serve"])];
     const { outcome } = await box.json("daemon", "restart");
-    expect(outcome).toMatch(/"moorage serve --port \d+" now runs.*"moorage daemon" now runs/);
+    expect(outcome).toMatch(/"moorage daemon" now runs.*"moorage serve --port \d+" now runs/);
     expect([isRunning(daemon.pid), isRunning(server.pid)]).toEqual([false, false]);
     await until(
       async () => (await fetch(server.link, { redirect: "manual" }).catch(() => null))?.status === 303,
     );
     expect(await ownerOf(box)).toMatchObject({ kind: "daemon" });
+  });
+
+  test("fails if one of them does not come back", async ({ box }) => {
+    const older = installOlder(box);
+    await older.start(["daemon"]);
+    const server = await older.start(["serve"]);
+    const restarting = box.json("daemon", "restart");
+    await until(() => !isRunning(server.pid));
+    const squatter = createServer();
+    await once(squatter.listen(Number(new URL(server.link).port), "127.0.0.1"), "listening");
+    box.onDispose(() => squatter.close());
+    expect((await restarting).reason).toMatch(
+      /"moorage daemon" now runs.*"moorage serve.*did not start again. Port \d+ is in use/,
+    );
   });
 
   test("is started again through its service, if it has one", async ({ box }) => {
@@ -82,9 +101,7 @@ describeWith(["tmux"], "a supervisor of another version", () => {
     );
     await once(sandboxed.listen(join(box.profile, "supervisor.sock")), "listening");
     box.onDispose(() => sandboxed.close());
-    expect((await box.json("daemon", "restart")).reason).toMatch(
-      /^Nothing was done: process \d+ does not hold/,
-    );
+    expect((await box.json("daemon", "restart")).reason).toMatch(/^Process \d+ does not hold/);
     expect(isRunning(stranger.pid)).toBe(true);
   });
 });

@@ -79,7 +79,7 @@ test("a page that falls silent is dropped, and one that is only idle is not", as
 test.for([
   ["not json", /not JSON/],
   ['{"type":"subscribe","topic":"workspace"}', /must be a hello/],
-  ['{"type":"hello","version":99,"kind":"window"}', /protocol \d+\), not 0 \(protocol 99/],
+  ['{"type":"hello","version":99,"kind":"window"}', /protocol \d+\), not 0.1.0 \(protocol 99/],
 ])("a client that sends %s is refused with the cause", async ([text, cause], { box }) => {
   const { origin, cookie, upgrade } = await served(box);
   const socket = await upgrade({ cookie, origin });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LOCAL } from "../../src/protocol/identities.ts";
+import { LOCAL } from "../../src/protocol/places.ts";
 import { MB } from "../support/sandbox.ts";
 import { describeIn } from "../support/windows.ts";
 import { member, node, session, sweep, workspace } from "./samples.ts";

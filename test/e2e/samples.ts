@@ -1,6 +1,6 @@
 import type { Presence } from "../../src/protocol/agents.ts";
-import { LOCAL } from "../../src/protocol/identities.ts";
 import type { ReplyOf } from "../../src/protocol/operations.ts";
+import { LOCAL } from "../../src/protocol/places.ts";
 import type { Process, Session, Stray, Sweep } from "../../src/protocol/sessions.ts";
 import type { SessionStatus } from "../../src/protocol/status.ts";
 import type { StateOf } from "../../src/protocol/topics.ts";

@@ -27,5 +27,5 @@ export function installOlder(box: Sandbox) {
     await until(() => line.endsWith("\n"));
     return { pid: child.pid, link: /http:\S+/.exec(line)?.[0] };
   }
-  return { start, upgrade };
+  return { folder, start, upgrade };
 }

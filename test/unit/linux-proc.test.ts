@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { withinCgroup } from "../../src/core/machine/linux/cgroup.ts";
 import { LinuxPlatform } from "../../src/core/machine/linux/linux.ts";
+import { withinCgroup } from "../../src/core/machine/linux/memory.ts";
 import { parseMeminfo, parseStat, parseUsage } from "../../src/core/machine/linux/parse.ts";
 import { handedOutBetween, parsePidCounter } from "../../src/core/machine/linux/pid-counter.ts";
 import { test } from "../support/fixture.ts";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { describeService, tellSystem } from "../../core/supervisor/service.ts";
-import { LOCAL } from "../../protocol/identities.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson, warn } from "../output.ts";
 import { restart } from "../restart.ts";

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
+import { otherVersionIn } from "../../protocol/version.ts";
 import { findMachine, type Target, wholeNumber, withHost } from "../arguments.ts";
 import { logInEarly } from "../early-login.ts";
 import { howToMend, type Mending, mendOffered } from "../offers.ts";
@@ -22,7 +23,10 @@ async function runChecks(target: Target): Promise<Check[]> {
     }),
   );
   const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
-  const database = checkOf("database", reply, () => openProfile(process.env).database, remedy);
+  const database =
+    !reply.ok && otherVersionIn(reply.reason)
+      ? checkOf("supervisor", reply, String, 'Run "moorage daemon restart".')
+      : checkOf("database", reply, () => openProfile(process.env).database, remedy);
   if (reply.ok || target.host !== undefined) return [...(reply.ok ? reply.checks : []), database];
 
   const { checkMachine } = await import("../../core/doctor/machine-checks.ts");

@@ -19,18 +19,9 @@ const CLAIMS = {
   unknown: "It may belong to another app.",
 };
 
-function consequences({
-  name,
-  title,
-  claim,
-  memoryBytes,
-  childCount,
-  ports,
-  processes,
-  sharedServices,
-  agent,
-  turn,
-}: Session): string[] {
+function consequences(session: Session): string[] {
+  const { name, title, claim, memoryBytes, childCount, ports, processes, sharedServices, agent, turn } =
+    session;
   const holds = memoryBytes === null ? "could not be measured" : `holds ${formatBytes(memoryBytes)}`;
   const children = childCount ? `, with ${plural(childCount, "child process", "child processes")}` : "";
   return [

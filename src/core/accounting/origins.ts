@@ -1,6 +1,6 @@
 import { indexBy } from "../../protocol/collections.ts";
-import { SOCKETS } from "../../protocol/identities.ts";
 import type { RunId, Socket } from "../../protocol/names.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import type { Markers, ProcessRow } from "../machine/snapshot.ts";
 import type { Records, SessionRecord } from "../store/ledger.ts";
 import { type Listings, listedSessions, type TmuxSession } from "../tmux/session.ts";

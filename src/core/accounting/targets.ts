@@ -1,5 +1,5 @@
 import { groupBy } from "../../protocol/collections.ts";
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { ProcessIntent } from "../store/ledger.ts";

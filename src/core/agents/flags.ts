@@ -1,10 +1,10 @@
 import { displayCommand } from "../accounting/mask.ts";
+import { splitWords } from "../support/programs.ts";
 import type { Flags } from "./agent.ts";
 
 /** Each is a list of flags, with spaces between them. */
 export function flagsTaking({ nothing = "", oneValue = "", manyValues = "" }): Flags {
-  const each = (list: string, values: Flags[string]) =>
-    (list.match(/\S+/g) ?? []).map((flag) => [flag, values]);
+  const each = (list: string, values: Flags[string]) => splitWords(list).map((flag) => [flag, values]);
   return Object.fromEntries([...each(nothing, 0), ...each(oneValue, 1), ...each(manyValues, "many")]);
 }
 

@@ -25,14 +25,10 @@ export async function installKit(machine: Machine, folderInShell: string): Promi
 /** The command that starts an agent so that its conversation can be known. No file of the user's is changed. */
 export function agentCommand(
   agent: Agent,
-  {
-    launcher,
-    flags,
-    variables,
-    conversation,
-  }: Pick<Resumption, "launcher" | "flags" | "variables" | "conversation">,
+  start: Omit<Resumption, "agent" | "folder" | "home">,
   kit: string,
 ): string[] {
+  const { launcher, flags, variables, conversation } = start;
   const launch = agent.integration?.launch(flags, conversation, kit) ?? { args: flags };
   const assignments = Object.entries({ ...variables, ...launch.variables }).map((pair) => pair.join("="));
   return [

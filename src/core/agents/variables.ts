@@ -1,19 +1,12 @@
 import type { Place } from "../store/resumption.ts";
+import { splitWords } from "../support/programs.ts";
 import { holdsSecret } from "./flags.ts";
 
 /** Variables that choose an account or an environment, and are no secret. A resumed agent gets them again. */
-const KEPT = [
-  ...["PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "XDG_CONFIG_HOME", "XDG_DATA_HOME"],
-  ...["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"],
-  ...[
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_VERTEX",
-    "AWS_PROFILE",
-    "AWS_REGION",
-    "GOOGLE_CLOUD_PROJECT",
-  ],
-  ...["ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"],
-];
+const KEPT = splitWords(`
+  PATH VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV XDG_CONFIG_HOME XDG_DATA_HOME CLAUDE_CONFIG_DIR
+  CODEX_HOME GEMINI_CLI_HOME OPENCODE_CONFIG OPENCODE_CONFIG_DIR CLAUDE_CODE_USE_BEDROCK
+  CLAUDE_CODE_USE_VERTEX AWS_PROFILE AWS_REGION GOOGLE_CLOUD_PROJECT ANTHROPIC_BASE_URL ANTHROPIC_MODEL`);
 
 export const PLACE_VARIABLES = [...KEPT, "HOME", "PWD"];
 

@@ -1,7 +1,7 @@
 import { formatBytes, plural } from "../../protocol/format.ts";
-import { SOCKETS } from "../../protocol/identities.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Check } from "../../protocol/operations.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
 import { Tmux } from "../machine/tmux/tmux.ts";

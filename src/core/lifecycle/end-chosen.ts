@@ -1,4 +1,4 @@
-import { identityKey, identityOf } from "../../protocol/identities.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
@@ -10,9 +10,8 @@ import type { MachineHandle } from "../sessions/handle.ts";
 import { CHEAP, EXACT } from "../sessions/observer.ts";
 import type { Cause, Ledger, ProcessIntent } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
-import { endProcesses } from "./end-processes.ts";
+import { endProcesses, tally, writeOrWarn } from "./end-processes.ts";
 import type { Guard } from "./guard.ts";
-import { tally, writeOrWarn } from "./receipt.ts";
 
 const NO_LONGER = {
   strays: "It is not a stray now, so it was left alone.",

@@ -1,6 +1,9 @@
-import { identityKey } from "../../protocol/identities.ts";
-import type { Survivor } from "../../protocol/sessions.ts";
+import { indexBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
+import { reasonOf } from "../../protocol/reply.ts";
+import type { Receipt, Survivor } from "../../protocol/sessions.ts";
 import { displayCommand } from "../accounting/mask.ts";
+import { memoryOf } from "../accounting/totals.ts";
 import { type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { pollUntil } from "../support/clock.ts";
@@ -72,4 +75,33 @@ export async function endProcesses(
   for (const row of targets) giveUp(row, "New processes appeared as fast as they were ended.");
 
   return { signalled: [...signalled.values()], survivors: [...givenUp.values()] };
+}
+
+/**
+ * Counts only what is verified to be gone. The memory is what those processes held just before, since
+ * free memory shows only part of a gain at first, and moves for other reasons too.
+ */
+export async function tally(
+  machine: Machine,
+  measured: ProcessRow[],
+  signalled: ProcessRow[],
+): Promise<Pick<Receipt, "endedProcesses" | "freedBytes">> {
+  const all = [...indexBy([...signalled, ...measured], identityKey).values()];
+  const running = new Set(await stillRunning(machine, all));
+  const isGone = (row: ProcessRow) => !running.has(row);
+  return {
+    endedProcesses: all.filter(isGone).map((row) => ({ pid: row.pid, command: displayCommand(row) })),
+    freedBytes: memoryOf(measured.filter(isGone)),
+  };
+}
+
+/** A person's own kill goes ahead on a full disk, so a write that fails becomes a warning. */
+export function writeOrWarn<Result>(warnings: string[], write: () => Result): Result | null {
+  try {
+    return write();
+  } catch (error) {
+    const warning = `This ending could not be written down: ${reasonOf(error)}`;
+    if (!warnings.includes(warning)) warnings.push(warning);
+    return null;
+  }
 }

@@ -16,8 +16,7 @@ import { type Clock, pollUntil } from "../support/clock.ts";
 import type { Terminals } from "../terminals/terminals.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { isSameSession, keyOf } from "../tmux/session-key.ts";
-import { endProcesses, survivor } from "./end-processes.ts";
-import { tally, writeOrWarn } from "./receipt.ts";
+import { endProcesses, survivor, tally, writeOrWarn } from "./end-processes.ts";
 
 type Parts = Pick<Store, "layout" | "ledger" | "log"> & {
   reader: Reader;

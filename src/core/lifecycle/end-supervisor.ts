@@ -16,9 +16,9 @@ export async function findSupervisor(machine: Machine, { lock }: Profile, pid: n
   const [details] = await machine.inspect([pid], variables);
   if (!row || !details?.openFiles.includes(lock))
     throw new Error(
-      `Nothing was done: process ${pid} does not hold ${lock}. Quit the other Moorage yourself.`,
+      `Process ${pid} does not hold ${lock}, so it was left alone. Quit the other Moorage yourself.`,
     );
-  return { row, variables: details.variables };
+  return { ...details, row };
 }
 
 /** Asks it to quit, which only detaches. One that does not is left alone. */

@@ -16,8 +16,8 @@ import { endChosen } from "./end-chosen.ts";
 import type { Guard } from "./guard.ts";
 import { notSlept, type SleepRequest, type Sleeps } from "./sleep.ts";
 
-/** Enough to be quick, and few enough that a long plan can still be stopped. */
-const AT_ONCE = 8;
+/** It begins with one step and takes one more after each, so that a long plan is quick and a short one can be stopped. */
+const MOST_AT_ONCE = 8;
 
 /** Every safe step. Those that are ticked reach the amount, or come as near to it as can be. */
 export async function readFreePlan(
@@ -58,11 +58,13 @@ export async function free(
     step.action === "sleep"
       ? parts.sleeps.sleep(handle, step.session, request).catch(notSlept(step.session))
       : endChosen(parts, handle, { kind: "strays", processes: step.processes }, cause);
+  const queue = new PQueue({ concurrency: 1 });
   const tasks = steps.map((step) => async () => {
     if (signal.aborted) return [];
     const outcome = { step, reply: await attempt(() => carryOut(step)) };
     done(outcome);
+    queue.concurrency = Math.min(MOST_AT_ONCE, queue.concurrency + 1);
     return [outcome];
   });
-  return (await new PQueue({ concurrency: AT_ONCE }).addAll(tasks)).flat();
+  return (await queue.addAll(tasks)).flat();
 }

@@ -19,7 +19,7 @@ type Request = {
   agent: Agent | undefined;
   /** What it held when it last ran, if that is known. */
   lastBytes?: number | null;
-  /** A person who asks for one session is only warned. */
+  /** A person who asks for one session is never refused. */
   whenShort: "warn" | "refuse";
 };
 
@@ -61,10 +61,8 @@ export class Gate {
     agent: Agent | undefined,
     bytes = agent ? expectedBytes(handle, agent) : 0,
   ): Promise<string | null> {
-    const ahead = [...this.#passing].reduce(
-      (sum, each) => sum + (each.handle === handle ? each.bytes : 0),
-      0,
-    );
+    let ahead = 0;
+    for (const each of this.#passing) if (each.handle === handle) ahead += each.bytes;
     const { memory } = await handle.observer.readMemory();
     if (!memory || hasRoomFor(ahead + bytes, memory, this.#settings.values)) return null;
     return `${agent?.label ?? "It"} takes about ${formatBytes(bytes)}, which would leave ${handle.machine.label} short: ${formatBytes(memory.availableBytes)} is available.`;

@@ -1,6 +1,6 @@
 import { groupBy } from "../../protocol/collections.ts";
 import { formatBytes, formatDuration } from "../../protocol/format.ts";
-import { identityKey, identityOf } from "../../protocol/identities.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Notice } from "../../protocol/notices.ts";
 import type { Group } from "../accounting/membership.ts";

@@ -1,4 +1,4 @@
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import { programOf } from "../accounting/programs.ts";

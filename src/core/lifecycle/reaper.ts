@@ -1,3 +1,6 @@
+import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import type { Notice } from "../../protocol/notices.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { NamedVerdict } from "../../protocol/verdicts.ts";
 import { judgePass, mayReap, whyKept, whyPaused } from "../policy/reaper.ts";
@@ -6,7 +9,6 @@ import type { Reader } from "../sessions/reader.ts";
 import { checkListings, type SessionView, type View } from "../sessions/view.ts";
 import type { Layout } from "../store/layout.ts";
 import type { Clock } from "../support/clock.ts";
-import { noteReaped } from "./reaped.ts";
 import type { Sleeps } from "./sleep.ts";
 
 export type ReaperParts = { layout: Layout; reader: Reader; sleeps: Sleeps; clock: Clock };
@@ -53,4 +55,38 @@ export function reap(parts: ReaperParts, handle: MachineHandle, given?: View): P
 /** With the watch off, the reaper reads a process table only when it is about to act. */
 export async function reapUnwatched(parts: ReaperParts, handle: MachineHandle): Promise<void> {
   if (mayReap(await parts.reader.read(handle, "listing"), parts.clock.now())) await reap(parts, handle);
+}
+
+/** Stored, so that a window opened after a night under the daemon is told too. */
+const UNTOLD = "reaped-untold";
+
+const untold = (layout: Layout): string[] => JSON.parse(layout.meta(UNTOLD) ?? "[]");
+
+const untoldNodes = (layout: Layout) => {
+  const ids = new Set(untold(layout));
+  return layout.nodes().filter(({ id, sleep }) => ids.has(id) && sleep?.by === "the reaper");
+};
+
+/** By name, since an orphan got a new run when it was adopted. */
+function noteReaped(layout: Layout, { machine, socket, name }: SessionRef): void {
+  const nodes = layout
+    .nodes()
+    .filter(
+      ({ session }) => session.machine === machine && session.socket === socket && session.name === name,
+    );
+  layout.setMeta(UNTOLD, JSON.stringify([...untoldNodes(layout), ...nodes].map(({ id }) => id)));
+}
+
+export const forgetReaped = (layout: Layout): void => layout.setMeta(UNTOLD, "[]");
+
+export function reapedNotice(layout: Layout): Notice | null {
+  const nodes = untoldNodes(layout);
+  if (nodes.length === 0) return null;
+  const bytes = sumOrNull(nodes.map(({ sleep }) => sleep?.bytes ?? null));
+  return {
+    id: "reaped",
+    title: `The reaper put ${plural(nodes.length, "session")} to sleep`,
+    text: `${bytes === null ? "" : `That gave back ${formatBytes(bytes)}. `}Each wakes where it left off.`,
+    wake: nodes.map(({ id, title }) => ({ nodeId: id, title })),
+  };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import { NOTHING_TO_SEND, pasteOf } from "../../protocol/message-text.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";

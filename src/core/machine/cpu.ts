@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { indexBy } from "../../protocol/collections.ts";
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Machine } from "../machine/machine.ts";
 

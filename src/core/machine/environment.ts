@@ -1,6 +1,6 @@
 import { homedir, userInfo } from "node:os";
 import { delimiter } from "node:path";
-import { quote } from "../support/programs.ts";
+import { quote, splitWords } from "../support/programs.ts";
 
 type Variables = NodeJS.ProcessEnv;
 
@@ -83,10 +83,9 @@ export function userEnvironment(source: Variables): Record<string, string> {
 }
 
 /** Each would lead a shell or an agent back to the user's own files, whatever `HOME` says. */
-const LEADING_HOME = [
-  ...["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"],
-  ...["ZDOTDIR", "ENV", "BASH_ENV", "HISTFILE", "CLAUDE_CONFIG_DIR"],
-];
+const LEADING_HOME = splitWords(`
+  XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME ZDOTDIR ENV BASH_ENV HISTFILE
+  CLAUDE_CONFIG_DIR`);
 
 /** The folder must outlast every use of this environment: without it, tmux falls back to the user's own sockets. */
 export const confinedEnvironment = (source: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv => ({

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
-import { LOCAL } from "../../protocol/identities.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
 import { LIST_PANES } from "../tmux/listing.ts";

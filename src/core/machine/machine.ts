@@ -1,4 +1,4 @@
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import type { Runner } from "../support/programs.ts";

@@ -1,5 +1,5 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
-import { SOCKETS } from "../../protocol/identities.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import { type Listings, listedSessions, type Pane } from "../tmux/session.ts";
 import type { ProcessRow } from "./snapshot.ts";
 

@@ -1,5 +1,5 @@
 import { groupBy } from "../../protocol/collections.ts";
-import { identityOf } from "../../protocol/identities.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { FreeStep, LeftAlone } from "../../protocol/verdicts.ts";
 import { straysOf } from "../accounting/totals.ts";

@@ -1,6 +1,6 @@
 import { plural } from "../../protocol/format.ts";
-import { SOCKETS } from "../../protocol/identities.ts";
 import type { Socket } from "../../protocol/names.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import { attempt, unwrap } from "../../protocol/reply.ts";
 import type { Sleeps } from "../lifecycle/sleep.ts";
 import type { Wakes } from "../lifecycle/wake.ts";

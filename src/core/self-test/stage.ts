@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SOCKETS } from "../../protocol/identities.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import type { Machine } from "../machine/machine.ts";
 import { newId } from "../support/ids.ts";
 import { quote, runScript } from "../support/programs.ts";

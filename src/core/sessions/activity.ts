@@ -59,14 +59,10 @@ export class Activity {
     const entry = this.#entries.get(run);
     // tmux counts whole seconds, and its machine's clock need not be ours.
     const activeAt = (at: number) => Math.min(now, at + 999);
+    const seen = { outputSeen: lastOutputAt, inputSeen: lastInputAt };
     if (!entry) {
-      const fresh = {
-        outputSeen: lastOutputAt,
-        inputSeen: lastInputAt,
-        typed: false,
-        quietUntil: 0,
-      } as const;
-      this.#entries.set(run, { ...fresh, activeAt: activeAt(Math.max(lastOutputAt, lastInputAt)) });
+      const latest = activeAt(Math.max(lastOutputAt, lastInputAt));
+      this.#entries.set(run, { ...seen, typed: false, quietUntil: 0, activeAt: latest });
       return;
     }
     if (lastOutputAt !== entry.outputSeen && lastOutputAt > entry.quietUntil) {
@@ -74,7 +70,7 @@ export class Activity {
         lastOutputAt < entry.outputSeen ? now : Math.max(entry.activeAt, activeAt(lastOutputAt));
     }
     if (others && lastInputAt !== entry.inputSeen) entry.typed = "enter";
-    Object.assign(entry, { outputSeen: lastOutputAt, inputSeen: lastInputAt });
+    Object.assign(entry, seen);
   }
 
   /** The clock restarts when a job ends. */

@@ -1,5 +1,5 @@
-import { SOCKETS } from "../../protocol/identities.ts";
 import type { InputOf, OutputOf } from "../../protocol/operations.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Layout } from "../store/layout.ts";
 import { isOursToShow } from "../tmux/session.ts";

@@ -1,5 +1,5 @@
 import type { RunId } from "../../protocol/names.ts";
-import { attempt, failure } from "../../protocol/reply.ts";
+import { attempt, failure, unwrap } from "../../protocol/reply.ts";
 import { findJob } from "../accounting/jobs.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
@@ -64,9 +64,10 @@ export class Reader {
 
   /**
    * Makes sure that the agents which a policy would put to sleep can be resumed, which costs too much to do for
-   * all. If one cannot, the policy may choose another.
+   * all. If one cannot, the policy may choose another. It throws if the agents' turns could not be read.
    */
   async verify(handle: MachineHandle, first: View, choose: (view: View) => RunId[]): Promise<View> {
+    unwrap(first.turns);
     const verified = new Set<RunId>();
     for (let view = first; ; ) {
       const chosen = new Set(choose(view).filter((run) => !verified.has(run)));
@@ -95,9 +96,9 @@ export class Reader {
       return {};
     });
     this.#parts.activity.heartbeat();
-    const evidence = { ...read, turns };
     return {
-      ...evidence,
+      ...read,
+      turns,
       machine,
       doubts,
       settings: this.#parts.settings.read(),
@@ -105,15 +106,11 @@ export class Reader {
       warningSince: observer.warningSince,
       sessions: listedSessions(read.listings)
         .filter(isOursToShow)
-        .map((listed) => this.#describe(handle, evidence, listed)),
+        .map((listed) => this.#describe(handle, read, listed)),
     };
   }
 
-  #describe(
-    { machine, tracker }: MachineHandle,
-    { account, turns }: Pick<View, "account" | "turns">,
-    listed: TmuxSession,
-  ): SessionView {
+  #describe({ machine, tracker }: MachineHandle, { account }: Read, listed: TmuxSession): SessionView {
     const { layout, claims, claimants, activity, attention } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
@@ -121,14 +118,14 @@ export class Reader {
     const group = account.ok ? account.groups.get(run) : undefined;
     const rows = memberRows(group ? [group] : []);
     const agents = tracker.agentsOf(run);
-    const unseen = account.ok ? whyUnseen(listed, rows) : account.reason;
+    const uninspected = account.ok ? whyUnseen(listed, rows) : account.reason;
     return Object.assign(claims.of(machine.id, listed), {
       ref,
       listed,
       watched: attention.isWatched(listed),
       pinned: node?.pinned ?? false,
       onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
-      uninspected: unseen ?? (turns.ok || agents.length === 0 ? null : turns.reason),
+      uninspected,
       job: group
         ? findJob(
             group,
@@ -137,7 +134,7 @@ export class Reader {
         : null,
       agent: describeAgents(agents, activity.typedSinceTurn(run)),
       lastActiveAt: activity.lastActiveAt(run),
-      memoryBytes: group && !unseen ? memoryOf(rows) : null,
+      memoryBytes: group && !uninspected ? memoryOf(rows) : null,
     });
   }
 }

@@ -1,6 +1,6 @@
 import type { Turn } from "../../protocol/agents.ts";
 import { groupBy, indexBy } from "../../protocol/collections.ts";
-import { identityKey } from "../../protocol/identities.ts";
+import { identityKey } from "../../protocol/identity.ts";
 import type { RunId } from "../../protocol/names.ts";
 import { isPlainShell } from "../accounting/programs.ts";
 import type { Agent } from "../agents/agent.ts";
@@ -124,7 +124,7 @@ export class AgentTracker {
       const own = look.processes.get(pane.pid);
       const agent = running && look.processes.get(running.found.row.pid);
       if (running && running === known[index] && agent?.start !== running.found.row.start) {
-        this.#setAgent(followed, null);
+        this.#dropAgent(followed);
         evidence.raise(begun);
       }
       paneGone ||= !own;
@@ -226,7 +226,7 @@ export class AgentTracker {
       evidence.answer(found || atPrompt.has(followed) ? "explained" : "miss", { shellName, leaderName }, now);
       // With no timer to check it, a table that lacks the agent is what shows that it is gone.
       if (root && running && !rows.some((row) => identityKey(row) === identityKey(running.found.row)))
-        this.#setAgent(followed, null);
+        this.#dropAgent(followed);
       if (found && running && identityKey(found.row) === identityKey(running.found.row))
         running.found = found;
       else if (found) arrivals.push({ followed, found });
@@ -287,8 +287,8 @@ export class AgentTracker {
     }
   }
 
-  #setAgent(followed: Followed, running: RunningAgent | null): void {
-    followed.running = running;
+  #dropAgent(followed: Followed): void {
+    followed.running = null;
     this.changed.announce(followed.session);
   }
 }

@@ -1,8 +1,8 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
 import { indexBy } from "../../protocol/collections.ts";
-import { SOCKETS } from "../../protocol/identities.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Link } from "../machine/link.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -22,7 +22,7 @@ export type SessionView = Readonly<
     pinned: boolean;
     /** Its project is open in some window. */
     onOpenCanvas: boolean;
-    /** Why its processes, or its agent's turn, could not be looked at. */
+    /** Why its processes could not be looked at. */
     uninspected: string | null;
     job: string | null;
     agent: AgentView | null;

@@ -1,4 +1,4 @@
-import { identityOf } from "../../protocol/identities.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Identity, ThisMachine } from "../machine/identity.ts";
 import { FIRST } from "./profile-files.ts";

@@ -1,5 +1,5 @@
 import { indexBy } from "../../protocol/collections.ts";
-import { identityOf } from "../../protocol/identities.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity, RunId, SessionRef, Socket } from "../../protocol/names.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Clock } from "../support/clock.ts";

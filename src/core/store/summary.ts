@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { LOCAL } from "../../protocol/identities.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { newId } from "../support/ids.ts";
 import type { StoredNode } from "./layout.ts";
 import type { ProfileFiles } from "./profile-files.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { LOCAL } from "../../protocol/identities.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { withCopy } from "./database.ts";
 import { Layout } from "./layout.ts";
 import { isLocked } from "./lock.ts";

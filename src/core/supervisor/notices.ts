@@ -1,5 +1,5 @@
 import type { Notice } from "../../protocol/notices.ts";
-import { forgetReaped, reapedNotice } from "../lifecycle/reaped.ts";
+import { forgetReaped, reapedNotice } from "../lifecycle/reaper.ts";
 import { noticeOf } from "../remedies/trouble.ts";
 import { troublesOn } from "../remedies/troubles.ts";
 import { NODETERM_WARNING, nodetermFolders } from "../sessions/nodeterm.ts";

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "../../protocol/client.ts";
+import { failure, type Reply, reasonOf } from "../../protocol/reply.ts";
 import { REAPER_OFF, settingEntries } from "../../protocol/settings.ts";
 import { otherVersionIn, VERSION, type Version } from "../../protocol/version.ts";
 import { endSupervisor, findSupervisor } from "../lifecycle/end-supervisor.ts";
@@ -21,7 +23,7 @@ const START_TIMEOUT_MS = 30_000;
 
 /** Whatever made the old process what it was. Its successor must not reap what it spared. */
 const VARIABLES = [
-  ...CARRIED,
+  ...CARRIED.filter((name) => name !== "ELECTRON_RUN_AS_NODE"),
   "SSH_AUTH_SOCK",
   REAPER_OFF.variable,
   ...settingEntries.flatMap(([, { variable }]) => variable ?? []),
@@ -35,7 +37,11 @@ while kill -0 "$0" 2>/dev/null && [ $((waited += 1)) -le 160 ]; do sleep 0.1; do
 const NO_VERSION: Version = { protocol: 0, release: "0" };
 
 /** The pid of the supervisor if it refuses that version, `welcome` if it takes it, and null if none answers in time. */
-async function greet({ socket }: Profile, version: Version, waitMs = 0): Promise<number | "welcome" | null> {
+export async function greet(
+  { socket }: Profile,
+  version: Version,
+  waitMs = 0,
+): Promise<number | "welcome" | null> {
   let answer = null as number | "welcome" | null;
   const ask = async () => {
     const channel = await connectToSocket(socket);
@@ -52,48 +58,49 @@ async function greet({ socket }: Profile, version: Version, waitMs = 0): Promise
 
 type Old = Awaited<ReturnType<typeof findSupervisor>>;
 
-/** The program of a daemon or a server, and the words that start it again. Null for the desktop app. */
-function commandOf({ argv, ports }: ProcessRow): { program: string[]; words: string[] } | null {
-  const end = argv.findIndex((word, index) => index > 0 && /(^|\/)moorage(\.js)?$/.test(word)) + 1;
-  if (end === 0 || argv.includes("--class=moorage")) return null;
-  const [program, words] = [argv.slice(0, end), argv.slice(end)];
-  if (words.includes("daemon")) return { program, words: ["daemon"] };
+/** The words that start a daemon or a server again. Null for the desktop app. */
+function wordsOf({ argv, ports }: ProcessRow): string[] | null {
+  const script = argv.findIndex((word, index) => index > 0 && /(^|\/)moorage(\.js)?$/.test(word));
+  if (script < 0 || argv.includes("--class=moorage")) return null;
+  const words = argv.slice(script + 1);
+  if (words.includes("daemon")) return ["daemon"];
   // A bare `moorage` serves too, where it cannot open a window. On the same port, open pages come back.
-  const port = ports?.[0] ? ["--port", String(ports[0])] : [];
-  return { program, words: [...(words.includes("serve") ? words : ["serve"]), ...port] };
+  return [...(words.includes("serve") ? words : ["serve"]), ...(ports?.[0] ? ["--port", `${ports[0]}`] : [])];
 }
 
-/** Returns what it did, as a sentence. */
-async function startSuccessor({ row, variables }: Old, environment: NodeJS.ProcessEnv): Promise<string> {
-  const old = commandOf(row);
-  if (!old) return "The desktop app has quit: open it again.";
+/** Starts it once `afterPid` has gone. Says what was seen, and throws unless that was its word that it is ready. */
+async function startSuccessor(
+  { row, variables, folder }: Old,
+  environment: NodeJS.ProcessEnv,
+  afterPid: number,
+) {
+  const words = wordsOf(row);
+  if (!words) return "The desktop app has quit: open it again.";
   const service = describeService(environment, process.platform);
-  if (old.words[0] === "daemon" && existsSync(service.path)) {
-    await tellSystem(service.stop);
-    if ((await tellSystem(service.start)).length === 0) return "The daemon's service was restarted.";
+  if (words[0] === "daemon" && existsSync(service.path)) {
+    const problems = await tellSystem(service.stop).then(() => tellSystem(service.start));
+    if (problems.length === 0) return "The daemon's service was restarted.";
   }
-  // The desktop app may be unable to run as the command, and then relies on the old process's own program.
-  const isCommand = !process.versions.electron || process.env.ELECTRON_RUN_AS_NODE;
-  const program = isCommand ? [process.execPath, packageFile("bin/moorage.js")] : old.program;
-  const { MOORAGE_HOME, MOORAGE_SSH_CONFIG } = environment;
-  const env = {
-    ...userEnvironment(environment),
-    MOORAGE_SSH_CONFIG,
-    ...variables,
-    ELECTRON_RUN_AS_NODE: "1",
-  };
-  const options = {
-    env: { ...env, MOORAGE_HOME: MOORAGE_HOME && openHome(environment) },
-    cwd: "/",
+  const env: NodeJS.ProcessEnv = { ...userEnvironment(environment), ELECTRON_RUN_AS_NODE: "1" };
+  // Ours stand in only where the system does not show the old ones.
+  if (variables.PATH) for (const name of VARIABLES) env[name] = variables[name];
+  env.MOORAGE_HOME = (env.MOORAGE_HOME ?? environment.MOORAGE_HOME) && openHome(environment);
+  const argv = [`${afterPid}`, process.execPath, packageFile("bin/moorage.js"), "--json", ...words];
+  const cwd = folder && existsSync(folder) ? folder : "/";
+  const child = spawn("/bin/sh", ["-c", AFTER_EXIT, ...argv], {
+    env,
+    cwd,
     detached: true,
-  };
-  spawn("/bin/sh", ["-c", AFTER_EXIT, String(row.pid), ...program, ...old.words], {
-    ...options,
-    stdio: "ignore",
-  })
-    .on("error", () => {})
-    .unref();
-  return `"moorage ${old.words.join(" ")}" now runs in the background.`;
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  child.on("error", () => {}).unref();
+  const lines = createInterface({ input: child.stdout, signal: AbortSignal.timeout(START_TIMEOUT_MS) });
+  const { value: line } = await lines[Symbol.asyncIterator]().next();
+  child.stdout.destroy();
+  const ready: Reply = line ? JSON.parse(line) : failure("Start it yourself.");
+  const command = `"moorage ${words.join(" ")}"`;
+  if (!ready.ok) throw new Error(`${command} has quit, and did not start again. ${ready.reason}`);
+  return `${command} now runs in the background.`;
 }
 
 type Request = {
@@ -104,35 +111,33 @@ type Request = {
 };
 
 /** Has the supervisor quit, with any of its version that stand by, and starts each daemon or server again. */
-export async function restartSupervisor(
-  environment: NodeJS.ProcessEnv,
-  { wanted, relaunch }: Request = {},
-): Promise<string> {
+export async function restartSupervisor(environment: NodeJS.ProcessEnv, { wanted, relaunch }: Request = {}) {
   const profile = openProfile(environment);
   let answer = await greet(profile, wanted ?? NO_VERSION);
   if (answer === null) throw new Error("No supervisor answers, so there is none to restart.");
   const machine = new LocalMachine(environment);
   const ended: Old[] = [];
-  const outcomes = ["No session was ended."];
-  const startSuccessors = async () => {
-    for (const old of ended.splice(0)) outcomes.unshift(await startSuccessor(old, environment));
-  };
-  let needsDaemon = false;
+  const failures: string[] = [];
+  const noteFailure = (error: unknown) => void failures.push(reasonOf(error));
+  const startAll = (afterPid?: number) =>
+    Promise.all(ended.map((old) => startSuccessor(old, environment, afterPid ?? old.pid).catch(noteFailure)));
   try {
     for (; typeof answer === "number"; answer = await greet(profile, wanted ?? VERSION, TAKEOVER_MS)) {
       const old = await findSupervisor(machine, profile, answer, VARIABLES);
       ended.push(old);
-      needsDaemon ||= commandOf(old.row) !== null;
-      if (answer === process.pid) await startSuccessors().then(relaunch);
+      // This process will not be there to hear how they fare.
+      if (answer === process.pid) await Promise.race([startAll(answer), delay(TAKEOVER_MS)]).then(relaunch);
       await endSupervisor(machine, old.row);
     }
-  } finally {
-    await startSuccessors();
-    machine.dispose();
+  } catch (error) {
+    noteFailure(error);
   }
-  if (needsDaemon && (await greet(profile, wanted ?? VERSION, START_TIMEOUT_MS)) !== "welcome")
-    throw new Error(
-      'The supervisor has quit, and none of this version took its place. No session was ended. Start "moorage daemon", or run "moorage daemon install" if it is a service.',
-    );
-  return outcomes.join(" ");
+  machine.dispose();
+  const outcomes = await startAll();
+  const isExpected = failures.length === 0 && ended.some(({ row }) => wordsOf(row));
+  if (isExpected && (await greet(profile, wanted ?? VERSION, START_TIMEOUT_MS)) !== "welcome")
+    failures.push('But no supervisor of this version answers. Run "moorage daemon install" again.');
+  const text = [...outcomes.filter(Boolean), ...failures, "No session was ended."].join(" ");
+  if (failures.length > 0) throw new Error(text);
+  return text;
 }

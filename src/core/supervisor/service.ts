@@ -7,7 +7,7 @@ import { runProgram } from "../machine/run-program.ts";
 import { openHome } from "../store/profile.ts";
 import { packageFile } from "../support/files.ts";
 import { fingerprint } from "../support/ids.ts";
-import { outputOf } from "../support/programs.ts";
+import { outputOf, splitWords } from "../support/programs.ts";
 
 export type Service = {
   path: string;
@@ -18,17 +18,9 @@ export type Service = {
 };
 
 /** What makes the service see the same profile, tmux servers and programs as the shell that installs it. */
-export const CARRIED = [
-  "PATH",
-  "LANG",
-  "SHELL",
-  "MOORAGE_HOME",
-  "MOORAGE_SSH_CONFIG",
-  "TMUX_TMPDIR",
-  "XDG_CONFIG_HOME",
-  "XDG_DATA_HOME",
-  "ELECTRON_RUN_AS_NODE",
-];
+export const CARRIED = splitWords(`
+  PATH LANG SHELL MOORAGE_HOME MOORAGE_SSH_CONFIG TMUX_TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME
+  ELECTRON_RUN_AS_NODE`);
 
 /** systemd expands `%` everywhere, and `$` in a command line. */
 const unitWord = (text: string) => JSON.stringify(text).replaceAll("%", "%%");

@@ -33,7 +33,6 @@ async function guard(core: Core, handle: MachineHandle, view: View): Promise<voi
 /** One sample feeds the ledger, the history, the runaway guard and the reaper. None of them waits on another's failure. */
 export async function watch(core: Core, handle: MachineHandle): Promise<void> {
   const view = await core.reader.read(handle, "sample");
-  if (!view.turns.ok) core.report("watch", view.turns.reason);
   for (const step of [recordHistory, guard, reap]) {
     await nextTurn();
     await (async () => step(core, handle, view))().catch((error) => core.report("watch", error));

@@ -29,3 +29,6 @@ export async function runScript(
   const input = `set -- ${quote(...args)}\n{\n${script}\n} </dev/null\n`;
   return outputOf("A script", await machine.run(["/bin/sh", "-s"], { timeoutMs, input }));
 }
+
+/** A list of names, as a shell would split it. */
+export const splitWords = (list: string): string[] => list.match(/\S+/g) ?? [];

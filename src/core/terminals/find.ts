@@ -37,19 +37,12 @@ export async function showMatch(
     await tmux.leaveCopyMode(session, "always");
     return 0;
   }
+  const repeats = String(Math.min(nth, count));
   const target = ["-t", exactId(session)];
   await tmux.within(session, [
     ["copy-mode", ...target],
     ["send-keys", ...target, "-X", "history-bottom"],
-    [
-      "send-keys",
-      ...target,
-      "-X",
-      "-N",
-      String(Math.min(nth, count)),
-      "search-backward",
-      tmuxPatternOf(text),
-    ],
+    ["send-keys", ...target, "-X", "-N", repeats, "search-backward", tmuxPatternOf(text)],
   ]);
   return count;
 }

@@ -1,12 +1,12 @@
 import type { StreamEnd } from "../../protocol/messages.ts";
-import type { RunId, SessionRef, Socket } from "../../protocol/names.ts";
+import type { RunId, SessionRef } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
 import type { Viewers } from "../sessions/attention.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { Announcer } from "../support/announcer.ts";
-import { isRunning, type Listings } from "../tmux/session.ts";
+import { isRunning } from "../tmux/session.ts";
 import { classifyInput } from "./input.ts";
 import { Viewer, type ViewerSink } from "./viewer.ts";
 
@@ -18,9 +18,6 @@ type Audience = {
   size: TerminalSize | null;
   resizing: boolean;
 };
-
-const sessionIn = (listing: Listings[Socket] | undefined, { run }: SessionRef) =>
-  listing?.ok ? listing.sessions.find((session) => session.run === run) : undefined;
 
 const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols && a.rows === b.rows;
 
@@ -138,7 +135,7 @@ export class Terminals implements Viewers {
   async #attach(viewer: Viewer, audience: Audience): Promise<void> {
     const { tmux, observer } = this.#machines.get(viewer.ref.machine);
     // The last listing will do, since tmux attaches only if that very session is still there.
-    const known = sessionIn(observer.listings?.[viewer.ref.socket], viewer.ref);
+    const known = observer.sessionOf(viewer.ref);
     const session = isRunning(known) ? known : await observer.find(viewer.ref);
     if (!session || !isRunning(session)) throw new Error("Its session is not running.");
     if (viewer.closed) return;
@@ -178,7 +175,7 @@ export class Terminals implements Viewers {
     if (viewer.closed) return this.#relistSoon(viewer);
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
     this.#listable.delete(viewer);
-    const isGone = listing.ok && !isRunning(sessionIn(listing, viewer.ref));
+    const isGone = listing.ok && !isRunning(listing.sessions.find(({ run }) => run === viewer.ref.run));
     this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
   }
 
@@ -217,7 +214,7 @@ export class Terminals implements Viewers {
       const { ref, session: attached } = audience.leader;
       const listing = ref.machine === machine.id ? observer.listings?.[ref.socket] : null;
       if (!listing?.ok || !attached) continue;
-      const session = sessionIn(listing, ref);
+      const session = observer.sessionOf(ref);
       if (!session || !isRunning(session)) this.detachAll(run);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
       // The listing's own size is not kept, since it may date from before our last resize.

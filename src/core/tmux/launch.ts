@@ -71,14 +71,6 @@ export function paneArgv({ run, folder, command, shell, variables, resuming, rep
     }),
     [RUN_VARIABLE]: run,
   });
-  return [
-    "env",
-    ...assignments.map((pair) => pair.join("=")),
-    "/bin/sh",
-    "-c",
-    BOOTSTRAP,
-    "moorage",
-    folder,
-    replay ?? "",
-  ];
+  const env = ["env", ...assignments.map((pair) => pair.join("="))];
+  return [...env, "/bin/sh", "-c", BOOTSTRAP, "moorage", folder, replay ?? ""];
 }

@@ -1,5 +1,5 @@
 import { plural } from "../../protocol/format.ts";
-import { identityKey, identityOf } from "../../protocol/identities.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
 import { asTree, withDescendants } from "../supervisor/process-tree.ts";

@@ -1,5 +1,5 @@
 import { Settings } from "lucide-react";
-import { LOCAL } from "../../protocol/identities.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
 import { Attention } from "../features/attention/Attention.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";

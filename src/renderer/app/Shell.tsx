@@ -1,5 +1,5 @@
 import { ChartLine, Columns3, PanelLeft, Plus, Search, Settings } from "lucide-react";
-import { LOCAL } from "../../protocol/identities.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { addTerminal } from "../actions/start.ts";
 import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
 import { Attention } from "../features/attention/Attention.tsx";

@@ -98,7 +98,7 @@ export function stayConnected(
       });
       channel.send(JSON.stringify({ type: "restart", ...VERSION } satisfies RestartRequest));
     });
-    if (reply.ok) retryNow();
+    retryNow();
     return reply;
   }
 

@@ -1,5 +1,5 @@
-import { LOCAL } from "../../protocol/identities.ts";
 import type { MachineStatus } from "../../protocol/machines.ts";
+import { LOCAL } from "../../protocol/places.ts";
 
 /** By identity, and never by whether its link is up. */
 export const isRemote = (machine: string): boolean => machine !== LOCAL;

@@ -8,7 +8,7 @@ import {
   parseTop,
   portsAmong,
 } from "../../../src/core/machine/darwin/parse.ts";
-import { applyCgroup } from "../../../src/core/machine/linux/cgroup.ts";
+import { applyCgroup } from "../../../src/core/machine/linux/memory.ts";
 import {
   parseCmdline,
   parseEnviron,

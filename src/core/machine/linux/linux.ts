@@ -3,8 +3,7 @@ import { failure, type Reply, reasonOf, unwrap } from "../../../protocol/reply.t
 import { packageFile } from "../../support/files.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import type { StartingPoints } from "../relevance.ts";
-import { readLocally } from "./cgroup.ts";
-import { readLinuxMemory } from "./memory.ts";
+import { readLinuxMemory, readLocally } from "./memory.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
 import { StatReader } from "./stat-reader.ts";

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { SOCKETS } from "../../../protocol/identities.ts";
+import { SOCKETS } from "../../../protocol/places.ts";
 import { quote } from "../../support/programs.ts";
 import { RUN_VARIABLE } from "../../tmux/stamp.ts";
-import { CGROUP_VERSIONS } from "../linux/cgroup.ts";
-import { CGROUP_ROOT, MEMORY_FILES } from "../linux/memory.ts";
+import { CGROUP_ROOT, CGROUP_VERSIONS, MEMORY_FILES } from "../linux/memory.ts";
 import { SEVENTEENTH_CPU } from "../linux/parse.ts";
 import { MARKER_VARIABLES } from "../markers.ts";
 import type { SnapshotRequest } from "../snapshot.ts";

@@ -1,6 +1,6 @@
 import { indexBy } from "../../../protocol/collections.ts";
-import { SOCKETS } from "../../../protocol/identities.ts";
 import type { Memory } from "../../../protocol/memory.ts";
+import { SOCKETS } from "../../../protocol/places.ts";
 import { outputOf } from "../../support/programs.ts";
 import { readLinuxMemory } from "../linux/memory.ts";
 import { parseUnixListeners, type Stat } from "../linux/parse.ts";

@@ -1,9 +1,9 @@
-import { SOCKETS } from "../../../protocol/identities.ts";
+import { SOCKETS } from "../../../protocol/places.ts";
 import { outputOf, quote } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import type { QuickLook } from "../machine.ts";
 import type { TmuxClients } from "../tmux/clients.ts";
-import { programScript } from "./remote-program.ts";
+import { programScript } from "./remote-command.ts";
 import type { Probe } from "./system.ts";
 
 const WATCHED_FORMAT = "#{pid} #{pane_pid} #{pane_dead} #{session_attached} #{@moorage-mail} #{pane_title}";

@@ -184,16 +184,8 @@ export class Tmux {
 
   /** The screen with that much scrollback, colours included, and the folder of what is in front. */
   async capture(session: TmuxSession, lines: number | "all"): Promise<{ text: string; folder: string }> {
-    const capture = [
-      "capture-pane",
-      "-p",
-      "-e",
-      "-J",
-      "-t",
-      exactId(session),
-      "-S",
-      lines === "all" ? "-" : `-${lines}`,
-    ];
+    const start = lines === "all" ? "-" : `-${lines}`;
+    const capture = ["capture-pane", "-p", "-e", "-J", "-t", exactId(session), "-S", start];
     const [text, folder] = await Promise.all([this.within(session, [capture]), this.currentFolder(session)]);
     return { text: text.trimEnd(), folder };
   }

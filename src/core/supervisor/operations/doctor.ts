@@ -1,8 +1,6 @@
 import type { Check } from "../../../protocol/operations.ts";
-import { checkLogout } from "../../doctor/logout-check.ts";
 import { checkMachine } from "../../doctor/machine-checks.ts";
-import { checkProfile } from "../../doctor/profile-checks.ts";
-import { checkAgents, checkSsh } from "../../doctor/tool-checks.ts";
+import { checkAgents, checkLogout, checkProfile, checkSsh } from "../../doctor/setup-checks.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { logoutTrouble } from "../../remedies/logout.ts";
 import { oldServerTroubles } from "../../remedies/move-over.ts";

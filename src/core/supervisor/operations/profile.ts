@@ -1,4 +1,4 @@
-import { LOCAL } from "../../../protocol/identities.ts";
+import { LOCAL } from "../../../protocol/places.ts";
 import { takeOver } from "../../lifecycle/take-over.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills } from "../follow.ts";

@@ -1,7 +1,7 @@
 import { Moon, Server } from "lucide-react";
 import { useState } from "react";
 import { useStore } from "zustand";
-import { identityOf } from "../../../protocol/identities.ts";
+import { identityOf } from "../../../protocol/identity.ts";
 import type { Process, Session } from "../../../protocol/sessions.ts";
 import { cautionsFor, describeMemory, describeNodes, headingsOf } from "../../actions/end-wording.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";

@@ -1,4 +1,4 @@
-import { identityKey } from "../../../protocol/identities.ts";
+import { identityKey } from "../../../protocol/identity.ts";
 import type { Process, Session } from "../../../protocol/sessions.ts";
 import { namePorts } from "../../actions/end-wording.ts";
 import { indentOf, MemoryFigure } from "../../parts/figures.tsx";

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { Client } from "../../../protocol/client.ts";
-import { identityOf } from "../../../protocol/identities.ts";
+import { identityOf } from "../../../protocol/identity.ts";
 import type { ReplyOf } from "../../../protocol/operations.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
 import type { Points } from "../../../protocol/verdicts.ts";

@@ -2,7 +2,7 @@ import { Bot, ChevronRight, Folder } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { COMMAND_NAMES, COMMANDS } from "../../../protocol/commands.ts";
-import { LOCAL } from "../../../protocol/identities.ts";
+import { LOCAL } from "../../../protocol/places.ts";
 import { addAgent } from "../../actions/start.ts";
 import { joinFacts } from "../../parts/figures.tsx";
 import { StatusMark, TURN_NAMES } from "../../parts/marks.tsx";

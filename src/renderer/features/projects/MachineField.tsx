@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
-import { LOCAL } from "../../../protocol/identities.ts";
 import { Destination, type MachineStatus } from "../../../protocol/machines.ts";
+import { LOCAL } from "../../../protocol/places.ts";
 import { useMachines } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { useRead } from "../../supervisor/use-read.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../protocol/collections.ts";
 import { plural } from "../../../../protocol/format.ts";
-import { identityKey } from "../../../../protocol/identities.ts";
+import { identityKey } from "../../../../protocol/identity.ts";
 import type { Process, Session, Stray, Sweep } from "../../../../protocol/sessions.ts";
 import { asTree } from "../../../supervisor/process-tree.ts";
 import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../protocol/collections.ts";
 import { plural } from "../../../../protocol/format.ts";
-import { identityKey } from "../../../../protocol/identities.ts";
+import { identityKey } from "../../../../protocol/identity.ts";
 import type { Sweep } from "../../../../protocol/sessions.ts";
 import { titleOf } from "../../../supervisor/status.ts";
 import { describeTotalInline } from "../usage.ts";

@@ -1,11 +1,5 @@
 import type { ProcessIdentity } from "./names.ts";
 
-/** The tmux sockets that hold sessions: started on the machine itself, and started over SSH. */
-export const SOCKETS = ["node-terminal", "nodeterm-rmt"] as const;
-
-/** The id of the machine that the supervisor runs on. */
-export const LOCAL = "local";
-
 export const identityKey = ({ boot, pid, start }: ProcessIdentity): string => `${boot}/${pid}/${start}`;
 
 export const identityOf = ({ boot, pid, start }: ProcessIdentity): ProcessIdentity => ({ boot, pid, start });

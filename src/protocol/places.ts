@@ -1,0 +1,5 @@
+/** The tmux sockets that hold sessions: started on the machine itself, and started over SSH. */
+export const SOCKETS = ["node-terminal", "nodeterm-rmt"] as const;
+
+/** The id of the machine that the supervisor runs on. */
+export const LOCAL = "local";
