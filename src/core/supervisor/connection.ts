@@ -30,12 +30,16 @@ export class Connection {
   readonly #push = (text: string) => this.#channel.send(text);
   #phase: "new" | "greeted" | "closed" = "new";
 
-  constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher, onClose: () => void) {
+  constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher) {
     this.#channel = channel;
     this.#core = core;
     this.#dispatch = dispatch;
     this.#publisher = publisher;
-    channel.listen({
+  }
+
+  /** What arrived earlier is handled at once, which may close it before this returns. */
+  serve(onClose: () => void): void {
+    this.#channel.listen({
       message: (text) => this.#receive(text),
       close: () => {
         this.#release();

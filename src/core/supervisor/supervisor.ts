@@ -64,10 +64,9 @@ export class Supervisor {
   }
 
   accept(channel: Channel): void {
-    const connection = new Connection(channel, this.core, this.#dispatch, this.#publisher, () =>
-      this.#connections.delete(connection),
-    );
+    const connection = new Connection(channel, this.core, this.#dispatch, this.#publisher);
     this.#connections.add(connection);
+    connection.serve(() => this.#connections.delete(connection));
   }
 
   /** Detaches, and ends no session. An ending in hand is in the ledger, for the next supervisor. */

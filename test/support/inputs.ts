@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { z } from "zod";
-import { anyText } from "./fuzz.ts";
+import { anyText } from "../unit/fuzz/fuzz.ts";
 
 /** By a field's name. Each is mostly used in place of a made-up value, which would seldom name anything. */
 export type Known = Record<string, unknown[]>;

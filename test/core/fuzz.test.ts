@@ -1,0 +1,95 @@
+import fc from "fast-check";
+import { expect } from "vitest";
+import { operations } from "../../src/protocol/operations.ts";
+import { superviseHere } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { inputsFor } from "../support/inputs.ts";
+import { describeWith } from "../support/programs.ts";
+import { isRunning } from "../support/sandbox.ts";
+import { runs } from "../unit/fuzz/fuzz.ts";
+
+/** What JavaScript and SQLite say when the code is at fault, and not the request. */
+const CRASH =
+  /Cannot read prop|is not a function|is not iterable|is not defined|Invalid array|constraint failed|must be of type|SQLITE_/;
+
+describeWith(["tmux"], "operations, in any order and with any input of the right shape", () => {
+  test("each answers as it declares or refuses in words, and what is not ours lives on", {
+    timeout: 300_000,
+  }, async ({ box }) => {
+    // Whatever is typed or started is only swallowed, and no ssh goes anywhere.
+    box.env.SHELL = box.program(
+      "shell",
+      'case $* in *MOORAGE_PROBE*) exec /bin/sh "$@";; esac; exec cat >/dev/null',
+    );
+    box.program("ssh", 'echo "There is no network here." >&2; exit 255');
+    await box.orphan("bystander", "exec cat");
+    const bystander = Number(await box.format("bystander", "#{pane_pid}"));
+    const { client, core, call, sweep } = await superviseHere(box);
+
+    async function knownValues() {
+      if (!(await box.sessionNames()).includes("nt-orphan")) await box.orphan("nt-orphan", "exec cat");
+      const place = { machine: "local", folder: box.home };
+      while (core.layout.nodes().length < 3) await call("node.create", { place });
+      const [nodes, { sessions }] = [core.layout.nodes(), await sweep()];
+      const refs = [...nodes.map(({ session }) => session), ...sessions.map(({ ref }) => ref)];
+      const processes = [
+        ...sessions.flatMap((session) => session.processes ?? []),
+        ...(await core.machines.local.machine.identify([bystander])),
+      ];
+      const ids = nodes.map(({ id }) => id);
+      return {
+        machine: ["local"],
+        folder: [box.home, "~"],
+        path: ["~/"],
+        agent: ["claude", "codex"],
+        id: ["an-id"],
+        questionId: ["an-id"],
+        destination: ["localhost"],
+        projectId: core.layout.projects().map(({ id }) => id),
+        activeProjectId: core.layout.projects().map(({ id }) => id),
+        nodeId: ids,
+        nodeIds: ids,
+        session: refs,
+        sessions: refs,
+        confirmed: refs,
+        process: processes,
+        processes,
+        spare: processes,
+      };
+    }
+
+    const { seed, numRuns: rounds } = runs(6);
+    const counts = { sent: 0, valid: 0 };
+    const [reached, succeeded] = [new Set(), new Set()];
+    for (let round = 0; round < rounds; round++) {
+      const names = Object.keys(operations);
+      const [order] = fc.sample(fc.shuffledSubarray(names, { minLength: names.length }), {
+        seed: seed + round,
+        numRuns: 1,
+      });
+      for (const name of order) {
+        const known = await knownValues();
+        // The self-test takes ten seconds and has suites of its own, so it is only asked about other machines.
+        if (name === "doctor.selfTest") known.machine = ["elsewhere"];
+        if (name === "session.find") known.name = known.session.map((ref) => ref.name);
+        const { input: schema, output } = operations[name];
+        const [input] = fc.sample(fc.noBias(inputsFor(schema, known)), {
+          seed: seed + counts.sent++,
+          numRuns: 1,
+        });
+        const reply = await client.call(name, input);
+        const what = `${name} ${JSON.stringify(input)}: ${reply.reason}`;
+        if (reply.ok) expect(output.safeParse(reply).error, what).toBeUndefined();
+        else expect([reply.reason.length > 10, CRASH.test(reply.reason)], what).toEqual([true, false]);
+        if (!schema.safeParse(input).success) continue;
+        counts.valid++;
+        reached.add(name);
+        if (reply.ok) succeeded.add(name);
+      }
+    }
+    expect(counts.valid / counts.sent).toBeGreaterThan(0.8);
+    expect([...reached].sort()).toEqual(Object.keys(operations).sort());
+    expect(succeeded.size / reached.size).toBeGreaterThan(0.75);
+    expect(isRunning(bystander)).toBe(true);
+  });
+});
