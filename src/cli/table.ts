@@ -11,7 +11,7 @@ export async function table<Row>(rows: Row[], columns: Column<Row>[]): Promise<s
     ...rows.map((row) => columns.map(({ cell }) => printable(cell(row)))),
   ];
   // Loaded only now, since a command that prints JSON has no use for it.
-  const { default: widthOf } = await import("string-width");
+  const { default: widthOf } = await import("fast-string-width");
   const widths = columns.map((_, index) => Math.max(...cells.map((line) => widthOf(line[index] ?? ""))));
   return cells.map((line) =>
     line
