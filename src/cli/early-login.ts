@@ -1,5 +1,5 @@
 import type { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
-import { openProfile } from "../core/store/profile.ts";
+import { loadProfile } from "../core/supervisor/reach.ts";
 import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
 import { attempt, type Reply } from "../protocol/reply.ts";
 
@@ -13,7 +13,7 @@ export async function logInEarly(host: string | undefined): Promise<void> {
   if (host === undefined) return;
   login = null;
   const supervisor = await attempt(async () => ({
-    channel: await connectToSocket(openProfile(process.env).socket),
+    channel: await connectToSocket((await loadProfile(process.env)).socket),
   }));
   if (supervisor.ok && supervisor.channel) return supervisor.channel.close();
   login = await attempt(async () => ({ machine: await (await import("./own-machine.ts")).logIn(host) }));

@@ -21,14 +21,13 @@ export const warn = (warnings: string[]): void =>
 
 export const wantsJson = (command: Command): boolean => Boolean(command.optsWithGlobals().json);
 
-/** Prints a result as JSON or for people, whichever was asked for. */
-export async function respond(
-  command: Command,
-  result: object,
-  forPeople: () => string[] | Promise<string[]>,
-): Promise<void> {
-  if (wantsJson(command)) process.stdout.write(`${JSON.stringify({ ok: true, ...result })}\n`);
-  else printLines(await forPeople());
+/** Prints a result as JSON or for people, whichever was asked for. JSON holds its warnings itself. */
+export function respond(command: Command, result: object, lines: string[], warnings: string[] = []): void {
+  if (wantsJson(command))
+    return void process.stdout.write(`${JSON.stringify({ ok: true, ...result })}
+`);
+  warn(warnings);
+  printLines(lines);
 }
 
 export function fail(error: unknown, json: boolean): void {
@@ -37,13 +36,10 @@ export function fail(error: unknown, json: boolean): void {
   process.exitCode = 1;
 }
 
-export function describeReceipt(outcome: string, receipt: Receipt): string[] {
-  warn(receipt.warnings);
-  return [
-    `${outcome}: ${describeGain(receipt)}.`,
-    ...receipt.survivors.map(({ pid, command, why }) => `  still running: ${pid} ${command}. ${why}`),
-  ];
-}
+export const describeReceipt = (outcome: string, receipt: Receipt): string[] => [
+  `${outcome}: ${describeGain(receipt)}.`,
+  ...receipt.survivors.map(({ pid, command, why }) => `  still running: ${pid} ${command}. ${why}`),
+];
 
 /** By the words themselves, for where no command has been parsed. */
 export function asksForJson(words = process.argv.slice(2)): boolean {

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { openProfile } from "../core/store/profile.ts";
+import { knownSocket } from "../core/store/known-socket.ts";
 import type { CoreOptions } from "../core/supervisor/core.ts";
-import { type Reached, reachSupervisor, startSupervisor } from "../core/supervisor/reach.ts";
+import { loadProfile, type Reached, reachSupervisor, startSupervisor } from "../core/supervisor/reach.ts";
 import { channelPair } from "../core/supervisor/transports/channels.ts";
+import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
 import { Client } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
 import { unwrap } from "../protocol/reply.ts";
@@ -34,10 +35,10 @@ function linkTo(reached: Reached): Link {
   return { client: new Client(near, "command"), isOwn: true, close: () => reached.supervisor.stop() };
 }
 
-function coreOptions(role: CoreOptions["role"]): CoreOptions {
+async function coreOptions(role: CoreOptions["role"]): Promise<CoreOptions> {
   const early = earlyLogin();
   return {
-    profile: openProfile(process.env),
+    profile: await loadProfile(process.env),
     role,
     environment: process.env,
     borrowed: early?.ok ? early.machine : undefined,
@@ -45,16 +46,19 @@ function coreOptions(role: CoreOptions["role"]): CoreOptions {
 }
 
 async function openReadOnly(): Promise<Link> {
-  const supervisor = await startSupervisor(coreOptions("read-only"));
+  const supervisor = await startSupervisor(await coreOptions("read-only"));
   if (!supervisor) throw new Error("The supervisor does not answer.");
   return linkTo({ supervisor });
 }
 
 async function openLink(intent: Intent): Promise<Link> {
-  const options = coreOptions("command");
   const deadline = performance.now() + PATIENCE_MS[intent];
   do {
-    const reached = await reachSupervisor(options, deadline - performance.now());
+    const socket = knownSocket(process.env);
+    const channel = socket && (await connectToSocket(socket));
+    const reached = channel
+      ? { channel }
+      : await reachSupervisor(await coreOptions("command"), deadline - performance.now());
     if (!reached) break;
     const link = linkTo(reached);
     const hello = await Promise.race([link.client.ready, delay(HELLO_TIMEOUT_MS, null, { ref: false })]);

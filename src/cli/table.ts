@@ -1,3 +1,4 @@
+import widthOf from "fast-string-width";
 import { formatDuration } from "../protocol/format.ts";
 import type { Stray } from "../protocol/sessions.ts";
 import { bytesOrUnknown, printable } from "./output.ts";
@@ -5,27 +6,27 @@ import { bytesOrUnknown, printable } from "./output.ts";
 export type Column<Row> = { heading: string; cell(row: Row): string; right?: boolean };
 
 /** Aligned by the cells that characters take in a terminal, not by their number. */
-export async function table<Row>(rows: Row[], columns: Column<Row>[]): Promise<string[]> {
-  const cells = [
-    columns.map(({ heading }) => heading),
-    ...rows.map((row) => columns.map(({ cell }) => printable(cell(row)))),
-  ];
-  // Loaded only now, since a command that prints JSON has no use for it.
-  const { default: widthOf } = await import("fast-string-width");
-  const widths = columns.map((_, index) => Math.max(...cells.map((line) => widthOf(line[index] ?? ""))));
-  return cells.map((line) =>
-    line
-      .map((text, index) => {
-        const padding = " ".repeat((widths[index] ?? 0) - widthOf(text));
-        return columns[index]?.right ? padding + text : text + padding;
-      })
+export function table<Row>(rows: Row[], columns: Column<Row>[], ifNone: string[] = []): string[] {
+  if (rows.length === 0) return ifNone;
+  const padded = columns.map(({ heading, cell, right }) => {
+    const texts = [heading, ...rows.map((row) => printable(cell(row)))];
+    const widths = new Map([...new Set(texts)].map((text) => [text, widthOf(text)]));
+    const widest = Math.max(...widths.values());
+    return texts.map((text) => {
+      const padding = " ".repeat(widest - (widths.get(text) ?? 0));
+      return right ? padding + text : text + padding;
+    });
+  });
+  return Array.from({ length: rows.length + 1 }, (_, line) =>
+    padded
+      .map((column) => column[line])
       .join("  ")
       .trimEnd(),
   );
 }
 
 /** Those of one session stand together, and the session with the largest stray comes first. */
-export function strayTable(strays: Stray[]): Promise<string[]> {
+export function strayTable(strays: Stray[]): string[] {
   const order = [...new Set(strays.map(({ run }) => run))];
   return table(
     strays.toSorted((a, b) => order.indexOf(a.run) - order.indexOf(b.run)),

@@ -1,3 +1,5 @@
+import type { ProfileFacts } from "./profiles.ts";
+
 const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB"];
 
 /** In powers of 1024, as `top`, `free` and Activity Monitor count. */
@@ -46,3 +48,8 @@ export function parseSize(text: string): number | null {
   const bytes = Math.round(Number(amount.replace(",", ".")) * 1024 ** (UNITS.indexOf(unit) + 1));
   return bytes > 0 && Number.isSafeInteger(bytes) ? bytes : null;
 }
+
+export const nameOf = ({ host }: ProfileFacts): string => host ?? "another machine";
+
+export const takeoverTerms = (profile: ProfileFacts): string =>
+  `Taking it over moves its projects and nodes here, beside yours. Agents that still run on ${nameOf(profile)} go on running there, and waking one here would start a second copy.`;

@@ -10,8 +10,3 @@ export const ProfileFacts = z.object({
   nodes: z.number().nullable(),
 });
 export type ProfileFacts = z.infer<typeof ProfileFacts>;
-
-export const nameOf = ({ host }: ProfileFacts): string => host ?? "another machine";
-
-export const takeoverTerms = (profile: ProfileFacts): string =>
-  `Taking it over moves its projects and nodes here, beside yours. Agents that still run on ${nameOf(profile)} go on running there, and waking one here would start a second copy.`;

@@ -54,6 +54,31 @@ describeWith(["tmux"], "the daemon", () => {
     expect(logOf(box).at(-1)).toMatchObject({ level: "info", msg: "stopped", pid: child.pid });
   });
 
+  test("spares a command the loading of zod and of the store, which would be a fifth of its time", async ({
+    box,
+  }) => {
+    const hook = box.write(
+      "loaded.cjs",
+      'process.on("exit", () => console.error(JSON.stringify(Object.keys(require.cache))));',
+    );
+    async function codeOfLs() {
+      const { stderr } = await box.run(process.execPath, ["--require", hook, MOORAGE, "ls"]);
+      return JSON.parse(stderr)
+        .map((path) => readFileSync(path, "latin1"))
+        .join("");
+    }
+    const heavy = /ZodError|CREATE TABLE/;
+    expect(heavy.test(await codeOfLs())).toBe(true);
+    await box.start("daemon");
+    expect(heavy.test(await codeOfLs())).toBe(false);
+  });
+
+  test("names a damaged register of profiles while it runs", async ({ box }) => {
+    await box.start("daemon");
+    box.write("profile/profiles/owners.99.json", '{"owners": [null]}');
+    expect(await box.json("ls")).toMatchObject({ ok: false, reason: expect.stringContaining("is damaged") });
+  });
+
   test("outlives a hangup and its reader when it is not on a terminal, as under nohup", async ({ box }) => {
     const { name } = await box.json("new");
     const child = box.spawn(process.execPath, [MOORAGE, "daemon"]);

@@ -38,6 +38,29 @@ test("restarting and stopping the daemon's service ends no session, even if syst
   }
 });
 
+test("daemon restart goes through the service, and ends no session", async ({ guest }) => {
+  const { json, socket } = guest.locally;
+  const mainPid = async () =>
+    Number(await guest.user.run("systemctl --user show -P MainPID moorage.service"));
+  await guest.root(`loginctl enable-linger ${guest.user.name}`);
+  expect(await json("daemon", "install")).toMatchObject({ started: true });
+  await daemonAnswers(guest);
+  const { name } = await json("new");
+  await guest.type(socket, name, "true");
+  const [panes, before] = [await guest.panes(socket), await mainPid()];
+
+  expect(await json("daemon", "restart")).toMatchObject({
+    ok: true,
+    outcome: expect.stringContaining("service was restarted"),
+  });
+  expect(await mainPid()).not.toBe(before);
+  expect((await json("status", "--owners")).sessions).toMatchObject([
+    { name, owner: { pid: await mainPid() } },
+  ]);
+  expect(await guest.panes(socket)).toEqual(panes);
+  await guest.type(socket, name, "true");
+});
+
 test("installing the daemon without linger says what a logout will do", async ({ guest }) => {
   expect(await guest.locally.json("daemon", "install")).toMatchObject({
     started: true,

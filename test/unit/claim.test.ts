@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { type Identity, readMac } from "../../src/core/machine/identity.ts";
+import type { Identity } from "../../src/core/machine/identity.ts";
+import { readMac } from "../../src/core/machine/this-machine.ts";
 import { claimIn, type Evidence } from "../../src/core/store/claim.ts";
 import { changeRegister, type Owner, readRegister } from "../../src/core/store/register.ts";
 import type { Traces } from "../../src/core/store/traces.ts";
@@ -119,6 +120,6 @@ test("a Mac is asked for its id once a boot", ({ box }) => {
   expect(readMac(() => box.root).id).toBe(id);
   expect(readFileSync(asked, "utf8")).toBe("ioreg\n");
 
-  box.write("machine.json", JSON.stringify({ id: "old", boot: "BOOT-0", bootedAt: 0 }));
+  box.write("machine-ids", "old\nBOOT-0\n0");
   expect(readMac(() => box.root)).toMatchObject({ id, boot });
 });

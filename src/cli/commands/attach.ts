@@ -16,6 +16,6 @@ export function attach(program: Command): void {
         throw new Error(`This terminal is ${session.name} itself.`);
       const { attachHere } = await import("../attach-here.ts");
       const outcome = await attachHere(session, options.host);
-      await respond(command, { name: session.name }, () => [outcome]);
+      respond(command, { name: session.name }, [outcome]);
     });
 }

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { describeService, tellSystem } from "../../core/supervisor/service.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
-import { respond, wantsJson, warn } from "../output.ts";
+import { respond, wantsJson } from "../output.ts";
 import { restart } from "../restart.ts";
 import { runUntilSignalled } from "../signals.ts";
 import { withSupervisor } from "../supervisor.ts";
@@ -20,14 +20,10 @@ async function install(command: Command): Promise<void> {
     const risk = await withSupervisor("read", (call) => machineRisk(call, LOCAL, true));
     warnings.push(...(await offerRemedy(risk, {}, wantsJson(command))));
   }
-  await respond(command, { path, started, warnings }, () => {
-    warn(warnings);
-    return [
-      started
-        ? `Wrote ${path}, and started it. It starts again whenever you log in.`
-        : `Wrote ${path}. It is not running yet.`,
-    ];
-  });
+  const state = started
+    ? ", and started it. It starts again whenever you log in."
+    : ". It is not running yet.";
+  respond(command, { path, started, warnings }, [`Wrote ${path}${state}`], warnings);
 }
 
 async function uninstall(command: Command): Promise<void> {
@@ -35,10 +31,8 @@ async function uninstall(command: Command): Promise<void> {
   const removed = existsSync(path);
   const warnings = removed ? await tellSystem(stop) : [];
   rmSync(path, { force: true });
-  await respond(command, { path, removed, warnings }, () => {
-    warn(warnings);
-    return [removed ? `Removed ${path}. Your sessions go on running.` : `There is no ${path}.`];
-  });
+  const outcome = removed ? `Removed ${path}. Your sessions go on running.` : `There is no ${path}.`;
+  respond(command, { path, removed, warnings }, [outcome], warnings);
 }
 
 export function daemon(program: Command): void {
@@ -50,7 +44,7 @@ export function daemon(program: Command): void {
       const gateway = new Gateway(process.env);
       await runUntilSignalled(gateway);
       const standby = !gateway.isSupervisor;
-      await respond(command, { ready: true, standby, pid: process.pid }, () => [
+      respond(command, { ready: true, standby, pid: process.pid }, [
         `Moorage is ready, and ${standby ? "stands by for the supervisor that runs" : "supervises"} (pid ${process.pid}).`,
       ]);
     });
@@ -63,7 +57,7 @@ export function daemon(program: Command): void {
     .description("restart the running supervisor, as after an upgrade; sessions go on running")
     .action(async (_options, command) => {
       const outcome = await restart();
-      await respond(command, { outcome }, () => [outcome]);
+      respond(command, { outcome }, [outcome]);
     });
   parent
     .command("uninstall")

@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { openProfile } from "../../core/store/profile.ts";
 import type { Check } from "../../protocol/operations.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { otherVersionIn } from "../../protocol/version.ts";
@@ -15,6 +14,7 @@ type Options = Target & { mend?: boolean; selfTest?: boolean; timeout?: number }
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
 async function runChecks(target: Target): Promise<Check[]> {
   const { checkOf } = await import("../../core/doctor/check.ts");
+  const { openProfile } = await import("../../core/store/profile.ts");
   const reply = await attempt(() =>
     withSupervisor("read", async (call) => {
       const found = await attempt(async () => ({ machine: await findMachine(call, target) }));
@@ -64,14 +64,14 @@ export function doctor(program: Command): void {
         ...checks.flatMap(({ status, detail }) => (status === "broken" ? detail : [])),
       ];
       const verdict = faults.length > 0 && { ok: false, reason: faults.join(" ") };
-      await respond(command, { ...verdict, checks, mended }, async () => [
+      respond(command, { ...verdict, checks, mended }, [
         ...(mended ?? []),
         ...failures.map((reason) => `Not mended: ${reason}`),
-        ...(await table(checks, [
+        ...table(checks, [
           { heading: "CHECK", cell: ({ name }) => name },
           { heading: "STATUS", cell: ({ status }) => status },
           { heading: "DETAIL", cell: ({ detail }) => detail },
-        ])),
+        ]),
         ...checks.flatMap(({ name, remedy, offer }) =>
           remedy ? ["", `${name}: ${remedy}${offer ? ` ${howToMend(options)}` : ""}`] : [],
         ),

@@ -12,6 +12,6 @@ export function focus(program: Command): void {
         await call("session.focus", { session: found.session });
         return found;
       });
-      await respond(command, { name: session.name }, () => []);
+      respond(command, { name: session.name }, []);
     });
 }

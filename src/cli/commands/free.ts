@@ -6,7 +6,7 @@ import type { Receipt } from "../../protocol/sessions.ts";
 import type { FreeStep } from "../../protocol/verdicts.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
-import { describeReceipt, respond, warn } from "../output.ts";
+import { describeReceipt, respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
 
@@ -18,15 +18,13 @@ function shortfallOf({ shortfall, steps }: OutputOf<"free.plan">): string[] {
   return shortfall ? [shortfall + hint] : [];
 }
 
-const describePlan = async (steps: FreeStep[]): Promise<string[]> =>
-  steps.length === 0
-    ? []
-    : table(steps, [
-        { heading: "ACTION", cell: ({ action }) => (action === "end" ? "end strays of" : action) },
-        { heading: "NAME", cell: ({ name }) => name },
-        { heading: "MEMORY", cell: ({ bytes }) => formatBytes(bytes), right: true },
-        { heading: "TITLE", cell: ({ title }) => title },
-      ]);
+const describePlan = (steps: FreeStep[]): string[] =>
+  table(steps, [
+    { heading: "ACTION", cell: ({ action }) => (action === "end" ? "end strays of" : action) },
+    { heading: "NAME", cell: ({ name }) => name },
+    { heading: "MEMORY", cell: ({ bytes }) => formatBytes(bytes), right: true },
+    { heading: "TITLE", cell: ({ title }) => title },
+  ]);
 
 async function carryOut(machine: string, steps: FreeStep[], target: Target): Promise<Receipt> {
   const { outcomes } = await withSupervisor("write", async (call) => {
@@ -60,17 +58,13 @@ export function free(program: Command): void {
       const steps = plan.steps.filter(({ ticked }) => ticked);
       const warnings = [...plan.warnings, ...shortfallOf(plan)];
       const result = { steps, expectedBytes: plan.expectedBytes, wantedBytes: bytes, warnings };
-      const preview = async () => [
-        ...(await describePlan(steps)),
-        `This gives back about ${formatBytes(plan.expectedBytes)}.`,
-      ];
-      if (!command.optsWithGlobals().json) warn(warnings);
+      const preview = [...describePlan(steps), `This gives back about ${formatBytes(plan.expectedBytes)}.`];
+      if (!wantsJson(command)) warn(warnings);
       if (options.dryRun) return respond(command, result, preview);
 
-      if (steps.length > 0 || !process.stdin.isTTY) await confirm(await preview(), "Go ahead?", options.yes);
+      if (steps.length > 0 || !process.stdin.isTTY) await confirm(preview, "Go ahead?", options.yes);
       const receipt = steps.length > 0 ? await carryOut(machine, steps, options) : mergeReceipts([]);
-      await respond(command, { ...result, ...receipt, warnings: [...warnings, ...receipt.warnings] }, () =>
-        describeReceipt("Done", receipt),
-      );
+      const whole = { ...result, ...receipt, warnings: [...warnings, ...receipt.warnings] };
+      respond(command, whole, describeReceipt("Done", receipt), receipt.warnings);
     });
 }

@@ -71,7 +71,7 @@ async function killStrays(options: Options): Promise<Receipt> {
   if (!strays)
     throw new Error(`Nothing was ended: strays could not be told from members. ${warnings.join(" ")}`);
   if (strays.length === 0) return mergeReceipts([]);
-  await confirm(await strayTable(strays), `End ${plural(strays.length, "stray")}?`, options.yes);
+  await confirm(strayTable(strays), `End ${plural(strays.length, "stray")}?`, options.yes);
   return withSupervisor("write", async (call) => {
     await reconnect(call, options);
     return call("process.end", { machine, kind: "strays", processes: strays });
@@ -81,7 +81,6 @@ async function killStrays(options: Options): Promise<Receipt> {
 export function kill(program: Command): void {
   onOneSession(program.command("kill"), "[name]")
     .description("end a session with its processes and its node, or end all strays")
-
     .addOption(new Option("--strays", "end what outlived its session").conflicts("socket"))
     .option("-y, --yes", "do not ask")
     .action(async (name: string | undefined, options: Options, command: Command) => {
@@ -89,6 +88,6 @@ export function kill(program: Command): void {
         command.error("error: give either a session's name or --strays");
       const receipt = await (name === undefined ? killStrays(options) : killSession(name, options));
       const verb = name !== undefined && receipt.ended.length === 0 ? "Removed the node" : "Ended";
-      await respond(command, receipt, () => describeReceipt(`${verb} ${name ?? "strays"}`, receipt));
+      respond(command, receipt, describeReceipt(`${verb} ${name ?? "strays"}`, receipt), receipt.warnings);
     });
 }

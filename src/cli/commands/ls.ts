@@ -6,11 +6,11 @@ import type { Reply } from "../../protocol/reply.ts";
 import type { Sweep } from "../../protocol/sessions.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
-import { bytesOrUnknown, fail, printLines, respond, warn } from "../output.ts";
+import { bytesOrUnknown, fail, printLines, respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { strayTable, table } from "../table.ts";
 
-async function describeSessions({ machine, memory, sessions }: Sweep): Promise<string[]> {
+function describeSessions({ machine, memory, sessions }: Sweep): string[] {
   const used =
     memory &&
     `${formatBytes(memory.totalBytes - memory.availableBytes)} of ${formatBytes(memory.totalBytes)} used`;
@@ -18,7 +18,7 @@ async function describeSessions({ machine, memory, sessions }: Sweep): Promise<s
   if (sessions.length === 0) return [heading, "No sessions."];
 
   const total = bytesOrUnknown(sumOrNull(sessions.map(({ memoryBytes }) => memoryBytes)));
-  const rows = await table(sessions, [
+  const rows = table(sessions, [
     { heading: "NAME", cell: ({ name }) => name },
     { heading: "MEMORY", cell: ({ memoryBytes }) => bytesOrUnknown(memoryBytes), right: true },
     { heading: "CHILDREN", cell: ({ childCount }) => String(childCount ?? "?"), right: true },
@@ -32,15 +32,14 @@ async function describeSessions({ machine, memory, sessions }: Sweep): Promise<s
   return [`${heading}; ${total} in ${plural(sessions.length, "session")}`, "", ...rows];
 }
 
-async function describe(sweep: Sweep): Promise<string[]> {
-  const { strays, warnings } = sweep;
-  warn(warnings);
-  const lines = await describeSessions(sweep);
+function describe(sweep: Sweep): string[] {
+  const { strays } = sweep;
+  const lines = describeSessions(sweep);
   if (!strays) return [...lines, "", "Strays could not be measured."];
   if (strays.length === 0) return lines;
   const total = bytesOrUnknown(sumOrNull(strays.map(({ memoryBytes }) => memoryBytes)));
   const heading = `${total} in ${plural(strays.length, "stray")}, which "moorage kill --strays" ends`;
-  return [...lines, "", heading, "", ...(await strayTable(strays))];
+  return [...lines, "", heading, "", ...strayTable(strays)];
 }
 
 type Options = Target & { allHosts?: boolean; watch?: boolean };
@@ -50,12 +49,12 @@ const WATCH_MS = { here: 2000, overSsh: 10_000 };
 const CLEAR_SCREEN = "\x1b[H\x1b[2J";
 
 /** Side by side. `each` hears of a machine as soon as it has answered. */
-const sweepAll = (each: (reply: MachineReply) => Promise<void>) =>
+const sweepAll = (each: (reply: MachineReply) => void) =>
   withSupervisor("read", async (call, client) => {
     const { machines } = await call("machine.list", {});
     const sweeps = machines.map(async ({ id, label }) => {
       const reply = { machine: label, ...(await client.call("machine.sweep", { machine: id })) };
-      await each(reply);
+      each(reply);
       return reply;
     });
     return Promise.all(sweeps);
@@ -67,22 +66,23 @@ async function list(options: Options, command: Command, beforePrinting = () => {
       call("machine.sweep", { machine: await findMachine(call, options) }),
     );
     beforePrinting();
-    return respond(command, sweep, () => describe(sweep));
+    return respond(command, sweep, describe(sweep), sweep.warnings);
   }
   beforePrinting();
-  const machines = await sweepAll(async (reply) => {
-    if (command.optsWithGlobals().json) return;
+  const machines = await sweepAll((reply) => {
+    if (wantsJson(command)) return;
+    if (reply.ok) warn(reply.warnings);
     printLines([
-      ...(reply.ok ? await describe(reply) : [`${reply.machine}: could not measure. ${reply.reason}`]),
+      ...(reply.ok ? describe(reply) : [`${reply.machine}: could not measure. ${reply.reason}`]),
       "",
     ]);
   });
-  await respond(command, { machines }, () => []);
+  respond(command, { machines }, []);
 }
 
 /** A round that fails says so, and the next one tries again. */
 async function watch(options: Options, command: Command): Promise<never> {
-  const { json } = command.optsWithGlobals();
+  const json = wantsJson(command);
   const clear = () => json || process.stdout.write(process.stdout.isTTY ? CLEAR_SCREEN : "\n");
   for (;;) {
     await list(options, command, clear).catch((error) => {

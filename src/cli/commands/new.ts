@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
-import { respond, wantsJson, warn } from "../output.ts";
+import { respond, wantsJson } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 
 type Options = Target & { cwd?: string; title?: string };
@@ -34,9 +34,6 @@ export function newSession(program: Command): void {
         return { ...node, risk: await machineRisk(call, machine) };
       });
       const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
-      await respond(command, { name, warnings }, () => {
-        warn(warnings);
-        return [name];
-      });
+      respond(command, { name, warnings }, [name], warnings);
     });
 }

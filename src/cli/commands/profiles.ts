@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { nameOf, takeoverTerms } from "../../protocol/profiles.ts";
+import { nameOf, takeoverTerms } from "../../protocol/format.ts";
 import { ask } from "../ask.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
@@ -9,17 +9,14 @@ const readProfiles = () => withSupervisor("read", (call) => call("profile.list",
 
 async function list(command: Command): Promise<void> {
   const { own, others } = await readProfiles();
-  await respond(command, { own, others }, () =>
-    table(
-      [own, ...others],
-      [
-        { heading: "KEY", cell: ({ key }) => key },
-        { heading: "MACHINE", cell: (each) => `${nameOf(each)}${each === own ? " (this one)" : ""}` },
-        { heading: "NODES", cell: ({ nodes }) => String(nodes ?? "?"), right: true },
-        { heading: "FOLDER", cell: ({ folder }) => folder },
-      ],
-    ),
-  );
+  const profiles = [own, ...others];
+  const lines = table(profiles, [
+    { heading: "KEY", cell: ({ key }) => key },
+    { heading: "MACHINE", cell: (each) => `${nameOf(each)}${each === own ? " (this one)" : ""}` },
+    { heading: "NODES", cell: ({ nodes }) => String(nodes ?? "?"), right: true },
+    { heading: "FOLDER", cell: ({ folder }) => folder },
+  ]);
+  respond(command, { own, others }, lines);
 }
 
 async function take(wanted: string, { yes }: { yes?: boolean }, command: Command): Promise<void> {
@@ -33,7 +30,7 @@ async function take(wanted: string, { yes }: { yes?: boolean }, command: Command
   const facts = [`The profile of ${nameOf(other)} is in ${other.folder}. ${takeoverTerms(other)}`];
   if (!yes && !(await ask(facts, "Take it over?"))) throw new Error("Nothing was taken over.");
   const reply = await withSupervisor("write", (call) => call("profile.take", { key: other.key }));
-  await respond(command, reply, () => [reply.outcome]);
+  respond(command, reply, [reply.outcome]);
 }
 
 export function profiles(program: Command): void {

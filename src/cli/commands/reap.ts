@@ -1,8 +1,16 @@
 import type { Command } from "commander";
+import type { NamedVerdict } from "../../protocol/verdicts.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
-import { respond, warn } from "../output.ts";
+import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import { table } from "../table.ts";
+import { type Column, table } from "../table.ts";
+
+const COLUMNS: Column<NamedVerdict>[] = [
+  { heading: "NAME", cell: ({ name }) => name },
+  { heading: "TITLE", cell: ({ title }) => title ?? "-" },
+  { heading: "ACTION", cell: ({ action }) => action },
+  { heading: "REASON", cell: ({ reason }) => reason },
+];
 
 export function reap(program: Command): void {
   onMachine(program.command("reap"))
@@ -14,15 +22,6 @@ export function reap(program: Command): void {
           machine: await findMachine(call, options),
         }),
       );
-      await respond(command, reply, () => {
-        warn(reply.warnings);
-        if (reply.verdicts.length === 0) return ["No sessions."];
-        return table(reply.verdicts, [
-          { heading: "NAME", cell: ({ name }) => name },
-          { heading: "TITLE", cell: ({ title }) => title ?? "-" },
-          { heading: "ACTION", cell: ({ action }) => action },
-          { heading: "REASON", cell: ({ reason }) => reason },
-        ]);
-      });
+      respond(command, reply, table(reply.verdicts, COLUMNS, ["No sessions."]), reply.warnings);
     });
 }

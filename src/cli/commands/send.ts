@@ -32,6 +32,6 @@ export function send(program: Command): void {
         await call("session.send", { session: found.session, text, force: options.force });
         return found;
       });
-      await respond(command, { name: session.name }, () => []);
+      respond(command, { name: session.name }, []);
     });
 }

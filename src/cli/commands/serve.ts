@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
 import { LinkSecret } from "../../core/store/link-secret.ts";
-import { openProfile } from "../../core/store/profile.ts";
+import { loadProfile } from "../../core/supervisor/reach.ts";
 import { wholeNumber } from "../arguments.ts";
 import { respond, warn } from "../output.ts";
 import { runUntilSignalled } from "../signals.ts";
@@ -30,10 +30,10 @@ export function serve(program: Command): void {
       ]),
     )
     .action(async ({ port = 0, listen, rotate }: Options, command) => {
-      const store = new LinkSecret(openProfile(process.env));
+      const store = new LinkSecret(await loadProfile(process.env));
       if (rotate) {
         const secret = store.rotate();
-        return respond(command, { secret }, () => [
+        return respond(command, { secret }, [
           `Earlier links no longer work. The link now ends in /?secret=${secret}`,
         ]);
       }
@@ -48,7 +48,7 @@ export function serve(program: Command): void {
       const gateway = new Gateway(process.env);
       const server = await serveBrowser({ port, address, store }, (channel) => void gateway.connect(channel));
       await runUntilSignalled(gateway, server.close);
-      await respond(command, { ready: true, address: server.link, warnings }, () => [
+      respond(command, { ready: true, address: server.link, warnings }, [
         `Moorage is ready at ${server.link}`,
       ]);
     });

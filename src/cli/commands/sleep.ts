@@ -17,6 +17,6 @@ export function sleep(program: Command): void {
           ...(await call("session.sleep", { session, force: options.force })),
         };
       });
-      await respond(command, result, () => describeReceipt(`${result.name} is asleep`, result));
+      respond(command, result, describeReceipt(`${result.name} is asleep`, result), result.warnings);
     });
 }

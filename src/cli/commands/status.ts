@@ -2,15 +2,26 @@ import type { Command } from "commander";
 import { formatDuration } from "../../protocol/format.ts";
 import type { Owner, SessionStatus } from "../../protocol/status.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
-import { respond, warn } from "../output.ts";
+import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { type Column, table } from "../table.ts";
 
-const OWNER: Column<SessionStatus & { owner?: Owner | null }> = {
-  heading: "OWNER",
-  cell: ({ owner }) =>
-    owner ? `${owner.kind} ${owner.pid}${owner.canWrite ? "" : ", read-only"}` : "nobody",
-};
+const describeOwner = (owner?: Owner | null) =>
+  owner ? `${owner.kind} ${owner.pid}${owner.canWrite ? "" : ", read-only"}` : "nobody";
+
+const COLUMNS: Column<SessionStatus & { owner?: Owner | null }>[] = [
+  { heading: "NAME", cell: ({ name }) => name },
+  { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
+  { heading: "TURN", cell: ({ turn, asleep }) => (asleep ? "asleep" : (turn ?? "-")) },
+  {
+    heading: "IDLE",
+    cell: ({ lastActiveAt: at }) => (at ? formatDuration(Date.now() - at) : "-"),
+    right: true,
+  },
+  { heading: "OWNER", cell: ({ owner }) => describeOwner(owner) },
+  { heading: "PROJECT", cell: ({ project }) => project ?? "-" },
+  { heading: "TITLE", cell: ({ title }) => title ?? "-" },
+];
 
 export function status(program: Command): void {
   onMachine(program.command("status"))
@@ -20,26 +31,11 @@ export function status(program: Command): void {
       const reply = await withSupervisor("read", async (call) =>
         call("machine.status", { machine: await findMachine(call, options), owners: options.owners }),
       );
-      await respond(command, reply, () => {
-        const starved = reply.sessions.filter(({ outOfMemoryAt }) => outOfMemoryAt !== null);
-        warn([
-          ...reply.warnings,
-          ...starved.map(({ name }) => `${name} ran out of memory. See "moorage log".`),
-        ]);
-        if (reply.sessions.length === 0) return ["No sessions."];
-        return table(reply.sessions, [
-          { heading: "NAME", cell: ({ name }) => name },
-          { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
-          { heading: "TURN", cell: ({ turn, asleep }) => (asleep ? "asleep" : (turn ?? "-")) },
-          {
-            heading: "IDLE",
-            cell: ({ lastActiveAt }) => (lastActiveAt ? formatDuration(Date.now() - lastActiveAt) : "-"),
-            right: true,
-          },
-          ...(options.owners ? [OWNER] : []),
-          { heading: "PROJECT", cell: ({ project }) => project ?? "-" },
-          { heading: "TITLE", cell: ({ title }) => title ?? "-" },
-        ]);
-      });
+      const columns = COLUMNS.filter(({ heading }) => options.owners || heading !== "OWNER");
+      const starved = reply.sessions.filter(({ outOfMemoryAt }) => outOfMemoryAt !== null);
+      respond(command, reply, table(reply.sessions, columns, ["No sessions."]), [
+        ...reply.warnings,
+        ...starved.map(({ name }) => `${name} ran out of memory. See "moorage log".`),
+      ]);
     });
 }

@@ -13,6 +13,6 @@ export function wake(program: Command): void {
         if (!nodeId) throw new Error(`${name} is running, and has no node.`);
         return call("node.wake", { nodeId, asShell: options.shell });
       });
-      await respond(command, result, () => [`${result.name} is awake.`]);
+      respond(command, result, [`${result.name} is awake.`]);
     });
 }

@@ -8,12 +8,12 @@ import { judgeWrappers } from "./wrappers.ts";
 /** `launcher` is the words that start it. */
 export type Recognised = { agent: Agent; launcher: string[]; args: string[] };
 
-export const agentAt = (agents: Agent[], path: string): Agent | undefined =>
-  agents.find(
-    ({ commands, paths }) =>
-      commands.some((command) => basename(command) === basename(path).replace(/\.([cm]?js|py|sh)$/, "")) ||
-      paths?.test(path),
+export function agentAt(agents: Agent[], path: string): Agent | undefined {
+  const name = basename(path).replace(/\.([cm]?js|py|sh)$/, "");
+  return agents.find(
+    ({ commands, paths }) => commands.some((each) => basename(each) === name) || paths?.test(path),
   );
+}
 
 /** By what it runs, and never by its arguments: `vim claude` is no agent. */
 export function recognise(agents: Agent[], process: Pick<ProcessRow, "name" | "argv">): Recognised | null {

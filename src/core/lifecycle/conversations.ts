@@ -1,5 +1,5 @@
 import type { Conversation } from "../../protocol/agents.ts";
-import { nameOf } from "../../protocol/profiles.ts";
+import { nameOf } from "../../protocol/format.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import type { AgentLibrary } from "../agents/library.ts";

@@ -1,6 +1,5 @@
-import { plural } from "../../protocol/format.ts";
+import { nameOf, plural } from "../../protocol/format.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { nameOf } from "../../protocol/profiles.ts";
 import type { Fleet } from "../sessions/handle.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { type Lock, tryLock } from "../store/lock.ts";

@@ -1,5 +1,4 @@
-import { plural } from "../../protocol/format.ts";
-import { nameOf, takeoverTerms } from "../../protocol/profiles.ts";
+import { nameOf, plural, takeoverTerms } from "../../protocol/format.ts";
 import { type TakeOverParts, takeOver } from "../lifecycle/take-over.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Layout } from "../store/layout.ts";

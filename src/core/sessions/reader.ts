@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunId } from "../../protocol/names.ts";
 import { attempt, failure, unwrap } from "../../protocol/reply.ts";
 import { findJob } from "../accounting/jobs.ts";
@@ -95,6 +96,8 @@ export class Reader {
       if (agents && answered) await tracker[agents]();
       return {};
     });
+    // A turn of its own, so that key presses pass between the table and the view.
+    await nextTurn();
     this.#parts.activity.heartbeat();
     return {
       ...read,

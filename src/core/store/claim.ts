@@ -1,6 +1,7 @@
 import { identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { Identity, ThisMachine } from "../machine/identity.ts";
+import type { Identity } from "../machine/identity.ts";
+import type { ThisMachine } from "../machine/this-machine.ts";
 import { FIRST } from "./profile-files.ts";
 import type { Owner, Register } from "./register.ts";
 import type { Traces } from "./traces.ts";
@@ -66,12 +67,18 @@ function hasBetterClaim({ machine, formerSpells, witnesses }: Owner, here: ThisM
 }
 
 /** An id can be a clone's and a name can change, so it takes the id together with the spell or the name. */
-function ownerKnownAs(owners: Owner[], { id, isAnonymous, spell, host }: Identity): Owner | undefined {
+export function ownerKnownAs(owners: Owner[], { id, isAnonymous, spell, host }: Identity): Owner | undefined {
   return (
     owners.find(
       ({ machine }) => machine.spell === spell && (machine.id === id || (machine.isAnonymous && isAnonymous)),
     ) ?? owners.find(({ machine }) => machine.id === id && machine.host === host)
   );
+}
+
+export function isUpToDate({ machine }: Owner, { id, host, boot, spell, isAnonymous }: Identity): boolean {
+  // A sandbox has a spell of its own, which must not replace that of the machine around it.
+  const isSameSpell = isAnonymous ? machine.spell === spell : machine.boot === boot;
+  return isSameSpell && machine.id === id && machine.host === host;
 }
 
 /** Whether a profile that this machine had was taken over, or was shown to be another machine's all along. */
@@ -87,14 +94,7 @@ export function claimIn({ owners, taken }: Register, evidence: Evidence): Owner 
   const fresh = { machine: identity, at: now, formerSpells: [], witnesses: null };
 
   const known = ownerKnownAs(owners, identity);
-  if (known) {
-    const { id, host, boot, spell } = known.machine;
-    // A sandbox has a spell of its own, which must not replace that of the machine around it.
-    const isSameSpell = identity.isAnonymous ? spell === identity.spell : boot === identity.boot;
-    return isSameSpell && id === identity.id && host === identity.host
-      ? known
-      : { ...known, machine: identity, at: now };
-  }
+  if (known) return isUpToDate(known, identity) ? known : { ...known, machine: identity, at: now };
 
   const mistaken = owners.find((owner) => hasBetterClaim(owner, here));
   if (mistaken) return { ...fresh, key: mistaken.key };

@@ -1,14 +1,13 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
-import { homedir, uptime } from "node:os";
-import { join, resolve } from "node:path";
-import envPaths from "env-paths";
+import { existsSync, mkdirSync } from "node:fs";
+import { uptime } from "node:os";
+import { join } from "node:path";
 import { codeOf } from "../../protocol/reply.ts";
-import { isOnShare, thisMachine } from "../machine/identity.ts";
+import { isOnShare, thisMachine } from "../machine/this-machine.ts";
 import { shortFolder } from "../support/files.ts";
-import { fingerprint, newId } from "../support/ids.ts";
+import { newId } from "../support/ids.ts";
 import { claimIn, type Evidence, hasLost, withOwner } from "./claim.ts";
 import { isLocked } from "./lock.ts";
-import { FIRST, filesOf, type ProfileFiles } from "./profile-files.ts";
+import { FIRST, filesOf, openHome, type ProfileFiles, socketOf } from "./profile-files.ts";
 import { changeRegister, readRegister } from "./register.ts";
 import { writeSummary } from "./summary.ts";
 import { readTraces } from "./traces.ts";
@@ -23,25 +22,6 @@ export type Profile = ProfileFiles & {
   socket: string;
   settings: string;
 };
-
-/** macOS has the shortest field for a socket's path. */
-const MAX_SOCKET_PATH_BYTES = 103;
-const STICKY = 0o1000;
-
-const shortSocketPath = (profileFolder: string) =>
-  join(shortFolder(), `${fingerprint(profileFolder, 24)}.sock`);
-
-/** Finds the folder that holds the settings and the profiles, and makes it if need be. */
-export function openHome(environment: NodeJS.ProcessEnv): string {
-  const named = environment.MOORAGE_HOME?.replace(/^~(?=\/|$)/, homedir());
-  const wanted = named ? resolve(named) : envPaths("moorage", { suffix: "" }).data;
-  mkdirSync(wanted, { recursive: true, mode: 0o700 });
-  const folder = realpathSync(wanted);
-  const { mode, uid } = statSync(folder);
-  const servesOthers = mode & STICKY || folder === homedir() || uid !== process.getuid?.();
-  if (mode & 0o077 && !servesOthers) chmodSync(folder, 0o700);
-  return folder;
-}
 
 const CANNOT_WRITE = ["ENOSPC", "EDQUOT", "EROFS"];
 
@@ -84,11 +64,10 @@ function claimProfile(home: string): Pick<Profile, "key" | "doubtedRuns"> {
 export const isStillOurs = ({ home, key }: Profile): boolean =>
   !hasLost(readRegister(home), key, thisMachine(shortFolder).identity);
 
-/** Where a profile's supervisor listens. It makes the folders on the way, which a cleaner may have removed. */
-export function prepareSocket({ folder }: ProfileFiles): string {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const socket = join(folder, "supervisor.sock");
-  return Buffer.byteLength(socket) > MAX_SOCKET_PATH_BYTES ? shortSocketPath(folder) : socket;
+/** It makes the folders on the way, which a cleaner may have removed. */
+export function prepareSocket(files: ProfileFiles): string {
+  mkdirSync(files.folder, { recursive: true, mode: 0o700 });
+  return socketOf(files);
 }
 
 /** Finds this machine's profile, and makes it if need be. */

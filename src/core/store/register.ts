@@ -1,11 +1,10 @@
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { ProcessIdentity } from "../../protocol/names.ts";
 import { codeOf } from "../../protocol/reply.ts";
 import { Identity } from "../machine/identity.ts";
 import { newId } from "../support/ids.ts";
-import { FIRST, profilesFolder } from "./profile-files.ts";
+import { editionFile, editionsIn, FIRST, latestEdition, profilesFolder } from "./profile-files.ts";
 
 const Key = z.union([z.literal(FIRST), z.string().regex(/^[0-9a-f]+$/)]);
 
@@ -38,22 +37,9 @@ export type Register = z.infer<typeof Register>;
 const KEPT_EDITIONS = 20;
 const PATIENCE_MS = 10_000;
 
-const pathOf = (home: string, edition: number) => join(profilesFolder(home), `owners.${edition}.json`);
-
-function editionsIn(home: string): number[] {
-  try {
-    return readdirSync(profilesFolder(home)).flatMap(
-      (name) => Number(/^owners\.(\d+)\.json$/.exec(name)?.[1]) || [],
-    );
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
-}
-
 function readEdition(home: string, edition: number): Register {
   if (edition === 0) return { owners: [], taken: [] };
-  const path = pathOf(home, edition);
+  const path = editionFile(home, edition);
   const text = readFileSync(path, "utf8");
   try {
     return Register.parse(JSON.parse(text));
@@ -64,14 +50,12 @@ function readEdition(home: string, edition: number): Register {
   }
 }
 
-const latestEdition = (home: string) => Math.max(0, ...editionsIn(home));
-
 /** Which machine each profile in a home belongs to. */
 export const readRegister = (home: string): Register => readEdition(home, latestEdition(home));
 
 /** False if that edition exists. A link is made whole or not at all, even over NFS with no locks. */
 function publish(home: string, edition: number, register: Register): boolean {
-  const path = pathOf(home, edition);
+  const path = editionFile(home, edition);
   const draft = `${path}.${newId(6)}`;
   const write = (to: string) =>
     writeFileSync(to, `${JSON.stringify(register, null, 2)}\n`, { flag: "wx", mode: 0o600, flush: true });
@@ -92,7 +76,7 @@ function publish(home: string, edition: number, register: Register): boolean {
     rmSync(draft, { force: true });
   }
   for (const old of editionsIn(home))
-    if (old <= edition - KEPT_EDITIONS) rmSync(pathOf(home, old), { force: true });
+    if (old <= edition - KEPT_EDITIONS) rmSync(editionFile(home, old), { force: true });
   return true;
 }
 

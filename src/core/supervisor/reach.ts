@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Channel } from "../../protocol/channel.ts";
+import type { Profile } from "../store/profile.ts";
 import type { CoreOptions } from "./core.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { connectToSocket } from "./transports/unix-socket.ts";
@@ -9,6 +10,9 @@ export type Reached = { channel: Channel } | { supervisor: Supervisor };
 /** The core is loaded only when needed, so that a command which finds a supervisor starts quickly. */
 export const startSupervisor = async (options: CoreOptions): Promise<Supervisor | null> =>
   (await import("./supervisor.ts")).Supervisor.start(options);
+
+export const loadProfile = async (environment: NodeJS.ProcessEnv): Promise<Profile> =>
+  (await import("../store/profile.ts")).openProfile(environment);
 
 /** Connect, else lock. Null if all that time something held the lock and did not listen. */
 export async function reachSupervisor(options: CoreOptions, patienceMs: number): Promise<Reached | null> {

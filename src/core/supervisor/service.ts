@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { attempt } from "../../protocol/reply.ts";
 import { userEnvironment } from "../machine/environment.ts";
 import { runProgram } from "../machine/run-program.ts";
-import { openHome } from "../store/profile.ts";
+import { openHome } from "../store/profile-files.ts";
 import { packageFile } from "../support/files.ts";
 import { fingerprint } from "../support/ids.ts";
 import { outputOf, splitWords } from "../support/programs.ts";
