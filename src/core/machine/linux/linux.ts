@@ -31,8 +31,9 @@ export class LinuxPlatform implements Platform {
 
   async table(depth: TableDepth, startingPoints: Promise<StartingPoints>) {
     try {
-      await this.#inWorker("scan");
-      return await this.#inWorker("measure", depth, await startingPoints);
+      // The kernel takes milliseconds to list its sockets, so it does that while tmux lists its panes.
+      const [, tcp] = await Promise.all([this.#inWorker("scan"), depth.ports ? this.#inWorker("tcp") : null]);
+      return await this.#inWorker("measure", depth.memory, await startingPoints, tcp);
     } catch (error) {
       throw new Error(`The process table could not be read: ${reasonOf(error)}`);
     }

@@ -23,6 +23,7 @@ import {
 import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counter.ts";
 import { ProcFiles } from "./proc-files.ts";
 
+type Listeners = [inode: string, port: number][];
 type Scanned = Stat & Pick<ProcessRow, "markers" | "tty">;
 
 /** Reads the process table of a `/proc`. */
@@ -56,14 +57,14 @@ export class ProcReader {
   }
 
   /** The second half: the details of those that matter, all of them read in this pass. */
-  measure(depth: TableDepth, startingPoints: StartingPoints): ProcessRow[] {
+  measure(depth: TableDepth["memory"], startingPoints: StartingPoints, tcp: Listeners | null): ProcessRow[] {
     const { measure, context } = this.#selectFresh(startingPoints);
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
-    const listeners = depth.ports ? this.#listeners() : null;
+    const listeners = tcp && new Map(tcp);
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
     const byStack = groupBy(this.#scanned.values(), ({ stack }) => stack);
     // A rollup walks every page, so it is read only where it can tell more than `status` does.
-    const isExact = depth.memory === "exact";
+    const isExact = depth === "exact";
     const distrustStatus = isExact && existsSync(SEVENTEENTH_CPU);
     for (const process of measure) {
       const hasForks = byStack.get(process.stack)?.length !== 1;
@@ -82,6 +83,11 @@ export class ProcReader {
         );
     }
     return rows;
+  }
+
+  tcp(): Listeners | null {
+    const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
+    return tables.length ? [...parseListeners(tables.map((file) => this.#text(file)).join(""))] : null;
   }
 
   identify(pids: number[]): RunningProcess[] {
@@ -214,11 +220,6 @@ export class ProcReader {
       swapBytes,
       ports,
     };
-  }
-
-  #listeners(): Map<string, number> | null {
-    const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
-    return tables.length ? parseListeners(tables.map((file) => this.#text(file)).join("")) : null;
   }
 
   #bootId(): string {
