@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { nodeRequire } from "../core/support/files.ts";
+import { description, version } from "../../package.json";
 import { codeOf } from "../protocol/reply.ts";
 import { attach } from "./commands/attach.ts";
 import { daemon } from "./commands/daemon.ts";
@@ -21,7 +21,6 @@ import { wake } from "./commands/wake.ts";
 import { logOut } from "./early-login.ts";
 import { asksForJson, fail } from "./output.ts";
 
-const { version, description } = nodeRequire("#root/package.json");
 const WRONG_USAGE = 2;
 
 // A reader such as `head` may leave early, and the terminal may be the one that a kill has just ended.

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { version } from "../../../package.json";
 import type { Client } from "../../protocol/client.ts";
 import { formatDuration } from "../../protocol/format.ts";
 import type { Check } from "../../protocol/operations.ts";
@@ -6,7 +7,6 @@ import { attempt, unwrap } from "../../protocol/reply.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { Machine } from "../machine/machine.ts";
 import { Tmux } from "../machine/tmux/tmux.ts";
-import { nodeRequire } from "../support/files.ts";
 import { Fence } from "./fence.ts";
 import { Report } from "./report.ts";
 import { demand, Scene } from "./scene.ts";
@@ -154,7 +154,6 @@ async function checkPrivacy(scene: Scene): Promise<[string, Scene]> {
       folderHolds(folder, unwrap(listing).socketPath),
       "tmux would not use a socket in the private folder.",
     );
-  const { version } = nodeRequire("#root/package.json");
   const way = scene.machine.link.destination ? ", over SSH" : "";
   return [`Moorage ${version}, ${system} ${release}, ${tmux.text}, ${shell}${way}.`, scene];
 }

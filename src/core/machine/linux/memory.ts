@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import type { Memory } from "../../../protocol/memory.ts";
 import { parseMeminfo, parseStall, parseStrain } from "./parse.ts";
@@ -69,7 +69,14 @@ export function applyCgroup(memory: Memory, level: CgroupLevel): Memory {
 /** Gives an empty text for a file that cannot be read. */
 export type ReadOrEmpty = (path: string) => Promise<string>;
 
-export const readLocally: ReadOrEmpty = (path) => readFile(path, "utf8").catch(() => "");
+/** No disk is behind these files, and a read through the thread pool costs several times as much. */
+export async function readLocally(path: string): Promise<string> {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
 
 /** Any ancestor may hold the limit, and inside a container only the top of the path is mounted. */
 export async function withinCgroup(
