@@ -4,7 +4,7 @@ import { SOCKETS } from "../../protocol/places.ts";
 import type { Markers, ProcessRow } from "../machine/snapshot.ts";
 import type { Records, SessionRecord } from "../store/ledger.ts";
 import { type Listings, listedSessions, type TmuxSession } from "../tmux/session.ts";
-import { identityText, keyOf, unstampedRun } from "../tmux/session-key.ts";
+import { identityText, unstampedRun } from "../tmux/session-key.ts";
 import { isTmuxServer } from "./shared-services.ts";
 
 /** The session that a process came from. `live` is null once it has ended. */
@@ -33,12 +33,10 @@ export class Origins {
     this.#listings = listings;
     this.#records = records;
     this.#rows = rows;
-    this.live = listedSessions(listings).map((live) => ({
-      ...keyOf(live),
-      socket: live.socket,
-      name: live.name,
-      live,
-    }));
+    this.live = listedSessions(listings).map((live) => {
+      const { run, serverPid, id, createdAt, socket, name } = live;
+      return { run, serverPid, id, createdAt, socket, name, live };
+    });
     this.#byIdentity = indexBy(this.live, identityText);
 
     // Grouped sessions share panes. Those go to the oldest, which is entered last.
