@@ -40,3 +40,5 @@ export const wholeNumber = (least: number, most: number) => (text: string) => {
     throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   return value;
 };
+
+export const processId = wholeNumber(1, 2 ** 31);

@@ -11,6 +11,7 @@ import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
 import { newSession } from "./commands/new.ts";
 import { open } from "./commands/open.ts";
+import { pause } from "./commands/pause.ts";
 import { profiles } from "./commands/profiles.ts";
 import { reap } from "./commands/reap.ts";
 import { send } from "./commands/send.ts";
@@ -53,6 +54,7 @@ for (const register of [
   wake,
   reap,
   free,
+  pause,
   log,
   daemon,
   serve,

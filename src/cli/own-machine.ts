@@ -2,12 +2,16 @@ import { nobodyToAsk } from "../core/machine/ssh/questions.ts";
 import { findRoute } from "../core/machine/ssh/route.ts";
 import { SshMachine } from "../core/machine/ssh/ssh-machine.ts";
 import { openProfile } from "../core/store/profile.ts";
+import { workFolder } from "../core/store/profile-files.ts";
 import { systemClock } from "../core/support/clock.ts";
 import { Destination } from "../protocol/machines.ts";
 import { askOnTerminal } from "./ask.ts";
 
 /** An SSH machine of this command's own, whose questions are asked on its terminal. */
-export async function logIn(host: string, folder = openProfile(process.env).folder): Promise<SshMachine> {
+export async function logIn(
+  host: string,
+  folder = workFolder(openProfile(process.env)),
+): Promise<SshMachine> {
   const environment = process.env;
   const destination = Destination.safeParse(host);
   if (!destination.success) throw new Error(`The destination ${destination.error.issues[0]?.message}.`);

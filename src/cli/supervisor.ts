@@ -23,7 +23,7 @@ const PING_MS = 1000;
 /** A change cannot be made without the supervisor, so one that is only starved of memory gets longer. */
 const WRITE_SILENCE_MS = 20_000;
 
-type Link = { client: Client; isOwn: boolean; close(): void };
+type Link = { client: Client; isOwn: boolean; close(): void | Promise<void> };
 
 function linkTo(reached: Reached): Link {
   if ("channel" in reached) {
@@ -32,7 +32,7 @@ function linkTo(reached: Reached): Link {
   }
   const [near, far] = channelPair();
   reached.supervisor.accept(far);
-  return { client: new Client(near, "command"), isOwn: true, close: () => reached.supervisor.stop() };
+  return { client: new Client(near, "command"), isOwn: true, close: () => reached.supervisor.finish() };
 }
 
 async function coreOptions(role: CoreOptions["role"]): Promise<CoreOptions> {
@@ -63,7 +63,7 @@ async function openLink(intent: Intent): Promise<Link> {
     const link = linkTo(reached);
     const hello = await Promise.race([link.client.ready, delay(HELLO_TIMEOUT_MS, null, { ref: false })]);
     if (hello?.ok) return link;
-    link.close();
+    await link.close();
     if (!hello) break;
     // With no refusal, that supervisor quit as we came.
     const { refusal } = await link.client.closed;

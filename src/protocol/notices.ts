@@ -31,6 +31,8 @@ export const Notice = z.object({
       nodeId: Id.nullable(),
       paused: z.boolean(),
       isStray: z.boolean(),
+      /** What pausing it does besides, which a person must be told first. */
+      pauseTerms: z.string().nullable(),
     })
     .optional(),
 });

@@ -30,6 +30,9 @@ const Command = z
 
 const Processes = z.array(ProcessIdentity).max(LIMITS.processes);
 
+/** Members to leave running, and members with a doubt to end all the same. */
+const Choice = { spare: Processes.optional(), despiteDoubt: Processes.optional() };
+
 const SearchText = z
   .string()
   .max(LIMITS.titleLength)
@@ -75,7 +78,7 @@ export const operations = {
   "project.delete": operation(
     "write",
     "Ends a project's sessions, which must all be among `confirmed`, and removes it. It stays if one of them does.",
-    { projectId: Id, confirmed: z.array(SessionRef), spare: z.array(ProcessIdentity).optional() },
+    { projectId: Id, confirmed: z.array(SessionRef), ...Choice },
     Receipt.shape,
   ),
 
@@ -113,6 +116,12 @@ export const operations = {
     "Wakes those that are asleep, a few at a time, and stops before memory is short.",
     { nodeIds: z.array(Id).max(LIMITS.nodes) },
     { woken: z.int(), left: z.int(), reasons: z.array(z.string()) },
+  ),
+  "node.restore": operation(
+    "write",
+    "Brings back, asleep, a node that was ended undoably within the last minute.",
+    { nodeId: Id },
+    {},
   ),
   "node.pin": operation(
     "write",
@@ -172,8 +181,8 @@ export const operations = {
   ),
   "session.end": operation(
     "write",
-    "Ends a session with its members, less `spare`, and removes its node, even if the session was gone.",
-    { session: SessionRef, spare: z.array(ProcessIdentity).optional() },
+    "Ends a session with its members, less `spare`, and removes its node, even if the session was gone. `undoable` keeps the node for `node.restore`.",
+    { session: SessionRef, ...Choice, undoable: z.boolean().optional() },
     Receipt.shape,
   ),
   "session.sleep": operation(
@@ -191,8 +200,14 @@ export const operations = {
 
   "process.end": operation(
     "write",
-    "Ends processes by identity, each only if it is still what the user was shown. `strays` also ends the strays below them. `members` ends processes of live sessions, each one alone.",
-    { machine: MachineId, kind: z.enum(["strays", "members"]), processes: Processes },
+    "Ends processes by identity, each only if it is still what the user was shown. `strays` also ends the strays below them, and leaves those with a doubt unless they were `named`. `members` ends processes of live sessions, each one alone.",
+    {
+      machine: MachineId,
+      kind: z.enum(["strays", "members"]),
+      processes: Processes,
+      spare: Choice.spare,
+      named: z.boolean().optional(),
+    },
     Receipt.shape,
   ),
   "process.cpu": operation(
@@ -200,6 +215,12 @@ export const operations = {
     "Watches processes for half a second. 100 is one whole core. Those that are gone are left out.",
     { machine: MachineId, processes: Processes },
     { usage: z.array(z.object({ pid: z.int(), percent: z.number() })) },
+  ),
+  "process.find": operation(
+    "read",
+    "Turns the pid of a member or a stray into its identity, and tells what a pause would do besides.",
+    { machine: MachineId, pid: z.int().positive() },
+    { process: ProcessIdentity, command: z.string(), pauseTerms: z.string().nullable() },
   ),
   "process.pause": operation(
     "write",
@@ -248,8 +269,8 @@ export const operations = {
   ),
   "machine.sweep": operation(
     "read",
-    "Measures every session and stray on a machine.",
-    { machine: MachineId },
+    "Measures every session and stray on a machine. `withNotices` adds to its warnings what a window has as banners.",
+    { machine: MachineId, withNotices: z.boolean().optional() },
     Sweep.shape,
   ),
   "machine.aliases": operation(
@@ -418,7 +439,7 @@ export const operations = {
     "read",
     "The latest events, oldest first.",
     { limit: z.int().min(1).max(10_000), machine: MachineId.optional() },
-    { events: z.array(LogEvent) },
+    { events: z.array(LogEvent), warnings: z.array(z.string()) },
   ),
   "profile.setSetting": operation(
     "write",

@@ -18,11 +18,18 @@ export const Process = ProcessIdentity.extend({
   ports: Ports,
   /** No longer below a pane, as after `nohup`, `setsid` or a double fork. */
   leftTree: z.boolean(),
+  /** Why ending it may harm others. It goes only if a person picks it, and never with the rest. */
+  doubt: z.string().nullable(),
 });
 export type Process = z.infer<typeof Process>;
 
 /** Started in a session, but serving more than it. It is left running, with all below it. */
-export const SharedService = z.object({ pid: z.int(), command: z.string(), kind: z.string() });
+export const SharedService = z.object({
+  pid: z.int(),
+  command: z.string(),
+  kind: z.string(),
+  ports: z.array(z.int()),
+});
 export type SharedService = z.infer<typeof SharedService>;
 
 export const Claim = z.enum(["node", "other-app", "orphan", "unknown"]);
@@ -65,6 +72,8 @@ export const Stray = Process.extend({
   session: z.string(),
   /** Tells apart two ended sessions of one name. */
   run: RunId,
+  /** That session was this profile's. */
+  ours: z.boolean(),
 });
 export type Stray = z.infer<typeof Stray>;
 
@@ -87,6 +96,8 @@ export const Sweep = z.object({
   /** Largest first. */
   sessions: z.array(Session),
   strays: z.array(Stray).nullable(),
+  /** These outlived their session too, and serve others. */
+  services: z.array(Stray),
   breakdown: Breakdown.nullable(),
   warnings: z.array(z.string()),
   sweptAt: z.number(),

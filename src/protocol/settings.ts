@@ -66,6 +66,8 @@ export const SETTINGS = {
   "reaper.batch": { ...count(1, 1e6), fallback: 8, variable: "NODETERM_SESSION_REAP_BATCH" },
   "reaper.swapFreePercent": { ...percent, fallback: 20, variable: "NODETERM_SESSION_SWAP_FREE_PCT" },
   "reaper.psiFullAvg60": { ...percent, fallback: 10, variable: "NODETERM_SESSION_PSI_FULL_AVG60" },
+  "kill.graceSeconds": { ...count(1, 600), fallback: 5 },
+  "kill.writingGraceSeconds": { ...count(1, 3600), fallback: 30 },
   "runaway.pause": toggle(false),
 } satisfies Record<string, Setting>;
 

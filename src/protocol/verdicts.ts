@@ -35,8 +35,19 @@ export type LeftAlone = z.infer<typeof LeftAlone>;
 
 export const LogEvent = z.object({
   at: z.number(),
-  /** `lost`: sessions ended without us, as when a tmux server dies. */
-  action: z.enum(["sleep", "wake", "end", "pause", "continue", "lost", "out-of-memory"]),
+  /** `lost`: sessions ended without us, as when a tmux server dies. `restore`: of a node or of the profile. */
+  action: z.enum([
+    "sleep",
+    "wake",
+    "end",
+    "pause",
+    "continue",
+    "lost",
+    "out-of-memory",
+    "keep",
+    "warning",
+    "restore",
+  ]),
   machine: MachineId,
   name: z.string(),
   title: z.string().nullable(),

@@ -14,7 +14,6 @@ type Options = Target & { mend?: boolean; selfTest?: boolean; timeout?: number }
 /** A profile that cannot be opened is itself a finding, and the machine is then checked without one. */
 async function runChecks(target: Target): Promise<Check[]> {
   const { checkOf } = await import("../../core/doctor/check.ts");
-  const { openProfile } = await import("../../core/store/profile.ts");
   const reply = await attempt(() =>
     withSupervisor("read", async (call) => {
       const found = await attempt(async () => ({ machine: await findMachine(call, target) }));
@@ -22,12 +21,12 @@ async function runChecks(target: Target): Promise<Check[]> {
       return { checks: [checkOf("ssh", found, String, `See what "ssh ${target.host}" says.`)] };
     }),
   );
+  if (reply.ok) return reply.checks;
   const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
-  const database =
-    !reply.ok && otherVersionIn(reply.reason)
-      ? checkOf("supervisor", reply, String, 'Run "moorage daemon restart".')
-      : checkOf("database", reply, () => openProfile(process.env).database, remedy);
-  if (reply.ok || target.host !== undefined) return [...(reply.ok ? reply.checks : []), database];
+  const database = otherVersionIn(reply.reason)
+    ? checkOf("supervisor", reply, String, 'Run "moorage daemon restart".')
+    : checkOf("database", reply, String, remedy);
+  if (target.host !== undefined) return [database];
 
   const { checkMachine } = await import("../../core/doctor/machine-checks.ts");
   const { LocalMachine } = await import("../../core/machine/local.ts");

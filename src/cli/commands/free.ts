@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import { formatBytes, parseSize } from "../../protocol/format.ts";
 import type { OutputOf } from "../../protocol/operations.ts";
 import { bytesOf, mergeReceipts } from "../../protocol/receipts.ts";
+import { unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import type { FreeStep } from "../../protocol/verdicts.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
-import { describeReceipt, respond, wantsJson, warn } from "../output.ts";
+import { describeReceipt, printLines, respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { table } from "../table.ts";
 
@@ -26,10 +27,23 @@ const describePlan = (steps: FreeStep[]): string[] =>
     { heading: "TITLE", cell: ({ title }) => title },
   ]);
 
-async function carryOut(machine: string, steps: FreeStep[], target: Target): Promise<Receipt> {
-  const { outcomes } = await withSupervisor("write", async (call) => {
+async function carryOut(
+  machine: string,
+  steps: FreeStep[],
+  target: Target,
+  showsProgress: boolean,
+): Promise<Receipt> {
+  const { outcomes } = await withSupervisor("write", async (call, client) => {
     await findMachine(call, target);
-    return call("free.run", { machine, steps });
+    let done = 0;
+    const onProgress = ({ outcomes }: OutputOf<"free.run">) => {
+      const lines = outcomes.map(
+        ({ step, reply }) =>
+          `${++done} of ${steps.length}: ${step.title}, ${reply.ok ? "done" : "left alone"}`,
+      );
+      if (showsProgress) printLines(lines, process.stderr);
+    };
+    return unwrap(await client.call("free.run", { machine, steps }, { onProgress }));
   });
   const receipt = mergeReceipts(outcomes.flatMap(({ reply }) => (reply.ok ? reply : [])));
   const refusals = outcomes.flatMap(({ reply }) => (reply.ok ? [] : reply.reason));
@@ -63,7 +77,10 @@ export function free(program: Command): void {
       if (options.dryRun) return respond(command, result, preview);
 
       if (steps.length > 0 || !process.stdin.isTTY) await confirm(preview, "Go ahead?", options.yes);
-      const receipt = steps.length > 0 ? await carryOut(machine, steps, options) : mergeReceipts([]);
+      const receipt =
+        steps.length > 0
+          ? await carryOut(machine, steps, options, process.stderr.isTTY || !wantsJson(command))
+          : mergeReceipts([]);
       const whole = { ...result, ...receipt, warnings: [...warnings, ...receipt.warnings] };
       respond(command, whole, describeReceipt("Done", receipt), receipt.warnings);
     });

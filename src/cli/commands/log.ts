@@ -20,7 +20,7 @@ const COLUMNS: Column<LogEvent>[] = [
 
 export function log(program: Command): void {
   onMachine(program.command("log"))
-    .description("list every sleep, wake and ending, oldest first")
+    .description("list every sleep, wake, ending and warning, oldest first")
     .option("-n, --limit <n>", "how many of the latest", wholeNumber(1, 10_000), 200)
     .action(async (options: Target & { limit: number }, command) => {
       const reply = await withSupervisor("read", async (call) =>
@@ -29,6 +29,6 @@ export function log(program: Command): void {
           machine: options.host === undefined ? undefined : await findMachine(call, options),
         }),
       );
-      respond(command, reply, table(reply.events, COLUMNS, ["Nothing has happened yet."]));
+      respond(command, reply, table(reply.events, COLUMNS, ["Nothing has happened yet."]), reply.warnings);
     });
 }

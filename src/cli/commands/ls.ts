@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import type { Reply } from "../../protocol/reply.ts";
-import type { Sweep } from "../../protocol/sessions.ts";
+import type { Stray, Sweep } from "../../protocol/sessions.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
 import { bytesOrUnknown, fail, printLines, respond, wantsJson, warn } from "../output.ts";
@@ -32,14 +32,27 @@ function describeSessions({ machine, memory, sessions }: Sweep): string[] {
   return [`${heading}; ${total} in ${plural(sessions.length, "session")}`, "", ...rows];
 }
 
+function section(processes: Stray[], what: string): string[] {
+  if (processes.length === 0) return [];
+  const total = bytesOrUnknown(sumOrNull(processes.map(({ memoryBytes }) => memoryBytes)));
+  return ["", `${total} in ${what}`, "", ...strayTable(processes)];
+}
+
 function describe(sweep: Sweep): string[] {
-  const { strays } = sweep;
+  const { strays, services } = sweep;
   const lines = describeSessions(sweep);
   if (!strays) return [...lines, "", "Strays could not be measured."];
-  if (strays.length === 0) return lines;
-  const total = bytesOrUnknown(sumOrNull(strays.map(({ memoryBytes }) => memoryBytes)));
-  const heading = `${total} in ${plural(strays.length, "stray")}, which "moorage kill --strays" ends`;
-  return [...lines, "", heading, "", ...strayTable(strays)];
+  const plain = strays.filter(({ doubt }) => !doubt);
+  const theirs = strays.filter(({ ours }) => !ours);
+  const doubted = strays.filter(({ ours, doubt }) => ours && doubt);
+  const byName = 'which only "moorage kill --strays PID" ends';
+  return [
+    ...lines,
+    ...section(plain, `${plural(plain.length, "stray")}, which "moorage kill --strays" ends`),
+    ...section(doubted, `${plural(doubted.length, "stray")} that may serve others, ${byName}`),
+    ...section(theirs, `${plural(theirs.length, "stray")} of other programs or profiles, ${byName}`),
+    ...section(services, `shared services whose session has ended, ${byName}`),
+  ];
 }
 
 type Options = Target & { allHosts?: boolean; watch?: boolean };
@@ -53,7 +66,10 @@ const sweepAll = (each: (reply: MachineReply) => void) =>
   withSupervisor("read", async (call, client) => {
     const { machines } = await call("machine.list", {});
     const sweeps = machines.map(async ({ id, label }) => {
-      const reply = { machine: label, ...(await client.call("machine.sweep", { machine: id })) };
+      const reply = {
+        machine: label,
+        ...(await client.call("machine.sweep", { machine: id, withNotices: true })),
+      };
       each(reply);
       return reply;
     });
@@ -63,7 +79,7 @@ const sweepAll = (each: (reply: MachineReply) => void) =>
 async function list(options: Options, command: Command, beforePrinting = () => {}): Promise<void> {
   if (!options.allHosts) {
     const sweep = await withSupervisor("read", async (call) =>
-      call("machine.sweep", { machine: await findMachine(call, options) }),
+      call("machine.sweep", { machine: await findMachine(call, options), withNotices: true }),
     );
     beforePrinting();
     return respond(command, sweep, describe(sweep), sweep.warnings);

@@ -12,7 +12,11 @@ const describeOwner = (owner?: Owner | null) =>
 const COLUMNS: Column<SessionStatus & { owner?: Owner | null }>[] = [
   { heading: "NAME", cell: ({ name }) => name },
   { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
-  { heading: "TURN", cell: ({ turn, asleep }) => (asleep ? "asleep" : (turn ?? "-")) },
+  {
+    heading: "TURN",
+    cell: ({ turn, asleep, finishing }) =>
+      asleep ? "asleep" : `${turn ?? "-"}${finishing ? ", finishing" : ""}`,
+  },
   {
     heading: "IDLE",
     cell: ({ lastActiveAt: at }) => (at ? formatDuration(Date.now() - at) : "-"),

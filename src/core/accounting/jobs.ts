@@ -1,8 +1,9 @@
 import { indexBy } from "../../protocol/collections.ts";
+import { withDescendants } from "../../protocol/family.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Group, Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
-import { withDescendants } from "./targets.ts";
+import { memberRows } from "./targets.ts";
 
 /**
  * Work that ending a session would lose, as a sentence, or null. An agent's MCP servers and other helpers
@@ -10,14 +11,9 @@ import { withDescendants } from "./targets.ts";
  */
 export function findJob({ origin, members }: Group, agents: ProcessRow[]): string | null {
   const rows = members.map(({ row }) => row);
-  const byPid = indexBy(rows, ({ pid }) => pid);
   const panes = new Set(origin.live ? origin.live.panes.map(({ pid }) => pid) : []);
   const belowAgent = withDescendants(rows, agents);
-  const leadingToAgent = new Set<ProcessRow>();
-  for (const agent of agents) {
-    for (let row = byPid.get(agent.pid); row && !leadingToAgent.has(row); row = byPid.get(row.parentPid))
-      leadingToAgent.add(row);
-  }
+  const leadingToAgent = withAncestors(rows, agents);
 
   // A pane's own process may be only the launcher of the command, which is the better name for the job.
   const isPane = ({ row }: Member) => Number(panes.has(row.pid));
@@ -30,4 +26,19 @@ export function findJob({ origin, members }: Group, agents: ProcessRow[]): strin
     if (!belowAgent.has(row)) return `A command is running in it: ${what()}.`;
   }
   return null;
+}
+
+/** What is work only while it is busy: all but the agents' own processes and what they were started through. */
+export function possibleWork(group: Group, agentProcesses: ProcessRow[]): ProcessRow[] {
+  const rows = memberRows([group]);
+  const agents = withAncestors(rows, agentProcesses);
+  return rows.filter((row) => !agents.has(row));
+}
+
+function withAncestors(rows: ProcessRow[], of: ProcessRow[]): Set<ProcessRow> {
+  const byPid = indexBy(rows, ({ pid }) => pid);
+  const found = new Set<ProcessRow>();
+  for (const { pid } of of)
+    for (let row = byPid.get(pid); row && !found.has(row); row = byPid.get(row.parentPid)) found.add(row);
+  return found;
 }

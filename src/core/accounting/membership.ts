@@ -3,12 +3,24 @@ import type { RunId } from "../../protocol/names.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { MemberRecord, Records, SessionRecord } from "../store/ledger.ts";
 import type { Listings } from "../tmux/session.ts";
+import { isSameSession, unstampedRun } from "../tmux/session-key.ts";
 import { type Origin, Origins } from "./origins.ts";
-import { sharedServiceKind } from "./shared-services.ts";
+import { STARTED_ELSEWHERE, sharedServiceKind } from "./shared-services.ts";
 
-export type Member = { row: ProcessRow; leftTree: boolean };
+export type Member = {
+  row: ProcessRow;
+  leftTree: boolean;
+  /** Its variables name another session. */
+  isGuest: boolean;
+  /** `served` once it was seen to serve others. */
+  role: "member" | "served";
+  /** Why ending it may harm others, as a sentence. It then goes only if a person picks it. */
+  doubt: string | null;
+  /** It serves others at this moment. */
+  isServing: boolean;
+};
 /** `kind` is null for what runs below a shared service. */
-type SharedMember = { row: ProcessRow; kind: string | null };
+type SharedMember = { row: ProcessRow; kind: string | null; role: "shared" | "served" };
 
 export type Group = { origin: Origin; members: Member[]; shared: SharedMember[] };
 
@@ -28,6 +40,7 @@ type Place = {
   /** It is a shared service, or runs below one. */
   shared: boolean;
   kind: string | null;
+  isGuest?: boolean;
   part: "tmux" | "moorage" | null;
 };
 
@@ -60,7 +73,8 @@ export function account(
     return record?.start === row.start && record.boot === row.boot ? record : null;
   };
 
-  function judge(row: ProcessRow, parent: Place, leader: Place): Place {
+  function judge(row: ProcessRow, parentRow: ProcessRow | null, leader: Place): Place {
+    const parent = (parentRow && places.get(parentRow)) ?? NOWHERE;
     const pane = origins.ofPane(row.pid);
     if (pane) return { ...NOWHERE, origin: pane, inTree: true };
     if (serverPids.has(row.pid)) return { ...NOWHERE, part: "tmux" };
@@ -75,19 +89,30 @@ export function account(
     const shared = belowShared || kind !== null || (record?.role === "shared" && !parent.inTree);
     const part = row.pid === selfPid || parent.part === "moorage" ? ("moorage" as const) : null;
     const ownKind = belowShared ? null : kind;
-    if (parent.inTree) return { origin: parent.origin, inTree: true, shared, kind: ownKind, part };
-
     const marked = origins.ofMarkers(row);
-    const origin =
-      origins.ofPane(row.leaderPid) ??
+    const placeIn = (origin: Origin | null): Place => {
+      const isGuest = Boolean(marked && origin && marked !== origin && !isSameSession(marked, origin));
+      return { origin, inTree: parent.inTree, shared, kind: ownKind, isGuest, part };
+    };
+    if (parent.inTree) return placeIn(parent.origin);
+
+    const ofPane = origins.ofPane(row.leaderPid);
+    const recorded = record && origins.ofRun(record.run);
+    if (ofPane) return placeIn(ofPane);
+    if (parentRow && !origins.mayAdopt(parentRow)) {
+      if (parent.origin) return placeIn(parent.origin);
+      // An editor that was already running hands the variables of the terminal that called it to all it starts.
+      if (marked?.live || (marked && record?.role !== "member"))
+        return { ...placeIn(marked), shared: true, kind: belowShared ? null : (kind ?? STARTED_ELSEWHERE) };
+    }
+    return placeIn(
       (marked?.live ? marked : null) ??
-      (parent.origin?.live ? parent.origin : null) ??
-      (record && origins.ofRun(record.run)) ??
-      marked ??
-      parent.origin ??
-      leader.origin ??
-      origins.ofTty(row.tty);
-    return { origin, inTree: false, shared, kind: ownKind, part };
+        recorded ??
+        marked ??
+        parent.origin ??
+        leader.origin ??
+        origins.ofTty(row.tty),
+    );
   }
 
   /** Elders first, without recursion: a chain may be thousands deep, or loop if pids were reused mid-read. */
@@ -105,7 +130,7 @@ export function account(
       stack.pop();
       if (places.has(row)) continue;
       const fellow = leader ? places.get(leader) : leaderless.get(row.leaderPid);
-      places.set(row, judge(row, (parent && places.get(parent)) ?? NOWHERE, fellow ?? NOWHERE));
+      places.set(row, judge(row, parent, fellow ?? NOWHERE));
     }
   }
 
@@ -122,10 +147,14 @@ export function account(
     placeAll();
   }
 
-  return collect(places, origins);
+  return collect(places, origins, (row) => recordOf(row)?.role === "served");
 }
 
-function collect(places: Map<ProcessRow, Place>, origins: Origins): Account {
+function collect(
+  places: Map<ProcessRow, Place>,
+  origins: Origins,
+  hasServed: (row: ProcessRow) => boolean,
+): Account {
   const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
   const result: Account = {
     groups: new Map(origins.live.map((origin) => [origin.run, emptyGroup(origin)])),
@@ -133,13 +162,20 @@ function collect(places: Map<ProcessRow, Place>, origins: Origins): Account {
     moorage: [],
     hidden: origins.hidden(),
   };
-  for (const [row, { origin, inTree, shared, kind, part }] of places) {
+  for (const [row, { origin, inTree, shared, kind, isGuest = false, part }] of places) {
     if (part) result[part === "moorage" && row.name.startsWith("tmux") ? "tmux" : part].push(row);
     if (!origin) continue;
     const group = result.groups.get(origin.run) ?? emptyGroup(origin);
     result.groups.set(origin.run, group);
-    if (shared) group.shared.push({ row, kind });
-    else group.members.push({ row, leftTree: !inTree });
+    if (shared) group.shared.push({ row, kind, role: "shared" });
+    else {
+      const role = hasServed(row) ? "served" : "member";
+      group.members.push({ row, leftTree: !inTree, isGuest, role, doubt: null, isServing: false });
+    }
   }
   return result;
 }
+
+/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
+export const isShown = ({ origin }: Group): boolean =>
+  origin.name.startsWith("nt-") || origin.createdAt === null || origin.run !== unstampedRun(origin);

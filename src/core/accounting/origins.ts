@@ -10,6 +10,9 @@ import { isTmuxServer } from "./shared-services.ts";
 /** The session that a process came from. `live` is null once it has ended. */
 export type Origin = SessionRecord & { live: TmuxSession | null };
 
+/** Programs that adopt orphans, for when no tmux server is left to show which does. */
+const REAPER = /^(systemd|init|launchd|tini|(docker|dumb)-init|catatonit|Relay\(\d+\))$/;
+
 /** tmux counts whole seconds, and Linux's start times drift by a moment against the clock. */
 const CLOCK_SLACK_MS = 2000;
 
@@ -27,6 +30,7 @@ export class Origins {
   readonly #byTmuxId = new Map<string, Origin>();
   readonly #byPanePid = new Map<number, Origin>();
   readonly #byTty = new Map<string | null, Origin>();
+  readonly #serversAndAncestors = new Set<ProcessRow>();
   #recordsByTmuxId: Map<string, SessionRecord> | undefined;
 
   constructor(listings: Listings, records: Records, rows: ReadonlyMap<number, ProcessRow>) {
@@ -35,8 +39,14 @@ export class Origins {
     this.#rows = rows;
     this.live = listedSessions(listings).map((live) => {
       const { run, serverPid, id, createdAt, socket, name } = live;
-      return { run, serverPid, id, createdAt, socket, name, live };
+      const isOurs = live.stamp?.profile === records.profile || records.sessions.get(run)?.isOurs === true;
+      return { run, serverPid, id, createdAt, socket, name, isOurs, live };
     });
+    for (const listing of Object.values(listings)) {
+      let row = rows.get((listing.ok && listing.serverPid) || 0);
+      for (; row && !this.#serversAndAncestors.has(row); row = rows.get(row.parentPid))
+        this.#serversAndAncestors.add(row);
+    }
     this.#byIdentity = indexBy(this.live, identityText);
 
     // Grouped sessions share panes. Those go to the oldest, which is entered last.
@@ -55,6 +65,11 @@ export class Origins {
         this.#byTty.set(pane.tty, origin);
       }
     }
+  }
+
+  /** Whether a pane's process can have fallen to this one by losing its own parent. Only an ancestor can get it. */
+  mayAdopt(row: ProcessRow): boolean {
+    return row.pid === 1 || this.#serversAndAncestors.has(row) || REAPER.test(row.name);
   }
 
   ofPane(pid: number | null): Origin | null {
@@ -111,6 +126,7 @@ export class Origins {
       ...unseen,
       run: unstampedRun(unseen),
       socket,
+      isOurs: false,
       name: `unknown session ${sessionId} on ${socket}`,
     });
   }

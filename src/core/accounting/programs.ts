@@ -46,6 +46,17 @@ export const programOf = memoize(commandKey, (process: Named): string => {
   return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? basename(script);
 });
 
+/** One that reads commands from a person ignores SIGTERM, and lets them control its jobs. */
+export const isInteractiveShell = (process: Named): boolean =>
+  SHELL.test(executableOf(process)) &&
+  process.argv
+    .slice(1)
+    .every(
+      (word, index) =>
+        /^--(rcfile|init-file)$/.test(process.argv[index] ?? "") ||
+        (word.startsWith("-") && !INLINE_CODE.test(word)),
+    );
+
 /** A shell at its prompt or running a script of its own are told apart by their arguments. */
 export const isPlainShell = (process: Named): boolean =>
   SHELL.test(executableOf(process)) &&

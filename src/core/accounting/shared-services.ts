@@ -29,7 +29,13 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
     executable === "ssh" && /\[mux\]|^\S+( -\S+( [^-]\S*)?)*? -[A-Za-z]*M|ControlMaster[= ]yes/.test(line),
   "pm2's daemon": ({ line }) => /^PM2 v|\/pm2\/lib\/Daemon\.js/.test(line),
   "an agent's shared daemon": ({ program, line }) =>
-    /codex/.test(program) && / app-server( daemon | .*--managed-daemon)/.test(line),
+    (/codex/.test(program) && / app-server( daemon | .*--managed-daemon)/.test(line)) ||
+    (/ daemon run /.test(`${line} `) && /^\S*claude/.test(line)),
+  "a virtual machine": ({ executable, line }) =>
+    executable === "limactl" && / (hostagent|usernet) /.test(`${line} `),
+  "adb's server": ({ executable, line }) => executable === "adb" && / (fork-server|nodaemon)\b/.test(line),
+  "git's daemon": ({ executable, line }) =>
+    /^git(-|$)/.test(executable) && /(fsmonitor|credential-cache)--daemon/.test(line),
   "a shared daemon": ({ executable, line }) =>
     /^(dbus-daemon|watchman|ollama|conmon|dockerd|containerd)$/.test(executable)
       ? executable !== "ollama" || line.includes(" serve")
@@ -44,7 +50,14 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
 };
 const CHECKS = Object.entries(KINDS);
 
-/** What kind of shared service a process is, if it is one: started in one session, but serving more. */
+/** The kind of a process that has a session's variables, and a living parent outside it. */
+export const STARTED_ELSEWHERE = "part of another program";
+
+/** Whether that kind starts programs for people. Those inherit the variables of the terminal that it came from. */
+export const startsPrograms = (kind: string | null): boolean =>
+  kind === "an editor" || kind === "an agent's shared daemon" || kind === STARTED_ELSEWHERE;
+
+/** What kind of shared service a process is by its name, if it is one: started in one session, but serving more. */
 export const sharedServiceKind = memoize(
   (row: ProcessRow) => `${isDaemon(row)}${commandKey(row)}`,
   (row): string | null => {

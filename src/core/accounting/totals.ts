@@ -1,11 +1,12 @@
+import { withDescendants } from "../../protocol/family.ts";
 import { sumOrNull } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { Breakdown, Process, Session, SharedService, Stray } from "../../protocol/sessions.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
-import { unstampedRun } from "../tmux/session-key.ts";
 import { displayCommand } from "./mask.ts";
-import type { Account, Group, Member } from "./membership.ts";
+import { type Account, type Group, isShown, type Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
+import { whyOnlyByName } from "./targets.ts";
 
 export type Holdings = Pick<
   Session,
@@ -23,16 +24,12 @@ const UNMEASURED: Holdings = {
   sharedServices: [],
 };
 
-/** Other programs may keep sessions of other names on these sockets. Those are none of our business. */
-export const isShown = ({ origin }: Group): boolean =>
-  origin.name.startsWith("nt-") || origin.createdAt === null || origin.run !== unstampedRun(origin);
-
 export const largestFirst = (a: { memoryBytes: number | null }, b: { memoryBytes: number | null }): number =>
   (b.memoryBytes ?? -1) - (a.memoryBytes ?? -1);
 
 export const memoryOf = (rows: ProcessRow[]): number | null => sumOrNull(rows.map((row) => row.memoryBytes));
 
-function describeMember({ row, leftTree }: Member): Process {
+function describeMember({ row, leftTree, doubt }: Member): Process {
   const { boot, pid, start, parentPid, memoryBytes, startedAt, ports } = row;
   return {
     boot,
@@ -45,12 +42,21 @@ function describeMember({ row, leftTree }: Member): Process {
     startedAt,
     ports,
     leftTree,
+    doubt,
   };
 }
 
+const servedPorts = ({ shared }: Group, service: ProcessRow): number[] => {
+  const rows = withDescendants(
+    shared.flatMap(({ row, role }) => (role === "served" ? row : [])),
+    [service],
+  );
+  return [...new Set([...rows].flatMap(({ ports }) => ports ?? []))];
+};
+
 const sharedServicesOf = (group: Group): SharedService[] =>
   group.shared.flatMap(({ row, kind }) =>
-    kind ? [{ pid: row.pid, command: displayCommand(row), kind }] : [],
+    kind ? [{ pid: row.pid, command: displayCommand(row), kind, ports: servedPorts(group, row) }] : [],
   );
 
 /** What a live session holds. `counted` tells whether a pid was seen in any session. */
@@ -74,13 +80,27 @@ export function holdingsOf(group: Group | undefined, counted: (pid: number) => b
   };
 }
 
-export const straysOf = ({ groups }: Account): Stray[] =>
+const outliving = ({ groups }: Account, isServing: boolean): Stray[] =>
   [...groups.values()]
     .filter((group) => !group.origin.live && isShown(group))
-    .flatMap(({ origin, members }) =>
-      members.map((member) => ({ ...describeMember(member), session: origin.name, run: origin.run })),
-    )
+    .flatMap((group) => {
+      const { name: session, run, isOurs: ours } = group.origin;
+      return group.members
+        .filter((member) => member.isServing === isServing)
+        .map((member) => ({
+          ...describeMember(member),
+          doubt: whyOnlyByName(group, member),
+          session,
+          run,
+          ours,
+        }));
+    })
     .sort(largestFirst);
+
+export const straysOf = (account: Account): Stray[] => outliving(account, false);
+
+/** What has outlived its session, and has a client elsewhere just now. */
+export const servicesOf = (account: Account): Stray[] => outliving(account, true);
 
 export function breakdownOf({ groups, tmux, moorage }: Account, memory: Memory): Breakdown {
   // A process that could not be measured stays within "everything else".

@@ -26,6 +26,8 @@ type Reading = {
   pending?: string | null;
   /** Changes with every turn, even one too short to be seen. */
   marker?: string;
+  /** When it last took a prompt, by its machine's clock. */
+  promptedAt?: number | undefined;
 };
 
 export type StoredConversation = { id: string; title: string | null; folder: string; updatedAt: number };

@@ -14,6 +14,7 @@ export class RunningAgent {
   turn: Turn = "unknown";
   conversation: string | null = null;
   pending: string | null = null;
+  promptedAt: number | null = null;
   /** Null if its folder and environment could not be read. */
   readonly #place: Place | null;
   #evidence: Evidence | null = null;
@@ -90,6 +91,7 @@ export class RunningAgent {
     this.turn = reading.turn;
     this.pending = reading.pending ?? null;
     this.#marker = reading.marker;
+    this.promptedAt = reading.promptedAt ?? this.promptedAt;
     if (reading.conversation !== undefined) this.conversation = reading.conversation;
     return {
       changed: was !== JSON.stringify([this.turn, this.conversation, this.pending]),
@@ -159,6 +161,12 @@ export class RunningAgent {
   }
 
   #whyUnresumable(): string | null {
+    const unknown = this.agent.integration?.whyUnknown ?? null;
+    return this.whyNeverResumable() ?? (this.conversation ? this.#transcriptProblem : unknown);
+  }
+
+  /** What stands in the way however its turn ends. */
+  whyNeverResumable(): string | null {
     const { integration, label } = this.agent;
     if (!integration) return `Moorage cannot resume ${label}.`;
     if (!this.#place) return `The folder and environment of ${label} could not be read.`;
@@ -166,6 +174,7 @@ export class RunningAgent {
       return `The exact arguments of ${label} could not be read, so a wake might start it with other permissions.`;
     if (this.found.startedBy)
       return `${label} was started by ${this.found.startedBy}, which may not pass a conversation's id on. A wake would leave ${this.found.startedBy} out.`;
-    return this.conversation ? this.#transcriptProblem : integration.whyUnknown;
+    // A conversation that is searched for may be found only once a turn has been seen.
+    return this.conversation || this.#lastTurnAt === null ? null : integration.whyUnknown;
   }
 }

@@ -10,7 +10,10 @@ import { checkOfTrouble } from "../remedies/trouble.ts";
 import { type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 import { NODETERM_WARNING, nodetermFolders } from "../sessions/nodeterm.ts";
 import type { Profile } from "../store/profile.ts";
-import type { SettingsFile } from "../store/settings-file.ts";
+import { whyUnwritable } from "../store/profile-files.ts";
+import { recentRestoration } from "../store/restore.ts";
+import type { Store } from "../store/store.ts";
+import type { Clock } from "../support/clock.ts";
 import { outputOf } from "../support/programs.ts";
 import { checkOf } from "./check.ts";
 
@@ -68,7 +71,24 @@ export async function checkSsh(
   return [check, ...(await Promise.all(links))];
 }
 
-type Parts = { settings: SettingsFile; profile: Profile; environment: NodeJS.ProcessEnv };
+type Parts = Pick<Store, "settings" | "restoration"> & {
+  profile: Profile;
+  environment: NodeJS.ProcessEnv;
+  clock: Clock;
+};
+
+export function checkDatabase({ profile, restoration, clock }: Parts): Check {
+  const name = "database";
+  const obstacle = whyUnwritable(profile);
+  if (obstacle) {
+    const remedy = "Make room there, or make it writable. Until then sessions can only be listed and ended.";
+    return { name, status: "broken", detail: obstacle, remedy };
+  }
+  const restored = recentRestoration(restoration.get(), clock.now());
+  if (!restored) return { name, status: "ok", detail: profile.database, remedy: null };
+  const remedy = `Find out what did that. What was left of it is kept for a week in ${profile.backups}.`;
+  return { name, status: "warning", detail: restored, remedy };
+}
 
 export function checkProfile(
   { settings, profile, environment }: Parts,

@@ -7,10 +7,15 @@ import type { Finishing } from "../sessions/finishing.ts";
 import type { Fleet } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import type { SessionView, View } from "../sessions/view.ts";
-import type { Layout } from "../store/layout.ts";
+import type { Store } from "../store/store.ts";
 import type { Sleeps } from "./sleep.ts";
 
-type Parts = { layout: Layout; machines: Fleet; reader: Reader; finishing: Finishing; sleeps: Sleeps };
+type Parts = Pick<Store, "layout" | "log"> & {
+  machines: Fleet;
+  reader: Reader;
+  finishing: Finishing;
+  sleeps: Sleeps;
+};
 
 /** On every machine. With `only`, for those runs alone. */
 export async function readClosings(
@@ -24,7 +29,7 @@ export async function readClosings(
   const plans = machines
     .all()
     .filter(({ machine }) => layout.nodesOn(machine.id).some(({ session }) => isAsked(session)))
-    .map(async (handle) => plan(await reader.verify(handle, await reader.read(handle, "quick"), choose)));
+    .map(async (handle) => plan(await reader.verify(handle, await reader.read(handle, "judging"), choose)));
   return (await Promise.all(plans)).flat();
 }
 
@@ -33,21 +38,28 @@ export async function runClosing(parts: Parts, which: Which, runs: RunId[], by: 
   const { machines, finishing, sleeps } = parts;
   const wasFinishing = new Set(finishing.runs());
   const plan = await readClosings(parts, which, new Set(runs));
+  const busyAgain = new Set<RunId>();
   const objection = (session: SessionView) => {
     const { run } = session.ref;
     if (wasFinishing.has(run) && !finishing.has(run)) return "Closing it was cancelled.";
     const { action, reason } = judgeClosing(session, which);
+    if (action === "defer") busyAgain.add(run);
     return action === "close" ? null : reason;
   };
   const cause = { by, reason: which === "idle" ? "Close idle was chosen." : "Close all was chosen." };
   const request = { cause, objection, unlessAttached: which === "idle" };
+  finishing.mark(
+    plan.flatMap(({ ref: { run }, action }) => (action === "defer" && !wasFinishing.has(run) ? run : [])),
+    by,
+  );
   return Promise.all(
     plan.map(async (closing): Promise<Closing> => {
       const { ref, action } = closing;
-      if (action === "defer" && !wasFinishing.has(ref.run)) finishing.mark(ref.run, by);
       if (action !== "close") return closing;
       const sleep = await attempt(() => sleeps.sleep(machines.get(ref.machine), ref, request));
-      return sleep.ok ? closing : { ...closing, action: "keep", reason: sleep.reason };
+      if (sleep.ok) return closing;
+      if (busyAgain.has(ref.run)) finishing.mark([ref.run], by);
+      return { ...closing, action: busyAgain.has(ref.run) ? "defer" : "keep", reason: sleep.reason };
     }),
   );
 }
@@ -64,9 +76,9 @@ async function mayHaveFinished({ layout, machines, finishing }: Parts, run: RunI
   return finishing.seeTurn(run, tracker.agentOf(run)?.turn ?? null) || hasLostOne;
 }
 
-/** Closes those that have finished meanwhile. One that can no longer be closed loses its mark. */
+/** Closes those that have finished meanwhile. One that can no longer be closed loses its mark, and the user is told. */
 export async function closeFinished(parts: Parts): Promise<void> {
-  const { finishing } = parts;
+  const { finishing, machines, log } = parts;
   const due: RunId[] = [];
   for (const run of finishing.runs()) if (await mayHaveFinished(parts, run).catch(() => false)) due.push(run);
   // One may have been cancelled while a machine was being asked about another.
@@ -74,6 +86,22 @@ export async function closeFinished(parts: Parts): Promise<void> {
   const [first] = marked;
   if (!first) return;
   const closings = await runClosing(parts, "all", marked, finishing.askedBy(first));
-  const waiting = closings.flatMap(({ ref, action }) => (action === "defer" ? ref.run : []));
+  const isListed = ({ ref }: Closing) => machines.get(ref.machine).observer.listings?.[ref.socket].ok;
+  const waiting = closings.flatMap((closing) =>
+    closing.action === "defer" || !isListed(closing) ? closing.ref.run : [],
+  );
+  for (const closing of closings) {
+    const { ref, title, reason, action } = closing;
+    if (action !== "keep" || waiting.includes(ref.run) || !finishing.has(ref.run)) continue;
+    finishing.noteLeftAwake(closing);
+    log.add({
+      ...ref,
+      action: "keep",
+      title,
+      by: finishing.askedBy(ref.run),
+      reason: `Close all left it awake. ${reason}`,
+      bytes: null,
+    });
+  }
   finishing.unmark(marked.filter((run) => !waiting.includes(run)));
 }

@@ -1,14 +1,21 @@
 import { indexBy } from "../../protocol/collections.ts";
+import { withDescendants } from "../../protocol/family.ts";
 import { identityKey } from "../../protocol/identity.ts";
+import type { ProcessIdentity } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Receipt, Survivor } from "../../protocol/sessions.ts";
+import type { Settings } from "../../protocol/settings.ts";
 import { displayCommand } from "../accounting/mask.ts";
+import { isInteractiveShell } from "../accounting/programs.ts";
 import { memoryOf } from "../accounting/totals.ts";
-import { type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
+import { hasUsedCpu, hasWritten } from "../machine/efforts.ts";
+import { type Effort, type Machine, type SignalName, stillRunning } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import type { Intent } from "../store/ledger.ts";
 import { pollUntil } from "../support/clock.ts";
 
-const GRACE_MS = 3000;
+/** Past its grace, a process that has written nothing for this long is no longer waited for. */
+const QUIET_MS = 2000;
 const KILL_WAIT_MS = 2000;
 const MAX_ROUNDS = 50;
 
@@ -18,12 +25,33 @@ export const survivor = (row: ProcessRow, why: string): Survivor => ({
   why,
 });
 
+export const leftAsStray = (row: ProcessRow, doubt: string): Survivor =>
+  survivor(row, `${doubt} It was left as a stray, and goes only when it is named.`);
+
+/** An ending that another supervisor began. `forks`: what its targets have started since may be ended too. */
+export type Unsettled<Kind extends Intent> = { id: number; intent: Kind; forks: boolean };
+
+/** Tells whether any of some processes has written since the last call. Where writes are not counted, CPU stands in. */
+function watchWriting(machine: Machine) {
+  let before = new Map<string, Effort>();
+  return async (rows: ProcessRow[]): Promise<boolean> => {
+    const efforts = await machine.efforts(rows.map(({ pid }) => pid));
+    const earlier = before;
+    before = indexBy(efforts, identityKey);
+    return efforts.some((effort) => {
+      const last = earlier.get(identityKey(effort));
+      return hasWritten(last, effort) ?? hasUsedCpu(last, effort, QUIET_MS);
+    });
+  };
+}
+
 /**
  * Ends whatever `find` gives, and asks again until nothing new was forked. `find` reads a fresh process
  * table each time. Returns what was signalled, and what is still running with the reason.
  */
 export async function endProcesses(
   machine: Machine,
+  settings: Settings,
   find: () => Promise<ProcessRow[]>,
 ): Promise<{ signalled: ProcessRow[]; survivors: Survivor[] }> {
   const signalled = new Map<string, ProcessRow>();
@@ -43,17 +71,27 @@ export async function endProcesses(
   }
 
   let targets = await find();
-  const deadline = performance.now() + GRACE_MS;
-  while (targets.length > 0 && performance.now() < deadline) {
-    // A stopped process acts on nothing until it is continued.
-    await send(
-      targets.filter((row) => !signalled.has(identityKey(row))),
-      "SIGHUP",
-      "SIGTERM",
-      "SIGCONT",
-    );
-    await pollUntil(allGone(targets), deadline - performance.now());
+  const began = performance.now();
+  const graceEnd = began + settings["kill.graceSeconds"] * 1000;
+  const latestEnd = Math.max(graceEnd, began + settings["kill.writingGraceSeconds"] * 1000);
+  const isWriting = watchWriting(machine);
+  for (let deadline = graceEnd; targets.length > 0 && performance.now() < deadline; ) {
+    const unasked = targets.filter((row) => !signalled.has(identityKey(row)));
+    // What is forked past the grace is part of finishing, as a last `gzip` is.
+    if (performance.now() < graceEnd) {
+      // A stopped process acts on nothing until it is continued. SIGHUP would end one before its SIGTERM handler ran.
+      await send(unasked.filter(isInteractiveShell), "SIGHUP", "SIGTERM", "SIGCONT");
+      await send(
+        unasked.filter((row) => !isInteractiveShell(row)),
+        "SIGTERM",
+        "SIGCONT",
+      );
+    }
+    const left = deadline - performance.now();
+    const isOver = await pollUntil(allGone(targets), left > QUIET_MS * 1.5 ? left - QUIET_MS : left);
     targets = reachable(await find());
+    if (!isOver && targets.length > 0 && (await isWriting(targets)))
+      deadline = Math.min(latestEnd, Math.max(deadline, performance.now() + QUIET_MS));
   }
 
   for (let round = 0; targets.length > 0 && round < MAX_ROUNDS; round++) {
@@ -104,4 +142,16 @@ export function writeOrWarn<Result>(warnings: string[], write: () => Result): Re
     if (!warnings.includes(warning)) warnings.push(warning);
     return null;
   }
+}
+
+/**
+ * Follows the processes that were written down, and with `forks` also what is below them. One that was found
+ * stays found after its parent has gone.
+ */
+export function following(written: ProcessIdentity[], forks: boolean): (rows: ProcessRow[]) => ProcessRow[] {
+  const known = indexBy(written, identityKey);
+  return (rows) => {
+    if (forks) for (const row of withDescendants(rows, [...known.values()])) known.set(identityKey(row), row);
+    return rows.filter((row) => known.has(identityKey(row)));
+  };
 }

@@ -1,13 +1,14 @@
+import { withDescendants } from "../../protocol/family.ts";
+import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
 import { attempt, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import type { Group } from "../accounting/membership.ts";
-import { chooseTargets, memberRows, remainsOf } from "../accounting/targets.ts";
-import type { ProcessRow } from "../machine/snapshot.ts";
+import { type Choice, chooseTargets, memberRows, remainsOf, withoutSpared } from "../accounting/targets.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import { CHEAP } from "../sessions/observer.ts";
+import { CHEAP, WITH_CLIENTS } from "../sessions/observer.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { locate, type View } from "../sessions/view.ts";
 import type { Cause, SessionIntent } from "../store/ledger.ts";
@@ -16,9 +17,17 @@ import { type Clock, pollUntil } from "../support/clock.ts";
 import type { Terminals } from "../terminals/terminals.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { isSameSession, keyOf } from "../tmux/session-key.ts";
-import { endProcesses, survivor, tally, writeOrWarn } from "./end-processes.ts";
+import {
+  endProcesses,
+  following,
+  leftAsStray,
+  survivor,
+  tally,
+  type Unsettled,
+  writeOrWarn,
+} from "./end-processes.ts";
 
-type Parts = Pick<Store, "layout" | "ledger" | "log"> & {
+type Parts = Pick<Store, "layout" | "ledger" | "log" | "settings"> & {
   reader: Reader;
   states: NodeStates;
   terminals: Terminals;
@@ -28,7 +37,9 @@ type Parts = Pick<Store, "layout" | "ledger" | "log"> & {
 };
 
 /** With `unlessAttached`, a client that came since the caller looked saves it. */
-type Request = Omit<SessionIntent, "kind" | "key"> & { unlessAttached?: boolean };
+type Request = Pick<SessionIntent, "session" | "purpose" | "cause"> & Choice & { unlessAttached?: boolean };
+
+export class JustAttached extends Error {}
 
 export class Endings {
   readonly #parts: Parts;
@@ -38,25 +49,23 @@ export class Endings {
   }
 
   /** Ends a session and removes its node, even if the session was gone already. */
-  kill(
-    handle: MachineHandle,
-    ref: SessionRef,
-    cause: Cause,
-    spare: ProcessIdentity[] = [],
-  ): Promise<Receipt> {
-    const { reader, layout } = this.#parts;
+  kill(handle: MachineHandle, ref: SessionRef, cause: Cause, choice: Choice = {}): Promise<Receipt> {
+    const { reader, layout, log } = this.#parts;
     return inSessionQueue(handle, ref, async () => {
       const view = await reader.read(handle, "beforeKill");
       const found = await attempt(() => ({ session: locate(view, ref) }));
       if (!found.ok) throw new Error(`Nothing was ended. ${found.reason}`);
       if (found.session)
-        return this.end(handle, view, found.session, { session: ref, purpose: "kill", cause, spare });
+        return this.end(handle, view, found.session, { session: ref, purpose: "kill", cause, ...choice });
 
       const node = layout.nodeOf(ref);
       if (!node) throw new Error(`There is no such session: ${ref.name} has already ended.`);
       layout.endNode(node.id);
       const leftOn = node.sleep?.leftOn;
       const warnings = leftOn ? [`Only the node was removed. Its session may still run on ${leftOn}.`] : [];
+      writeOrWarn(warnings, () =>
+        log.add({ ...ref, ...cause, action: "end", title: node.title, bytes: null }),
+      );
       return { ...mergeReceipts([]), warnings };
     });
   }
@@ -66,10 +75,16 @@ export class Endings {
    * it in tmux, which is the commit, and then signal its members. The caller holds the session's queue.
    */
   end(handle: MachineHandle, { account }: View, session: TmuxSession, request: Request): Promise<Receipt> {
-    const { layout, ledger, states } = this.#parts;
-    const { unlessAttached = false, ...asked } = request;
-    const intent: SessionIntent = { ...asked, kind: "session", key: keyOf(session) };
-    const ref = intent.session;
+    const { layout, ledger, states, clock } = this.#parts;
+    const { session: ref, purpose, cause, spare = [], unlessAttached = false } = request;
+    const group = account.ok ? account.groups.get(ref.run) : undefined;
+    const { targets, kept } = chooseTargets(group ? [group] : [], request);
+    const services = group?.shared.filter(({ role }) => role === "served") ?? [];
+    const intent: SessionIntent = {
+      ...{ kind: "session", session: ref, key: keyOf(session), purpose, cause, at: clock.now() },
+      targets: targets.map(({ row }) => identityOf(row)),
+      spare: [...spare, ...[...kept, ...services].map(({ row }) => identityOf(row))],
+    };
     return states.during(layout.nodeOf(ref)?.id, "ending", async () => {
       const warnings: string[] = [];
       const begin = () => ledger.beginEnding(intent);
@@ -77,10 +92,7 @@ export class Endings {
       const settle = () => ending !== null && writeOrWarn(warnings, () => ledger.settleEnding(ending));
       await this.#commit(handle, ref, session, unlessAttached, settle);
 
-      const group = account.ok ? account.groups.get(ref.run) : undefined;
-      const outcome = await attempt(() =>
-        this.#endMembers(handle, intent, group ? memberRows([group]) : null),
-      );
+      const outcome = await attempt(() => this.#endMembers(handle, intent, group, spare));
       writeOrWarn(warnings, () => this.#conclude(intent, outcome.ok ? outcome.freedBytes : null));
       const ended = [{ name: session.name, socket: session.socket }];
       if (!outcome.ok) {
@@ -89,20 +101,27 @@ export class Endings {
       }
       settle();
       const { endedProcesses, freedBytes, survivors } = outcome;
+      for (const { pid, command } of endedProcesses.filter((each) =>
+        spare.some(({ pid }) => pid === each.pid),
+      ))
+        warnings.push(`${command} (pid ${pid}) was not signalled, but did not outlive its terminal.`);
       return { ended, endedProcesses, freedBytes, survivors, warnings };
     });
   }
 
   /** An ending that was begun and not finished: if that session lives it is cancelled, and otherwise finished. */
-  settle(handle: MachineHandle, id: number, intent: SessionIntent): Promise<void> {
-    const { layout, ledger, states } = this.#parts;
-    const { session, key } = intent;
+  settle(handle: MachineHandle, { id, intent, forks }: Unsettled<SessionIntent>): Promise<void> {
+    const { layout, ledger, states, settings } = this.#parts;
+    const { session, key, targets, spare } = intent;
     return inSessionQueue(handle, session, async () => {
       if (!ledger.isUnsettled(id)) return;
       const listing = unwrap((await handle.observer.list())[session.socket]);
       if (!listing.sessions.some((live) => isSameSession(live, key))) {
         await states.during(layout.nodeOf(session)?.id, "ending", async () => {
-          await this.#endMembers(handle, intent, null);
+          const follow = following(targets, forks);
+          await endProcesses(handle.machine, settings.values, async () =>
+            follow(withoutSpared(await readRemains(handle, intent, CHEAP), spare).map(({ row }) => row)),
+          );
           this.#conclude(intent, null);
         });
       }
@@ -132,47 +151,69 @@ export class Endings {
     const alive = listing.sessions.find((live) => isSameSession(live, session));
     if (!alive) return;
     cancel();
-    if (unlessAttached && alive.clients > 0) throw new Error("It was attached at the last moment.");
+    if (unlessAttached && alive.clients > 0) throw new JustAttached("It was attached at the last moment.");
     throw new Error(
       `${ref.name} is still running: the kill did not land.${kill.ok ? "" : ` ${kill.reason}`}`,
     );
   }
 
+  /** What was forked after the last table goes too, unless there is a doubt about it. */
   async #endMembers(
-    { machine, observer }: MachineHandle,
+    handle: MachineHandle,
     intent: SessionIntent,
-    measured: ProcessRow[] | null,
+    before: Group | undefined,
+    chosen: ProcessIdentity[],
   ) {
+    const { settings, transientPid } = this.#parts;
+    const follow = following(intent.targets, true);
     let remains: Group[] = [];
-    const { signalled, survivors } = await endProcesses(machine, async () => {
-      const { account, listings } = await observer.observe(CHEAP);
-      unwrap(listings[intent.session.socket]);
-      remains = remainsOf(unwrap(account), intent.key);
-      return chooseTargets(remains, intent.spare).targets;
+    const { signalled, survivors } = await endProcesses(handle.machine, settings.values, async () => {
+      remains = await readRemains(handle, intent, before ? CHEAP : WITH_CLIENTS);
+      const members = withoutSpared(remains, intent.spare);
+      const followed = new Set(follow(members.map(({ row }) => row)));
+      return members.flatMap(({ row, doubt }) => (followed.has(row) || !doubt ? row : []));
     });
-    const kept = chooseTargets(remains, intent.spare).spared.map((row) =>
-      survivor(row, "You chose to keep it."),
+
+    const tried = new Set(survivors.map(({ pid }) => pid));
+    const byChoice = withDescendants(memberRows(remains), chosen);
+    const services = [...(before?.shared ?? []), ...remains.flatMap(({ shared }) => shared)];
+    const served = new Map(services.map(({ row, kind }) => [identityKey(row), kind]));
+    const doubts = new Map(before?.members.map(({ row, doubt }) => [identityKey(row), doubt]));
+    const left = remains
+      .flatMap(({ members, shared }) => [...members, ...shared.map(({ row }) => ({ row, doubt: null }))])
+      .filter(({ row }) => !tried.has(row.pid) && row.pid !== transientPid)
+      .flatMap(({ row, doubt }) => {
+        const kind = served.get(identityKey(row));
+        if (kind !== undefined)
+          return kind ? survivor(row, `It is ${kind}, and serves more than this session.`) : [];
+        if (byChoice.has(row)) return survivor(row, "You chose to keep it.");
+        return leftAsStray(row, doubts.get(identityKey(row)) ?? doubt ?? "It is below one that was left.");
+      });
+    const { endedProcesses, freedBytes } = await tally(
+      handle.machine,
+      memberRows(before ? [before] : []),
+      signalled,
     );
-    const services = remains
-      .flatMap(({ shared }) => shared)
-      .filter(({ row, kind }) => kind && row.pid !== this.#parts.transientPid)
-      .map(({ row, kind }) => survivor(row, `It is ${kind}, which serves more than this session.`));
-    const { endedProcesses, freedBytes } = await tally(machine, measured ?? [], signalled);
-    return {
-      endedProcesses,
-      freedBytes: measured && freedBytes,
-      survivors: [...survivors, ...kept, ...services],
-    };
+    return { endedProcesses, freedBytes: before ? freedBytes : null, survivors: [...survivors, ...left] };
   }
 
   /** What becomes of the node, and the line in the log. */
-  #conclude({ session, purpose, cause }: SessionIntent, bytes: number | null): void {
-    const { layout, log, clock } = this.#parts;
+  #conclude({ session, purpose, cause, at }: SessionIntent, bytes: number | null): void {
+    const { layout, log } = this.#parts;
     const node = layout.nodeOf(session);
     if (node && purpose === "kill") layout.endNode(node.id);
-    if (node && purpose === "sleep")
-      layout.saveNodes({ ...node, sleep: { ...cause, at: clock.now(), bytes } });
+    if (node && purpose === "sleep") layout.saveNodes({ ...node, sleep: { ...cause, at, bytes } });
     const action = purpose === "kill" ? "end" : "sleep";
     log.add({ ...session, ...cause, action, title: node?.title ?? null, bytes });
   }
+}
+
+async function readRemains(
+  { observer }: MachineHandle,
+  { session, key }: SessionIntent,
+  depth: typeof CHEAP,
+): Promise<Group[]> {
+  const { account, listings } = await observer.observe(depth);
+  unwrap(listings[session.socket]);
+  return remainsOf(unwrap(account), key);
 }

@@ -10,14 +10,9 @@ import type { MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { checkListings, type View } from "../sessions/view.ts";
 import type { Cause } from "../store/ledger.ts";
-import type { Store } from "../store/store.ts";
 import type { Clock } from "../support/clock.ts";
-import { endChosen } from "./end-chosen.ts";
-import type { Guard } from "./guard.ts";
-import { notSlept, type SleepRequest, type Sleeps } from "./sleep.ts";
-
-/** It begins with one step and takes one more after each, so that a long plan is quick and a short one can be stopped. */
-const MOST_AT_ONCE = 8;
+import { type ChosenParts, endChosen } from "./end-chosen.ts";
+import { notSlept, SLEEPS_AT_ONCE, type SleepRequest, type Sleeps } from "./sleep.ts";
 
 /** Every safe step. Those that are ticked reach the amount, or come as near to it as can be. */
 export async function readFreePlan(
@@ -44,7 +39,7 @@ type Request = { cause: Cause; signal: AbortSignal; done(outcome: FreeOutcome): 
 
 /** Each step is judged again as it is done, and one that is refused then does not stop the others. */
 export async function free(
-  parts: Pick<Store, "ledger" | "log"> & { guard: Guard; sleeps: Sleeps },
+  parts: ChosenParts & { sleeps: Sleeps },
   handle: MachineHandle,
   steps: FreeStep[],
   { cause, signal, done }: Request,
@@ -58,12 +53,13 @@ export async function free(
     step.action === "sleep"
       ? parts.sleeps.sleep(handle, step.session, request).catch(notSlept(step.session))
       : endChosen(parts, handle, { kind: "strays", processes: step.processes }, cause);
+  // One step at first and one more after each, so that a long plan is quick and a short one can be stopped.
   const queue = new PQueue({ concurrency: 1 });
   const tasks = steps.map((step) => async () => {
     if (signal.aborted) return [];
     const outcome = { step, reply: await attempt(() => carryOut(step)) };
     done(outcome);
-    queue.concurrency = Math.min(MOST_AT_ONCE, queue.concurrency + 1);
+    queue.concurrency = Math.min(SLEEPS_AT_ONCE, queue.concurrency + 1);
     return [outcome];
   });
   return (await queue.addAll(tasks)).flat();

@@ -1,95 +1,153 @@
-import { groupBy } from "../../protocol/collections.ts";
+import { z } from "zod";
+import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { formatBytes, formatDuration } from "../../protocol/format.ts";
 import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
-import type { Notice } from "../../protocol/notices.ts";
-import type { Group } from "../accounting/membership.ts";
+import type { ProcessIdentity } from "../../protocol/names.ts";
+import { Notice } from "../../protocol/notices.ts";
+import { type Group, isShown } from "../accounting/membership.ts";
 import { programOf } from "../accounting/programs.ts";
 import { memberRows } from "../accounting/targets.ts";
-import { isShown } from "../accounting/totals.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
+import { pauseTerms } from "../policy/pause.ts";
 import { excessPtys } from "../policy/pressure.ts";
 import { judgeGrowth, SAMPLES_NEEDED, type Sample } from "../policy/runaway.ts";
 import { memoryIn, sessionIn, type View } from "../sessions/view.ts";
-import { Announcer } from "../support/announcer.ts";
+import type { Kept, Layout } from "../store/layout.ts";
 
-type Watched = { samples: Map<number, Sample[]>; starts: Map<number, number>; notices: Map<string, Notice> };
+type Trend = { start: number; samples: Sample[] };
+
+const Warning = z.object({ machine: z.string(), notice: Notice, isIgnored: z.boolean() });
+type Warning = z.infer<typeof Warning>;
+
+const idOf = (process: ProcessIdentity) => `runaway ${identityKey(process)}`;
 
 /** Warns of one process that will exhaust the machine's memory or its ptys. It ends nothing. */
 export class Guard {
-  readonly changed = new Announcer();
-  readonly #byMachine = new Map<string, Watched>();
-  readonly #ignored = new Set<string>();
+  readonly #warnings: Kept<Warning[]>;
+  /** By machine and pid. */
+  readonly #trends = new Map<string, Map<number, Trend>>();
+
+  constructor(layout: Layout) {
+    this.#warnings = layout.kept("warnings", z.array(Warning), []);
+  }
 
   notices(): Notice[] {
-    return [...this.#byMachine.values()]
-      .flatMap(({ notices }) => [...notices.values()])
-      .filter(({ id }) => !this.#ignored.has(id));
+    return this.#warnings.get().flatMap(({ notice, isIgnored }) => (isIgnored ? [] : notice));
+  }
+
+  /** Those that still hold by a view, which needs no watch to be running. */
+  noticesIn(view: View): Notice[] {
+    return this.#stillTrue(view).flatMap(({ notice, isIgnored }) => (isIgnored ? [] : notice));
   }
 
   ignore(id: string): void {
-    this.#ignored.add(id);
-    this.changed.announce();
+    this.#warnings.set(
+      this.#warnings.get().map((each) => (each.notice.id === id ? { ...each, isIgnored: true } : each)),
+    );
   }
 
-  /** Marks a process's notice as paused or running, or drops it. */
-  update(key: string, state: "paused" | "running" | "gone"): void {
-    for (const { notices } of this.#byMachine.values()) {
-      const runaway = notices.get(`runaway ${key}`)?.runaway;
-      if (runaway) runaway.paused = state === "paused";
-      if (state === "gone") notices.delete(`runaway ${key}`);
-    }
-    this.changed.announce();
+  forget(processes: ProcessIdentity[]): void {
+    const ids = new Set(processes.map(idOf));
+    this.#warnings.set(this.#warnings.get().filter(({ notice }) => !ids.has(notice.id)));
+  }
+
+  /** A process that is paused has a notice until it goes on or ends, even if it was never warned of. */
+  notePause(view: View, group: Group, row: ProcessRow, paused: boolean): void {
+    const old = this.#warnings.get().find(({ notice }) => notice.id === idOf(row))?.notice;
+    const unwarned = {
+      title: `${programOf(row)} in ${describe(view, group).title}`,
+      text: `It is process ${row.pid}.`,
+    };
+    const notice = runawayNotice(view, group, row, old ?? unwarned, paused);
+    const others = this.#warnings.get().filter((each) => each.notice.id !== notice.id);
+    const isWorthKeeping = paused || old?.urgent;
+    this.#warnings.set(
+      isWorthKeeping ? [...others, { machine: view.machine.id, notice, isIgnored: false }] : others,
+    );
+  }
+
+  /** Drops the warnings that a view shows to be over. */
+  review(view: View): void {
+    const elsewhere = this.#warnings.get().filter(({ machine }) => machine !== view.machine.id);
+    this.#warnings.set([...elsewhere, ...this.#stillTrue(view)]);
   }
 
   /** Takes in one sample of the watch, and returns the warnings that are new. */
   async sample(machine: Machine, view: View, now: number): Promise<Notice[]> {
     const [{ account }, memory] = [view, memoryIn(view)];
     if (!account.ok || !memory) return [];
-    const before = this.#byMachine.get(machine.id);
-    const next: Watched = { samples: new Map(), starts: new Map(), notices: new Map() };
     const groups = [...account.groups.values()].filter(isShown);
-    const wasWarned = Boolean(before?.notices.size);
+    const ptys = excessPtys(memory) > 0 ? [await ptyNotice(machine, view, memory, groups)] : [];
+    const old = indexBy(this.#stillTrue(view), ({ notice }) => notice.id);
+    const before = this.#trends.get(machine.id);
+    const trends = new Map<number, Trend>();
+    this.#trends.set(machine.id, trends);
 
-    for (const group of groups) {
-      for (const { row } of group.members) {
-        const earlier = (before?.starts.get(row.pid) === row.start && before.samples.get(row.pid)) || [];
+    const runaways = groups.flatMap((group) =>
+      group.members.flatMap(({ row }): Notice | [] => {
+        const earlier = before?.get(row.pid);
         // Swap counts, or a process would seem to stop growing just when memory runs out.
         const sample = { at: now, bytes: (row.memoryBytes ?? 0) + (row.swapBytes ?? 0) };
-        const samples = row.memoryBytes === null ? [] : [...earlier, sample].slice(-SAMPLES_NEEDED);
-        next.samples.set(row.pid, samples);
-        next.starts.set(row.pid, row.start);
+        const kept = earlier?.start === row.start ? earlier.samples : [];
+        const samples = row.memoryBytes === null ? [] : [...kept, sample].slice(-SAMPLES_NEEDED);
+        trends.set(row.pid, { start: row.start, samples });
 
+        const standing = old.size > 0 ? old.get(idOf(row)) : undefined;
         const growth = judgeGrowth(samples, memory.availableBytes);
-        if (!growth && !wasWarned) continue;
-        const id = `runaway ${identityKey(row)}`;
-        const old = before?.notices.get(id);
-        if (old?.runaway?.paused && row.stopped) next.notices.set(id, old);
-        else if (growth) {
-          const { title, nodeId } = describe(view, group);
-          next.notices.set(id, {
-            id,
-            urgent: true,
-            title: `${programOf(row)} is growing fast in ${title}`,
-            text: `Process ${row.pid} holds ${formatBytes(sample.bytes)} and grows by ${formatBytes(growth.bytesPerSecond)} a second. Memory would run out in ${formatDuration(growth.leftMs)}.`,
-            runaway: {
-              machine: machine.id,
-              process: identityOf(row),
-              nodeId,
-              paused: false,
-              isStray: !group.origin.live,
-            },
-          });
-        }
-      }
+        // After a restart, a warning stands until there are samples enough to judge it by.
+        const isUnjudged = !growth && samples.length < SAMPLES_NEEDED;
+        if (standing && (standing.notice.runaway?.paused || standing.isIgnored || isUnjudged))
+          return standing.notice;
+        if (!growth) return [];
+        const title = `${programOf(row)} is growing fast in ${describe(view, group).title}`;
+        const text = `Process ${row.pid} holds ${formatBytes(sample.bytes)} and grows by ${formatBytes(growth.bytesPerSecond)} a second. Memory would run out in ${formatDuration(growth.leftMs)}.`;
+        return runawayNotice(view, group, row, { title, text, urgent: true }, false);
+      }),
+    );
+    const notices = [...runaways, ...ptys];
+    const elsewhere = this.#warnings.get().filter((each) => each.machine !== machine.id);
+    const warningOf = (notice: Notice) => ({
+      machine: machine.id,
+      notice,
+      isIgnored: old.get(notice.id)?.isIgnored ?? false,
+    });
+    try {
+      this.#warnings.set([...elsewhere, ...notices.map(warningOf)]);
+    } catch {
+      // They are in memory, and a full disk must not keep a runaway from being paused.
     }
-    const ptys = excessPtys(memory) > 0 ? await ptyNotice(machine, view, memory, groups) : null;
-    if (ptys) next.notices.set(ptys.id, ptys);
-
-    this.#byMachine.set(machine.id, next);
-    if (wasWarned || next.notices.size > 0) this.changed.announce();
-    return [...next.notices.values()].filter(({ id }) => !before?.notices.has(id) && !this.#ignored.has(id));
+    return notices.filter(({ id }) => !old.has(id));
   }
+
+  #stillTrue(view: View): Warning[] {
+    const here = this.#warnings.get().filter(({ machine }) => machine === view.machine.id);
+    if (here.length === 0 || !view.account.ok) return here;
+    const rows = indexBy(memberRows([...view.account.groups.values()]), idOf);
+    return here.filter(({ notice: { id, runaway } }) => {
+      if (!runaway) return excessPtys(memoryIn(view)) > 0;
+      return runaway.paused ? rows.get(id)?.stopped : rows.has(id);
+    });
+  }
+}
+
+function runawayNotice(
+  view: View,
+  group: Group,
+  row: ProcessRow,
+  { title, text, urgent }: Pick<Notice, "title" | "text" | "urgent">,
+  paused: boolean,
+): Notice {
+  const runaway = {
+    machine: view.machine.id,
+    process: identityOf(row),
+    nodeId: describe(view, group).nodeId,
+    paused,
+    isStray: !group.origin.live,
+    pauseTerms: pauseTerms(group, row),
+  };
+  return { id: idOf(row), title, text, urgent: urgent ?? false, runaway };
 }
 
 function describe(view: View, { origin }: Group): { title: string; nodeId: string | null } {
@@ -114,6 +172,10 @@ async function ptyNotice(machine: Machine, view: View, memory: Memory, groups: G
     group && row && held.length > 1
       ? ` ${programOf(row)} (pid ${pid}) in ${describe(view, group).title} holds ${held.length}.`
       : "";
+  return ptyNoticeOf(machine, memory, culprit);
+}
+
+export function ptyNoticeOf(machine: Pick<Machine, "id" | "label">, memory: Memory, culprit = ""): Notice {
   return {
     id: `ptys ${machine.id}`,
     urgent: true,

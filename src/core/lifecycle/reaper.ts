@@ -19,7 +19,7 @@ export async function reaperVerdicts(
   handle: MachineHandle,
   given?: View,
 ): Promise<NamedVerdict[]> {
-  const first = given ?? (await reader.read(handle, "quick"));
+  const first = given ?? (await reader.read(handle, "judging"));
   checkListings(first);
   const judge = (view: View) =>
     [...judgePass(view, clock.now())].map(([{ ref, title }, verdict]) => ({

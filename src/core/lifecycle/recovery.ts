@@ -1,21 +1,26 @@
 import { isReachable } from "../machine/link.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Ledger } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
 import { listedSessions } from "../tmux/session.ts";
 import { settleChosenEnding } from "./end-chosen.ts";
 import type { Endings } from "./end-session.ts";
 
-type Parts = { ledger: Ledger; machines: Fleet; endings: Endings };
+type Parts = Pick<Store, "ledger" | "settings"> & { machines: Fleet; endings: Endings; isResident: boolean };
 
-/** Finishes or cancels every ending that was begun and not settled. One that cannot be decided now stays. */
-export async function settleEndings({ ledger, machines, endings }: Parts): Promise<void> {
+/**
+ * Finishes or cancels every ending that was begun and not settled. One that cannot be decided now stays.
+ * A lone command was asked for something else, so it ends nothing that began after the ending was written down.
+ */
+export async function settleEndings(parts: Parts): Promise<void> {
+  const { ledger, machines, endings, isResident: forks } = parts;
   await Promise.allSettled(
     ledger.unsettledEndings().map(async ({ id, intent }) => {
       const handle = machines.get(intent.kind === "session" ? intent.session.machine : intent.machine);
       if (!isReachable(handle.machine)) return;
       await (intent.kind === "session"
-        ? endings.settle(handle, id, intent)
-        : settleChosenEnding(ledger, handle, id, intent));
+        ? endings.settle(handle, { id, intent, forks })
+        : settleChosenEnding(parts, handle, { id, intent, forks }));
     }),
   );
 }

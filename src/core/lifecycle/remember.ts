@@ -54,7 +54,10 @@ export async function saveScreen(
   session: TmuxSession,
   lines: number | "all",
 ): Promise<void> {
-  const { text, folder } = await tmux.capture(session, lines);
+  const [text, folder] = await Promise.all([
+    tmux.history(session, { lines, colours: true }),
+    tmux.currentFolder(session),
+  ]);
   await screens.save(nodeId, text);
   const node = layout.node(nodeId);
   if (folder && folder !== node.folder) layout.saveNodes({ ...node, folder });

@@ -25,7 +25,7 @@ async function lockOf(other: OtherProfile): Promise<Lock> {
   );
 }
 
-export type TakeOverParts = Pick<Store, "layout" | "otherProfiles"> & {
+export type TakeOverParts = Pick<Store, "layout" | "otherProfiles" | "backups"> & {
   profile: Profile;
   machines: Fleet;
   clock: Clock;
@@ -38,7 +38,7 @@ function find(profiles: OtherProfiles, key: string): OtherProfile {
 }
 
 /** Returns the nodes as this profile now holds them. */
-function bringOver({ layout, machines, clock }: TakeOverParts, other: OtherProfile): StoredNode[] {
+function bringOver({ layout, backups, machines, clock }: TakeOverParts, other: OtherProfile): StoredNode[] {
   const host = nameOf(other);
   const reason = `If it still runs on ${host}, waking it here starts a second copy.`;
   const left = { by: "a takeover", reason, at: clock.now(), bytes: null, leftOn: host };
@@ -52,6 +52,7 @@ function bringOver({ layout, machines, clock }: TakeOverParts, other: OtherProfi
     theirs.saveNodes(...theirs.nodesOn(machine.id).map((node) => ({ ...node, sleep: sleepOf(node) })));
     machines.learn(routes.all());
     layout.merge(theirs);
+    backups.secure();
     return theirs.nodes().map(({ id }) => layout.node(id));
   });
 }

@@ -97,6 +97,14 @@ export class LocalMachine implements Machine {
     return this.#platform.inspect(pids, variables);
   }
 
+  efforts(pids: number[]) {
+    return this.#platform.efforts(pids);
+  }
+
+  sockets(pids: number[]) {
+    return this.#platform.sockets(pids);
+  }
+
   commandLines() {
     return this.#platform.commandLines();
   }

@@ -14,6 +14,25 @@ export type SignalOutcome = "sent" | "gone" | "denied";
 
 export type RunningProcess = ProcessIdentity & { cpuMs: number };
 
+/** What a process has done since it began, the children that it has waited for included where the system tells. */
+export type Effort = RunningProcess & {
+  /** It wants a CPU or a disk just now. */
+  isRunnable: boolean;
+  /** Null where the system does not count them. */
+  writes: { bytes: number; calls: number } | null;
+};
+
+/** One end of a connection, or a socket that waits for one. */
+export type OpenSocket = {
+  pid: number;
+  family: "tcp" | "unix";
+  /** `accepted`: a client has connected to it. One whose client could not be told apart counts as `listening`. */
+  role: "listening" | "accepted" | "other";
+  id: string;
+  /** The id of the other end. It is enough for one of the two ends to know it. */
+  peer: string | null;
+};
+
 export type ProcessState = Pick<
   ProcessRow,
   "pid" | "start" | "name" | "groupId" | "frontGroupId" | "stopped"
@@ -82,6 +101,8 @@ export interface Machine extends Runner {
   quickLook(request: { pids: number[]; files: string[]; listen: boolean }): Promise<QuickLook>;
   /** Of their environments, only the named variables are read out. */
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
+  efforts(pids: number[]): Promise<Effort[]>;
+  sockets(pids: number[]): Promise<OpenSocket[]>;
   /** Of every process, in a session or not. */
   commandLines(): Promise<CommandLine[]>;
   /** Checks each identity again, and then sends it the signals in order. */

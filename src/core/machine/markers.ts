@@ -2,7 +2,7 @@ import type { RunId } from "../../protocol/names.ts";
 import { RUN_VARIABLE } from "../tmux/stamp.ts";
 import type { Markers } from "./snapshot.ts";
 
-export const MARKER_VARIABLES = [RUN_VARIABLE, "TMUX", "TMUX_PANE", "STY", "ZELLIJ"];
+export const MARKER_VARIABLES = [RUN_VARIABLE, "TMUX", "TMUX_PANE", "STY", "ZELLIJ", "TERM_PROGRAM"];
 
 export function parseMarkers(variable: (name: string) => string | undefined): Markers | null {
   const run = (variable(RUN_VARIABLE) || null) as RunId | null;
@@ -18,7 +18,7 @@ export function parseMarkers(variable: (name: string) => string | undefined): Ma
           paneId: variable("TMUX_PANE") ?? null,
         }
       : null,
-    nested: Boolean(variable("STY") || variable("ZELLIJ")),
+    nested: Boolean(variable("STY") || variable("ZELLIJ")) || (variable("TERM_PROGRAM") || "tmux") !== "tmux",
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
-import type { CommandLine, Details, ProcessState, RunningProcess } from "./machine.ts";
+import type { CommandLine, Details, Effort, OpenSocket, ProcessState, RunningProcess } from "./machine.ts";
 import type { StartingPoints } from "./relevance.ts";
 import type { runProgram } from "./run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
@@ -15,6 +15,8 @@ export interface Platform {
   identify(pids: number[]): Promise<RunningProcess[]>;
   processStates(pids: number[]): Promise<Map<number, ProcessState>>;
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
+  efforts(pids: number[]): Promise<Effort[]>;
+  sockets(pids: number[]): Promise<OpenSocket[]>;
   commandLines(): Promise<CommandLine[]>;
   /** The tmux server that still listens on a socket path which no longer leads to it. */
   hiddenServer(socketPath: string): Promise<ProcessIdentity | null>;

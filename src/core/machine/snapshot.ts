@@ -9,7 +9,7 @@ export type Markers = {
   run: RunId | null;
   /** From `TMUX` and `TMUX_PANE`. Ids mean something only on the server with that pid. */
   tmux: { socketPath: string; serverPid: number; sessionId: string; paneId: string | null } | null;
-  /** It runs inside screen or Zellij, which pass the other markers on to all their windows. */
+  /** It runs in a terminal of screen, Zellij or an editor, which pass the other markers on to all their windows. */
   nested: boolean;
 };
 

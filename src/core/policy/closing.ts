@@ -9,7 +9,9 @@ export function judgeClosing(session: SessionView, which: Which): Pick<Closing, 
   const kept =
     which === "idle" ? whySpared(session, "ours") : session.pinned ? "It is pinned." : whyLossy(session);
   if (!kept) return { action: "close", reason: "Nothing in it would be lost." };
-  return { action: which === "all" && kept === whyBusy(session) ? "defer" : "keep", reason: kept };
+  if (which === "idle" || kept !== whyBusy(session)) return { action: "keep", reason: kept };
+  const lasting = session.agent?.neverResumable;
+  return lasting ? { action: "keep", reason: lasting } : { action: "defer", reason: kept };
 }
 
 /** What closing would do with each node that is awake, or may be. */

@@ -44,7 +44,8 @@ export function planFree(
         idleMs,
       };
     });
-  const endings = [...groupBy(straysOf(unwrap(account)), ({ run }) => run).values()].map(
+  const strays = straysOf(unwrap(account)).filter(({ doubt }) => !doubt);
+  const endings = [...groupBy(strays, ({ run }) => run).values()].map(
     (group): FreeStep => ({
       action: "end",
       name: group[0]?.session ?? "",

@@ -4,7 +4,7 @@ import type { Verdict } from "../../protocol/verdicts.ts";
 import { entriesNaming } from "../machine/link.ts";
 import { memoryIn, type SessionView, type View } from "../sessions/view.ts";
 import { capOf, excessPtys, pressureIn } from "./pressure.ts";
-import { whyNotOurs, whySpared } from "./spare.ts";
+import { whyNotOurs, whyResting, whySpared } from "./spare.ts";
 
 const HOUR_MS = 3600_000;
 
@@ -27,6 +27,8 @@ export function whyPaused({
 export function whyKept(session: SessionView, settings: Settings, now: number): string | null {
   const spared = whySpared(session, settings["reaper.scope"]);
   if (spared) return spared;
+  const resting = whyResting(session, now);
+  if (resting) return resting;
   if (session.lastActiveAt === null) return "Its last activity could not be read.";
   const idleMs = now - session.lastActiveAt;
   const leftMs = settings["reaper.graceHours"] * HOUR_MS - idleMs;

@@ -1,4 +1,5 @@
 import type { Turn } from "../../protocol/agents.ts";
+import { formatDuration } from "../../protocol/format.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { SessionView } from "../sessions/view.ts";
 
@@ -18,8 +19,10 @@ export function whyNotOurs({ claim }: SessionView, scope: Scope): string | null 
 }
 
 /** What ends by itself in time: a turn, or a job. */
-export function whyBusy({ agent, job }: SessionView): string | null {
-  return (agent && (TURNS[agent.turn] ?? (agent.pending && `Its agent has ${agent.pending}.`))) || job;
+export function whyBusy({ agent, job, work }: SessionView): string | null {
+  return (
+    (agent && (TURNS[agent.turn] ?? (agent.pending && `Its agent has ${agent.pending}.`))) || job || work
+  );
 }
 
 /** What a sleep would lose. A person who asks for one is told this, and may force it. */
@@ -40,4 +43,16 @@ export function whySpared(session: SessionView, scope: Scope): string | null {
     whyNotOurs(session, scope) ??
     (session.pinned ? "It is pinned." : session.watched ? "It is being watched." : whyLossy(session))
   );
+}
+
+const FIRST_REST_MS = 5 * 60_000;
+const LONGEST_REST_MS = 6 * 3600_000;
+
+/** Nothing automatic tries a sleep again soon after it has failed, and each further failure doubles the wait. */
+export function whyResting({ failure }: SessionView, now: number): string | null {
+  if (!failure) return null;
+  const leftMs = failure.at + Math.min(LONGEST_REST_MS, FIRST_REST_MS * 2 ** (failure.count - 1)) - now;
+  return leftMs > 0
+    ? `Its last sleep failed, and is tried again in ${formatDuration(leftMs)}. ${failure.reason}`
+    : null;
 }

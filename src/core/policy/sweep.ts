@@ -1,7 +1,7 @@
 import { unwrap } from "../../protocol/reply.ts";
 import type { Session, Sweep } from "../../protocol/sessions.ts";
 import { memberRows } from "../accounting/targets.ts";
-import { breakdownOf, holdingsOf, largestFirst, straysOf } from "../accounting/totals.ts";
+import { breakdownOf, holdingsOf, largestFirst, servicesOf, straysOf } from "../accounting/totals.ts";
 import { checkListings, listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
 import { problemsOf } from "../store/parse-settings.ts";
 import { pressureIn } from "./pressure.ts";
@@ -41,6 +41,7 @@ export function describeMachine(view: View, now: number): Omit<Sweep, "sessions"
     memory,
     pressure: pressureIn(view, now)?.reason ?? null,
     strays: listsBothSockets(view) ? straysOf(account) : null,
+    services: listsBothSockets(view) ? servicesOf(account) : [],
     breakdown: listsBothSockets(view) && memory ? breakdownOf(account, memory) : null,
     warnings: [
       ...missing,

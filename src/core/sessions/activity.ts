@@ -3,14 +3,20 @@ import type { RunId } from "../../protocol/names.ts";
 import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
+import { type Typing, typingOf } from "../tmux/visits.ts";
+
+export type SleepFailure = { at: number; count: number; reason: string };
 
 type Entry = {
   activeAt: number;
-  /** tmux's times of the last output and the last key, when they were last taken in. */
+  /** tmux's time of the last output, when it was last taken in. */
   outputSeen: number;
+  /** tmux's time of the last key that is accounted for: it came through us, or a turn has taken it. */
   inputSeen: number;
   /** Typed into since the last turn, and whether the last key was Enter. */
-  typed: false | "text" | "enter";
+  typed: false | Typing;
+  typingSeen?: string | undefined;
+  failure?: SleepFailure;
   /** Output until then is a program redrawing itself for our resize. */
   quietUntil: number;
   hasJob?: boolean;
@@ -21,7 +27,8 @@ type Stored = { wall: number; awake: number; entries: Record<string, Entry> };
 /** A heartbeat that is this late was not delayed: the machine slept, or the clock was set. */
 const GAP_MS = 120_000;
 const REDRAW_MS = 2000;
-const INTERRUPTS = ["\x1b", "\x03"];
+/** A listing can be shown this long after tmux made it, and a key can take this long to arrive. */
+const IN_FLIGHT_MS = 2000;
 
 /** Milliseconds since boot, which on Linux stand still while the machine is suspended. */
 const awakeMs = () => Number(process.hrtime.bigint() / 1_000_000n);
@@ -31,6 +38,9 @@ export class Activity {
   readonly #stored: StoredText;
   readonly #clock: Clock;
   readonly #entries: Map<RunId, Entry>;
+  /** By run, since its last listing: whether our own clients have sent anything, or a turn has taken what was typed. */
+  readonly #explained = new Map<RunId, { by: "us" | "a turn"; at: number }>();
+  readonly #listedKeyAt = new Map<RunId, number>();
   #beatAt: number;
   #saved = "";
 
@@ -49,28 +59,55 @@ export class Activity {
     return this.#entries.get(run)?.activeAt ?? null;
   }
 
-  typedSinceTurn(run: RunId): boolean {
-    return Boolean(this.#entries.get(run)?.typed);
+  /** Any key that tmux has had from another client may be part of a draft, unless a prompt has followed it. */
+  typedSinceTurn({ run, lastKeyAt }: TmuxSession, promptedAt: number | null): boolean {
+    const entry = this.#entries.get(run);
+    return Boolean(entry && (entry.typed || lastKeyAt > Math.max(entry.inputSeen, promptedAt ?? 0)));
+  }
+
+  lastFailure(run: RunId): SleepFailure | null {
+    return this.#entries.get(run)?.failure ?? null;
+  }
+
+  seeFailedSleep(run: RunId, reason: string): void {
+    const entry = this.#entries.get(run);
+    if (entry) entry.failure = { at: this.#clock.now(), count: (entry.failure?.count ?? 0) + 1, reason };
   }
 
   /** `others`: tmux clients that are not ours are attached, and their keys pass us by. */
-  seeListed({ run, lastOutputAt, lastInputAt }: TmuxSession, others: boolean): void {
+  seeListed(session: TmuxSession, others: boolean): void {
+    const { run, lastOutputAt, lastInputAt, createdAt } = session;
     const now = this.#clock.now();
-    const entry = this.#entries.get(run);
     // tmux counts whole seconds, and its machine's clock need not be ours.
     const activeAt = (at: number) => Math.min(now, at + 999);
-    const seen = { outputSeen: lastOutputAt, inputSeen: lastInputAt };
-    if (!entry) {
-      const latest = activeAt(Math.max(lastOutputAt, lastInputAt));
-      this.#entries.set(run, { ...seen, typed: false, quietUntil: 0, activeAt: latest });
-      return;
-    }
+    const entry = this.#entries.get(run) ?? {
+      outputSeen: lastOutputAt,
+      inputSeen: createdAt,
+      typed: false,
+      quietUntil: 0,
+      activeAt: activeAt(Math.max(lastOutputAt, lastInputAt)),
+    };
+    this.#entries.set(run, entry);
     if (lastOutputAt !== entry.outputSeen && lastOutputAt > entry.quietUntil) {
       entry.activeAt =
         lastOutputAt < entry.outputSeen ? now : Math.max(entry.activeAt, activeAt(lastOutputAt));
     }
-    if (others && lastInputAt !== entry.inputSeen) entry.typed = "enter";
-    Object.assign(entry, seen);
+    entry.outputSeen = lastOutputAt;
+    this.#seeKeys(entry, session, others);
+  }
+
+  #seeKeys(entry: Entry, { run, lastKeyAt, typing }: TmuxSession, others: boolean): void {
+    const explained = this.#explained.get(run);
+    const isNew = lastKeyAt > (this.#listedKeyAt.get(run) ?? entry.inputSeen);
+    this.#listedKeyAt.set(run, lastKeyAt);
+    if (explained && (explained.by === "a turn" || !others)) entry.inputSeen = lastKeyAt;
+    // Another client may have sent what was typed here. If it has not, its own key tells of the draft.
+    else if (isNew && entry.typed) entry.typed = "enter";
+    if (explained?.by === "a turn" || performance.now() - (explained?.at ?? 0) > IN_FLIGHT_MS)
+      this.#explained.delete(run);
+
+    if (typing && typing.id !== entry.typingSeen) entry.typed = typing.last === "text" && "text";
+    entry.typingSeen = typing?.id;
   }
 
   /** The clock restarts when a job ends. */
@@ -94,19 +131,31 @@ export class Activity {
   seeTyped(run: RunId, data: string): void {
     this.touch(run);
     const entry = this.#entries.get(run);
-    if (entry && !INTERRUPTS.includes(data))
-      entry.typed = data.endsWith("\r") && !data.endsWith("\x1b\r") ? "enter" : "text";
+    if (entry) entry.typed = typingOf(data) ?? entry.typed;
+  }
+
+  /** One of our own clients has attached, or sent anything at all. Another's key before that must not be hidden by it. */
+  seeOwnInput(session: TmuxSession | null, run: RunId, promptedAt: number | null): void {
+    const entry = this.#entries.get(run);
+    if (entry && session && this.typedSinceTurn(session, promptedAt)) entry.typed ||= "text";
+    this.#explained.set(run, { by: "us", at: performance.now() });
   }
 
   /**
    * A turn takes what was sent to it: a line, or the key that answers its question. A draft is still unsent
    * when a turn ends, or begins by itself as after a background job.
    */
-  seeTurn(run: RunId, from: Turn, to: Turn): void {
+  seeTurn(run: RunId, from: Turn, to: Turn, tellsPrompts: boolean): void {
     this.touch(run);
     const entry = this.#entries.get(run);
     const wasAnswered = from === "needs-you" && to === "working";
     if (entry && (wasAnswered || entry.typed === "enter")) entry.typed = false;
+    const hasBegun = from === "idle" && !tellsPrompts;
+    if (wasAnswered || hasBegun) this.#explained.set(run, { by: "a turn", at: performance.now() });
+  }
+
+  awaitsListing(run: RunId): boolean {
+    return this.#explained.get(run)?.by === "a turn";
   }
 
   seeOwnResize(run: RunId): void {
@@ -123,7 +172,9 @@ export class Activity {
 
   /** Keeps the clocks of the given runs for the next supervisor, and forgets the rest. */
   save(keep: (run: RunId) => boolean): void {
-    for (const run of this.#entries.keys()) if (!keep(run)) this.#entries.delete(run);
+    for (const run of this.#entries.keys())
+      if (!keep(run))
+        for (const kept of [this.#entries, this.#explained, this.#listedKeyAt]) kept.delete(run);
     const text = JSON.stringify([...this.#entries]);
     if (text === this.#saved) return;
     this.#saved = text;

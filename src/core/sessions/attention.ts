@@ -1,5 +1,5 @@
 import type { Turn } from "../../protocol/agents.ts";
-import type { RunId } from "../../protocol/names.ts";
+import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import { findJob } from "../accounting/jobs.ts";
 import { Announcer } from "../support/announcer.ts";
@@ -11,6 +11,8 @@ import type { MachineHandle } from "./handle.ts";
 /** What is known of the terminals that windows have open. */
 export interface Viewers {
   readonly typed: Announcer<{ run: RunId; data: string }>;
+  /** One of them has attached, or has sent anything at all. */
+  readonly acted: Announcer<SessionRef>;
   readonly resized: Announcer<RunId>;
   readonly shownChanged: Announcer<RunId>;
   isShown(run: RunId): boolean;
@@ -39,7 +41,12 @@ export class Attention {
     });
   }
 
-  follow({ observer, tracker }: MachineHandle): void {
+  follow({ machine, observer, tracker }: MachineHandle): void {
+    const promptedAt = (run: RunId) => tracker.agentOf(run)?.promptedAt ?? null;
+    this.#terminals.acted.listen((ref) => {
+      if (ref.machine === machine.id)
+        this.#activity.seeOwnInput(observer.sessionOf(ref), ref.run, promptedAt(ref.run));
+    });
     observer.listed.listen(() => {
       for (const session of observer.sessions) {
         this.#activity.seeListed(session, this.#hasOtherClients(session));
@@ -53,7 +60,14 @@ export class Attention {
         if (group.origin.live) this.#activity.seeJob(run, findJob(group, agents) !== null);
       }
     });
-    tracker.turned.listen(({ session, from, to }) => this.#turned(session, from, to));
+    tracker.turned.listen(({ session, from, to }) => {
+      if (to === "unknown") return;
+      if (from !== "unknown" || to === "working")
+        this.#activity.seeTurn(session.run, from, to, promptedAt(session.run) !== null);
+      // The keys that began it are told from those of a later draft by a listing in between.
+      if (this.#activity.awaitsListing(session.run)) void observer.list();
+      this.#turned(session, from, to);
+    });
     tracker.changed.listen(({ run }) => {
       if (!tracker.agentOf(run) && this.#unread.get(run)?.kind === "needs-you") this.#unread.delete(run);
     });
@@ -78,8 +92,6 @@ export class Attention {
   }
 
   #turned(session: TmuxSession, from: Turn, to: Turn): void {
-    if (to === "unknown") return;
-    if (from !== "unknown" || to === "working") this.#activity.seeTurn(session.run, from, to);
     const kind = to === "needs-you" ? "needs-you" : from === "working" && to === "idle" ? "finished" : null;
     if (kind && !this.#isSurelyWatched(session))
       this.#unread.set(session.run, { kind, at: this.#clock.now() });

@@ -1,13 +1,27 @@
+import { z } from "zod";
 import type { Turn } from "../../protocol/agents.ts";
+import { plural } from "../../protocol/format.ts";
 import type { RunId } from "../../protocol/names.ts";
-import { Announcer } from "../support/announcer.ts";
+import type { Notice } from "../../protocol/notices.ts";
+import type { Closing } from "../../protocol/status.ts";
+import type { Kept, Layout } from "../store/layout.ts";
 
-/** Sessions to close once their turn and their jobs end. The marks go with the supervisor: quitting ends nothing. */
+const NOTICE = "left-awake";
+
+/** Sessions to close once their turn and their jobs end, and those of them that then had to be left awake. */
 export class Finishing {
-  readonly changed = new Announcer();
-  readonly #askedBy = new Map<RunId, string>();
-
+  /** Who asked, by run. */
+  readonly #marks: Kept<Record<string, string>>;
+  /** A sentence for each, until the user has dismissed them. */
+  readonly #leftAwake: Kept<{ run: string; text: string }[]>;
   readonly #turns = new Map<RunId, Turn | null>();
+  readonly #layout: Layout;
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+    this.#marks = layout.kept("finishing", z.record(z.string(), z.string()), {});
+    this.#leftAwake = layout.kept(NOTICE, z.array(z.object({ run: z.string(), text: z.string() })), []);
+  }
 
   /** Whether it differs from the turn that was seen last. */
   seeTurn(run: RunId, turn: Turn | null): boolean {
@@ -17,27 +31,49 @@ export class Finishing {
   }
 
   has(run: RunId): boolean {
-    return this.#askedBy.has(run);
+    return Object.hasOwn(this.#marks.get(), run);
   }
 
   runs(): RunId[] {
-    return [...this.#askedBy.keys()];
+    return Object.keys(this.#marks.get()) as RunId[];
   }
 
   askedBy(run: RunId): string {
-    return this.#askedBy.get(run) ?? "you";
+    return this.#marks.get()[run] ?? "you";
   }
 
-  mark(run: RunId, by: string): void {
-    this.#askedBy.set(run, by);
-    this.changed.announce();
+  mark(runs: RunId[], by: string): void {
+    this.#marks.set({ ...Object.fromEntries(runs.map((run) => [run, by])), ...this.#marks.get() });
   }
 
   unmark(runs: RunId[]): void {
-    for (const run of runs) {
-      this.#askedBy.delete(run);
-      this.#turns.delete(run);
-    }
-    this.changed.announce();
+    for (const run of runs) this.#turns.delete(run);
+    this.#marks.set(
+      Object.fromEntries(Object.entries(this.#marks.get()).filter(([run]) => !runs.includes(run as RunId))),
+    );
+  }
+
+  noteLeftAwake({ ref, title, reason }: Closing): void {
+    const others = this.#stillAwake().filter(({ run }) => run !== ref.run);
+    this.#leftAwake.set([...others, { run: ref.run, text: `“${title ?? ref.name}”: ${reason}` }]);
+  }
+
+  notice(): Notice | null {
+    const left = this.#stillAwake();
+    if (left.length === 0) return null;
+    const text = left.map((each) => each.text).join(" ");
+    return { id: NOTICE, title: `Close all left ${plural(left.length, "session")} awake`, text };
+  }
+
+  dismiss(): void {
+    this.#leftAwake.set([]);
+  }
+
+  #stillAwake() {
+    const left = this.#leftAwake.get();
+    const awake = new Set<string>(
+      left.length > 0 ? this.#layout.nodes().flatMap(({ session, sleep }) => (sleep ? [] : session.run)) : [],
+    );
+    return left.filter(({ run }) => awake.has(run));
   }
 }

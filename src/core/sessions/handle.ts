@@ -9,6 +9,7 @@ import type { StoredText } from "../support/caches.ts";
 import { KeyedQueue } from "../support/queues.ts";
 import { Observer } from "./observer.ts";
 import { AgentTracker, type TrackerContext } from "./tracker.ts";
+import { Work } from "./work.ts";
 
 /** A machine with all that is kept for it. */
 export type MachineHandle = {
@@ -16,6 +17,7 @@ export type MachineHandle = {
   tmux: Tmux;
   observer: Observer;
   tracker: AgentTracker;
+  work: Work;
   logins: KeptLogins;
   /** For the work there that must not overlap. */
   queue: KeyedQueue;
@@ -36,6 +38,7 @@ export function handleOf(
     tmux: new Tmux(machine),
     observer,
     tracker,
+    work: new Work(machine),
     logins: new KeptLogins(machine, logins),
     queue: new KeyedQueue(),
   };

@@ -22,6 +22,7 @@ import {
   type TmuxSession,
   unlisted,
 } from "../tmux/session.ts";
+import { withServices } from "./services.ts";
 
 export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   account: Reply<Account>;
@@ -31,10 +32,14 @@ export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   order: number;
 };
 
-export const CHEAP: TableDepth = { memory: "cheap", ports: false };
-export const TREND: TableDepth = { memory: "trend", ports: false };
-export const EXACT: TableDepth = { memory: "exact", ports: false };
-export const FULL: TableDepth = { memory: "exact", ports: true };
+/** `clients`: who is connected to what has left a terminal. Whatever decides on an ending needs that. */
+type Depth = TableDepth & { clients: boolean };
+
+export const CHEAP: Depth = { memory: "cheap", ports: false, clients: false };
+export const WITH_CLIENTS: Depth = { ...CHEAP, clients: true };
+export const TREND: Depth = { ...WITH_CLIENTS, memory: "trend" };
+export const EXACT: Depth = { ...WITH_CLIENTS, memory: "exact" };
+export const FULL: Depth = { ...EXACT, ports: true };
 
 /** The one source of a machine's listings and tables. Everything that it reads began after it was asked for. */
 export class Observer {
@@ -66,12 +71,13 @@ export class Observer {
     }
   });
 
-  readonly #observation = new SharedRead<TableDepth, Observation>((wants) =>
+  readonly #observation = new SharedRead<Depth, Observation>((wants) =>
     this.#observe({
       memory:
         [EXACT, TREND].find((depth) => wants.some(({ memory }) => memory === depth.memory))?.memory ??
         "cheap",
       ports: wants.some(({ ports }) => ports),
+      clients: wants.some(({ clients }) => clients),
     }).then((observation) => {
       this.#groups = observation.account.ok ? observation.account.groups : null;
       this.observed.announce(observation);
@@ -140,7 +146,7 @@ export class Observer {
     return findSession(await this.list(), session);
   }
 
-  observe(depth: TableDepth): Promise<Observation> {
+  observe(depth: Depth): Promise<Observation> {
     return this.#observation.get(depth);
   }
 
@@ -148,7 +154,7 @@ export class Observer {
     return this.#showMemory(await attempt(async () => ({ memory: await this.#machine.memory() })));
   }
 
-  async #observe(depth: TableDepth): Promise<Observation> {
+  async #observe({ clients, ...depth }: Depth): Promise<Observation> {
     const { id } = this.#machine;
     const order = ++this.#begun;
     const records = this.#ledger.records(id);
@@ -162,7 +168,11 @@ export class Observer {
 
     // Each step gets a turn of its own, so that key presses pass between them.
     await nextTurn();
-    const placed = account(table.rows, snapshot.listings, records, selfPid);
+    const placed = await withServices(
+      this.#machine,
+      account(table.rows, snapshot.listings, records, selfPid),
+      clients,
+    );
     await nextTurn();
     let unrecorded: string | null = null;
     try {

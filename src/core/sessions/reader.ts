@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunId } from "../../protocol/names.ts";
 import { attempt, failure, unwrap } from "../../protocol/reply.ts";
-import { findJob } from "../accounting/jobs.ts";
+import { findJob, possibleWork } from "../accounting/jobs.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
+import type { Found } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Store } from "../store/store.ts";
@@ -13,7 +14,7 @@ import type { Attention } from "./attention.ts";
 import type { Claimants } from "./claimants.ts";
 import type { Claims } from "./claims.ts";
 import type { MachineHandle } from "./handle.ts";
-import { CHEAP, EXACT, FULL, TREND } from "./observer.ts";
+import { CHEAP, EXACT, FULL, TREND, WITH_CLIENTS } from "./observer.ts";
 import type { AgentView, SessionView, View } from "./view.ts";
 
 /** Each names the process table that it reads, and how the agents are then brought up to date. */
@@ -22,6 +23,8 @@ const DEPTHS = {
   listing: { table: null, agents: null },
   sample: { table: TREND, agents: "refresh" },
   quick: { table: CHEAP, agents: "refresh" },
+  /** What serves others is no job, and only a look at its clients shows that. */
+  judging: { table: WITH_CLIENTS, agents: "refresh" },
   exact: { table: EXACT, agents: "refresh" },
   full: { table: FULL, agents: "refresh" },
   /** These two judge no turn, and over SSH take one round trip. */
@@ -64,22 +67,64 @@ export class Reader {
   }
 
   /**
-   * Makes sure that the agents which a policy would put to sleep can be resumed, which costs too much to do for
-   * all. If one cannot, the policy may choose another. It throws if the agents' turns could not be read.
+   * Looks more closely at the sessions that a policy would put to sleep, which costs too much to do for all: whether
+   * their agents can be resumed, and whether anything in them is at work. If one must stay, the policy may choose
+   * another. It throws if the agents' turns could not be read.
    */
-  async verify(handle: MachineHandle, first: View, choose: (view: View) => RunId[]): Promise<View> {
+  async verify(
+    handle: MachineHandle,
+    first: View,
+    choose: (view: View) => RunId[],
+    check: "transcripts" | "work too" = "work too",
+  ): Promise<View> {
     unwrap(first.turns);
     const verified = new Set<RunId>();
-    for (let view = first; ; ) {
-      const chosen = new Set(choose(view).filter((run) => !verified.has(run)));
-      if (chosen.size === 0) return view;
+    const isRemembered = ({ work }: SessionView) => work !== null && check === "work too";
+    let view = {
+      ...first,
+      sessions: first.sessions.map((each) => (isRemembered(each) ? { ...each, work: null } : each)),
+    };
+    for (;;) {
+      const chosen = choose(view).filter((run) => !verified.has(run));
+      if (chosen.length === 0) return view;
       for (const run of chosen) verified.add(run);
-      await handle.tracker.verify([...chosen]);
-      const sessions = view.sessions.map((session) =>
-        chosen.has(session.ref.run) ? this.#describe(handle, view, session.listed) : session,
-      );
-      view = { ...view, sessions };
+      await Promise.all([
+        handle.tracker.verify(chosen),
+        check === "work too" && this.#lookForWork(handle, view, chosen, false),
+      ]);
+      view = this.#describeAgain(handle, view, chosen);
     }
+  }
+
+  /** Adds any work that has been done in a session since it was verified. It does not wait. */
+  async withWorkSince(handle: MachineHandle, view: View, run: RunId): Promise<View> {
+    await this.#lookForWork(handle, view, [run], true);
+    return this.#describeAgain(handle, view, [run]);
+  }
+
+  async #lookForWork(
+    { work, tracker }: MachineHandle,
+    { account }: View,
+    runs: RunId[],
+    sinceLastLook: boolean,
+  ) {
+    const rowsOf = (run: RunId) => {
+      const group = account.ok ? account.groups.get(run) : undefined;
+      return group
+        ? possibleWork(
+            group,
+            tracker.agentsOf(run).flatMap(({ found }) => ownProcessesOf(found)),
+          )
+        : [];
+    };
+    await work.look(new Map(runs.map((run) => [run, rowsOf(run)])), sinceLastLook);
+  }
+
+  #describeAgain(handle: MachineHandle, view: View, runs: RunId[]) {
+    const sessions = view.sessions.map((session) =>
+      runs.includes(session.ref.run) ? this.#describe(handle, view, session.listed) : session,
+    );
+    return { ...view, sessions };
   }
 
   async #viewOf(
@@ -113,7 +158,7 @@ export class Reader {
     };
   }
 
-  #describe({ machine, tracker }: MachineHandle, { account }: Read, listed: TmuxSession): SessionView {
+  #describe({ machine, tracker, work }: MachineHandle, { account }: Read, listed: TmuxSession): SessionView {
     const { layout, claims, claimants, activity, attention } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
@@ -135,7 +180,9 @@ export class Reader {
             agents.map(({ found }) => found.row),
           )
         : null,
-      agent: describeAgents(agents, activity.typedSinceTurn(run)),
+      work: work.lastFound(run, rows),
+      agent: describeAgents(agents, activity.typedSinceTurn(listed, agents[0]?.promptedAt ?? null)),
+      failure: activity.lastFailure(run),
       lastActiveAt: activity.lastActiveAt(run),
       memoryBytes: group && !uninspected ? memoryOf(rows) : null,
     });
@@ -162,8 +209,21 @@ function whyUnseen({ panes, hasUnreadablePane }: TmuxSession, rows: ProcessRow[]
 function describeAgents([running, another]: RunningAgent[], typedSinceTurn: boolean): AgentView | null {
   if (!running) return null;
   const { presence, turn, pending } = running;
-  const unresumable = another
+  const neverResumable = another
     ? "It holds more than one agent, and only one could be resumed."
-    : presence.unresumable;
-  return { presence, turn, typedSinceTurn, pending, unresumable };
+    : running.whyNeverResumable();
+  return {
+    presence,
+    turn,
+    typedSinceTurn,
+    pending,
+    unresumable: neverResumable ?? presence.unresumable,
+    neverResumable,
+  };
+}
+
+/** Behind a wrapper of its own, an agent is several processes. A copy that it has started for some task is not among them. */
+function ownProcessesOf({ row, family }: Found): ProcessRow[] {
+  const own = new Set([row.pid]);
+  return family.filter(({ pid, parentPid }) => (pid === row.pid || own.has(parentPid)) && own.add(pid));
 }

@@ -10,6 +10,7 @@ import type { StoredNode } from "../store/layout.ts";
 import type { ParsedSettings } from "../store/parse-settings.ts";
 import { findSession, listedSessions, type TmuxSession } from "../tmux/session.ts";
 import { unstampedRun } from "../tmux/session-key.ts";
+import type { SleepFailure } from "./activity.ts";
 import type { Claimed } from "./claims.ts";
 import type { Observation } from "./observer.ts";
 
@@ -25,6 +26,10 @@ export type SessionView = Readonly<
     /** Why its processes could not be looked at. */
     uninspected: string | null;
     job: string | null;
+    /** What was last seen to be using CPU or writing, although it is no job. */
+    work: string | null;
+    /** The last sleep that was tried and failed, and how many have in a row. */
+    failure: SleepFailure | null;
     agent: AgentView | null;
     lastActiveAt: number | null;
     memoryBytes: number | null;
@@ -37,6 +42,8 @@ export type AgentView = Readonly<{
   typedSinceTurn: boolean;
   pending: string | null;
   unresumable: string | null;
+  /** The same, if the end of its turn will not mend it. */
+  neverResumable: string | null;
 }>;
 
 /** One machine at one moment. It never changes, and it is all that a policy knows. */

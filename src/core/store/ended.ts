@@ -1,3 +1,4 @@
+import { LIMITS } from "../../protocol/limits.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { Resumption } from "./resumption.ts";
@@ -11,26 +12,32 @@ export type Ended = {
   resumption: Resumption & { conversation: string };
 };
 
-const KEPT = 100;
+/** Enough for the deletion of any project. */
+const KEPT = LIMITS.nodes;
 
 /** Conversations whose agent or node has ended, so that a slip can be undone. */
 export class EndedStore {
   readonly changed = new Announcer();
   readonly #database: Database;
   readonly #clock: Clock;
+  #cached: Ended[] | null = null;
 
   constructor(database: Database, clock: Clock) {
     this.#clock = clock;
+    this.changed.listen(() => {
+      this.#cached = null;
+    });
     this.#database = database;
   }
 
   /** Newest first. */
   all(): Ended[] {
-    const rows = this.#database
+    this.#cached ??= this.#database
       .prepare<[], string>("SELECT entry FROM ended_conversations ORDER BY rowid DESC")
       .pluck()
-      .all();
-    return rows.map((entry) => JSON.parse(entry));
+      .all()
+      .map((entry) => JSON.parse(entry));
+    return this.#cached;
   }
 
   add(entry: Omit<Ended, "endedAt">): void {

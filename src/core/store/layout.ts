@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
 import { indexBy } from "../../protocol/collections.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
@@ -23,6 +24,9 @@ export type StoredNode = {
   pinned: boolean;
   sleep: CanvasNode["sleep"];
 };
+
+/** `set` throws if the value reached memory but not the disk. */
+export type Kept<Value> = { get(): Value; set(value: Value): void };
 
 type ProjectRow = Omit<Project, "open" | "viewport"> & { open: number; viewport: string | null };
 type NodeRow = Pick<StoredNode, "id" | "projectId" | "title" | "folder"> &
@@ -91,6 +95,19 @@ export class Layout {
     this.#write("INSERT OR REPLACE INTO meta VALUES (@key, @value)", { key, value });
   }
 
+  /** A value that is kept as JSON among the meta data. */
+  kept<Value>(key: string, schema: z.ZodType<Value>, initial: Value): Kept<Value> {
+    let value = schema.safeParse(JSON.parse(this.meta(key) ?? "null")).data ?? initial;
+    return {
+      get: () => value,
+      set: (next) => {
+        if (isDeepStrictEqual(value, next)) return;
+        value = next;
+        this.setMeta(key, JSON.stringify(next));
+      },
+    };
+  }
+
   saveProject(project: Project): void {
     this.#write(
       `INSERT INTO projects VALUES (@id, @name, @machine, @folder, @open, @viewport)
@@ -140,19 +157,19 @@ export class Layout {
   /** For a node that never ran, and so has no conversation to keep. */
   discardNode(id: string): void {
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
+    try {
+      // Its screen is overwritten in the database, and would still be in the log.
+      this.#database.pragma("wal_checkpoint(TRUNCATE)");
+    } catch {
+      // On a full disk, the next checkpoint does it.
+    }
   }
 
   merge(other: Layout): void {
     mergeProfile(other.#database, this.#database);
     this.#cached = null;
-    this.flush();
     this.changed.announce();
     this.ended.changed.announce();
-  }
-
-  /** Puts everything written so far beyond a power cut. */
-  flush(): void {
-    this.#database.pragma("wal_checkpoint(PASSIVE)");
   }
 
   #archive({ resumption, session, title, projectId }: StoredNode): void {

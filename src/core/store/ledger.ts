@@ -5,33 +5,40 @@ import type { Database } from "../store/sqlite.ts";
 import type { Clock } from "../support/clock.ts";
 import { identityText, keyOf, parseIdentity, type SessionKey } from "../tmux/session-key.ts";
 
-/** A session that was started or seen. */
-export type SessionRecord = SessionKey & { socket: Socket; name: string };
+/** A session that was started or seen. `isOurs`: this profile started or adopted it. */
+export type SessionRecord = SessionKey & { socket: Socket; name: string; isOurs: boolean };
 
-/** `shared`: a shared service, or a process that was seen below one. */
-export type MemberRecord = ProcessIdentity & { run: RunId; role: "member" | "shared" };
+/** `shared`: a shared service, or a process that was seen below one. `served`: it was seen to serve others. */
+export type MemberRecord = ProcessIdentity & { run: RunId; role: "member" | "served" | "shared" };
 
 /** What the ledger knows of one machine. A member's entry counts only if the rest of its identity matches too. */
 export type Records = {
+  /** The id in the stamps of our sessions. */
+  profile: string;
   sessions: ReadonlyMap<RunId, SessionRecord>;
   members: ReadonlyMap<number, MemberRecord>;
 };
 
-type Seen = { origin: SessionRecord } & Record<"members" | "shared", { row: ProcessIdentity }[]>;
+type Seen = { origin: SessionRecord } & Record<
+  "members" | "shared",
+  { row: ProcessIdentity; role: MemberRecord["role"] }[]
+>;
 
 /** Who asked for something, and why. */
 export type Cause = { by: string; reason: string };
 
-export type SessionIntent = {
+/** Whoever finishes an ending signals only its targets and what they forked, and nothing below `spare`. */
+type Written = { at: number; targets: ProcessIdentity[]; spare: ProcessIdentity[] };
+
+export type SessionIntent = Written & {
   kind: "session";
   session: SessionRef;
   key: SessionKey;
   purpose: "kill" | "sleep";
   cause: Cause;
-  spare: ProcessIdentity[];
 };
 
-export type ProcessIntent = { kind: "strays" | "members"; machine: string; targets: ProcessIdentity[] };
+export type ProcessIntent = Written & { kind: "strays" | "members"; machine: string };
 
 /** An ending that was decided on. It is enough for another supervisor to finish it. */
 export type Intent = SessionIntent | ProcessIntent;
@@ -40,6 +47,7 @@ const recordOf = (session: SessionRecord): SessionRecord => ({
   ...keyOf(session),
   socket: session.socket,
   name: session.name,
+  isOurs: session.isOurs,
 });
 
 /** On the disk, a run is `life`, and the rest of its key is `birth`. */
@@ -60,7 +68,7 @@ function parseIntent(text: string): Intent {
   return { ...intent, session: { ...session, run }, key: { run, ...parseIdentity(birth) } };
 }
 
-type Cached = { sessions: Map<RunId, SessionRecord>; members: Map<number, MemberRecord> };
+type Cached = { profile: string; sessions: Map<RunId, SessionRecord>; members: Map<number, MemberRecord> };
 
 /** How long a session's name is remembered, in case a stray of it turns up. */
 const REMEMBER_ENDED_MS = 30 * 24 * 3600_000;
@@ -68,12 +76,14 @@ const REMEMBER_ENDED_MS = 30 * 24 * 3600_000;
 /** Identities of sessions, their members and our helpers. It holds no environment and no arguments. */
 export class Ledger {
   readonly #database: Database;
+  readonly #profile: string;
   readonly #clock: Clock;
   readonly #cached = new Map<string, Cached>();
   /** Machines whose records are newer in memory than on disk, after a write that failed. */
   readonly #unsaved = new Set<string>();
 
-  constructor(database: Database, clock: Clock) {
+  constructor(database: Database, profile: string, clock: Clock) {
+    this.#profile = profile;
     this.#clock = clock;
     this.#database = database;
   }
@@ -82,9 +92,10 @@ export class Ledger {
     return this.#load(machine);
   }
 
-  openRun(machine: string, session: SessionRecord): void {
-    this.#save(machine, [session], []);
-    this.#load(machine).sessions.set(session.run, recordOf(session));
+  openRun(machine: string, session: Omit<SessionRecord, "isOurs">): void {
+    const record = recordOf({ ...session, isOurs: true });
+    this.#save(machine, [record], []);
+    this.#load(machine).sessions.set(session.run, record);
   }
 
   /** Remembers whatever is new in a process table. Throws if that reached memory but not the disk. */
@@ -99,12 +110,16 @@ export class Ledger {
       members.push({ ...identityOf(process), run, role });
     };
     for (const group of groups) {
-      const { run, name } = group.origin;
+      const { run, name, isOurs } = group.origin;
       const old = known.sessions.get(run);
-      if (!old || identityText(old) !== identityText(group.origin) || old.name !== name)
+      if (
+        !old ||
+        identityText(old) !== identityText(group.origin) ||
+        old.name !== name ||
+        old.isOurs !== isOurs
+      )
         sessions.push(recordOf(group.origin));
-      for (const { row } of group.members) note(row, run, "member");
-      for (const { row } of group.shared) note(row, run, "shared");
+      for (const { row, role } of [...group.members, ...group.shared]) note(row, run, role);
     }
     for (const session of sessions) known.sessions.set(session.run, session);
     for (const member of members) known.members.set(member.pid, member);
@@ -192,8 +207,8 @@ export class Ledger {
 
   #save(machine: string, sessions: Iterable<SessionRecord>, members: Iterable<MemberRecord>): void {
     const saveSession = this.#database.prepare(
-      `INSERT INTO ledger_sessions VALUES (?, ?, ?, ?, ?, ?, NULL)
-       ON CONFLICT DO UPDATE SET name = excluded.name, birth = excluded.birth`,
+      `INSERT INTO ledger_sessions VALUES (?, ?, ?, ?, ?, ?, NULL, ?)
+       ON CONFLICT DO UPDATE SET name = excluded.name, birth = excluded.birth, ours = excluded.ours`,
     );
     const saveMember = this.#database.prepare(
       "INSERT OR REPLACE INTO ledger_processes VALUES (?, ?, ?, ?, ?, ?)",
@@ -201,7 +216,15 @@ export class Ledger {
     this.#database.transaction(() => {
       for (const session of sessions) {
         const identity = session.id === null ? null : identityText(session);
-        saveSession.run(machine, session.run, session.socket, session.name, identity, this.#clock.now());
+        saveSession.run(
+          machine,
+          session.run,
+          session.socket,
+          session.name,
+          identity,
+          this.#clock.now(),
+          Number(session.isOurs),
+        );
       }
       for (const { boot, pid, start, role, run } of members)
         saveMember.run(machine, boot, pid, start, role, run);
@@ -213,14 +236,19 @@ export class Ledger {
     if (!cached) {
       const sessions = this.#database.prepare<
         [string],
-        Omit<SessionRef, "machine"> & { birth: string | null }
-      >("SELECT life AS run, socket, name, birth FROM ledger_sessions WHERE machine = ? ORDER BY rowid");
+        Omit<SessionRef, "machine"> & { birth: string | null; ours: number }
+      >(
+        "SELECT life AS run, socket, name, birth, ours FROM ledger_sessions WHERE machine = ? ORDER BY rowid",
+      );
       const members = this.#database.prepare<[string], MemberRecord>(
         "SELECT boot, pid, start, role, life AS run FROM ledger_processes WHERE machine = ? AND role != 'helper' ORDER BY rowid",
       );
       cached = {
+        profile: this.#profile,
         sessions: indexBy(
-          sessions.all(machine).map(({ birth, ...row }) => ({ ...row, ...parseIdentity(birth) })),
+          sessions
+            .all(machine)
+            .map(({ birth, ours, ...row }) => ({ ...row, ...parseIdentity(birth), isOurs: ours === 1 })),
           ({ run }) => run,
         ),
         members: indexBy(members.all(machine), ({ pid }) => pid),

@@ -24,7 +24,14 @@ export function tryLock(path: string): Lock | null {
 
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
-  const lock = tryLock(path);
-  lock?.release();
-  return !lock;
+  const database = openSqlite(path, { timeout: 0, readonly: true });
+  try {
+    database.pragma("user_version");
+    return false;
+  } catch (error) {
+    if (codeOf(error).startsWith("SQLITE_BUSY")) return true;
+    throw error;
+  } finally {
+    database.close();
+  }
 }

@@ -5,7 +5,7 @@ const TABLES = ["machines", "projects", "nodes", "screens", "ended_conversations
 
 const EVENT = "at, action, machine, name, title, actor, reason, bytes";
 
-function copyRows(from: Database, into: Database, table: string, columns = "*"): void {
+export function copyRows(from: Database, into: Database, table: string, columns = "*"): void {
   const rows = from.prepare<[], unknown[]>(`SELECT ${columns} FROM ${table} ORDER BY rowid`).raw();
   const names = rows.columns().map(({ name }) => name);
   const insert = into.prepare(

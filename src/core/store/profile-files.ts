@@ -1,8 +1,19 @@
-import { chmodSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { codeOf } from "../../protocol/reply.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
 import { shortFolder } from "../support/files.ts";
 import { fingerprint } from "../support/ids.ts";
 
@@ -17,6 +28,7 @@ export function filesOf(home: string, key: string) {
   return {
     folder,
     database: join(folder, "moorage.db"),
+    backups: join(folder, "backups"),
     lock: join(folder, "supervisor.lock"),
     log: join(folder, "logs", "supervisor.log"),
     summary: join(folder, "summary.json"),
@@ -64,3 +76,34 @@ export function editionsIn(home: string): number[] {
 }
 
 export const latestEdition = (home: string) => Math.max(0, ...editionsIn(home));
+
+const OBSTACLES: Record<string, string> = {
+  EROFS: "is on a disk that is read-only",
+  EACCES: "is read-only",
+  EPERM: "is read-only",
+  ENOSPC: "is on a disk that is full",
+  EDQUOT: "is on a disk where your quota is full",
+};
+
+export const isWriteObstacle = (error: unknown): boolean => codeOf(error) in OBSTACLES;
+
+/** Found by trying. It is a sentence, or null. */
+export function whyUnwritable({ folder, database, lock }: ProfileFiles): string | null {
+  const probe = join(folder, `probe-${process.pid}`);
+  try {
+    for (const file of [database, lock].filter(existsSync)) accessSync(file, constants.W_OK);
+    try {
+      // As much as the index of SQLite's log takes.
+      writeFileSync(probe, Buffer.alloc(32 * 1024));
+    } finally {
+      if (existsSync(probe)) rmSync(probe);
+    }
+    return null;
+  } catch (error) {
+    return `The profile ${folder} ${OBSTACLES[codeOf(error)] ?? `cannot be written (${reasonOf(error)})`}.`;
+  }
+}
+
+/** For ssh's sockets and questions, which a kill on another machine needs. */
+export const workFolder = (files: ProfileFiles): string =>
+  whyUnwritable(files) ? shortFolder() : files.folder;

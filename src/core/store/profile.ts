@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../../protocol/reply.ts";
 import { isOnShare, thisMachine } from "../machine/this-machine.ts";
 import { shortFolder } from "../support/files.ts";
 import { newId } from "../support/ids.ts";
 import { claimIn, type Evidence, hasLost, withOwner } from "./claim.ts";
 import { isLocked } from "./lock.ts";
-import { FIRST, filesOf, openHome, type ProfileFiles, socketOf } from "./profile-files.ts";
+import { FIRST, filesOf, isWriteObstacle, openHome, type ProfileFiles, socketOf } from "./profile-files.ts";
 import { changeRegister, readRegister } from "./register.ts";
 import { writeSummary } from "./summary.ts";
 import { readTraces } from "./traces.ts";
@@ -22,8 +21,6 @@ export type Profile = ProfileFiles & {
   socket: string;
   settings: string;
 };
-
-const CANNOT_WRITE = ["ENOSPC", "EDQUOT", "EROFS"];
 
 function gatherEvidence(home: string): Evidence {
   return {
@@ -55,8 +52,8 @@ function claimProfile(home: string): Pick<Profile, "key" | "doubtedRuns"> {
       return withOwner(register, owner);
     });
   } catch (error) {
-    // A kill must work on a full disk. The next command comes to the same answer, and writes it down.
-    if (claim.isNew || !CANNOT_WRITE.includes(codeOf(error))) throw error;
+    // A kill must work on a disk that is full or read-only. The next command comes to the same answer, and writes it down.
+    if (claim.isNew || !isWriteObstacle(error)) throw error;
   }
   return claim;
 }

@@ -86,7 +86,32 @@ const FORMAT_3 = `
   CREATE TABLE machines (id TEXT PRIMARY KEY, label TEXT NOT NULL, destination TEXT NOT NULL) STRICT;
 `;
 
+/** A session is ours if a node had its name, as far as the nodes and the log still tell. */
+const FORMAT_4 = `
+  ALTER TABLE ledger_sessions ADD COLUMN ours INTEGER NOT NULL DEFAULT 0;
+  UPDATE ledger_sessions SET ours = 1 WHERE life NOT LIKE '%.%'
+    AND (machine, name) IN (SELECT machine, name FROM nodes UNION SELECT machine, name FROM events WHERE title NOT NULL);
+
+  ALTER TABLE ledger_processes RENAME TO format_3_processes;
+  CREATE TABLE ledger_processes (
+    machine TEXT NOT NULL,
+    boot TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    start REAL NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('member', 'served', 'shared', 'helper')),
+    life TEXT,
+    PRIMARY KEY (machine, boot, pid, start)
+  ) STRICT;
+  INSERT INTO ledger_processes SELECT * FROM format_3_processes ORDER BY rowid;
+  DROP TABLE format_3_processes;
+
+  UPDATE ledger_endings SET intent = json_insert(intent, '$.targets', json('[]'), '$.spare', json('[]'), '$.at', unixepoch() * 1000);
+`;
+
 /** Each brings a database to the format of that number, which is its `user_version`. Add to the end; never edit one. */
-export const MIGRATIONS = new Map([[3, FORMAT_3]]);
+export const MIGRATIONS = new Map([
+  [3, FORMAT_3],
+  [4, FORMAT_4],
+]);
 
 export const FORMAT = Math.max(...MIGRATIONS.keys());

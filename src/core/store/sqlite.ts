@@ -3,7 +3,7 @@ import { nodeRequire } from "../support/files.ts";
 
 export type Database = BetterSqlite3.Database;
 
-export function openSqlite(path: string, options: BetterSqlite3.Options): Database {
+export function openSqlite(path: string | Buffer, options: BetterSqlite3.Options): Database {
   // better-sqlite3 13 needs N-API 10, and crashes Node 20 instead of saying so.
   const name = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-node20";
   let Sqlite: typeof BetterSqlite3;

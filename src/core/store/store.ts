@@ -1,38 +1,75 @@
+import { codeOf } from "../../protocol/reply.ts";
 import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
-import { openForReading, openForWriting, withCopy } from "./database.ts";
+import { Backups } from "./backups.ts";
+import { copyInMemory, Lost, openForReading, openForWriting, withCopy } from "./database.ts";
 import { EventLog } from "./event-log.ts";
 import { History } from "./history.ts";
 import { Layout } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
 import { OtherProfiles } from "./other-profiles.ts";
 import type { Profile } from "./profile.ts";
-import type { ProfileFiles } from "./profile-files.ts";
+import { type ProfileFiles, whyUnwritable } from "./profile-files.ts";
+import { install, RESTORED, Restoration, replacementFor } from "./restore.ts";
 import { Routes } from "./routes.ts";
 import { Screens } from "./screens.ts";
 import { SettingsFile } from "./settings-file.ts";
 import type { Database } from "./sqlite.ts";
 
-/** Everything that a profile holds. `write` is only for the holder of its lock. */
-export function openStore(
-  profile: Profile,
-  mode: "read" | "write",
-  environment: NodeJS.ProcessEnv,
-  clock: Clock,
-) {
-  const database = (mode === "read" ? openForReading : openForWriting)(profile.database);
+/** `write` is for the holder of the lock. `read` stands in for another who has it, and `copy` is for when nobody can. */
+export type Access = "write" | "read" | "copy";
+
+const OPENERS = { write: openForWriting, read: openForReading, copy: copyInMemory };
+
+function connect(files: ProfileFiles, access: Access, now: number): Database {
+  try {
+    return OPENERS[access](files.database);
+  } catch (error) {
+    if (!(error instanceof Lost)) throw error;
+    const replacement = replacementFor(files, error, now);
+    if (access !== "write") return replacement;
+    install(replacement, files, now);
+    replacement.close();
+    return openForWriting(files.database);
+  }
+}
+
+/** A profile that cannot be written is still read, so that sessions can be listed and ended. */
+function openDatabase(files: ProfileFiles, access: Access, now: number): Database {
+  try {
+    const database = connect(files, access, now);
+    if (database.memory) database.pragma("query_only = ON");
+    return database;
+  } catch (error) {
+    if (access === "copy" || !codeOf(error) || !whyUnwritable(files)) throw error;
+    return openDatabase(files, "copy", now);
+  }
+}
+
+/** Everything that a profile holds. */
+export function openStore(profile: Profile, access: Access, environment: NodeJS.ProcessEnv, clock: Clock) {
+  const database = openDatabase(profile, access, clock.now());
+  const layout = new Layout(database, clock);
+  const isWritable = !database.memory && !database.readonly;
+  const backups = new Backups(database, profile, layout.changed);
   return {
     settings: new SettingsFile(profile.settings, environment),
-    layout: new Layout(database, clock),
-    ledger: new Ledger(database, clock),
+    layout,
+    ledger: new Ledger(database, layout.profileId, clock),
     routes: new Routes(database),
     screens: new Screens(database),
     log: new EventLog(database, clock),
     history: new History(database),
     idleClocks: idleClocksIn(database),
     otherProfiles: new OtherProfiles(profile, clock),
+    backups,
+    isWritable,
+    restoration: layout.kept(RESTORED, Restoration.nullable(), null),
     isOpen: () => database.open,
-    close: () => void database.close(),
+    close() {
+      database.close();
+      if (isWritable) backups.dropOrphanedLog();
+    },
   };
 }
 

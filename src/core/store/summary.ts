@@ -1,24 +1,29 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { LOCAL } from "../../protocol/places.ts";
 import { newId } from "../support/ids.ts";
-import type { StoredNode } from "./layout.ts";
+import type { Layout } from "./layout.ts";
 import type { ProfileFiles } from "./profile-files.ts";
 
 /** What other machines read of a profile, since SQLite cannot share an open database between machines. */
 const Summary = z.object({
+  /** The id in its sessions' stamps, for when neither the database nor a backup is left. */
+  profile: z.string().optional(),
   nodes: z.int().nonnegative(),
   /** The conversations of its own machine's nodes that were not put to sleep. */
   awake: z.array(z.string()),
 });
 export type Summary = z.infer<typeof Summary>;
 
-export const summaryOf = (nodes: StoredNode[]): Summary => ({
-  nodes: nodes.length,
-  awake: nodes.flatMap(({ session, sleep, resumption }) =>
-    session.machine === LOCAL && !sleep ? (resumption?.conversation ?? []) : [],
-  ),
+export const summaryOf = (layout: Layout): Summary => ({
+  profile: layout.profileId,
+  nodes: layout.nodes().length,
+  awake: layout
+    .nodes()
+    .flatMap(({ session, sleep, resumption }) =>
+      session.machine === LOCAL && !sleep ? (resumption?.conversation ?? []) : [],
+    ),
 });
 
 export function readSummary(files: ProfileFiles): Summary | null {
@@ -37,6 +42,6 @@ export function writeSummary(files: ProfileFiles, summary: Summary): void {
     renameSync(draft, files.summary);
   } catch {
     // A full disk must not stop a kill, and the next change writes it again.
-    rmSync(draft, { force: true });
+    if (existsSync(draft)) rmSync(draft);
   }
 }

@@ -47,7 +47,7 @@ function tracesIn(database: Database): Omit<Traces, "isServedElsewhere"> {
   const layout = new Layout(database);
   const clocks = layout.meta("activity");
   return {
-    summary: summaryOf(layout.nodes()),
+    summary: summaryOf(layout),
     runs: layout
       .nodes()
       .flatMap(({ session, sleep }) => (session.machine === LOCAL && !sleep ? session.run : [])),

@@ -9,6 +9,7 @@ import { Owners } from "../lifecycle/owners.ts";
 import { Runs } from "../lifecycle/runs.ts";
 import { Sleeps } from "../lifecycle/sleep.ts";
 import { Starts } from "../lifecycle/start.ts";
+import { Undo } from "../lifecycle/undo.ts";
 import { Wakes } from "../lifecycle/wake.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -24,10 +25,11 @@ import { OutOfMemory } from "../sessions/out-of-memory.ts";
 import { Reader } from "../sessions/reader.ts";
 import { Statuses } from "../sessions/statuses.ts";
 import type { Profile } from "../store/profile.ts";
-import { openStore, type Store } from "../store/store.ts";
+import { type Access, openStore, type Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { StoredText } from "../support/caches.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
+import { shortFolder } from "../support/files.ts";
 import { Terminals } from "../terminals/terminals.ts";
 
 /**
@@ -52,10 +54,10 @@ export type StartSupervisor = (
 ) => Promise<{ accept(channel: Channel): void; stop(): void } | null>;
 
 /** Builds the layers from the bottom up, and gives each object only what it uses. */
-export function createCore(options: CoreOptions, startAnother: StartSupervisor) {
+export function createCore(options: CoreOptions, access: Access, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
-  const store = openStore(profile, role === "read-only" ? "read" : "write", environment, clock);
-  const { settings, layout, ledger, screens, log, otherProfiles } = store;
+  const store = openStore(profile, access, environment, clock);
+  const { settings, layout, ledger, screens, backups, log, otherProfiles } = store;
   const agents = new AgentLibrary(settings, profile.folder, clock);
   const machines = createMachines(options, store, agents, clock);
 
@@ -64,7 +66,7 @@ export function createCore(options: CoreOptions, startAnother: StartSupervisor) 
   const attention = new Attention(terminals, activity, clock);
   const claims = new Claims(layout, environment);
   const claimants = new Claimants(clock);
-  const finishing = new Finishing();
+  const finishing = new Finishing(layout);
   const outOfMemory = new OutOfMemory(layout, log, clock);
   const states = new NodeStates(machines, outOfMemory);
   const statuses = new Statuses({ layout, claims, states, activity, attention, finishing, outOfMemory });
@@ -73,14 +75,26 @@ export function createCore(options: CoreOptions, startAnother: StartSupervisor) 
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.home }
     : {};
-  const transientPid = role === "resident" ? null : process.pid;
+  const isResident = role === "resident";
+  const transientPid = isResident ? null : process.pid;
   const gate = new Gate(settings, reader);
   const runs = new Runs({ layout, ledger, screens, settings, agents, paneVariables });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });
-  const endings = new Endings({ layout, ledger, log, reader, states, terminals, clock, transientPid });
+  const endings = new Endings({
+    layout,
+    ledger,
+    log,
+    settings,
+    reader,
+    states,
+    terminals,
+    clock,
+    transientPid,
+  });
   const starts = new Starts({ layout, machines, states, claims, activity, runs, gate, endings });
-  const sleeps = new Sleeps({ layout, screens, reader, starts, endings });
+  const sleeps = new Sleeps({ layout, screens, backups, reader, activity, starts, endings });
   const wakes = new Wakes({ layout, log, states, conversations, runs, gate });
+  const undo = new Undo({ layout, screens, log, states, clock });
   const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
 
   const failed = new Announcer<{ task: string; reason: string }>();
@@ -91,7 +105,7 @@ export function createCore(options: CoreOptions, startAnother: StartSupervisor) 
     failed.announce({ task, reason: reasonOf(error) });
   }
 
-  const setting = { role, profile, environment, clock, startAnother, failed, report };
+  const setting = { role, isResident, profile, environment, clock, startAnother, failed, report };
   const reading = {
     activity,
     attention,
@@ -103,7 +117,18 @@ export function createCore(options: CoreOptions, startAnother: StartSupervisor) 
     statuses,
     reader,
   };
-  const acting = { gate, runs, conversations, endings, starts, sleeps, wakes, owners, guard: new Guard() };
+  const acting = {
+    gate,
+    runs,
+    conversations,
+    endings,
+    starts,
+    sleeps,
+    wakes,
+    owners,
+    undo,
+    guard: new Guard(layout),
+  };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };
 }
 
@@ -112,11 +137,11 @@ export type Core = ReturnType<typeof createCore>;
 
 function createMachines(
   options: CoreOptions,
-  { layout, ledger, routes }: Store,
+  { layout, ledger, routes, isWritable }: Store,
   agents: AgentLibrary,
   clock: Clock,
 ): Fleet {
-  const { profile, role, environment, borrowed, machine: local = new LocalMachine(environment) } = options;
+  const { profile, environment, borrowed, machine: local = new LocalMachine(environment) } = options;
   const tracking = {
     clock,
     agents: () => agents.all(),
@@ -125,7 +150,7 @@ function createMachines(
   };
   const loginsOf = ({ id }: Machine): StoredText => ({
     read: () => layout.meta(`logins:${id}`),
-    write: (text) => role === "read-only" || layout.setMeta(`logins:${id}`, text),
+    write: (text) => isWritable && layout.setMeta(`logins:${id}`, text),
   });
   const record = async (pid: number) => {
     for (const helper of await local.identify([pid])) ledger.addHelper(local.id, helper);
@@ -136,7 +161,7 @@ function createMachines(
     routes,
     environment,
     clock,
-    folder: profile.folder,
+    folder: isWritable ? profile.folder : shortFolder(),
     // A master ends with us in any case, and a kill must be able to land on a full disk.
     spawned: (pid) => void record(pid).catch(() => {}),
     handleOf: (machine) => handleOf(machine, ledger, loginsOf(machine), tracking),

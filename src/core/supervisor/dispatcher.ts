@@ -4,6 +4,7 @@ import { type InputOf, type OperationName, type OutputOf, operations } from "../
 import { attempt, type Reply } from "../../protocol/reply.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Cause } from "../store/ledger.ts";
+import { whyUnwritable } from "../store/profile-files.ts";
 import type { Core } from "./core.ts";
 
 /** The client that asked. */
@@ -42,6 +43,8 @@ export const describeIssues = ({ issues }: z.ZodError): string =>
     )
     .join(" ");
 
+const NEED_NO_PROFILE = ["session.end", "process.end", "machine.connect"];
+
 /** Loads every handler now, since an upgrade may remove its file. Input and rights are checked here, once. */
 export async function loadDispatcher(): Promise<Dispatch> {
   const subjects = new Set(Object.keys(operations).map((name) => name.split(".")[0]));
@@ -61,6 +64,10 @@ export async function loadDispatcher(): Promise<Dispatch> {
           "The supervisor holds this profile but does not answer, so nothing can be changed. Continue or end it, and try again.",
         );
       }
+      if (operation.right === "write" && !core.isWritable && !NEED_NO_PROFILE.includes(name))
+        throw new Error(
+          `${whyUnwritable(core.profile) ?? "The profile cannot be written."} Sessions can be listed and ended, and nothing else can be changed.`,
+        );
       const parsed = operation.input.safeParse(input);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));
       return (await handlers[name as OperationName](core, parsed.data, caller)) ?? {};

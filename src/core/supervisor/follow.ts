@@ -1,3 +1,4 @@
+import { reclaimSessions } from "../lifecycle/reclaim.ts";
 import { settleEndings } from "../lifecycle/recovery.ts";
 import { logLosses, rememberAgents } from "../lifecycle/remember.ts";
 import { entriesNaming } from "../machine/link.ts";
@@ -7,7 +8,7 @@ import type { Core } from "./core.ts";
 /** Everything that is kept up to date from what is seen of a machine. */
 export function followMachine(core: Core, handle: MachineHandle): void {
   core.attention.follow(handle);
-  if (core.role === "read-only") return;
+  if (!core.isWritable) return;
   rememberAgents(core, handle);
   reconcileOnConnect(core, handle);
   if (core.role !== "resident") return;
@@ -22,6 +23,7 @@ function reconcileOnConnect(core: Core, handle: MachineHandle): void {
     core.machines.remember(machine.id);
     // A command reads what it needs itself.
     if (core.role === "resident") await (afterBlip ? observer.list() : core.reader.read(handle, "quick"));
+    await reclaimSessions(core, handle);
     await settleEndings(core);
   }
 
@@ -62,9 +64,9 @@ export function keepNeededLinks({ layout, settings, machines }: Core): void {
 
 /** For an answer that is worth giving even if this look fails. */
 export async function lookForMemoryKills(
-  { role, outOfMemory, report }: Core,
+  { isWritable, outOfMemory, report }: Core,
   handle: MachineHandle,
 ): Promise<void> {
-  if (role !== "read-only")
+  if (isWritable)
     await outOfMemory.look(handle).catch((error) => report("looking for kills for memory", error));
 }

@@ -2,9 +2,12 @@ import { existsSync } from "node:fs";
 import type { Server } from "node:net";
 import type { Channel } from "../../protocol/channel.ts";
 import { markDoubtedRuns } from "../lifecycle/left-elsewhere.ts";
+import { reclaimSessions } from "../lifecycle/reclaim.ts";
 import { recover } from "../lifecycle/recovery.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import { isStillOurs, prepareSocket } from "../store/profile.ts";
+import { whyUnwritable } from "../store/profile-files.ts";
+import type { Access } from "../store/store.ts";
 import { summaryOf, writeSummary } from "../store/summary.ts";
 import { Connection } from "./connection.ts";
 import { type Core, type CoreOptions, createCore } from "./core.ts";
@@ -16,6 +19,7 @@ import { saveActivity, startTimers } from "./timers.ts";
 import { listenOnSocket } from "./transports/unix-socket.ts";
 
 const CHECK_MS = 5000;
+const BACKUP_MS = 2000;
 
 /** The one entry point to the core, for the desktop app, `serve` and a lone command alike. */
 export class Supervisor {
@@ -32,9 +36,16 @@ export class Supervisor {
   static async start(options: CoreOptions): Promise<Supervisor | null> {
     const { profile, role } = options;
     const dispatch = await loadDispatcher();
-    if (role === "read-only") return new Supervisor(dispatch, null, options);
+    if (role === "read-only") return new Supervisor(dispatch, "read", options);
 
-    const lock = tryLock(profile.lock);
+    let lock: Lock | null;
+    try {
+      lock = tryLock(profile.lock);
+    } catch (error) {
+      const obstacle = whyUnwritable(profile);
+      if (!obstacle || role === "resident") throw obstacle ? new Error(obstacle) : error;
+      return new Supervisor(dispatch, "copy", options);
+    }
     if (!lock) return null;
     let supervisor: Supervisor | undefined;
     try {
@@ -50,10 +61,10 @@ export class Supervisor {
     }
   }
 
-  private constructor(dispatch: Dispatch, lock: Lock | null, options: CoreOptions) {
+  private constructor(dispatch: Dispatch, lock: Lock | Exclude<Access, "write">, options: CoreOptions) {
     this.#dispatch = dispatch;
-    this.#lock = lock;
-    this.core = createCore(options, Supervisor.start);
+    this.#lock = typeof lock === "string" ? null : lock;
+    this.core = createCore(options, typeof lock === "string" ? lock : "write", Supervisor.start);
     this.core.machines.onEach((handle) => followMachine(this.core, handle));
     this.#publisher = new Publisher(this.core);
     this.#scheduler = new Scheduler(this.core.clock, this.core.report);
@@ -69,6 +80,13 @@ export class Supervisor {
     connection.serve(() => this.#connections.delete(connection));
   }
 
+  /** Brings the backups up to date, and stops. */
+  async finish(): Promise<void> {
+    // On a full disk the command has said so itself.
+    if (!this.hasStopped && this.core.isWritable) await this.core.backups.catchUp().catch(() => {});
+    this.stop();
+  }
+
   /** Detaches, and ends no session. An ending in hand is in the ledger, for the next supervisor. */
   stop(): void {
     if (this.hasStopped) return;
@@ -77,14 +95,24 @@ export class Supervisor {
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();
     this.core.machines.dispose();
-    try {
-      if (this.#lock) saveActivity(this.core);
-    } catch (error) {
-      this.core.report("saving the idle clocks", error);
-    }
+    if (this.core.isWritable) this.#saveLast();
     this.#logStop();
     this.core.close();
     this.#lock?.release();
+  }
+
+  #saveLast(): void {
+    const { backups, report } = this.core;
+    try {
+      saveActivity(this.core);
+    } catch (error) {
+      report("saving the idle clocks", error);
+    }
+    try {
+      backups.saveLast();
+    } catch (error) {
+      report("the last backup", error);
+    }
   }
 
   async #listen(): Promise<void> {
@@ -97,26 +125,36 @@ export class Supervisor {
     });
   }
 
-  /** Its windows connect again, and are led to the profile that this machine has now. */
+  /** Its windows connect again, and are led to the profile that this machine has now, restored if need be. */
   #stopIfLost(): void {
     try {
-      if (!isStillOurs(this.core.profile)) this.stop();
+      const { profile, isWritable, backups } = this.core;
+      if ((isWritable && !backups.isInPlace()) || !isStillOurs(profile)) this.stop();
     } catch (error) {
       this.core.report("checking whose the profile is", error);
     }
   }
 
   async #begin(): Promise<void> {
-    const { profile, layout } = this.core;
-    const summarise = () => writeSummary(profile, summaryOf(layout.nodes()));
+    const { profile, layout, isWritable, backups, machines } = this.core;
+    if (!isWritable && this.core.isResident)
+      throw new Error(whyUnwritable(profile) ?? "The profile cannot be written.");
+    if (!isWritable) return;
+    const summarise = () => writeSummary(profile, summaryOf(layout));
     layout.changed.listen(summarise);
     summarise();
     markDoubtedRuns(layout, profile, this.core.clock.now());
+    await reclaimSessions(this.core, machines.local).catch((error) =>
+      this.core.report("claiming sessions again", error),
+    );
     const recovered = recover(this.core).catch((error) => this.core.report("recovery", error));
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
     await this.#listen();
     this.#scheduler.every("profile", CHECK_MS, () => this.#stopIfLost());
+    this.#scheduler.every("backups", BACKUP_MS, () =>
+      backups.isInPlace() ? backups.catchUp() : this.stop(),
+    );
     // Cleaners of temporary folders delete old sockets, and every command would then be read-only.
     this.#scheduler.every("socket", CHECK_MS, () => existsSync(profile.socket) || this.#listen());
     startTimers(this.core, this.#scheduler, this.#publisher);

@@ -1,5 +1,5 @@
 import { closeFinished } from "../lifecycle/closing.ts";
-import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
+import { reap } from "../lifecycle/reaper.ts";
 import { audit, settleEndings } from "../lifecycle/recovery.ts";
 import { keepScreens } from "../lifecycle/remember.ts";
 import { whyPaused } from "../policy/reaper.ts";
@@ -8,7 +8,7 @@ import type { Core } from "./core.ts";
 import { keepNeededLinks } from "./follow.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Scheduler } from "./scheduler.ts";
-import { watch } from "./watch.ts";
+import { watch, withoutWatch } from "./watch.ts";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -59,7 +59,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
   scheduler.every(
     "watch",
     15 * SECOND,
-    () => (core.settings.values.watch ? watch(core, local) : reapUnwatched(core, local)),
+    () => (core.settings.values.watch ? watch(core, local) : withoutWatch(core, local)),
     SECOND,
   );
   scheduler.every("kills for memory", 15 * SECOND, () => core.outOfMemory.look(local));

@@ -67,9 +67,7 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
   changes(core.states.changed, "workspace", "sessions");
   changes(core.settings.changed, "settings", "notices", "machines");
   changes(core.layout.ended.changed, "ended");
-  changes(core.guard.changed, "notices");
   changes(core.attention.changed, "sessions");
-  changes(core.finishing.changed, "sessions");
   core.machines.onEach(({ machine, tmux, observer, tracker }) => {
     changes(machine.link.changed, "machines", "workspace", "sessions");
     changes(observer.listed, "workspace", "sessions");

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { writeOrWarn } from "../lifecycle/end-processes.ts";
 import { pauseProcess } from "../lifecycle/pause.ts";
-import { reap } from "../lifecycle/reaper.ts";
+import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
 import { WHOLE_MACHINE } from "../store/history.ts";
@@ -24,9 +25,20 @@ function recordHistory({ history, clock }: Core, { machine }: MachineHandle, vie
 
 async function guard(core: Core, handle: MachineHandle, view: View): Promise<void> {
   const warnings = await core.guard.sample(handle.machine, view, core.clock.now());
-  for (const { runaway, text } of view.settings.values["runaway.pause"] ? warnings : []) {
-    if (runaway?.nodeId)
-      await pauseProcess(core, handle, runaway.process, true, { by: "the runaway guard", reason: text });
+  const by = "the runaway guard";
+  for (const { runaway, title, text } of warnings) {
+    const name = runaway?.nodeId ? core.layout.node(runaway.nodeId).session.name : handle.machine.label;
+    const event = {
+      action: "warning",
+      machine: handle.machine.id,
+      name,
+      title: null,
+      by,
+      bytes: null,
+    } as const;
+    writeOrWarn([], () => core.log.add({ ...event, reason: `${title}. ${text}` }));
+    if (runaway?.nodeId && view.settings.values["runaway.pause"])
+      await pauseProcess(core, handle, runaway.process, true, { by, reason: text });
   }
 }
 
@@ -37,4 +49,10 @@ export async function watch(core: Core, handle: MachineHandle): Promise<void> {
     await nextTurn();
     await (async () => step(core, handle, view))().catch((error) => core.report("watch", error));
   }
+}
+
+/** A warning that still stands is the one reason, beside the reaper's, to read a table all the same. */
+export async function withoutWatch(core: Core, handle: MachineHandle): Promise<void> {
+  if (core.guard.notices().length > 0) core.guard.review(await core.reader.read(handle, "quick"));
+  await reapUnwatched(core, handle);
 }

@@ -23,7 +23,7 @@ export function occurrences(history: string, text: string): { count: number; lin
 }
 
 export const plainHistory = (tmux: Tmux, session: TmuxSession): Promise<string> =>
-  tmux.within(session, [["capture-pane", "-p", "-J", "-S", "-", "-t", exactId(session)]]);
+  tmux.history(session, { lines: "all", colours: false });
 
 /** Scrolls to the nth match from the end, which tmux marks, and returns how many there are. */
 export async function showMatch(

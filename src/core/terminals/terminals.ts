@@ -27,6 +27,7 @@ const RELIST_MS = 150;
 /** Every attach client that this supervisor holds. */
 export class Terminals implements Viewers {
   readonly typed = new Announcer<{ run: RunId; data: string }>();
+  readonly acted = new Announcer<SessionRef>();
   readonly resized = new Announcer<RunId>();
   readonly shownChanged = new Announcer<RunId>();
 
@@ -88,6 +89,7 @@ export class Terminals implements Viewers {
   write(viewer: Viewer, data: string): void {
     const audience = this.#audiences.get(viewer.ref.run);
     if (!audience || viewer.closed) return;
+    this.acted.announce(viewer.ref);
     const { typed, mouse } = classifyInput(data);
     if (typed) {
       audience.leader = viewer;
@@ -154,6 +156,7 @@ export class Terminals implements Viewers {
       },
     );
     await this.#record(pty);
+    this.acted.announce(viewer.ref);
     viewer.connect(session, pty);
     await this.#fitWindow(audience);
   }

@@ -4,6 +4,7 @@ import type { TmuxCommand } from "./command.ts";
 import type { HookReport, Listing, TmuxSession } from "./session.ts";
 import { unstampedRun } from "./session-key.ts";
 import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
+import { parseVisits, VISITS_FORMAT } from "./visits.ts";
 
 /** Any program can set an option, and tmux 3.1 lets a name hold our separators too. */
 const withoutSeparators = (format: string) => format.replace(/#\{([^}]+)\}/g, "#{s/[\t\n]/_/:$1}");
@@ -28,6 +29,7 @@ const FIELDS = {
   tty: "#{pane_tty}",
   rings: "#{?@moorage-rings,1,0}",
   report: withoutSeparators("#{@moorage-mail}"),
+  visits: withoutSeparators(VISITS_FORMAT),
   title: "#{pane_title}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
@@ -36,7 +38,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
 /** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
 const PANE_FIELDS =
-  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){4}$/;
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){5}$/;
 
 export const LIST_PANES: TmuxCommand[] = [
   ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
@@ -83,6 +85,7 @@ function sessionOf(socket: Socket, serverPid: number, serverVersion: string, fie
     clients: Number(fields.clients),
     lastOutputAt: 0,
     lastInputAt: Number(fields.input) * 1000,
+    ...parseVisits(fields.visits, fields.input),
     size: { cols: 0, rows: 0 },
     stamp,
     panes: [],

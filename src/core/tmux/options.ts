@@ -80,6 +80,8 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
   ...(version.atLeast(3, 2)
     ? [
         ["set-hook", "-t", target, "pane-title-changed", RING_BELL],
+        // So that a client's keys are seen before those of one of ours can hide them.
+        ["set-hook", "-t", target, "client-detached", RING_BELL],
         ["set-option", "-w", "-t", target, "@moorage-rings", "1"],
       ]
     : []),

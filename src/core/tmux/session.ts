@@ -1,6 +1,7 @@
 import type { RunId, SessionRef, Socket } from "../../protocol/names.ts";
 import { failure, type Reply, unwrap } from "../../protocol/reply.ts";
 import type { SessionKey } from "./session-key.ts";
+import type { TypingNote } from "./visits.ts";
 
 export type Pane = {
   id: string;
@@ -33,6 +34,9 @@ export type TmuxSession = SessionKey & {
   lastOutputAt: number;
   /** A key, or an attach. */
   lastInputAt: number;
+  /** The same, less what `typing` tells of, and by its own machine's clock. */
+  lastKeyAt: number;
+  typing: TypingNote | null;
   /** Of its current window. */
   size: { cols: number; rows: number };
   stamp: Stamp | null;

@@ -1,8 +1,9 @@
+import { withDescendants } from "../../protocol/family.ts";
 import { plural } from "../../protocol/format.ts";
 import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
-import { asTree, withDescendants } from "../supervisor/process-tree.ts";
+import { asTree } from "../supervisor/process-tree.ts";
 import type { Report } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 import { describeReturn, portCautions } from "./end-wording.ts";
@@ -19,7 +20,7 @@ export async function endStrays(
   if (sweep.strays === null) {
     return { tone: "failure", title: "Nothing was ended", details: ["Strays could not be measured."] };
   }
-  const processes = [...withDescendants(sweep.strays, chosen)];
+  const processes = [...withDescendants([...sweep.strays, ...sweep.services], chosen)];
   if (processes.length === 0) {
     return { tone: "success", title: `${chosen.length === 1 ? "It" : "They"} had already ended.` };
   }
@@ -31,6 +32,7 @@ export async function endStrays(
     below > 0
       ? `That includes ${plural(below, "stray")} below what you chose.`
       : "Ending a stray also ends the strays below it.";
+  const doubts = new Set(processes.flatMap(({ doubt }) => doubt ?? []));
   const answer = await confirmation.ask({
     about: "processes",
     machine,
@@ -38,10 +40,15 @@ export async function endStrays(
     summary: `${describeReturn(processes)} ${reach}`,
     action: `End ${what}`,
     processes,
-    cautions: portCautions(processes),
+    cautions: [...doubts, ...portCautions(processes)],
   });
   if (!answer) return null;
-  const request = { machine, kind: "strays", processes: processes.map(identityOf) } as const;
+  const request = {
+    machine,
+    kind: "strays",
+    processes: processes.map(identityOf),
+    named: doubts.size > 0,
+  } as const;
   return reportOnProcesses(what, await call("process.end", request));
 }
 
@@ -61,6 +68,7 @@ export async function endMember({ confirmation, call }: Scope, process: Process,
     processes: [process],
     cautions: [
       ...(holdsPane ? ["It is a pane’s own process. The pane ends with it, and so may the session."] : []),
+      ...(process.doubt ? [process.doubt] : []),
       ...portCautions([process]),
     ],
   });

@@ -28,13 +28,16 @@ export function describeReturn(ending: Holder[], spared: Holder[] = []): string 
 /** `sessions` is null when they could not be looked up. */
 export function describeMemory(sessions: Session[] | null, spared: Process[]): string {
   if (sessions === null) return "How much memory returns could not be measured.";
-  if (sessions.length === 0) return "It has already ended, so no memory returns.";
+  if (sessions.length === 0) return "Nothing runs in it, so no memory returns.";
   return describeReturn(sessions, spared);
 }
 
 export function describeNodes(subject: Subject, sessions: Session[] | null): string {
   if (subject.kind === "project") {
-    return `Its canvas and ${plural(subject.nodeCount, "node")} go with it. The folder and its files stay.`;
+    const agents = subject.nodes.some(({ conversation }) => conversation)
+      ? " Its conversations go to the recently ended."
+      : "";
+    return `Its canvas and ${plural(subject.nodes.length, "node")} go with it.${agents} The folder and its files stay.`;
   }
   if (subject.kind === "sessions") {
     if (sessions?.length !== subject.count) return "Their nodes, if they have any, go with them.";

@@ -15,6 +15,16 @@ export async function wakeInPlace(
   wakes.setState({ [session.run]: await scope.call("node.wake", { nodeId, ...how }) });
 }
 
+export async function wakeAsShell(scope: Scope, node: CanvasNode): Promise<void> {
+  const agreed = await scope.confirmation.ask({
+    about: "risk",
+    title: `Open a shell in “${node.title}”?`,
+    summary: `The node lets go of its conversation with ${node.conversation?.label}, which you can still resume from the recently ended.`,
+    action: "Open a shell",
+  });
+  if (agreed) await wakeInPlace(scope, node, { asShell: true });
+}
+
 export const wakeOrReport = ({ callOrReport }: Scope, nodeId: string, title: string) =>
   callOrReport(`Could not wake “${title}”`, "node.wake", { nodeId });
 

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reply } from "../../protocol/reply.ts";
-import { IconButton } from "./Button.tsx";
+import { Button, IconButton } from "./Button.tsx";
 import "./message.css";
 
 export type Tone = "quiet" | "success" | "warning" | "failure";
@@ -11,6 +11,8 @@ export type Report = {
   details?: string[];
   /** Folded away until it is asked for. */
   more?: { summary: string; lines: string[] };
+  /** Takes back what it reports. */
+  undo?(): unknown;
 };
 
 export const reportOnFailure = (title: string, { reason }: { reason: string }): Report => ({
@@ -23,7 +25,7 @@ const ICONS = { quiet: Info, success: CircleCheck, warning: TriangleAlert, failu
 
 type Props = Report & { onDismiss?: () => void; children?: ReactNode };
 
-export function Message({ tone, title, details = [], more, onDismiss, children }: Props) {
+export function Message({ tone, title, details = [], more, undo, onDismiss, children }: Props) {
   const Icon = ICONS[tone];
   return (
     <div className={`message ${tone}`} role={tone === "failure" ? "alert" : "status"}>
@@ -44,6 +46,16 @@ export function Message({ tone, title, details = [], more, onDismiss, children }
           </details>
         )}
       </div>
+      {undo && (
+        <Button
+          onClick={() => {
+            undo();
+            onDismiss?.();
+          }}
+        >
+          Undo
+        </Button>
+      )}
       {children}
       {onDismiss && <IconButton icon={X} label="Dismiss" className="message-dismiss" onClick={onDismiss} />}
     </div>

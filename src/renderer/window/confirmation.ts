@@ -1,13 +1,14 @@
 import { createStore } from "zustand";
-import type { ProcessIdentity } from "../../protocol/names.ts";
+import type { InputOf } from "../../protocol/operations.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
 import type { Closing } from "../../protocol/status.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
 
 export type Subject =
   | { kind: "session"; name: string; hasNode: boolean }
   | { kind: "sessions"; count: number }
-  | { kind: "project"; name: string; nodeCount: number };
+  | { kind: "project"; name: string; nodes: CanvasNode[] };
 
 export type Wording = { title: string; summary: string; action: string; cautions?: string[] };
 
@@ -19,7 +20,9 @@ export type Proposal =
   | { about: "bulk-sleep"; plan: Closing[] };
 
 /** Null when the user declined. With `sleep`, they chose that in place of ending. */
-export type Answer = { spare: ProcessIdentity[]; sleep?: "asked" | "forced" } | null;
+export type Answer = (Choice & { sleep?: "asked" | "forced" }) | null;
+
+export type Choice = Pick<InputOf<"session.end">, "spare" | "despiteDoubt">;
 
 /** Holds the one proposal that waits for an answer. A new one declines it. */
 export function createConfirmation() {

@@ -3,6 +3,7 @@ import { persist } from "zustand/middleware";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import { createAppearance } from "./appearance.ts";
 import { createCommands } from "./commands.ts";
+import { dropStrayClicks } from "./stray-clicks.ts";
 import { createToasts } from "./toasts.ts";
 
 type Views = { sidebar: boolean; board: boolean; minimap: boolean };
@@ -30,6 +31,7 @@ export function createWindow(settings: Supervisor["settings"]) {
       lastWheelOutsideTerminals = event;
   }
   window.addEventListener("wheel", noteWheel, { capture: true, passive: true, signal });
+  dropStrayClicks(signal);
 
   return {
     views: createViews(),

@@ -65,6 +65,7 @@ export const claude: Agent = {
         conversation: status.sessionId,
         pending: PENDING.get(report?.pending),
         marker: String(status.promptedAt),
+        promptedAt: status.promptedAt,
       };
     },
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",

@@ -69,6 +69,7 @@ const PS_LINE =
 
 export type PsRow = Omit<ProcessRow, "boot" | "ports" | "tty" | "memoryBytes"> & {
   cpuMs: number;
+  isRunnable: boolean;
   /** Its controlling terminal, by number or by name. */
   device: string | null;
 };
@@ -112,6 +113,7 @@ export function parsePs(text: string): PsRow[] {
       rssBytes: Number(rss) * 1024,
       swapBytes: null,
       cpuMs: parseCpuTime(time),
+      isRunnable: /^[RUD]/.test(state),
     };
   });
 }

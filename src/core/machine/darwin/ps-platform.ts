@@ -14,6 +14,7 @@ import { CommandMemory } from "./command-memory.ts";
 import { Footprints } from "./footprints.ts";
 import { type Command, kernelCommandsArgv, parseKernelCommands } from "./kernel-commands.ts";
 import { type PsRow, parseDarwinMemory, parsePs, parsePsEnvironment, SYSCTL_KEYS } from "./parse.ts";
+import { parseSockets, socketsArgv } from "./sockets.ts";
 import {
   ANY_BOOT,
   BOOT_ARGV,
@@ -21,6 +22,7 @@ import {
   LISTENING,
   lsofArgv,
   onlyPids,
+  outputOfLsof,
   PLAIN_OUTPUT,
   psArgv,
   psTable,
@@ -108,6 +110,23 @@ export class PsPlatform implements Platform {
   async identify(pids: number[]) {
     const boot = await this.#bootId();
     return (await this.#some(pids)).map(({ pid, start, cpuMs }) => ({ boot, pid, start, cpuMs }));
+  }
+
+  async efforts(pids: number[]) {
+    const boot = await this.#bootId();
+    const rows = await this.#some(pids);
+    return rows.map(({ pid, start, cpuMs, isRunnable }) => ({
+      boot,
+      pid,
+      start,
+      cpuMs,
+      isRunnable,
+      writes: null,
+    }));
+  }
+
+  async sockets(pids: number[]) {
+    return parseSockets(outputOfLsof(await this.#run(...socketsArgv(pids))));
   }
 
   async processStates(pids: number[]) {

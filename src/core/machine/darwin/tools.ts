@@ -52,10 +52,12 @@ export const BOOT_ARGV: Argv = ["sysctl", "-n", "kern.bootsessionuuid"];
 /** Elsewhere than on a Mac, `start` is a time of day, which tells boots apart by itself. */
 export const ANY_BOOT = "any";
 
-export function filesOf(lsof: RunResult): Map<number, string[]> {
+export function outputOfLsof(lsof: RunResult): string {
   const foundNothing = lsof.status === 1 && !lsof.stderr.trim();
-  return parseLsof(foundNothing ? lsof.stdout : outputOf("lsof", lsof));
+  return foundNothing ? lsof.stdout : outputOf("lsof", lsof);
 }
+
+export const filesOf = (lsof: RunResult): Map<number, string[]> => parseLsof(outputOfLsof(lsof));
 
 type Readings = {
   boot: string;
@@ -74,7 +76,7 @@ export function psTable(
   const rows = table.map((row) => ({ ...row, tty: (row.device && ttys.get(row.device)) || null }));
   const { measure, context } = selectRelevant(rows, startingPoints);
   return [...measure, ...context].map((full) => {
-    const { cpuMs, device, ...row } = full;
+    const { cpuMs, isRunnable, device, ...row } = full;
     return {
       ...row,
       boot,

@@ -6,6 +6,7 @@ import type { StartingPoints } from "../relevance.ts";
 import { readLinuxMemory, readLocally } from "./memory.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
+import { UNIX_PEERS_ARGV } from "./sockets.ts";
 import { StatReader } from "./stat-reader.ts";
 
 type WorkerReply = Reply<{ value: unknown }>;
@@ -55,6 +56,19 @@ export class LinuxPlatform implements Platform {
 
   inspect(pids: number[], variables: string[]) {
     return this.#inWorker("inspect", pids, variables);
+  }
+
+  efforts(pids: number[]) {
+    return this.#inWorker("efforts", pids);
+  }
+
+  /** `ss` is run only where it has something to add, and need not be installed. */
+  async sockets(pids: number[]) {
+    const sockets = await this.#inWorker("sockets", pids, "");
+    if (!sockets.some(({ family, role }) => family === "unix" && role === "listening")) return sockets;
+    const environment = { PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
+    const peers = await this.runForSweep(UNIX_PEERS_ARGV, { timeoutMs: 5000 }, environment).catch(() => null);
+    return peers ? this.#inWorker("sockets", pids, peers.stdout) : sockets;
   }
 
   commandLines() {

@@ -1,5 +1,7 @@
 import type { Memory } from "../../../protocol/memory.ts";
+import type { Effort } from "../machine.ts";
 import type { ProcessRow } from "../snapshot.ts";
+import { inodesOf } from "./sockets.ts";
 
 /** `USER_HZ`, which the kernel fixes at 100 on every architecture that Node runs on. */
 export const MS_PER_TICK = 10;
@@ -15,6 +17,8 @@ export type Stat = Pick<
   /** Where its stack began. Forks keep it until they run another program, so only its holders share anonymous memory. */
   stack: string;
   cpuMs: number;
+  childrenCpuMs: number;
+  isRunnable: boolean;
 };
 
 /** Returns null for a zombie, which is gone for every purpose of ours. */
@@ -42,8 +46,18 @@ export function parseStat(text: string): Stat | null {
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
     cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
+    childrenCpuMs: (Number(fields[13]) + Number(fields[14])) * MS_PER_TICK,
+    isRunnable: state === "R" || state === "D",
     start: Number(fields[19]),
   };
+}
+
+/** `io` is empty on a kernel that does not keep that file, and for another user's process. */
+export function effortOf(boot: string, stat: Stat, io: string): Effort {
+  const { pid, start, cpuMs, childrenCpuMs, isRunnable } = stat;
+  const [, bytes, calls] = /^wchar: (\d+)$.*^syscw: (\d+)$/ms.exec(io) ?? [];
+  const writes = calls ? { bytes: Number(bytes), calls: Number(calls) } : null;
+  return { boot, pid, start, cpuMs: cpuMs + childrenCpuMs, isRunnable, writes };
 }
 
 /** A `Name:   123 kB` line of `meminfo`, `status` or `smaps_rollup`, in bytes. */
@@ -134,10 +148,8 @@ export function parseListeners(text: string): Map<string, number> {
 /** Null if a process's open files cannot be told. */
 export function portsOf(openFiles: () => string[] | null, listeners: Map<string, number>): number[] | null {
   if (listeners.size === 0) return [];
-  const ports = openFiles()?.flatMap(
-    (file) => listeners.get(/^socket:\[(\d+)\]$/.exec(file)?.[1] ?? "") ?? [],
-  );
-  return ports ? [...new Set(ports)] : null;
+  const files = openFiles();
+  return files && [...new Set(inodesOf(files).flatMap((inode) => listeners.get(inode) ?? []))];
 }
 
 /** The inodes of sockets that listen on a path, from `/proc/net/unix`. */

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { groupBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
-import type { CommandLine, Details, RunningProcess } from "../machine.ts";
+import type { CommandLine, Details, Effort, OpenSocket, RunningProcess } from "../machine.ts";
 import { parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
 import { type StartingPoints, selectRelevant } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
+  effortOf,
   hasSharedMemory,
   MS_PER_TICK,
   parseCmdline,
@@ -22,6 +23,7 @@ import {
 } from "./parse.ts";
 import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counter.ts";
 import { ProcFiles } from "./proc-files.ts";
+import { inodesOf, socketsOf } from "./sockets.ts";
 
 type Listeners = [inode: string, port: number][];
 type Scanned = Stat & Pick<ProcessRow, "markers" | "tty">;
@@ -86,8 +88,22 @@ export class ProcReader {
   }
 
   tcp(): Listeners | null {
-    const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
-    return tables.length ? [...parseListeners(tables.map((file) => this.#text(file)).join(""))] : null;
+    const text = this.#tcpTables();
+    return text ? [...parseListeners(text)] : null;
+  }
+
+  efforts(pids: number[]): Effort[] {
+    return pids.flatMap((pid) => {
+      const stat = this.#files.stat(pid);
+      return stat ? effortOf(this.#bootId(), stat, this.#files.read(pid, "io") ?? "") : [];
+    });
+  }
+
+  /** `peers` is what `ss` printed, or empty. */
+  sockets(pids: number[], peers: string): OpenSocket[] {
+    const inodes = pids.map((pid): [number, string[]] => [pid, inodesOf(this.#files.openFiles(pid) ?? [])]);
+    if (inodes.every(([, own]) => own.length === 0)) return [];
+    return socketsOf(inodes, { tcp: this.#tcpTables(), unix: this.#text("net/unix"), peers });
   }
 
   identify(pids: number[]): RunningProcess[] {
@@ -165,6 +181,11 @@ export class ProcReader {
     }
     const markers = parseMarkers(parseEnviron(this.#files.read(pid, "environ") ?? ""));
     return { ...stat, markers, tty: markers || stat.hasTerminal ? null : this.#inputTty(pid) };
+  }
+
+  #tcpTables(): string {
+    const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
+    return tables.map((file) => this.#text(file)).join("");
   }
 
   #pidCounter(): PidCounter | null {

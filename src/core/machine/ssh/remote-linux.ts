@@ -3,7 +3,8 @@ import type { Memory } from "../../../protocol/memory.ts";
 import { SOCKETS } from "../../../protocol/places.ts";
 import { outputOf } from "../../support/programs.ts";
 import { readLinuxMemory } from "../linux/memory.ts";
-import { parseUnixListeners, type Stat } from "../linux/parse.ts";
+import { effortOf, parseUnixListeners, type Stat } from "../linux/parse.ts";
+import { inodesOf, socketsOf, UNIX_PEERS_ARGV } from "../linux/sockets.ts";
 import { pickVariables } from "../markers.ts";
 import type { Lane } from "./master.ts";
 import { ProcOutput, tableOf } from "./proc-output.ts";
@@ -74,6 +75,23 @@ lines stat '' "$@"`;
           variables: pickVariables(variables, output.variables(pid)),
           openFiles: output.openFiles(pid) ?? [],
         })),
+      );
+    },
+
+    efforts: (pids) =>
+      ask("sweep", `lines stat '' ${pids.join(" ")}; lines io '' ${pids.join(" ")}`, (output) =>
+        statsOf(output, pids).map((stat) => effortOf(output.boot, stat, output.text("io", stat.pid))),
+      ),
+
+    sockets(pids) {
+      const script = `descriptors ' socket:' ${pids.join(" ")}
+cat net/tcp net/tcp6 2>/dev/null | grep -E ' (0A|01) ' | sed 's|^|0/tcp:|'; sed 's|^|0/unix:|' net/unix
+${UNIX_PEERS_ARGV.join(" ")} 2>/dev/null | tr -s ' ' | sed 's|^|0/peers:|'`;
+      return ask("sweep", script, (output) =>
+        socketsOf(
+          pids.map((pid) => [pid, inodesOf(output.expect("fd/").openFiles(pid) ?? [])]),
+          { tcp: output.text("tcp"), unix: output.text("unix"), peers: output.text("peers") },
+        ),
       );
     },
 

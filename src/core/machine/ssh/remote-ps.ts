@@ -98,6 +98,8 @@ same() {
     startWord,
     identify: (pids) => platform.identify(pids),
     inspect: (pids, variables) => platform.inspect(pids, variables),
+    efforts: (pids) => platform.efforts(pids),
+    sockets: (pids) => platform.sockets(pids),
     commandLines: () => platform.commandLines(),
     hiddenServer: (socketPath, clue) => platform.hiddenServer(socketPath, clue.trim() || null),
   };

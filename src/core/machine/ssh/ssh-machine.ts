@@ -10,7 +10,9 @@ import { confinementScript } from "../environment.ts";
 import type {
   CommandLine,
   Details,
+  Effort,
   Machine,
+  OpenSocket,
   Pty,
   PtyListener,
   QuickLook,
@@ -151,6 +153,14 @@ export class SshMachine implements Machine {
 
   async inspect(pids: number[], variables: string[]): Promise<Details[]> {
     return (await this.#system()).inspect(pids, variables);
+  }
+
+  async efforts(pids: number[]): Promise<Effort[]> {
+    return (await this.#system()).efforts(pids);
+  }
+
+  async sockets(pids: number[]): Promise<OpenSocket[]> {
+    return (await this.#system()).sockets(pids);
   }
 
   async commandLines(): Promise<CommandLine[]> {

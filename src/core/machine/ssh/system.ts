@@ -20,7 +20,8 @@ export type RunProbe = <Result, Name extends string>(
 ) => Promise<Result>;
 
 /** What an operating system must supply for a machine to be reached over SSH. */
-export interface RemoteSystem extends Pick<Platform, "identify" | "inspect" | "commandLines"> {
+export interface RemoteSystem
+  extends Pick<Platform, "identify" | "inspect" | "efforts" | "sockets" | "commandLines"> {
   readonly sweepTimeoutMs: number;
   memory: Probe<Memory>;
   table(request: SnapshotRequest): Probe<ProcessRow[], string, StartingPoints>;

@@ -5,6 +5,7 @@ import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
 import { outputOf } from "../../support/programs.ts";
+import { KeyedQueue } from "../../support/queues.ts";
 import {
   exactId,
   exactName,
@@ -16,11 +17,12 @@ import {
 import { type Launch, PAUSED_OPTION, paneArgv } from "../../tmux/launch.ts";
 import { foundNoServer, lostServer } from "../../tmux/listing.ts";
 import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "../../tmux/options.ts";
-import { SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
+import { EXIT_WHEN_EMPTY, SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
 import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
 import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../../tmux/version.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
+import { type HistoryRequest, readHistory } from "./history.ts";
 
 export type NewSession = {
   socket: Socket;
@@ -41,6 +43,7 @@ function startCommands({ name, size, historyLines, stamp, launch }: NewSession, 
   return [
     // The history limit applies only to panes made after it is set, so the first is a placeholder.
     ["new-session", "-d", "-E", "-s", name, "-x", String(size.cols), "-y", String(size.rows), "sleep", "60"],
+    EXIT_WHEN_EMPTY,
     ...stampCommands(target, stamp),
     ...anyServer(version),
     ...sessionOptions(target, historyLines),
@@ -59,6 +62,7 @@ export class Tmux {
   readonly gaps = new Map<Socket, VersionGap>();
   readonly gapsChanged = new Announcer();
   readonly #machine: Machine;
+  readonly #captures = new KeyedQueue();
   readonly #installed = new Cache<TmuxVersion>(systemClock, VERSION_LIFETIME_MS);
   readonly #comparisons = new Cache<VersionGap | null>(systemClock, VERSION_LIFETIME_MS);
 
@@ -97,8 +101,12 @@ export class Tmux {
       const { serverPid, sessions } = unwrap((await list())[socket]);
       const installed = await this.version();
       if (serverPid === null) {
-        const input = startServerScript(socket, startCommands(session, installed), await needsOwnScope());
-        return this.#machine.run(["/bin/sh", "-s"], { timeoutMs: SERVER_START_TIMEOUT_MS, input });
+        const input = startServerScript(socket, await needsOwnScope());
+        const started = await this.#machine.run(["/bin/sh", "-s"], {
+          timeoutMs: SERVER_START_TIMEOUT_MS,
+          input,
+        });
+        if (started.status !== 0) return started;
       }
       if (sessions[0]) await this.compareVersions(sessions[0]);
       const version = sessions[0] ? parseVersion(sessions[0].serverVersion) : installed;
@@ -182,12 +190,11 @@ export class Tmux {
     return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
   }
 
-  /** The screen with that much scrollback, colours included, and the folder of what is in front. */
-  async capture(session: TmuxSession, lines: number | "all"): Promise<{ text: string; folder: string }> {
-    const start = lines === "all" ? "-" : `-${lines}`;
-    const capture = ["capture-pane", "-p", "-e", "-J", "-t", exactId(session), "-S", start];
-    const [text, folder] = await Promise.all([this.within(session, [capture]), this.currentFolder(session)]);
-    return { text: text.trimEnd(), folder };
+  /** A server prints one piece at a time, whoever asks, and gets to its terminals between two. */
+  history(session: TmuxSession, request: HistoryRequest): Promise<string> {
+    const run = (commands: TmuxCommand[]) =>
+      this.#captures.run(session.socket, () => this.within(session, commands));
+    return readHistory(run, session, request);
   }
 
   /** As one paste, where the program has asked to be told of pastes. */

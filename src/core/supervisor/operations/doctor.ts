@@ -1,6 +1,12 @@
 import type { Check } from "../../../protocol/operations.ts";
 import { checkMachine } from "../../doctor/machine-checks.ts";
-import { checkAgents, checkLogout, checkProfile, checkSsh } from "../../doctor/setup-checks.ts";
+import {
+  checkAgents,
+  checkDatabase,
+  checkLogout,
+  checkProfile,
+  checkSsh,
+} from "../../doctor/setup-checks.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { logoutTrouble } from "../../remedies/logout.ts";
 import { oldServerTroubles } from "../../remedies/move-over.ts";
@@ -36,7 +42,7 @@ export const handlers: Handlers<"doctor"> = {
       checkProfile(core, role === "read-only"),
     ]).then((some) => some.flat());
     const more = troubles.filter((trouble) => !checks.some(({ name }) => name === trouble.name));
-    return { checks: [...checks, ...more.map(checkOfTrouble)] };
+    return { checks: [...checks, ...more.map(checkOfTrouble), checkDatabase(core)] };
   },
 
   async "doctor.risk"(core, { machine, anew }) {

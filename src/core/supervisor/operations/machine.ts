@@ -9,10 +9,11 @@ import { checkListings } from "../../sessions/view.ts";
 import { WHOLE_MACHINE } from "../../store/history.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills } from "../follow.ts";
+import { warningsIn } from "../notices.ts";
 import { STATES } from "../topics.ts";
 
 export const handlers: Handlers<"machine"> = {
-  async "machine.sweep"(core, { machine }) {
+  async "machine.sweep"(core, { machine, withNotices }) {
     const handle = core.machines.get(machine);
     const view = await core.reader.read(handle, "sweep");
     // Each step gets a turn of its own, so that key presses pass between them.
@@ -20,7 +21,12 @@ export const handlers: Handlers<"machine"> = {
     const sessions = describeSessions(view, core.clock.now());
     await nextTurn();
     const sweep = describeMachine(view, core.clock.now());
-    return { ...sweep, sessions, warnings: [...sweep.warnings, ...otherProfileWarnings(core, handle)] };
+    const notices = withNotices ? warningsIn(core, view) : [];
+    return {
+      ...sweep,
+      sessions,
+      warnings: [...sweep.warnings, ...otherProfileWarnings(core, handle), ...notices],
+    };
   },
 
   async "machine.status"(core, { machine, owners }) {
@@ -33,7 +39,15 @@ export const handlers: Handlers<"machine"> = {
     const sessions = core.statuses
       .on(handle)
       .map((status) => (owners ? { ...status, owner: core.owners.of(handle, status) } : status));
-    return { sessions, warnings: [...missing, ...view.doubts, ...otherProfileWarnings(core, handle)] };
+    return {
+      sessions,
+      warnings: [
+        ...missing,
+        ...view.doubts,
+        ...otherProfileWarnings(core, handle),
+        ...warningsIn(core, view),
+      ],
+    };
   },
 
   "machine.memory": ({ machines }, { machine }) => machines.get(machine).observer.readMemory(),

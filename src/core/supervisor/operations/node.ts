@@ -59,6 +59,8 @@ export const handlers: Handlers<"node"> = {
   "node.move": ({ layout }, { moves }) =>
     layout.saveNodes(...moves.map(({ nodeId, frame }) => ({ ...layout.node(nodeId), frame }))),
 
+  "node.restore": ({ undo }, { nodeId }, { cause }) => undo.restore(nodeId, cause),
+
   "node.pin": ({ layout }, { nodeId, pinned }) => layout.saveNodes({ ...layout.node(nodeId), pinned }),
 
   async "node.wake"(core, { nodeId, asShell }, { cause }) {
@@ -82,7 +84,9 @@ export const handlers: Handlers<"node"> = {
 
   async "node.screen"(core, { nodeId, lines }) {
     const { handle, session } = find(core, nodeId);
-    const text = session ? (await handle.tmux.capture(session, lines)).text : await core.screens.read(nodeId);
+    const text = session
+      ? await handle.tmux.history(session, { lines, colours: true })
+      : await core.screens.read(nodeId);
     return { text: text?.split("\n").slice(-lines).join("\n") ?? null };
   },
 

@@ -2,7 +2,7 @@ import { LOCAL } from "../../../protocol/places.ts";
 import { takeOver } from "../../lifecycle/take-over.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills } from "../follow.ts";
-import { dismissNotice } from "../notices.ts";
+import { dismissNotice, warningsIn } from "../notices.ts";
 
 export const handlers: Handlers<"profile"> = {
   "profile.list": ({ profile: { key, folder }, layout, machines, otherProfiles }) => ({
@@ -14,8 +14,10 @@ export const handlers: Handlers<"profile"> = {
 
   async "profile.log"(core, { limit, machine }) {
     // A resident supervisor looks by its timer. Without one, nobody has looked since the last command.
-    if (core.role === "command") await lookForMemoryKills(core, core.machines.get(machine ?? LOCAL));
-    return { events: core.log.list(limit, machine) };
+    const handle = core.machines.get(machine ?? LOCAL);
+    if (core.role === "command") await lookForMemoryKills(core, handle);
+    const view = await core.reader.read(handle, core.guard.notices().length > 0 ? "quick" : "listing");
+    return { events: core.log.list(limit, machine), warnings: warningsIn(core, view) };
   },
 
   "profile.setSetting": ({ settings }, { name, value }) => settings.set(name, value),

@@ -33,7 +33,7 @@ export const handlers: Handlers<"project"> = {
     if (active) layout.setMeta(LAST_ACTIVE_PROJECT, projectId);
   },
 
-  async "project.delete"({ layout, machines, endings }, { projectId, confirmed, spare }, caller) {
+  async "project.delete"({ layout, machines, endings }, { projectId, confirmed, ...choice }, caller) {
     const { name, machine } = layout.project(projectId);
     const nodes = layout.nodes(projectId);
     const runs = new Set(confirmed.map(({ run }) => run));
@@ -42,7 +42,7 @@ export const handlers: Handlers<"project"> = {
 
     const cause = { ...caller.cause, reason: "Its project was deleted." };
     const kills = await Promise.all(
-      nodes.map(({ session }) => attempt(() => endings.kill(machines.get(machine), session, cause, spare))),
+      nodes.map(({ session }) => attempt(() => endings.kill(machines.get(machine), session, cause, choice))),
     );
     const left = layout.nodes(projectId).length;
     if (left > 0) {

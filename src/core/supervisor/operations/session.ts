@@ -15,18 +15,21 @@ export const handlers: Handlers<"session"> = {
       const handle = machines.get(machine);
       const first = await reader.read(handle, "full");
       const runs = refs.flatMap((ref) => findSession(first.listings, ref)?.run ?? []);
-      const view = await reader.verify(handle, first, () => runs);
+      const view = await reader.verify(handle, first, () => runs, "transcripts");
       return describeSessions(view, clock.now()).filter(({ ref }) => runs.includes(ref.run));
     });
     return { sessions: (await Promise.all(byMachine)).flat() };
   },
 
-  "session.end": ({ machines, endings }, { session, spare }, { cause }) =>
-    endings.kill(machines.get(session.machine), session, cause, spare),
+  async "session.end"({ machines, layout, undo, endings }, { session, undoable, ...choice }, { cause }) {
+    const [handle, node] = [machines.get(session.machine), layout.nodeOf(session)];
+    if (undoable && node) await undo.hold(handle, node);
+    return endings.kill(handle, session, cause, choice);
+  },
 
   "session.sleep"({ machines, sleeps }, { session, force }, { cause }) {
     const request = force
-      ? { cause: { ...cause, reason: "It was forced." }, objection: () => null }
+      ? { cause: { ...cause, reason: "It was forced." }, objection: null }
       : { cause, objection: whyLossy };
     const handle = machines.get(session.machine);
     return sleeps.sleep(handle, session, { ...request, unlessAttached: false }).catch(notSlept(session));

@@ -1,21 +1,22 @@
 import { Moon, Server } from "lucide-react";
 import { useState } from "react";
 import { useStore } from "zustand";
+import { withDescendants } from "../../../protocol/family.ts";
 import { identityOf } from "../../../protocol/identity.ts";
-import type { Process, Session } from "../../../protocol/sessions.ts";
+import type { Session } from "../../../protocol/sessions.ts";
 import { cautionsFor, describeMemory, describeNodes, headingsOf } from "../../actions/end-wording.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
 import { AgentTurn } from "../../parts/marks.tsx";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
-import { withDescendants } from "../../supervisor/process-tree.ts";
+import { asTree } from "../../supervisor/process-tree.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import type { Answer, Proposal } from "../../window/confirmation.ts";
 import { useScope } from "../../window/context.tsx";
 import { BulkSleepConfirmation } from "./BulkSleepConfirmation.tsx";
 import { Confirmation } from "./Confirmation.tsx";
-import { EndingProcesses, EndingSessions, LeftTreeList } from "./lists.tsx";
+import { EndingProcesses, EndingSessions, isOptional, LeftTreeList } from "./lists.tsx";
 
 export function ConfirmationDialog() {
   const { confirmation } = useScope();
@@ -36,10 +37,17 @@ export function ConfirmationDialog() {
 type SessionsProps = Extract<Proposal, { about: "sessions" }> & { answer(given: Answer): void };
 
 function SessionsConfirmation({ subject, machines, preview, answer }: SessionsProps) {
-  const [unticked, setUnticked] = useState<Process[]>([]);
   const sessions = preview.ok ? preview.sessions : null;
   const members = (sessions ?? []).flatMap((session) => session.processes ?? []);
+  const [unticked, setUnticked] = useState(() =>
+    asTree(members.filter(({ doubt }) => doubt)).flatMap(({ process, parent }) => (parent ? [] : process)),
+  );
   const spared = withDescendants(members, unticked);
+  const despiteDoubt = members.filter((member) => member.doubt && !spared.has(member)).map(identityOf);
+  const choice = {
+    ...(spared.size > 0 && { spare: [...spared].map(identityOf) }),
+    ...(despiteDoubt.length > 0 && { despiteDoubt }),
+  };
   const sleepable = subject.kind === "project" ? [] : (sessions ?? []).filter(isOursToSleep);
 
   return (
@@ -47,24 +55,24 @@ function SessionsConfirmation({ subject, machines, preview, answer }: SessionsPr
       {...headingsOf(subject)}
       summary={`${describeMemory(sessions, [...spared])} ${describeNodes(subject, sessions)}`}
       cautions={cautionsFor(sessions ?? [], [...spared])}
-      spare={[...spared].map(identityOf)}
+      choice={choice}
       answer={answer}
     >
       <OnMachines machines={machines} />
       {sleepable.length > 0 && (
         <SleepOffer
           sessions={sleepable}
-          sparing={spared.size > 0}
-          onSleep={(force) => answer({ spare: [], sleep: force ? "forced" : "asked" })}
+          sparing={[...spared].some(({ doubt }) => !doubt)}
+          onSleep={(force) => answer({ sleep: force ? "forced" : "asked" })}
         />
       )}
       {subject.kind === "session" && sessions?.[0] && (
         <AgentTurn agent={sessions[0].agent} turn={sessions[0].turn} />
       )}
       {subject.kind === "session" ? (
-        <EndingProcesses processes={members.filter((member) => !member.leftTree)} />
+        <EndingProcesses processes={members.filter((member) => !isOptional(member))} />
       ) : (
-        <EndingSessions sessions={sessions ?? []} />
+        <EndingSessions sessions={sessions ?? []} nodes={subject.kind === "project" ? subject.nodes : []} />
       )}
       <LeftTreeList sessions={sessions ?? []} spared={spared} unticked={unticked} onChange={setUnticked} />
       {!preview.ok && (

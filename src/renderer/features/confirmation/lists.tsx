@@ -1,5 +1,7 @@
+import { withDescendants } from "../../../protocol/family.ts";
 import { identityKey } from "../../../protocol/identity.ts";
 import type { Process, Session } from "../../../protocol/sessions.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { namePorts } from "../../actions/end-wording.ts";
 import { indentOf, MemoryFigure } from "../../parts/figures.tsx";
 import { ItemList } from "../../parts/ItemList.tsx";
@@ -37,21 +39,51 @@ export function EndingProcesses({ processes }: { processes: Process[] }) {
   );
 }
 
-export function EndingSessions({ sessions }: { sessions: Session[] }) {
+/** What runs beside a session's shells and its agent, the largest first. */
+function programsOf({ processes, agent }: Session): string {
+  const members = processes ?? [];
+  const agents = withDescendants(
+    members,
+    members.filter(({ pid }) => pid === agent?.pid),
+  );
+  const others = asTree(members).filter(
+    ({ process, parent }) => !agents.has(process) && (parent || process.leftTree),
+  );
+  const named = others.length > 0 || agent ? others.map(({ process }) => process) : members;
+  return [...new Set(largestFirst(named).map(({ program }) => program))].join(", ");
+}
+
+/** Those of `nodes` that have no session are listed too. */
+export function EndingSessions({ sessions, nodes }: { sessions: Session[]; nodes: CanvasNode[] }) {
   const supervisor = useSupervisor();
-  if (sessions.length === 0) return null;
+  const asleep = nodes.filter(({ id }) => !sessions.some(({ nodeId }) => nodeId === id));
+  if (sessions.length + asleep.length === 0) return null;
   const mixed = new Set(sessions.map(({ ref }) => ref.machine)).size > 1;
   return (
     <ItemList label="What would end">
-      {largestFirst(sessions).map(({ ref, name, title, busy, agent, turn, memoryBytes }) => (
-        <li key={idOf(ref)} className="item-line">
-          <span className="item-text truncate" title={name}>
-            {title ?? name}
-          </span>
-          {mixed && <span className="muted truncate">{supervisor.nameOfMachine(ref.machine)}</span>}
-          <AgentTurn agent={agent} turn={turn} />
-          {!busy && <span className="muted">idle shell</span>}
-          <MemoryFigure bytes={memoryBytes} />
+      {largestFirst(sessions).map((session) => {
+        const { ref, name, title, busy, agent, turn, memoryBytes } = session;
+        const running = busy ? programsOf(session) : "idle shell";
+        return (
+          <li key={idOf(ref)} className="item-line">
+            <span className="item-text truncate" title={name}>
+              {title ?? name}
+            </span>
+            {mixed && <span className="muted truncate">{supervisor.nameOfMachine(ref.machine)}</span>}
+            <AgentTurn agent={agent} turn={turn} />
+            {running && (
+              <span className="item-note muted truncate" title={running}>
+                {running}
+              </span>
+            )}
+            <MemoryFigure bytes={memoryBytes} />
+          </li>
+        );
+      })}
+      {asleep.map(({ id, title, state, conversation }) => (
+        <li key={id} className="item-line">
+          <span className="item-text truncate">{title}</span>
+          <span className="muted">{conversation ? `${conversation.label}, ${state}` : state}</span>
         </li>
       ))}
     </ItemList>
@@ -66,9 +98,11 @@ type Props = {
   onChange(unticked: Process[]): void;
 };
 
+export const isOptional = ({ leftTree, doubt }: Process): boolean => leftTree || doubt !== null;
+
 export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
   const branches = sessions.flatMap((session) =>
-    asTree((session.processes ?? []).filter((member) => member.leftTree)).map((at) => ({ ...at, session })),
+    asTree((session.processes ?? []).filter(isOptional)).map((at) => ({ ...at, session })),
   );
   if (branches.length === 0) return null;
 
@@ -78,7 +112,7 @@ export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
   return (
     <section className="left-tree">
       <p>
-        <strong>These left the tree, and end too.</strong>{" "}
+        <strong>These left the tree, and end too if ticked.</strong>{" "}
         <span className="muted">Untick one to keep it running, with all below it.</span>
       </p>
       <ItemList label="Members that left the tree">
@@ -96,6 +130,7 @@ export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
               )}
               <ProcessFacts process={process} />
             </label>
+            {process.doubt && !parent && <p className="item-reason muted">{process.doubt}</p>}
           </li>
         ))}
       </ItemList>

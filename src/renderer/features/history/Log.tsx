@@ -1,4 +1,4 @@
-import { type LucideIcon, Moon, Pause, Play, Sun, TriangleAlert, Unplug, X } from "lucide-react";
+import { type LucideIcon, Moon, Pause, Play, Sun, TriangleAlert, Undo2, Unplug, X } from "lucide-react";
 import type { LogEvent } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { formatMoment } from "../../ui/time.ts";
@@ -11,6 +11,9 @@ export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: strin
   continue: { icon: Play, word: "Continued" },
   lost: { icon: Unplug, word: "Lost" },
   "out-of-memory": { icon: TriangleAlert, word: "Out of memory" },
+  keep: { icon: Sun, word: "Left awake" },
+  warning: { icon: TriangleAlert, word: "Warned" },
+  restore: { icon: Undo2, word: "Restored" },
 };
 
 /** Two events can be alike in every field, so each is told apart by its place in the log. */

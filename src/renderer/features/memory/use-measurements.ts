@@ -36,7 +36,7 @@ const UNMEASURED = { reply: null, sweeping: true, history: new Map(), ...NO_CPU 
 
 async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
   const members = sweep.sessions.flatMap((session) => session.processes ?? []);
-  const processes = [...members, ...(sweep.strays ?? [])].map(identityOf);
+  const processes = [...members, ...(sweep.strays ?? []), ...sweep.services].map(identityOf);
   if (processes.length === 0) return NO_CPU;
   const reply = await call("process.cpu", { machine, processes });
   return reply.ok

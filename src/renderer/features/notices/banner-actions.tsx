@@ -8,18 +8,31 @@ import { useScope } from "../../window/context.tsx";
 
 type Props = { runaway: NonNullable<Notice["runaway"]>; onIgnore(): void };
 
-export function RunawayActions({ runaway: { machine, process, paused }, onIgnore }: Props) {
+export function RunawayActions({ runaway: { machine, process, paused, pauseTerms }, onIgnore }: Props) {
   const scope = useScope();
-  const togglePause = () =>
-    scope.callOrReport(`Could not ${paused ? "continue" : "pause"} it`, "process.pause", {
+  async function togglePause() {
+    if (!paused && pauseTerms) {
+      const summary = "It was typed at a shell's prompt, and is in front there.";
+      const asked = {
+        title: `Pause process ${process.pid}?`,
+        summary,
+        cautions: [pauseTerms],
+        action: "Pause, as Ctrl+Z does",
+      };
+      if (!(await scope.confirmation.ask({ about: "risk", ...asked }))) return;
+    }
+    await scope.callOrReport(`Could not ${paused ? "continue" : "pause"} it`, "process.pause", {
       machine,
       process,
       paused: !paused,
     });
+  }
   const end = async () => scope.toasts.show(await endByIdentity(scope, machine, process));
   return (
     <>
-      <Button onRun={togglePause}>{paused ? "Continue" : "Pause"}</Button>
+      <Button onRun={togglePause}>
+        {paused ? (pauseTerms ? "Continue in the background" : "Continue") : pauseTerms ? "Pause…" : "Pause"}
+      </Button>
       <Button onRun={end}>End only it</Button>
       {/* Ignoring a paused process would hide the only way to let it continue. */}
       {!paused && (

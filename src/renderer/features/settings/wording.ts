@@ -54,13 +54,27 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
     hint: "Linux. The share of the last minute in which every task waited for memory.",
     unit: "%",
   },
+  "kill.graceSeconds": {
+    label: "Time to finish",
+    hint: "How long a process has between SIGTERM and SIGKILL.",
+    unit: "s",
+  },
+  "kill.writingGraceSeconds": {
+    label: "Time to finish writing",
+    hint: "A process that keeps writing has this long.",
+    unit: "s",
+  },
   "runaway.pause": {
     label: "Pause a runaway process unasked",
-    hint: "You are told, and can let it continue. Nothing is ended unasked.",
+    hint: "You are told, and can let it continue. A shell takes it as it does Ctrl+Z, and runs the rest of its line.",
   },
 };
 
-const SECTIONS: Record<string, string> = { "": "General", runaway: "Runaway guard" };
+const SECTIONS: Record<string, string> = {
+  "": "General",
+  kill: "Ending processes",
+  runaway: "Runaway guard",
+};
 
 export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 

@@ -3,7 +3,7 @@ import { useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { formatBytes } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { wakeInPlace } from "../../actions/wake.ts";
+import { wakeAsShell, wakeInPlace } from "../../actions/wake.ts";
 import { useConnection } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
@@ -54,7 +54,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
         </div>
         <div className="sleeping-actions row">
           {failure !== null && node.conversation && (
-            <Button onClick={() => wakeInPlace(scope, node, { asShell: true })}>Open a shell instead</Button>
+            <Button onRun={() => wakeAsShell(scope, node)}>Open a shell instead</Button>
           )}
           <button
             ref={wakeButton}

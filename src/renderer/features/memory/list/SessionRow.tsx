@@ -107,7 +107,12 @@ export function SessionRow(props: Props) {
             </span>
           )}
           <AgentTurn agent={session.agent} turn={session.turn} />
-          <PortLinks machine={session.ref.machine} ports={session.ports} />
+          <PortLinks
+            machine={session.ref.machine}
+            ports={
+              session.ports && [...session.ports, ...session.sharedServices.flatMap(({ ports }) => ports)]
+            }
+          />
         </div>
         <p className="session-details caption truncate">{detailsOf(session, machineName, projectClosed)}</p>
         <p className="session-details caption truncate" title={session.verdict.reason}>

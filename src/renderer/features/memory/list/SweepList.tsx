@@ -31,7 +31,7 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
 
   const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
   const sessions = sweeps.flatMap((sweep) => sweep.sessions);
-  const strays = sweeps.flatMap((sweep) => sweep.strays ?? []);
+  const strays = sweeps.flatMap((sweep) => [...(sweep.strays ?? []), ...sweep.services]);
   if (!byMachine && sessions.length === 0 && strays.length === 0) {
     return (
       <>

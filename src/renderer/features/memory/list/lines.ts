@@ -2,19 +2,24 @@ import { groupBy } from "../../../../protocol/collections.ts";
 import { plural } from "../../../../protocol/format.ts";
 import { identityKey } from "../../../../protocol/identity.ts";
 import type { Process, Session, Stray, Sweep } from "../../../../protocol/sessions.ts";
+import { namePorts } from "../../../actions/end-wording.ts";
 import { asTree } from "../../../supervisor/process-tree.ts";
 import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";
 import { programLines } from "./program-lines.ts";
 import { type Cpu, matchingSessions, matchingStrays, sessionKey, sortBy, type View } from "./view.ts";
 
 /** Strays come first: below two hundred sessions nobody would find them. */
-export function linesOf(sweep: Pick<Sweep, "sessions" | "strays">, view: View, cpu: Cpu): Line[] {
+export function linesOf(
+  sweep: Pick<Sweep, "sessions" | "strays" | "services">,
+  view: View,
+  cpu: Cpu,
+): Line[] {
   const unmeasured: Line[] = sweep.strays
     ? []
     : [{ kind: "note", key: "strays", text: "Strays could not be measured.", warning: true }];
   if (view.grouping === "program") return [...unmeasured, ...programLines(sweep, view, cpu)];
 
-  const strays = strayLines(sweep.strays ?? [], view, cpu);
+  const strays = strayLines([...(sweep.strays ?? []), ...sweep.services], view, cpu);
   const sessions = matchingSessions(sweep.sessions, view.filter);
   if (view.grouping === "project") return [...unmeasured, ...strays, ...projectLines(sessions, view, cpu)];
   const rows =
@@ -59,8 +64,11 @@ function memberLines(session: Session, view: View, cpu: Cpu): Line[] {
     ...agentLines,
     ...treeLines(session.processes, session, view, cpu),
     ...(session.processes.length === 0 ? [note("empty", "No process is running in it.")] : []),
-    ...session.sharedServices.map(({ pid, kind, command }) =>
-      note(`${pid}`, `Shared service, not counted: ${kind} (${pid}), ${command}`),
+    ...session.sharedServices.map(({ pid, kind, command, ports }) =>
+      note(
+        `${pid}`,
+        `Shared service, not counted: ${kind} (${pid})${ports.length > 0 ? ` on ${namePorts(ports)}` : ""}, ${command}`,
+      ),
     ),
   ];
 }
@@ -91,16 +99,26 @@ function projectLines(sessions: Session[], view: View, cpu: Cpu): Line[] {
   );
 }
 
+function describeStrays(strays: Stray[]): string {
+  const count = plural(strays.length, "stray");
+  if (!strays[0]?.ours) return `${count} of another program or profile`;
+  const doubted = strays.filter(({ doubt }) => doubt).length;
+  return doubted > 0 ? `${count}, of which ${doubted} may serve others` : count;
+}
+
 function strayLines(all: Stray[], view: View, cpu: Cpu): Line[] {
   const strays = matchingStrays(all, view.filter);
   if (strays.length === 0) return [];
+  const plain = strays.filter(({ doubt }) => !doubt);
   const section = {
     kind: "section",
     key: "strays",
     title: "Strays",
     note: plural(strays.length, "process outlived its session", "processes outlived their session"),
     weight: weighProcesses(strays, cpu),
-    ends: { label: strays.length < all.length ? "End these strays" : "End all strays", strays },
+    ...(plain.length > 0 && {
+      ends: { label: strays.length < all.length ? "End these strays" : "End all strays", strays: plain },
+    }),
   } as const;
   const runs = [...groupBy(strays, ({ run, session }) => `${run}/${session}`)];
   return group(section, view, () =>
@@ -110,7 +128,7 @@ function strayLines(all: Stray[], view: View, cpu: Cpu): Line[] {
         kind: "group",
         key: `run/${run}`,
         title,
-        note: plural(own.length, "stray"),
+        note: describeStrays(own),
         weight: weighProcesses(own, cpu),
         ends: { label: `End the strays of ${title}`, strays: own },
       } as const;

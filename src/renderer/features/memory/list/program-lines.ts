@@ -17,7 +17,7 @@ function describeCost(bytes: (number | null)[]): string {
 
 /** Members and strays alike, under the program that each is a copy of. */
 export function programLines(
-  { sessions, strays }: Pick<Sweep, "sessions" | "strays">,
+  { sessions, strays, services }: Pick<Sweep, "sessions" | "strays" | "services">,
   view: View,
   cpu: Cpu,
 ): Line[] {
@@ -25,7 +25,11 @@ export function programLines(
     ...sessions.flatMap((session) =>
       (session.processes ?? []).map((process) => ({ process, session, origin: titleOf(session) })),
     ),
-    ...(strays ?? []).map((process) => ({ process, session: null, origin: `stray of ${process.session}` })),
+    ...[...(strays ?? []), ...services].map((process) => ({
+      process,
+      session: null,
+      origin: `stray of ${process.session}`,
+    })),
   ].filter(({ process, session, origin }) =>
     matches(view.filter, () => [
       origin,

@@ -1,0 +1,55 @@
+import { newId } from "../../support/ids.ts";
+import { exactId, type TmuxCommand } from "../../tmux/command.ts";
+import type { TmuxSession } from "../../tmux/session.ts";
+
+/** tmux answers nobody while it prints a piece. One of this length takes it a few hundredths of a second. */
+const PIECE_LENGTH = 256 * 1024;
+const FIRST_PIECE_LINES = 100;
+/** Lines further back than this much text are read without their colours. */
+const COLOURED_LENGTH = 32 * 1024 * 1024;
+
+export type HistoryRequest = { lines: number | "all"; colours: boolean };
+
+/**
+ * The active pane's screen with that much scrollback, with wrapped lines joined. It is read from the end, so that
+ * lines which scroll meanwhile are at worst there twice, and never missing.
+ */
+export async function readHistory(
+  run: (commands: TmuxCommand[]) => Promise<string>,
+  session: TmuxSession,
+  { lines, colours }: HistoryRequest,
+): Promise<string> {
+  const target = ["-t", exactId(session)];
+  const capture = (from: number, to: number | "-", ...flags: string[]) => [
+    ...["capture-pane", "-p", "-J", ...flags, ...target],
+    ...["-S", String(from), "-E", String(to)],
+  ];
+  const fence = `\n${newId()}\n`;
+  const pieces: string[] = [];
+  let [read, length, count, lastSize] = [0, 0, FIRST_PIECE_LINES, Number.POSITIVE_INFINITY];
+  for (
+    let wanted = lines === "all" ? Number.POSITIVE_INFINITY : lines;
+    pieces.length === 0 || read < wanted;
+  ) {
+    const [from, to] = [-Math.min(wanted, read + count), -read - 1];
+    const isColoured = colours && length < COLOURED_LENGTH;
+    const output = await run([
+      capture(from, pieces.length === 0 ? "-" : to, ...(isColoured ? ["-e"] : [])),
+      ["display-message", "-p", fence.trim()],
+      ["display-message", "-p", ...target, "#{history_size}"],
+      // tmux ends a piece with a line break even where its last line is wrapped. With the next line, it shows.
+      capture(to, to + 1),
+    ]);
+    const [text = "", after = ""] = output.split(fence);
+    const [size = "", ...seam] = after.split("\n");
+    const lineEnd = pieces.length > 0 && seam.length > 2 ? "\n" : "";
+    // Each piece sets its colours as if none were set.
+    pieces.push(text + (pieces.length > 0 && text.includes("\x1b") ? "\x1b[0m" : "") + lineEnd);
+    read = -from + Math.max(0, Number(size) - lastSize);
+    wanted = Math.min(wanted, Number(size));
+    lastSize = Number(size);
+    length += text.length;
+    count = Math.ceil(count * Math.min(4, PIECE_LENGTH / (text.length + 1)));
+  }
+  return pieces.reverse().join("").trimEnd();
+}

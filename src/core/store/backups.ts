@@ -1,0 +1,192 @@
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Announcer } from "../support/announcer.ts";
+import { emptyInMemory, isCorruption } from "./database.ts";
+import { copyRows } from "./merge.ts";
+import type { ProfileFiles } from "./profile-files.ts";
+import { type Database, openSqlite } from "./sqlite.ts";
+
+/** In the order of their references. Without the screens, the log and the history, they are small enough to copy often. */
+export const LAYOUT_TABLES = [
+  "meta",
+  "machines",
+  "projects",
+  "nodes",
+  "ended_conversations",
+  "ledger_sessions",
+  "ledger_processes",
+];
+
+const MB = 1024 ** 2;
+const HOUR_MS = 3600_000;
+const SET_ASIDE_MS = 7 * 24 * HOUR_MS;
+const SET_ASIDE = /^damaged-(\d+)\./;
+
+/** The whole ones come newest first. */
+export const backupsOf = ({ backups }: ProfileFiles) => ({
+  layout: join(backups, "layout.db"),
+  whole: [join(backups, "whole.1.db"), join(backups, "whole.2.db")] as const,
+  setAside: (at: number) => join(backups, `damaged-${at}.db`),
+  draft: join(backups, "draft"),
+});
+
+const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+
+export const modifiedAt = (path: string): number => statOf(path)?.mtimeMs ?? 0;
+
+/** Copies of the open database, for the holder of the lock. */
+export class Backups {
+  readonly #database: Database;
+  readonly #files: ProfileFiles;
+  readonly #paths: ReturnType<typeof backupsOf>;
+  readonly #inodes: (number | undefined)[];
+  #size = 0;
+  #isCorrupt = false;
+  #isBehind: boolean;
+
+  constructor(database: Database, files: ProfileFiles, changed: Announcer) {
+    this.#database = database;
+    this.#files = files;
+    this.#paths = backupsOf(files);
+    this.#inodes = this.#inodesNow();
+    this.#isBehind = !existsSync(this.#paths.layout);
+    this.isInPlace();
+    changed.listen(() => {
+      this.#isBehind = true;
+    });
+  }
+
+  /**
+   * Whether what we write still lands in the profile. The file is not opened to see, since closing it again would drop
+   * SQLite's locks. It never shrinks by itself.
+   */
+  isInPlace(): boolean {
+    const size = statOf(this.#files.database)?.size ?? 0;
+    this.#size = Math.max(this.#size, size);
+    return !this.#isCorrupt && size === this.#size && isDeepStrictEqual(this.#inodes, this.#inodesNow());
+  }
+
+  /** Puts all that was written beyond a power cut, and beyond the loss of the database. Throws if it is not. */
+  secure(): void {
+    if (!this.isInPlace())
+      throw new Error(
+        `${this.#files.database} was removed or damaged just now. It is being restored: try again.`,
+      );
+    this.#database.pragma("wal_checkpoint(PASSIVE)");
+    this.#saveLayout();
+  }
+
+  /** A larger database is copied whole less often: a minute for each megabyte past the second, up to an hour. */
+  async catchUp(): Promise<void> {
+    if (!this.isInPlace()) return;
+    if (this.#isBehind) this.#saveLayout();
+    const { layout, whole, draft } = this.#paths;
+    const wholeAt = modifiedAt(whole[0]);
+    const restMs = Math.min(HOUR_MS, (this.#size / MB - 2) * 60_000);
+    if (wholeAt > modifiedAt(layout) || Math.abs(Date.now() - wholeAt) < restMs) return;
+    try {
+      rmSync(`${draft}.whole`, { force: true });
+      await this.#database.backup(`${draft}.whole`);
+      if (this.isInPlace()) this.#publishWhole();
+    } finally {
+      rmSync(`${draft}.whole`, { force: true });
+    }
+  }
+
+  /** Before the database is closed. One that was deleted is still whole until then. */
+  saveLast(): void {
+    const isInPlace = this.isInPlace();
+    if (this.#isBehind || !isInPlace) this.#saveLayout();
+    if (isInPlace) return;
+    rmSync(`${this.#paths.draft}.whole`, { force: true });
+    this.#database.prepare("VACUUM INTO ?").run(`${this.#paths.draft}.whole`);
+    this.#publishWhole();
+  }
+
+  /** Once the database is closed. A log that outlived its file would be applied to whatever takes that file's place. */
+  dropOrphanedLog(): void {
+    const [file, log] = this.#inodesNow();
+    if (file === this.#inodes[0] || log !== this.#inodes[1]) return;
+    for (const part of ["-wal", "-shm"]) rmSync(this.#files.database + part, { force: true });
+  }
+
+  #inodesNow() {
+    return ["", "-wal"].map((part) => statOf(this.#files.database + part)?.ino);
+  }
+
+  #publishWhole(): void {
+    const { whole, draft } = this.#paths;
+    chmodSync(`${draft}.whole`, 0o600);
+    if (existsSync(whole[0])) renameSync(whole[0], whole[1]);
+    renameSync(`${draft}.whole`, whole[0]);
+  }
+
+  #saveLayout(): void {
+    const { layout, draft } = this.#paths;
+    const copy = emptyInMemory();
+    try {
+      copy.transaction(() => {
+        copy.exec("DELETE FROM meta");
+        for (const table of LAYOUT_TABLES) copyRows(this.#database, copy, table);
+      })();
+      mkdirSync(this.#files.backups, { recursive: true, mode: 0o700 });
+      writeFileSync(draft, copy.serialize(), { mode: 0o600 });
+      renameSync(draft, layout);
+      this.#isBehind = false;
+      this.#forgetWhatIsGone(copy);
+    } catch (error) {
+      this.#isCorrupt ||= isCorruption(error);
+      throw error;
+    } finally {
+      copy.close();
+      rmSync(draft, { force: true });
+    }
+  }
+
+  #forgetWhatIsGone(current: Database): void {
+    for (const path of this.#paths.whole.filter(existsSync)) {
+      const at = new Date(modifiedAt(path));
+      try {
+        withoutWhatIsGone(path, current);
+        utimesSync(path, at, at);
+      } catch {
+        // It could not be restored from either, and must not keep what was deleted.
+        rmSync(path, { force: true });
+      }
+    }
+    for (const name of readdirSync(this.#files.backups))
+      if (Date.now() - Number(SET_ASIDE.exec(name)?.[1]) > SET_ASIDE_MS)
+        rmSync(join(this.#files.backups, name));
+  }
+}
+
+/** A screen goes with its node. */
+function withoutWhatIsGone(path: string, current: Database): void {
+  const backup = openSqlite(path, {});
+  try {
+    for (const pragma of [
+      "journal_mode = MEMORY",
+      "synchronous = OFF",
+      "secure_delete = ON",
+      "foreign_keys = ON",
+    ])
+      backup.pragma(pragma);
+    for (const table of ["nodes", "projects"]) {
+      const ids = current.prepare(`SELECT json_group_array(id) FROM ${table}`).pluck().get();
+      backup.prepare(`DELETE FROM ${table} WHERE id NOT IN (SELECT value FROM json_each(?))`).run(ids);
+    }
+  } finally {
+    backup.close();
+  }
+}
