@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { MOORAGE, ROOT } from "../support/sandbox.ts";
@@ -31,13 +32,13 @@ describeWith(["tmux"], "moorage doctor", () => {
       ok: true,
       checks: expect.arrayContaining([expect.objectContaining({ name: "tmux", status: "ok" })]),
     });
-    box.write("broken/moorage.db", "this is no database, though it is long enough to be taken for one");
+    openSqlite(box.write("broken/moorage.db", ""), {}).exec("CREATE TABLE theirs (id)").close();
     const env = { PATH: box.home, MOORAGE_HOME: join(box.root, "broken") };
     const { status, stdout } = await box.run(process.execPath, [MOORAGE, "doctor", "--json"], { env });
     expect(status).toBe(1);
     expect(JSON.parse(stdout).checks.filter((check) => check.status === "broken")).toMatchObject([
       { name: "tmux", remedy: expect.stringContaining("Install") },
-      { name: "database", detail: expect.stringContaining("damaged") },
+      { name: "database", detail: expect.stringContaining("not one of Moorage's") },
     ]);
   });
 });

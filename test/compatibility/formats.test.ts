@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { openForWriting } from "../../src/core/store/database.ts";
+import { emptyInMemory, openForWriting } from "../../src/core/store/database.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { FORMAT } from "../../src/core/store/schema.ts";
 import { test } from "../support/fixture.ts";
@@ -30,8 +30,7 @@ test.for(readdirSync(FORMATS))(
 );
 
 test("a new database has the very tables of one that was released", ({ box }) => {
-  const tablesOf = (path: string) => {
-    const database = openForWriting(path);
+  const tablesOf = (database) => {
     box.onDispose(() => database.close());
     const definitions = database
       .prepare("SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name")
@@ -40,5 +39,5 @@ test("a new database has the very tables of one that was released", ({ box }) =>
     return definitions.map((sql) => sql.replace(/\s/g, ""));
   };
   const released = box.write("released.db", readFileSync(join(FORMATS, "3-used/profile/moorage.db")));
-  expect(tablesOf(join(box.root, "new.db"))).toEqual(tablesOf(released));
+  expect(tablesOf(emptyInMemory())).toEqual(tablesOf(openForWriting(released)));
 });

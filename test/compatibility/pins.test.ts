@@ -66,6 +66,8 @@ const SETTINGS = [
   ["reaper.swapFreePercent", 20, 5, "SWAP_FREE_PCT"],
   ["reaper.psiFullAvg60", 10, 30, "PSI_FULL_AVG60"],
   ["runaway.pause", false, true],
+  ["kill.graceSeconds", 5, 1],
+  ["kill.writingGraceSeconds", 30, 120],
 ];
 
 test.for(SETTINGS)(

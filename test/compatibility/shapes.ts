@@ -37,11 +37,12 @@ export async function commandShapes(box: Sandbox): Promise<Record<string, string
     listen,
   );
   await until(async () => (await box.screen(name)).includes("listening"));
-  for (const orphan of ["nt-gone", "nt-shared"]) await box.orphan(orphan);
-  await escapeFrom(box, "nt-gone", ["setsid"]);
+  const gone = await box.json("new");
+  await box.orphan("nt-shared");
+  await escapeFrom(box, gone.name, ["setsid"]);
   await box.type("nt-shared", "tmux -L nested -f /dev/null new-session -d; echo $$ >nested");
   await box.pidFrom("nested");
-  await box.tmux("node-terminal", "kill-session", "-t", "=nt-gone");
+  await box.tmux("node-terminal", "kill-session", "-t", `=${gone.name}`);
 
   await note("ls", "ls");
   await note("ls --all-hosts", "ls", "--all-hosts");

@@ -32,6 +32,7 @@ describeWith(["tmux"], "a full disk", () => {
 
       disk.fill();
       expect((await disk.json("ls")).sessions).toMatchObject([{ claim: "node" }, { claim: "node" }]);
+      expect((await disk.json("doctor")).reason).toContain("is on a disk that is full");
       expect(await disk.json("sleep", agent)).toEqual({
         ok: false,
         reason: expect.stringContaining("disk is full"),

@@ -346,7 +346,7 @@ describeWith(["tmux"], "conversations", () => {
     const { name } = await idleAgent(box);
     const { core } = await superviseHere(box);
     const [{ session }] = core.layout.nodes();
-    core.finishing.mark(session.run, "you");
+    core.finishing.mark([session.run], "you");
     const closing = closeFinished(core);
     core.finishing.unmark([session.run]);
     await closing;

@@ -149,9 +149,9 @@ describeWith(["tmux"], "free", () => {
       await idleAgent(box),
     ];
     await tell(box, busy.name, ["work"]);
-    await box.orphan("nt-gone");
-    const [stray] = await escapeFrom(box, "nt-gone", ["setsid"]);
-    await box.tmux("node-terminal", "kill-session", "-t", "=nt-gone");
+    const gone = await box.json("new");
+    const [stray] = await escapeFrom(box, gone.name, ["setsid"]);
+    await box.tmux("node-terminal", "kill-session", "-t", `=${gone.name}`);
 
     expect(await box.json("free", "90", "MiB", "--dry-run")).toMatchObject({
       steps: [{ name: large.name, action: "sleep" }],

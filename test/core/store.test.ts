@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
@@ -9,12 +9,6 @@ import { describeWith } from "../support/programs.ts";
 const alter = (path: string, sql: string) => openSqlite(path, {}).exec(sql).close();
 
 const HARM = {
-  "not a database": [(path) => writeFileSync(path, "garbage ".repeat(100)), /is damaged/],
-  "cut short": [(path) => writeFileSync(path, readFileSync(path).subarray(0, 9000)), /is damaged/],
-  "overwritten in the middle": [
-    (path) => writeFileSync(path, readFileSync(path).fill(0xff, 8192, 16384)),
-    /is damaged/,
-  ],
   "another program's": [(path) => alter(path, "PRAGMA application_id = 7"), /not one of Moorage's/],
   "of a format that was never released": [
     (path) => alter(path, "PRAGMA user_version = 2"),

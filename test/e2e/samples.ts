@@ -108,6 +108,7 @@ export const member = (pid: number, changes: Partial<Process> = {}): Process => 
   startedAt: 0,
   ports: [],
   leftTree: false,
+  doubt: null,
   ...changes,
 });
 
@@ -115,6 +116,7 @@ export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
   ...member(pid),
   session: "nt-gone",
   run: "gone",
+  ours: true,
   ...changes,
 });
 
@@ -131,6 +133,7 @@ export const sweep = (
   pressure: null,
   sessions,
   strays: [],
+  services: [],
   breakdown: null,
   warnings,
   sweptAt: 0,

@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
+import { withDescendants } from "../../src/protocol/family.ts";
 import { failure } from "../../src/protocol/reply.ts";
 import type { Session, Stray } from "../../src/protocol/sessions.ts";
 import { reportOnProcesses, reportOnSessions } from "../../src/renderer/actions/reports.ts";
 import { linesOf } from "../../src/renderer/features/memory/list/lines.ts";
 import { FIRST_VIEW, type View } from "../../src/renderer/features/memory/list/view.ts";
-import { asTree, withDescendants } from "../../src/renderer/supervisor/process-tree.ts";
+import { asTree } from "../../src/renderer/supervisor/process-tree.ts";
 import { GB, member, session, stray } from "../e2e/samples.ts";
 
 const shown = (sessions: Session[], strays: Stray[] | null, view: Partial<View> = {}) =>
-  linesOf({ sessions, strays }, { ...FIRST_VIEW, ...view }, new Map()).map((line) => {
+  linesOf({ sessions, strays, services: [] }, { ...FIRST_VIEW, ...view }, new Map()).map((line) => {
     if (line.kind === "session") return line.session.title;
     if (line.kind === "process") return line.process.pid;
     return line.kind === "note" ? line.text : `${line.title}: ${line.note}`;

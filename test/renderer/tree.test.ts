@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withDescendants } from "../../src/renderer/supervisor/process-tree.ts";
+import { withDescendants } from "../../src/protocol/family.ts";
 
 test("a spared process keeps its own children, when another machine has the same pids", () => {
   const [parent, child, farParent, farChild] = ["here", "far"].flatMap((boot) => [

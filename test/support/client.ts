@@ -79,7 +79,7 @@ export async function superviseHere(box: Sandbox, options: Partial<CoreOptions> 
     ...options,
   });
   box.onDispose(() => supervisor.stop());
-  return { clock, core: supervisor.core, ...(await connect(box)) };
+  return { clock, core: supervisor.core, stop: () => supervisor.stop(), ...(await connect(box)) };
 }
 
 /** Rows of the profile's database, read from outside. */

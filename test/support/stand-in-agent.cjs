@@ -70,6 +70,9 @@ const orders = {
   wander: () => process.chdir("/"),
   quit: () => process.exit(0),
   helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),
+  // A helper that starts `~/build` as its child, as an MCP server starts a tool.
+  build: () =>
+    spawn("sh", ["-c", "sh ~/build & echo $! >~/building; wait; exec sleep 600"], { stdio: "ignore" }),
   job: () => write(`${home}/job`, String(spawn("sleep", ["600"], { stdio: "ignore", detached: true }).pid)),
   nest: () => spawn(process.argv[1], [], { stdio: ["pipe", "ignore", "ignore"] }),
   clear() {

@@ -2,6 +2,15 @@ import { expect, test } from "vitest";
 import { Activity } from "../../src/core/sessions/activity.ts";
 import { ManualClock } from "../support/manual-clock.ts";
 
+const listed = (lastKeyAt: number, typing = null) => ({
+  run: "run",
+  createdAt: 0,
+  lastOutputAt: 0,
+  lastInputAt: lastKeyAt,
+  lastKeyAt,
+  typing,
+});
+
 test.for([
   ["a prompt that was sent", ["hello", "\r"], "idle", "working", false],
   ["the key that answers a question", ["1"], "needs-you", "working", false],
@@ -10,8 +19,24 @@ test.for([
   ["a draft that ends in a new line", ["half", "\x1b\r"], "idle", "working", true],
 ] as const)("what is left unsent: %s", ([, keys, from, to, isUnsent]) => {
   const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
-  activity.seeListed({ run: "run", lastOutputAt: 0, lastInputAt: 0 }, false);
+  activity.seeListed(listed(0), false);
   for (const key of keys) activity.seeTyped("run", key);
   activity.seeTurn("run", from, to);
-  expect(activity.typedSinceTurn("run")).toBe(isUnsent);
+  expect(activity.typedSinceTurn(listed(0), null)).toBe(isUnsent);
+});
+
+test("another client's key is a draft until a turn begins, and the end of one does not clear it", () => {
+  const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
+  const isDraftAt = (lastKeyAt: number) => {
+    activity.seeListed(listed(lastKeyAt), false);
+    return activity.typedSinceTurn(listed(lastKeyAt), null);
+  };
+  expect([isDraftAt(0), isDraftAt(1000)]).toEqual([false, true]);
+  activity.seeTurn("run", "idle", "working", false);
+  expect([isDraftAt(2000), isDraftAt(3000)]).toEqual([false, true]);
+  activity.seeTurn("run", "working", "idle", false);
+  expect(isDraftAt(3000)).toBe(true);
+  // Our own scrolling moves tmux's time too, and must not cover the draft up.
+  activity.seeOwnInput(listed(3000), "run", null);
+  expect(isDraftAt(4000)).toBe(true);
 });

@@ -150,8 +150,8 @@ test("whatever forks, exits and reuses a pid, only the ended session's own are c
   fc.assert(
     fc.property(fc.array(step, { maxLength: 80, size: "max" }), (steps) => {
       const { living, after } = play(steps);
-      const { targets } = chooseTargets(remainsOf(after, session(0, 5)), []);
-      const strays = chooseProcesses(after, "strays", living);
+      const targets = chooseTargets(remainsOf(after, session(0, 5)), {}).targets.map(({ row }) => row);
+      const strays = chooseProcesses(after, "strays", living).map(({ member }) => member.row);
       expect([...targets, ...strays].filter(({ truth }) => truth !== "run0")).toEqual([]);
       expect(targets).toEqual(
         expect.arrayContaining(living.filter(({ truth, markers }) => truth === "run0" && markers)),
@@ -186,6 +186,13 @@ test.for([
   [["ssh: /tmp/cm [mux]"], "an ssh ControlMaster"],
   [["PM2 v5.4.2: God Daemon (/x/.pm2)"], "pm2's daemon"],
   ["/x/codex app-server --listen unix:// --managed-daemon", "an agent's shared daemon"],
+  ["/x/claude.exe daemon run --origin transient", "an agent's shared daemon"],
+  ["/x/claude/versions/2.1.0 daemon run", "an agent's shared daemon"],
+  ["/opt/homebrew/bin/limactl hostagent --pidfile x default", "a virtual machine"],
+  ["adb -L tcp:5037 fork-server server --reply-fd 4", "adb's server"],
+  ["/usr/lib/git-core/git fsmonitor--daemon run --detach", "git's daemon"],
+  ["claude explain daemon run", null],
+  ["adb logcat", null],
   ["/usr/share/code/code .", "an editor"],
   ["/usr/lib/firefox/firefox https://example.org", "a browser"],
   ["/Applications/Visual Studio Code.app/Contents/MacOS/Electron", "an editor"],

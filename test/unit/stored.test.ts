@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { expect } from "vitest";
-import { openForWriting } from "../../src/core/store/database.ts";
+import { emptyInMemory } from "../../src/core/store/database.ts";
 import { History } from "../../src/core/store/history.ts";
 import { SettingsFile } from "../../src/core/store/settings-file.ts";
 import { test } from "../support/fixture.ts";
@@ -11,7 +10,7 @@ const HOUR = 3600_000;
 const NOW = 1000 * HOUR;
 
 test("history is thinned with age, keeps peaks and endings, and forgets after a week", async ({ box }) => {
-  const history = new History(openForWriting(join(box.root, "history.db")));
+  const history = new History(emptyInMemory());
   const peakAt = NOW - 30 * HOUR;
   history.record("local", [{ name: "nt-old", title: null, bytes: MB }], NOW - 200 * HOUR);
   for (let at = NOW - 180 * HOUR, count = 0; at < NOW; at += 120_000, count++) {
@@ -33,7 +32,7 @@ test("history is thinned with age, keeps peaks and endings, and forgets after a 
 });
 
 test("history past its limit is cut to within 20 MB", async ({ box }) => {
-  const database = openForWriting(join(box.root, "history.db"));
+  const database = emptyInMemory();
   database.exec(`WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 799999)
     INSERT INTO memory_points SELECT 200 + i % 2000, ${NOW / 1000} + 1798000000 - i / 2000 * 15, 9000000 + i FROM n`);
   await new History(database).thin(NOW);

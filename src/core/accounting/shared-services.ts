@@ -30,7 +30,7 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
   "pm2's daemon": ({ line }) => /^PM2 v|\/pm2\/lib\/Daemon\.js/.test(line),
   "an agent's shared daemon": ({ program, line }) =>
     (/codex/.test(program) && / app-server( daemon | .*--managed-daemon)/.test(line)) ||
-    (/ daemon run /.test(`${line} `) && /^\S*claude/.test(line)),
+    /^\S*claude\S* daemon run\b/.test(line),
   "a virtual machine": ({ executable, line }) =>
     executable === "limactl" && / (hostagent|usernet) /.test(`${line} `),
   "adb's server": ({ executable, line }) => executable === "adb" && / (fork-server|nodaemon)\b/.test(line),

@@ -2,8 +2,8 @@ import type { Turn } from "../../protocol/agents.ts";
 import type { RunId } from "../../protocol/names.ts";
 import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
-import type { TmuxSession } from "../tmux/session.ts";
-import { type Typing, typingOf } from "../tmux/visits.ts";
+import type { TmuxSession, Typing } from "../tmux/session.ts";
+import { typingOf } from "../tmux/visits.ts";
 
 export type SleepFailure = { at: number; count: number; reason: string };
 

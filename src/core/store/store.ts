@@ -1,3 +1,5 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { codeOf } from "../../protocol/reply.ts";
 import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
@@ -46,12 +48,19 @@ function openDatabase(files: ProfileFiles, access: Access, now: number): Databas
   }
 }
 
+/** People put the database on another disk that way. Its log is then there too, and the link may lead to nothing. */
+const followLink = (path: string): string =>
+  lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
+    ? resolve(dirname(path), readlinkSync(path))
+    : path;
+
 /** Everything that a profile holds. */
 export function openStore(profile: Profile, access: Access, environment: NodeJS.ProcessEnv, clock: Clock) {
-  const database = openDatabase(profile, access, clock.now());
+  const files = { ...profile, database: followLink(profile.database) };
+  const database = openDatabase(files, access, clock.now());
   const layout = new Layout(database, clock);
   const isWritable = !database.memory && !database.readonly;
-  const backups = new Backups(database, profile, layout.changed);
+  const backups = new Backups(database, files, layout.changed);
   return {
     settings: new SettingsFile(profile.settings, environment),
     layout,

@@ -1,7 +1,6 @@
 import type { RunId, SessionRef, Socket } from "../../protocol/names.ts";
 import { failure, type Reply, unwrap } from "../../protocol/reply.ts";
 import type { SessionKey } from "./session-key.ts";
-import type { TypingNote } from "./visits.ts";
 
 export type Pane = {
   id: string;
@@ -19,6 +18,12 @@ type DeadPane = { id: string; exitStatus: number | null };
 
 /** What an agent's hook last left in its pane. `count` changes with every message. */
 export type HookReport = { pid: number; turn: string; conversation: string; pending: string; count: string };
+
+/** The last key that was typed: Enter, or any other. */
+export type Typing = "text" | "enter";
+
+/** `id` differs from one note to the next. */
+type TypingNote = { id: string; last: Typing };
 
 export type Stamp = { run: RunId; profile: string; title: string };
 

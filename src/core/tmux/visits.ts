@@ -1,6 +1,6 @@
 import { newId } from "../support/ids.ts";
 import { exactId, type TmuxCommand } from "./command.ts";
-import type { TmuxSession } from "./session.ts";
+import type { TmuxSession, Typing } from "./session.ts";
 
 /**
  * tmux tells only when a client last did anything, be it a key, a scroll or its attach. `moorage attach` knows
@@ -10,11 +10,6 @@ const TYPED = "@moorage-typed";
 const VISITED = "@moorage-visited";
 
 export const VISITS_FORMAT = `#{${TYPED}}/#{${VISITED}}`;
-
-export type Typing = "text" | "enter";
-
-/** `id` differs from one note to the next. */
-export type TypingNote = { id: string; last: Typing };
 
 export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
   ...["set-option", "-t", exactId(session), TYPED],

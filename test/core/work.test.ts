@@ -1,0 +1,148 @@
+import { expect } from "vitest";
+import { supervise, superviseHere } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { onPath } from "../support/on-path.ts";
+import { describeWith } from "../support/programs.ts";
+import { isRunning, type Sandbox, signal, until } from "../support/sandbox.ts";
+import { REMOTE, startSshd } from "../support/sshd.ts";
+import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
+import { onTerminal, onTerminalOf } from "../support/terminal.ts";
+
+const BUILDS = {
+  "using CPU": "while :; do :; done",
+  writing: `exec perl -e 'open F, ">log"; sleep 1 while syswrite F, "one more step\\n"'`,
+};
+
+describeWith(["tmux", "sshd"], "a helper's child", () => {
+  test.for([
+    ["using CPU", "here"],
+    ["writing", "here"],
+    ["writing", "over SSH"],
+  ])("keeps its agent awake while it is %s, %s", async ([doing, where], { box }) => {
+    const [there, socket, host] =
+      where === "here" ? [box, "node-terminal", []] : [(await startSshd(box)).far, REMOTE, ["--host", "far"]];
+    installStandIns(there);
+    there.write("home/build", BUILDS[doing]);
+    const { name } = await box.json("new", ...host, "--", "claude");
+    await ready(there, name, 1, socket);
+    await tell(there, name, ["hello", "done", "build"], socket);
+    const build = await there.pidFrom("building");
+
+    expect((await box.json("sleep", name, ...host)).reason).toContain(`(pid ${build}) is ${doing}`);
+    expect((await box.json("free", "1t", "--yes", ...host)).steps).toEqual([]);
+    expect(isRunning(build)).toBe(true);
+    signal(build, "SIGKILL");
+    expect(await box.json("sleep", name, ...host)).toMatchObject({ ok: true });
+  });
+});
+
+describeWith(["tmux"], "a draft", () => {
+  const tmuxAttach = (box: Sandbox, name: string) =>
+    onTerminalOf(box, "tmux", ["-L", "node-terminal", "attach", "-t", `=${name}`]);
+
+  async function visit(box: Sandbox, name: string, client: string, keys: string, shown: string) {
+    // tmux counts whole seconds.
+    const second = Math.floor(Date.now() / 1000);
+    if (client === "tmux") await until(() => Date.now() / 1000 >= second + 1);
+    const terminal = client === "tmux" ? tmuxAttach(box, name) : onTerminal(box, ["attach", name]);
+    await until(() => terminal.output.includes("did done"));
+    terminal.pty.write(keys);
+    await until(async () => (await box.screen(name)).includes(shown));
+    if (client === "tmux") terminal.pty.kill("SIGKILL");
+    else terminal.pty.write("\x1d");
+    await terminal.exited;
+    await until(async () => (await box.format(name, "#{session_attached}")) === "0");
+  }
+  const slept = async (box: Sandbox) => (await box.json("free", "1t", "--yes")).ended.map(({ name }) => name);
+
+  test.for([
+    ["moorage", "no supervisor", "claude"],
+    ["moorage", "a supervisor", "codex"],
+    ["tmux", "no supervisor", "claude"],
+    ["tmux", "a supervisor", "claude"],
+  ])("typed through %s attach with %s spares %s until it is sent", async ([client, mode, agent], { box }) => {
+    installStandIns(box);
+    if (mode === "a supervisor") await supervise(box);
+    const { name } = await idleAgent(box, agent);
+    await visit(box, name, client, "half a thought", "half a thought");
+    expect(await slept(box)).toEqual([]);
+    expect((await box.json("sleep", name)).reason).toContain("typed into");
+
+    await visit(box, name, client, "\r", "did half a thought");
+    await tell(box, name, ["done"]);
+    expect(await slept(box)).toEqual([name]);
+  });
+
+  test("is not what a visit without keys leaves, and such a visit does not clear one", async ({ box }) => {
+    installStandIns(box);
+    const [looked, drafted] = [await idleAgent(box), await idleAgent(box)];
+    await visit(box, drafted.name, "tmux", "half", "half");
+    for (const { name } of [looked, drafted]) await visit(box, name, "moorage", "\x1b[I", "did done");
+    expect(await slept(box)).toEqual([looked.name]);
+  });
+});
+
+describeWith(["tmux"], "a long scrollback", () => {
+  test("is saved in pieces, with every line, wrap and colour as one capture has them", async ({ box }) => {
+    const { newNode, core } = await superviseHere(box);
+    const print =
+      'for (1 .. 3000) { print "\\e[3", $_ % 7, "m" if $_ % 11 == 0; print "\\e[m" if $_ % 17 == 0; print $_ % 13 ? "$_ " x ($_ % 70) . "." : "", "\\n" } print "end\\n"; sleep 600';
+    const { session } = await newNode({ command: ["perl", "-e", print] });
+    await until(async () => (await box.screen(session.name)).includes("end\n"));
+    const { tmux, observer } = core.machines.local;
+    const pieces = await tmux.history(await observer.find(session), { lines: "all", colours: true });
+    const { stdout: whole } = await box.tmux(
+      "node-terminal",
+      "capture-pane",
+      "-p",
+      "-e",
+      "-J",
+      "-S",
+      "-",
+      "-t",
+      `=${session.name}:`,
+    );
+
+    const painted = (text: string) => {
+      let colour = "";
+      return text
+        .trimEnd()
+        .split("\n")
+        .map((line) =>
+          line
+            .split("\x1b[")
+            .map((part, index) => {
+              const [, code, rest] = index > 0 ? /^([\d;]*)m(.*)$/.exec(part) : [null, null, part];
+              if (code !== null) colour = /^(0|39|49)?$/.test(code) ? (code === "49" ? colour : "") : code;
+              return rest.replace(/\S/g, (sign) => `${colour}${sign}`);
+            })
+            .join(""),
+        );
+    };
+    expect(painted(pieces)).toEqual(painted(whole));
+    expect(painted(pieces).length).toBeGreaterThan(3000);
+  });
+
+  test("that could not be saved is not tried again at once by the reaper", async ({ box }) => {
+    installStandIns(box);
+    box.write("profile/settings.json", JSON.stringify({ reaper: { graceHours: 1e-6, minAvailableMb: 1e9 } }));
+    const { name } = await idleAgent(box);
+    box.program(
+      "tmux",
+      `case "$*" in *capture-pane*) echo $$ >~/tried; exit 1;; esac; exec ${onPath("tmux")} "$@"`,
+    );
+    const pass = async () => (await box.json("reap")).verdicts[0];
+    await expect.poll(pass).toMatchObject({ reason: expect.stringContaining("could not be saved") });
+    const tried = await box.pidFrom("tried");
+    expect(await pass()).toMatchObject({
+      action: "keep",
+      reason: expect.stringContaining("tried again in 4 min"),
+    });
+    expect(await box.pidFrom("tried")).toBe(tried);
+
+    await box.run("rm", [`${box.root}/bin/tmux`]);
+    const { clock } = await superviseHere(box);
+    for (let minute = 0; minute < 6; minute++) await clock.advance(60_000);
+    await expect.poll(() => box.sessionNames()).not.toContain(name);
+  });
+});
