@@ -72,7 +72,9 @@ test("settings with a BOM, CRLF, tabs and non-ASCII text are read, and changed i
     values: { "terminal.fontFamily": "Überall 等幅" },
   });
   settings.set("terminal.fontSize", 15);
-  expect(readFileSync(path, "utf8")).toBe(AS_SAVED.replace('等幅"', '等幅",\r\n\t\t"fontSize": 15'));
+  expect(readFileSync(path, "utf8")).toBe(
+    `\ufeff${AS_SAVED.replace('等幅"', '等幅",\r\n\t\t"fontSize": 15')}`,
+  );
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 

@@ -1,17 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, modify } from "jsonc-parser";
 import { reasonOf } from "../../protocol/reply.ts";
 import { SETTINGS, type SettingName, type Settings } from "../../protocol/settings.ts";
 import { Announcer } from "../support/announcer.ts";
+import { withValue } from "./edit-json.ts";
 import { givenIn, type ParsedSettings, parseSettings, pathOf, problemsOf } from "./parse-settings.ts";
+
+const BOM = "\ufeff";
 
 /** Null if the file's shape keeps the change from counting, as a key that is there twice does. */
 function withSetting(text: string, name: SettingName, value: unknown): string | null {
   try {
-    const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: 2 };
-    const changed = applyEdits(text, modify(text, pathOf(name, text), value, { formattingOptions }));
+    const changed = withValue(text, pathOf(name, text), value);
     return isDeepStrictEqual(givenIn(changed, name), value) && !parseSettings(changed, {}).broken
       ? changed
       : null;
@@ -45,7 +46,7 @@ export class SettingsFile {
       const stat = statSync(this.#path, { throwIfNoEntry: false });
       const version = `${stat?.ino}/${stat?.ctimeMs}/${stat?.size}`;
       if (this.#last?.version !== version) {
-        this.#last = { version, parsed: parseSettings(stat ? this.#text() : "", this.#environment) };
+        this.#last = { version, parsed: parseSettings(stat ? this.#contents().text : "", this.#environment) };
         this.changed.announce();
       }
       return this.#last.parsed;
@@ -68,17 +69,19 @@ export class SettingsFile {
     // The file may be a link into the user's dotfiles, and a full disk must not leave it half written.
     const path = existsSync(this.#path) ? realpathSync(this.#path) : this.#path;
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-    const changed = withSetting(mode ? this.#text() : "", name, parsed.data);
+    const { mark, text } = mode ? this.#contents() : { mark: "", text: "" };
+    const changed = withSetting(text, name, parsed.data);
     if (changed === null)
       throw new Error(`settings.json has ${name} or its group twice, or in another form. Change it there.`);
-    writeFileSync(`${path}.new`, changed, { mode });
+    writeFileSync(`${path}.new`, mark + changed, { mode });
     renameSync(`${path}.new`, path);
     this.read();
   }
 
-  #text(): string {
+  /** `mark` is its byte order mark, if it has one. */
+  #contents(): { mark: string; text: string } {
     const bytes = readFileSync(this.#path);
     if (!isUtf8(bytes)) throw new Error("it is not UTF-8. Save it in that encoding.");
-    return new TextDecoder().decode(bytes);
+    return { mark: bytes.toString().startsWith(BOM) ? BOM : "", text: new TextDecoder().decode(bytes) };
   }
 }
