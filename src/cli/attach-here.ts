@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { isReachable } from "../core/machine/link.ts";
 import { LocalMachine } from "../core/machine/local.ts";
 import type { Machine, TerminalSize } from "../core/machine/machine.ts";
@@ -5,6 +6,7 @@ import { Tmux } from "../core/machine/tmux/tmux.ts";
 import { Announcer } from "../core/support/announcer.ts";
 import { Viewer } from "../core/terminals/viewer.ts";
 import { findSession, isRunning, type TmuxSession } from "../core/tmux/session.ts";
+import { classifyInput } from "../protocol/input.ts";
 import type { SessionRef } from "../protocol/names.ts";
 import { earlyLogin } from "./early-login.ts";
 import { logIn } from "./own-machine.ts";
@@ -31,44 +33,78 @@ async function reach(ref: SessionRef, host: string | undefined): Promise<Machine
   return machine;
 }
 
-type Ending = "detached" | "closed" | "failed";
+type Ending = "detached" | "closed" | "failed" | "gap";
 
-async function relayTerminal(tmux: Tmux, session: TmuxSession, ref: SessionRef): Promise<Ending> {
+/** Keys that were meant for the session must not reach the shell behind us, so we stay until they pause this long. */
+const PAUSE_MS: Record<Ending, number> = { detached: 0, closed: 100, failed: 2000, gap: 2000 };
+
+const GAP = "Some of what you typed may not have arrived, so nothing after it was sent.";
+
+async function relayTerminal(
+  tmux: Tmux,
+  session: TmuxSession,
+  ref: SessionRef,
+): Promise<{ ending: Ending; lostKeys: boolean }> {
   const { stdin, stdout } = process;
   const ended = new Announcer<Ending>();
   const outcome = ended.next();
+  let lostKeys = false;
   const viewer = new Viewer(ref, sizeNow(), tmux, {
     output: (data) => stdout.write(data, () => viewer.acknowledge(data.length)),
+    gap() {
+      lostKeys = true;
+      ended.announce("gap");
+    },
     closed: () => {},
   });
   // Setting a size makes it manual for good, which would break the program that another's session belongs to.
   const resize = session.stamp !== null;
-  const pty = await tmux.attach(
-    session,
-    { ...viewer.size, resize },
-    {
-      data: (data) => viewer.output(data),
-      exit: (cleanly) => ended.announce(cleanly ? "closed" : "failed"),
-    },
-  );
-  viewer.connect(session, pty);
+  const listener = viewer.listener((cleanly) => ended.announce(cleanly ? "closed" : "failed"));
+  viewer.connect(session, await tmux.attach(session, { ...viewer.size, resize }, listener));
 
   const onResize = () => {
     viewer.resize(sizeNow());
     if (resize) tmux.resize(session, viewer.size).catch(() => {});
   };
-  const onKeys = (data: string) => (data === DETACH_KEY ? ended.announce("detached") : viewer.write(data));
   const detach = () => ended.announce("detached");
-  stdout.on("resize", onResize);
-  stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys).on("end", detach).resume();
-  process.on("SIGTERM", detach);
-  try {
-    return await outcome;
-  } finally {
-    viewer.close(null);
-    stdout.off("resize", onResize).write(RESET);
-    stdin.setRawMode(false).off("data", onKeys).pause();
+  let isRelaying = true;
+  let lastKeyAt = Number.NEGATIVE_INFINITY;
+  function onKeys(data: string): void {
+    // Right behind a paste, the key is read together with its end.
+    const detaches = data.endsWith(DETACH_KEY);
+    const keys = detaches ? data.slice(0, -1) : data;
+    if (classifyInput(data).typed) lastKeyAt = performance.now();
+    if (isRelaying && keys) {
+      const settled = viewer.write(keys);
+      if (viewer.input.isCrowded) {
+        stdin.pause();
+        void settled.then(() => isRelaying && stdin.resume());
+      }
+    }
+    if (detaches) detach();
   }
+  stdout.on("resize", onResize);
+  stdin
+    .setRawMode(true)
+    .setEncoding("utf8")
+    .on("data", onKeys)
+    .on("end", detach)
+    .on("error", detach)
+    .resume();
+  process.on("SIGTERM", detach).on("SIGHUP", detach);
+
+  const ending = await outcome;
+  isRelaying = false;
+  stdin.resume();
+  stdout.off("resize", onResize);
+  // Asking to detach a second time gives up on what is left.
+  if (ending === "detached") await Promise.race([viewer.leave(), ended.next()]);
+  viewer.close(null);
+  stdout.write(RESET);
+  if (lostKeys) stdout.write("Keys are no longer sent. Stop typing to return to your shell.\r\n");
+  while (performance.now() - lastKeyAt < PAUSE_MS[ending]) await delay(25);
+  stdin.setRawMode(false).off("data", onKeys).pause();
+  return { ending, lostKeys };
 }
 
 /** Returns how it ended, as a sentence. */
@@ -79,7 +115,8 @@ export async function attachHere(ref: SessionRef, host: string | undefined): Pro
     const session = await find();
     if (!session || !isRunning(session))
       throw new Error(`${ref.name} is not running. Run "moorage wake ${ref.name}" first.`);
-    const ending = await relayTerminal(new Tmux(machine), session, ref);
+    const { ending, lostKeys } = await relayTerminal(new Tmux(machine), session, ref);
+    if (lostKeys) throw new Error(`${GAP} Attach to ${ref.name} again, and check what it has.`);
     if (ending === "detached") return `Detached from ${ref.name}, which goes on running.`;
     if (!isReachable(machine)) throw new Error(machine.link.reason ?? "The link was lost.");
     if (!(await find())) return `${ref.name} has ended.`;

@@ -50,7 +50,11 @@ async function run(): Promise<void> {
   app.on("activate", () => BrowserWindow.getAllWindows().length === 0 && openWindow());
   app.on("window-all-closed", () => process.platform === "darwin" || app.quit());
   const gateway = await starting;
-  app.on("will-quit", () => gateway.stop());
+  app.once("will-quit", (event) => {
+    event.preventDefault();
+    // Electron ignores a quit that is asked for before this event has returned.
+    void gateway.finish().then(() => setImmediate(() => app.quit()));
+  });
   // The window is told the reason when it connects.
   await gateway.standBy("command").catch(() => {});
 }

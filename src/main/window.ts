@@ -15,7 +15,6 @@ export function openWindow(): void {
     ...(front && { x: front.x + CASCADE, y: front.y + CASCADE }),
     minWidth: 640,
     minHeight: 420,
-    autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#0b0e12" : "#eef1f4",
     webPreferences: {
       preload: packageFile("out/preload/index.cjs"),
@@ -28,6 +27,7 @@ export function openWindow(): void {
   if (maximised && !front) window.maximize();
   rememberPlace(window);
   offerContextMenu(window);
+  offerMenuKey(window);
   void window.loadURL(APP_URL);
 }
 
@@ -47,6 +47,16 @@ export function callAttention(window: BrowserWindow | null): void {
   if (app.dock) app.dock.bounce("informational");
   else if (window && !window.isFocused())
     window.once("focus", () => window.flashFrame(false)).flashFrame(true);
+}
+
+/** Alt and F10, which open a menu bar elsewhere, belong to the program in the terminal. */
+function offerMenuKey(window: BrowserWindow): void {
+  if (process.platform === "darwin") return;
+  window.webContents.on("before-input-event", (event, { type, key, control, shift }) => {
+    if (type !== "keyDown" || key !== "F10" || !control || !shift) return;
+    event.preventDefault();
+    Menu.getApplicationMenu()?.popup({ window, x: 0, y: 0 });
+  });
 }
 
 /** A browser has a menu for a right click, and Electron has none. A terminal counts as a field. */

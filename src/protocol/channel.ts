@@ -7,3 +7,12 @@ export interface Channel {
   listen(listener: ChannelListener): void;
   close(): void;
 }
+
+/** In characters that were sent to a client, and that it has not said it has read. */
+export const UNREAD = {
+  reportEvery: 64 * 1024,
+  /** Past this, messages wait in the supervisor, where a topic keeps only its newest state. */
+  holdAbove: 1024 * 1024,
+  /** With this much waiting, there or in a transport, the connection is closed. */
+  cutOffAbove: 64 * 1024 * 1024,
+} as const;

@@ -1,20 +1,16 @@
-import type { Channel } from "./channel.ts";
+import { type Channel, UNREAD } from "./channel.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
-import type { ClientKind, ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
+import type { ClientKind, ClientMessage, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, OutputOf, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
+import { StreamEndpoint, type TerminalListener } from "./terminal-stream.ts";
 import type { StateOf, Topic } from "./topics.ts";
 import { VERSION, type Version } from "./version.ts";
-
-export type TerminalListener = {
-  /** Call `parsed` once the terminal has taken the data in. A viewer that falls behind gets a redraw. */
-  output(data: string, parsed: () => void): void;
-  closed(why: StreamEnd): void;
-};
 
 export type TerminalStream = {
   attached: Promise<Reply>;
   write(data: string): void;
+  resume(): void;
   resize(cols: number, rows: number): void;
   detach(): void;
 };
@@ -38,9 +34,10 @@ export class Client {
   readonly #channel: Channel;
   readonly #calls = new Map<number, { settle(reply: Reply): void; onProgress?(part: object): void }>();
   readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
-  readonly #terminals = new Map<number, TerminalListener>();
+  readonly #terminals = new Map<number, StreamEndpoint>();
   #nextId = 1;
   #open = true;
+  #readUnreported = 0;
   #refusal: string | null = null;
   #settleReady: (reply: Reply) => void = () => {};
 
@@ -51,13 +48,17 @@ export class Client {
     });
     this.closed = new Promise((resolve) => {
       channel.listen({
-        message: (text) => this.#receive(JSON.parse(text)),
+        message: (text) => {
+          this.#reportRead(text.length);
+          this.#receive(JSON.parse(text));
+        },
         close: () => {
           this.#open = false;
           const lost = failure(this.#refusal ?? LOST);
           this.#settleReady(lost);
           for (const { settle } of this.#calls.values()) settle(lost);
           this.#calls.clear();
+          for (const terminal of this.#terminals.values()) terminal.end();
           resolve({ refusal: this.#refusal });
         },
       });
@@ -92,15 +93,17 @@ export class Client {
 
   attach(nodeId: string, size: { cols: number; rows: number }, listener: TerminalListener): TerminalStream {
     const stream = this.#nextId++;
-    this.#terminals.set(stream, listener);
+    const forget = () => this.#terminals.delete(stream);
+    const endpoint = new StreamEndpoint(stream, listener, (message) => this.#send(message), forget);
+    this.#terminals.set(stream, endpoint);
+    const attached = this.call("window.attach", { stream, nodeId, cols: size.cols, rows: size.rows });
+    void attached.then(({ ok }) => ok || endpoint.end());
     return {
-      attached: this.call("window.attach", { stream, nodeId, cols: size.cols, rows: size.rows }),
-      write: (data) => this.#send({ type: "input", stream, data }),
+      attached,
+      write: (data) => endpoint.write(data),
+      resume: () => endpoint.resume(),
       resize: (cols, rows) => this.#send({ type: "resize", stream, cols, rows }),
-      detach: () => {
-        this.#terminals.delete(stream);
-        this.#send({ type: "detach", stream });
-      },
+      detach: () => endpoint.detach(),
     };
   }
 
@@ -114,6 +117,13 @@ export class Client {
 
   #send(message: ClientMessage): void {
     if (this.#open) this.#channel.send(JSON.stringify(message));
+  }
+
+  #reportRead(length: number): void {
+    this.#readUnreported += length;
+    if (this.#readUnreported < UNREAD.reportEvery) return;
+    this.#send({ type: "read", length: this.#readUnreported });
+    this.#readUnreported = 0;
   }
 
   #receive(message: SupervisorMessage): void {
@@ -137,17 +147,8 @@ export class Client {
       case "focus":
         this.onFocus(message.nodeId);
         break;
-      case "output": {
-        const { stream, data } = message;
-        this.#terminals
-          .get(stream)
-          ?.output(data, () => this.#send({ type: "ack", stream, length: data.length }));
-        break;
-      }
-      case "closed":
-        this.#terminals.get(message.stream)?.closed(message.why);
-        this.#terminals.delete(message.stream);
-        break;
+      default:
+        this.#terminals.get(message.stream)?.receive(message);
     }
   }
 }

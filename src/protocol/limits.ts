@@ -5,6 +5,8 @@ export const LIMITS = {
   messageBytes: 4 * 1024 * 1024,
   /** One key press or paste, in UTF-16 units. Even fully escaped, it fits in a message. */
   inputLength: 512 * 1024,
+  /** All that waits for one terminal to take it. */
+  heldInputLength: 4 * 1024 * 1024,
   titleLength: 200,
   folderLength: 1024,
   /** tmux takes a whole start, with our own options, in one message of 16 kB. */

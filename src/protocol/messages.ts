@@ -28,9 +28,14 @@ export const ClientMessage = z.discriminatedUnion("type", [
   /** Asks that call to do no more than it has begun. */
   z.object({ type: z.literal("stop"), id: z.int() }),
   z.object({ type: z.literal("subscribe"), topic: z.enum(Object.keys(topics) as Topic[]) }),
+  /** That many more characters of the supervisor's messages were read. */
+  z.object({ type: z.literal("read"), length: z.int().nonnegative() }),
   z.object({ type: z.literal("input"), stream, data: Input }),
+  /** The user knows of the gap, and keys are to be taken again. */
+  z.object({ type: z.literal("resume"), stream }),
   z.object({ type: z.literal("resize"), stream, cols: Cells, rows: Cells }),
   z.object({ type: z.literal("ack"), stream, length: z.int().nonnegative() }),
+  /** What was typed before it is still delivered. */
   z.object({ type: z.literal("detach"), stream }),
 ]);
 export type ClientMessage = z.infer<typeof ClientMessage>;
@@ -60,4 +65,8 @@ export type SupervisorMessage =
   /** To a window: show that node, and give it the keyboard. */
   | { type: "focus"; nodeId: string }
   | { type: "output"; stream: number; data: string }
+  /** Once for each typed input: it has arrived, or a gap was reported before this. */
+  | { type: "settled"; stream: number }
+  /** Something typed may not have arrived, so nothing typed after it will, until `resume`. */
+  | { type: "gap"; stream: number }
   | { type: "closed"; stream: number; why: StreamEnd };

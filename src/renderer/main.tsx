@@ -4,14 +4,16 @@ import "./app/without-eval.ts";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
 import { raiseNotifications } from "./features/attention/notifications.ts";
+import { keepAltFromMenuBar } from "./parts/terminal/keys.ts";
 import { createSupervisor } from "./supervisor/supervisor.ts";
 import { pageTransport } from "./supervisor/transport.ts";
 import { createScope } from "./window/scope.ts";
 import { createWindow } from "./window/window.ts";
 
-const supervisor = createSupervisor(pageTransport);
+const supervisor = createSupervisor(pageTransport());
 const scope = createScope(createWindow(supervisor.settings), supervisor);
 raiseNotifications(scope);
+keepAltFromMenuBar();
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App scope={scope} />);

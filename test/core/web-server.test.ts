@@ -1,4 +1,6 @@
+import { createHmac } from "node:crypto";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { get } from "node:http";
 import { connect } from "node:net";
 import { expect } from "vitest";
@@ -8,70 +10,85 @@ import { VERSION } from "../../src/protocol/version.ts";
 import { query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { MOORAGE, until } from "../support/sandbox.ts";
+import { keyBehind } from "../support/web-socket.ts";
 
 const request = async (url: string, headers = {}) =>
   (await once(get(url, { headers, agent: false }), "response"))[0].resume();
 
-async function served(box) {
-  const { link } = await box.serve();
+async function served(box, ...args: string[]) {
+  const { link, child } = await box.serve(...args);
   const { origin, port } = new URL(link);
-  const [cookie] = (await request(link)).headers["set-cookie"][0].split(";");
-  const upgrade = (headers, options = {}) =>
+  const key = await keyBehind(link);
+  const upgrade = (headers, query = `key=${key}`, options = {}) =>
     new Promise<WebSocket | string>((resolve) => {
-      const socket = new WebSocket(`ws://127.0.0.1:${port}/socket`, { headers, ...options });
+      const socket = new WebSocket(`ws://127.0.0.1:${port}/socket?${query}`, { headers, ...options });
       socket.on("open", () => resolve(socket)).on("error", (error) => resolve(error.message));
     });
-  return { link, origin, port, cookie, upgrade };
+  return { link, child, origin, port, key, upgrade };
 }
 
-test("pages need the secret, and our own Host", async ({ box }) => {
-  const { link, origin, port, cookie } = await served(box);
+const secretOf = (link: string) => new URL(link).searchParams.get("secret");
+
+test("the link leads to a key and sets no cookie, and pages need our own Host", async ({ box }) => {
+  const { link, origin, port } = await served(box);
   expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?secret=[0-9a-f]{48}$/);
-  expect((await request(link)).headers.location).toBe("/");
-  expect((await request(origin, { cookie })).statusCode).toBe(200);
-  expect((await request(origin)).statusCode).toBe(401);
+  const { headers } = await request(link);
+  expect([headers.location, headers["set-cookie"]]).toEqual([
+    expect.stringMatching(/^\/#key=\w{64}$/),
+    undefined,
+  ]);
+  expect((await request(origin)).statusCode).toBe(200);
   expect((await request(`${origin}/?secret=wrong`)).statusCode).toBe(401);
-  expect((await request(link, { host: `rebound.example:${port}` })).statusCode).toBe(403);
-  expect((await request(`${origin}/%2e%2e/main/cli.cjs`, { cookie })).statusCode).toBe(404);
+  expect((await request(link, { host: `localhost.localdomain:${port}` })).statusCode).toBe(403);
+  expect((await request(`${origin}/%2e%2e/main/cli.cjs`)).statusCode).toBe(404);
   expect((await box.json("serve", "--port", port)).reason).toContain("in use");
 });
 
-test("the socket needs the secret, our Host and our Origin", async ({ box }) => {
-  const { origin, port, cookie, upgrade } = await served(box);
-  const rebound = `rebound.example:${port}`;
+test("the socket needs the key of this port, our Host and our Origin", async ({ box }) => {
+  const { link, origin, port, upgrade } = await served(box);
+  const rebound = `localhost.localdomain:${port}`;
   for (const headers of [
-    { origin },
-    { cookie },
-    { cookie, origin: "http://127.0.0.1:1" },
-    { cookie, host: rebound, origin: `http://${rebound}` },
-  ]) {
+    {},
+    { origin: "http://127.0.0.1:1" },
+    { host: rebound, origin: `http://${rebound}` },
+  ])
     expect(await upgrade(headers)).toContain("403");
-  }
-  expect(await upgrade({ cookie, origin })).toBeInstanceOf(WebSocket);
+  for (const query of ["", `key=${secretOf(link)}`, `key=${(await served(box)).key}`])
+    expect(await upgrade({ origin }, query)).toContain("403");
+  expect(await upgrade({ origin })).toBeInstanceOf(WebSocket);
+});
+
+test("a challenge is answered once, and not by the server's own proof", async ({ box }) => {
+  const { origin, key, upgrade } = await served(box);
+  const ask = async (nonce: string) => (await fetch(`${origin}/challenge?nonce=${nonce}`)).json();
+  const first = await ask("1");
+  const reflected = `challenge=${first.challenge}&proof=${(await ask(first.challenge)).proof}`;
+  expect(await upgrade({ origin }, reflected)).toContain("403");
+
+  const { challenge } = await ask("2");
+  const query = `challenge=${challenge}&proof=${createHmac("sha256", key).update(`page ${challenge}`).digest("hex")}`;
+  expect(await upgrade({ origin }, query)).toBeInstanceOf(WebSocket);
+  expect(await upgrade({ origin }, query)).toContain("403");
 });
 
 test("a range that makes no sense does not stop the server", async ({ box }) => {
-  const { origin, cookie } = await served(box);
-  expect((await request(origin, { cookie, range: "bytes=5-2" })).statusCode).toBe(200);
+  const { origin } = await served(box);
+  expect((await request(origin, { range: "bytes=5-2" })).statusCode).toBe(200);
 });
 
-test("two servers that are forwarded from one port keep their cookies apart", async ({ box }) => {
-  const cookieName = async (port: string) => {
-    const { child, link } = await box.serve("--port", port);
-    const [name] = (await request(link)).headers["set-cookie"][0].split("=");
-    child.kill();
-    await once(child, "exit");
-    return { name, port: new URL(link).port };
-  };
-  const first = await cookieName("0");
-  await box.json("serve", "--rotate");
-  expect((await cookieName(first.port)).name).not.toBe(first.name);
+test("a secret that was a cookie is replaced, once", async ({ box }) => {
+  const exposed = "5".repeat(48);
+  const file = box.write("profile/link-secret", `${exposed}\n`, 0o600);
+  const { link, origin } = await served(box);
+  expect((await request(`${origin}/?secret=${exposed}`)).statusCode).toBe(401);
+  expect(existsSync(file)).toBe(false);
+  expect(secretOf((await box.serve()).link)).toBe(secretOf(link));
 });
 
 test("a page that falls silent is dropped, and one that is only idle is not", async ({ box }) => {
-  const { origin, cookie, upgrade } = await served(box);
-  const idle = await upgrade({ cookie, origin });
-  const silent = await upgrade({ cookie, origin }, { autoPong: false });
+  const { origin, upgrade } = await served(box);
+  const idle = await upgrade({ origin });
+  const silent = await upgrade({ origin }, undefined, { autoPong: false });
   await until(() => silent.readyState === WebSocket.CLOSED, 40_000);
   expect(idle.readyState).toBe(WebSocket.OPEN);
 });
@@ -81,8 +98,8 @@ test.for([
   ['{"type":"subscribe","topic":"workspace"}', /must be a hello/],
   ['{"type":"hello","version":99,"kind":"window"}', /protocol \d+\), not 0.1.0 \(protocol 99/],
 ])("a client that sends %s is refused with the cause", async ([text, cause], { box }) => {
-  const { origin, cookie, upgrade } = await served(box);
-  const socket = await upgrade({ cookie, origin });
+  const { origin, upgrade } = await served(box);
+  const socket = await upgrade({ origin });
   socket.send(text);
   expect(JSON.parse((await once(socket, "message"))[0])).toEqual({
     type: "refused",
@@ -93,19 +110,19 @@ test.for([
 test("every operation is refused without the secret, from a foreign Origin, and with a malformed input", async ({
   box,
 }) => {
-  const { origin, port, cookie, upgrade } = await served(box);
+  const { origin, port, key, upgrade } = await served(box);
   const hello = JSON.stringify({
     type: "hello",
     version: VERSION.protocol,
     release: VERSION.release,
     kind: "window",
   });
-  const ours = await upgrade({ cookie, origin });
+  const ours = await upgrade({ origin });
   ours.send(hello);
   await once(ours, "message");
 
   /** Sends the call right behind the request, as a client would that does not wait to be let in. */
-  async function barge(headers: Record<string, string>, call: string): Promise<string> {
+  async function barge({ key, ...headers }: Record<string, string>, call: string): Promise<string> {
     const frame = (text: string) =>
       Buffer.concat([Buffer.from([0x81, 0x80 | text.length, 0, 0, 0, 0]), Buffer.from(text)]);
     const all = {
@@ -116,7 +133,7 @@ test("every operation is refused without the secret, from a foreign Origin, and 
       "Sec-WebSocket-Key": "bW9vcmFnZS10ZXN0LWtleQ==",
       ...headers,
     };
-    const head = `GET /socket HTTP/1.1\r\n${Object.entries(all)
+    const head = `GET /socket?key=${key ?? ""} HTTP/1.1\r\n${Object.entries(all)
       .map(([name, value]) => `${name}: ${value}\r\n`)
       .join("")}\r\n`;
     const socket = connect(Number(port), "127.0.0.1").on("error", () => {});
@@ -131,12 +148,12 @@ test("every operation is refused without the secret, from a foreign Origin, and 
   }
 
   const callOf = (name: string, input: unknown) => JSON.stringify({ type: "call", id: 1, name, input });
-  expect(await barge({ cookie, origin }, callOf("machine.list", {}))).toContain('"ok":true');
+  expect(await barge({ key, origin }, callOf("machine.list", {}))).toContain('"ok":true');
   for (const [name, { input }] of Object.entries(operations)) {
     for (const headers of [
       { origin },
-      { origin, cookie: cookie.replace(/.$/, "_") },
-      { cookie, origin: "http://elsewhere.example" },
+      { origin, key: key.replace(/.$/, "_") },
+      { key, origin: "http://127.0.0.1:1" },
     ])
       expect(await barge(headers, callOf(name, {})), name).toMatch(/^HTTP\/1.1 403 [^{]*$/);
 
@@ -154,14 +171,13 @@ test("every operation is refused without the secret, from a foreign Origin, and 
 });
 
 test("the link outlasts a restart, and rotating it cuts off open pages", async ({ box }) => {
-  const secretOf = (link: string) => new URL(link).searchParams.get("secret");
-  const { link, origin, cookie, upgrade } = await served(box);
+  const { link, origin, upgrade } = await served(box);
   expect(secretOf((await box.serve()).link)).toBe(secretOf(link));
-  const closed = once(await upgrade({ cookie, origin }), "close");
+  const closed = once(await upgrade({ origin }), "close");
   const { secret } = await box.json("serve", "--rotate");
   await closed;
   expect((await request(link)).statusCode).toBe(401);
-  expect(await upgrade({ cookie, origin })).toContain("403");
+  expect(await upgrade({ origin })).toContain("403");
   expect((await request(`${origin}/?secret=${secret}`)).statusCode).toBe(303);
 });
 
@@ -170,7 +186,7 @@ test("an address beyond loopback takes --listen, which warns before it binds", a
   expect(JSON.parse(line)).toMatchObject({ ok: true, warnings: [] });
   expect((await box.moorage("serve", "--listen", "everywhere")).status).toBe(2);
   // A secret that cannot be read stops it before it binds, so the test exposes nothing.
-  box.write("other/link-secret/file", "");
+  box.write("other/browser-secret/file", "");
   const env = { MOORAGE_HOME: `${box.root}/other` };
   const beyond = await box.run(process.execPath, [MOORAGE, "serve", "--listen", "0.0.0.0"], { env });
   expect([beyond.status, beyond.stderr]).toEqual([

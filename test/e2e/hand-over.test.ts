@@ -205,20 +205,21 @@ describeIn("chromium", "windows and their supervisor", () => {
     daemon.child.kill("SIGCONT");
     await promptIn(nodes(page));
 
-    const older = await openInChromium(link);
-    await older.routeWebSocket("**/socket", (window) => {
+    const older = await page.context().newPage();
+    await older.routeWebSocket("**/socket?*", (window) => {
       const supervisor = window.connectToServer();
       window.onMessage((text) =>
         supervisor.send(JSON.stringify({ ...JSON.parse(String(text)), version: 0 })),
       );
     });
-    await older.reload();
+    await older.goto(link);
     await older.getByRole("alert").getByText("This client is older: update it.").waitFor();
     await button(older, "Reload this page").waitFor();
 
     const { secret } = await sandbox.json("serve", "--rotate");
     await expectAccessible("revoked", page.getByRole("alert").getByText("This link no longer works"));
-    await page.request.get(new URL(`/?secret=${secret}`, link).href);
+    await older.goto(new URL(`/?secret=${secret}`, link).href);
+    await button(older, "Reload this page").waitFor();
     await button(page, "Try again").click();
     await promptIn(nodes(page));
   });

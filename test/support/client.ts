@@ -44,7 +44,7 @@ export async function connect(box: Sandbox) {
       return node(nodeId);
     },
     async view(nodeId: string, size = { cols: 80, rows: 24 }) {
-      const view = { output: "", closed: null, acknowledging: true, owed: [] as (() => void)[] };
+      const view = { output: "", closed: null, gaps: 0, acknowledging: true, owed: [] as (() => void)[] };
       const stream = client.attach(nodeId, size, {
         output(data, parsed) {
           view.output += data;
@@ -54,6 +54,7 @@ export async function connect(box: Sandbox) {
         closed(why) {
           view.closed = why;
         },
+        gap: () => view.gaps++,
       });
       unwrap(await stream.attached);
       await until(() => view.output);

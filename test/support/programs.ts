@@ -27,6 +27,7 @@ export const programs = {
   },
   Xvfb: installable("Xvfb", "xvfb"),
   electron: { path: electron(), remedy: 'run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH' },
+  xdotool: installable("xdotool"),
   sshd: installable("sshd", "openssh-server"),
   busybox: installable("busybox"),
   dash: installable("dash"),

@@ -106,12 +106,15 @@ export async function startDisplay(): Promise<Record<string, string>> {
 
 export type ElectronWindow = AppWindow & {
   electron: ElectronApplication;
+  /** The variables that lead to its display. */
+  display: Record<string, string>;
   /** Starts the app again on the same profile and display, and gives that process's exit code. */
   launchSecond(): Promise<number | null>;
 };
 
 export async function launchElectron(sandbox: Sandbox): Promise<ElectronWindow> {
-  const env = { ...sandbox.env, ...(await startDisplay()) };
+  const display = await startDisplay();
+  const env = { ...sandbox.env, ...display };
   const executablePath = programs.electron.path ?? "electron";
   // Chromium's own sandbox refuses to run as root.
   const args = [...(process.getuid?.() === 0 ? ["--no-sandbox"] : []), ...OFFLINE, ROOT];
@@ -123,6 +126,7 @@ export async function launchElectron(sandbox: Sandbox): Promise<ElectronWindow> 
   await page.emulateMedia({ reducedMotion: "reduce" });
   return {
     electron,
+    display,
     page,
     readClipboard: () => electron.evaluate(({ clipboard }) => clipboard.readText()),
     writeClipboard: (text) => electron.evaluate(({ clipboard }, text) => clipboard.writeText(text), text),

@@ -1,11 +1,16 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
+
+const PACKET_BYTES = 1400;
 
 /** The network between ssh and sshd, on loopback, which a test can cut, freeze and slow down. */
 export class Wire {
   port = 0;
   /** For a whole round trip. */
   latencyMs = 0;
+  /** Towards the server. Zero is no limit. */
+  bytesPerSecond = 0;
   connections = 0;
   #isDown = false;
   readonly #sockets = new Set<Socket>();
@@ -43,6 +48,11 @@ export class Wire {
     return () => frozen.map((socket) => socket.resume());
   }
 
+  /** What has been sent into frozen connections. */
+  get heldBytes(): number {
+    return [...this.#sockets].reduce((sum, { readableLength }) => sum + readableLength, 0);
+  }
+
   close(): void {
     this.down();
     this.#server.close();
@@ -61,7 +71,16 @@ export class Wire {
     ]) {
       this.#sockets.add(from);
       const pass = (work: () => void) => (this.latencyMs ? setTimeout(work, this.latencyMs / 2) : work());
-      from.on("data", (data) => pass(() => to.write(data)));
+      let sent = Promise.resolve();
+      from.on("data", (data) => {
+        if (from === far || !this.bytesPerSecond) return void pass(() => to.write(data));
+        for (let start = 0; start < data.length; start += PACKET_BYTES) {
+          const packet = data.subarray(start, start + PACKET_BYTES);
+          sent = sent
+            .then(() => delay((1000 * packet.length) / this.bytesPerSecond))
+            .then(() => void to.write(packet));
+        }
+      });
       from.on("error", () => {});
       from.on("close", () => {
         this.#sockets.delete(from);

@@ -42,11 +42,17 @@ export type TerminalSize = { cols: number; rows: number };
 export interface Pty {
   /** The local process that holds it. */
   readonly pid: number;
-  write(data: string): void;
+  /** In order. True once it has reached the machine's terminal, and false if some of it may not have. */
+  write(data: string): Promise<boolean>;
   resize(size: TerminalSize): void;
   kill(): void;
 }
-export type PtyListener = { data(data: string): void; exit(cleanly: boolean): void };
+export type PtyListener = {
+  data(data: string): void;
+  /** The way to the program broke, and whatever it had not read is lost. It may be run again. */
+  interrupted(): void;
+  exit(cleanly: boolean): void;
+};
 
 /** All that the layers above may ask about what kind of machine it is. */
 type Abilities = {

@@ -1,17 +1,21 @@
-import { existsSync, readFileSync, renameSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../support/ids.ts";
 import type { Profile } from "./profile.ts";
 
-const FILE = "link-secret";
+const FILE = "browser-secret";
+/** The secret in this file was a cookie, which browsers have sent to every port of the host. */
+const EXPOSED_FILE = "link-secret";
 const SECRET_BYTES = 24;
 
 /** The secret in the browser edition's link. It outlasts a restart, so that open pages reconnect. */
 export class LinkSecret {
   readonly #path: string;
+  readonly #exposedPath: string;
 
   constructor({ folder }: Profile) {
     this.#path = join(folder, FILE);
+    this.#exposedPath = join(folder, EXPOSED_FILE);
   }
 
   /** Makes one if there is none, or if the file holds anything else. */
@@ -25,6 +29,7 @@ export class LinkSecret {
     const draft = `${this.#path}.${process.pid}`;
     writeFileSync(draft, `${secret}\n`, { mode: 0o600 });
     renameSync(draft, this.#path);
+    rmSync(this.#exposedPath, { force: true });
     return secret;
   }
 

@@ -1,14 +1,17 @@
 import type { Channel } from "../../protocol/channel.ts";
+import { classifyInput } from "../../protocol/input.ts";
 import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
 import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf } from "../../protocol/operations.ts";
+import type { Topic } from "../../protocol/topics.ts";
 import { versionRefusal } from "../../protocol/version.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Claimant } from "../sessions/claimants.ts";
 import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 import { type Caller, type Dispatch, describeIssues } from "./dispatcher.ts";
+import { Outbox } from "./outbox.ts";
 import type { Publisher } from "./publisher.ts";
 import { refuse } from "./transports/channels.ts";
 
@@ -27,7 +30,11 @@ export class Connection {
   readonly #publisher: Publisher;
   readonly #viewers = new Map<number, Viewer>();
   readonly #calls = new Map<number, AbortController>();
-  readonly #push = (text: string) => this.#channel.send(text);
+  readonly #outbox = new Outbox(
+    (text) => this.#channel.send(text),
+    () => this.close(),
+  );
+  readonly #push = (text: string, topic: Topic) => this.#outbox.add(text, topic);
   #phase: "new" | "greeted" | "closed" = "new";
 
   constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher) {
@@ -63,6 +70,7 @@ export class Connection {
     if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
     const { viewer, attached } = this.#core.terminals.open(session, size, {
       output: (data) => this.#send({ type: "output", stream, data }),
+      gap: () => this.#send({ type: "gap", stream }),
       closed: (why) => {
         this.#viewers.delete(stream);
         // The node's new state goes first, so that the client knows why.
@@ -120,6 +128,7 @@ export class Connection {
       return;
     }
 
+    if (message.type === "read") this.#outbox.wasRead(message.length);
     if (message.type === "stop") this.#calls.get(message.id)?.abort();
     if (message.type === "leave") this.#withdraw(true);
     if (message.type === "heartbeat") this.#heardAt &&= this.#core.clock.now();
@@ -127,13 +136,20 @@ export class Connection {
     const viewer = this.#viewers.get(message.stream);
     const { terminals } = this.#core;
     if (!viewer) return;
-    if (message.type === "input") terminals.write(viewer, message.data);
+    if (message.type === "input") void this.#write(viewer, message);
+    else if (message.type === "resume") viewer.input.resume();
     else if (message.type === "resize") terminals.resize(viewer, { cols: message.cols, rows: message.rows });
     else if (message.type === "ack") viewer.acknowledge(message.length);
     else {
       this.#viewers.delete(message.stream);
-      terminals.close(viewer, null);
+      terminals.leave(viewer);
     }
+  }
+
+  async #write(viewer: Viewer, { stream, data }: Extract<ClientMessage, { type: "input" }>): Promise<void> {
+    const { typed } = classifyInput(data);
+    await this.#core.terminals.write(viewer, data);
+    if (typed) this.#send({ type: "settled", stream });
   }
 
   async #call({ id, name, input }: Extract<ClientMessage, { type: "call" }>): Promise<void> {
@@ -162,12 +178,12 @@ export class Connection {
     this.#withdraw(false);
     for (const call of this.#calls.values()) call.abort();
     this.#publisher.unsubscribe(this.#push);
-    for (const viewer of this.#viewers.values()) this.#core.terminals.close(viewer, null);
+    for (const viewer of this.#viewers.values()) this.#core.terminals.leave(viewer);
     this.#viewers.clear();
   }
 
   #send(message: SupervisorMessage): void {
-    if (this.#phase !== "closed") this.#channel.send(JSON.stringify(message));
+    if (this.#phase !== "closed") this.#outbox.add(JSON.stringify(message));
   }
 }
 

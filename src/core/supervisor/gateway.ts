@@ -13,6 +13,7 @@ import { channelPair, refuse, relay, withFirstMessage } from "./transports/chann
 
 const PATIENCE_MS = 15_000;
 const HELLO_TIMEOUT_MS = 3000;
+const QUIT_PATIENCE_MS = 10_000;
 const RETRY_MS = { afterClose: 100, afterRefusal: 5000 };
 
 const WEDGED =
@@ -61,6 +62,15 @@ export class Gateway {
       () => window.close(),
       (error) => refuse(window, reasonOf(error)),
     );
+  }
+
+  /** Stops once what was typed has been delivered, or has had its time. */
+  async finish(): Promise<void> {
+    await Promise.race([
+      this.#supervisor?.core.terminals.delivery(),
+      delay(QUIT_PATIENCE_MS, null, { ref: false }),
+    ]);
+    this.stop();
   }
 
   stop(): void {

@@ -2,7 +2,7 @@ import type { Topic } from "../../protocol/topics.ts";
 import type { Core } from "./core.ts";
 import { STATES, sourcesOf } from "./topics.ts";
 
-type Subscriber = (text: string) => void;
+type Subscriber = (text: string, topic: Topic) => void;
 
 /** Pushes each topic to its subscribers, once per turn of the event loop and only if it changed. */
 export class Publisher {
@@ -43,7 +43,7 @@ export class Publisher {
       for (const [subscriber, last] of subscribers) {
         if (text === last) continue;
         subscribers.set(subscriber, text);
-        subscriber(text);
+        subscriber(text, topic);
       }
     }
   }

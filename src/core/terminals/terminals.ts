@@ -1,3 +1,4 @@
+import { classifyInput } from "../../protocol/input.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
@@ -7,7 +8,6 @@ import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { Announcer } from "../support/announcer.ts";
 import { isRunning } from "../tmux/session.ts";
-import { classifyInput } from "./input.ts";
 import { Viewer, type ViewerSink } from "./viewer.ts";
 
 /** The viewers of one session. The window's size is that of the leader: whoever typed last. */
@@ -54,10 +54,14 @@ export class Terminals implements Viewers {
       size: null,
       resizing: false,
     };
+    const earlier = [...audience.viewers].flatMap(({ leaving }) => leaving ?? []);
+    if (earlier.length > 0)
+      void viewer.input.follow(Promise.all(earlier).then((each) => each.every(Boolean)));
+    if (audience.leader.leaving) audience.leader = viewer;
     audience.viewers.add(viewer);
     this.#audiences.set(ref.run, audience);
     const attached = this.#attach(viewer, audience).catch((error) => {
-      this.close(viewer, null);
+      this.#close(viewer, null);
       this.#listable.delete(viewer);
       throw error;
     });
@@ -85,9 +89,10 @@ export class Terminals implements Viewers {
     this.shownChanged.announce(viewer.ref.run);
   }
 
-  write(viewer: Viewer, data: string): void {
+  /** Settles when the input has arrived, or the viewer was told of a gap. */
+  write(viewer: Viewer, data: string): Promise<void> {
     const audience = this.#audiences.get(viewer.ref.run);
-    if (!audience || viewer.closed) return;
+    if (!audience || viewer.closed) return viewer.write(data);
     const { typed, mouse } = classifyInput(data);
     if (typed) {
       audience.leader = viewer;
@@ -95,7 +100,7 @@ export class Terminals implements Viewers {
     }
     if (typed) this.typed.announce({ run: viewer.ref.run, data });
     if (mouse) for (const each of audience.viewers) each.expectCopyMode();
-    viewer.write(data);
+    return viewer.write(data);
   }
 
   expectSearch(run: RunId): void {
@@ -108,7 +113,32 @@ export class Terminals implements Viewers {
     if (audience?.leader === viewer) void this.#fitWindow(audience);
   }
 
-  close(viewer: Viewer, why: StreamEnd | null): void {
+  /** Its view has closed. Its attach client stays until tmux has read all that was typed. */
+  leave(viewer: Viewer): void {
+    this.setVisible(viewer, false);
+    const leaving = viewer.leave();
+    if (leaving) void leaving.then(() => this.#close(viewer, null));
+    else this.#close(viewer, null);
+  }
+
+  /** Settles when nothing that was typed so far is still on its way. */
+  async delivery(): Promise<void> {
+    const viewers = [...this.#audiences.values()].flatMap(({ viewers }) => [...viewers]);
+    await Promise.all(viewers.map(({ input }) => input.delivery()));
+  }
+
+  detachAll(run: RunId): void {
+    for (const viewer of [...(this.#audiences.get(run)?.viewers ?? [])]) this.#close(viewer, "gone");
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    for (const { timer } of this.#relistings.values()) clearTimeout(timer);
+    for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
+    this.#audiences.clear();
+  }
+
+  #close(viewer: Viewer, why: StreamEnd | null): void {
     this.setVisible(viewer, false);
     viewer.close(why);
     const audience = this.#audiences.get(viewer.ref.run);
@@ -119,17 +149,6 @@ export class Terminals implements Viewers {
       audience.leader = next;
       void this.#fitWindow(audience);
     }
-  }
-
-  detachAll(run: RunId): void {
-    for (const viewer of [...(this.#audiences.get(run)?.viewers ?? [])]) this.close(viewer, "gone");
-  }
-
-  dispose(): void {
-    this.#disposed = true;
-    for (const { timer } of this.#relistings.values()) clearTimeout(timer);
-    for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
-    this.#audiences.clear();
   }
 
   async #attach(viewer: Viewer, audience: Audience): Promise<void> {
@@ -148,10 +167,7 @@ export class Terminals implements Viewers {
     const pty = await tmux.attach(
       session,
       { ...viewer.size, resize },
-      {
-        data: (data) => viewer.output(data),
-        exit: (cleanly) => void this.#clientExited(viewer, cleanly),
-      },
+      viewer.listener((cleanly) => void this.#clientExited(viewer, cleanly)),
     );
     await this.#record(pty);
     viewer.connect(session, pty);
@@ -176,7 +192,7 @@ export class Terminals implements Viewers {
     const listing = (await this.#machines.get(viewer.ref.machine).observer.list())[viewer.ref.socket];
     this.#listable.delete(viewer);
     const isGone = listing.ok && !isRunning(listing.sessions.find(({ run }) => run === viewer.ref.run));
-    this.close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
+    this.#close(viewer, isGone ? "gone" : listing.ok && cleanly ? "elsewhere" : "failed");
   }
 
   /** Until then, the client that we detached keeps its session watched. */

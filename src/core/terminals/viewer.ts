@@ -1,17 +1,28 @@
+import { classifyInput } from "../../protocol/input.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
-import type { Pty, TerminalSize } from "../machine/machine.ts";
+import type { Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
+import { exactId } from "../tmux/command.ts";
 import type { TmuxSession } from "../tmux/session.ts";
-import { classifyInput } from "./input.ts";
+import { InputQueue } from "./input-queue.ts";
 import { Pacer } from "./pacer.ts";
 
-export type ViewerSink = { output(data: string): void; closed(why: StreamEnd): void };
+export type ViewerSink = { output(data: string): void; gap(): void; closed(why: StreamEnd): void };
 
+/** How long a view that has closed goes on delivering. The longest paste takes this long at 14 kbit/s. */
+const LEAVE_PATIENCE_MS = 300_000;
 const DROP_ABOVE = 256 * 1024;
 const RESUME_BELOW = 16 * 1024;
 /** Abandons whatever escape sequence the dropped bytes would have finished. */
 const CANCEL = "\x18";
+
+/** tmux notes each key that it reads, to the second. It would have read any that waited before it answered. */
+async function isQuiet(tmux: Tmux, session: TmuxSession): Promise<boolean> {
+  const ask = ["display-message", "-p", "-t", exactId(session), "%s #{session_activity}"];
+  const [now, lastKey] = (await tmux.within(session, [ask])).split(" ");
+  return Number(now) - Number(lastKey) >= 2;
+}
 
 /** One client's view of one session, through an attach client of its own. */
 export class Viewer {
@@ -19,6 +30,12 @@ export class Viewer {
   size: TerminalSize;
   /** Its window can be seen. */
   visible = false;
+  readonly input = new InputQueue(() => {
+    this.#gaps++;
+    this.#sink.gap();
+  });
+  /** Set once its view has closed. It tells whether all that was left to deliver then has arrived. */
+  leaving: Promise<boolean> | null = null;
   readonly #sink: ViewerSink;
   readonly #tmux: Tmux;
   readonly #pacer = new Pacer((data) => this.#sink.output(data));
@@ -28,8 +45,8 @@ export class Viewer {
   #dropping = false;
   #mayBeInCopyMode = true;
   #searching = false;
-  /** Input that waits for the attach, or for tmux to leave copy mode. */
-  #held: string[] | null = [];
+  #hasDrawn = false;
+  #gaps = 0;
 
   constructor(ref: SessionRef, size: TerminalSize, tmux: Tmux, sink: ViewerSink) {
     this.ref = ref;
@@ -46,53 +63,40 @@ export class Viewer {
     return this.#closed;
   }
 
+  /** For its attach client. */
+  listener(exit: PtyListener["exit"]): PtyListener {
+    return {
+      data: (data) => {
+        this.#output(data);
+        if (this.#hasDrawn) return;
+        this.#hasDrawn = true;
+        this.#startInput();
+      },
+      interrupted: () => this.input.interrupt(),
+      exit: (cleanly) => {
+        this.input.close();
+        exit(cleanly);
+      },
+    };
+  }
+
   connect(session: TmuxSession, pty: Pty): void {
     this.#attached = { session, pty };
     if (this.#closed) pty.kill();
     else pty.resize(this.size);
-    this.#release();
-  }
-
-  /** The pty is never paused, or the tmux server would grow instead. A viewer that is behind loses bytes. */
-  output(data: string): void {
-    if (this.#closed) return;
-    if (this.#unacknowledged > DROP_ABOVE) this.#dropping = true;
-    if (this.#dropping) return;
-    this.#unacknowledged += data.length;
-    this.#pacer.output(data);
+    this.#startInput();
   }
 
   acknowledge(length: number): void {
     this.#unacknowledged = Math.max(0, this.#unacknowledged - length);
     if (!this.#dropping || this.#unacknowledged >= RESUME_BELOW || !this.#attached) return;
     this.#dropping = false;
-    this.output(CANCEL);
+    this.#output(CANCEL);
     this.#tmux.redraw(this.#attached.session).catch(() => {});
   }
 
-  write(data: string): void {
-    if (this.#held || !this.#attached) {
-      this.#held?.push(data);
-      return;
-    }
-    const { session, pty } = this.#attached;
-    const { typed, mouse, blurred } = classifyInput(data);
-    if (typed || mouse) {
-      this.#searching = false;
-      this.#pacer.noteInput();
-    }
-    if (typed && this.#mayBeInCopyMode) {
-      this.#mayBeInCopyMode = false;
-      this.#held = [data];
-      const release = () => this.#release();
-      this.#tmux.leaveCopyMode(session, "always").then(release, release);
-      return;
-    }
-    // A selection freezes the screen, which must not stay so once the user has turned elsewhere.
-    if (blurred && this.#mayBeInCopyMode && !this.#searching)
-      this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
-    if (mouse) this.#mayBeInCopyMode = true;
-    pty.write(data);
+  write(data: string): Promise<void> {
+    return this.input.write(data, classifyInput(data).typed);
   }
 
   /** Another viewer used the mouse, and copy mode belongs to the pane. */
@@ -111,18 +115,63 @@ export class Viewer {
     this.#attached?.pty.resize(size);
   }
 
+  /** Shows nothing more. Null if nothing that was typed is left to deliver, so that it can be closed at once. */
+  leave(): Promise<boolean> | null {
+    const delivery = this.input.delivery();
+    if (!delivery) return null;
+    const gapsBefore = this.#gaps;
+    const giveUp = setTimeout(() => this.input.close(), LEAVE_PATIENCE_MS);
+    this.leaving = delivery.then(() => {
+      clearTimeout(giveUp);
+      return this.#gaps === gapsBefore;
+    });
+    return this.leaving;
+  }
+
   /** Null when the client asked for it, and need not be told. */
   close(why: StreamEnd | null): void {
     if (this.#closed) return;
     this.#pacer.flush();
     this.#closed = true;
+    this.input.close();
     this.#attached?.pty.kill();
     if (why) this.#sink.closed(why);
   }
 
-  #release(): void {
-    const held = this.#held ?? [];
-    this.#held = null;
-    for (const data of held) this.write(data);
+  /** The pty is never paused, or the tmux server would grow instead. A viewer that is behind loses bytes. */
+  #output(data: string): void {
+    if (this.#closed || this.leaving) return;
+    if (this.#unacknowledged > DROP_ABOVE) this.#dropping = true;
+    if (this.#dropping) return;
+    this.#unacknowledged += data.length;
+    this.#pacer.output(data);
+  }
+
+  /** Until tmux draws, its terminal is not raw, and would cut a long line short. */
+  #startInput(): void {
+    if (!this.#attached || !this.#hasDrawn) return;
+    const { session, pty } = this.#attached;
+    this.input.connect({
+      pty,
+      prepare: (data) => this.#prepare(session, data),
+      isQuiet: () => isQuiet(this.#tmux, session),
+    });
+  }
+
+  #prepare(session: TmuxSession, data: string): Promise<unknown> | null {
+    const { typed, mouse, blurred } = classifyInput(data);
+    if (typed || mouse) {
+      this.#searching = false;
+      this.#pacer.noteInput();
+    }
+    if (typed && this.#mayBeInCopyMode) {
+      this.#mayBeInCopyMode = false;
+      return this.#tmux.leaveCopyMode(session, "always");
+    }
+    // A selection freezes the screen, which must not stay so once the user has turned elsewhere.
+    if (blurred && this.#mayBeInCopyMode && !this.#searching)
+      this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
+    if (mouse) this.#mayBeInCopyMode = true;
+    return null;
   }
 }

@@ -11,11 +11,18 @@ const WELCOME_PATIENCE_MS = 5000;
 
 type Refusal = { title: string; reason: string };
 
-const REVOKED: Refusal = {
-  title: "This link no longer works",
-  reason:
-    "Its secret was replaced. Open the new link, which “moorage serve” prints. Your sessions are not affected.",
-};
+const TURNED_AWAY = {
+  "no-key": {
+    title: "Open the whole link",
+    reason:
+      "This browser has not been let in at this address. Open the link that “moorage serve” prints, with its secret. After that, a reload and a bookmark work.",
+  },
+  revoked: {
+    title: "This link no longer works",
+    reason:
+      "Its secret was replaced, or Moorage listens on another port. Open the new link, which “moorage serve” prints. Your sessions are not affected.",
+  },
+} satisfies Record<string, Refusal>;
 
 type Connection = {
   /** Null until the supervisor has accepted us, and between connections. */
@@ -29,8 +36,8 @@ type Connection = {
 export type Transport = {
   /** Called again for each new connection. */
   open(): Channel;
-  /** Asked when a channel closes unanswered, where that may mean that its secret is no longer good. */
-  isLinkRevoked?(): Promise<boolean>;
+  /** Asked when a channel closes unanswered, where that may mean that the page has no good key. */
+  whyTurnedAway?(): Promise<keyof typeof TURNED_AWAY | null>;
   /** Where loading the page again brings the supervisor's own version of it. */
   reload?(): void;
 };
@@ -58,9 +65,8 @@ export function stayConnected(
     const { refusal: reason } = await client.closed;
     if (reason !== null)
       return { title: everConnected ? "This window cannot go on" : "Moorage cannot start", reason };
-    return !(await client.ready).ok && !signal.aborted && (await transport.isLinkRevoked?.())
-      ? REVOKED
-      : null;
+    const why = !(await client.ready).ok && !signal.aborted && (await transport.whyTurnedAway?.());
+    return why ? TURNED_AWAY[why] : null;
   }
 
   async function connect() {

@@ -50,6 +50,8 @@ export function createSupervisor(transport: Transport) {
     nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine),
     drafts: createDrafts(topics.workspace, call),
     interruptions,
+    /** By run: something typed may not have arrived, so nothing is sent until the user has seen that. */
+    gaps: createStore<Record<string, boolean>>(() => ({})),
     /** How the last wake went, by the run that it was to follow. A later run starts with no failure. */
     wakes: createStore<Record<string, Reply | "under-way">>(() => ({})),
     /** Hundreds of cards can come into view at once. */

@@ -1,43 +1,51 @@
-import type { Channel } from "../../protocol/channel.ts";
+import { SOCKET_PATH } from "../../protocol/admission.ts";
+import type { Channel, ChannelListener } from "../../protocol/channel.ts";
+import { createAdmission } from "./admission.ts";
 import type { Transport } from "./connection.ts";
 
-const PROBE_TIMEOUT_MS = 3000;
-
-/** The only place that knows whether the page is in a browser or in Electron. */
-const isServed = location.protocol.startsWith("http");
-
-/** To the supervisor that this page came from. */
-export const pageTransport: Transport = isServed
-  ? { open: () => openWebSocket(location.origin), isLinkRevoked, reload: () => location.reload() }
-  : { open: openMessagePort };
-
-/** A page is not told why its socket was turned away, but it is told for a request of its own. */
-async function isLinkRevoked(): Promise<boolean> {
-  const request = {
-    method: "HEAD",
-    cache: "no-store",
-    signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
-  } as const;
-  const response = await fetch("/", request).catch(() => null);
-  return response?.status === 401;
+/** To the supervisor that this page came from. The only place that knows whether that is in a browser or in Electron. */
+export function pageTransport(): Transport {
+  if (!location.protocol.startsWith("http")) return { open: openMessagePort };
+  const admission = createAdmission();
+  return {
+    open: () =>
+      openWebSocket(
+        location.origin,
+        admission.pass().catch(() => null),
+      ),
+    whyTurnedAway: () => admission.whyTurnedAway().catch(() => null),
+    reload: () => location.reload(),
+  };
 }
 
-export function openWebSocket(origin: string): Channel {
-  const socket = new WebSocket(`${origin.replace(/^http/, "ws")}/socket`);
+/** `pass` gives the socket's query. If it gives null, the channel closes without having sent anything. */
+export function openWebSocket(origin: string, pass: Promise<string | null> = Promise.resolve("")): Channel {
   const unsent: string[] = [];
-  socket.addEventListener("open", () => {
-    for (const text of unsent.splice(0)) socket.send(text);
+  let socket: WebSocket | null = null;
+  let listener: ChannelListener | null = null;
+  let wanted = true;
+
+  void pass.then((query) => {
+    if (query === null || !wanted) return listener?.close();
+    socket = new WebSocket(origin.replace(/^http/, "ws") + SOCKET_PATH + query);
+    socket.addEventListener("open", () => {
+      for (const text of unsent.splice(0)) socket?.send(text);
+    });
+    socket.addEventListener("message", ({ data }) => listener?.message(data));
+    socket.addEventListener("close", () => listener?.close());
   });
   return {
     send(text) {
-      if (socket.readyState === WebSocket.CONNECTING) unsent.push(text);
+      if (!socket || socket.readyState === WebSocket.CONNECTING) unsent.push(text);
       else if (socket.readyState === WebSocket.OPEN) socket.send(text);
     },
-    listen(listener) {
-      socket.addEventListener("message", ({ data }) => listener.message(data));
-      socket.addEventListener("close", () => listener.close());
+    listen(given) {
+      listener = given;
     },
-    close: () => socket.close(),
+    close() {
+      wanted = false;
+      socket?.close();
+    },
   };
 }
 

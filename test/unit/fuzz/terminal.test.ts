@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { occurrences } from "../../../src/core/terminals/find.ts";
-import { classifyInput } from "../../../src/core/terminals/input.ts";
+import { classifyInput } from "../../../src/protocol/input.ts";
 import { pasteOf } from "../../../src/protocol/message-text.ts";
 import { quotePath } from "../../../src/renderer/parts/terminal/quote-path.ts";
 import { test } from "../../support/fixture.ts";

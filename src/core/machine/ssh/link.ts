@@ -228,10 +228,7 @@ export class SshLink implements Link {
       this.#close("off", `${route.label} is not connected.`);
     } else if (first && silence === 0) this.#show("up", null);
     else if (this.state !== "reconnecting" && silence >= GRACE_SECONDS) {
-      this.#show(
-        "reconnecting",
-        `${route.label} has stopped answering. What was typed in its last seconds may not have arrived.`,
-      );
+      this.#show("reconnecting", `${route.label} has stopped answering.`);
       this.#retry();
     } else if (this.state === "up" && silence >= BLIP_AFTER_SECONDS && silence < GRACE_SECONDS - 1)
       this.#show("blip", null);

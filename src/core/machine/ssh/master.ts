@@ -54,6 +54,8 @@ export class Master {
   readonly #socket: string;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #echoed = new Announcer();
+  #pings = 0;
+  #echoes = 0;
   readonly #closed = new Announcer<string>();
 
   constructor({ route, environment, folder, ask }: MasterOptions) {
@@ -77,7 +79,8 @@ export class Master {
     this.#child = spawnSsh(argv, { env, detached: true });
     this.#child.stdout.setEncoding("utf8").on(
       "data",
-      afterMarker(marker, () => {
+      afterMarker(marker, (text) => {
+        this.#echoes += text.length;
         this.silentSeconds = 0;
         this.#echoed.announce();
       }),
@@ -105,22 +108,21 @@ export class Master {
   }
 
   ping(): void {
+    this.#pings++;
     this.#child.stdin.write("\n");
+  }
+
+  /** True once all that this connection has sent so far is at the other machine. False if it closes first. */
+  echo(): Promise<boolean> {
+    this.ping();
+    const ping = this.#pings;
+    return this.#until(() => this.#echoes >= ping);
   }
 
   /** Tells a channel that failed by itself from one that went with its master. */
   answers(withinMs: number): Promise<boolean> {
-    if (this.isClosed) return Promise.resolve(false);
-    return new Promise((resolve) => {
-      const settle = (answered: boolean) => {
-        clearTimeout(timer);
-        for (const stop of listeners) stop();
-        resolve(answered);
-      };
-      const timer = setTimeout(settle, withinMs, false);
-      const listeners = [this.#echoed.listen(() => settle(true)), this.onClose(() => settle(false))];
-      this.ping();
-    });
+    this.ping();
+    return this.#until(() => true, withinMs);
   }
 
   close(reason: string): void {
@@ -136,6 +138,23 @@ export class Master {
     for (const stream of this.#child.stdio) stream?.destroy();
     rmSync(this.#socket, { force: true });
     this.#closed.announce(reason);
+  }
+
+  /** Waits for an echo after which the condition holds. */
+  #until(holds: () => boolean, withinMs?: number): Promise<boolean> {
+    if (this.isClosed) return Promise.resolve(false);
+    return new Promise((resolve) => {
+      const settle = (answered: boolean) => {
+        clearTimeout(timer);
+        for (const stop of listeners) stop();
+        resolve(answered);
+      };
+      const timer = withinMs === undefined ? undefined : setTimeout(settle, withinMs, false);
+      const listeners = [
+        this.#echoed.listen(() => holds() && settle(true)),
+        this.onClose(() => settle(false)),
+      ];
+    });
   }
 
   #logIn(askpass: Askpass): Promise<void> {

@@ -3,6 +3,7 @@ import { quote } from "../../support/programs.ts";
 import { openLocalPty } from "../local-pty.ts";
 import type { Pty, PtyListener, TerminalSize } from "../machine.ts";
 import { type Opening, openChannelOn, type Slot, wentWithMaster } from "./channels.ts";
+import { ConfirmedWrites } from "./confirmed-writes.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
@@ -10,7 +11,7 @@ import { afterMarker, remoteCommand } from "./remote-command.ts";
 /** tmux flushes its terminal as it starts, which on a busy machine takes the marker too. Then it sets modes. */
 const TMUX_BEGINS = "\x1b[?";
 
-/** A terminal on the other machine. It rides out a blip: keys are held, and it runs its command again. */
+/** A terminal on the other machine. It rides out a blip: it runs its command again, and later keys wait for that. */
 export class RemotePty implements Pty {
   pid = 0;
   readonly #link: SshLink;
@@ -19,7 +20,7 @@ export class RemotePty implements Pty {
   readonly #stopListening: () => void;
   #size: TerminalSize;
   #pty: Pty | null = null;
-  #held: string[] = [];
+  readonly #writes = new ConfirmedWrites();
   #ended = false;
 
   static async open(link: SshLink, argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
@@ -42,9 +43,8 @@ export class RemotePty implements Pty {
     });
   }
 
-  write(data: string): void {
-    if (this.#pty) this.#pty.write(data);
-    else if (!this.#ended) this.#held.push(data);
+  write(data: string): Promise<boolean> {
+    return this.#ended ? Promise.resolve(false) : this.#writes.write(data);
   }
 
   resize(size: TerminalSize): void {
@@ -57,15 +57,16 @@ export class RemotePty implements Pty {
   }
 
   async #connect(): Promise<void> {
-    const pty = await openChannelOn<Pty>(this.#link, "terminal", (slot) => this.#spawn(slot));
+    const channel = await openChannelOn(this.#link, "terminal", (slot) => this.#spawn(slot));
+    const { pty } = channel;
     if (this.#ended) return void pty.kill();
     this.#pty = pty;
     this.pid = pty.pid;
     pty.resize(this.#size);
-    for (const data of this.#held.splice(0)) pty.write(data);
+    this.#writes.connect(channel);
   }
 
-  #spawn({ master, release, overdue }: Slot): Promise<Opening<Pty>> {
+  #spawn({ master, release, overdue }: Slot): Promise<Opening<{ pty: Pty; master: Master }>> {
     return new Promise((resolve) => {
       const marker = newId();
       let hasOpened = false;
@@ -73,27 +74,39 @@ export class RemotePty implements Pty {
         // The marker alone is too early: that flush could still take the keys that were held.
         if (!text) return;
         hasOpened = true;
-        resolve({ channel: pty });
+        resolve({ channel: { pty, master } });
         if (!this.#ended) this.#listener.data(text);
       };
-      const listener: PtyListener = {
+      const listener = {
         data: afterMarker(marker, take, TMUX_BEGINS),
-        exit: (cleanly) => {
+        exit: (cleanly: boolean) => {
           stopListening();
           release();
-          if (hasOpened) void this.#exited(master, cleanly);
+          if (hasOpened) void this.#exited(pty, master, cleanly);
           else resolve({ cause: "The machine did not open a terminal." });
         },
       };
       const argv = master.channelArgv("terminal", remoteCommand(marker, this.#script));
       const pty = openLocalPty(argv, this.#size, listener, master.environment);
-      const stopListening = master.onClose(() => pty.kill());
+      const stopListening = master.onClose(() => {
+        this.#letGo(pty);
+        pty.kill();
+      });
       overdue.addEventListener("abort", () => pty.kill());
     });
   }
 
-  async #exited(master: Master, cleanly: boolean): Promise<void> {
+  #letGo(pty: Pty): void {
+    if (this.#pty !== pty) return;
     this.#pty = null;
+    this.#writes.disconnect();
+    this.#listener.interrupted();
+  }
+
+  async #exited(pty: Pty, master: Master, cleanly: boolean): Promise<void> {
+    // The exit that a key has caused comes back sooner than that key's two echoes.
+    if (cleanly) await this.#writes.confirming;
+    this.#letGo(pty);
     if (this.#ended) return;
     if (cleanly || !(await wentWithMaster(master))) this.#end(cleanly);
     else if (!this.#ended) await this.#connect().catch(() => this.#end(false));
@@ -103,6 +116,7 @@ export class RemotePty implements Pty {
     if (this.#ended) return;
     this.#ended = true;
     this.#stopListening();
+    this.#writes.disconnect();
     this.#pty?.kill();
     queueMicrotask(() => this.#listener.exit(cleanly));
   }

@@ -1,16 +1,27 @@
 import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
-import type { Channel } from "../../../protocol/channel.ts";
+import { type Channel, UNREAD } from "../../../protocol/channel.ts";
 import { LIMITS, TOO_LARGE } from "../../../protocol/limits.ts";
 import { codeOf } from "../../../protocol/reply.ts";
 import { openChannel, refuse } from "./channels.ts";
 
+/** How long a peer has to read the last messages of a connection that we have closed. */
+const FAREWELL_MS = 60_000;
+
 /** One message a line. */
 function lineChannel(socket: Socket, maxLength: number): Channel {
   const { channel, incoming } = openChannel({
-    send: (text) => socket.write(`${text.replaceAll("\n", " ")}\n`),
-    close: () => socket.destroySoon(),
+    send(text) {
+      if (socket.writableLength > UNREAD.cutOffAbove) socket.destroy();
+      else if (socket.writable) socket.write(`${text.replaceAll("\n", " ")}\n`);
+    },
+    // Only our half: a peer whose write fails drops its end, with whatever it had not yet read.
+    close() {
+      socket.removeAllListeners("data").end(incoming.close).unref();
+      const timer = setTimeout(() => socket.destroy(), FAREWELL_MS).unref();
+      socket.once("close", () => clearTimeout(timer));
+    },
   });
   let unfinished = "";
   socket.setEncoding("utf8").on("data", (chunk: string) => {
@@ -18,10 +29,7 @@ function lineChannel(socket: Socket, maxLength: number): Channel {
     const lines = [unfinished + first, ...rest];
     unfinished = lines.pop() ?? "";
     for (const line of lines) incoming.message(line);
-    if (unfinished.length > maxLength) {
-      socket.pause();
-      refuse(channel, TOO_LARGE);
-    }
+    if (unfinished.length > maxLength) refuse(channel, TOO_LARGE);
   });
   // A close follows every error.
   socket.on("error", () => {}).on("close", incoming.close);

@@ -1,17 +1,19 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
+import type { Duplex } from "node:stream";
 import sirv from "sirv";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Channel } from "../../../protocol/channel.ts";
+import { CHALLENGE_PATH, KEY_FRAGMENT, SOCKET_PATH } from "../../../protocol/admission.ts";
+import { type Channel, UNREAD } from "../../../protocol/channel.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { codeOf } from "../../../protocol/reply.ts";
 import type { LinkSecret } from "../../store/link-secret.ts";
 import { packageFile } from "../../support/files.ts";
-import { fingerprint, newId } from "../../support/ids.ts";
+import { newId } from "../../support/ids.ts";
 import { openChannel } from "./channels.ts";
+import { Doorkeeper, isSameSecret, pageKey } from "./doorkeeper.ts";
 
 export const LOOPBACK = "127.0.0.1";
 export const isLoopback = (address: string): boolean => /^(127\.|::1$)/.test(address);
@@ -20,6 +22,7 @@ const OUR_HOST = /^(127(\.\d+){3}|localhost|\[::1\])(:\d+)?$/i;
 
 const HEADERS = {
   "Content-Security-Policy": "frame-ancestors 'none'",
+  "Cross-Origin-Opener-Policy": "same-origin",
   "Cross-Origin-Resource-Policy": "same-origin",
   "Referrer-Policy": "no-referrer",
   "X-Content-Type-Options": "nosniff",
@@ -29,11 +32,23 @@ const HEADERS = {
 /** A phone that sleeps, or a tunnel that breaks, closes nothing: its page would own and watch sessions for good. */
 const PING = { everyMs: 3000, missesAllowed: 4 };
 
-const digest = (text: string) => createHash("sha256").update(text).digest();
+const NEEDS_LINK =
+  'This secret is incomplete, or was replaced. Open the whole link that "moorage serve" prints.';
 
-function socketChannel(socket: WebSocket): Channel {
+function targetOf({ url = "" }: IncomingMessage) {
+  const [path, query] = url.split("?");
+  return { path, query: new URLSearchParams(query) };
+}
+
+/** A browser that still holds a secret as a cookie would go on sending it to every port. */
+const expiredCookies = ({ headers }: IncomingMessage) =>
+  (headers.cookie?.match(/(?<=^|; )moorage-[0-9a-f]+(?==)/g) ?? []).map(
+    (name) => `${name}=; Max-Age=0; Path=/`,
+  );
+
+function socketChannel(socket: WebSocket, wire: Duplex): Channel {
   const { channel, incoming } = openChannel({
-    send: (text) => socket.send(text),
+    send: (text) => (socket.bufferedAmount > UNREAD.cutOffAbove ? socket.terminate() : socket.send(text)),
     close: () => socket.close(),
   });
   let misses = 0;
@@ -41,10 +56,10 @@ function socketChannel(socket: WebSocket): Channel {
     () => (misses++ < PING.missesAllowed ? socket.ping() : socket.terminate()),
     PING.everyMs,
   );
-  const heard = () => {
+  // Any byte counts, since on a slow link a pong waits behind a whole paste.
+  wire.on("data", () => {
     misses = 0;
-  };
-  socket.on("pong", heard).on("message", heard);
+  });
   socket.on("message", (data) => incoming.message(String(data)));
   // A close follows every error.
   socket.on("error", () => {});
@@ -71,15 +86,13 @@ export async function serveBrowser(
     }
     if (secret !== before) for (const socket of sockets.clients) socket.terminate();
   }
-  const isSecret = (text: string | null | undefined) => timingSafeEqual(digest(text ?? ""), digest(secret));
   // `dev` looks a file up at each request. Otherwise one that an upgrade has removed would crash the supervisor.
   const files = sirv(packageFile("out/renderer"), { etag: true, dev: true });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
 
-  // Browsers share cookies between the ports of a host, and `ssh -L` may bring several servers there.
-  const cookieName = () => `moorage-${fingerprint(secret, 8)}`;
-  const hasCookie = ({ headers }: IncomingMessage) =>
-    isSecret(new RegExp(`(?:^|; )${cookieName()}=(\\w+)`).exec(headers.cookie ?? "")?.[1]);
+  const doorkeeper = new Doorkeeper();
+  const keyAt = ({ socket }: IncomingMessage) => pageKey(secret, socket.localPort ?? 0);
+
   // Beyond loopback the machine may go by any name, and the secret alone keeps others out.
   const isOurHost = ({ headers }: IncomingMessage) =>
     !isLoopback(address) || OUR_HOST.test(headers.host ?? "");
@@ -93,20 +106,38 @@ export async function serveBrowser(
     const deny = (status: number, sentence: string) =>
       response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
 
+    response.setHeader("Set-Cookie", expiredCookies(request));
+    const { path, query } = targetOf(request);
+
     if (!isOurHost(request) || (request.headers.origin && !isOurOrigin(request))) {
       deny(403, "Moorage answers only its own pages, at its own address.");
-    } else if (isSecret(new URLSearchParams(request.url?.split("?")[1]).get("secret"))) {
-      const cookie = `${cookieName()}=${secret}; HttpOnly; SameSite=Lax; Path=/`;
-      response.writeHead(303, { "Set-Cookie": cookie, Location: "/" }).end();
-    } else if (hasCookie(request)) files(request, response);
-    else deny(401, 'Open the whole link that "moorage serve" printed.');
+    } else if (query.has("secret")) {
+      if (!isSameSecret(query.get("secret"), secret)) return deny(401, NEEDS_LINK);
+      response
+        .writeHead(303, { "Cache-Control": "no-store", Location: `/${KEY_FRAGMENT}${keyAt(request)}` })
+        .end();
+    } else if (path === CHALLENGE_PATH) {
+      const challenge = doorkeeper.challenge(keyAt(request), query.get("nonce") ?? "");
+      response.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify(challenge));
+    } else if (path === SOCKET_PATH) {
+      if (doorkeeper.admits(keyAt(request), query)) response.writeHead(204).end();
+      else deny(401, NEEDS_LINK);
+    }
+    // A reload brings no secret, and the app's own files hold nothing of the user's.
+    else files(request, response);
   });
 
   server.on("upgrade", (request, socket, head) => {
     refreshSecret();
     socket.on("error", () => {});
-    if (request.url === "/socket" && isOurHost(request) && isOurOrigin(request) && hasCookie(request)) {
-      sockets.handleUpgrade(request, socket, head, (upgraded) => accept(socketChannel(upgraded)));
+    const { path, query } = targetOf(request);
+    if (
+      path === SOCKET_PATH &&
+      isOurHost(request) &&
+      isOurOrigin(request) &&
+      doorkeeper.admits(keyAt(request), query)
+    ) {
+      sockets.handleUpgrade(request, socket, head, (upgraded) => accept(socketChannel(upgraded, socket)));
     } else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
   });
 

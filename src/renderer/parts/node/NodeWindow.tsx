@@ -1,4 +1,5 @@
 import { LoaderCircle, Power, Unplug } from "lucide-react";
+import { useStore } from "zustand";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
 import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
 import { useMachine, useMachineName } from "../../supervisor/context.ts";
@@ -8,6 +9,7 @@ import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import { ConnectButton, LINKS } from "../machine.tsx";
+import { useMissedKeys } from "../terminal/gaps.tsx";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
 import { NodeHeader } from "./NodeHeader.tsx";
 import { SleepingNode } from "./SleepingNode.tsx";
@@ -29,6 +31,8 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
 
 function NodeContent({ node }: { node: CanvasNode }) {
   const { id, state, session, conversation } = node;
+  const isInterrupted = useStore(useScope().supervisor.interruptions, (all) => Boolean(all[session.run]));
+  useMissedKeys(id, session.run, state === "unreachable" || (state === "live" && isInterrupted));
   if (state === "live")
     return <LiveTerminal key={session.run} nodeId={id} machine={session.machine} run={session.run} />;
   if (state === "asleep" || (state === "exited" && conversation))

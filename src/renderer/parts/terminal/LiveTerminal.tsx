@@ -1,5 +1,5 @@
 import { ExternalLink, Unplug } from "lucide-react";
-import { useCallback, useEffect, useRef } from "react";
+import { type KeyboardEvent, useCallback, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { closeFind } from "../../actions/nodes.ts";
 import { useConnection } from "../../supervisor/context.ts";
@@ -8,6 +8,7 @@ import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { FindBar } from "./FindBar.tsx";
+import { GapNotice, isResumeKey } from "./gaps.tsx";
 import { TerminalScreen } from "./terminal-screen.ts";
 import "./terminal.css";
 
@@ -22,7 +23,7 @@ export function LiveTerminal({ nodeId, machine, run }: { nodeId: string; machine
   );
 
   if (!interruption)
-    return <AttachedTerminal nodeId={nodeId} machine={machine} onInterrupted={setInterruption} />;
+    return <AttachedTerminal nodeId={nodeId} machine={machine} run={run} onInterrupted={setInterruption} />;
 
   const elsewhere = interruption.why === "elsewhere";
   function attachAgain() {
@@ -42,27 +43,33 @@ export function LiveTerminal({ nodeId, machine, run }: { nodeId: string; machine
   );
 }
 
-type Props = { nodeId: string; machine: string; onInterrupted(interruption: Interruption): void };
+type Props = {
+  nodeId: string;
+  machine: string;
+  run: string;
+  onInterrupted(interruption: Interruption): void;
+};
 
-function AttachedTerminal({ nodeId, machine, onInterrupted }: Props) {
+function AttachedTerminal({ nodeId, machine, run, onInterrupted }: Props) {
   const scope = useScope();
   const host = useRef<HTMLDivElement>(null);
   const screen = useRef<TerminalScreen>(null);
   const client = useConnection((connection) => connection.client);
   const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
+  const hasGap = useStore(scope.supervisor.gaps, (gaps) => gaps[run]);
   const findsHere = useStore(scope.finding, (state) => state.nodeId === nodeId);
 
   useEffect(() => () => closeFind(scope, nodeId), [scope, nodeId]);
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = new TerminalScreen(scope, host.current, machine);
+    const opened = new TerminalScreen(scope, host.current, { machine, run });
     screen.current = opened;
     // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
     if (scope.selection.getState().currentId === nodeId && document.activeElement === document.body)
       opened.focus();
     return () => opened.dispose();
-  }, [scope, nodeId, machine]);
+  }, [scope, nodeId, machine, run]);
 
   useEffect(() => {
     if (client) return screen.current?.attach(client, nodeId, onInterrupted);
@@ -75,9 +82,25 @@ function AttachedTerminal({ nodeId, machine, onInterrupted }: Props) {
     scope.navigation.focusTerminal(null);
   }, [scope, wantsFocus]);
 
+  function resume() {
+    scope.supervisor.gaps.setState({ [run]: false });
+    screen.current?.focus();
+  }
+  function resumeByKey(event: KeyboardEvent) {
+    if (!hasGap || !isResumeKey(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    resume();
+  }
+
   return (
     <>
-      <div ref={host} className="terminal-host" data-connected={client !== null} />
+      <div className="live-terminal column" onKeyDownCapture={resumeByKey}>
+        <div className="terminal-room">
+          <div ref={host} className="terminal-host" data-connected={client !== null} />
+        </div>
+        {hasGap && <GapNotice onResume={resume} />}
+      </div>
       {findsHere && <FindBar nodeId={nodeId} />}
     </>
   );

@@ -36,6 +36,17 @@ export function handleKeys({ scope, terminal }: Surface): void {
   });
 }
 
+/**
+ * A tap on Alt that a page leaves alone gives the keyboard to the menu bar, where the next letters run commands.
+ * This holds for the whole page, since a terminal may be away for a moment while someone types at it.
+ */
+export function keepAltFromMenuBar(): void {
+  for (const type of ["keydown", "keyup"] as const)
+    window.addEventListener(type, (event) => event.key === "Alt" && event.preventDefault(), {
+      capture: true,
+    });
+}
+
 /** The phone's row of keys reaches its terminal by this event. */
 const SOFT_KEY_EVENT = "moorage:soft-key";
 const ESC = "\x1b";

@@ -1,7 +1,8 @@
 import "@xterm/xterm/css/xterm.css";
 import type { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
-import type { Client } from "../../../protocol/client.ts";
+import type { Client, TerminalStream } from "../../../protocol/client.ts";
+import { classifyInput } from "../../../protocol/input.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { StreamEnd } from "../../../protocol/messages.ts";
 import type { Interruption } from "../../supervisor/supervisor.ts";
@@ -34,14 +35,17 @@ export class TerminalScreen {
   readonly #disposal = new AbortController();
   readonly #host: HTMLElement;
   readonly #scope: Scope;
+  readonly #run: string;
+  #stream: TerminalStream | null = null;
   #resizeTimer: number | undefined;
   readonly #resizeObserver = new ResizeObserver(() => {
     clearTimeout(this.#resizeTimer);
     this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
   });
 
-  constructor(scope: Scope, host: HTMLElement, machine: string) {
+  constructor(scope: Scope, host: HTMLElement, { machine, run }: { machine: string; run: string }) {
     this.#scope = scope;
+    this.#run = run;
     this.#host = host;
     const { terminal, fitter } = createXterm({ macOptionClickForcesSelection: true });
     this.#terminal = terminal;
@@ -50,6 +54,8 @@ export class TerminalScreen {
     // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(surface, () => this.#fit());
 
+    terminal.onData((data) => this.#send(withHeldCtrl(scope, data)));
+    terminal.onResize(({ cols, rows }) => this.#stream?.resize(cols, rows));
     handleKeys(surface);
     enableLinks(surface);
     connectClipboard(surface);
@@ -80,18 +86,16 @@ export class TerminalScreen {
     const stream = client.attach(nodeId, terminal, {
       output: (data, parsed) => terminal.write(data, parsed),
       closed: (why) => onInterrupted({ why, reason: REASONS[why] }),
+      gap: () => this.#noteGap(),
     });
     void stream.attached.then((reply) => {
       if (wanted && !reply.ok) onInterrupted({ why: "failed", reason: reply.reason });
     });
-    const listeners = [
-      terminal.onData((data) => stream.write(withHeldCtrl(this.#scope, data))),
-      terminal.onResize(({ cols, rows }) => stream.resize(cols, rows)),
-    ];
+    this.#stream = stream;
 
     return () => {
       wanted = false;
-      for (const listener of listeners) listener.dispose();
+      this.#stream = null;
       stream.detach();
     };
   }
@@ -106,6 +110,19 @@ export class TerminalScreen {
     this.#resizeObserver.disconnect();
     this.#disposal.abort();
     this.#terminal.dispose();
+  }
+
+  #send(data: string): void {
+    if (classifyInput(data).typed) {
+      if (!this.#stream) this.#noteGap();
+      if (this.#scope.supervisor.gaps.getState()[this.#run]) return;
+      this.#stream?.resume();
+    }
+    this.#stream?.write(data);
+  }
+
+  #noteGap(): void {
+    this.#scope.supervisor.gaps.setState({ [this.#run]: true });
   }
 
   #open(): void {

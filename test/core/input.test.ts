@@ -1,0 +1,140 @@
+import { once } from "node:events";
+import { expect } from "vitest";
+import { openLocalPty } from "../../src/core/machine/local-pty.ts";
+import { LIMITS } from "../../src/protocol/limits.ts";
+import { connect, supervise, superviseHere } from "../support/client.ts";
+import { test } from "../support/fixture.ts";
+import { bracketed, LONG_TEXT, recorder } from "../support/paste.ts";
+import { describeWith } from "../support/programs.ts";
+import { signal, until } from "../support/sandbox.ts";
+import { onTerminal } from "../support/terminal.ts";
+
+const PASTE = bracketed(LONG_TEXT);
+
+async function recording(box, window) {
+  const typed = recorder(box);
+  const node = await window.newNode({ command: typed.command });
+  await typed.started();
+  return { typed, node, name: node.session.name };
+}
+
+test("what a program has not read when it dies is written to no later terminal", async ({ box }) => {
+  const open = (script: string, listener) =>
+    openLocalPty(["sh", "-c", script], { cols: 80, rows: 24 }, listener, box.env);
+  for (let round = 0; round < 5; round++) {
+    const seen = { first: "", next: "" };
+    let next = null;
+    const first = open("stty raw -echo; echo ready; exec sleep 600", {
+      data: (data) => {
+        seen.first += data;
+      },
+      // It is given the lowest free descriptor, which is the one that has just closed. It echoes.
+      exit() {
+        next = open("exec cat", {
+          data: (data) => {
+            seen.next += data;
+          },
+          exit() {},
+        });
+      },
+    });
+    await until(() => seen.first.includes("ready"));
+    const written = first.write(LONG_TEXT);
+    first.kill();
+    await until(() => next);
+    const arrived = await written;
+    next.write("own");
+    await until(() => seen.next);
+    next.kill();
+    expect([seen.next.slice(0, 50), arrived]).toEqual(["own", false]);
+  }
+});
+
+describeWith(["tmux"], "input", () => {
+  test("is delivered whole after its view has closed, and before the keys of the next view", async ({
+    box,
+  }) => {
+    const window = await supervise(box);
+    const { typed, node, name } = await recording(box, window);
+    const first = await window.view(node.id);
+    first.write(PASTE);
+    first.detach();
+    const second = await window.view(node.id);
+    second.write("after");
+    second.detach();
+    await typed.expectWhole(`${PASTE}after`);
+    await expect.poll(() => box.format(name, "#{session_attached}")).toBe("0");
+    expect([first.gaps, second.gaps]).toEqual([0, 0]);
+  });
+
+  test("is delivered whole if the connection closes before the terminal has opened", async ({ box }) => {
+    const { typed, node } = await recording(box, await supervise(box));
+    const { client } = await connect(box);
+    client.attach(node.id, { cols: 80, rows: 24 }, { output() {}, closed() {} }).write(PASTE);
+    client.close();
+    await typed.expectWhole(PASTE);
+  });
+
+  test("is delivered whole by a supervisor that is asked to quit", async ({ box }) => {
+    const window = await supervise(box);
+    const { typed, node } = await recording(box, window);
+    (await window.view(node.id)).write(PASTE);
+    await until(typed.read);
+    window.child.kill("SIGTERM");
+    await once(window.child, "exit");
+    await typed.expectWhole(PASTE);
+  });
+
+  test("is delivered whole by an attach that detaches right behind it", async ({ box }) => {
+    const typed = recorder(box);
+    const { name } = await box.json("new", "--", ...typed.command);
+    const terminal = onTerminal(box, ["attach", name]);
+    await until(() => terminal.output.includes("recording"));
+    terminal.pty.write(`${PASTE}\x1d`);
+    await until(() => terminal.output.includes("Detached from"));
+    await typed.expectWhole(PASTE);
+  });
+
+  test("loses no character when the supervisor stalls in the middle of it", async ({ box }) => {
+    const window = await superviseHere(box);
+    const { typed, node } = await recording(box, window);
+    const view = await window.view(node.id);
+    const stalling = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20), 40);
+    box.onDispose(() => clearInterval(stalling));
+    const paste = bracketed("世界😀".repeat(30_000));
+    view.write(paste);
+    await typed.expectWhole(paste);
+  });
+
+  test("that is cut by the death of its attach client is reported, also after a detach", async ({ box }) => {
+    const window = await supervise(box);
+    const { node, name } = await recording(box, window);
+    const view = await window.view(node.id);
+    const [server, client] = (await box.format(name, "#{pid} #{client_pid}")).split(" ").map(Number);
+    signal(server, "SIGSTOP");
+    view.write(PASTE);
+    view.detach();
+    await window.call("machine.list");
+    signal(client, "SIGKILL");
+    await expect.poll(() => view.gaps).toBe(1);
+  });
+
+  test("is held only up to a limit for a terminal that takes none, and ends there", async ({ box }) => {
+    const window = await superviseHere(box);
+    const { typed, node, name } = await recording(box, window);
+    const view = await window.view(node.id);
+    const server = Number(await box.format(name, "#{pid}"));
+    signal(server, "SIGSTOP");
+    // Each key is counted with what it costs to keep.
+    const keys = LIMITS.heldInputLength / 100;
+    for (let count = 0; count < keys; count++) view.write("x");
+    await expect.poll(() => view.gaps).toBe(1);
+    view.write("dropped");
+    signal(server, "SIGCONT");
+    await until(typed.read);
+    view.resume();
+    view.write("resumed");
+    await expect.poll(() => typed.read().replace(/^x+/, "")).toBe("resumed");
+    expect(typed.read().length).toBeLessThan(keys);
+  });
+});
