@@ -15,8 +15,9 @@ export async function runUntilSignalled(gateway: Gateway, alsoStop = () => {}): 
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners("error").on("error", () => {});
   for (const signal of ["SIGINT", "SIGTERM", ...(isOnTerminal ? ["SIGHUP"] : [])]) {
-    process.once(signal, () => {
-      stop();
+    process.once(signal, async () => {
+      await gateway.finish();
+      alsoStop();
       process.exit(0);
     });
   }
