@@ -38,6 +38,8 @@ type Ending = "detached" | "closed" | "failed" | "gap";
 /** Keys that were meant for the session must not reach the shell behind us, so we stay until they pause this long. */
 const PAUSE_MS: Record<Ending, number> = { detached: 0, closed: 100, failed: 2000, gap: 2000 };
 
+const SLOW_MS = 3000;
+
 const GAP = "Some of what you typed may not have arrived, so nothing after it was sent.";
 
 async function relayTerminal(
@@ -97,10 +99,16 @@ async function relayTerminal(
   isRelaying = false;
   stdin.resume();
   stdout.off("resize", onResize);
-  // Asking to detach a second time gives up on what is left.
-  if (ending === "detached") await Promise.race([viewer.leave(), ended.next()]);
-  viewer.close(null);
+  const leaving = ending === "detached" ? viewer.leave() : null;
+  if (!leaving) viewer.close(null);
   stdout.write(RESET);
+  const explain = setTimeout(
+    () => stdout.write("Still sending what you typed. Ctrl+] gives up.\r\n"),
+    SLOW_MS,
+  );
+  await Promise.race([leaving, ended.next()]);
+  clearTimeout(explain);
+  viewer.close(null);
   if (lostKeys) stdout.write("Keys are no longer sent. Stop typing to return to your shell.\r\n");
   while (performance.now() - lastKeyAt < PAUSE_MS[ending]) await delay(25);
   stdin.setRawMode(false).off("data", onKeys).pause();

@@ -1,4 +1,7 @@
 import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import { open as openFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { openLocalPty } from "../../src/core/machine/local-pty.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
@@ -19,35 +22,35 @@ async function recording(box, window) {
 }
 
 test("what a program has not read when it dies is written to no later terminal", async ({ box }) => {
-  const open = (script: string, listener) =>
-    openLocalPty(["sh", "-c", script], { cols: 80, rows: 24 }, listener, box.env);
-  for (let round = 0; round < 5; round++) {
-    const seen = { first: "", next: "" };
-    let next = null;
-    const first = open("stty raw -echo; echo ready; exec sleep 600", {
-      data: (data) => {
-        seen.first += data;
-      },
-      // It is given the lowest free descriptor, which is the one that has just closed. It echoes.
-      exit() {
-        next = open("exec cat", {
-          data: (data) => {
-            seen.next += data;
-          },
-          exit() {},
-        });
-      },
-    });
-    await until(() => seen.first.includes("ready"));
-    const written = first.write(LONG_TEXT);
-    first.kill();
-    await until(() => next);
-    const arrived = await written;
-    next.write("own");
-    await until(() => seen.next);
-    next.kill();
-    expect([seen.next.slice(0, 50), arrived]).toEqual(["own", false]);
+  function open(script: string) {
+    const seen = { output: "", exited: false };
+    const listener = {
+      data: (data: string) => Object.assign(seen, { output: seen.output + data }),
+      exit: () => Object.assign(seen, { exited: true }),
+    };
+    return Object.assign(seen, openLocalPty(["sh", "-c", script], { cols: 80, rows: 24 }, listener, box.env));
   }
+  const fifo = join(box.root, "fifo");
+  await box.run("mkfifo", [fifo]);
+  const first = open("stty raw -echo; echo ready; exec sleep 600");
+  await until(() => first.output.includes("ready"));
+
+  // Node's four threads wait for a writer, so whatever is queued for them is late.
+  const readers = [1, 2, 3, 4].map(() => openFile(fifo));
+  const written = first.write(LONG_TEXT);
+  first.kill();
+  await until(() => first.exited);
+  // They are given the lowest free descriptors, with the one that has just closed. They echo.
+  const later = [1, 2, 3].map(() => open("exec cat"));
+  const writer = openSync(fifo, "w");
+  for (const reader of readers) await (await reader).close();
+  closeSync(writer);
+  const arrived = await written;
+
+  for (const terminal of later) terminal.write("own");
+  await until(() => later.every(({ output }) => output));
+  expect(later.map(({ output }) => output.slice(0, 30))).toEqual(["own", "own", "own"]);
+  expect(arrived).toBe(false);
 });
 
 describeWith(["tmux"], "input", () => {

@@ -111,7 +111,6 @@ describeWith(["xdotool"], "with real key events", () =>
       await enter(terminal, `clear; ${typed.command[2]}`);
       await eventually(() => linesOf(terminal)).toContain("recording");
       await pasteInto(page, LONG_TEXT);
-      await until(typed.read);
       await electron.close();
       await typed.expectWhole(bracketed(LONG_TEXT));
     });

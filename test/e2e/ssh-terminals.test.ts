@@ -170,7 +170,7 @@ describeOverSsh("terminals over SSH", () => {
     await expect.poll(() => linesOf(terminal), { timeout: 90_000 }).toContain("held-3");
     await terminal.getByText("Some of your typing may not have arrived").waitFor();
     await enter(terminal, "refused too");
-    await button(terminal, "Type again").click();
+    await page.keyboard.press("Control+Enter");
     await enter(terminal, "echo after-$((2+2))");
     await eventually(() => linesOf(terminal)).toContain("after-4");
     expect(await far.screen(made[1].session.name, REMOTE)).not.toContain("refused");

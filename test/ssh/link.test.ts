@@ -30,6 +30,8 @@ describeWith(["tmux", "sshd"], "a link", () => {
     const view = await window.view(node.id);
     view.write("echo first-$((1+1))\r");
     await until(() => view.output.includes("first-2"));
+    // Keys are known to have arrived a round trip after their answer, and a break before that is a gap.
+    await window.sweep(remote.machine);
     const seen = record(window, node.id, remote.machine);
 
     remote.wire.down();
@@ -37,7 +39,7 @@ describeWith(["tmux", "sshd"], "a link", () => {
     view.write("echo typed-$((20+3))\r");
     remote.wire.up();
     await until(() => view.output.includes("typed-23"));
-    expect(view.closed).toBe(null);
+    expect([view.closed, view.gaps]).toEqual([null, 0]);
     expect(seen).toEqual({ node: new Set(["live"]), link: new Set(["up", "blip"]) });
   });
 

@@ -40,12 +40,17 @@ export class PtyWriter {
 
   #flush(): void {
     try {
-      if (!this.#isOpen()) throw new Error("The terminal has closed.");
-      this.#writeSome();
+      if (this.#isOpen()) this.#writeSome();
+      else this.#fail();
       if (this.#queue.length > 0) setTimeout(() => this.#flush(), 1);
     } catch {
-      for (const { settle } of this.#queue.splice(0)) settle(false);
+      this.#fail();
     }
+  }
+
+  #fail(): void {
+    this.#piece = Buffer.alloc(0);
+    for (const { settle } of this.#queue.splice(0)) settle(false);
   }
 
   #writeSome(): void {

@@ -117,6 +117,7 @@ export class Viewer {
 
   /** Shows nothing more. Null if nothing that was typed is left to deliver, so that it can be closed at once. */
   leave(): Promise<boolean> | null {
+    this.#pacer.flush();
     const delivery = this.input.delivery();
     if (!delivery) return null;
     const gapsBefore = this.#gaps;

@@ -15,7 +15,7 @@ const TURNED_AWAY = {
   "no-key": {
     title: "Open the whole link",
     reason:
-      "This browser has not been let in at this address. Open the link that “moorage serve” prints, with its secret. After that, a reload and a bookmark work.",
+      "Open the link that “moorage serve” printed, with its secret. After that, a reload and a bookmark work in this browser. If the link is lost, “moorage serve --rotate” prints a new secret.",
   },
   revoked: {
     title: "This link no longer works",
