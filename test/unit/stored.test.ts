@@ -9,7 +9,7 @@ import { MB } from "../support/sandbox.ts";
 const HOUR = 3600_000;
 const NOW = 1000 * HOUR;
 
-test("history is thinned with age, keeps peaks and endings, and forgets after a week", async ({ box }) => {
+test("history is thinned with age, keeps peaks and endings, and forgets after a week", async () => {
   const history = new History(emptyInMemory());
   const peakAt = NOW - 30 * HOUR;
   history.record("local", [{ name: "nt-old", title: null, bytes: MB }], NOW - 200 * HOUR);
@@ -31,7 +31,7 @@ test("history is thinned with age, keeps peaks and endings, and forgets after a 
   expect(short.points.at(-1)).toEqual([peakAt + 120_000, null]);
 });
 
-test("history past its limit is cut to within 20 MB", async ({ box }) => {
+test("history past its limit is cut to within 20 MB", async () => {
   const database = emptyInMemory();
   database.exec(`WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 799999)
     INSERT INTO memory_points SELECT 200 + i % 2000, ${NOW / 1000} + 1798000000 - i / 2000 * 15, 9000000 + i FROM n`);
@@ -71,7 +71,9 @@ test("settings with a BOM, CRLF, tabs and non-ASCII text are read, and changed i
     values: { "terminal.fontFamily": "Überall 等幅" },
   });
   settings.set("terminal.fontSize", 15);
-  expect(readFileSync(path, "utf8")).toBe(AS_SAVED.replace('等幅"', '等幅",\r\n\t\t"fontSize": 15'));
+  expect(readFileSync(path, "utf8")).toBe(
+    `\ufeff${AS_SAVED.replace('等幅"', '等幅",\r\n\t\t"fontSize": 15')}`,
+  );
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 

@@ -40,7 +40,6 @@ export class Activity {
   readonly #entries: Map<RunId, Entry>;
   /** By run, since its last listing: whether our own clients have sent anything, or a turn has taken what was typed. */
   readonly #explained = new Map<RunId, { by: "us" | "a turn"; at: number }>();
-  readonly #listedKeyAt = new Map<RunId, number>();
   #beatAt: number;
   #saved = "";
 
@@ -62,7 +61,8 @@ export class Activity {
   /** Any key that tmux has had from another client may be part of a draft, unless a prompt has followed it. */
   typedSinceTurn({ run, lastKeyAt }: TmuxSession, promptedAt: number | null): boolean {
     const entry = this.#entries.get(run);
-    return Boolean(entry && (entry.typed || lastKeyAt > Math.max(entry.inputSeen, promptedAt ?? 0)));
+    if (!entry) return false;
+    return lastKeyAt > entry.inputSeen ? lastKeyAt > (promptedAt ?? 0) : Boolean(entry.typed);
   }
 
   lastFailure(run: RunId): SleepFailure | null {
@@ -98,16 +98,15 @@ export class Activity {
 
   #seeKeys(entry: Entry, { run, lastKeyAt, typing }: TmuxSession, others: boolean): void {
     const explained = this.#explained.get(run);
-    const isNew = lastKeyAt > (this.#listedKeyAt.get(run) ?? entry.inputSeen);
-    this.#listedKeyAt.set(run, lastKeyAt);
-    if (explained && (explained.by === "a turn" || !others)) entry.inputSeen = lastKeyAt;
-    // Another client may have sent what was typed here. If it has not, its own key tells of the draft.
-    else if (isNew && entry.typed) entry.typed = "enter";
-    if (explained?.by === "a turn" || performance.now() - (explained?.at ?? 0) > IN_FLIGHT_MS)
-      this.#explained.delete(run);
+    const wasSent = explained?.by === "a turn";
+    if (wasSent && lastKeyAt > entry.inputSeen) entry.typed = false;
+    if (wasSent || (explained && !others)) entry.inputSeen = lastKeyAt;
+    if (wasSent || performance.now() - (explained?.at ?? 0) > IN_FLIGHT_MS) this.#explained.delete(run);
 
-    if (typing && typing.id !== entry.typingSeen) entry.typed = typing.last === "text" && "text";
-    entry.typingSeen = typing?.id;
+    if (!typing || typing.id === entry.typingSeen) return;
+    entry.typingSeen = typing.id;
+    entry.typed = typing.last === "text" && "text";
+    if (entry.typed) entry.inputSeen = lastKeyAt;
   }
 
   /** The clock restarts when a job ends. */
@@ -137,7 +136,10 @@ export class Activity {
   /** One of our own clients has attached, or sent anything at all. Another's key before that must not be hidden by it. */
   seeOwnInput(session: TmuxSession | null, run: RunId, promptedAt: number | null): void {
     const entry = this.#entries.get(run);
-    if (entry && session && this.typedSinceTurn(session, promptedAt)) entry.typed ||= "text";
+    if (entry && session && session.lastKeyAt > entry.inputSeen) {
+      entry.typed = this.typedSinceTurn(session, promptedAt) && "text";
+      entry.inputSeen = session.lastKeyAt;
+    }
     this.#explained.set(run, { by: "us", at: performance.now() });
   }
 
@@ -173,8 +175,7 @@ export class Activity {
   /** Keeps the clocks of the given runs for the next supervisor, and forgets the rest. */
   save(keep: (run: RunId) => boolean): void {
     for (const run of this.#entries.keys())
-      if (!keep(run))
-        for (const kept of [this.#entries, this.#explained, this.#listedKeyAt]) kept.delete(run);
+      if (!keep(run)) for (const kept of [this.#entries, this.#explained]) kept.delete(run);
     const text = JSON.stringify([...this.#entries]);
     if (text === this.#saved) return;
     this.#saved = text;

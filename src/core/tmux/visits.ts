@@ -24,7 +24,7 @@ export const noteVisit = (session: TmuxSession): TmuxCommand[] => [
     "-t",
     exactId(session),
     VISITED,
-    `#{?#{m:[01],#{session_attached}},${session.lastKeyAt / 1000}:#{session_activity},}`,
+    `#{?session_attached,,${session.lastKeyAt / 1000}:#{session_activity}}`,
   ],
 ];
 
