@@ -24,7 +24,7 @@ export const daemonCommand = (box: Sandbox, name: string, family: "unix" | "tcp"
 
 /** A command that stays connected to that daemon, or with a line has it run that and leaves. */
 export const clientCommand = (box: Sandbox, name: string, line = "") =>
-  `perl ${box.write("client.pl", CLIENT)} ${name} ${line}`;
+  `perl ${box.write(`${name}-client.pl`, CLIENT)} ${name} ${line}`;
 
 export function accepted(box: Sandbox, name: string, count = 1) {
   const path = join(box.home, `${name}.accepted`);

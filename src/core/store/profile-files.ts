@@ -87,11 +87,18 @@ const OBSTACLES: Record<string, string> = {
 
 export const isWriteObstacle = (error: unknown): boolean => codeOf(error) in OBSTACLES;
 
+/** SQLite opens such a file all the same, and fails only at the first change. */
+export function assertMayWrite({ folder, database, lock }: ProfileFiles): void {
+  for (const path of [folder, database, `${database}-wal`, lock].filter(existsSync))
+    accessSync(path, constants.W_OK);
+}
+
 /** Found by trying. It is a sentence, or null. */
-export function whyUnwritable({ folder, database, lock }: ProfileFiles): string | null {
+export function whyUnwritable(files: ProfileFiles): string | null {
+  const { folder } = files;
   const probe = join(folder, `probe-${process.pid}`);
   try {
-    for (const file of [database, lock].filter(existsSync)) accessSync(file, constants.W_OK);
+    assertMayWrite(files);
     try {
       // As much as the index of SQLite's log takes.
       writeFileSync(probe, Buffer.alloc(32 * 1024));

@@ -6,7 +6,7 @@ import { reclaimSessions } from "../lifecycle/reclaim.ts";
 import { recover } from "../lifecycle/recovery.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import { isStillOurs, prepareSocket } from "../store/profile.ts";
-import { whyUnwritable } from "../store/profile-files.ts";
+import { assertMayWrite, whyUnwritable } from "../store/profile-files.ts";
 import type { Access } from "../store/store.ts";
 import { summaryOf, writeSummary } from "../store/summary.ts";
 import { Connection } from "./connection.ts";
@@ -40,6 +40,7 @@ export class Supervisor {
 
     let lock: Lock | null;
     try {
+      assertMayWrite(profile);
       lock = tryLock(profile.lock);
     } catch (error) {
       const obstacle = whyUnwritable(profile);
