@@ -4,6 +4,9 @@ import { open as openFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openLocalPty } from "../../src/core/machine/local-pty.ts";
+import { Gateway } from "../../src/core/supervisor/gateway.ts";
+import { channelPair } from "../../src/core/supervisor/transports/channels.ts";
+import { Client } from "../../src/protocol/client.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { connect, supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
@@ -85,6 +88,28 @@ describeWith(["tmux"], "input", () => {
     await until(typed.read);
     window.child.kill("SIGTERM");
     await once(window.child, "exit");
+    await typed.expectWhole(PASTE);
+  });
+
+  test("is handed on whole by a relay that quits while its supervisor is held up", async ({ box }) => {
+    const daemon = await supervise(box);
+    const { typed, node } = await recording(box, daemon);
+    const gateway = new Gateway(box.env);
+    const [near, far] = channelPair();
+    const client = new Client(near, "window");
+    await gateway.connect(far);
+    const view = client.attach(node.id, { cols: 80, rows: 24 }, { output() {}, closed() {} });
+    await view.attached;
+    daemon.child.kill("SIGSTOP");
+    view.write(PASTE);
+    let hasFinished = false;
+    const finishing = gateway.finish().then(() => {
+      hasFinished = true;
+    });
+    await box.sessionNames();
+    expect(hasFinished).toBe(false);
+    daemon.child.kill("SIGCONT");
+    await finishing;
     await typed.expectWhole(PASTE);
   });
 

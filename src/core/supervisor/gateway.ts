@@ -24,6 +24,8 @@ export class Gateway {
   readonly #environment: NodeJS.ProcessEnv;
   readonly #relaunch: () => void;
   readonly #inTurn = new KeyedQueue();
+  /** By the channel to a supervisor in another process. */
+  readonly #relays = new Map<Channel, Promise<unknown>>();
   #supervisor: Supervisor | null = null;
   #standing: Client | null = null;
   readonly #stopping = new AbortController();
@@ -64,13 +66,13 @@ export class Gateway {
     );
   }
 
-  /** Stops once what was typed has been delivered, or has had its time. */
+  /** Stops once what was typed has been delivered or handed on, or has had its time. */
   async finish(): Promise<void> {
-    await Promise.race([
-      this.#supervisor?.core.terminals.delivery(),
-      delay(QUIT_PATIENCE_MS, null, { ref: false }),
-    ]);
+    const overdue = delay(QUIT_PATIENCE_MS, null, { ref: false });
+    await Promise.race([this.#supervisor?.core.terminals.delivery(), overdue]);
     this.stop();
+    for (const channel of this.#relays.keys()) channel.close();
+    await Promise.race([Promise.all(this.#relays.values()), overdue]);
   }
 
   stop(): void {
@@ -84,7 +86,12 @@ export class Gateway {
     try {
       const reached = await this.#reach();
       if ("supervisor" in reached) return reached.supervisor.accept(window);
-      relay(window, reached.channel, { type: "via", pid: process.pid });
+      const { channel } = reached;
+      const relayed = relay(window, channel, { type: "via", pid: process.pid });
+      this.#relays.set(
+        channel,
+        relayed.then(() => this.#relays.delete(channel)),
+      );
     } catch (error) {
       refuse(window, reasonOf(error));
     }

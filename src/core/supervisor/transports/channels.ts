@@ -49,10 +49,19 @@ export function channelPair(): [Channel, Channel] {
   return [near.channel, far.channel];
 }
 
-export function relay(client: Channel, supervisor: Channel, first: ClientMessage): void {
-  supervisor.listen({ message: (text) => client.send(text), close: () => client.close() });
-  supervisor.send(JSON.stringify(first));
-  client.listen({ message: (text) => supervisor.send(text), close: () => supervisor.close() });
+/** Settles when the supervisor's channel has closed, by when all that the client sent has left this process. */
+export function relay(client: Channel, supervisor: Channel, first: ClientMessage): Promise<void> {
+  return new Promise((resolve) => {
+    supervisor.listen({
+      message: (text) => client.send(text),
+      close() {
+        client.close();
+        resolve();
+      },
+    });
+    supervisor.send(JSON.stringify(first));
+    client.listen({ message: (text) => supervisor.send(text), close: () => supervisor.close() });
+  });
 }
 
 export function refuse(channel: Channel, reason: string): void {
