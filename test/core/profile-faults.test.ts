@@ -79,6 +79,19 @@ describeWith(["tmux"], "a database", () => {
     },
   );
 
+  test("that is emptied just before a node is deleted does not pass for whole", async ({ box }) => {
+    const { call, status, client } = await supervise(box);
+    const [kept, ended] = [await box.json("new"), await box.json("new")];
+    const session = (await until(() => status(ended.name))).ref;
+    HARM.emptied(databaseOf(box));
+    await call("session.end", { session }).catch(() => {});
+    await client.closed;
+    await expect
+      .poll(async () => (await connect(box)).seen.notices)
+      .toMatchObject([{ title: "The profile was restored" }]);
+    expect((await box.json("status")).sessions).toContainEqual(expect.objectContaining({ name: kept.name }));
+  });
+
   test.for(["an old backup", "no backup"])(
     "with %s gets its live sessions back by their stamps",
     async (kind, { box }) => {

@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Announcer } from "../support/announcer.ts";
 import { emptyInMemory, isCorruption } from "./database.ts";
+import type { Layout } from "./layout.ts";
 import { copyRows } from "./merge.ts";
 import type { ProfileFiles } from "./profile-files.ts";
 import { type Database, openSqlite } from "./sqlite.ts";
@@ -29,6 +29,7 @@ export const LAYOUT_TABLES = [
 ];
 
 const MB = 1024 ** 2;
+const LOG_BYTES = 4 * MB;
 const HOUR_MS = 3600_000;
 const SET_ASIDE_MS = 7 * 24 * HOUR_MS;
 const SET_ASIDE = /^damaged-(\d+)\./;
@@ -55,7 +56,7 @@ export class Backups {
   #isCorrupt = false;
   #isBehind: boolean;
 
-  constructor(database: Database, files: ProfileFiles, changed: Announcer) {
+  constructor(database: Database, files: ProfileFiles, { changed, discarded }: Layout) {
     this.#database = database;
     this.#files = files;
     this.#paths = backupsOf(files);
@@ -65,6 +66,8 @@ export class Backups {
     changed.listen(() => {
       this.#isBehind = true;
     });
+    // A node's screen is overwritten in the database, and would still be in the log.
+    discarded.listen(() => this.#emptyLog());
   }
 
   /**
@@ -91,6 +94,7 @@ export class Backups {
   async catchUp(): Promise<void> {
     if (!this.isInPlace()) return;
     if (this.#isBehind) this.#saveLayout();
+    if ((statOf(`${this.#files.database}-wal`)?.size ?? 0) > LOG_BYTES) this.#emptyLog();
     const { layout, whole, draft } = this.#paths;
     const wholeAt = modifiedAt(whole[0]);
     const restMs = Math.min(HOUR_MS, (this.#size / MB - 2) * 60_000);
@@ -119,6 +123,15 @@ export class Backups {
     const [file, log] = this.#inodesNow();
     if (file === this.#inodes[0] || log !== this.#inodes[1]) return;
     for (const part of ["-wal", "-shm"]) rmSync(this.#files.database + part, { force: true });
+  }
+
+  /** Never into a file that was cut short, which would get its size back and pass for whole. */
+  #emptyLog(): void {
+    try {
+      if (this.isInPlace()) this.#database.pragma("wal_checkpoint(TRUNCATE)");
+    } catch {
+      // On a full disk, the next one does it.
+    }
   }
 
   #inodesNow() {

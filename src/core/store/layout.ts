@@ -44,6 +44,7 @@ const fromJson = (text: string | null) => JSON.parse(text ?? "null");
 /** Projects and nodes, and the conversations that they had. Reads come from memory, which is safe because nobody else writes. */
 export class Layout {
   readonly changed = new Announcer();
+  readonly discarded = new Announcer();
   readonly profileId: string;
   readonly ended: EndedStore;
   readonly #database: Database;
@@ -157,12 +158,7 @@ export class Layout {
   /** For a node that never ran, and so has no conversation to keep. */
   discardNode(id: string): void {
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
-    try {
-      // Its screen is overwritten in the database, and would still be in the log.
-      this.#database.pragma("wal_checkpoint(TRUNCATE)");
-    } catch {
-      // On a full disk, the next checkpoint does it.
-    }
+    this.discarded.announce();
   }
 
   merge(other: Layout): void {

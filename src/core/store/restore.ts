@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { LOCAL } from "../../protocol/places.ts";
 import { systemClock } from "../support/clock.ts";
@@ -76,7 +76,9 @@ export function install(replacement: Database, files: ProfileFiles, now: number)
   writeFileSync(draft, replacement.serialize(), { mode: 0o600, flush: true });
   for (const part of ["-wal", "-shm", ""].filter((each) => existsSync(files.database + each))) {
     mkdirSync(files.backups, { recursive: true, mode: 0o700 });
-    renameSync(files.database + part, backupsOf(files).setAside(now) + part);
+    // The database may be on another disk, behind a link.
+    copyFileSync(files.database + part, backupsOf(files).setAside(now) + part);
+    if (part) rmSync(files.database + part);
   }
   renameSync(draft, files.database);
 }

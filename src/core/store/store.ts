@@ -60,7 +60,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
   const database = openDatabase(files, access, clock.now());
   const layout = new Layout(database, clock);
   const isWritable = !database.memory && !database.readonly;
-  const backups = new Backups(database, files, layout.changed);
+  const backups = new Backups(database, files, layout);
   return {
     settings: new SettingsFile(profile.settings, environment),
     layout,
