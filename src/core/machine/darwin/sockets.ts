@@ -2,9 +2,15 @@ import { indexBy } from "../../../protocol/collections.ts";
 import type { OpenSocket } from "../machine.ts";
 import type { Argv } from "./tools.ts";
 
+/** It lists all their files: with `-a`, `-U` and `-i` together would select nothing. */
 export const socketsArgv = (pids: number[]): Argv => [
-  ...(["lsof", "-nP", "-w", "-F", "pftdn"] as const),
-  ...["-a", "-p", pids.join(","), "-U", "-iTCP"],
+  "lsof",
+  "-nP",
+  "-w",
+  "-F",
+  "pftPdn",
+  "-p",
+  pids.join(","),
 ];
 
 type Listed = { pid: number; isUnix: boolean; address: string; name: string };
@@ -14,10 +20,11 @@ function listedIn(text: string): Listed[] {
     process
       .split(/^f/m)
       .slice(1)
-      .map((file) => {
+      .flatMap((file) => {
         const field = (letter: string) => new RegExp(`\\n${letter}(.*)`).exec(file)?.[1] ?? "";
         const pid = Number.parseInt(process, 10);
-        return { pid, isUnix: field("t") === "unix", address: field("d"), name: field("n") };
+        const isUnix = field("t") === "unix";
+        return isUnix || field("P") === "TCP" ? { pid, isUnix, address: field("d"), name: field("n") } : [];
       }),
   );
 }
