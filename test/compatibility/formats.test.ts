@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { emptyInMemory, openForWriting } from "../../src/core/store/database.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { FORMAT } from "../../src/core/store/schema.ts";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { test } from "../support/fixture.ts";
 import { readBack } from "./read-back.ts";
 
@@ -28,6 +29,21 @@ test.for(readdirSync(FORMATS))(
     expect(await readBack(box)).toMatchObject(expected);
   },
 );
+
+test("format 3 keeps nothing that was deleted, and no ending that has no list of its own", ({ box }) => {
+  const path = box.write("released.db", readFileSync(join(FORMATS, "3/profile/moorage.db")));
+  const released = openSqlite(path, {});
+  released.exec(
+    "INSERT INTO meta VALUES ('gone', printf('%.9000c', 'x') || 'deleted words'); DELETE FROM meta WHERE key = 'gone'",
+  );
+  released.close();
+  expect(readFileSync(path).includes("deleted words")).toBe(true);
+
+  const database = openForWriting(path);
+  const targets = database.prepare("SELECT DISTINCT intent ->> 'targets' FROM ledger_endings").pluck().all();
+  database.close();
+  expect([targets, readFileSync(path).includes("deleted words")]).toEqual([["[]"], false]);
+});
 
 test("a new database has the very tables of one that was released", ({ box }) => {
   const tablesOf = (database) => {

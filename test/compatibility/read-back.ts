@@ -14,7 +14,8 @@ export async function readBack(box: Sandbox) {
     environment: box.env,
   });
   try {
-    const { layout, machines, ledger, screens, history, log, settings, activity } = supervisor.core;
+    const { layout, machines, ledger, screens, history, log, settings, activity, finishing, guard } =
+      supervisor.core;
     const nodes = layout.nodes();
     return {
       profileId: layout.profileId,
@@ -37,6 +38,8 @@ export async function readBack(box: Sandbox) {
         id,
         intent: { ...intent, session: asStored(intent.session), birth: identityText(intent.key) },
       })),
+      finishing: finishing.runs(),
+      warnings: guard.notices(),
       ended: layout.ended.all(),
       events: log.list(100),
       settings: { values: settings.values, problems: settings.problems() },
