@@ -1,8 +1,11 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import type { TerminalStream } from "../../src/protocol/client.ts";
 import { until } from "../support/sandbox.ts";
 import { ready, tell } from "../support/stand-ins.ts";
-import type { Known, Site, World } from "./world.ts";
+import { onTerminalOf } from "../support/terminal.ts";
+import { DRAFT, type Known, type Site, type World } from "./world.ts";
 
 /** `targets` may change by it. `conclude` runs once the fault has passed, with whether the request succeeded. */
 export type Action = {
@@ -11,19 +14,36 @@ export type Action = {
   conclude?(succeeded: boolean): unknown;
 };
 
-const KINDS = ["idle", "idle", "working", "job", "pinned"] as const;
+const KINDS = ["idle", "idle", "working", "job", "pinned", "draft", "building"] as const;
+const ORDERS = { working: [], job: ["job", "done"], building: ["done", "build"] };
+/** What an unforced sleep must refuse. */
+const BUSY: Known["kind"][] = ["working", "job", "draft", "building"];
+
+/** Through a client that the supervisor knows nothing of. */
+async function leaveDraft({ site: { box, socket }, name }: Known): Promise<void> {
+  // tmux counts whole seconds, and the prompt before it came within this one.
+  const second = Math.floor(Date.now() / 1000);
+  await until(() => Date.now() / 1000 >= second + 1);
+  const terminal = onTerminalOf(box, "tmux", ["-L", socket, "attach", "-t", `=${name}`]);
+  await until(() => terminal.output.includes("did done"));
+  terminal.pty.write(DRAFT);
+  await until(async () => (await box.screen(name, socket)).includes(DRAFT));
+  terminal.pty.kill("SIGKILL");
+  await terminal.exited;
+}
 
 /** Brings a stand-in that has just started or resumed into the state that its kind stands for. */
 async function furnish(world: World, node: Known): Promise<void> {
   const { box, socket, machine } = node.site;
   const id = await ready(box, node.name, 1, socket);
   expect(id, "the conversation that a wake resumed").toBe(node.conversation ?? id);
-  await tell(
-    box,
-    node.name,
-    ["hello", ...{ working: [], job: ["job", "done"], idle: ["done"], pinned: ["done"] }[node.kind]],
-    socket,
-  );
+  await tell(box, node.name, ["hello", ...(ORDERS[node.kind] ?? ["done"])], socket);
+  if (node.kind === "idle") await world.addService(node.site, node.name);
+  if (node.kind === "draft") await leaveDraft(node);
+  if (node.kind === "building") {
+    node.build = await box.pidFrom("building");
+    rmSync(join(box.home, "building"));
+  }
   if (node.kind === "pinned") await world.window.call("node.pin", { nodeId: node.id, pinned: true });
   await until(async () => {
     await world.window.call("machine.status", { machine });
@@ -85,7 +105,7 @@ export const ACTIONS: Record<string, (world: World, site: Site) => Action | unde
     const node = world.pick(nodesOn(world, site, true));
     return (
       node && {
-        targets: node.kind === "working" || node.kind === "job" ? [] : [node],
+        targets: BUSY.includes(node.kind) ? [] : [node],
         run: () => world.window.client.call("session.sleep", { session: refOf(world, node) }),
         conclude: (succeeded) => succeeded && expect(node.pid).toBe(null),
       }
@@ -124,6 +144,21 @@ export const ACTIONS: Record<string, (world: World, site: Site) => Action | unde
       }
     );
   },
+
+  "all strays": (world, { machine }) => ({
+    targets: [],
+    async run() {
+      const { client } = world.window;
+      const sweep = await client.call("machine.sweep", { machine });
+      if (!sweep.ok) return sweep;
+      // More than the command line would ask for, so that it is the supervisor that must refuse.
+      return client.call("process.end", {
+        machine,
+        kind: "strays",
+        processes: [...(sweep.strays ?? []), ...sweep.services],
+      });
+    },
+  }),
 
   reap(world, site) {
     return {

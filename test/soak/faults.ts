@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { isRunning, signal, until } from "../support/sandbox.ts";
 import type { Action } from "./actions.ts";
@@ -27,6 +27,18 @@ async function during(world: World, action: Action, mend: () => unknown) {
   await mend();
   return reply;
 }
+
+/** The supervisor stops by itself, and whoever stands by takes over. */
+const harmDatabase =
+  (harm: (path: string) => void): Fault =>
+  async (world, _site, action) => {
+    const reply = await meanwhile(world, action, () => harm(world.database));
+    await world.window.client.closed;
+    world.supervisor.stdin.end();
+    await once(world.supervisor, "exit");
+    await world.startSupervisor();
+    return reply;
+  };
 
 export const FAULTS: Record<string, Fault> = {
   "no fault": (_world, _site, action) => action.run(),
@@ -75,6 +87,10 @@ export const FAULTS: Record<string, Fault> = {
     world.disk.fill();
     return during(world, action, world.disk.makeRoom);
   },
+
+  "the database deleted": harmDatabase(rmSync),
+
+  "the database emptied": harmDatabase((path) => writeFileSync(path, "")),
 
   /** With an hour's grace, no pass that follows a night may take anything. */
   async "a night with the lid closed"(world, _site, action) {

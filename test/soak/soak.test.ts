@@ -12,7 +12,7 @@ const SEED = Number(process.env.MOORAGE_SOAK_SEED ?? 1);
 const STEPS = Number(process.env.MOORAGE_SOAK_STEPS ?? 18);
 
 function seeded(seed: number): (limit: number) => number {
-  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 20 * STEPS + 100 });
+  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 30 * STEPS + 200 });
   return (limit) => numbers.pop() % limit;
 }
 
@@ -51,14 +51,16 @@ describeWith(["tmux", "sshd"], "the soak", () => {
 
     // Chance alone may never bring the reaper to a session that it must spare.
     for (const site of world.sites) {
-      for (const kind of ["idle", "working", "job"] as const)
+      for (const kind of ["idle", "working", "job", "draft", "building"] as const)
         expect(await step(world, site, start(world, site, kind), "no fault")).toBe("done");
-      const idle = world.nodes.at(-3);
+      const idle = world.nodes.at(-5);
       await until(async () => {
         expect(await step(world, site, ACTIONS.reap(world, site), "no fault")).toBe("done");
         return idle.pid === null;
       });
+      expect(await step(world, site, ACTIONS["all strays"](world, site), "no fault")).toBe("done");
     }
+    await world.proveWhole();
     if (process.env.MOORAGE_SOAK_STEPS) console.log(story.join("\n"));
   });
 });

@@ -17,3 +17,4 @@ for await (const line of createInterface(process.stdin)) {
   offsetMs += Number(line);
   console.log("moved");
 }
+process.exit();

@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { connect } from "../support/client.ts";
 import { isRunning, MB, ROOT, type Sandbox, until } from "../support/sandbox.ts";
+import { accepted, clientCommand, daemonCommand } from "../support/services.ts";
 import { mayMount, smallDisk } from "../support/small-disk.ts";
 import { REMOTE, type Remote, startSshd } from "../support/sshd.ts";
 import { installStandIns } from "../support/stand-ins.ts";
@@ -18,11 +20,14 @@ export type Known = {
   name: string;
   site: Site;
   /** Only `idle` may be put to sleep unasked. */
-  kind: "idle" | "working" | "job" | "pinned";
+  kind: "idle" | "working" | "job" | "pinned" | "draft" | "building";
   conversation: string | null;
   /** Its pane's process, while it must be running. */
   pid: number | null;
+  build?: number;
 };
+
+export const DRAFT = "half a thought";
 
 /** Writes down every signal that can be caught. */
 const WITNESS = `perl -e 'for $name (qw(HUP INT TERM USR1 CONT)) { $SIG{$name} = sub { open F, ">>signalled"; print F "$$ @_\\n"; close F } } open F, ">$ARGV[0]"; print F $$; close F; sleep 60 while 1'`;
@@ -37,6 +42,8 @@ export class World {
   nodes: Known[] = [];
   readonly conversations = new Set<string>();
   readonly #bystanders: number[] = [];
+  /** Daemons that were started in a node, and that a client outside it is connected to. */
+  readonly #services: { site: Site; name: string }[] = [];
   #witnesses = 0;
 
   constructor(
@@ -70,6 +77,21 @@ export class World {
         await this.#witness(site, (command) => site.box.orphan("nt-mine", command, "default")),
       );
       await this.addForeign(site);
+      // The strays of another program's session, and of a plain one on our socket.
+      for (const name of ["nt-theirs", "mywork"]) {
+        const start = (command) =>
+          site.box.orphan(
+            name,
+            `setsid -f sh ${site.box.write(`${name}.sh`, command)} </dev/null >/dev/null 2>&1; sleep 600`,
+            site.socket,
+          );
+        this.#bystanders.push(await this.#witness(site, start));
+        await site.box.tmux(site.socket, "kill-session", "-t", `=${name}`);
+      }
+      site.box.write(
+        "home/build",
+        `exec perl -e 'open F, ">>built"; select undef, undef, undef, 0.3 while syswrite F, "a step\\n"'`,
+      );
     }
     await this.startSupervisor();
     await this.window.call("machine.find", { destination: "far" });
@@ -80,6 +102,35 @@ export class World {
     site.foreignPid = await this.#witness(site, (command) =>
       site.box.orphan(`nt-foreign-${this.#witnesses}`, command, site.socket),
     );
+  }
+
+  /** A daemon under a name of no meaning, which has a session's variables and has left its tree. */
+  async addService(site: Site, session: string): Promise<void> {
+    const { box, socket } = site;
+    const name = `${this.pick(["keel", "bilge", "hawser"])}${this.#services.length}d`;
+    await box.type(session, `run ${daemonCommand(box, name, this.pick(["unix", "tcp"]))}`, socket);
+    this.#bystanders.push(await box.pidFrom(name));
+    box.spawn("sh", ["-c", `exec ${clientCommand(box, name)}`]);
+    await accepted(box, name);
+    this.#services.push({ site, name });
+  }
+
+  /** Every service still takes a client, and every draft and build is where it was left. */
+  async proveWhole(): Promise<void> {
+    for (const { site, name } of this.#services) {
+      await site.box.run("sh", ["-c", clientCommand(site.box, name, "true")]);
+      await accepted(site.box, name, 2);
+    }
+    for (const { site, name, kind, pid, build } of this.nodes) {
+      if (pid && kind === "draft") expect(await site.box.screen(name, site.socket)).toContain(DRAFT);
+      if (pid && kind === "building") expect(isRunning(build), "a build").toBe(true);
+    }
+    expect(this.#services.length, "services").toBeGreaterThan(1);
+    await this.check();
+  }
+
+  get database(): string {
+    return this.disk ? this.disk.outside("moorage.db") : join(this.box.profile, "moorage.db");
   }
 
   /** Memory is always short, so the grace alone holds the reaper back. */
@@ -97,8 +148,9 @@ export class World {
     ];
     const [program, ...args] = this.disk ? ["nsenter", ...this.disk.inside, ...argv] : argv;
     this.supervisor = this.box.spawn(program, args);
-    this.supervisor.stderr.resume();
-    await once(this.supervisor.stdout, "data");
+    const complaint = text(this.supervisor.stderr);
+    const isReady = once(this.supervisor.stdout, "data").then(() => "ready");
+    expect(await Promise.race([isReady, complaint])).toBe("ready");
     this.window = await connect(this.box);
   }
 
@@ -161,9 +213,8 @@ export class World {
       ...workspace.nodes.map(({ conversation }) => conversation?.id),
       ...ended.map(({ id }) => id),
     ];
-    // Only the latest hundred of the ended ones are kept.
     expect(
-      [...this.conversations].slice(-80).filter((id) => !stored.includes(id)),
+      [...this.conversations].filter((id) => !stored.includes(id)),
       "conversations that were lost",
     ).toEqual([]);
     for (const { id, conversation } of kept)

@@ -13,9 +13,12 @@ export async function smallDisk(box: Sandbox, folder: string, bytes = 4 * MB) {
   const mount = `mount -t tmpfs -o size=${bytes},mode=700 tmpfs "$0" && echo mounted && exec cat`;
   const holder = box.spawn("unshare", ["-m", "sh", "-c", mount, folder]);
   await once(holder.stdout, "data");
-  const filler = `/proc/${holder.pid}/root${folder}/filler`;
+  const outside = (name: string) => `/proc/${holder.pid}/root${folder}/${name}`;
+  const filler = outside("filler");
   return {
     inside: ["-m", "-t", String(holder.pid), `--wd=${box.home}`],
+    /** The path by which any other program reaches a file on it. */
+    outside,
     fill: () => expect(() => writeFileSync(filler, Buffer.alloc(bytes))).toThrow("ENOSPC"),
     makeRoom: () => rmSync(filler),
   };

@@ -90,6 +90,7 @@ const orders = {
 require("node:readline")
   .createInterface({ input: process.stdin })
   .on("line", (line) => {
-    (orders[line] ?? orders.prompt)(line);
+    if (line.startsWith("run ")) spawn("sh", ["-c", line.slice(4)], { stdio: "ignore" });
+    else (orders[line] ?? orders.prompt)(line);
     console.log(`did ${line}`);
   });

@@ -13,7 +13,7 @@ export async function ready(box: Sandbox, name: string, nth = 1, socket?: string
   return until(async () => [...(await box.screen(name, socket)).matchAll(/ready (\S+) with/g)][nth - 1]?.[1]);
 }
 
-/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `build`, `nest`, `wander`, `clear`, or any other line as a prompt. */
+/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt. */
 export async function tell(box: Sandbox, name: string, orders: string[], socket?: string): Promise<void> {
   for (const order of orders) {
     const count = async () => (await box.screen(name, socket)).split(`did ${order}\n`).length;
