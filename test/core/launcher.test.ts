@@ -20,6 +20,7 @@ async function launch(box: Sandbox, shell: string, command: string[], resuming =
     command,
     shell: null,
     variables: {},
+    setup: "",
     resuming,
     replay: null,
   }).map((word) => word.replaceAll("/bin/sh", sh));

@@ -1,18 +1,20 @@
 import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { programs } from "../support/programs.ts";
 import { describeIn, launch } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
 import { button, confirmation, nodes, panel, pill, promptIn, row } from "./screen.ts";
 
-describeIn("electron", "a damaged database", () => {
+describeIn("electron", "another program's database", () => {
   test("is explained and left untouched, and Try again starts once it is gone", async () => {
     const sandbox = newSandbox();
-    const garbage = "not a database\n".repeat(500);
-    const database = sandbox.write("profile/moorage.db", garbage);
+    const database = sandbox.write("profile/moorage.db", "");
+    openSqlite(database, {}).exec("CREATE TABLE theirs (id)").close();
+    const before = readFileSync(database);
     const { page } = await launch("electron", sandbox);
     expect(await page.getByRole("alert").innerText()).toContain(database);
-    expect(readFileSync(database, "utf8")).toBe(garbage);
+    expect(readFileSync(database)).toEqual(before);
 
     rmSync(database);
     await button(page, "Try again").click();

@@ -12,7 +12,7 @@ const growing = (paused: boolean) => ({
   urgent: true,
   title: "job is growing fast in api",
   text: "Memory would run out in 2 min.",
-  runaway: { machine: LOCAL, process, nodeId: "api", paused, isStray: false },
+  runaway: { machine: LOCAL, process, nodeId: "api", paused, isStray: false, pauseTerms: null },
 });
 
 describeIn("chromium", "the runaway guard and the history", () => {
@@ -39,6 +39,19 @@ describeIn("chromium", "the runaway guard and the history", () => {
     await eventually(() => supervisor.callsOf("process.end")).toEqual([
       { machine: LOCAL, kind: "members", processes: [process] },
     ]);
+  });
+
+  test("a pause that lets a shell go on says so, and asks", async () => {
+    const typed = {
+      ...growing(false),
+      runaway: { ...growing(false).runaway, pauseTerms: "It runs the rest of that line." },
+    };
+    const { page, supervisor } = await openScripted((script) => script.push("notices", [typed]));
+    await button(page, "Pause…").click();
+    await confirmation(page).getByText("It runs the rest of that line.").waitFor();
+    expect(supervisor.callsOf("process.pause")).toEqual([]);
+    await button(confirmation(page), "Pause, as Ctrl+Z does").click();
+    await eventually(() => supervisor.callsOf("process.pause")).toHaveLength(1);
   });
 
   test("a row's sparkline opens that session's chart, with its events on it", async () => {

@@ -115,6 +115,7 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
 
     await failToWake();
     await button(node, "Open a shell instead").click();
+    await button(confirmation(page), "Open a shell").click();
     await keyboardIn(node);
     await enter(node, "echo $((6 * 7))");
     await eventually(() => linesOf(node)).toContain("42");

@@ -21,7 +21,7 @@ async function tap(page: Page) {
   const calls: { id: number; name: string; input: { machine?: string } }[] = [];
   let slow: string | null = null;
   const late: (() => void)[] = [];
-  await page.routeWebSocket("**/socket", (window) => {
+  await page.routeWebSocket("**/socket?*", (window) => {
     const supervisor = window.connectToServer();
     window.onMessage((text) => {
       const message = JSON.parse(String(text));

@@ -17,6 +17,7 @@ const IDLE = { turn: "idle", typedSinceTurn: false, pending: null, unresumable: 
 
 const session = (name: string, fields = {}) => ({
   ref: { name },
+  listed: { panes: [{}] },
   title: null,
   claim: "node",
   watched: false,

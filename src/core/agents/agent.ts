@@ -65,6 +65,8 @@ type Integration = {
     conversation: string | null,
     kit: string,
   ): { args: string[]; variables?: Record<string, string>; setup?: string };
+  /** Shell code that every pane runs first, so that one which is typed by hand has our hooks too. */
+  paneSetup?(kit: string): string;
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
   hasTranscript(machine: Machine, place: Place, conversation: string): Promise<boolean>;
   /** Processes that say themselves that they have this conversation open. */

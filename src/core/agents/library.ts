@@ -69,6 +69,14 @@ export class AgentLibrary {
     return this.#kits.get(machine.id, () => installKit(machine, folder));
   }
 
+  /** A terminal is worth more than its hooks, so where they cannot be installed there is nothing to run. */
+  async paneSetup(machine: Machine): Promise<string> {
+    const kit = await this.kit(machine).catch(() => null);
+    return BUILT_IN_AGENTS.flatMap(({ integration }) => (kit && integration?.paneSetup?.(kit)) || []).join(
+      "\n",
+    );
+  }
+
   /** Those that were started in the project's folder or below it. */
   conversations(
     machine: Machine,

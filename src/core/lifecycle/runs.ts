@@ -58,6 +58,7 @@ export class Runs {
       command: command ?? null,
       shell: machine.can.seeProfile ? settings.values["terminal.shell"] : null,
       variables: machine.can.seeProfile ? paneVariables : {},
+      setup: await agents.paneSetup(machine),
       resuming: false,
       replay: null,
     };

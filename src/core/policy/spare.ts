@@ -27,13 +27,15 @@ export function whyBusy({ agent, job, work }: SessionView): string | null {
 
 /** What a sleep would lose. A person who asks for one is told this, and may force it. */
 export function whyLossy(session: SessionView): string | null {
-  const { uninspected, agent } = session;
+  const { uninspected, agent, listed } = session;
   if (uninspected) return `It could not be inspected. ${uninspected}`;
   // An agent that never tells its turn is better explained by why it cannot be resumed.
   const why = agent?.turn === "unknown" ? (agent.unresumable ?? whyBusy(session)) : whyBusy(session);
+  if (why) return why;
+  if (agent?.typedSinceTurn) return "Its agent was typed into since its last turn.";
   return (
-    why ??
-    (agent?.typedSinceTurn ? "Its agent was typed into since its last turn." : (agent?.unresumable ?? null))
+    agent?.unresumable ??
+    (listed.panes.length > 1 ? "It has several panes, and only the active one would come back." : null)
   );
 }
 

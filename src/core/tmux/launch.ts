@@ -11,6 +11,8 @@ export type Launch = {
   /** Null for the user's login shell. */
   shell: string | null;
   variables: Record<string, string>;
+  /** Shell code that runs before the login shell. */
+  setup: string;
   resuming: boolean;
   /** A file to print first, and remove. */
   replay: string | null;
@@ -51,6 +53,7 @@ const launcher = (resuming: boolean) =>
 const BOOTSTRAP = `${ENTER_PANE_SCOPE}
 [ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
 cd -- "$1" || exit 1
+eval "$3"
 case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
   utf8=$(locale -a 2>/dev/null | grep -iE '^(C|en_US)\\.utf-?8$' | tail -n 1)
   unset LC_ALL LC_CTYPE; export LANG="\${utf8:-C.UTF-8}";;
@@ -62,7 +65,16 @@ case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
 exec "$SHELL" "$@" -c "exec /bin/sh \${BASH_VERSION:+-i -p} -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
 
 /** The pane's command, as separate arguments, which tmux runs without a shell and without expanding formats. */
-export function paneArgv({ run, folder, command, shell, variables, resuming, replay }: Launch): string[] {
+export function paneArgv({
+  run,
+  folder,
+  command,
+  shell,
+  variables,
+  setup,
+  resuming,
+  replay,
+}: Launch): string[] {
   const assignments = Object.entries({
     ...variables,
     ...(shell && { SHELL: shell }),
@@ -72,5 +84,5 @@ export function paneArgv({ run, folder, command, shell, variables, resuming, rep
     [RUN_VARIABLE]: run,
   });
   const env = ["env", ...assignments.map((pair) => pair.join("="))];
-  return [...env, "/bin/sh", "-c", BOOTSTRAP, "moorage", folder, replay ?? ""];
+  return [...env, "/bin/sh", "-c", BOOTSTRAP, "moorage", folder, replay ?? "", setup];
 }

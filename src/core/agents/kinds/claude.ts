@@ -37,6 +37,12 @@ function parseStatus(text: string | null, process: AgentProcess) {
   }
 }
 
+/** Beside the user's own, and once. */
+function addPlugin(kit: string): string {
+  const [list, plugin] = ["CLAUDE_CODE_PLUGIN_DIRS", quote(`${kit}/claude`)];
+  return `case :$${list}: in *:${plugin}:*) ;; *) export ${list}="\${${list}:+$${list}:}"${plugin};; esac`;
+}
+
 export const claude: Agent = {
   name: "claude",
   label: "Claude Code",
@@ -71,8 +77,9 @@ export const claude: Agent = {
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
     launch: (args, conversation, kit) => ({
       args: [...(conversation ? ["--resume", conversation] : []), ...args],
-      setup: `export CLAUDE_CODE_PLUGIN_DIRS="\${CLAUDE_CODE_PLUGIN_DIRS:+$CLAUDE_CODE_PLUGIN_DIRS:}"${quote(`${kit}/claude`)}`,
+      setup: addPlugin(kit),
     }),
+    paneSetup: addPlugin,
     async conversations(machine, place) {
       const encoded = place.folder.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
       const files = await scanStore(
