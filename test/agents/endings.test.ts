@@ -44,11 +44,12 @@ if (AGENTS.includes("claude")) {
       { pid: daemon, why: expect.stringContaining("an agent's shared daemon") },
     ]);
     expect((await box.json("kill", "--strays", "--yes")).endedProcesses).toEqual([]);
-    const jobs = async () =>
-      JSON.parse((await box.run("bash", ["-lc", "claude agents --json --all"])).stdout);
-    await expect
-      .poll(jobs, { timeout: 90_000, interval: 2000 })
-      .toMatchObject([{ state: "done" }, { state: "done" }]);
+    const finished = async () =>
+      (await box.run("sh", ["-c", "grep -l mock-slow-done ~/.claude/projects/*/*.jsonl"])).stdout.match(
+        /\n/g,
+      );
+    expect(await finished(), "jobs that were over before the kill").toBe(null);
+    await expect.poll(finished, { timeout: 90_000 }).toHaveLength(2);
     expect(isRunning(daemon)).toBe(true);
   });
 

@@ -15,9 +15,12 @@ const DEEDS = {
   sleep: { toDo: "put", done: "Put", after: " to sleep", partly: "warning" },
 } as const;
 
+/** A long command would push the reason, and the next survivor, out of sight. */
+const shorten = (command: string) => command.replace(/^(.{20}).{2,}(.{24})$/su, "$1…$2");
+
 /** What an ending left running, or has to warn of. */
 export const leftoversOf = ({ survivors, warnings }: Receipt): string[] => [
-  ...survivors.map(({ pid, command, why }) => `Still running: ${command} (${pid}). ${why}`),
+  ...survivors.map(({ pid, command, why }) => `Still running: ${shorten(command)} (${pid}). ${why}`),
   ...warnings,
 ];
 
