@@ -25,6 +25,18 @@ describeWith(["tmux"], "the time after SIGTERM", () => {
     expect(hasFinished()).toBe(true);
   });
 
+  test.concurrent("is also for what a handler starts to finish with", async ({ box, expect }) => {
+    const { name } = await box.json("new");
+    box.program(
+      "saver",
+      "trap 'sleep 4 && : >saved; exit' TERM; echo $$ >saver; while :; do sleep 0.2; done",
+    );
+    await box.type(name, "setsid -f saver >/dev/null 2>&1");
+    await box.pidFrom("saver");
+    await box.json("kill", name, "--yes");
+    expect(existsSync(join(box.home, "saved"))).toBe(true);
+  });
+
   test.concurrent.for([
     ["a silent one is killed", false, {}, false],
     ["one that keeps writing is waited for", true, {}, true],

@@ -42,7 +42,11 @@ describeWith(["tmux", "sshd"], "a daemon that Moorage has never heard of", () =>
       await Promise.all(["quayd", "wharfd", "devserver"].map((name) => accepted(there, name)));
 
       const row = (await json("ls")).sessions.find(({ name }) => name === first);
-      expect(pidsOf(row.sharedServices)).toEqual(shared.toSorted());
+      expect(pidsOf(row.sharedServices)).toEqual([shared[0]]);
+      // It may be a dev server that a browser looks at, so it stays in view, with its memory and its port.
+      expect(row.processes.filter(({ doubt }) => doubt)).toMatchObject([
+        { pid: shared[1], ports: [expect.any(Number)] },
+      ]);
       const receipt = await json("kill", first, "--yes");
       expect(pidsOf(receipt.survivors)).toEqual(shared.toSorted());
       expect(receipt.survivors[0].why).toContain("a client elsewhere");
@@ -77,6 +81,21 @@ describeWith(["tmux", "sshd"], "a daemon that Moorage has never heard of", () =>
     await json("kill", second, "--yes");
     expect([daemon, task].filter(isRunning)).toEqual([daemon, task]);
   });
+
+  test.for(["(COMMAND &)", "nohup COMMAND >/dev/null 2>&1 &"])(
+    "that still has the terminal, as %s, is a job and is not ended while it has a client",
+    async (form, { box }) => {
+      const { json, type, newShell } = await siteOf(box);
+      const name = await newShell();
+      const [command] = /(?<=setsid -f ).*(?= <)/.exec(daemonCommand(box, "berthd", "unix"));
+      await type(name, form.replace("COMMAND", command));
+      const pid = await box.pidFrom("berthd");
+      box.spawn("sh", ["-c", `exec ${clientCommand(box, "berthd")}`]);
+      await accepted(box, "berthd");
+      expect((await json("sleep", name)).reason).toContain(`(pid ${pid})`);
+      expect((await json("kill", name, "--yes")).survivors).toMatchObject([{ pid }]);
+    },
+  );
 
   test("is left as a stray, and said to be, where nothing shows whom it serves", async ({ box }) => {
     const { json, newShell, daemonIn } = await siteOf(box);
@@ -160,6 +179,9 @@ describeWith(["tmux"], "all strays", () => {
     expect((await box.json("kill", name, "--yes", "--spare", String(process.pid))).reason).toContain(
       `${process.pid} is not a process of`,
     );
+    await box.type(name, `${sleeper("job")} &`);
+    const job = await box.pidFrom("job");
+    expect((await box.json("kill", name, "--yes", "--spare", String(job))).reason).toContain("hung up on");
     const receipt = await box.json(
       "kill",
       name,

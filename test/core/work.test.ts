@@ -10,6 +10,7 @@ import { onTerminal, onTerminalOf } from "../support/terminal.ts";
 
 const BUILDS = {
   "using CPU": "while :; do :; done",
+  "writing dots": `exec perl -e 'open F, ">log"; sleep 1 while syswrite F, "."'`,
   writing: `exec perl -e 'open F, ">log"; sleep 1 while syswrite F, "one more step\\n"'`,
 };
 
@@ -17,6 +18,7 @@ describeWith(["tmux", "sshd"], "a helper's child", () => {
   test.for([
     ["using CPU", "here"],
     ["writing", "here"],
+    ["writing dots", "here"],
     ["writing", "over SSH"],
   ])("keeps its agent awake while it is %s, %s", async ([doing, where], { box }) => {
     const [there, socket, host] =
@@ -28,11 +30,24 @@ describeWith(["tmux", "sshd"], "a helper's child", () => {
     await tell(there, name, ["hello", "done", "build"], socket);
     const build = await there.pidFrom("building");
 
-    expect((await box.json("sleep", name, ...host)).reason).toContain(`(pid ${build}) is ${doing}`);
+    expect((await box.json("sleep", name, ...host)).reason).toContain(
+      `(pid ${build}) is ${doing.replace(" dots", "")}`,
+    );
     expect((await box.json("free", "1t", "--yes", ...host)).steps).toEqual([]);
     expect(isRunning(build)).toBe(true);
     signal(build, "SIGKILL");
     expect(await box.json("sleep", name, ...host)).toMatchObject({ ok: true });
+  });
+});
+
+describeWith(["tmux"], "a helper's child that mostly waits", () => {
+  test("keeps its agent awake while it starts one step after another", async ({ box }) => {
+    installStandIns(box);
+    box.write("home/build", "sleep 4; sh -c 'echo $$ >step; exec sleep 600'; :");
+    const { name } = await idleAgent(box);
+    await tell(box, name, ["build"]);
+    const step = await box.pidFrom("step");
+    expect((await box.json("sleep", name)).reason).toContain(`(pid ${step}) was started within`);
   });
 });
 
@@ -71,6 +86,18 @@ describeWith(["tmux"], "a draft", () => {
     await visit(box, name, client, "\r", "did half a thought");
     await tell(box, name, ["done"]);
     expect(await slept(box)).toEqual([name]);
+  });
+
+  test.for([
+    ["after a backslash", "run : \\\r"],
+    ["that sends no prompt, as one that picks a completion", "run : @file\r"],
+  ])("is not cleared by an Enter %s", async ([, keys], { box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const second = Math.floor(Date.now() / 1000);
+    await until(() => Date.now() / 1000 >= second + 2);
+    await visit(box, name, "moorage", keys, "did run");
+    expect((await box.json("sleep", name)).reason).toContain("typed into");
   });
 
   test("is not what a visit without keys leaves, and such a visit does not clear one", async ({ box }) => {

@@ -108,7 +108,7 @@ export class World {
   async addService(site: Site, session: string): Promise<void> {
     const { box, socket } = site;
     const name = `${this.pick(["keel", "bilge", "hawser"])}${this.#services.length}d`;
-    await box.type(session, `run ${daemonCommand(box, name, this.pick(["unix", "tcp"]))}`, socket);
+    await box.type(session, `run ${daemonCommand(box, name, "unix")}`, socket);
     this.#bystanders.push(await box.pidFrom(name));
     box.spawn("sh", ["-c", `exec ${clientCommand(box, name)}`]);
     await accepted(box, name);

@@ -35,7 +35,7 @@ test("a Mac's unix client is matched with the socket that accepted it", () => {
 const effort = (cpuMs, bytes = 0, calls = 0, isRunnable = false) => ({
   cpuMs,
   isRunnable,
-  writes: { bytes, calls },
+  writes: { bytes, calls, hasThreads: true },
 });
 
 test("an event loop's timers and wake-ups are no work, and a build that waits for a core is", () => {

@@ -12,8 +12,7 @@ export type Member = {
   leftTree: boolean;
   /** Its variables name another session. */
   isGuest: boolean;
-  /** `served` once it was seen to serve others. */
-  role: "member" | "served";
+  role: Exclude<MemberRecord["role"], "shared">;
   /** Why ending it may harm others, as a sentence. It then goes only if a person picks it. */
   doubt: string | null;
   /** It serves others at this moment. */
@@ -147,13 +146,13 @@ export function account(
     placeAll();
   }
 
-  return collect(places, origins, (row) => recordOf(row)?.role === "served");
+  return collect(places, origins, recordOf);
 }
 
 function collect(
   places: Map<ProcessRow, Place>,
   origins: Origins,
-  hasServed: (row: ProcessRow) => boolean,
+  recordOf: (row: ProcessRow) => MemberRecord | null,
 ): Account {
   const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
   const result: Account = {
@@ -169,7 +168,8 @@ function collect(
     result.groups.set(origin.run, group);
     if (shared) group.shared.push({ row, kind, role: "shared" });
     else {
-      const role = hasServed(row) ? "served" : "member";
+      const recorded = recordOf(row)?.role;
+      const role = recorded && recorded !== "shared" ? recorded : "member";
       group.members.push({ row, leftTree: !inTree, isGuest, role, doubt: null, isServing: false });
     }
   }

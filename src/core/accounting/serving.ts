@@ -2,16 +2,18 @@ import { groupBy, indexBy } from "../../protocol/collections.ts";
 import type { OpenSocket } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Group, Member } from "./membership.ts";
-import { programOf } from "./programs.ts";
+import { isPlainShell, programOf } from "./programs.ts";
 import { startsPrograms } from "./shared-services.ts";
 
-/** Members that a hang-up does not reach, and that belong together: one with all that it started. */
+/** Members that a hang-up may not reach, and that belong together: one with all that it started. */
 type Cluster = { root: Member; members: Member[] };
 
 /** What the sockets of one session's members say. `failed` if they could not be read. */
 export type Sockets = OpenSocket[] | "unread" | "failed";
 
-const isAway = ({ row, leftTree }: Member) => leftTree || row.frontGroupId === null;
+/** A job in the background may have been given `nohup` or `disown`. */
+const isAway = ({ row, leftTree }: Member) =>
+  leftTree || row.frontGroupId === null || (row.groupId !== row.frontGroupId && !isPlainShell(row));
 
 const hasOwnTerminal = ({ row, leftTree }: Member) =>
   leftTree && row.leaderPid === row.pid && row.frontGroupId !== null;
@@ -48,12 +50,20 @@ export function withClientElsewhere(sockets: OpenSocket[]): OpenSocket[] {
   );
 }
 
+/** A TCP client may be only a browser that looks at this session's dev server, so it gives a doubt and no more. */
+const SERVICES = {
+  unix: { kind: "a server with a client elsewhere", role: "served" },
+  guests: { kind: "a runner of another session's work", role: "served" },
+  tcp: { kind: "a server with a client elsewhere", role: "reached" },
+} as const;
+
 /** What a cluster is, if it serves others at this moment. */
-function serviceIn({ root, members }: Cluster, servingPids: Set<number>): string | null {
-  if (members.some(({ row }) => servingPids.has(row.pid))) return "a server with a client elsewhere";
-  return members.some((member) => member.isGuest && member !== root)
-    ? "a runner of another session's work"
-    : null;
+function serviceIn({ root, members }: Cluster, serving: OpenSocket[]) {
+  const pids = new Set(members.map(({ row }) => row.pid));
+  const families = new Set(serving.flatMap(({ pid, family }) => (pids.has(pid) ? family : [])));
+  if (families.has("unix")) return SERVICES.unix;
+  if (members.some((member) => member.isGuest && member !== root)) return SERVICES.guests;
+  return families.has("tcp") ? SERVICES.tcp : null;
 }
 
 /** Why a cluster that has left the tree may serve others, although none is seen. */
@@ -84,32 +94,31 @@ function doubtAbout({ root, members }: Cluster, group: Group, sockets: Sockets):
 }
 
 /**
- * Goes by evidence: who is connected to what has left the terminal, and whose work runs below it. What serves
- * others becomes a shared service. It stays a member, with a doubt, while that is unclear or it is still in the
- * pane's tree, and so it does once its session has ended, or nothing would show it.
+ * Goes by evidence: who is connected to what has left the terminal, and whose work runs below it. A daemon that
+ * serves others becomes a shared service. It stays a member, with a doubt, while that is unclear or it still has the
+ * pane's terminal, and so it does once its session has ended, or nothing would show it.
  */
 export function weighServices(group: Group, sockets: Sockets): Group {
   const clusters = clustersOf(group);
   if (clusters.length === 0) return group;
-  const servingPids = new Set(
-    Array.isArray(sockets) ? withClientElsewhere(sockets).map(({ pid }) => pid) : [],
-  );
+  const serving = Array.isArray(sockets) ? withClientElsewhere(sockets) : [];
   const members = new Map(group.members.map((member) => [member.row, member]));
   const shared = [...group.shared];
 
   for (const cluster of clusters) {
     const { root } = cluster;
-    const now = serviceIn(cluster, servingPids);
-    const hasServed = cluster.members.some(({ role }) => role === "served");
-    const kind = now ?? (hasServed ? "a server that has had a client elsewhere" : null);
+    const now = serviceIn(cluster, serving);
+    const roles = [now?.role, ...cluster.members.map(({ role }) => role)];
+    const role = (["served", "reached"] as const).find((each) => roles.includes(each)) ?? "member";
+    const kind = now?.kind ?? (role === "member" ? null : "a server that has had a client elsewhere");
     const doubt = kind ? `It is ${kind}.` : root.leftTree ? doubtAbout(cluster, group, sockets) : null;
+    const isDaemon = root.leftTree && (root.row.frontGroupId === null || hasOwnTerminal(root));
     for (const member of doubt ? cluster.members : []) {
       const { row } = member;
-      if (kind && root.leftTree && group.origin.live) {
+      if (role === "served" && isDaemon && group.origin.live) {
         members.delete(row);
-        shared.push({ row, kind: member === root ? kind : null, role: "served" });
-      } else
-        members.set(row, { ...member, doubt, role: kind ? "served" : "member", isServing: now !== null });
+        shared.push({ row, kind: member === root ? kind : null, role });
+      } else members.set(row, { ...member, doubt, role, isServing: now !== null });
     }
   }
   return { origin: group.origin, members: [...members.values()], shared };

@@ -76,8 +76,9 @@ export async function endProcesses(
   const latestEnd = Math.max(graceEnd, began + settings["kill.writingGraceSeconds"] * 1000);
   const isWriting = watchWriting(machine);
   for (let deadline = graceEnd; targets.length > 0 && performance.now() < deadline; ) {
-    const unasked = targets.filter((row) => !signalled.has(identityKey(row)));
-    // What is forked past the grace is part of finishing, as a last `gzip` is.
+    // What a process forks once it was asked, and anything past the grace, is part of finishing, as a last `gzip` is.
+    const finishing = withDescendants(targets, [...signalled.values()]);
+    const unasked = targets.filter((row) => !finishing.has(row));
     if (performance.now() < graceEnd) {
       // A stopped process acts on nothing until it is continued. SIGHUP would end one before its SIGTERM handler ran.
       await send(unasked.filter(isInteractiveShell), "SIGHUP", "SIGTERM", "SIGCONT");

@@ -5,6 +5,7 @@ import { mergeReceipts } from "../../protocol/receipts.ts";
 import { attempt, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import type { Group } from "../accounting/membership.ts";
+import { programOf } from "../accounting/programs.ts";
 import { type Choice, chooseTargets, memberRows, remainsOf, withoutSpared } from "../accounting/targets.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
@@ -78,6 +79,7 @@ export class Endings {
     const { layout, ledger, states, clock } = this.#parts;
     const { session: ref, purpose, cause, spare = [], unlessAttached = false } = request;
     const group = account.ok ? account.groups.get(ref.run) : undefined;
+    assertCanBeSpared(group, spare);
     const { targets, kept } = chooseTargets(group ? [group] : [], request);
     const services = group?.shared.filter(({ role }) => role === "served") ?? [];
     const intent: SessionIntent = {
@@ -102,7 +104,7 @@ export class Endings {
       settle();
       const { endedProcesses, freedBytes, survivors } = outcome;
       for (const { pid, command } of endedProcesses.filter((each) =>
-        spare.some(({ pid }) => pid === each.pid),
+        intent.spare.some(({ pid }) => pid === each.pid),
       ))
         warnings.push(`${command} (pid ${pid}) was not signalled, but did not outlive its terminal.`);
       return { ended, endedProcesses, freedBytes, survivors, warnings };
@@ -206,6 +208,22 @@ export class Endings {
     const action = purpose === "kill" ? "end" : "sleep";
     log.add({ ...session, ...cause, action, title: node?.title ?? null, bytes });
   }
+}
+
+/** The hang-up comes from tmux and the shell, so leaving such a job unsignalled would not keep it. */
+function assertCanBeSpared(group: Group | undefined, spare: ProcessIdentity[]): void {
+  const keys = new Set(spare.map(identityKey));
+  for (const { row, leftTree, doubt } of group?.members ?? [])
+    if (
+      keys.has(identityKey(row)) &&
+      !leftTree &&
+      !doubt &&
+      row.frontGroupId !== null &&
+      row.ignoresHangup === false
+    )
+      throw new Error(
+        `Nothing was ended: ${programOf(row)} (pid ${row.pid}) runs on this terminal, and would be hung up on with it. To be spared, it must be started with setsid.`,
+      );
 }
 
 async function readRemains(

@@ -4,7 +4,7 @@ import type { Effort } from "./machine.ts";
 const BUSY_SHARE = 0.03;
 /** Two clock ticks can fall on a process that hardly ran. */
 const LEAST_CPU_MS = 30;
-/** An event loop wakes itself by writing one byte to a pipe, or eight to a counter. */
+/** One thread wakes another by writing one byte to a pipe, or eight to a counter. */
 const WAKE_UP_SIZES = [1, 8];
 
 const UNBORN = { cpuMs: 0, isRunnable: false, writes: { bytes: 0, calls: 0 } };
@@ -21,7 +21,7 @@ export function hasUsedCpu(before: Effort | undefined, after: Effort, elapsedMs:
 export function hasWritten(before: Effort | undefined, { writes }: Effort): boolean | null {
   const earlier = (before ?? UNBORN).writes;
   if (!earlier || !writes) return null;
-  return WAKE_UP_SIZES.every(
+  return [0, ...(writes.hasThreads ? WAKE_UP_SIZES : [])].every(
     (size) => writes.bytes - earlier.bytes !== size * (writes.calls - earlier.calls),
   );
 }

@@ -19,7 +19,7 @@ export type Effort = RunningProcess & {
   /** It wants a CPU or a disk just now. */
   isRunnable: boolean;
   /** Null where the system does not count them. */
-  writes: { bytes: number; calls: number } | null;
+  writes: { bytes: number; calls: number; hasThreads: boolean } | null;
 };
 
 /** One end of a connection, or a socket that waits for one. */

@@ -21,6 +21,8 @@ export type ProcessRow = ProcessIdentity & {
   /** The foreground group of its terminal, if it has one. */
   frontGroupId: number | null;
   stopped: boolean;
+  /** As after `nohup`. Only Linux tells. */
+  ignoresHangup?: boolean | undefined;
   startedAt: number;
   name: string;
   argv: string[];

@@ -14,7 +14,7 @@ type Entry = {
   /** tmux's time of the last key that is accounted for: it came through us, or a turn has taken it. */
   inputSeen: number;
   /** Typed into since the last turn, and whether the last key was Enter. */
-  typed: false | Typing;
+  typed: false | Typing | "visitor's enter";
   typingSeen?: string | undefined;
   failure?: SleepFailure;
   /** Output until then is a program redrawing itself for our resize. */
@@ -26,6 +26,8 @@ type Stored = { wall: number; awake: number; entries: Record<string, Entry> };
 
 /** A heartbeat that is this late was not delayed: the machine slept, or the clock was set. */
 const GAP_MS = 120_000;
+/** tmux counts whole seconds, and a note is made a moment after its key. */
+const SECOND_MS = 1000;
 const REDRAW_MS = 2000;
 /** A listing can be shown this long after tmux made it, and a key can take this long to arrive. */
 const IN_FLIGHT_MS = 2000;
@@ -59,10 +61,14 @@ export class Activity {
   }
 
   /** Any key that tmux has had from another client may be part of a draft, unless a prompt has followed it. */
-  typedSinceTurn({ run, lastKeyAt }: TmuxSession, promptedAt: number | null): boolean {
+  typedSinceTurn({ run, lastKeyAt, typing }: TmuxSession, promptedAt: number | null): boolean {
     const entry = this.#entries.get(run);
     if (!entry) return false;
-    return lastKeyAt > entry.inputSeen ? lastKeyAt > (promptedAt ?? 0) : Boolean(entry.typed);
+    if (lastKeyAt > entry.inputSeen) return lastKeyAt > (promptedAt ?? 0);
+    // Enter also picks a completion. With no supervisor to see the turn, the agent's time of the prompt is the proof.
+    const wasTaken =
+      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? 0);
+    return Boolean(entry.typed) && !wasTaken;
   }
 
   lastFailure(run: RunId): SleepFailure | null {
@@ -105,8 +111,8 @@ export class Activity {
 
     if (!typing || typing.id === entry.typingSeen) return;
     entry.typingSeen = typing.id;
-    entry.typed = typing.last === "text" && "text";
-    if (entry.typed) entry.inputSeen = lastKeyAt;
+    entry.typed = typing.last === "enter" ? !wasSent && "visitor's enter" : "text";
+    if (entry.typed === "text") entry.inputSeen = lastKeyAt;
   }
 
   /** The clock restarts when a job ends. */
@@ -130,7 +136,7 @@ export class Activity {
   seeTyped(run: RunId, data: string): void {
     this.touch(run);
     const entry = this.#entries.get(run);
-    if (entry) entry.typed = typingOf(data) ?? entry.typed;
+    if (entry) entry.typed = typingOf(data, entry.typed === "backslash") ?? entry.typed;
   }
 
   /** One of our own clients has attached, or sent anything at all. Another's key before that must not be hidden by it. */
@@ -151,7 +157,8 @@ export class Activity {
     this.touch(run);
     const entry = this.#entries.get(run);
     const wasAnswered = from === "needs-you" && to === "working";
-    if (entry && (wasAnswered || entry.typed === "enter")) entry.typed = false;
+    if (entry && (wasAnswered || entry.typed === "enter" || entry.typed === "visitor's enter"))
+      entry.typed = false;
     const hasBegun = from === "idle" && !tellsPrompts;
     if (wasAnswered || hasBegun) this.#explained.set(run, { by: "a turn", at: performance.now() });
   }

@@ -12,6 +12,9 @@ const WINDOW_MS = 1200;
 /** An earlier sample spares the wait. A much older one would count a server's rare heartbeat. */
 const BASELINE_MS = 15_000;
 const FINDING_MS = 30_000;
+/** A job that waits on a timer or the network shows by the steps that it starts, long after it began itself. */
+const RECENT_STEP_MS = 60_000;
+const START_UP_MS = 3000;
 
 type Sample = { at: number; efforts: Map<string, Effort> };
 
@@ -49,7 +52,7 @@ export class Work {
     if (waitMs > 0 && !sinceLastLook) latest = await delay(waitMs).then(() => this.#sample(pids));
 
     for (const { run, rows, baseline } of baselines) {
-      const [found] = rows.flatMap((row) => findingOf(row, baseline, latest) ?? []);
+      const [found] = rows.flatMap((row) => findingOf(row, rows, baseline, latest) ?? []);
       if (!found) continue;
       this.#findings.set(run, found);
       this.#baselines.delete(run);
@@ -66,13 +69,18 @@ export class Work {
 
 const ageOf = ({ at }: { at: number }) => performance.now() - at;
 
-function findingOf(row: ProcessRow, baseline: Sample, { at, efforts }: Sample) {
+const isRecentStep = ({ parentPid, startedAt }: ProcessRow, rows: ProcessRow[]) =>
+  Date.now() - startedAt < RECENT_STEP_MS &&
+  rows.some((parent) => parent.pid === parentPid && startedAt - parent.startedAt > START_UP_MS);
+
+function findingOf(row: ProcessRow, rows: ProcessRow[], baseline: Sample, { at, efforts }: Sample) {
   const [before, after] = [baseline.efforts, efforts].map((each) => each.get(identityKey(row)));
   if (!after) return null;
-  const doing = hasUsedCpu(before, after, at - baseline.at)
-    ? "using CPU"
-    : hasWritten(before, after) && "writing";
+  const doing =
+    (hasUsedCpu(before, after, at - baseline.at) && "is using CPU") ||
+    (hasWritten(before, after) && "is writing") ||
+    (isRecentStep(row, rows) && "was started within the last minute");
   return doing
-    ? { at, row, text: `It has work in hand: ${programOf(row)} (pid ${row.pid}) is ${doing}.` }
+    ? { at, row, text: `It has work in hand: ${programOf(row)} (pid ${row.pid}) ${doing}.` }
     : null;
 }

@@ -26,7 +26,7 @@ const notOurs = (path: string, detail: string) =>
 function checked(path: string, database: Database): Database {
   try {
     const verdict = database.pragma("quick_check(1)", { simple: true });
-    if (verdict !== "ok") throw new Lost(`was damaged (${String(verdict).replace(/\s+/g, " ")})`);
+    if (verdict !== "ok") throw new Lost("was damaged (it failed SQLite's check)");
     if (!database.prepare("SELECT 1 FROM sqlite_schema").get()) throw new Lost("was emptied");
     if (database.pragma("application_id", { simple: true }) !== APPLICATION_ID)
       throw notOurs(path, "is not one of Moorage's");

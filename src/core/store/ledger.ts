@@ -8,8 +8,11 @@ import { identityText, keyOf, parseIdentity, type SessionKey } from "../tmux/ses
 /** A session that was started or seen. `isOurs`: this profile started or adopted it. */
 export type SessionRecord = SessionKey & { socket: Socket; name: string; isOurs: boolean };
 
-/** `shared`: a shared service, or a process that was seen below one. `served`: it was seen to serve others. */
-export type MemberRecord = ProcessIdentity & { run: RunId; role: "member" | "served" | "shared" };
+/**
+ * `shared`: a shared service, or a process that was seen below one. `served`: it was seen to serve others.
+ * `reached`: it was seen with a TCP client elsewhere.
+ */
+export type MemberRecord = ProcessIdentity & { run: RunId; role: "member" | "reached" | "served" | "shared" };
 
 /** What the ledger knows of one machine. A member's entry counts only if the rest of its identity matches too. */
 export type Records = {

@@ -98,7 +98,7 @@ const FORMAT_4 = `
     boot TEXT NOT NULL,
     pid INTEGER NOT NULL,
     start REAL NOT NULL,
-    role TEXT NOT NULL CHECK (role IN ('member', 'served', 'shared', 'helper')),
+    role TEXT NOT NULL CHECK (role IN ('member', 'reached', 'served', 'shared', 'helper')),
     life TEXT,
     PRIMARY KEY (machine, boot, pid, start)
   ) STRICT;

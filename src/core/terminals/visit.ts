@@ -20,8 +20,9 @@ export class Visit {
   }
 
   typed(keys: string): void {
-    const typing = typingOf(keys);
-    if (typing && typing !== this.#last) this.#note([noteTyping(this.#session, typing)]);
+    const typing = typingOf(keys, this.#last === "backslash");
+    if (typing && (typing !== this.#last || typing === "enter"))
+      this.#note([noteTyping(this.#session, typing)]);
     this.#last = typing ?? this.#last;
   }
 
@@ -31,7 +32,8 @@ export class Visit {
     const clients = () =>
       this.#tmux.within(session, [["display-message", "-p", "-t", exactId(session), "#{session_attached}"]]);
     await pollUntil(async () => Number(await clients().catch(() => 0)) === 0, DETACH_MS);
-    this.#note([...(this.#last ? [noteTyping(session, this.#last)] : []), ...noteVisit(session)]);
+    const draft = this.#last === "enter" ? null : this.#last;
+    this.#note([...(draft ? [noteTyping(session, draft)] : []), ...noteVisit(session)]);
     await this.#noted;
   }
 

@@ -20,10 +20,10 @@ type DeadPane = { id: string; exitStatus: number | null };
 export type HookReport = { pid: number; turn: string; conversation: string; pending: string; count: string };
 
 /** The last key that was typed: Enter, or any other. */
-export type Typing = "text" | "enter";
+export type Typing = "text" | "backslash" | "enter";
 
 /** `id` differs from one note to the next. */
-type TypingNote = { id: string; last: Typing };
+type TypingNote = { id: string; last: Typing; at: number };
 
 export type Stamp = { run: RunId; profile: string; title: string };
 

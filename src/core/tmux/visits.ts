@@ -12,8 +12,8 @@ const VISITED = "@moorage-visited";
 export const VISITS_FORMAT = `#{${TYPED}}/#{${VISITED}}`;
 
 export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
-  ...["set-option", "-t", exactId(session), TYPED],
-  `${newId(4)}:${last}`,
+  ...["set-option", "-F", "-t", exactId(session), TYPED],
+  `${newId(4)}:${last}:#{session_activity}`,
 ];
 
 /** Says that all of a session's activity since it was listed is told by those notes, unless another client is there. */
@@ -29,9 +29,10 @@ export const noteVisit = (session: TmuxSession): TmuxCommand[] => [
 ];
 
 export function parseVisits(text: string, activity: string): Pick<TmuxSession, "typing" | "lastKeyAt"> {
-  const [, id, last, from, to] = /^(?:(\w+):(text|enter))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];
+  const [, id, last, at, from, to] =
+    /^(?:(\w+):(text|backslash|enter):(\d+))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];
   return {
-    typing: id ? { id, last: last as Typing } : null,
+    typing: id ? { id, last: last as Typing, at: Number(at) * 1000 } : null,
     lastKeyAt: Number(to === activity ? from : activity) * 1000,
   };
 }
@@ -39,7 +40,10 @@ export function parseVisits(text: string, activity: string): Pick<TmuxSession, "
 const INTERRUPTS = ["\x1b", "\x03"];
 
 /** What some keys leave at an agent's prompt. Null for those that only interrupt. */
-export function typingOf(keys: string): Typing | null {
+export function typingOf(keys: string, isAfterBackslash: boolean): Typing | null {
   if (INTERRUPTS.includes(keys)) return null;
-  return keys.endsWith("\r") && !keys.endsWith("\x1b\r") ? "enter" : "text";
+  const line = isAfterBackslash ? `\\${keys}` : keys;
+  if (line.endsWith("\\")) return "backslash";
+  // After Esc or a backslash, Enter starts a new line of the draft.
+  return line.endsWith("\r") && !["\x1b", "\\"].includes(line.at(-2) ?? "") ? "enter" : "text";
 }

@@ -11,7 +11,15 @@ const STAT_FIELDS = /^\w(?: -?\d+){19} /;
 
 export type Stat = Pick<
   ProcessRow,
-  "pid" | "name" | "parentPid" | "groupId" | "leaderPid" | "frontGroupId" | "stopped" | "start"
+  | "pid"
+  | "name"
+  | "parentPid"
+  | "groupId"
+  | "leaderPid"
+  | "frontGroupId"
+  | "stopped"
+  | "ignoresHangup"
+  | "start"
 > & {
   hasTerminal: boolean;
   /** Where its stack began. Forks keep it until they run another program, so only its holders share anonymous memory. */
@@ -19,6 +27,7 @@ export type Stat = Pick<
   cpuMs: number;
   childrenCpuMs: number;
   isRunnable: boolean;
+  hasThreads: boolean;
 };
 
 /** Returns null for a zombie, which is gone for every purpose of ours. */
@@ -29,7 +38,7 @@ export function parseStat(text: string): Stat | null {
   const pid = Number.parseInt(text, 10);
   if (nameEnd < 0 || !(pid > 0) || !STAT_FIELDS.test(rest))
     throw new Error("A process's stat file could not be understood.");
-  const fields = rest.split(" ", 26);
+  const fields = rest.split(" ", 31);
 
   const [state] = fields;
   // A main thread that has exited shows as a zombie while the other threads run on.
@@ -45,6 +54,8 @@ export function parseStat(text: string): Stat | null {
     hasTerminal: fields[4] !== "0",
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
+    ignoresHangup: Number(fields[30]) % 2 === 1,
+    hasThreads: Number(fields[17]) > 1,
     cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
     childrenCpuMs: (Number(fields[13]) + Number(fields[14])) * MS_PER_TICK,
     isRunnable: state === "R" || state === "D",
@@ -54,9 +65,9 @@ export function parseStat(text: string): Stat | null {
 
 /** `io` is empty on a kernel that does not keep that file, and for another user's process. */
 export function effortOf(boot: string, stat: Stat, io: string): Effort {
-  const { pid, start, cpuMs, childrenCpuMs, isRunnable } = stat;
+  const { pid, start, cpuMs, childrenCpuMs, isRunnable, hasThreads } = stat;
   const [, bytes, calls] = /^wchar: (\d+)$.*^syscw: (\d+)$/ms.exec(io) ?? [];
-  const writes = calls ? { bytes: Number(bytes), calls: Number(calls) } : null;
+  const writes = calls ? { bytes: Number(bytes), calls: Number(calls), hasThreads } : null;
   return { boot, pid, start, cpuMs: cpuMs + childrenCpuMs, isRunnable, writes };
 }
 

@@ -217,7 +217,19 @@ export class ProcReader {
 
   #row(process: Scanned, bootedAt: number, usage: Usage, ports: number[] | null): ProcessRow {
     // Field by field: spreading two objects into a third costs more than reading the files did.
-    const { pid, start, name, parentPid, leaderPid, groupId, frontGroupId, stopped, markers, tty } = process;
+    const {
+      pid,
+      start,
+      name,
+      parentPid,
+      leaderPid,
+      groupId,
+      frontGroupId,
+      stopped,
+      ignoresHangup,
+      markers,
+      tty,
+    } = process;
     const { memoryBytes, rssBytes, swapBytes } = usage;
     const startedAt = Math.round(bootedAt + start * MS_PER_TICK);
     const argv = parseCmdline(this.#files.read(pid, "cmdline") ?? "");
@@ -234,6 +246,7 @@ export class ProcReader {
       groupId,
       frontGroupId,
       stopped,
+      ignoresHangup,
       markers,
       tty,
       memoryBytes,

@@ -101,7 +101,7 @@ export function tableOf(output: ProcOutput, startingPoints: StartingPoints): Pro
     return { ...stat, markers, tty: tty ?? null };
   });
   const rowOf = (
-    { stack, hasTerminal, cpuMs, childrenCpuMs, isRunnable, ...process }: (typeof table)[number],
+    { stack, hasTerminal, cpuMs, childrenCpuMs, isRunnable, hasThreads, ...process }: (typeof table)[number],
     usage: Usage,
     ports: number[] | null,
   ) => {
