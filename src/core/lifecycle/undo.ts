@@ -46,9 +46,8 @@ export class Undo {
       at: clock.now(),
       bytes: null,
     };
-    layout.saveNodes({ ...node, sleep });
-    this.#held.delete(nodeId);
-    if (screen) await screens.save(nodeId, screen);
+    await screens.save(nodeId, screen ?? "", () => layout.saveNodes({ ...node, sleep }));
+    if (!this.#held.delete(nodeId)) return;
     log.add({
       ...node.session,
       ...cause,

@@ -10,8 +10,10 @@ export class Screens {
     this.#database = database;
   }
 
-  async save(nodeId: string, text: string): Promise<void> {
+  /** `addNode` is for a node that is not stored yet, so that nobody hears of it and finds no screen. */
+  async save(nodeId: string, text: string, addNode?: () => void): Promise<void> {
     const packed = await promisify(gzip)(text);
+    addNode?.();
     this.#database
       .prepare("INSERT OR REPLACE INTO screens SELECT id, ? FROM nodes WHERE id = ?")
       .run(packed, nodeId);
