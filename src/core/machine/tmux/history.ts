@@ -24,7 +24,7 @@ export async function readHistory(
     ...["capture-pane", "-p", "-J", ...flags, ...target],
     ...["-S", String(from), "-E", String(to)],
   ];
-  const fence = `\n${newId()}\n`;
+  const fence = newId();
   const pieces: string[] = [];
   let [read, length, count, lastSize] = [0, 0, FIRST_PIECE_LINES, Number.POSITIVE_INFINITY];
   for (
@@ -35,14 +35,15 @@ export async function readHistory(
     const isColoured = colours && length < COLOURED_LENGTH;
     const output = await run([
       capture(from, pieces.length === 0 ? "-" : to, ...(isColoured ? ["-e"] : [])),
-      ["display-message", "-p", fence.trim()],
+      ["display-message", "-p", fence],
       ["display-message", "-p", ...target, "#{history_size}"],
-      // tmux ends a piece with a line break even where its last line is wrapped. With the next line, it shows.
+      // A newer tmux ends a piece with a line break even where its last line is wrapped. With the next line, it shows.
       capture(to, to + 1),
     ]);
-    const [text = "", after = ""] = output.split(fence);
+    const [text = "", after = ""] = output.split(`${fence}\n`).map((part) => part.replace(/\n$/, ""));
     const [size = "", ...seam] = after.split("\n");
-    const lineEnd = pieces.length > 0 && seam.length > 2 ? "\n" : "";
+    if (!/^\d+$/.test(size)) throw new Error("What tmux printed of the scrollback could not be understood.");
+    const lineEnd = pieces.length > 0 && seam.length > 1 ? "\n" : "";
     // Each piece sets its colours as if none were set.
     pieces.push(text + (pieces.length > 0 && text.includes("\x1b") ? "\x1b[0m" : "") + lineEnd);
     read = -from + Math.max(0, Number(size) - lastSize);
