@@ -84,8 +84,6 @@ describeWith(["tmux"], "a draft", () => {
     expect((await box.json("sleep", name)).reason).toContain("typed into");
 
     await visit(box, name, client, "\r", "did half a thought");
-    // Codex's turn shows only in its title, so it must last until the supervisor has looked.
-    await expect.poll(async () => (await box.json("status")).sessions[0].turn).toBe("working");
     await tell(box, name, ["done"]);
     expect(await slept(box)).toEqual([name]);
   });

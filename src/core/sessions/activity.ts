@@ -65,9 +65,9 @@ export class Activity {
     const entry = this.#entries.get(run);
     if (!entry) return false;
     if (lastKeyAt > entry.inputSeen) return lastKeyAt > (promptedAt ?? 0);
-    // Enter also picks a completion. With no supervisor to see the turn, the agent's time of the prompt is the proof.
+    // Enter also picks a completion, so an agent that tells the time of its prompts must have had one since.
     const wasTaken =
-      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? 0);
+      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? typing.at);
     return Boolean(entry.typed) && !wasTaken;
   }
 
