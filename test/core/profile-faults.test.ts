@@ -8,7 +8,7 @@ import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { isRunning, MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
 import { mayMount } from "../support/small-disk.ts";
-import { idleAgent, installStandIns, ready } from "../support/stand-ins.ts";
+import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 
 const databaseOf = (box: Sandbox) => join(box.profile, "moorage.db");
 
@@ -16,6 +16,7 @@ const HARM = {
   deleted: (path) => rmSync(path),
   emptied: (path) => writeFileSync(path, ""),
   "written over": (path) => writeFileSync(path, "garbage ".repeat(100)),
+  zeroed: (path) => writeFileSync(path, readFileSync(path).fill(0), { flag: "r+" }),
   "cut short": (path) => writeFileSync(path, readFileSync(path).subarray(0, 9000)),
   "damaged in the middle": (path) => writeFileSync(path, readFileSync(path).fill(0xff, 8192, 16384)),
 };
@@ -42,7 +43,7 @@ describeWith(["tmux"], "a database", () => {
     }
     expect(
       readdirSync(join(box.profile, "backups")).filter((name) => /^damaged-\d+\.db$/.test(name)),
-    ).toHaveLength(4);
+    ).toHaveLength(5);
     expect((await box.json("doctor")).checks).toContainEqual(
       expect.objectContaining({ name: "database", status: "warning" }),
     );
@@ -54,7 +55,7 @@ describeWith(["tmux"], "a database", () => {
     expect(await ready(box, agent.name)).toBe(agent.id);
   });
 
-  test.for(["deleted", "emptied"])(
+  test.for(["deleted", "emptied", "zeroed"])(
     "that is %s under a daemon loses no node, and no sleep that follows",
     async (kind, { box }) => {
       installStandIns(box);
@@ -91,6 +92,32 @@ describeWith(["tmux"], "a database", () => {
       .toMatchObject([{ title: "The profile was restored" }]);
     expect((await box.json("status")).sessions).toContainEqual(expect.objectContaining({ name: kept.name }));
   });
+
+  test.for(["a daemon", "no daemon"])(
+    "that an older copy is written over, with %s, keeps what either of them had",
+    async (mode, { box }) => {
+      installStandIns(box);
+      const [ended, moved] = [await box.json("new"), await idleAgent(box)];
+      await box.json("sleep", moved.name);
+      const older = readFileSync(databaseOf(box));
+      if (mode === "a daemon") await supervise(box);
+      await box.json("kill", ended.name, "--yes");
+      await box.json("wake", moved.name);
+      await ready(box, moved.name);
+      await tell(box, moved.name, ["clear", "hello again", "done"]);
+      const later = await idleAgent(box);
+      for (const { name } of [moved, later]) await box.json("sleep", name);
+      const conversations = () => query(box, "SELECT name, resumption FROM nodes WHERE resumption NOT NULL");
+      const before = conversations();
+      expect(JSON.stringify(before)).not.toContain(moved.id);
+
+      writeFileSync(databaseOf(box), older, { flag: "r+" });
+      await expect.poll(async () => (await box.json("status")).warnings).toEqual(restored);
+      const { sessions } = await box.json("status");
+      expect(sessions.map(({ name }) => name).sort()).toEqual([ended.name, moved.name, later.name].sort());
+      expect(conversations()).toEqual(before);
+    },
+  );
 
   test.for(["an old backup", "no backup"])(
     "with %s gets its live sessions back by their stamps",

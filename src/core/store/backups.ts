@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { emptyInMemory, isCorruption } from "./database.ts";
+import type { DatabaseFile } from "./database-file.ts";
 import type { Layout } from "./layout.ts";
 import { copyRows } from "./merge.ts";
 import type { ProfileFiles } from "./profile-files.ts";
@@ -42,27 +42,31 @@ export const backupsOf = ({ backups }: ProfileFiles) => ({
   draft: join(backups, "draft"),
 });
 
-const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+export const modifiedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-export const modifiedAt = (path: string): number => statOf(path)?.mtimeMs ?? 0;
+/** Among the meta data: how many times the layout has been copied, which tells an older database from a newer. */
+export const EDITION = "edition";
 
-/** Copies of the open database, for the holder of the lock. */
+/** Copies of the open database, for the holder of the lock. Nobody else has its file. */
 export class Backups {
   readonly #database: Database;
   readonly #files: ProfileFiles;
   readonly #paths: ReturnType<typeof backupsOf>;
-  readonly #inodes: (number | undefined)[];
-  #size = 0;
+  readonly #file: DatabaseFile | null;
   #isCorrupt = false;
   #isBehind: boolean;
 
-  constructor(database: Database, files: ProfileFiles, { changed, discarded }: Layout) {
+  constructor(
+    database: Database,
+    file: DatabaseFile | null,
+    files: ProfileFiles,
+    { changed, discarded }: Layout,
+  ) {
     this.#database = database;
+    this.#file = file;
     this.#files = files;
     this.#paths = backupsOf(files);
-    this.#inodes = this.#inodesNow();
     this.#isBehind = !existsSync(this.#paths.layout);
-    this.isInPlace();
     changed.listen(() => {
       this.#isBehind = true;
     });
@@ -70,14 +74,8 @@ export class Backups {
     discarded.listen(() => this.#emptyLog());
   }
 
-  /**
-   * Whether what we write still lands in the profile. The file is not opened to see, since closing it again would drop
-   * SQLite's locks. It never shrinks by itself.
-   */
   isInPlace(): boolean {
-    const size = statOf(this.#files.database)?.size ?? 0;
-    this.#size = Math.max(this.#size, size);
-    return !this.#isCorrupt && size === this.#size && isDeepStrictEqual(this.#inodes, this.#inodesNow());
+    return !this.#isCorrupt && (this.#file?.isInPlace() ?? false);
   }
 
   /** Puts all that was written beyond a power cut, and beyond the loss of the database. Throws if it is not. */
@@ -86,18 +84,18 @@ export class Backups {
       throw new Error(
         `${this.#files.database} was removed or damaged just now. It is being restored: try again.`,
       );
-    this.#database.pragma("wal_checkpoint(PASSIVE)");
     this.#saveLayout();
+    this.#file?.checkpoint("PASSIVE");
   }
 
   /** A larger database is copied whole less often: a minute for each megabyte past the second, up to an hour. */
   async catchUp(): Promise<void> {
-    if (!this.isInPlace()) return;
+    if (!this.#file || !this.isInPlace()) return;
     if (this.#isBehind) this.#saveLayout();
-    if ((statOf(`${this.#files.database}-wal`)?.size ?? 0) > LOG_BYTES) this.#emptyLog();
+    if (this.#file.logSize > LOG_BYTES) this.#emptyLog();
     const { layout, whole, draft } = this.#paths;
     const wholeAt = modifiedAt(whole[0]);
-    const restMs = Math.min(HOUR_MS, (this.#size / MB - 2) * 60_000);
+    const restMs = Math.min(HOUR_MS, (this.#file.size / MB - 2) * 60_000);
     if (wholeAt > modifiedAt(layout) || Math.abs(Date.now() - wholeAt) < restMs) return;
     try {
       rmSync(`${draft}.whole`, { force: true });
@@ -110,6 +108,7 @@ export class Backups {
 
   /** Before the database is closed. One that was deleted is still whole until then. */
   saveLast(): void {
+    if (this.#file?.isWrittenOver()) return;
     const isInPlace = this.isInPlace();
     if (this.#isBehind || !isInPlace) this.#saveLayout();
     if (isInPlace) return;
@@ -118,24 +117,12 @@ export class Backups {
     this.#publishWhole();
   }
 
-  /** Once the database is closed. A log that outlived its file would be applied to whatever takes that file's place. */
-  dropOrphanedLog(): void {
-    const [file, log] = this.#inodesNow();
-    if (file === this.#inodes[0] || log !== this.#inodes[1]) return;
-    for (const part of ["-wal", "-shm"]) rmSync(this.#files.database + part, { force: true });
-  }
-
-  /** Never into a file that was cut short, which would get its size back and pass for whole. */
   #emptyLog(): void {
     try {
-      if (this.isInPlace()) this.#database.pragma("wal_checkpoint(TRUNCATE)");
+      if (this.isInPlace()) this.#file?.checkpoint("TRUNCATE");
     } catch {
       // On a full disk, the next one does it.
     }
-  }
-
-  #inodesNow() {
-    return ["", "-wal"].map((part) => statOf(this.#files.database + part)?.ino);
   }
 
   #publishWhole(): void {
@@ -149,6 +136,9 @@ export class Backups {
     const { layout, draft } = this.#paths;
     const copy = emptyInMemory();
     try {
+      this.#database
+        .prepare("INSERT INTO meta VALUES (?, '1') ON CONFLICT DO UPDATE SET value = value + 1")
+        .run(EDITION);
       copy.transaction(() => {
         copy.exec("DELETE FROM meta");
         for (const table of LAYOUT_TABLES) copyRows(this.#database, copy, table);

@@ -86,7 +86,7 @@ export function openForWriting(path: string): Database {
     database.pragma("journal_mode = WAL");
     // Survives any crash of ours. A power cut can lose the last moments, and takes the sessions too.
     database.pragma("synchronous = NORMAL");
-    // `Backups` does it, after a look at the file.
+    // `DatabaseFile` does it, after a look at the file.
     database.pragma("wal_autocheckpoint = 0");
     return migrate(database);
   } catch (error) {

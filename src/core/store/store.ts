@@ -5,6 +5,7 @@ import type { StoredText } from "../support/caches.ts";
 import type { Clock } from "../support/clock.ts";
 import { Backups } from "./backups.ts";
 import { copyInMemory, Lost, openForReading, openForWriting, withCopy } from "./database.ts";
+import { DatabaseFile } from "./database-file.ts";
 import { EventLog } from "./event-log.ts";
 import { History } from "./history.ts";
 import { Layout } from "./layout.ts";
@@ -12,7 +13,7 @@ import { Ledger } from "./ledger.ts";
 import { OtherProfiles } from "./other-profiles.ts";
 import type { Profile } from "./profile.ts";
 import { type ProfileFiles, whyUnwritable } from "./profile-files.ts";
-import { install, RESTORED, Restoration, replacementFor } from "./restore.ts";
+import { install, RESTORED, Restoration, replacementFor, unlessOutdated } from "./restore.ts";
 import { Routes } from "./routes.ts";
 import { Screens } from "./screens.ts";
 import { SettingsFile } from "./settings-file.ts";
@@ -25,7 +26,8 @@ const OPENERS = { write: openForWriting, read: openForReading, copy: copyInMemor
 
 function connect(files: ProfileFiles, access: Access, now: number): Database {
   try {
-    return OPENERS[access](files.database);
+    const database = OPENERS[access](files.database);
+    return access === "write" ? unlessOutdated(database, files) : database;
   } catch (error) {
     if (!(error instanceof Lost)) throw error;
     const replacement = replacementFor(files, error, now);
@@ -60,7 +62,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
   const database = openDatabase(files, access, clock.now());
   const layout = new Layout(database, clock);
   const isWritable = !database.memory && !database.readonly;
-  const backups = new Backups(database, files, layout);
+  const file = isWritable ? new DatabaseFile(database, files.database) : null;
   return {
     settings: new SettingsFile(profile.settings, environment),
     layout,
@@ -71,14 +73,11 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
     history: new History(database),
     idleClocks: idleClocksIn(database),
     otherProfiles: new OtherProfiles(profile, clock),
-    backups,
+    backups: new Backups(database, file, files, layout),
     isWritable,
     restoration: layout.kept(RESTORED, Restoration.nullable(), null),
     isOpen: () => database.open,
-    close() {
-      database.close();
-      if (isWritable) backups.dropOrphanedLog();
-    },
+    close: () => void (file ?? database).close(),
   };
 }
 
