@@ -215,6 +215,9 @@ test.for([
   ["node /a/notes-mcp/build/index.js", "notes-mcp"],
   ["-bash", "bash"],
   ["sh -c work", "sh"],
+  ["perl -lne open(F,'/var/log/x')", "perl"],
+  ["perl -E say(`ls /etc`)", "perl"],
+  ["sh -xe /a/deploy.sh", "deploy"],
 ])("the program of %s is %s", ([line, program]) => expect(programOf(named(line))).toBe(program));
 
 test.for([

@@ -9,7 +9,9 @@ export const commandKey = ({ name, argv }: Named): string => `${name}\0${argv.jo
 const INTERPRETER = /^(node(js)?|bun|deno|tsx|python[\d.]*|ruby|perl|php|(ba|da|z)?sh)$/i;
 const SHELL = /^(sh|ash|bash|dash|zsh|fish|ksh|mksh|csh|tcsh|nu|elvish|xonsh|pwsh)$/;
 const TAKES_A_VALUE = /^(-r|--require|--import|--loader|-W|-X)$/;
-const INLINE_CODE = /^(-[a-z]*c|-e|-p|--eval)$/;
+const INLINE_CODE = /^(-[a-z]*c|-e|-pe?|--eval)$/;
+/** A shell takes the same letters for options, before a script. */
+const ONE_LINER = /^(perl|ruby) -[0a-z]*e$/i;
 const SAYS_NOTHING = /^(index|main|cli|server|app|run|__main__|dist|build|lib|src|bin|out|\.)$/;
 
 /** A program that rewrites its title leaves it all in the first argument. */
@@ -30,7 +32,7 @@ export function scriptOf(process: Named): { path: string; args: string[] } | nul
   const words = wordsOf(process);
   for (let index = 1; index < words.length; index++) {
     const word = words[index] ?? "";
-    if (INLINE_CODE.test(word)) return null;
+    if (INLINE_CODE.test(word) || ONE_LINER.test(`${executableOf(process)} ${word}`)) return null;
     if (TAKES_A_VALUE.test(word)) index++;
     else if (!word.startsWith("-") && word !== "run") return { path: word, args: words.slice(index + 1) };
   }
