@@ -12,7 +12,8 @@ export class Screens {
 
   /** `addNode` is for a node that is not stored yet, so that nobody hears of it and finds no screen. */
   async save(nodeId: string, text: string, addNode?: () => void): Promise<void> {
-    const packed = await promisify(gzip)(text);
+    // The default level takes several times as long, while other terminals wait for a core.
+    const packed = await promisify(gzip)(text, { level: 2 });
     addNode?.();
     this.#database
       .prepare("INSERT OR REPLACE INTO screens SELECT id, ? FROM nodes WHERE id = ?")

@@ -3,7 +3,7 @@ import { exactId, type TmuxCommand } from "../../tmux/command.ts";
 import type { TmuxSession } from "../../tmux/session.ts";
 
 /** tmux answers nobody while it prints a piece. One of this length takes it a few hundredths of a second. */
-const PIECE_LENGTH = 256 * 1024;
+const PIECE_LENGTH = 128 * 1024;
 const FIRST_PIECE_LINES = 100;
 /** Lines further back than this much text are read without their colours. */
 const COLOURED_LENGTH = 32 * 1024 * 1024;

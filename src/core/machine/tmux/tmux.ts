@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { Socket } from "../../../protocol/names.ts";
 import { unwrap } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
@@ -5,7 +6,6 @@ import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
 import { outputOf } from "../../support/programs.ts";
-import { KeyedQueue } from "../../support/queues.ts";
 import {
   exactId,
   exactName,
@@ -62,7 +62,7 @@ export class Tmux {
   readonly gaps = new Map<Socket, VersionGap>();
   readonly gapsChanged = new Announcer();
   readonly #machine: Machine;
-  readonly #captures = new KeyedQueue();
+  readonly #slowCommands = new Map<Socket, PQueue>();
   readonly #installed = new Cache<TmuxVersion>(systemClock, VERSION_LIFETIME_MS);
   readonly #comparisons = new Cache<VersionGap | null>(systemClock, VERSION_LIFETIME_MS);
 
@@ -142,12 +142,14 @@ export class Tmux {
     ]);
   }
 
-  /** Whether it is gone is for a listing to say. */
+  /**
+   * Whether it is gone is for a listing to say. tmux forks to log a pane out, which is slow in a large server. It goes
+   * before all captures, since what was checked for it grows old.
+   */
   kill(session: TmuxSession, unlessAttached: boolean): Promise<string> {
     const condition = unlessAttached ? "#{==:#{session_attached},0}" : undefined;
-    return this.run(session.socket, [
-      onlyIfAlive(session, [["kill-session", "-t", exactId(session)]], condition),
-    ]);
+    const kill = onlyIfAlive(session, [["kill-session", "-t", exactId(session)]], condition);
+    return this.#slowCommandsOf(session).add(() => this.run(session.socket, [kill]), { priority: 1 });
   }
 
   async attach(
@@ -190,10 +192,9 @@ export class Tmux {
     return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
   }
 
-  /** A server prints one piece at a time, whoever asks, and gets to its terminals between two. */
   history(session: TmuxSession, request: HistoryRequest): Promise<string> {
     const run = (commands: TmuxCommand[]) =>
-      this.#captures.run(session.socket, () => this.within(session, commands));
+      this.#slowCommandsOf(session).add(() => this.within(session, commands));
     return readHistory(run, session, request);
   }
 
@@ -237,5 +238,12 @@ export class Tmux {
         input,
       }),
     );
+  }
+
+  /** A server answers nobody during one of these. It gets them one at a time, and turns to its terminals between two. */
+  #slowCommandsOf({ socket }: TmuxSession): PQueue {
+    const queue = this.#slowCommands.get(socket) ?? new PQueue({ concurrency: 1 });
+    this.#slowCommands.set(socket, queue);
+    return queue;
   }
 }
