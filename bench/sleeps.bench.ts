@@ -21,7 +21,7 @@ async function addAgents(box: Sandbox, window, count: number, scrollback: keyof 
       ...box,
       screen: async () =>
         (await box.tmux("node-terminal", "capture-pane", "-p", "-J", "-t", `=${name}:`)).stdout,
-      type: box.type.bind(box),
+      tmux: box.tmux.bind(box),
     };
     await ready(visible, name);
     await tell(visible, name, ["helper", "hello", "done"]);

@@ -25,7 +25,9 @@ export const Moorage = async () => {
       ...["set-option", "-p", "-t", TMUX_PANE, "@moorage-mail", `${mail}:${++count}`, ";"],
       ...["set-buffer", "-b", "moorage-bell", ".", ";"],
       ...["save-buffer", "-b", "moorage-bell", TMUX.replace(/,\d+,-?\d+$/, ".bell"), ";"],
-      ...["delete-buffer", "-b", "moorage-bell"],
+      ...["delete-buffer", "-b", "moorage-bell", ";"],
+      // Other agents tell of a turn by their title.
+      ...["set-hook", "-R", "-t", TMUX_PANE, "pane-title-changed"],
     ];
     sending = sending.then(() => new Promise((done) => execFile("tmux", words, { timeout: 5000 }, done)));
   }

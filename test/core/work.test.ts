@@ -89,15 +89,39 @@ describeWith(["tmux"], "a draft", () => {
   });
 
   test.for([
-    ["after a backslash", "run : \\\r"],
-    ["that sends no prompt, as one that picks a completion", "run : @file\r"],
-  ])("is not cleared by an Enter %s", async ([, keys], { box }) => {
+    ["after a backslash", "claude", "run : \\\r"],
+    ["that only picks a completion", "claude", "run : @file\r"],
+    ["that only picks a completion", "codex", "run : @file\r"],
+  ])("is not cleared by an Enter %s in %s", async ([, agent, keys], { box }) => {
     installStandIns(box);
-    const { name } = await idleAgent(box);
+    const { name } = await idleAgent(box, agent);
     const second = Math.floor(Date.now() / 1000);
     await until(() => Date.now() / 1000 >= second + 2);
     await visit(box, name, "moorage", keys, "did run");
     expect((await box.json("sleep", name)).reason).toContain("typed into");
+  });
+
+  test.for([
+    ["send-keys", "claude"],
+    ["paste-buffer", "codex"],
+  ])("put in by tmux %s spares %s until it is sent", async ([command, agent], { box, skip }) => {
+    skip(process.env.MOORAGE_TEST_TMUX === "3.1", "Its hooks are not told which keys were sent.");
+    installStandIns(box);
+    const [drafted, interrupted] = [await idleAgent(box, agent), await idleAgent(box, agent)];
+    const tmux = (word, { name }, ...args) => box.tmux("node-terminal", word, "-t", `=${name}:`, ...args);
+    const text = "half, #{a} thought";
+    await box.tmux("node-terminal", "set-buffer", text);
+    await tmux(command, drafted, ...(command === "send-keys" ? [text] : []));
+    await tmux("copy-mode", interrupted);
+    await tmux("send-keys", interrupted, "-X", "cancel");
+    await tmux("send-keys", interrupted, "Escape");
+    expect(await slept(box)).toEqual([interrupted.name]);
+    expect((await box.json("sleep", drafted.name)).reason).toContain("typed into");
+
+    await tmux("send-keys", drafted, "Enter");
+    await until(async () => (await box.screen(drafted.name)).includes(`did ${text}`));
+    await tell(box, drafted.name, ["done"]);
+    expect(await slept(box)).toEqual([drafted.name]);
   });
 
   test("is not what a visit without keys leaves, and such a visit does not clear one", async ({ box }) => {

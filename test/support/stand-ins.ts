@@ -13,12 +13,23 @@ export async function ready(box: Sandbox, name: string, nth = 1, socket?: string
   return until(async () => [...(await box.screen(name, socket)).matchAll(/ready (\S+) with/g)][nth - 1]?.[1]);
 }
 
+/** An order is no typing of a person's, so what is noted of that stays as it was. */
+function typeUnnoted(box: Sandbox, name: string, line: string, socket = "node-terminal") {
+  const target = ["-t", `=${name}:`];
+  return box.tmux(
+    socket,
+    ...["set-option", "-F", ...target, "@before", "#{@moorage-typed}", ";"],
+    ...["send-keys", ...target, "-l", line, ";", "send-keys", ...target, "Enter", ";"],
+    ...["set-option", "-F", ...target, "@moorage-typed", "#{@before}"],
+  );
+}
+
 /** Gives orders one by one: `ask`, `done`, `job`, `helper`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt. */
 export async function tell(box: Sandbox, name: string, orders: string[], socket?: string): Promise<void> {
   for (const order of orders) {
     const count = async () => (await box.screen(name, socket)).split(`did ${order}\n`).length;
     const before = await count();
-    await box.type(name, order, socket);
+    await typeUnnoted(box, name, order, socket);
     await until(async () => (await count()) > before);
   }
 }

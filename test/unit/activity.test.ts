@@ -40,3 +40,17 @@ test("another client's key is a draft until a turn begins, and the end of one do
   activity.seeOwnInput(listed(3000), "run", null);
   expect(isDraftAt(4000)).toBe(true);
 });
+
+test("a script's Enter that is listed late does not send a draft that came after it", () => {
+  const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
+  activity.seeListed(listed(0), false);
+  activity.seeOwnInput(listed(0), "run", null);
+  activity.seeTyped("run", "half a thought");
+  const late = listed(5000, { id: "1", last: "taken", at: 2000 });
+  activity.seeListed(late, false);
+  expect(activity.typedSinceTurn(late, 2000)).toBe(true);
+
+  const next = listed(5000, { id: "2", last: "taken", at: 6000 });
+  activity.seeListed(next, false);
+  expect(activity.typedSinceTurn(next, null)).toBe(false);
+});

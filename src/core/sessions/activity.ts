@@ -14,7 +14,7 @@ type Entry = {
   /** tmux's time of the last key that is accounted for: it came through us, or a turn has taken it. */
   inputSeen: number;
   /** Typed into since the last turn, and whether the last key was Enter. */
-  typed: false | Typing | "visitor's enter";
+  typed: false | Typing | "visitor's text" | "visitor's enter";
   typingSeen?: string | undefined;
   failure?: SleepFailure;
   /** Output until then is a program redrawing itself for our resize. */
@@ -65,9 +65,9 @@ export class Activity {
     const entry = this.#entries.get(run);
     if (!entry) return false;
     if (lastKeyAt > entry.inputSeen) return lastKeyAt > (promptedAt ?? 0);
-    // Enter also picks a completion, so an agent that tells the time of its prompts must have had one since.
+    // Enter also picks a completion, so it counts as sent only on the agent's word.
     const wasTaken =
-      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? typing.at);
+      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? 0);
     return Boolean(entry.typed) && !wasTaken;
   }
 
@@ -111,8 +111,14 @@ export class Activity {
 
     if (!typing || typing.id === entry.typingSeen) return;
     entry.typingSeen = typing.id;
-    entry.typed = typing.last === "enter" ? !wasSent && "visitor's enter" : "text";
-    if (entry.typed === "text") entry.inputSeen = lastKeyAt;
+    // A note may be listed late, after a new draft has been typed in a window.
+    const hasLaterDraft = (entry.typed === "text" || entry.typed === "backslash") && lastKeyAt > typing.at;
+    if (typing.last === "text" || typing.last === "backslash") {
+      entry.typed = "visitor's text";
+      entry.inputSeen = lastKeyAt;
+    } else if (!hasLaterDraft) {
+      entry.typed = typing.last === "enter" && !wasSent && "visitor's enter";
+    }
   }
 
   /** The clock restarts when a job ends. */

@@ -1,5 +1,6 @@
 import type { TmuxCommand } from "./command.ts";
 import type { TmuxVersion } from "./version.ts";
+import { NOTE_KEYS, NOTE_PASTE, NOTE_TAKEN } from "./visits.ts";
 
 const bind = (table: string, key: string, ...command: string[]): TmuxCommand => [
   "bind-key",
@@ -79,7 +80,9 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
   ["set-hook", "-t", target, "pane-set-clipboard", "delete-buffer"],
   ...(version.atLeast(3, 2)
     ? [
-        ["set-hook", "-t", target, "pane-title-changed", RING_BELL],
+        ["set-hook", "-t", target, "pane-title-changed", `${NOTE_TAKEN} ; ${RING_BELL}`],
+        ["set-hook", "-t", target, "after-send-keys", NOTE_KEYS],
+        ["set-hook", "-t", target, "after-paste-buffer", NOTE_PASTE],
         // So that a client's keys are seen before those of one of ours can hide them.
         ["set-hook", "-t", target, "client-detached", RING_BELL],
         ["set-option", "-w", "-t", target, "@moorage-rings", "1"],

@@ -22,8 +22,8 @@ export type HookReport = { pid: number; turn: string; conversation: string; pend
 /** The last key that was typed: Enter, or any other. */
 export type Typing = "text" | "backslash" | "enter";
 
-/** `id` differs from one note to the next. */
-type TypingNote = { id: string; last: Typing; at: number };
+/** `id` differs from one note to the next. An Enter is `taken` once the agent has told of a turn. */
+export type TypingNote = { id: string; last: Typing | "taken"; at: number };
 
 export type Stamp = { run: RunId; profile: string; title: string };
 

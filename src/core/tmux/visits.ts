@@ -1,6 +1,7 @@
 import { newId } from "../support/ids.ts";
+import { quote } from "../support/programs.ts";
 import { exactId, type TmuxCommand } from "./command.ts";
-import type { TmuxSession, Typing } from "./session.ts";
+import type { TmuxSession, Typing, TypingNote } from "./session.ts";
 
 /**
  * tmux tells only when a client last did anything, be it a key, a scroll or its attach. `moorage attach` knows
@@ -16,6 +17,22 @@ export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
   `${newId(4)}:${last}:#{session_activity}`,
 ];
 
+const noteByHook = (last: string) => quote("set-option", "-F", TYPED, `#{client_pid}:${last}:#{T:#{l:%s}}`);
+const lastKeyIs = (keys: string) => `#{m/ri:(${keys})$,#{hook_arguments}}`;
+/** Copy mode, the mouse, the arrow keys that the wheel sends, and what only interrupts. */
+const LEAVES_NO_TEXT = `#{||:#{hook_flag_X}#{hook_flag_M}#{hook_flag_N},${lastKeyIs(" Escape| C-c")}}`;
+const LAST_KEY = `#{?${lastKeyIs(String.raw` Enter| C-m|\\[nr]["']?`)},enter,text}`;
+
+/** What a script types by a command moves none of tmux's times, so hooks leave the same notes for it. */
+export const NOTE_PASTE = noteByHook("text");
+export const NOTE_KEYS = quote("if-shell", "-F", LEAVES_NO_TEXT, "", noteByHook(LAST_KEY));
+
+/** For when an agent tells of a turn. Setting an option redraws every client, so a spinner must not do it each time. */
+export const NOTE_TAKEN = quote(
+  ...["if-shell", "-F", `#{m:*enter*,#{${TYPED}}}`],
+  quote("set-option", "-F", TYPED, `#{s/enter/taken/:${TYPED}}`),
+);
+
 /** Says that all of a session's activity since it was listed is told by those notes, unless another client is there. */
 export const noteVisit = (session: TmuxSession): TmuxCommand[] => [
   [
@@ -30,9 +47,9 @@ export const noteVisit = (session: TmuxSession): TmuxCommand[] => [
 
 export function parseVisits(text: string, activity: string): Pick<TmuxSession, "typing" | "lastKeyAt"> {
   const [, id, last, at, from, to] =
-    /^(?:(\w+):(text|backslash|enter):(\d+))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];
+    /^(\w*:(text|backslash|enter|taken):(\d+))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];
   return {
-    typing: id ? { id, last: last as Typing, at: Number(at) * 1000 } : null,
+    typing: id ? { id, last: last as TypingNote["last"], at: Number(at) * 1000 } : null,
     lastKeyAt: Number(to === activity ? from : activity) * 1000,
   };
 }
