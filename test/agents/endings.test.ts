@@ -29,6 +29,21 @@ describe.for(AGENTS)("%s", (agent) => {
     await visit("\r", /mock-earlier-turns=1/);
     await expect.poll(slept).toBe(1);
   });
+
+  test("keeps a draft that a script left with send-keys, and sleeps once it is sent", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.launch(agent);
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    await app.conversationOf(terminal);
+    await terminal.press("-l", "MOCK_COUNT later");
+    await terminal.shows(/MOCK_COUNT later/);
+    expect((await box.json("sleep", terminal.name)).reason).toContain("typed into");
+    await terminal.press("Enter");
+    await terminal.shows(/mock-earlier-turns=1/);
+    await expect.poll(async () => (await box.json("sleep", terminal.name)).ok).toBe(true);
+  });
 });
 
 if (AGENTS.includes("claude")) {

@@ -124,6 +124,24 @@ describeWith(["tmux"], "a draft", () => {
     expect(await slept(box)).toEqual([drafted.name]);
   });
 
+  test("is told from a line that a script sends, however that ends it", async ({ box, skip }) => {
+    skip(process.env.MOORAGE_TEST_TMUX === "3.1", "Its hooks are not told which keys were sent.");
+    const { name } = await box.json("new", "--", "cat");
+    for (const [keys, last] of [
+      [["0"], "text"],
+      [["a b", "Enter"], "enter"],
+      [["-R"], "enter"],
+      [["-l", "press Enter"], "text"],
+      [["a", "c-m"], "enter"],
+      [["-l", "#{a},}"], "text"],
+      [["-l", "a b\n"], "enter"],
+    ]) {
+      await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, ...keys);
+      const [, noted, at] = (await box.format(name, "#{@moorage-typed}")).split(":");
+      expect([noted, Math.abs(Date.now() / 1000 - Number(at)) < 60], `${keys}`).toEqual([last, true]);
+    }
+  });
+
   test("is not what a visit without keys leaves, and such a visit does not clear one", async ({ box }) => {
     installStandIns(box);
     const [looked, drafted] = [await idleAgent(box), await idleAgent(box)];

@@ -19,8 +19,8 @@ export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
 
 const noteByHook = (last: string) => quote("set-option", "-F", TYPED, `#{client_pid}:${last}:#{T:#{l:%s}}`);
 const lastKeyIs = (keys: string) => `#{m/ri:(${keys})$,#{hook_arguments}}`;
-/** Copy mode, the mouse, the arrow keys that the wheel sends, and what only interrupts. */
-const LEAVES_NO_TEXT = `#{||:#{hook_flag_X}#{hook_flag_M}#{hook_flag_N},${lastKeyIs(" Escape| C-c")}}`;
+/** No key at all, as from the mouse; copy mode; the arrow keys that the wheel repeats; and what only interrupts. */
+const LEAVES_NO_TEXT = `#{||:#{==:#{hook_argument_0},},#{||:#{hook_flag_X}#{hook_flag_N},${lastKeyIs(" Escape| C-c")}}}`;
 const LAST_KEY = `#{?${lastKeyIs(String.raw` Enter| C-m|\\[nr]["']?`)},enter,text}`;
 
 /** What a script types by a command moves none of tmux's times, so hooks leave the same notes for it. */
