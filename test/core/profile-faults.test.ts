@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { connect, query, supervise } from "../support/client.ts";
+import { connect, query, supervise, superviseHere } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -91,6 +91,16 @@ describeWith(["tmux"], "a database", () => {
       .poll(async () => (await connect(box)).seen.notices)
       .toMatchObject([{ title: "The profile was restored" }]);
     expect((await box.json("status")).sessions).toContainEqual(expect.objectContaining({ name: kept.name }));
+  });
+
+  test("that is written over just after a node has ended does not bring it back", async ({ box }) => {
+    const { call, newNode, core, stop } = await superviseHere(box);
+    const [kept, ended] = [await newNode(), await newNode()];
+    await core.backups.catchUp();
+    await call("session.end", { session: ended.session });
+    HARM["written over"](databaseOf(box));
+    stop();
+    expect((await box.json("status")).sessions.map(({ name }) => name)).toEqual([kept.session.name]);
   });
 
   test.for(["a daemon", "no daemon"])(

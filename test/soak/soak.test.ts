@@ -21,6 +21,9 @@ async function step(world: World, site: Site, action: Action, fault: string): Pr
   await world.settle(action.targets);
   await action.conclude?.(reply.ok);
   await world.check();
+  expect(world.window.seen.workspace.nodes, "nodes, with any that came back").toHaveLength(
+    world.nodes.length,
+  );
   return reply.ok ? "done" : reply.reason;
 }
 

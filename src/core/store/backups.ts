@@ -55,6 +55,7 @@ export class Backups {
   readonly #file: DatabaseFile | null;
   #isCorrupt = false;
   #isBehind: boolean;
+  #restsUntil = 0;
 
   constructor(
     database: Database,
@@ -70,8 +71,11 @@ export class Backups {
     changed.listen(() => {
       this.#isBehind = true;
     });
-    // A node's screen is overwritten in the database, and would still be in the log.
-    discarded.listen(() => this.#emptyLog());
+    discarded.listen(() => {
+      this.#forgetAtOnce();
+      // A node's screen is overwritten in the database, and would still be in the log.
+      this.#emptyLog();
+    });
   }
 
   isInPlace(): boolean {
@@ -115,6 +119,18 @@ export class Backups {
     rmSync(`${this.#paths.draft}.whole`, { force: true });
     this.#database.prepare("VACUUM INTO ?").run(`${this.#paths.draft}.whole`);
     this.#publishWhole();
+  }
+
+  /** Or a restore would bring an ended node back. When many end together, it gets a tenth of the time. */
+  #forgetAtOnce(): void {
+    const began = performance.now();
+    if (began < this.#restsUntil || !this.isInPlace()) return;
+    try {
+      this.#saveLayout();
+    } catch {
+      // `catchUp` tries again, and reports it.
+    }
+    this.#restsUntil = began + 10 * (performance.now() - began);
   }
 
   #emptyLog(): void {

@@ -28,7 +28,7 @@ function firstGood(paths: readonly string[]): { database: Database; at: number }
 }
 
 /** The database is sound, and lacks something that its backup has. */
-export class Outdated extends Lost {}
+class Outdated extends Lost {}
 
 type Edition = { profile?: string; [EDITION]?: string };
 
