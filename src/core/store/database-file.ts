@@ -65,10 +65,11 @@ export class DatabaseFile {
         copyFileSync(this.#path, found);
         renameSync(found, this.#path);
       }
-    } finally {
-      this.#database.close();
-      closeSync(this.#descriptor);
+    } catch {
+      // On a full disk it must still close, and is then checked as any other.
     }
+    this.#database.close();
+    closeSync(this.#descriptor);
     const [file, log] = this.#inodesNow();
     if (file === this.#inodes[0] || log !== this.#inodes[1]) return;
     for (const part of ["-wal", "-shm"]) rmSync(this.#path + part, { force: true });
