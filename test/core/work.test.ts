@@ -84,6 +84,11 @@ describeWith(["tmux"], "a draft", () => {
     expect((await box.json("sleep", name)).reason).toContain("typed into");
 
     await visit(box, name, client, "\r", "did half a thought");
+    // Under tmux 3.1 only a turn that is seen shows that an Enter has sent something.
+    if (mode === "a supervisor")
+      await until(async () =>
+        (await box.json("status")).sessions.some((each) => each.name === name && each.turn === "working"),
+      );
     await tell(box, name, ["done"]);
     expect(await slept(box)).toEqual([name]);
   });
@@ -140,6 +145,26 @@ describeWith(["tmux"], "a draft", () => {
       const [, noted, at] = (await box.format(name, "#{@moorage-typed}")).split(":");
       expect([noted, Math.abs(Date.now() / 1000 - Number(at)) < 60], `${keys}`).toEqual([last, true]);
     }
+  });
+
+  test("is not what was typed at a failed resume, once another has succeeded", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    await box.run("mv", [".claude/projects", "away"]);
+    await box.json("wake", name);
+    await until(async () => (await box.format(name, "#{pane_dead}")) === "1");
+    const created = Number(await box.format(name, "#{session_created}"));
+    await until(() => Date.now() / 1000 >= created + 1);
+    const terminal = tmuxAttach(box, name);
+    await until(async () => Number(await box.format(name, "#{session_activity}")) > created);
+    terminal.pty.kill("SIGKILL");
+    await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "x");
+
+    await box.run("mv", ["away", ".claude/projects"]);
+    await box.json("wake", name);
+    expect(await ready(box, name)).toBe(id);
+    expect(await box.json("sleep", name)).toMatchObject({ ok: true });
   });
 
   test("is not what a visit without keys leaves, and such a visit does not clear one", async ({ box }) => {

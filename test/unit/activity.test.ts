@@ -19,7 +19,7 @@ test.for([
   ["a draft that ends in a new line", ["half", "\x1b\r"], "idle", "working", true],
 ] as const)("what is left unsent: %s", ([, keys, from, to, isUnsent]) => {
   const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
-  activity.seeListed(listed(0), false);
+  activity.seeListed(listed(0), "ours");
   for (const key of keys) activity.seeTyped("run", key);
   activity.seeTurn("run", from, to);
   expect(activity.typedSinceTurn(listed(0), null)).toBe(isUnsent);
@@ -28,7 +28,7 @@ test.for([
 test("another client's key is a draft until a turn begins, and the end of one does not clear it", () => {
   const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
   const isDraftAt = (lastKeyAt: number) => {
-    activity.seeListed(listed(lastKeyAt), false);
+    activity.seeListed(listed(lastKeyAt), "ours");
     return activity.typedSinceTurn(listed(lastKeyAt), null);
   };
   expect([isDraftAt(0), isDraftAt(1000)]).toEqual([false, true]);
@@ -43,14 +43,32 @@ test("another client's key is a draft until a turn begins, and the end of one do
 
 test("a script's Enter that is listed late does not send a draft that came after it", () => {
   const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
-  activity.seeListed(listed(0), false);
+  activity.seeListed(listed(0), "ours");
   activity.seeOwnInput(listed(0), "run", null);
   activity.seeTyped("run", "half a thought");
   const late = listed(5000, { id: "1", last: "taken", at: 2000 });
-  activity.seeListed(late, false);
+  activity.seeListed(late, "ours");
   expect(activity.typedSinceTurn(late, 2000)).toBe(true);
 
   const next = listed(5000, { id: "2", last: "taken", at: 6000 });
-  activity.seeListed(next, false);
+  activity.seeListed(next, "ours");
   expect(activity.typedSinceTurn(next, null)).toBe(false);
 });
+
+test.for([
+  ["ours", false],
+  ["others", true],
+] as const)(
+  "a key that is listed while we attach is a draft only if a stranger is there: %s",
+  ([clients, isDraft]) => {
+    const activity = new Activity({ read: () => null, write() {} }, new ManualClock());
+    activity.seeListed(listed(0), "ours");
+    activity.seeOwnInput(listed(0), "run", null);
+    activity.seeListed(listed(2000), "unsettled");
+    expect(activity.typedSinceTurn(listed(2000), null)).toBe(false);
+    // The terminal answers tmux's questions.
+    activity.seeOwnInput(listed(2000), "run", null);
+    activity.seeListed(listed(2000), clients);
+    expect(activity.typedSinceTurn(listed(2000), null)).toBe(isDraft);
+  },
+);

@@ -22,6 +22,12 @@ type Entry = {
   hasJob?: boolean;
 };
 
+/**
+ * Whose keys a listing's time can tell of. `others`: clients that are not ours are attached, and their keys pass us by.
+ * `unsettled`: one of ours is coming or going, and cannot be told from another's.
+ */
+export type Clients = "ours" | "others" | "unsettled";
+
 type Stored = { wall: number; awake: number; entries: Record<string, Entry> };
 
 /** A heartbeat that is this late was not delayed: the machine slept, or the clock was set. */
@@ -42,6 +48,8 @@ export class Activity {
   readonly #entries: Map<RunId, Entry>;
   /** By run, since its last listing: whether our own clients have sent anything, or a turn has taken what was typed. */
   readonly #explained = new Map<RunId, { by: "us" | "a turn"; at: number }>();
+  /** By run: the time of a key that is taken for our own attach, until a settled listing can tell. */
+  readonly #excused = new Map<RunId, number>();
   #beatAt: number;
   #saved = "";
 
@@ -64,11 +72,15 @@ export class Activity {
   typedSinceTurn({ run, lastKeyAt, typing }: TmuxSession, promptedAt: number | null): boolean {
     const entry = this.#entries.get(run);
     if (!entry) return false;
-    if (lastKeyAt > entry.inputSeen) return lastKeyAt > (promptedAt ?? 0);
+    if (this.#isUnaccounted(run, entry, lastKeyAt)) return lastKeyAt > (promptedAt ?? 0);
     // Enter also picks a completion, so it counts as sent only on the agent's word.
     const wasTaken =
       entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? 0);
     return Boolean(entry.typed) && !wasTaken;
+  }
+
+  #isUnaccounted(run: RunId, { inputSeen }: Entry, keyAt: number): boolean {
+    return keyAt > Math.max(inputSeen, this.#excused.get(run) ?? 0);
   }
 
   lastFailure(run: RunId): SleepFailure | null {
@@ -80,8 +92,7 @@ export class Activity {
     if (entry) entry.failure = { at: this.#clock.now(), count: (entry.failure?.count ?? 0) + 1, reason };
   }
 
-  /** `others`: tmux clients that are not ours are attached, and their keys pass us by. */
-  seeListed(session: TmuxSession, others: boolean): void {
+  seeListed(session: TmuxSession, clients: Clients): void {
     const { run, lastOutputAt, lastInputAt, createdAt } = session;
     const now = this.#clock.now();
     // tmux counts whole seconds, and its machine's clock need not be ours.
@@ -99,14 +110,19 @@ export class Activity {
         lastOutputAt < entry.outputSeen ? now : Math.max(entry.activeAt, activeAt(lastOutputAt));
     }
     entry.outputSeen = lastOutputAt;
-    this.#seeKeys(entry, session, others);
+    this.#seeKeys(entry, session, clients);
   }
 
-  #seeKeys(entry: Entry, { run, lastKeyAt, typing }: TmuxSession, others: boolean): void {
+  #seeKeys(entry: Entry, { run, lastKeyAt, typing }: TmuxSession, clients: Clients): void {
     const explained = this.#explained.get(run);
     const wasSent = explained?.by === "a turn";
+    this.#excused.delete(run);
+    if (explained?.by === "us" && clients === "unsettled") {
+      this.#excused.set(run, lastKeyAt);
+      explained.at = performance.now();
+    }
     if (wasSent && lastKeyAt > entry.inputSeen) entry.typed = false;
-    if (wasSent || (explained && !others)) entry.inputSeen = lastKeyAt;
+    if (wasSent || (explained && clients === "ours")) entry.inputSeen = lastKeyAt;
     if (wasSent || performance.now() - (explained?.at ?? 0) > IN_FLIGHT_MS) this.#explained.delete(run);
 
     if (!typing || typing.id === entry.typingSeen) return;
@@ -145,10 +161,10 @@ export class Activity {
     if (entry) entry.typed = typingOf(data, entry.typed === "backslash") ?? entry.typed;
   }
 
-  /** One of our own clients has attached, or sent anything at all. Another's key before that must not be hidden by it. */
+  /** One of our own clients is about to attach, or has sent anything at all. Another's key before that must not be hidden by it. */
   seeOwnInput(session: TmuxSession | null, run: RunId, promptedAt: number | null): void {
     const entry = this.#entries.get(run);
-    if (entry && session && session.lastKeyAt > entry.inputSeen) {
+    if (entry && session && this.#isUnaccounted(run, entry, session.lastKeyAt)) {
       entry.typed = this.typedSinceTurn(session, promptedAt) && "text";
       entry.inputSeen = session.lastKeyAt;
     }
@@ -188,7 +204,7 @@ export class Activity {
   /** Keeps the clocks of the given runs for the next supervisor, and forgets the rest. */
   save(keep: (run: RunId) => boolean): void {
     for (const run of this.#entries.keys())
-      if (!keep(run)) for (const kept of [this.#entries, this.#explained]) kept.delete(run);
+      if (!keep(run)) for (const kept of [this.#entries, this.#explained, this.#excused]) kept.delete(run);
     const text = JSON.stringify([...this.#entries]);
     if (text === this.#saved) return;
     this.#saved = text;

@@ -5,19 +5,20 @@ import { findJob } from "../accounting/jobs.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
-import type { Activity } from "./activity.ts";
+import type { Activity, Clients } from "./activity.ts";
 import type { MachineHandle } from "./handle.ts";
 
 /** What is known of the terminals that windows have open. */
 export interface Viewers {
   readonly typed: Announcer<{ run: RunId; data: string }>;
-  /** One of them has attached, or has sent anything at all. */
+  /** One of them is about to attach, or has sent anything at all. */
   readonly acted: Announcer<SessionRef>;
   readonly resized: Announcer<RunId>;
   readonly shownChanged: Announcer<RunId>;
   isShown(run: RunId): boolean;
   clientCount(run: RunId): number;
   mostClientsListed(run: RunId): number;
+  isComingOrGoing(run: RunId): boolean;
 }
 
 /** Who is looking at each session, and what they have missed. It feeds the idle clocks. */
@@ -49,7 +50,7 @@ export class Attention {
     });
     observer.listed.listen(() => {
       for (const session of observer.sessions) {
-        this.#activity.seeListed(session, this.#hasOtherClients(session));
+        this.#activity.seeListed(session, this.#clientsOf(session));
         if (this.isWatched(session)) this.#activity.touch(session.run);
         if (this.#isSurelyWatched(session)) this.#unread.delete(session.run);
       }
@@ -85,6 +86,13 @@ export class Attention {
   /** In doubt nobody saw it, or a turn that ends as the user looks away would go unmarked. */
   #isSurelyWatched({ clients, run }: TmuxSession): boolean {
     return this.#terminals.isShown(run) || (clients > 0 && clients > this.#terminals.mostClientsListed(run));
+  }
+
+  #clientsOf(session: TmuxSession): Clients {
+    const { clients, run } = session;
+    if (this.#terminals.isComingOrGoing(run) && clients <= this.#terminals.mostClientsListed(run))
+      return "unsettled";
+    return this.#hasOtherClients(session) ? "others" : "ours";
   }
 
   #hasOtherClients({ clients, run }: TmuxSession): boolean {

@@ -84,6 +84,10 @@ export class Terminals implements Viewers {
     return [...this.#listable].filter(({ ref }) => ref.run === run).length;
   }
 
+  isComingOrGoing(run: RunId): boolean {
+    return [...this.#listable].some(({ ref, isAttached }) => ref.run === run && !isAttached);
+  }
+
   setVisible(viewer: Viewer, visible: boolean): void {
     if (viewer.visible === visible) return;
     viewer.visible = visible;
@@ -166,13 +170,13 @@ export class Terminals implements Viewers {
     if (resize && !sameSize(audience.size ?? session.size, viewer.size)) this.resized.announce(session.run);
     if (resize) audience.size = viewer.size;
     this.#listable.add(viewer);
+    this.acted.announce(viewer.ref);
     const pty = await tmux.attach(
       session,
       { ...viewer.size, resize },
       viewer.listener((cleanly) => void this.#clientExited(viewer, cleanly)),
     );
     await this.#record(pty);
-    this.acted.announce(viewer.ref);
     viewer.connect(session, pty);
     await this.#fitWindow(audience);
   }

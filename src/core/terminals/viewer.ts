@@ -59,6 +59,11 @@ export class Viewer {
     return this.#attached?.session ?? null;
   }
 
+  /** tmux has drawn it, and it has not been closed since. */
+  get isAttached(): boolean {
+    return this.#hasDrawn && this.#attached !== null && !this.#closed;
+  }
+
   get closed(): boolean {
     return this.#closed;
   }

@@ -45,6 +45,12 @@ export const noteVisit = (session: TmuxSession): TmuxCommand[] => [
   ],
 ];
 
+/** For a new run in a session that has had one: nothing that was typed so far is at its prompt. */
+export const forgetTyping = (session: TmuxSession): TmuxCommand[] => [
+  ["set-option", "-t", exactId(session), TYPED, ""],
+  ["set-option", "-F", "-t", exactId(session), VISITED, "#{session_created}:#{session_activity}"],
+];
+
 export function parseVisits(text: string, activity: string): Pick<TmuxSession, "typing" | "lastKeyAt"> {
   const [, id, last, at, from, to] =
     /^(\w*:(text|backslash|enter|taken):(\d+))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];

@@ -21,6 +21,7 @@ import { EXIT_WHEN_EMPTY, SERVER_START_TIMEOUT_MS, startServerScript } from "../
 import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
 import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../../tmux/version.ts";
+import { forgetTyping } from "../../tmux/visits.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
 
@@ -124,6 +125,7 @@ export class Tmux {
     const target = exactId(session);
     return this.within(session, [
       ["respawn-pane", "-t", target, ...paneArgv(launch)],
+      ...forgetTyping(session),
       ...stampCommands(target, stamp),
     ]);
   }
