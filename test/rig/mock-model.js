@@ -1,5 +1,5 @@
 // A model server on loopback. A MOCK_* word in the prompt picks its reply: see README.md.
-// Prints its port on stdout once it listens, and one line per request on stderr.
+// Prints its port on stdout once it listens, and one line per request on stderr, which ends with the keys it carried.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,6 +8,7 @@ import * as gemini from "./protocols/gemini.js";
 import * as openai from "./protocols/openai.js";
 
 const PROTOCOLS = [anthropic, openai, gemini];
+const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
 const TOOL_RESULT = "tool result";
 const WORD = /MOCK_(?:PLAIN|SLOW|SHELL|BACKGROUND|COUNT)/g;
 
@@ -69,6 +70,7 @@ const server = createServer(async (request, response) => {
     if (!response.headersSent) response.writeHead(400);
     response.end();
   }
-  console.error(request.method, request.url, response.statusCode);
+  const keys = KEY_HEADERS.flatMap((name) => request.headers[name] ?? []);
+  console.error(request.method, request.url, response.statusCode, ...keys);
 });
 server.listen(Number(process.argv[2] ?? 0), "127.0.0.1", () => console.log(`${server.address().port}`));

@@ -1,4 +1,4 @@
-// Anthropic Messages, streamed: Claude Code and OpenCode.
+// Anthropic Messages, streamed: Claude Code, OpenCode, Copilot CLI, Qwen Code and Pi.
 import { randomUUID } from "node:crypto";
 
 export const route = /\/v1\/messages$/;
@@ -15,7 +15,14 @@ function shellCall({ command, background }, tools) {
   if (tools.some(({ name }) => name === "Bash")) {
     return { name: "Bash", input: { command, description, run_in_background: background } };
   }
-  // OpenCode's tool has no background option.
+  if (tools.some(({ name }) => name === "run_shell_command")) {
+    return { name: "run_shell_command", input: { command, description, is_background: background } };
+  }
+  // Copilot CLI's tool shares its name with the two below.
+  if (tools.some(({ name, input_schema }) => name === "bash" && input_schema.properties.mode)) {
+    return { name: "bash", input: { command, description, mode: background ? "async" : "sync" } };
+  }
+  // The tools of OpenCode and Pi have no background option.
   return {
     name: "bash",
     input: { command: background ? `${command} >/dev/null 2>&1 &` : command, description },
