@@ -3,9 +3,10 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { fromCondaForge } from "./conda.js";
 import { build, install, ROOT, runOrExit, say } from "./prepare.js";
 
-const AGENTS = ["claude", "codex", "gemini", "opencode"];
+const AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "qwen", "pi"];
 const INSTALLER = join(ROOT, "test/rig/install");
 const OFFLINE = join(ROOT, "test/rig/offline");
 
@@ -30,7 +31,7 @@ function installAgents() {
   const stampFile = join(cache, ".installed-by");
   const stamp = readFileSync(INSTALLER, "utf8");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
-  say(`installing the agent CLIs (1.2 GB) in ${cache}.`);
+  say(`installing the agent CLIs (1.7 GB) in ${cache}.`);
   runOrExit(INSTALLER, [cache]);
   writeFileSync(stampFile, stamp);
 }
@@ -40,6 +41,9 @@ build();
 installAgents();
 runOrExit(OFFLINE, [
   "env",
+  // Qwen Code and Pi need a newer Node than Moorage does.
+  `MOORAGE_AGENT_NODE=${fromCondaForge("node", "nodejs=24")}`,
+  `MOORAGE_STARSHIP=${fromCondaForge("starship", "starship=1.24.2")}`,
   `MOORAGE_AGENT_CACHE=${cache}`,
   `MOORAGE_TEST_AGENTS=${(chosen.length > 0 ? chosen : AGENTS).join(" ")}`,
   `CI=${process.env.CI ?? ""}`,

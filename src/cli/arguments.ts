@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
 import type { Socket } from "../protocol/names.ts";
@@ -42,3 +43,9 @@ export const wholeNumber = (least: number, most: number) => (text: string) => {
 };
 
 export const processId = wholeNumber(1, 2 ** 31);
+
+/** On another machine, a relative path starts at the home folder, as it does for scp. */
+export function folderOn({ host }: Target, path: string): string {
+  if (/^(~$|~?\/)/.test(path)) return path;
+  return host === undefined ? resolve(path) : `~/${path}`;
+}

@@ -20,6 +20,7 @@ import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
 import { wake } from "./commands/wake.ts";
 import { logOut } from "./early-login.ts";
+import { findTmux } from "./login-path.ts";
 import { asksForJson, fail } from "./output.ts";
 
 const WRONG_USAGE = 2;
@@ -40,6 +41,7 @@ const program = new Command("moorage")
   .option("--json", "print one JSON object")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run "moorage --help" for usage.')
+  .hook("preAction", findTmux)
   .exitOverride();
 for (const register of [
   open,

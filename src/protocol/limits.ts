@@ -9,7 +9,7 @@ export const LIMITS = {
   heldInputLength: 4 * 1024 * 1024,
   titleLength: 200,
   folderLength: 1024,
-  /** tmux takes a whole start, with our own options, in one message of 16 kB. */
+  /** A command travels to its shell in variables, each of which the system limits. */
   commandBytes: 8000,
   nodes: 2000,
   /** In one request. Even so many identities fit in a message. */

@@ -28,6 +28,11 @@ const Command = z
   .array(z.string().refine((word) => !word.includes("\0"), "holds a NUL character"))
   .min(1, "is empty");
 
+const Variables = z.record(
+  z.string().min(1),
+  z.string().refine((value) => !value.includes("\0"), "holds a NUL character"),
+);
+
 const Processes = z.array(ProcessIdentity).max(LIMITS.processes);
 
 /** Members to leave running, and members with a doubt to end all the same. */
@@ -95,6 +100,10 @@ export const operations = {
       command: Command.optional(),
       /** One of `agent.installed`, in place of a command. */
       agent: AgentName.optional(),
+      /** The caller's own, for a session on this machine. Without it, the session gets the supervisor's. */
+      environment: Variables.optional(),
+      /** Set on purpose, on any machine. A command gets them over whatever the shell's profile sets. */
+      variables: Variables.optional(),
     },
     { nodeId: Id, projectId: Id, name: z.string(), warnings: z.array(z.string()) },
   ),
@@ -107,9 +116,9 @@ export const operations = {
   ),
   "node.wake": operation(
     "write",
-    "Starts a new run for a node that is asleep or exited, and answers once its agent is up or has failed. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended.",
-    { nodeId: Id, asShell: z.boolean().optional() },
-    { name: z.string() },
+    "Starts a new run for a node that is asleep or exited, and succeeds once its agent is ready in its conversation. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended. `folder` is where its folder has moved to.",
+    { nodeId: Id, asShell: z.boolean().optional(), folder: Folder.optional() },
+    { name: z.string(), warnings: z.array(z.string()) },
   ),
   "node.wakeAll": operation(
     "write",

@@ -15,6 +15,37 @@ const oneOf = <const Word extends string>(...words: [Word, ...Word[]]) =>
   z.string().trim().toLowerCase().pipe(z.enum(words));
 const Text = z.string().trim().min(1).max(500);
 
+const Pattern = z
+  .string()
+  .min(1)
+  .max(500)
+  .refine((text) => {
+    try {
+      return Boolean(new RegExp(text));
+    } catch {
+      return false;
+    }
+  });
+
+const CustomAgent = z
+  .strictObject({
+    name: AgentName,
+    label: Text.optional(),
+    command: Text.regex(/^\S+$/).optional(),
+    resume: z
+      .array(Text)
+      .max(20)
+      .refine((words) => words.some((word) => word.includes("{id}")))
+      .optional(),
+    conversation: Pattern.optional(),
+    ready: Pattern.optional(),
+    options: z
+      .array(Text.regex(/^-\S+$/))
+      .max(200)
+      .optional(),
+  })
+  .refine(({ resume, conversation, ready }) => !resume === !ready && (resume || !conversation));
+
 const toggle = (fallback: boolean) => ({ schema: Switch, wants: "true or false", fallback });
 const count = (least: number, most: number) => ({
   schema: Numeric.pipe(z.int().min(least).max(most)),
@@ -44,12 +75,9 @@ export const SETTINGS = {
   "terminal.shell": optional({ schema: Text.startsWith("/"), wants: "a shell's full path" }),
   "terminal.scrollback": { ...count(100, 1_000_000), fallback: 50_000 },
   agents: {
-    schema: z
-      .array(
-        z.strictObject({ name: AgentName, label: Text.optional(), command: Text.regex(/^\S+$/).optional() }),
-      )
-      .max(100),
-    wants: 'a list of { "name", "label", "command" }',
+    schema: z.array(CustomAgent).max(100),
+    wants:
+      'a list of { "name", "label", "command" }. One that can be resumed also has "resume", a list of words with {id}, and the regular expressions "conversation" and "ready"',
     fallback: [],
   },
   "reaper.enabled": toggle(true),

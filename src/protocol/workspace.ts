@@ -47,8 +47,8 @@ export const CanvasNode = z.object({
       warned: z.boolean().optional(),
     })
     .nullable(),
-  /** What a wake resumes. Null for a plain shell. */
-  conversation: z.object({ agent: z.string(), label: z.string(), id: z.string() }).nullable(),
+  /** What a wake resumes. Null for a plain shell. An agent that has had no turn may have no id. */
+  conversation: z.object({ agent: z.string(), label: z.string(), id: z.string().nullable() }).nullable(),
 });
 export type CanvasNode = z.infer<typeof CanvasNode>;
 

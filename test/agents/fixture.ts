@@ -52,10 +52,8 @@ async function openApp(box: Sandbox, folder: string) {
       return (await read()).agent.conversation;
     },
     sleep: (terminal: AgentTerminal) => window.call("session.sleep", { session: status(terminal).ref }),
-    async wake(terminal: AgentTerminal) {
-      await window.call("node.wake", { nodeId: status(terminal).nodeId });
-      await terminal.resumed();
-    },
+    wake: (terminal: AgentTerminal, how = {}) =>
+      window.call("node.wake", { nodeId: status(terminal).nodeId, ...how }),
   };
 }
 

@@ -1,12 +1,12 @@
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { createWriteStream, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { ROOT, type Sandbox } from "../support/sandbox.ts";
 
-export type AgentName = "claude" | "codex" | "gemini" | "opencode";
+export type AgentName = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "qwen" | "pi";
 
 const RIG = join(ROOT, "test/rig");
 
@@ -20,10 +20,13 @@ export const AGENTS = MOORAGE_TEST_AGENTS.split(" ") as AgentName[];
 const PATIENCE_MS = 60_000;
 
 const AT_PROMPT: Record<AgentName, RegExp> = {
-  claude: /for shortcuts/,
-  codex: /mock default/,
+  claude: /(mode|edits|permissions|ask) on\b/,
+  codex: /mock (default|medium)/,
   gemini: /Type your message/,
   opencode: /ctrl\+p commands/,
+  copilot: /\/ commands/,
+  qwen: /Type your message/,
+  pi: /%\/128k/,
 };
 
 /**
@@ -32,16 +35,18 @@ const AT_PROMPT: Record<AgentName, RegExp> = {
  */
 export async function prepareRigHome(box: Sandbox): Promise<string> {
   const model = box.spawn(process.execPath, [join(RIG, "mock-model.js")]);
-  model.stderr.resume();
+  model.stderr.pipe(createWriteStream(join(box.root, "model.log")));
   const [port] = await once(createInterface(model.stdout), "line");
 
   const profile = readFileSync(join(box.home, ".bash_profile"), "utf8");
   rmSync(join(box.home, ".bash_profile"));
   const { status, stdout, stderr } = await box.run(join(RIG, "prepare-home"), [box.home, port]);
   if (status !== 0) throw new Error(stderr);
+  symlinkSync(process.env.MOORAGE_AGENT_NODE, join(box.root, "bin/node"));
   const path = `export PATH='${box.root}/bin:${CACHE}/node_modules/.bin':"$PATH"`;
   const additions = "[ ! -e ~/.shell-additions ] || . ~/.shell-additions";
   box.write("home/.bash_profile", `${profile}${stdout}${path}\n${additions}\n`);
+  box.write("home/.rig-variables", `${stdout}${path}\n`);
 
   // The mock model has no word for a job that leaves the agent's tree, so its one command starts that.
   // Codex kills what a finished command left in its process group, nohup or not.
@@ -86,7 +91,7 @@ export class AgentTerminal {
     await this.shows(AT_PROMPT[this.agent]);
   }
 
-  /** Gemini CLI takes a prompt before it has loaded the earlier turns, and then sends it without them. */
+  /** It shows its earlier turns. */
   async resumed(): Promise<void> {
     await this.shows(/mock-\w+-done/);
   }
@@ -117,14 +122,15 @@ export class AgentTerminal {
   async askPermission(word = "MOCK_SHELL"): Promise<void> {
     await this.prompt(
       word,
-      /(Do you want to proceed|Would you like to run|Allow execution|Permission required)/,
+      /(Do you want to proceed|Would you like to run|Allow execution|Permission required|Do you want to run|Waiting for user confirmation)/,
     );
   }
 
   /** Has the agent start `sleep 600` by its own means, or `sleep 601` with nohup, and end its turn. */
   async startJob(kind: "background" | "nohup"): Promise<void> {
     const word = kind === "nohup" ? "MOCK_SHELL" : "MOCK_BACKGROUND";
-    if (this.agent === "claude" && kind === "background") await this.prompt(word, /mock-tool-done/);
+    if (this.agent === "pi" || (this.agent === "claude" && kind === "background"))
+      await this.prompt(word, /mock-tool-done/);
     else {
       await this.askPermission(word);
       await delay(500);
@@ -135,8 +141,10 @@ export class AgentTerminal {
 
   async interruptReply(): Promise<void> {
     await this.press("Escape");
-    if (this.agent !== "opencode") return;
-    await this.shows(/again to interrupt/);
-    await this.press("Escape");
+    if (this.agent === "opencode") await this.shows(/again to interrupt/);
+    if (this.agent === "copilot") await delay(300);
+    if (this.agent === "opencode" || this.agent === "copilot") await this.press("Escape");
+    // It puts the prompt back as a draft.
+    if (this.agent === "qwen") await this.shows(/──\n> MOCK_SLOW/).then(() => this.press("C-u"));
   }
 }

@@ -18,12 +18,15 @@ describe.for(AGENTS)("%s", (agent) => {
     await app.turnBecomes(terminal, "idle");
     expect(await terminal.screen()).not.toContain("mock-slow-done");
 
-    await terminal.askPermission();
-    await app.turnBecomes(terminal, "needs-you");
-    expect(app.status(terminal).unread).toMatchObject({ kind: "needs-you" });
-    await expect(app.sleep(terminal)).rejects.toThrow("needs you");
-    await terminal.press("Escape");
-    await app.turnBecomes(terminal, "idle");
+    // Pi asks for no permission.
+    if (agent !== "pi") {
+      await terminal.askPermission();
+      await app.turnBecomes(terminal, "needs-you");
+      expect(app.status(terminal).unread).toMatchObject({ kind: "needs-you" });
+      await expect(app.sleep(terminal)).rejects.toThrow("needs you");
+      await terminal.press("Escape");
+      await app.turnBecomes(terminal, "idle");
+    }
 
     await terminal.prompt("MOCK_SLOW", /tick 1/);
     await app.turnBecomes(terminal, "working");
@@ -31,46 +34,26 @@ describe.for(AGENTS)("%s", (agent) => {
     await expect.poll(() => app.status(terminal)).toMatchObject({ agent: null, turn: null, asleep: false });
   });
 
-  test("wakes in the conversation that it moved on to, or is not slept", async ({ app }) => {
-    const terminal = await app.launch(agent);
+  test("typed by hand, sleeps before its first turn, and wakes in the conversation that it moved on to", async ({
+    app,
+  }) => {
+    const terminal = await app.typeByHand(agent);
     await terminal.ready();
     await app.turnBecomes(terminal, "idle");
-    await expect(app.sleep(terminal)).rejects.toThrow(/first (turn|prompt)/);
-    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    await app.sleep(terminal);
+    await app.wake(terminal);
+    expect(await terminal.earlierTurns()).toBe(0);
     const first = await app.conversationOf(terminal);
 
-    await terminal.say(agent === "claude" || agent === "gemini" ? "/clear" : "/new");
-    await expect.poll(() => terminal.screen()).not.toContain("mock-plain-done");
-    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
-    if (agent === "gemini") {
-      await expect.poll(() => app.sleep(terminal).catch(String)).toContain("/clear");
-      await expect.poll(() => app.status(terminal)).toMatchObject({ agent: { conversation: null } });
-      return;
-    }
-
+    await terminal.say(["claude", "gemini", "qwen"].includes(agent) ? "/clear" : "/new");
+    await expect.poll(() => terminal.screen()).not.toContain("mock-earlier-turns");
     await expect.poll(() => app.status(terminal).agent.conversation).not.toBe(first);
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
     const second = await app.conversationOf(terminal);
+    expect(second).not.toBe(first);
     await app.sleep(terminal);
     await app.wake(terminal);
     expect([await terminal.earlierTurns(), await app.conversationOf(terminal)]).toEqual([1, second]);
-  });
-
-  test("is found when typed by hand, and says whether it can be slept", async ({ app }) => {
-    const terminal = await app.typeByHand(agent, agent === "codex" ? "codex --no-daemon" : agent);
-    await expect.poll(() => app.status(terminal)).toMatchObject({ agent: { name: agent }, unread: null });
-    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
-    if (agent === "gemini" || agent === "opencode") {
-      await app.turnBecomes(terminal, agent === "gemini" ? "idle" : "unknown");
-      expect(app.status(terminal).agent.conversation).toBeNull();
-      await expect(app.sleep(terminal)).rejects.toThrow("New agent");
-    } else {
-      await app.conversationOf(terminal);
-      await app.sleep(terminal);
-      await app.wake(terminal);
-      expect(await terminal.earlierTurns()).toBe(1);
-    }
-    signal(app.status(terminal).agent.pid, "SIGKILL");
-    await expect.poll(() => app.status(terminal)).toMatchObject({ agent: null, turn: null });
   });
 });
 
@@ -94,7 +77,7 @@ if (AGENTS.includes("codex")) {
     app,
     box,
   }) => {
-    const terminal = await app.typeByHand("codex");
+    const terminal = await app.typeByHand("codex", "env -u CODEX_EXEC_SERVER_URL codex");
     await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
     const daemon = await pidOf(box, /app-server .*--managed-daemon/);
     await expect

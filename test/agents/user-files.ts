@@ -9,6 +9,10 @@ const CONFIGS = [
   ".gemini/settings.json",
   ".gemini/trustedFolders.json",
   ".config/opencode/opencode.json",
+  ".copilot/settings.json",
+  ".copilot/mcp-config.json",
+  ".qwen/trustedFolders.json",
+  ".pi/agent/models.json",
 ];
 
 /** The user's own files, as bytes. */

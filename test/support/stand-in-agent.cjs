@@ -36,7 +36,9 @@ const kind = {
     transcript: () => `${home}/.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
     line: (text) => ({ cwd: process.cwd(), role: "user", content: [{ type: "input_text", text }] }),
     open() {
-      if (!args.includes("--no-daemon")) return;
+      const hasNoDaemon =
+        args.includes("--no-daemon") || args.includes("-c") || "CODEX_EXEC_SERVER_URL" in process.env;
+      if (!hasNoDaemon) return;
       write(`${home}/.codex/thread-writer-locks/${id}.lock`, "");
       fs.openSync(`${home}/.codex/thread-writer-locks/${id}.lock`, "r");
     },
@@ -47,8 +49,12 @@ const kind = {
   },
   gemini: {
     transcript: () => `${home}/.gemini/tmp/project/chats/session-${id.slice(0, 8)}.jsonl`,
-    line: (text) => ({ sessionId: id, asked: { type: "user", content: [{ text }] }, type: "gemini" }),
-    open: () => write(`${home}/.gemini/tmp/project/.project_root`, process.cwd()),
+    line: (text) => ({ timestamp: new Date(), type: "user", content: [{ text }] }),
+    reply: () => ({ timestamp: new Date(), type: "gemini", content: "" }),
+    open() {
+      write(`${home}/.gemini/tmp/project/.project_root`, process.cwd());
+      if (!fs.existsSync(kind.transcript())) record({ sessionId: id, startTime: new Date() });
+    },
     show: (turn) =>
       setTitle({ working: "✦  Working…", "needs-you": "✋  Action Required", idle: "◇  Ready" }[turn]),
   },
@@ -58,7 +64,13 @@ if (resumed && !fs.existsSync(kind.transcript())) {
   console.log(`No conversation found: ${id}`);
   process.exit(1);
 }
-const earlier = resumed ? fs.readFileSync(kind.transcript(), "utf8").trim().split("\n").length : 0;
+const record = (line) => write(kind.transcript(), `${JSON.stringify(line)}\n`, "a");
+const earlier = resumed
+  ? fs
+      .readFileSync(kind.transcript(), "utf8")
+      .split("\n")
+      .filter((line) => line.includes('"user"')).length
+  : 0;
 if (args.includes("--hold")) globalThis.held = Buffer.alloc(Number(after("--hold")) * 1024 * 1024, 1);
 kind?.open?.();
 kind?.show("idle");
@@ -82,7 +94,8 @@ const orders = {
   },
   prompt(text) {
     promptedAt = Date.now();
-    write(kind.transcript(), `${JSON.stringify(kind.line(text))}\n`, "a");
+    record(kind.line(text));
+    if (kind.reply) record(kind.reply());
     kind.show("working");
   },
 };

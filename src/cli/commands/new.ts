@@ -1,16 +1,19 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { findMachine, onMachine, type Target } from "../arguments.ts";
+import { userEnvironment } from "../../core/machine/environment.ts";
+import { findMachine, folderOn, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 
-type Options = Target & { cwd?: string; title?: string };
+type Options = Target & { cwd?: string; title?: string; env?: string[] };
 
-/** On another machine, a relative path starts at the home folder, as it does for scp. */
-function folderOf({ cwd = ".", host }: Options): string {
-  if (/^(~$|~?\/)/.test(cwd)) return cwd;
-  return host === undefined ? resolve(cwd) : `~/${cwd}`;
+/** A name alone takes its value from the caller, which keeps that off the command line. An error never repeats a value. */
+function variableOf(command: Command, text: string): [string, string] {
+  const [, name, value = process.env[name ?? ""]] = /^\s*([A-Za-z_]\w*)\s*(?:=(.*))?$/s.exec(text) ?? [];
+  if (!name)
+    command.error("error: --env takes NAME=VALUE or NAME, with only letters, digits and _ in the name.");
+  if (value === undefined) command.error(`error: --env names ${name}, which is not set here.`);
+  return [name, value];
 }
 
 export function newSession(program: Command): void {
@@ -23,11 +26,19 @@ export function newSession(program: Command): void {
       "the folder to start in (default: the current one, or with --host the home folder)",
     )
     .option("--title <title>", "the node's title")
+    .option(
+      "--env <name[=value]>",
+      "a variable to set there; without a value, as it is set here",
+      (text, all: string[] = []) => [...all, text],
+    )
     .action(async (words: string[], options: Options, command) => {
+      const variables = Object.fromEntries((options.env ?? []).map((text) => variableOf(command, text)));
       const { name, risk, ...created } = await withSupervisor("write", async (call) => {
         const machine = await findMachine(call, options);
         const node = await call("node.create", {
-          place: { machine, folder: folderOf(options) },
+          place: { machine, folder: folderOn(options, options.cwd ?? ".") },
+          environment: options.host === undefined ? userEnvironment(process.env) : undefined,
+          variables,
           title: options.title,
           command: words.length > 0 ? words : undefined,
         });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findSession, onOneSession, type Target } from "../arguments.ts";
+import { findSession, folderOn, onOneSession, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 
@@ -7,12 +7,17 @@ export function wake(program: Command): void {
   onOneSession(program.command("wake"))
     .description("resume a sleeping node's conversation, or its shell")
     .option("--shell", "start a shell instead; the conversation goes to the recently ended")
-    .action(async (name: string, options: Target & { shell?: boolean }, command) => {
+    .option("--cwd <dir>", "where its folder has moved to")
+    .action(async (name: string, options: Target & { shell?: boolean; cwd?: string }, command) => {
       const result = await withSupervisor("write", async (call) => {
         const { nodeId } = await findSession(call, name, options);
         if (!nodeId) throw new Error(`${name} is running, and has no node.`);
-        return call("node.wake", { nodeId, asShell: options.shell });
+        return call("node.wake", {
+          nodeId,
+          asShell: options.shell,
+          folder: options.cwd && folderOn(options, options.cwd),
+        });
       });
-      respond(command, result, [`${result.name} is awake.`]);
+      respond(command, result, [`${result.name} is awake.`], result.warnings);
     });
 }

@@ -1,6 +1,6 @@
-import { indexBy } from "../../protocol/collections.ts";
 import { withDescendants } from "../../protocol/family.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import { shellsOf, withAncestors } from "./helpers.ts";
 import type { Group, Member } from "./membership.ts";
 import { isPlainShell, programOf } from "./programs.ts";
 import { memberRows } from "./targets.ts";
@@ -9,18 +9,19 @@ import { memberRows } from "./targets.ts";
  * Work that ending a session would lose, as a sentence, or null. An agent's MCP servers and other helpers
  * are not work. Its jobs are, and they lead a process session of their own or have left its tree.
  */
-export function findJob({ origin, members }: Group, agents: ProcessRow[]): string | null {
-  const rows = members.map(({ row }) => row);
-  const panes = new Set(origin.live ? origin.live.panes.map(({ pid }) => pid) : []);
+export function findJob(group: Group, agents: ProcessRow[], helpers: ReadonlySet<ProcessRow>): string | null {
+  const rows = memberRows([group]);
+  const shells = shellsOf(group);
   const belowAgent = withDescendants(rows, agents);
-  const leadingToAgent = withAncestors(rows, agents);
+  const waiting = withAncestors(rows, [...agents, ...shells.filter(isPlainShell)]);
 
   // A pane's own process may be only the launcher of the command, which is the better name for the job.
-  const isPane = ({ row }: Member) => Number(panes.has(row.pid));
-  for (const { row, leftTree } of members.toSorted((a, b) => isPane(a) - isPane(b))) {
+  const aroundCommands = withAncestors(rows, shells);
+  const isPane = ({ row }: Member) => Number(aroundCommands.has(row));
+  for (const { row, leftTree } of group.members.toSorted((a, b) => isPane(a) - isPane(b))) {
     const what = () => `${programOf(row)} (pid ${row.pid})`;
     if (row.stopped) return `It has a stopped job: ${what()}.`;
-    if (leadingToAgent.has(row) || (panes.has(row.pid) && isPlainShell(row))) continue;
+    if (waiting.has(row) || helpers.has(row)) continue;
     if (leftTree || (belowAgent.has(row) && row.leaderPid === row.pid))
       return `It has a background job: ${what()}.`;
     if (!belowAgent.has(row)) return `A command is running in it: ${what()}.`;
@@ -33,12 +34,4 @@ export function possibleWork(group: Group, agentProcesses: ProcessRow[]): Proces
   const rows = memberRows([group]);
   const agents = withAncestors(rows, agentProcesses);
   return rows.filter((row) => !agents.has(row));
-}
-
-function withAncestors(rows: ProcessRow[], of: ProcessRow[]): Set<ProcessRow> {
-  const byPid = indexBy(rows, ({ pid }) => pid);
-  const found = new Set<ProcessRow>();
-  for (const { pid } of of)
-    for (let row = byPid.get(pid); row && !found.has(row); row = byPid.get(row.parentPid)) found.add(row);
-  return found;
 }

@@ -16,6 +16,9 @@ const PATTERNS = [
     "gi",
   ),
   new RegExp(`((?:^|\\s)--?(?:${SECRET_NAME}|key|pass) +)[^\\s-]\\S*`, "gi"),
+  // The next word of a JSON list, and the scheme that a header names before its key.
+  new RegExp(`(["']--?(?:${SECRET_NAME}|key|pass)\\\\?["'] *, *\\\\?["'])[^"'\\\\]+`, "gi"),
+  /(\b(?:Proxy-)?Authorization\\?["']? *[:=] *\\?["']?(?:[A-Za-z-]+ +)?)[^\s"'\\]+/gi,
   /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
   /(^|[^\w-])(?:(?:sk|pk|rk)[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{16,}/g,
   /(^|[\s=:])(?=[\w+]*\d)(?=[\w+]*[A-Za-z])[A-Za-z0-9+_]{32,}={0,2}(?=$|[\s"'&])/g,

@@ -3,6 +3,8 @@ import type { Machine } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Place } from "../store/resumption.ts";
 import type { HookReport } from "../tmux/session.ts";
+import type { Grammar } from "./flags.ts";
+import type { Screen } from "./screen.ts";
 
 export type AgentProcess = Place & {
   /** The outermost process that is recognisably the agent. */
@@ -10,6 +12,8 @@ export type AgentProcess = Place & {
   /** That one and its descendants that are the same agent, as behind a wrapper of its own. */
   family: ProcessRow[];
   args: string[];
+  /** Those of its integration's `signs` that it has. */
+  signs: Record<string, string>;
 };
 
 export type Evidence = {
@@ -19,9 +23,11 @@ export type Evidence = {
   statusFile: string | null;
 };
 
-type Reading = {
+export type Reading = {
   turn: Turn;
   conversation?: string | null;
+  /** Whether it says that this conversation has had a turn. With no id, false means that it has none open yet. */
+  wasPrompted?: boolean;
   /** Work that the agent says is still to come, such as "a scheduled wake-up". */
   pending?: string | null;
   /** Changes with every turn, even one too short to be seen. */
@@ -30,45 +36,83 @@ type Reading = {
   promptedAt?: number | undefined;
 };
 
+/** What its screen shows. One that is not understood gives null, which never counts as an empty prompt. */
+export type Sight = {
+  shows: "an empty prompt" | "a draft" | "a dialog" | "a turn" | "its start";
+  mode?: string | undefined;
+  /** Its permissions were changed in a way that only its transcript can give back. */
+  isModeChanged?: boolean;
+  /** It shows a reply. */
+  wasPrompted?: boolean;
+  pending?: string | undefined;
+  marker?: string | undefined;
+};
+
+export type Search = Evidence & {
+  /** Its pane's text with some scrollback, and without colours. */
+  readPane(): Promise<string>;
+  /** The conversation that it was last known to have. */
+  known: string | null;
+  /** Those that are known to be others'. */
+  taken: ReadonlySet<string>;
+  lastOutputAt: number;
+};
+
+export type Finding = Pick<Reading, "wasPrompted" | "pending"> & { conversation: string | null };
+
+export type Transcript = {
+  /** Its files and folders. */
+  paths: string[];
+  /** The permission mode that it last records. */
+  mode?: string | undefined;
+  /** Work that may still be to come, by its record alone. */
+  pending?: string | undefined;
+};
+
 export type StoredConversation = { id: string; title: string | null; folder: string; updatedAt: number };
 
-/** How many values follow a flag. Only flags that are listed are repeated on resuming, so never a prompt. */
-export type Flags = Record<string, 0 | 1 | "many">;
+/** `conversation` is null for a fresh start. `movedTo` is the folder that it was pointed to, if it was. */
+export type Return = { conversation: string | null; mode: string | null; movedTo: string | null };
 
 /** What it takes to follow an agent's turns and to resume it. */
-type Integration = {
-  flags: Flags;
-  /** The turn comes from tmux, by title or by a hook's report, and not from a file. */
-  speaksThroughTmux: boolean;
+export type Integration = {
+  grammar: Grammar;
+  /** The variables that decide where it keeps its files. */
+  folders: string[];
+  /** Other variables that it needs to be read by. They are never stored. */
+  signs?: string[];
+  /** Where its turn shows. tmux tells us of a title or a hook's report, while a screen has to be watched. */
+  speaksThrough: "a file" | "tmux" | "its screen";
   /** The first of these that exists is its `statusFile`, which tells its turn or how to read it. */
   statusFiles?(process: AgentProcess): string[];
-  read(evidence: Evidence): Reading;
-  /**
-   * For an agent whose conversation takes a closer look to find. `taken` are those known to be others'.
-   * `lastTurnAt` is when its latest finished turn was seen to begin, by its machine's clock.
-   */
-  findConversation?(
-    machine: Machine,
-    evidence: Evidence & { lastTurnAt: number | null },
-    taken: ReadonlySet<string>,
-  ): Promise<string | null>;
+  read?(evidence: Evidence): Reading;
+  readScreen?(screen: Screen): Sight | null;
+  /** Its permission modes, the narrowest first. A wake is given one, so it sleeps only while that is known. */
+  modes?: string[];
+  /** For an agent whose conversation takes a closer look to find. */
+  findConversation?(machine: Machine, search: Search): Promise<Finding>;
+  /** For one that tells its conversation only when asked: a command that changes nothing, and where the id then shows. */
+  question?: { command: string; answer: RegExp };
   /** Why its conversation may be unknown, as a sentence. */
   whyUnknown: string;
   /** Two that start at the same moment can damage each other's conversations. */
   startsAlone?: boolean;
-  /**
-   * Starts it so that its conversation can be known: a new one, or the given one. `kit` holds our hooks.
-   * `setup` is shell code that runs first, where it sees the user's own variables.
-   */
-  launch(
-    args: string[],
-    conversation: string | null,
-    kit: string,
-  ): { args: string[]; variables?: Record<string, string>; setup?: string };
-  /** Shell code that every pane runs first, so that one which is typed by hand has our hooks too. */
+  /** It overwrites its arguments with a title. */
+  hidesArguments?: boolean;
+  /** Its MCP servers lead process sessions of their own, as jobs do. */
+  detachesServers?: boolean;
+  /** It deletes old transcripts, so a copy is kept while it sleeps. */
+  cleansUp?: boolean;
+  /** Shell code that every pane runs first, so that it reports however it is started. `kit` holds our hooks. */
   paneSetup?(kit: string): string;
+  /** The arguments for a new one, where it needs more than the user's. */
+  launch?(args: string[]): string[];
+  /** The arguments that bring it back. `args` are all that it had, less its prompt and its choice of conversation. */
+  resume(args: string[], to: Return): string[];
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
-  hasTranscript(machine: Machine, place: Place, conversation: string): Promise<boolean>;
+  transcript(machine: Machine, place: Place | AgentProcess, conversation: string): Promise<Transcript | null>;
+  /** Before it is resumed in another folder, for one that looks for a conversation only where it began. */
+  carryOver?(machine: Machine, place: Place, transcript: Transcript, folder: string): Promise<void>;
   /** Processes that say themselves that they have this conversation open. */
   holders?(machine: Machine, place: Place, conversation: string): Promise<number[]>;
 };

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { groupBy } from "../../protocol/collections.ts";
-import { scriptOf, wordsOf } from "../accounting/programs.ts";
+import { isInteractiveShell, scriptOf, wordsOf } from "../accounting/programs.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import { isLauncher } from "../tmux/launcher.ts";
 import type { Agent } from "./agent.ts";
 import { judgeWrappers } from "./wrappers.ts";
 
@@ -28,19 +29,21 @@ export function recognise(agents: Agent[], process: Pick<ProcessRow, "name" | "a
 export type Found = Recognised & {
   row: ProcessRow;
   family: ProcessRow[];
+  /** What the launcher's words started, and so whose environment a wake gives back. */
+  outermost: ProcessRow;
   /** A program that runs it, and that a resume would leave out. */
   startedBy: string | null;
 };
 
 /** The agent in front in a pane: the outermost one that is in the foreground group, or has a descendant there. */
-export function findFrontAgent(agents: Agent[], rows: ProcessRow[], panePid: number): Found | null {
+export function findFrontAgent(agents: Agent[], rows: ProcessRow[], shellPid: number): Found | null {
   const children = groupBy(rows, (row) => row.parentPid);
   const below = (root: ProcessRow) => {
     const tree = new Set([root]);
     for (const row of tree) for (const child of children.get(row.pid) ?? []) tree.add(child);
     return [...tree];
   };
-  const pane = rows.find(({ pid }) => pid === panePid);
+  const pane = rows.find(({ pid }) => pid === shellPid);
   if (!pane) return null;
 
   const tree = below(pane);
@@ -50,12 +53,21 @@ export function findFrontAgent(agents: Agent[], rows: ProcessRow[], panePid: num
   for (const row of tree) {
     const found = recognise(agents, row);
     if (!found || row.stopped || !(belowFront.has(row) || below(row).some(inFront))) continue;
+    // One that opened a shell, as a sandbox may, is no longer in front, and stands around the agent all the same.
     const ancestors = tree.filter(
-      (each) => each !== row && (inFront(each) || belowFront.has(each)) && below(each).includes(row),
+      (each) =>
+        each !== row && !isInteractiveShell(each) && !isLauncher(each.argv) && below(each).includes(row),
     );
     const { wrapper, startedBy } = judgeWrappers(ancestors, found.agent, found.args);
     const family = below(row).filter((each) => recognise(agents, each)?.agent === found.agent);
-    return { ...found, launcher: wrapper ?? found.launcher, row, family, startedBy };
+    return {
+      ...found,
+      launcher: wrapper?.words ?? found.launcher,
+      row,
+      family,
+      outermost: wrapper?.process ?? row,
+      startedBy,
+    };
   }
   return null;
 }

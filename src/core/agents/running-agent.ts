@@ -1,45 +1,117 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
-import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { Place, Resumption } from "../store/resumption.ts";
+import type { Invocation, Place, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
-import type { Agent, AgentProcess, Evidence } from "./agent.ts";
-import { keepFlags, needsNoGrouping } from "./flags.ts";
+import type { Agent, AgentProcess, Evidence, Finding, Reading, Search, Sight } from "./agent.ts";
+import { hasFlag, repeatable, whyNotRepeatable } from "./flags.ts";
 import type { Found } from "./recognise.ts";
+import { ScreenWatch } from "./screen-watch.ts";
+import { checkWake, type WakeCheck } from "./wake-check.ts";
+
+/** What was read out of its process when it was found. `args` is null unless they are known exactly. */
+export type Particulars = {
+  place: Place | null;
+  args: string[] | null;
+  signs: Record<string, string>;
+  path: string;
+};
+
+const TURN_SHOWN: Partial<Record<Sight["shows"], Turn>> = {
+  "a dialog": "needs-you",
+  "a turn": "working",
+  "its start": "unknown",
+};
+
+/** A conversation that could not be told may show later without any sign, as when a lock is let go of. */
+const SEARCH_AGAIN_MS = 15_000;
 
 /** One agent process, and what it is doing. It is never stored: a restart derives it again. */
 export class RunningAgent {
   readonly agent: Agent;
+  readonly screen: ScreenWatch;
   found: Found;
   turn: Turn = "unknown";
-  conversation: string | null = null;
-  pending: string | null = null;
   promptedAt: number | null = null;
-  /** Null if its folder and environment could not be read. */
-  readonly #place: Place | null;
+  /** When it was first seen at work, by its machine's clock. */
+  turnBeganAt: number | null = null;
+  /** What it has just said when it was asked for its conversation. */
+  answer: string | null = null;
+  readonly #isHeadless: boolean;
+  #isMoving: boolean;
+  #particulars: Particulars;
   #evidence: Evidence | null = null;
-  #marker: string | undefined;
-  #turnBeganAt: number | null = null;
-  #lastTurnAt: number | null = null;
+  #reading: Reading = { turn: "unknown" };
+  #finding: Finding = { conversation: null };
   #searchedAt: string | null = null;
-  #transcriptProblem: string | null = null;
-  #transcriptCheckFailed = false;
+  #check: (WakeCheck & { conversation: string | null }) | null = null;
   #outputAtCheck: number | null = null;
+  /** The conversation in which it was last seen to end a turn. */
+  #workedIn: string | null | undefined;
+  #settled: { marker: string | undefined; summary: string } | null = null;
 
-  constructor(found: Found, place: Place | null) {
+  /** `known` is the conversation that its node has stored for this very process. */
+  constructor(found: Found, particulars: Particulars, known: string | null) {
     this.agent = found.agent;
     this.found = found;
-    this.#place = place;
+    this.#particulars = particulars;
+    const grammar = found.agent.integration?.grammar ?? { once: "" };
+    this.#isHeadless = hasFlag(particulars.args ?? [], grammar, grammar.headless);
+    this.#isMoving = hasFlag(particulars.args ?? [], grammar, grammar.moving);
+    this.screen = new ScreenWatch(found.agent.integration?.readScreen);
+    if (found.agent.integration?.findConversation) this.#finding = { conversation: known };
   }
 
   get process(): AgentProcess | null {
-    const { row, family, args } = this.found;
-    return this.#place && { ...this.#place, row, family, args };
+    const { place, args, signs } = this.#particulars;
+    const { row, family } = this.found;
+    return place && { ...place, row, family, args: args ?? this.found.args, signs };
   }
 
   get statusPaths(): string[] {
     const { process } = this;
     return (process && this.agent.integration?.statusFiles?.(process)) ?? [];
+  }
+
+  get conversation(): string | null {
+    return this.answer ?? this.#finding.conversation;
+  }
+
+  /** A line that was entered before this is not at its prompt: it started the agent, or was taken. */
+  get listensSince(): number {
+    return this.promptedAt ?? this.found.row.startedAt;
+  }
+
+  get pending(): string | null {
+    return (
+      this.#reading.pending ??
+      this.#finding.pending ??
+      this.screen.sight?.pending ??
+      this.#checked?.transcript?.pending ??
+      null
+    );
+  }
+
+  /** Its permission mode as it last stood. */
+  get mode(): string | null {
+    return this.screen.mode ?? this.#checked?.transcript?.mode ?? null;
+  }
+
+  /** It has had no turn, as far as anything tells. */
+  get isFresh(): boolean {
+    const { conversation } = this;
+    const wasPrompted = this.#reading.wasPrompted ?? this.#finding.wasPrompted;
+    if (wasPrompted || this.screen.sight?.wasPrompted || this.#checked?.transcript) return false;
+    if (!conversation) return wasPrompted === false;
+    return this.#workedIn !== conversation && !this.process?.args.some((word) => word.endsWith(conversation));
+  }
+
+  /** Its conversation can be had by typing a command that changes nothing. */
+  get canBeAsked(): boolean {
+    return (
+      Boolean(this.agent.integration?.question) &&
+      this.turn === "idle" &&
+      this.screen.sight?.shows === "an empty prompt"
+    );
   }
 
   get presence(): Presence {
@@ -53,49 +125,79 @@ export class RunningAgent {
     };
   }
 
-  get resumption(): Resumption | null {
-    const { integration, name } = this.agent;
-    if (!integration || !this.#place || !this.#knowsArguments()) return null;
-    const flags = keepFlags(this.found.args, integration.flags);
-    return {
-      ...this.#place,
-      agent: name,
-      conversation: this.conversation,
-      launcher: this.found.launcher,
-      flags,
-    };
+  get invocation(): Invocation | null {
+    const { args } = this.#particulars;
+    const { launcher, row, outermost } = this.found;
+    const grammar = this.agent.integration?.grammar;
+    return args && grammar
+      ? { launcher, args: repeatable(args, grammar), isWrapped: outermost.pid !== row.pid }
+      : null;
   }
 
-  /** Takes in the latest evidence. Returns the turn that it had before, if a turn began or ended since. */
-  read(
-    { title, report }: Pane,
-    statusFile: string | null,
-    lastOutputAt: number,
-  ): { changed: boolean; turnBefore: Turn | null } {
+  /** All of it that is no secret. */
+  get resumption(): Resumption | null {
+    const { place } = this.#particulars;
+    if (!this.agent.integration || !place) return null;
+    const { conversation, isFresh, mode } = this;
+    const missing = this.#whyArgumentsAreLost();
+    return { ...place, agent: this.agent.name, conversation, isFresh, mode, ...(missing && { missing }) };
+  }
+
+  /** Whether its screen can add to what it says itself, and may have changed. */
+  needsLook(lastOutputAt: number): boolean {
+    const { turn } = this.#reading;
+    return (
+      (turn === "idle" || turn === "unknown") &&
+      !this.#isHeadless &&
+      this.screen.isDue(lastOutputAt, turn === "unknown")
+    );
+  }
+
+  /** Takes in the latest evidence. Nothing follows from it until `settle`. */
+  read({ title, report }: Pane, statusFile: string | null): void {
     const last = this.#evidence;
     const isSame =
-      last?.title === title && last.statusFile === statusFile && last.report?.count === report?.count;
+      last?.title === title &&
+      last.statusFile === statusFile &&
+      JSON.stringify(last.report) === JSON.stringify(report);
     const process = isSame ? null : this.process;
-    if (!process || !this.agent.integration) return { changed: false, turnBefore: null };
-
+    if (!process) return;
+    this.#evidence = { process, title, report, statusFile };
     // A report outlasts its sender, and a nested agent may write it too.
     const isOwnReport = report && process.family.some(({ pid }) => pid === report.pid);
-    this.#evidence = { process, title, report, statusFile };
-    const reading = this.agent.integration.read({ ...this.#evidence, report: isOwnReport ? report : null });
-    const before = this.turn;
-    const unseenTurn = before === "idle" && reading.turn === "idle" && reading.marker !== this.#marker;
-    const was = JSON.stringify([before, this.conversation, this.pending]);
-    if (reading.turn !== before || unseenTurn) this.#transcriptProblem = null;
-    if (before === "idle" && reading.turn !== "idle") this.#turnBeganAt = lastOutputAt;
-    if (reading.turn === "idle") this.#lastTurnAt = this.#turnBeganAt;
-    this.turn = reading.turn;
-    this.pending = reading.pending ?? null;
-    this.#marker = reading.marker;
-    this.promptedAt = reading.promptedAt ?? this.promptedAt;
-    if (reading.conversation !== undefined) this.conversation = reading.conversation;
+    this.#reading = this.agent.integration?.read?.({
+      ...this.#evidence,
+      report: isOwnReport ? report : null,
+    }) ?? { turn: "unknown" };
+    this.promptedAt = this.#reading.promptedAt ?? this.promptedAt;
+    if (this.#reading.conversation !== undefined)
+      this.#finding = { conversation: this.#reading.conversation };
+    this.screen.expectChange();
+  }
+
+  /** Returns the turn that it had before, if a turn began or ended since it last settled. */
+  settle(lastOutputAt: number): { changed: boolean; turnBefore: Turn | null } {
+    const [before, last] = [this.turn, this.#settled];
+    const turn = this.#turnNow();
+    const marker = this.#reading.marker ?? this.screen.sight?.marker ?? last?.marker;
+    const unseenTurn = before === "idle" && turn === "idle" && marker !== last?.marker;
+    if (turn !== before || unseenTurn) this.#check = null;
+    if (turn === "working") this.turnBeganAt ??= lastOutputAt;
+    if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
+    this.turn = turn;
+    const summary = JSON.stringify([
+      turn,
+      this.conversation,
+      this.pending,
+      this.mode,
+      this.isFresh,
+      this.canBeAsked,
+      this.#isMoving,
+    ]);
+    this.#settled = { marker, summary };
     return {
-      changed: was !== JSON.stringify([this.turn, this.conversation, this.pending]),
-      turnBefore: !last ? null : unseenTurn ? "working" : before === reading.turn ? null : before,
+      changed: summary !== last?.summary,
+      turnBefore: !last ? null : unseenTurn ? "working" : before === turn ? null : before,
     };
   }
 
@@ -109,72 +211,107 @@ export class RunningAgent {
   }
 
   /** A search that fails leaves the conversation as it was, and throws. */
-  async searchConversation(machine: Machine, taken: ReadonlySet<string>): Promise<void> {
+  async search(machine: Machine, around: Pick<Search, "readPane" | "taken" | "lastOutputAt">): Promise<void> {
     const { process } = this;
     const find = this.agent.integration?.findConversation;
     if (!find || !process || !this.#evidence) return;
     this.#searchedAt = this.#searchKey();
-    this.conversation = await find(
-      machine,
-      { ...this.#evidence, process, lastTurnAt: this.#lastTurnAt },
-      taken,
+    this.#finding = await find(machine, { ...this.#evidence, ...around, process, known: this.conversation });
+  }
+
+  /** It goes to a folder of its own as it starts, and that has not been read yet. */
+  get hasMoved(): boolean {
+    return this.#isMoving && this.turn !== "unknown" && this.turn !== "needs-you";
+  }
+
+  async followMove(machine: Machine): Promise<void> {
+    const { place } = this.#particulars;
+    const pids = this.found.family.flatMap(({ pid, groupId }) =>
+      groupId === this.found.row.groupId ? pid : [],
     );
+    const folder = (await machine.inspect(pids.slice(-1), []))[0]?.folder;
+    if (place && folder) this.#particulars = { ...this.#particulars, place: { ...place, folder } };
+    this.#isMoving = false;
   }
 
-  /** What it finds holds until the next turn, or the next check. */
-  async checkTranscript(machine: Machine): Promise<void> {
-    const { integration, label } = this.agent;
-    if (!integration || !this.#place || !this.conversation) return;
-    try {
-      this.#transcriptProblem = (await integration.hasTranscript(machine, this.#place, this.conversation))
-        ? null
-        : `${label} has no transcript of this conversation, as before its first turn, so it could not be resumed.`;
-      this.#transcriptCheckFailed = false;
-    } catch (error) {
-      this.#transcriptProblem = `The transcript could not be checked. ${reasonOf(error)}`;
-      this.#transcriptCheckFailed = true;
-    }
+  /** Whether a wake could succeed. What it finds holds until the next turn, or the next check. */
+  async check(machine: Machine, isInstalled: (agent: Agent) => Promise<boolean>): Promise<void> {
+    const { process, invocation, conversation, agent } = this;
+    if (!process || !invocation) return;
+    const { path } = this.#particulars;
+    this.#check = {
+      conversation,
+      ...(await checkWake(machine, { agent, process, invocation, conversation, path, isInstalled })),
+    };
   }
 
-  /**
-   * Looks again for a transcript that could not be checked, or was missing before the agent last printed:
-   * a turn can be too short to show in a title. Returns whether the answer changed.
-   */
-  async recheckTranscript(machine: Machine, lastOutputAt: number): Promise<boolean> {
-    const before = this.#transcriptProblem;
-    if (!before || (lastOutputAt === this.#outputAtCheck && !this.#transcriptCheckFailed)) return false;
+  /** A check that failed is made again, and so is one that found no transcript before the agent last printed. */
+  needsCheckAgain(lastOutputAt: number): boolean {
+    const check = this.#checked;
+    if (!check || (check.transcript && !check.obstacle)) return false;
+    const isDue = check.hasFailed || lastOutputAt !== this.#outputAtCheck;
     this.#outputAtCheck = lastOutputAt;
-    await this.checkTranscript(machine);
-    return this.#transcriptProblem !== before;
-  }
-
-  #searchKey(): string {
-    return `${this.turn}/${this.found.family.length}/${this.turn === "idle" ? this.#evidence?.title : ""}`;
-  }
-
-  /** A guess is never replayed, and neither is a command without its flags: both can give more permission. */
-  #knowsArguments(): boolean {
-    const { row, args, launcher } = this.found;
-    if (row.argvDoubt !== "joined") return !row.argvDoubt;
-    // More than an interpreter and its script would have to be grouped too.
-    return launcher.length <= 2 && needsNoGrouping(args, this.agent.integration?.flags ?? {});
-  }
-
-  #whyUnresumable(): string | null {
-    const unknown = this.agent.integration?.whyUnknown ?? null;
-    return this.whyNeverResumable() ?? (this.conversation ? this.#transcriptProblem : unknown);
+    return isDue;
   }
 
   /** What stands in the way however its turn ends. */
   whyNeverResumable(): string | null {
     const { integration, label } = this.agent;
+    const { startedBy } = this.found;
     if (!integration) return `Moorage cannot resume ${label}.`;
-    if (!this.#place) return `The folder and environment of ${label} could not be read.`;
-    if (!this.#knowsArguments())
-      return `The exact arguments of ${label} could not be read, so a wake might start it with other permissions.`;
-    if (this.found.startedBy)
-      return `${label} was started by ${this.found.startedBy}, which may not pass a conversation's id on. A wake would leave ${this.found.startedBy} out.`;
+    if (!this.#particulars.place) return `The folder and environment of ${label} could not be read.`;
+    if (startedBy)
+      return `${label} was started by ${startedBy}, which may not pass a conversation's id on. A wake would leave ${startedBy} out.`;
     // A conversation that is searched for may be found only once a turn has been seen.
-    return this.conversation || this.#lastTurnAt === null ? null : integration.whyUnknown;
+    const staysUnknown =
+      !this.conversation && this.#workedIn === null && !integration.question && !this.isFresh;
+    return this.#whyArgumentsAreLost() ?? (staysUnknown ? integration.whyUnknown : null);
+  }
+
+  get #checked() {
+    return this.#check?.conversation === this.conversation ? this.#check : null;
+  }
+
+  /** A run without its screen sets no title, so what its pane shows was left by an earlier one. */
+  #turnNow(): Turn {
+    const { turn } = this.#reading;
+    const shows = this.screen.sight?.shows;
+    if (this.#isHeadless) return "unknown";
+    if (turn === "working" || turn === "needs-you" || !shows) return turn;
+    return TURN_SHOWN[shows] ?? (this.agent.integration?.speaksThrough === "its screen" ? "idle" : turn);
+  }
+
+  #searchKey(): string {
+    const isStuck = !this.conversation && !this.agent.integration?.question;
+    const atRest =
+      this.turn === "idle"
+        ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}`
+        : "";
+    return `${isStuck ? Math.floor(performance.now() / SEARCH_AGAIN_MS) : ""}/${this.turn}/${this.found.family.length}/${atRest}`;
+  }
+
+  /** A guess is never replayed, and neither is a command without its flags: both can give more permission. */
+  #whyArgumentsAreLost(): string | null {
+    const { integration, label } = this.agent;
+    const { args } = this.#particulars;
+    if (!args)
+      return `The exact arguments of ${label} could not be read, so a wake might start it with other permissions.`;
+    return integration ? whyNotRepeatable(args, integration.grammar, label) : null;
+  }
+
+  #whyUnresumable(): string | null {
+    const { integration, label } = this.agent;
+    const [check, never] = [this.#checked, this.whyNeverResumable()];
+    if (never || !integration) return never;
+    if (!this.conversation && !this.isFresh && !this.canBeAsked) return integration.whyUnknown;
+    if (check?.obstacle) return check.obstacle;
+    if (check && this.conversation && !check.transcript && !this.isFresh)
+      return `${label} has no transcript of this conversation, so it could not be resumed.`;
+    const isModeLost = integration.modes
+      ? this.screen.wasUnderstood && !this.mode
+      : this.screen.sight?.isModeChanged && this.isFresh;
+    return check && isModeLost
+      ? `The permission mode of ${label} could not be read, so a wake might start it with a wider one.`
+      : null;
   }
 }

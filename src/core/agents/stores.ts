@@ -1,5 +1,6 @@
 import type { Machine } from "../machine/machine.ts";
 import { runScript } from "../support/programs.ts";
+import type { AgentProcess } from "./agent.ts";
 
 export type StoreFile = { path: string; modifiedAt: number; fields: Record<string, string | undefined> };
 
@@ -57,3 +58,53 @@ export async function scanStore(
 }
 
 export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
+
+/** The paths of the files that match a `find -path` pattern. */
+export const findFiles = async (machine: Machine, folder: string, pattern: string): Promise<string[]> =>
+  (await scanStore(machine, folder, pattern)).map(({ path }) => `${folder}/${path}`);
+
+/** Every match of an extended regular expression in some files, with repeats in a row as one. */
+export async function matchesIn(machine: Machine, paths: string[], pattern: string): Promise<string[]> {
+  const script = 'pattern=$1; shift; LC_ALL=C grep -a -h -o -E -e "$pattern" -- "$@" | uniq | tail -n 200';
+  return (await runScript(machine, script, [pattern, ...paths], 60_000)).split("\n").filter(Boolean);
+}
+
+/** Of each file, its first line and the last that match each pattern, or an empty text. */
+export async function endsOf(
+  machine: Machine,
+  paths: string[],
+  patterns: [string, string],
+): Promise<string[][]> {
+  if (paths.length === 0) return [];
+  const script = `first=$1 second=$2; shift 2
+    for file; do
+      printf '%s\\n' "$(head -n 1 "$file")"
+      for pattern in "$first" "$second"; do
+        printf '%s\\n' "$(tail -c 4000000 "$file" | LC_ALL=C grep -a -E -e "$pattern" | tail -n 1 | head -c 200000)"
+      done
+    done 2>/dev/null`;
+  const lines = (await runScript(machine, script, [...patterns, ...paths], 60_000)).split("\n");
+  return paths.map((_, index) => lines.slice(3 * index, 3 * index + 3));
+}
+
+/** A file may be empty for a moment while it is rewritten. */
+export function parseJson(text: string | null | undefined): unknown {
+  try {
+    return JSON.parse(text ?? "");
+  } catch {
+    return null;
+  }
+}
+
+/** For an agent that keeps each folder's conversations apart. */
+export async function moveFiles(machine: Machine, paths: string[], folder: string): Promise<void> {
+  const script =
+    'to=$1; shift; mkdir -p "$to" || exit; for path; do [ ! -e "$path" ] || [ -e "$to/${path##*/}" ] || mv "$path" "$to/" || exit; done';
+  await runScript(machine, script, [folder, ...paths], 60_000);
+}
+
+/** What its processes in front hold open. A nested copy has a group of its own. */
+export async function filesHeldBy(machine: Machine, { row, family }: AgentProcess): Promise<string[]> {
+  const pids = family.flatMap(({ pid, groupId }) => (groupId === row.groupId ? pid : []));
+  return (await machine.inspect(pids, [])).flatMap(({ openFiles }) => openFiles);
+}

@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import { executableOf, programOf, scriptOf, wordsOf } from "../accounting/programs.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Agent } from "./agent.ts";
-import { holdsSecret } from "./flags.ts";
 
 type Named = Pick<ProcessRow, "name" | "argv" | "argvDoubt">;
 
@@ -15,7 +14,7 @@ const isPackageOf = ({ paths }: Agent, word: string): boolean =>
 
 const isShellCode = (process: Named): boolean => /sh$/.test(wordsOf(process)[0] ?? "") && !scriptOf(process);
 
-/** Its words up to the agent's arguments, if they are certain, hold no secret, and more arguments would reach the agent too. */
+/** Its words up to the agent's arguments, if they are certain, and more arguments would reach the agent too. */
 function wordsThatPassOn(process: Named, agent: Agent, args: string[]): string[] | null {
   const words = wordsOf(process);
   const [first, second, third = ""] = words;
@@ -24,8 +23,7 @@ function wordsThatPassOn(process: Named, agent: Agent, args: string[]): string[]
 
   const prefix = words.slice(0, Math.max(0, words.length - args.length));
   const last = prefix.at(-1);
-  if (!last || holdsSecret(prefix) || args.some((word, index) => words[prefix.length + index] !== word))
-    return null;
+  if (!last || args.some((word, index) => words[prefix.length + index] !== word)) return null;
   const namesAgent = agent.commands.includes(basename(last)) || isPackageOf(agent, last);
   if (namesAgent) return TAKES_CODE.test(prefix.at(-2) ?? "") ? null : prefix;
   // A prompt that it shares with the agent proves nothing: a script may pass on only that one word.
@@ -37,15 +35,15 @@ function wordsThatPassOn(process: Named, agent: Agent, args: string[]): string[]
  * `wrapper` is the outermost that can be run again with a conversation's id. `startedBy` names a program
  * outside of that, which would start a fresh chat if it were run again, and has more to do if it is not.
  */
-export function judgeWrappers(
-  ancestors: Named[],
+export function judgeWrappers<Process extends Named>(
+  ancestors: Process[],
   agent: Agent,
   args: string[],
-): { wrapper: string[] | null; startedBy: string | null } {
+): { wrapper: { words: string[]; process: Process } | null; startedBy: string | null } {
   let startedBy: string | null = null;
   for (const process of ancestors) {
-    const wrapper = wordsThatPassOn(process, agent, args);
-    if (wrapper) return { wrapper, startedBy };
+    const words = wordsThatPassOn(process, agent, args);
+    if (words) return { wrapper: { words, process }, startedBy };
     const [first, second, third = ""] = wordsOf(process);
     // npx only put the agent on the PATH, which a resume sets again.
     const isNpx = first === "npm" && second === "exec" && agent.commands.includes(third);

@@ -4,10 +4,11 @@ import { reasonOf } from "../../protocol/reply.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { recognise } from "../agents/recognise.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
 import type { CommandLine, Machine } from "../machine/machine.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import type { StoredNode } from "../store/layout.ts";
+import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
@@ -29,13 +30,30 @@ export class Conversations {
   }
 
   /** Throws if another node has this one's conversation, even one whose agent has no process yet. */
-  assertNoAwakeTwin({ id, resumption, session }: StoredNode): void {
-    if (!resumption?.conversation) return;
-    const twin = this.#nodesWith(resumption.conversation).find(
-      (other) =>
-        other.id !== id && other.session.machine === session.machine && this.#parts.states.isAwake(other),
-    );
+  assertNoAwakeTwin(node: StoredNode): void {
+    const twin = resumptionsOf(node)
+      .flatMap(({ conversation }) => (conversation ? this.#nodesWith(conversation) : []))
+      .find(
+        (other) =>
+          other.id !== node.id &&
+          other.session.machine === node.session.machine &&
+          this.#parts.states.isAwake(other),
+      );
     if (twin) throw new Error(`That conversation is open in the session ${twin.session.name}.`);
+  }
+
+  /** Throws if an agent that has not told its conversation may have this one open. */
+  assertNoneUntold({ observer, tracker }: MachineHandle, { agent, folder }: Resumption): void {
+    const mayHave = (running: RunningAgent) =>
+      running.agent.name === agent &&
+      !running.conversation &&
+      running.turn === "working" &&
+      running.process?.folder === folder;
+    const session = observer.sessions.find(({ run }) => tracker.agentsOf(run).some(mayHave));
+    if (session)
+      throw new Error(
+        `That conversation may be the one that is at work in the session ${session.name}. Try again when its turn has ended.`,
+      );
   }
 
   /** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
@@ -47,14 +65,14 @@ export class Conversations {
     const { conversation } = resumption;
     const agent = this.#parts.agents.named(resumption.agent);
     if (machine.can.seeProfile) this.#assertNotOpenElsewhere(conversation);
-    await tracker.refresh();
-    const session = sessionWith(handle, conversation);
-    if (session) throw new Error(`That conversation is open in the session ${session.name}.`);
-
     const [processes, holders] = await Promise.all([
       machine.commandLines(),
       agent.integration?.holders?.(machine, resumption, conversation),
+      tracker.refresh(),
     ]);
+    const session = sessionWith(handle, conversation);
+    if (session) throw new Error(`That conversation is open in the session ${session.name}.`);
+
     // An agent that says what it has open is believed over its arguments, which `/clear` leaves stale.
     const claims = ({ pid, argv }: CommandLine) =>
       holders?.includes(pid) ?? argv.some((word) => word.endsWith(conversation));
@@ -101,22 +119,18 @@ export class Conversations {
       ({ id }) => id === conversation,
     );
     if (!stored) throw new Error(`${agent.label} has no such conversation in ${project.folder}.`);
-    const place = { ...(await agents.login(machine)).place, folder: stored.folder };
+    const place = await agents.placeOf(machine, agent, stored.folder);
     return {
       machine: machine.id,
       title: stored.title?.replace(/\s+/g, " ").trim().slice(0, 60),
-      resumption: {
-        ...place,
-        agent: agent.name,
-        conversation,
-        launcher: agent.commands.slice(0, 1),
-        flags: [],
-      },
+      resumption: { ...place, agent: agent.name, conversation },
     };
   }
 
   #nodesWith(conversation: string): StoredNode[] {
-    return this.#parts.layout.nodes().filter(({ resumption }) => resumption?.conversation === conversation);
+    return this.#parts.layout
+      .nodes()
+      .filter((node) => resumptionsOf(node).some((each) => each.conversation === conversation));
   }
 
   /** Machines that share a home share the agents' stores too, so each of them lists the others' conversations. */

@@ -9,8 +9,8 @@ import type { SettingsFile } from "../store/settings-file.ts";
 import { pollUntil } from "../support/clock.ts";
 import { isRunning } from "../tmux/session.ts";
 
-/** How long an agent is given to come up. */
-export const START_WAIT_MS = 20_000;
+/** How long a start waits for the one before it, where they must not overlap. */
+const LONE_START_MS = 20_000;
 const TYPICAL_AGENT_BYTES = 400 * 1024 ** 2;
 
 type Request = {
@@ -72,14 +72,14 @@ export class Gate {
   #alone(handle: MachineHandle, session: SessionRef, start: () => Promise<void>): Promise<void> {
     return handle.queue.run("lone starts", async () => {
       const latest = this.#latestLoneStarts.get(handle);
-      const leftMs = latest ? latest.at + START_WAIT_MS - performance.now() : 0;
-      if (latest && leftMs > 0) await pollUntil(() => this.hasSettled(handle, latest.session), leftMs, 500);
+      const leftMs = latest ? latest.at + LONE_START_MS - performance.now() : 0;
+      if (latest && leftMs > 0) await pollUntil(() => this.#hasSettled(handle, latest.session), leftMs, 500);
       await start().finally(() => this.#latestLoneStarts.set(handle, { session, at: performance.now() }));
     });
   }
 
   /** Whether the agent in the session of that name has told its turn, or can no longer do so. */
-  async hasSettled(handle: MachineHandle, { socket, name }: SessionRef): Promise<boolean> {
+  async #hasSettled(handle: MachineHandle, { socket, name }: SessionRef): Promise<boolean> {
     const { sessions, turns } = await this.#reader.read(handle, "quick");
     unwrap(turns);
     const session = sessions.find(({ ref }) => ref.socket === socket && ref.name === name);

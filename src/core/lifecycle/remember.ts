@@ -1,120 +1,118 @@
-import { plural } from "../../protocol/format.ts";
-import type { RunId } from "../../protocol/names.ts";
+import PQueue from "p-queue";
+import { identityKey } from "../../protocol/identity.ts";
+import { reasonOf } from "../../protocol/reply.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
+import { type Machine, stillRunning } from "../machine/machine.ts";
+import { seal, sealEnvironmentOf } from "../machine/vault.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import type { Layout, StoredNode } from "../store/layout.ts";
-import type { Resumption } from "../store/resumption.ts";
-import type { Store } from "../store/store.ts";
+import { type Layout, resumptionsOf, type StoredNode } from "../store/layout.ts";
+import type { Resumption, Secrets } from "../store/resumption.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 
-type Report = (task: string, error: unknown) => void;
+type Parts = { layout: Layout; states: NodeStates; report(task: string, error: unknown): void };
 
-/** Enough to know a terminal again after a reboot. A sleep saves all of it. */
-const SAVED_LINES = 2000;
+type Sealing = Pick<Resumption, "secrets" | "missing">;
 
-/** An agent that is still opening the conversation that it was given has not left it. */
-export function resumptionOf(running: RunningAgent, { resumption }: StoredNode): Resumption | null {
-  const isStillResuming =
-    running.turn === "unknown" &&
-    !running.conversation &&
-    running.found.args.includes(resumption?.conversation ?? "\0");
-  return isStillResuming ? resumption : running.resumption;
+async function sealSecrets(machine: Machine, { agent, found, invocation }: RunningAgent): Promise<Sealing> {
+  if (!invocation) return {};
+  try {
+    const environment = await sealEnvironmentOf(machine, found.outermost.pid);
+    if ((await stillRunning(machine, [found.outermost])).length === 0) throw new Error("It has ended.");
+    const sealed = await seal(machine, JSON.stringify(invocation));
+    return { secrets: { invocation: sealed, environment, process: identityKey(found.row) } };
+  } catch (error) {
+    return {
+      missing: `The arguments and variables of ${agent.label} could not be sealed. ${reasonOf(error)}`,
+    };
+  }
 }
 
-/** Stores how to resume each node's agent as soon as that is known, and whenever it changes. */
-export function rememberAgents(
-  { layout, states, report }: { layout: Layout; states: NodeStates; report: Report },
-  { machine, tracker }: MachineHandle,
-): void {
-  const update = (session: TmuxSession, decide: (node: StoredNode) => Resumption | null) => {
-    const node = layout.nodeOf({ ...session, machine: machine.id });
-    if (!node || states.isChanging(node.id)) return;
-    try {
-      layout.setResumption(node.id, decide(node));
-    } catch (error) {
-      // Sleep writes it again, and refuses if it cannot.
-      report("storing a conversation", error);
-    }
-  };
-  tracker.changed.listen((session) =>
-    update(session, (node) => {
-      const running = tracker.agentOf(session.run);
-      return running ? resumptionOf(running, node) : node.resumption;
-    }),
-  );
-  tracker.vacated.listen((session) => update(session, () => null));
-}
+/** An agent that is still opening what it was given has not left it. */
+const isStillOpening = (running: RunningAgent, stored: Resumption): boolean =>
+  stored.agent === running.agent.name &&
+  !running.conversation &&
+  !running.isFresh &&
+  stored.secrets?.process !== identityKey(running.found.row) &&
+  (running.process?.args.some((word) => word.endsWith(stored.conversation ?? "\0")) ||
+    stored.isFresh === true) &&
+  (running.turn === "unknown" || !running.screen.wasUnderstood);
 
-/** Saves what a node shows, and where its shell is. */
-export async function saveScreen(
-  { layout, screens }: Pick<Store, "layout" | "screens">,
-  { tmux }: MachineHandle,
-  nodeId: string,
-  session: TmuxSession,
-  lines: number | "all",
-): Promise<void> {
-  const [text, folder] = await Promise.all([
-    tmux.history(session, { lines, colours: true }),
-    tmux.currentFolder(session),
-  ]);
-  await screens.save(nodeId, text);
-  const node = layout.node(nodeId);
-  if (folder && folder !== node.folder) layout.saveNodes({ ...node, folder });
-}
+/** Stores how to resume each node's agents as soon as that is known, and whenever it changes. */
+export class Remembrance {
+  readonly #parts: Parts;
+  readonly #sealings = new WeakMap<RunningAgent, Sealing>();
+  /** Each sealing runs several programs, and a restart may find hundreds of agents at once. */
+  readonly #queue = new PQueue({ concurrency: 2 });
+  readonly #waiting = new Set<string>();
 
-/** Keeps each node's screen for after a reboot: at the end of every turn, and now and then for the rest. */
-export function keepScreens(
-  parts: Pick<Store, "layout" | "screens"> & { machines: Fleet; states: NodeStates; report: Report },
-): () => Promise<void> {
-  const { layout, machines, states, report } = parts;
-  const savedAtOutput = new Map<string, number>();
-  const save = async (nodeId: string) => {
-    const node = layout.nodes().find(({ id }) => id === nodeId);
-    const session = node && !states.isChanging(nodeId) && states.sessionOf(node);
-    if (!session) return;
-    savedAtOutput.set(nodeId, session.lastOutputAt);
-    const handle = machines.get(node.session.machine);
-    const saving = () => saveScreen(parts, handle, nodeId, session, SAVED_LINES);
-    await inSessionQueue(handle, node.session, saving).catch((error) => report("saving a screen", error));
-  };
-  machines.onEach(({ machine, tracker }) => {
-    tracker.turned.listen(({ session, to }) => {
-      const node = layout.nodeOf({ ...session, machine: machine.id });
-      if (node && to === "idle") void save(node.id);
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  follow(handle: MachineHandle): void {
+    const update = (session: TmuxSession) => this.update(handle, session);
+    handle.tracker.changed.listen(update);
+    handle.tracker.vacated.listen(update);
+  }
+
+  /** Nobody waits for it. A sleep stores them again, and refuses if it cannot. */
+  update(handle: MachineHandle, { socket, run }: Pick<TmuxSession, "socket" | "run">): void {
+    const { layout, states, report } = this.#parts;
+    const find = () => {
+      const node = layout.nodeOf({ socket, run, machine: handle.machine.id });
+      return node && !states.isChanging(node.id) ? node : null;
+    };
+    const first = find();
+    if (!first || this.#waiting.has(run) || (!first.resumption && !handle.tracker.agentOf(run))) return;
+    this.#waiting.add(run);
+    this.#queue
+      .add(async () => {
+        this.#waiting.delete(run);
+        await this.seal(handle, first, "once");
+        const node = find();
+        if (node) this.store(handle, node);
+      })
+      .catch((error) => report("storing a conversation", error));
+  }
+
+  /** Resolves when all that has been seen so far is stored. */
+  settled(): Promise<void> {
+    return this.#queue.onIdle();
+  }
+
+  /** What was sealed earlier may be from before the key was lost, so a sleep has it done `afresh`. */
+  async seal({ machine, tracker }: MachineHandle, node: StoredNode, how: "once" | "afresh"): Promise<void> {
+    for (const running of tracker.agentsOf(node.session.run))
+      if (how === "afresh" || !this.#sealingOf(running, node))
+        this.#sealings.set(running, await sealSecrets(machine, running));
+  }
+
+  /** Returns what it has stored. An agent that has ended is let go of only once its pane is seen at a prompt, or is gone. */
+  store({ tracker, observer }: MachineHandle, node: StoredNode): Resumption[] {
+    const session = observer.sessionOf(node.session);
+    const stored = resumptionsOf(node);
+    if (!session || session.hasUnreadablePane) return stored;
+    const panes = tracker.panesOf(node.session.run);
+    const slots = [...session.panes, ...session.deadPanes].map(({ slot }) => slot);
+    const slotOf = ({ slot }: Resumption) =>
+      slot === undefined || (slots.length === 1 && stored.length === 1) ? slots[0] : slot;
+    const resumptions = slots.flatMap((slot) => {
+      const { running, isVacant } = panes.find(({ pane }) => pane.slot === slot) ?? {};
+      const before = stored.find((each) => slotOf(each) === slot);
+      if (!running) return isVacant ? [] : (before ?? []);
+      const sealing = this.#sealingOf(running, node);
+      if (!sealing || (before && isStillOpening(running, before))) return before ?? [];
+      const { resumption } = running;
+      return resumption ? { ...sealing, ...resumption, slot } : [];
     });
-  });
-  return async () => {
-    for (const node of layout.nodes()) {
-      const session = states.sessionOf(node);
-      if (session && session.lastOutputAt !== savedAtOutput.get(node.id)) await save(node.id);
-    }
-  };
-}
+    this.#parts.layout.setResumptions(node.id, resumptions);
+    return resumptions;
+  }
 
-/** Sessions that vanish together, as when their server dies, are one line in the log. */
-export function logLosses(
-  { layout, log, states, report }: Pick<Store, "layout" | "log"> & { states: NodeStates; report: Report },
-  { machine, observer }: MachineHandle,
-): void {
-  let living = new Set<RunId>();
-  observer.listed.listen(() => {
-    const nodes = layout.nodesOn(machine.id);
-    const isAsleep = (node: StoredNode) => states.of(node).state === "asleep";
-    const lost = nodes.filter((node) => living.has(node.session.run) && !node.sleep && isAsleep(node));
-    const mayLive = (node: StoredNode) =>
-      states.sessionOf(node) ?? (living.has(node.session.run) && !isAsleep(node));
-    living = new Set(nodes.filter(mayLive).map(({ session }) => session.run));
-    const [first, more] = lost;
-    if (!first) return;
-    const what = more
-      ? { name: plural(lost.length, "session"), title: null }
-      : { name: first.session.name, title: first.title };
-    const cause = { by: "something outside Moorage", reason: "tmux no longer has it." };
-    try {
-      log.add({ ...what, ...cause, action: "lost", machine: machine.id, bytes: null });
-    } catch (error) {
-      report("the log", error);
-    }
-  });
+  #sealingOf(running: RunningAgent, node: StoredNode): Sealing | undefined {
+    const isOwn = (secrets?: Secrets) => secrets?.process === identityKey(running.found.row);
+    const secrets = resumptionsOf(node).find((each) => isOwn(each.secrets))?.secrets;
+    return this.#sealings.get(running) ?? (secrets && { secrets });
+  }
 }

@@ -1,24 +1,48 @@
 import type { Agent } from "../agents/agent.ts";
-import { agentCommand } from "../agents/launch.ts";
+import { newCommand } from "../agents/launch.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { agentAt } from "../agents/recognise.ts";
 import { readLogins } from "../machine/logins.ts";
 import type { Machine } from "../machine/machine.ts";
+import { openingOf, type Sealed, seal } from "../machine/vault.ts";
 import { needsOwnScope } from "../policy/logout.ts";
 import { listedServer, type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
-import { outputOf } from "../support/programs.ts";
+import { quote } from "../support/programs.ts";
+import type { Arrangement } from "../tmux/arrangement.ts";
+import { exportsOf } from "../tmux/environment.ts";
 import type { Launch } from "../tmux/launch.ts";
+import type { Command } from "../tmux/launcher.ts";
 import type { Stamp, TmuxSession } from "../tmux/session.ts";
 import { newRun, UNLISTED } from "../tmux/session-key.ts";
 import { cellsOf } from "./placement.ts";
 
-type Parts = Pick<Store, "layout" | "ledger" | "screens" | "settings"> & {
+type Variables = Record<string, string>;
+
+type Parts = Pick<Store, "layout" | "ledger" | "settings"> & {
   agents: AgentLibrary;
+  /** For a session that is asked for with none of its own, as from a window. */
+  environment: Variables;
   /** So that `moorage`, typed in one of our terminals, means this profile. */
-  paneVariables: Record<string, string>;
+  paneVariables: Variables;
 };
+
+/** Whoever asks for a session: their whole environment, and what they set on purpose. */
+export type Caller = { environment?: Variables | undefined; variables?: Variables | undefined };
+
+/** What differs from one pane of a run to the next. */
+export type PanePlan = Pick<Launch, "slot" | "folder" | "command" | "replay">;
+
+/** What all panes of a run are given. */
+export type Outfit = Pick<Launch, "environment" | "setup"> & { paneCommand: string | null };
+
+/** The slot of a node's first pane. */
+export const FIRST_SLOT = "first";
+
+export const onePane = (slot: string, folder: string): Arrangement => [
+  { name: null, layout: "", isActive: true, isZoomed: false, panes: [{ slot, folder, isActive: true }] },
+];
 
 /** What a start and a wake have in common: a node's next run, and its session in tmux. */
 export class Runs {
@@ -42,65 +66,54 @@ export class Runs {
 
   /** The agent that a node's next run begins with. */
   agentOf({ resumption }: Partial<Pick<StoredNode, "resumption">>, command?: string[]): Agent | undefined {
-    const { agents } = this.#parts;
-    return resumption?.conversation
-      ? agents.named(resumption.agent)
-      : agentAt(agents.all(), command?.[0] ?? "");
+    const agents = this.#parts.agents.all();
+    return resumption
+      ? agents.find(({ name }) => name === resumption.agent)
+      : agentAt(agents, command?.[0] ?? "");
   }
 
-  /** What a node's pane runs: its conversation if it has one, or else the command, or else a shell. */
-  async launchOf(machine: Machine, node: StoredNode, command?: string[]): Promise<Launch> {
+  commandOf(words: string[], { variables = {} }: Caller): Command {
+    return newCommand(this.agentOf({}, words), words, variables);
+  }
+
+  /** For a node's later runs, which are its first caller's too. Null if there is nothing to keep, or no way to. */
+  async sealEnvironment(machine: Machine, caller: Caller): Promise<Sealed | null> {
+    const exports = this.#exportsOf(machine, caller);
+    return exports ? seal(machine, exports).catch(() => null) : null;
+  }
+
+  /**
+   * `environment` is a caller's, or the one that a node has kept. A terminal is worth more than its hooks, so where
+   * they cannot be installed there is nothing to run.
+   */
+  async outfit(machine: Machine, environment: Caller | { sealed: Sealed; keyFile: string }): Promise<Outfit> {
     const { agents, settings, paneVariables } = this.#parts;
-    const { session, folder, resumption } = node;
-    const launch = {
-      run: session.run,
-      folder,
-      command: command ?? null,
-      shell: machine.can.seeProfile ? settings.values["terminal.shell"] : null,
-      variables: machine.can.seeProfile ? paneVariables : {},
-      setup: await agents.paneSetup(machine),
-      resuming: false,
-      replay: null,
-    };
-    const agent = this.agentOf(node, command);
-    if (agent && resumption?.conversation) {
-      // Its transcript is below the home that it ran with, which need not be the login shell's.
-      const variables = { ...resumption.variables, HOME: resumption.home };
-      const resume = agentCommand(agent, { ...resumption, variables }, await agents.kit(machine));
-      return { ...launch, folder: resumption.folder, command: resume, resuming: true };
-    }
-    if (!command || !agent?.integration) return launch;
-    const start = {
-      launcher: command.slice(0, 1),
-      flags: command.slice(1),
-      variables: {},
-      conversation: null,
-    };
-    return { ...launch, command: agentCommand(agent, start, await agents.kit(machine)) };
+    const { seeProfile } = machine.can;
+    const [take, shell] = [seeProfile ? "moorage_become" : "eval", settings.values["terminal.shell"]];
+    const given = (caller: Caller) => `${take} ${quote(this.#exportsOf(machine, caller))}`;
+    const taken =
+      "sealed" in environment
+        ? `if ${openingOf(environment.sealed, environment.keyFile)}; then ${take} "$moorage_text"; else ${given({})}; fi`
+        : given(environment);
+    const ours = seeProfile ? { ...paneVariables, ...(shell && { SHELL: shell }) } : {};
+    const kit = await agents.equip(machine).catch(() => ({ setup: "", paneCommand: null }));
+    return { ...kit, environment: `${taken}\n${exportsOf(ours)}` };
   }
 
-  /** Puts the saved scrollback where the new pane can print it. Returns that file's path. */
-  async stageReplay(machine: Machine, nodeId: string): Promise<string | null> {
-    const text = await this.#parts.screens.read(nodeId);
-    if (!text) return null;
-    const path = `${await this.#parts.agents.kit(machine)}/replay-${nodeId}`;
-    const argv = ["/bin/sh", "-c", 'umask 077; mkdir -p "${1%/*}"; cat >"$1"', "moorage", path];
-    const result = await machine.run(argv, { timeoutMs: 30_000, input: `${text}\x1b[m\n` });
-    outputOf("Restoring the scrollback", result);
-    return path;
-  }
-
-  async start(handle: MachineHandle, node: StoredNode, launch: Launch): Promise<void> {
+  async start(
+    handle: MachineHandle,
+    node: StoredNode,
+    arrangement: Arrangement,
+    panes: PanePlan[],
+    outfit: Outfit,
+  ): Promise<void> {
     const { machine, tmux, observer, logins } = handle;
-    const { socket, name } = node.session;
+    const { socket, name, run } = node.session;
     await tmux.start(
       {
-        socket,
-        name,
-        size: cellsOf(node.frame),
-        historyLines: this.#historyLines,
-        stamp: this.stampOf(node),
-        launch,
+        ...{ socket, name, arrangement, size: cellsOf(node.frame) },
+        ...{ historyLines: this.#historyLines, stamp: this.stampOf(node), paneCommand: outfit.paneCommand },
+        launches: panes.map((pane) => ({ ...outfit, ...pane, run })),
       },
       () => observer.list(),
       async () => needsOwnScope(await readLogins(machine, null)),
@@ -113,8 +126,14 @@ export class Runs {
   }
 
   /** Makes a session that runs already into the node's run. */
-  adopt({ tmux }: MachineHandle, node: StoredNode, session: TmuxSession): Promise<void> {
-    return tmux.adopt(session, this.stampOf(node), this.#historyLines);
+  async adopt({ machine, tmux }: MachineHandle, node: StoredNode, session: TmuxSession): Promise<void> {
+    const { paneCommand } = await this.outfit(machine, {});
+    await tmux.adopt(session, { stamp: this.stampOf(node), historyLines: this.#historyLines, paneCommand });
+  }
+
+  /** Another machine has a login of its own, and gets only what is set on purpose. */
+  #exportsOf({ can }: Machine, { environment = this.#parts.environment, variables }: Caller): string {
+    return exportsOf({ ...(can.seeProfile && environment), ...variables });
   }
 
   get #historyLines(): number {

@@ -4,6 +4,7 @@ import { NOTHING_TO_SEND, pasteOf } from "../../protocol/message-text.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import { memberRows } from "../accounting/targets.ts";
+import { shellOf } from "../accounting/terminal-shell.ts";
 import type { Agent } from "../agents/agent.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { findFrontAgent } from "../agents/recognise.ts";
@@ -31,10 +32,10 @@ function requireListeningAgent(
 ) {
   const group = unwrap(account).groups.get(session.run);
   const rows = memberRows(group ? [group] : []);
-  const found = findFrontAgent(agents, rows, pane.pid);
+  const shell = shellOf(rows, pane.pid);
+  const found = shell && findFrontAgent(agents, rows, shell.pid);
   const noAgent = `No agent is in front in ${session.name}, so the text could run as a command. ${FORCE}`;
   if (!found) throw new Error(noAgent);
-  const frontGroupId = rows.find(({ pid }) => pid === pane.pid)?.frontGroupId;
 
   return async () => {
     const { tracker, observer } = handle;
@@ -49,7 +50,7 @@ function requireListeningAgent(
       !running ||
       agent?.start !== found.row.start ||
       agent.stopped ||
-      states.get(pane.pid)?.frontGroupId !== frontGroupId
+      states.get(shell.pid)?.frontGroupId !== shell.frontGroupId
     )
       throw new Error(noAgent);
     if (running.turn === "needs-you")

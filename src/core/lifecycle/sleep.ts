@@ -1,16 +1,23 @@
+import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
-import type { SessionRef } from "../../protocol/names.ts";
+import type { RunId, SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import { whyNotOurs } from "../policy/spare.ts";
+import type { AgentLibrary } from "../agents/library.ts";
+import { lossesOf, whyNotOurs } from "../policy/spare.ts";
 import type { Activity } from "../sessions/activity.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { locate, type SessionView, sessionIn, type View } from "../sessions/view.ts";
 import type { Cause } from "../store/ledger.ts";
+import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
+import type { TmuxSession } from "../tmux/session.ts";
+import { askConversation } from "./ask.ts";
 import { type Endings, JustAttached } from "./end-session.ts";
-import { resumptionOf, saveScreen } from "./remember.ts";
+import type { Keepsakes } from "./keepsakes.ts";
+import type { Remembrance } from "./remember.ts";
+import { saveScreens } from "./screens.ts";
 import type { Starts } from "./start.ts";
 
 export type SleepRequest = {
@@ -22,14 +29,36 @@ export type SleepRequest = {
 };
 
 type Parts = Pick<Store, "layout" | "screens" | "backups"> & {
+  agents: AgentLibrary;
   reader: Reader;
   activity: Activity;
+  remembrance: Remembrance;
+  keepsakes: Keepsakes;
   starts: Starts;
   endings: Endings;
 };
 
 /** Each holds its whole scrollback in memory for a while. */
 export const SLEEPS_AT_ONCE = 8;
+
+/** An empty prompt proves nothing until the agent has had time to show the last key, whose time comes in whole seconds. */
+const ECHO_MS = 2000;
+
+const keysOf = ({ lastInputAt, typing }: TmuxSession) => `${lastInputAt} ${typing?.id.split(":")[0]}`;
+const slotsOf = ({ panes, deadPanes }: TmuxSession) =>
+  [...panes, ...deadPanes]
+    .map(({ slot }) => slot)
+    .sort()
+    .join();
+const conversationsIn = ({ tracker }: MachineHandle, run: RunId) =>
+  tracker
+    .agentsOf(run)
+    .map(({ conversation }) => conversation)
+    .sort()
+    .join();
+
+const whyNoWayBack = ({ missing, conversation, isFresh }: Resumption): string | null =>
+  missing ?? (conversation || isFresh ? null : "Its agent did not tell which conversation it has open.");
 
 export class Sleeps {
   readonly #parts: Parts;
@@ -47,7 +76,7 @@ export class Sleeps {
   }
 
   async #sleep(handle: MachineHandle, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
-    const { layout, backups, reader, starts, endings, activity } = this.#parts;
+    const { layout, reader, starts } = this.#parts;
     const choose = (view: View) => [this.#judge(view, asked, request).ref.run];
     const verified = await reader.verify(
       handle,
@@ -55,35 +84,90 @@ export class Sleeps {
       choose,
       request.objection ? "work too" : "transcripts",
     );
-    const early = this.#judge(verified, asked, request);
+    const { listed } = this.#judge(verified, asked, request);
     const { id, session: ref } = layout.nodeOf(asked) ?? (await starts.adopt(handle, asked));
-
-    return inSessionQueue(handle, ref, async () => {
-      const cannotSave = (error: unknown): never => {
-        activity.seeFailedSleep(ref.run, reasonOf(error));
-        throw new Error(`Nothing was ended, since what a wake needs could not be saved: ${reasonOf(error)}`);
-      };
-      await saveScreen(this.#parts, handle, id, early.listed, "all").catch(cannotSave);
-      const last = await reader.read(handle, "beforeSleep");
-      const view = request.objection ? await reader.withWorkSince(handle, last, ref.run) : last;
-      const { agent, listed } = this.#judge(view, ref, request);
-      if (agent?.presence.conversation !== early.agent?.presence.conversation)
-        throw new Error("Its conversation changed just now.");
-      try {
-        const running = handle.tracker.agentOf(ref.run);
-        if (running) layout.setResumption(id, resumptionOf(running, layout.node(id)));
-        backups.secure();
-      } catch (error) {
-        cannotSave(error);
-      }
-      const { cause, unlessAttached } = request;
-      return endings
-        .end(handle, view, listed, { session: ref, purpose: "sleep", cause, unlessAttached })
-        .catch((error) => {
-          if (!(error instanceof JustAttached)) activity.seeFailedSleep(ref.run, reasonOf(error));
-          throw error;
-        });
+    return inSessionQueue(handle, ref, () => this.#saveAndEnd(handle, id, listed, request)).finally(() => {
+      for (const running of handle.tracker.agentsOf(ref.run)) running.answer = null;
     });
+  }
+
+  async #saveAndEnd(
+    handle: MachineHandle,
+    id: string,
+    early: TmuxSession,
+    request: SleepRequest,
+  ): Promise<Receipt> {
+    const { layout, backups, reader, endings, activity, remembrance, keepsakes, agents } = this.#parts;
+    const { machine, tracker } = handle;
+    const { cause, unlessAttached, objection } = request;
+    const ref = layout.node(id).session;
+    const cannotSave = (error: unknown): never => {
+      activity.seeFailedSleep(ref.run, reasonOf(error));
+      throw new Error(`Nothing was ended, since what a wake needs could not be saved: ${reasonOf(error)}`);
+    };
+    const store = () => {
+      const resumptions = remembrance.store(handle, layout.node(id));
+      const obstacle = resumptions.map(whyNoWayBack).find(Boolean);
+      if (obstacle && objection) throw new Error(obstacle);
+      return resumptions;
+    };
+
+    await saveScreens(this.#parts, handle, id, early, "all").catch(cannotSave);
+    const settled = await this.#hearOut(handle, ref, early, request);
+    const conversations = conversationsIn(handle, ref.run);
+    const keep = async () => {
+      await remembrance.seal(handle, layout.node(id), "afresh");
+      if (store().length === 0) return;
+      await Promise.all([keepsakes.copyTranscripts(machine, id), agents.equip(machine)]);
+    };
+    await keep().catch((error) => objection && cannotSave(error));
+
+    const last = await reader.read(handle, "beforeSleep");
+    const view = objection ? await reader.withWorkSince(handle, last, ref.run) : last;
+    const session = this.#judge(view, ref, request);
+    if (conversationsIn(handle, ref.run) !== conversations)
+      throw new Error("Its conversation changed just now.");
+    if (slotsOf(session.listed) !== slotsOf(early)) throw new Error("Its panes changed just now.");
+    if (objection && settled && keysOf(session.listed) !== keysOf(settled))
+      throw new Error("It was typed into just now.");
+    const warnings = objection ? [] : lossesOf(session).map((loss) => `It was forced, although: ${loss}`);
+    try {
+      const wakeable = store().filter((resumption) => !whyNoWayBack(resumption));
+      layout.setResumptions(id, wakeable);
+      if (wakeable.length < tracker.agentsOf(ref.run).length)
+        warnings.push("It wakes with a shell in place of its agent.");
+      backups.secure();
+    } catch (error) {
+      cannotSave(error);
+    }
+    const receipt = await endings
+      .end(handle, view, session.listed, { session: ref, purpose: "sleep", cause, unlessAttached })
+      .catch((error) => {
+        if (!(error instanceof JustAttached)) activity.seeFailedSleep(ref.run, reasonOf(error));
+        throw error;
+      });
+    return { ...receipt, warnings: [...warnings, ...receipt.warnings] };
+  }
+
+  /**
+   * For agents that are judged by their screens: waits for the last key to show, and asks those that have to be asked.
+   * Returns the session as it was listed after that, or null if there are none.
+   */
+  async #hearOut(handle: MachineHandle, ref: SessionRef, early: TmuxSession, request: SleepRequest) {
+    const { tracker, observer } = handle;
+    if (!tracker.agentsOf(ref.run).some(({ screen }) => screen.wasUnderstood)) return null;
+    const keyAt = Math.max(early.lastInputAt, early.typing?.at ?? 0);
+    await delay(Math.max(0, Math.min(ECHO_MS, keyAt + ECHO_MS - Date.now())));
+    if (!tracker.agentsOf(ref.run).some(({ agent }) => agent.integration?.question)) return early;
+
+    const { listed } = this.#judge(await this.#parts.reader.read(handle, "judging"), ref, request);
+    if (request.objection && keysOf(listed) !== keysOf(early)) throw new Error("It was typed into just now.");
+    for (const { pane, running } of tracker.panesOf(ref.run))
+      if (running?.canBeAsked)
+        running.answer = await askConversation(handle, { session: listed, pane, running });
+    const asked = await observer.find(ref);
+    await tracker.verify([ref.run]);
+    return asked;
   }
 
   /** Throws why the session must stay awake, if it must. */

@@ -6,26 +6,39 @@ import type { Activity } from "../sessions/activity.ts";
 import type { Claims } from "../sessions/claims.ts";
 import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import type { Layout, StoredNode } from "../store/layout.ts";
+import type { StoredNode } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
 import { newId } from "../support/ids.ts";
 import { quote } from "../support/programs.ts";
 import { newRun } from "../tmux/session-key.ts";
 import type { Endings } from "./end-session.ts";
 import type { Gate } from "./gate.ts";
+import { awaitLaunch } from "./launching.ts";
 import { freeFrame, nextTitle, projectFor } from "./placement.ts";
-import type { Runs } from "./runs.ts";
+import type { Remembrance } from "./remember.ts";
+import { type Caller, FIRST_SLOT, onePane } from "./runs.ts";
+import { type PlanParts, planWake } from "./wake-plan.ts";
 
-type NewNode = { folder: string; title?: string; frame?: Frame; command?: string[]; resumption?: Resumption };
+type NewNode = Caller & {
+  folder: string;
+  title?: string;
+  frame?: Frame;
+  command?: string[];
+  resumption?: Resumption;
+};
 
-type Parts = {
-  layout: Layout;
+/** How long a start waits for the shell's profile. */
+const PROFILE_WAIT_MS = 15_000;
+const SLOW_PROFILE =
+  "Your shell's profile is still at work, or is asking something. The command runs when it is done.";
+
+type Parts = PlanParts & {
   machines: Fleet;
   states: NodeStates;
   claims: Claims;
   activity: Activity;
-  runs: Runs;
   gate: Gate;
+  remembrance: Remembrance;
   endings: Endings;
 };
 
@@ -37,7 +50,7 @@ export class Starts {
     this.#parts = parts;
   }
 
-  async create(project: Project, wanted: NewNode): Promise<{ node: StoredNode; warning: string | null }> {
+  async create(project: Project, wanted: NewNode): Promise<{ node: StoredNode; warnings: string[] }> {
     const { layout, machines, states, runs, gate, endings } = this.#parts;
     const { command } = wanted;
     if (command && Buffer.byteLength(quote(quote(...command))) > LIMITS.commandBytes)
@@ -49,20 +62,27 @@ export class Starts {
 
     let askedTmux = false;
     const start = async () => {
-      const [launch, listings] = await Promise.all([
-        runs.launchOf(machine, node, command),
+      const [plan, listings] = await Promise.all([
+        this.#plan(handle, node, wanted),
         observer.list(),
         tmux.version(),
       ]);
       unwrap(listings[node.session.socket]);
       askedTmux = true;
-      await runs.start(handle, node, launch);
+      const [environment] = await Promise.all([
+        runs.sealEnvironment(machine, wanted),
+        runs.start(handle, node, plan.arrangement, plan.panes, plan.outfit),
+      ]);
+      if (environment) layout.saveNodes({ ...layout.node(node.id), environment });
     };
     try {
-      const warning = await inSessionQueue(handle, node.session, () =>
+      const shortage = await inSessionQueue(handle, node.session, () =>
         states.during(node.id, "starting", () => gate.pass(handle, request, start)),
       );
-      return { node, warning };
+      const isSlow =
+        (command || node.resumption) && !(await awaitLaunch(handle, node.session, PROFILE_WAIT_MS));
+      this.#parts.remembrance.update(handle, node.session);
+      return { node, warnings: [...(shortage ? [shortage] : []), ...(isSlow ? [SLOW_PROFILE] : [])] };
     } catch (error) {
       // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
       const cause = { by: "Moorage", reason: "Its start failed." };
@@ -123,8 +143,23 @@ export class Starts {
       folder: wanted.folder,
       session: { machine: project.machine, socket, name: `nt-${id}`, run: newRun() },
       resumption: wanted.resumption ?? null,
+      others: [],
+      arrangement: null,
+      environment: null,
       pinned: false,
       sleep: null,
+    };
+  }
+
+  async #plan(handle: MachineHandle, node: StoredNode, wanted: NewNode) {
+    if (node.resumption) return planWake(this.#parts, handle, node, { exited: null });
+    const { runs } = this.#parts;
+    const { folder } = node;
+    const command = wanted.command ? runs.commandOf(wanted.command, wanted) : null;
+    return {
+      arrangement: onePane(FIRST_SLOT, folder),
+      panes: [{ slot: FIRST_SLOT, folder, command, replay: null }],
+      outfit: await runs.outfit(handle.machine, wanted),
     };
   }
 }

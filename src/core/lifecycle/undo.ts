@@ -4,6 +4,7 @@ import type { StoredNode } from "../store/layout.ts";
 import type { Cause } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock } from "../support/clock.ts";
+import { capture } from "./screens.ts";
 
 type Parts = Pick<Store, "layout" | "screens" | "log"> & { states: NodeStates; clock: Clock };
 
@@ -12,23 +13,27 @@ const UNDO_MS = 60_000;
 /** Nodes that were ended without a question. They are held in memory alone, so the profile has nothing of them. */
 export class Undo {
   readonly #parts: Parts;
-  readonly #held = new Map<string, { node: StoredNode; screen: string | null }>();
+  readonly #held = new Map<string, { node: StoredNode; screens: Map<string, string> }>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   /** Before a node is ended. */
-  async hold({ tmux }: MachineHandle, node: StoredNode): Promise<void> {
+  async hold(handle: MachineHandle, node: StoredNode): Promise<void> {
     const { screens, states } = this.#parts;
     const session = states.sessionOf(node);
-    const [screen, folder] = await Promise.all([
-      session ? tmux.history(session, { lines: "all", colours: true }) : screens.read(node.id),
-      session && tmux.currentFolder(session),
-    ]);
-    const held = { node: { ...node, folder: folder || node.folder }, screen };
+    const captured = session && (await capture(handle, session, "all"));
+    const held = {
+      node: captured?.applyTo(node) ?? node,
+      screens: captured?.screens ?? (await screens.readAll(node.id)),
+    };
     this.#held.set(node.id, held);
     setTimeout(() => this.#held.get(node.id) === held && this.#held.delete(node.id), UNDO_MS).unref();
+  }
+
+  holds(nodeId: string): boolean {
+    return this.#held.has(nodeId);
   }
 
   /** It comes back asleep. */
@@ -38,7 +43,7 @@ export class Undo {
     if (!held)
       throw new Error("It is too late for that. If it had a conversation, that is among the recently ended.");
     if (layout.nodes().some(({ id }) => id === nodeId)) return;
-    const { node, screen } = held;
+    const { node } = held;
     layout.project(node.projectId);
     const sleep = node.sleep ?? {
       ...cause,
@@ -46,7 +51,7 @@ export class Undo {
       at: clock.now(),
       bytes: null,
     };
-    await screens.save(nodeId, screen ?? "", () => layout.saveNodes({ ...node, sleep }));
+    await screens.save(nodeId, held.screens, () => layout.saveNodes({ ...node, sleep }));
     if (!this.#held.delete(nodeId)) return;
     log.add({
       ...node.session,

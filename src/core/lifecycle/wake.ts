@@ -1,29 +1,34 @@
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
-import { resolveFolder } from "../machine/folders.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { CHEAP } from "../sessions/observer.ts";
 import { locate } from "../sessions/view.ts";
-import type { StoredNode } from "../store/layout.ts";
+import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
-import { pollUntil } from "../support/clock.ts";
 import { isRunning, type TmuxSession } from "../tmux/session.ts";
-import type { Conversations } from "./conversations.ts";
-import { type Gate, NoRoom, START_WAIT_MS } from "./gate.ts";
+import { type Gate, NoRoom } from "./gate.ts";
+import { awaitLaunch, ProfileTookOver } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
-import type { Runs } from "./runs.ts";
+import { awaitReady, type Expected, START_WAIT_MS } from "./readiness.ts";
+import type { Remembrance } from "./remember.ts";
+import type { Sleeps } from "./sleep.ts";
+import { type PlanParts, planWake, type WakePlan } from "./wake-plan.ts";
 
 const AT_ONCE = 3;
 
-type Parts = Pick<Store, "layout" | "log"> & {
-  states: NodeStates;
-  conversations: Conversations;
-  runs: Runs;
-  gate: Gate;
+type Parts = PlanParts &
+  Pick<Store, "log"> & { states: NodeStates; gate: Gate; remembrance: Remembrance; sleeps: Sleeps };
+
+type Request = {
+  by: string;
+  /** Sets the conversation aside among the recently ended. */
+  asShell?: boolean | undefined;
+  /** Where its folder has moved to. */
+  folder?: string | undefined;
+  whenShort?: "warn" | "refuse";
 };
 
-/** `asShell` sets the conversation aside among the recently ended. */
-type Request = { by: string; asShell?: boolean; whenShort?: "warn" | "refuse" };
+type Begun = Pick<WakePlan, "expected" | "warnings">;
 
 export class Wakes {
   readonly #parts: Parts;
@@ -32,15 +37,12 @@ export class Wakes {
     this.#parts = parts;
   }
 
-  /** Waits until the node's agent is up, and throws if it could not resume. A slow start is no failure. */
-  async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<void> {
-    const { layout, states, gate } = this.#parts;
-    await this.begin(handle, nodeId, request);
-    const { session, resumption } = layout.node(nodeId);
-    if (!resumption?.conversation) return;
-    await pollUntil(() => gate.hasSettled(handle, session), START_WAIT_MS, 500);
-    const { state, note } = states.of(layout.node(nodeId));
-    if (state === "exited") throw new Error(note ?? "It exited.");
+  /** Returns, with any warnings, once the node's agents are ready in their conversations. Otherwise it throws why not. */
+  async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+    const { expected, warnings } = await this.begin(handle, nodeId, request);
+    const node = this.#parts.layout.node(nodeId);
+    if (expected.length > 0) await awaitReady(handle, node, expected);
+    return warnings;
   }
 
   /** A few at a time, each batch only after the last is up, and never into a shortage of memory. */
@@ -51,7 +53,10 @@ export class Wakes {
     while (waiting.length > 0) {
       const batch = waiting.splice(0, AT_ONCE);
       const wakes = await Promise.allSettled(
-        batch.map(({ id }) => this.wake(handle, id, { by, whenShort: "refuse" })),
+        batch.map(async ({ id, title }) => {
+          const warnings = await this.wake(handle, id, { by, whenShort: "refuse" });
+          reasons.push(...warnings.map((warning) => `${title}: ${warning}`));
+        }),
       );
       const errors = wakes.map((wake) => (wake.status === "rejected" ? wake.reason : null));
       batch.forEach(({ title }, index) => {
@@ -65,64 +70,119 @@ export class Wakes {
     return { woken, left: nodes.length - woken, reasons };
   }
 
-  /** Starts a new run for a node that is asleep or exited: its own conversation, or else a shell with its scrollback. */
-  begin(handle: MachineHandle, nodeId: string, { by, asShell, whenShort = "warn" }: Request): Promise<void> {
-    const { layout, log, states, conversations, runs, gate } = this.#parts;
-    return inSessionQueue(handle, layout.node(nodeId).session, async () => {
-      const ref = layout.node(nodeId).session;
-      const observation = await handle.observer.observe(CHEAP);
-      const exited = locate(observation, ref);
-      if (isRunning(exited)) return;
-      if (!exited && unwrap(observation.listings[ref.socket]).sessions.some(({ name }) => name === ref.name))
-        throw new Error(
-          `Another session is now named ${ref.name}. End or rename it, and then wake this node.`,
-        );
-
-      if (asShell) layout.setResumption(nodeId, null);
-      assertWarnedOfCopy(layout, nodeId);
-      // Nothing is awaited between this check and "starting", so of two at once only the first passes.
-      const node = layout.node(nodeId);
-      conversations.assertNoAwakeTwin(node);
-      const request = { session: ref, agent: runs.agentOf(node), lastBytes: node.sleep?.bytes, whenShort };
-      await states.during(nodeId, "starting", () =>
-        gate.pass(handle, request, () => this.#start(handle, nodeId, exited)),
+  /** Starts what a node has asleep or exited: its agents in their conversations, and its shells below their scrollback. */
+  async begin(handle: MachineHandle, nodeId: string, request: Request): Promise<Begun> {
+    const { layout, sleeps, remembrance } = this.#parts;
+    const begun = await inSessionQueue(handle, layout.node(nodeId).session, () =>
+      this.#begin(handle, nodeId, request),
+    );
+    if (begun.expected.length === 0) return begun;
+    const { session } = layout.node(nodeId);
+    const hasLaunched = await awaitLaunch(handle, session, START_WAIT_MS).catch(async (error) => {
+      if (!(error instanceof ProfileTookOver)) throw error;
+      const cause = { by: "Moorage", reason: error.message };
+      await sleeps.sleep(handle, session, { cause, objection: null, unlessAttached: false });
+      throw new Error(`${error.message} The node is asleep again, with all that it had.`);
+    });
+    if (!hasLaunched)
+      throw new Error(
+        "Your shell's profile is still at work, or is asking something. The conversation is kept, and resumes when it is done.",
       );
-      log.add({ ...ref, action: "wake", title: node.title, by, reason: "It was asked for.", bytes: null });
+    remembrance.update(handle, session);
+    return begun;
+  }
+
+  async #begin(
+    handle: MachineHandle,
+    nodeId: string,
+    { by, asShell, folder, whenShort = "warn" }: Request,
+  ): Promise<Begun> {
+    const { layout, log, states, conversations, runs, gate } = this.#parts;
+    const ref = layout.node(nodeId).session;
+    const observation = await handle.observer.observe(CHEAP);
+    const listed = locate(observation, ref);
+    const hasFailedPane = listed?.deadPanes.some(({ slot }) =>
+      resumptionsOf(layout.node(nodeId)).some((each) => each.slot === slot),
+    );
+    if (isRunning(listed) && !hasFailedPane)
+      return { expected: await this.#stillComing(handle, nodeId), warnings: [] };
+    if (!listed && unwrap(observation.listings[ref.socket]).sessions.some(({ name }) => name === ref.name))
+      throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
+
+    if (asShell) layout.setResumptions(nodeId, []);
+    assertWarnedOfCopy(layout, nodeId);
+    // Nothing is awaited between this check and "starting", so of two at once only the first passes.
+    const node = layout.node(nodeId);
+    conversations.assertNoAwakeTwin(node);
+    const request = { session: ref, agent: runs.agentOf(node), lastBytes: node.sleep?.bytes, whenShort };
+    let begun: Begun = { expected: [], warnings: [] };
+    await states.during(nodeId, "starting", () =>
+      gate.pass(handle, request, async () => {
+        begun = await this.#start(handle, nodeId, listed, folder);
+      }),
+    );
+    log.add({ ...ref, action: "wake", title: node.title, by, reason: "It was asked for.", bytes: null });
+    return begun;
+  }
+
+  /** The agents of a node that runs already which have not come up yet, as after a wake that is still under way. */
+  async #stillComing({ tracker }: MachineHandle, nodeId: string): Promise<Expected[]> {
+    const { layout, agents, remembrance } = this.#parts;
+    await tracker.refresh();
+    await remembrance.settled();
+    const node = layout.node(nodeId);
+    return resumptionsOf(node).flatMap(({ agent, slot, conversation, isFresh }) => {
+      const followed = tracker
+        .panesOf(node.session.run)
+        .find(({ pane }) => slot === undefined || pane.slot === slot);
+      const running = followed?.running;
+      const isYoung = (startedAt = Date.now()) => Date.now() - startedAt < 2 * START_WAIT_MS;
+      const isComing = running
+        ? running.screen.sight?.shows === "a dialog" ||
+          (running.turn === "unknown" && isYoung(running.found.row.startedAt))
+        : followed && (followed.pane.isLaunching || isYoung(followed.shell?.startedAt));
+      return followed && isComing
+        ? {
+            agent: agents.named(agent),
+            slot: followed.pane.slot,
+            conversation: isFresh ? null : conversation,
+            mode: null,
+          }
+        : [];
     });
   }
 
-  async #start(handle: MachineHandle, nodeId: string, exited: TmuxSession | null): Promise<void> {
+  async #start(
+    handle: MachineHandle,
+    nodeId: string,
+    exited: TmuxSession | null,
+    folder?: string,
+  ): Promise<Begun> {
     const { layout, runs } = this.#parts;
-    const { machine, tmux, observer } = handle;
-    const folder = await this.#checkWakeable(handle, layout.node(nodeId));
-    const { session, sleep } = layout.node(nodeId);
-    const node = runs.begin({ ...layout.node(nodeId), folder, sleep: null });
+    const { tmux, observer } = handle;
+    const plan = await planWake(this.#parts, handle, layout.node(nodeId), { exited, folder });
+    const { session, sleep, title, frame, pinned } = layout.node(nodeId);
+    const woken = { ...plan.node, title, frame, pinned, sleep: null };
+    // Panes that live on are still in their run.
+    const node = isRunning(exited) ? woken : runs.begin(woken);
     try {
-      const launch = await runs.launchOf(machine, node);
-      const replay = exited || launch.resuming ? null : await runs.stageReplay(machine, nodeId);
-      if (exited) await tmux.respawn(exited, runs.stampOf(node), launch);
-      else await runs.start(handle, node, { ...launch, replay });
-      await observer.list();
+      if (!exited) await runs.start(handle, node, plan.arrangement, plan.panes, plan.outfit);
+      for (const { id, slot } of exited?.deadPanes ?? []) {
+        const pane = plan.panes.find((each) => each.slot === slot);
+        if (exited && pane)
+          await tmux.respawn(exited, id, runs.stampOf(node), {
+            ...plan.outfit,
+            ...pane,
+            run: node.session.run,
+          });
+      }
+      if (exited) await observer.list();
+      return plan;
     } catch (error) {
       // If tmux cannot say, the node keeps the new run, in case that did start.
       const started = await observer.find(node.session).catch(() => true);
       if (!started) layout.saveNodes({ ...layout.node(nodeId), session, sleep });
       throw error;
     }
-  }
-
-  /** Throws, and changes nothing, unless the node can come back as it was. Returns the folder of its shell. */
-  async #checkWakeable(
-    handle: MachineHandle,
-    { resumption, folder, projectId }: StoredNode,
-  ): Promise<string> {
-    const { layout, conversations } = this.#parts;
-    const resolve = (path: string) => resolveFolder(handle.machine, path);
-    // A shell may have gone to a folder that no longer exists.
-    if (!resumption?.conversation)
-      return resolve(folder).catch(() => resolve(layout.project(projectId).folder));
-    await resolve(resumption.folder);
-    await conversations.assertNotOpen(handle, { ...resumption, conversation: resumption.conversation });
-    return folder;
   }
 }

@@ -17,11 +17,11 @@ export function hasUsedCpu(before: Effort | undefined, after: Effort, elapsedMs:
   return isQueuing || after.cpuMs - cpuMs >= Math.max(LEAST_CPU_MS, BUSY_SHARE * elapsedMs);
 }
 
-/** Null where the system does not count writes. */
-export function hasWritten(before: Effort | undefined, { writes }: Effort): boolean | null {
+/** Null where the system does not count writes. A helper may check in the same way that its owner is still there. */
+export function hasWritten(before: Effort | undefined, { writes }: Effort, isHelper = false): boolean | null {
   const earlier = (before ?? UNBORN).writes;
   if (!earlier || !writes) return null;
-  return [0, ...(writes.hasThreads ? WAKE_UP_SIZES : [])].every(
+  return [0, ...(writes.hasThreads || isHelper ? WAKE_UP_SIZES : [])].every(
     (size) => writes.bytes - earlier.bytes !== size * (writes.calls - earlier.calls),
   );
 }

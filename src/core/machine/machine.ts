@@ -52,6 +52,8 @@ export type Details = {
   folder: string | null;
   variables: Record<string, string>;
   openFiles: string[];
+  /** Which of those is its standard input. */
+  input: string | null;
 };
 
 export type CommandLine = Pick<ProcessRow, "pid" | "name" | "argv">;

@@ -25,19 +25,25 @@ export function whyBusy({ agent, job, work }: SessionView): string | null {
   );
 }
 
-/** What a sleep would lose. A person who asks for one is told this, and may force it. */
-export function whyLossy(session: SessionView): string | null {
-  const { uninspected, agent, listed } = session;
-  if (uninspected) return `It could not be inspected. ${uninspected}`;
+/** All that a sleep would lose, the gravest first. A person who asks for one is told this, and may force it. */
+export function lossesOf({ uninspected, agent, job, work }: SessionView): string[] {
+  const ofTurn = [
+    agent && TURNS[agent.turn],
+    agent?.pending && `Its agent has ${agent.pending}.`,
+    job || work,
+  ];
+  const draft = agent?.typedSinceTurn && "Its agent was typed into since its last turn.";
   // An agent that never tells its turn is better explained by why it cannot be resumed.
-  const why = agent?.turn === "unknown" ? (agent.unresumable ?? whyBusy(session)) : whyBusy(session);
-  if (why) return why;
-  if (agent?.typedSinceTurn) return "Its agent was typed into since its last turn.";
-  return (
-    agent?.unresumable ??
-    (listed.panes.length > 1 ? "It has several panes, and only the active one would come back." : null)
+  const losses =
+    agent?.turn === "unknown"
+      ? [agent.unresumable, ...ofTurn, draft]
+      : [...ofTurn, draft, agent?.unresumable];
+  return [uninspected && `It could not be inspected. ${uninspected}`, ...losses].flatMap(
+    (loss) => loss || [],
   );
 }
+
+export const whyLossy = (session: SessionView): string | null => lossesOf(session)[0] ?? null;
 
 /** The spare list: every reason for which nothing automatic takes a session. */
 export function whySpared(session: SessionView, scope: Scope): string | null {

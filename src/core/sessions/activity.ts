@@ -74,9 +74,9 @@ export class Activity {
     if (!entry) return false;
     if (this.#isUnaccounted(run, entry, lastKeyAt)) return lastKeyAt > (promptedAt ?? 0);
     // Enter also picks a completion, so it counts as sent only on the agent's word.
-    const wasTaken =
-      entry.typed === "visitor's enter" && typing && typing.at - SECOND_MS <= (promptedAt ?? 0);
-    return Boolean(entry.typed) && !wasTaken;
+    const enteredAt =
+      entry.typed === "visitor's enter" ? typing?.at : entry.typed === "enter" ? lastKeyAt : undefined;
+    return Boolean(entry.typed) && !(enteredAt !== undefined && enteredAt - SECOND_MS <= (promptedAt ?? 0));
   }
 
   #isUnaccounted(run: RunId, { inputSeen }: Entry, keyAt: number): boolean {

@@ -1,7 +1,6 @@
 import type { Turn } from "../../protocol/agents.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
-import { findJob } from "../accounting/jobs.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
@@ -42,11 +41,14 @@ export class Attention {
     });
   }
 
-  follow({ machine, observer, tracker }: MachineHandle): void {
-    const promptedAt = (run: RunId) => tracker.agentOf(run)?.promptedAt ?? null;
+  follow({ machine, observer, tracker, jobs }: MachineHandle): void {
     this.#terminals.acted.listen((ref) => {
       if (ref.machine === machine.id)
-        this.#activity.seeOwnInput(observer.sessionOf(ref), ref.run, promptedAt(ref.run));
+        this.#activity.seeOwnInput(
+          observer.sessionOf(ref),
+          ref.run,
+          tracker.agentOf(ref.run)?.listensSince ?? null,
+        );
     });
     observer.listed.listen(() => {
       for (const session of observer.sessions) {
@@ -56,15 +58,13 @@ export class Attention {
       }
     });
     tracker.applied.listen(({ account }) => {
-      for (const [run, group] of account.ok ? account.groups : []) {
-        const agents = tracker.agentsOf(run).map(({ found }) => found.row);
-        if (group.origin.live) this.#activity.seeJob(run, findJob(group, agents) !== null);
-      }
+      for (const [run, group] of account.ok ? account.groups : [])
+        if (group.origin.live) this.#activity.seeJob(run, jobs.in(group) !== null);
     });
     tracker.turned.listen(({ session, from, to }) => {
       if (to === "unknown") return;
       if (from !== "unknown" || to === "working")
-        this.#activity.seeTurn(session.run, from, to, promptedAt(session.run) !== null);
+        this.#activity.seeTurn(session.run, from, to, tracker.agentOf(session.run)?.promptedAt != null);
       // The keys that began it are told from those of a later draft by a listing in between.
       if (this.#activity.awaitsListing(session.run)) void observer.list();
       this.#turned(session, from, to);

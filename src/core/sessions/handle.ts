@@ -7,6 +7,7 @@ import { Tmux } from "../machine/tmux/tmux.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { StoredText } from "../support/caches.ts";
 import { KeyedQueue } from "../support/queues.ts";
+import { Jobs } from "./jobs.ts";
 import { Observer } from "./observer.ts";
 import { AgentTracker, type TrackerContext } from "./tracker.ts";
 import { Work } from "./work.ts";
@@ -17,6 +18,7 @@ export type MachineHandle = {
   tmux: Tmux;
   observer: Observer;
   tracker: AgentTracker;
+  jobs: Jobs;
   work: Work;
   logins: KeptLogins;
   /** For the work there that must not overlap. */
@@ -32,12 +34,14 @@ export function handleOf(
   context: TrackerContext,
 ): MachineHandle {
   const observer = new Observer(machine, ledger, context.clock);
-  const tracker = new AgentTracker(machine, observer, context);
+  const tmux = new Tmux(machine);
+  const tracker = new AgentTracker(machine, tmux, observer, context);
   return {
     machine,
-    tmux: new Tmux(machine),
+    tmux,
     observer,
     tracker,
+    jobs: new Jobs(machine, tracker),
     work: new Work(machine),
     logins: new KeptLogins(machine, logins),
     queue: new KeyedQueue(),

@@ -1,7 +1,7 @@
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { Announcer } from "../support/announcer.ts";
-import { RESUME_FAILED } from "../tmux/launch.ts";
+import { whyNotResumed } from "../tmux/launcher.ts";
 import { isRunning, type TmuxSession } from "../tmux/session.ts";
 import type { Fleet } from "./handle.ts";
 import type { OutOfMemory } from "./out-of-memory.ts";
@@ -69,11 +69,14 @@ export class NodeStates {
       };
     if (isRunning(session)) return { state: "live", note: null };
     const status = session.deadPanes[0]?.exitStatus;
-    const conversation = status === RESUME_FAILED && node.resumption?.conversation;
-    if (conversation)
+    const [cause, conversation] = [
+      node.resumption && whyNotResumed(status ?? null),
+      node.resumption?.conversation,
+    ];
+    if (cause)
       return {
         state: "exited",
-        note: `The agent could not resume, as its last lines tell. The conversation ${conversation} is kept.`,
+        note: conversation ? `${cause} The conversation ${conversation} is kept.` : cause,
       };
     if ((status ?? KILLED) === KILLED && this.#outOfMemory.happenedTo(session.run))
       return { state: "exited", note: "It ran out of memory, and the kernel killed it." };

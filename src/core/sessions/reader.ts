@@ -1,10 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Turn } from "../../protocol/agents.ts";
 import type { RunId } from "../../protocol/names.ts";
 import { attempt, failure, unwrap } from "../../protocol/reply.ts";
-import { findJob, possibleWork } from "../accounting/jobs.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
-import type { Found } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Store } from "../store/store.ts";
@@ -103,21 +102,16 @@ export class Reader {
   }
 
   async #lookForWork(
-    { work, tracker }: MachineHandle,
+    { work, jobs }: MachineHandle,
     { account }: View,
     runs: RunId[],
     sinceLastLook: boolean,
   ) {
-    const rowsOf = (run: RunId) => {
-      const group = account.ok ? account.groups.get(run) : undefined;
-      return group
-        ? possibleWork(
-            group,
-            tracker.agentsOf(run).flatMap(({ found }) => ownProcessesOf(found)),
-          )
-        : [];
-    };
-    await work.look(new Map(runs.map((run) => [run, rowsOf(run)])), sinceLastLook);
+    const groups = runs.flatMap((run) => (account.ok && account.groups.get(run)) || []);
+    await work.look(
+      new Map(groups.map((group) => [group.origin.run, jobs.suspectsIn(group)])),
+      sinceLastLook,
+    );
   }
 
   #describeAgain(handle: MachineHandle, view: View, runs: RunId[]) {
@@ -133,12 +127,13 @@ export class Reader {
     read: Read,
     refreshed: Promise<string[]>,
   ): Promise<View> {
-    const { machine, observer, tracker } = handle;
+    const { machine, observer, tracker, jobs } = handle;
     const { agents } = DEPTHS[depth];
     const answered = Object.values(read.listings).some(({ ok }) => ok);
     const doubts = await refreshed;
     const turns = await attempt(async () => {
       if (agents && answered) await tracker[agents]();
+      if (read.account.ok && depth !== "beforeKill") await jobs.learn(read.account);
       return {};
     });
     // A turn of its own, so that key presses pass between the table and the view.
@@ -158,7 +153,11 @@ export class Reader {
     };
   }
 
-  #describe({ machine, tracker, work }: MachineHandle, { account }: Read, listed: TmuxSession): SessionView {
+  #describe(
+    { machine, tracker, jobs, work }: MachineHandle,
+    { account }: Read,
+    listed: TmuxSession,
+  ): SessionView {
     const { layout, claims, claimants, activity, attention } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
@@ -174,14 +173,9 @@ export class Reader {
       pinned: node?.pinned ?? false,
       onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
       uninspected,
-      job: group
-        ? findJob(
-            group,
-            agents.map(({ found }) => found.row),
-          )
-        : null,
+      job: group ? jobs.in(group) : null,
       work: work.lastFound(run, rows),
-      agent: describeAgents(agents, activity.typedSinceTurn(listed, agents[0]?.promptedAt ?? null)),
+      agent: describeAgents(agents, activity.typedSinceTurn(listed, agents[0]?.listensSince ?? null)),
       failure: activity.lastFailure(run),
       lastActiveAt: activity.lastActiveAt(run),
       memoryBytes: group && !uninspected ? memoryOf(rows) : null,
@@ -206,24 +200,22 @@ function whyUnseen({ panes, hasUnreadablePane }: TmuxSession, rows: ProcessRow[]
   return seesPanes ? null : "One of its panes was not in the process table.";
 }
 
-function describeAgents([running, another]: RunningAgent[], typedSinceTurn: boolean): AgentView | null {
-  if (!running) return null;
-  const { presence, turn, pending } = running;
-  const neverResumable = another
-    ? "It holds more than one agent, and only one could be resumed."
-    : running.whyNeverResumable();
-  return {
-    presence,
-    turn,
-    typedSinceTurn,
-    pending,
-    unresumable: neverResumable ?? presence.unresumable,
-    neverResumable,
-  };
-}
+/** The most pressing first. */
+const TURNS: Turn[] = ["needs-you", "working", "unknown", "idle"];
 
-/** Behind a wrapper of its own, an agent is several processes. A copy that it has started for some task is not among them. */
-function ownProcessesOf({ row, family }: Found): ProcessRow[] {
-  const own = new Set([row.pid]);
-  return family.filter(({ pid, parentPid }) => (pid === row.pid || own.has(parentPid)) && own.add(pid));
+/** A session is as busy, and as hard to bring back, as the worst of its agents. */
+function describeAgents(agents: RunningAgent[], wasTypedInto: boolean): AgentView | null {
+  const [first] = agents;
+  if (!first) return null;
+  const any = (ask: (agent: RunningAgent) => string | null) => agents.map(ask).find(Boolean) ?? null;
+  const shown = agents.map(({ screen }) => screen.sight?.shows);
+  return {
+    presence: first.presence,
+    turn: TURNS.find((turn) => agents.some((agent) => agent.turn === turn)) ?? "unknown",
+    typedSinceTurn:
+      shown.includes("a draft") || (wasTypedInto && shown.some((each) => each !== "an empty prompt")),
+    pending: any(({ pending }) => pending),
+    unresumable: any(({ presence }) => presence.unresumable),
+    neverResumable: any((agent) => agent.whyNeverResumable()),
+  };
 }

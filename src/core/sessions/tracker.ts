@@ -1,39 +1,51 @@
+import PQueue from "p-queue";
 import type { Turn } from "../../protocol/agents.ts";
-import { groupBy, indexBy } from "../../protocol/collections.ts";
+import { groupBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
 import type { RunId } from "../../protocol/names.ts";
 import { isPlainShell } from "../accounting/programs.ts";
-import type { Agent } from "../agents/agent.ts";
+import { shellOf } from "../accounting/terminal-shell.ts";
 import { type Found, findFrontAgent } from "../agents/recognise.ts";
-import { RunningAgent } from "../agents/running-agent.ts";
-import { PLACE_VARIABLES, placeOf } from "../agents/variables.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
 import type { Machine, QuickLook } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import type { Tmux } from "../machine/tmux/tmux.ts";
 import { CHEAP, type Observation, type Observer } from "../sessions/observer.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import { isOursToShow, type Listings, listedSessions, type Pane, type TmuxSession } from "../tmux/session.ts";
 import { isSameSession } from "../tmux/session-key.ts";
+import { Inquiry, type InquiryContext, type Located } from "./inquiry.ts";
 import { PaneEvidence } from "./pane-evidence.ts";
 
-type Followed = { session: TmuxSession; pane: Pane; evidence: PaneEvidence; running: RunningAgent | null };
-
-export type TrackerContext = {
-  clock: Clock;
-  agents(): Agent[];
-  /** Conversations that are known to belong to some node. */
-  storedConversations(): Iterable<string>;
+export type FollowedPane = {
+  session: TmuxSession;
+  pane: Pane;
+  running: RunningAgent | null;
+  /** The process that has the terminal which is typed into, as of the last table. */
+  shell: ProcessRow | null;
+  /** That table showed a shell at its prompt, with nothing still to be started. */
+  isVacant: boolean;
 };
 
-/** How often tmux is asked for titles where it cannot tell us that one changed. */
+type Followed = FollowedPane & { evidence: PaneEvidence; wasLaunching?: boolean };
+
+export type TrackerContext = InquiryContext & { clock: Clock };
+
+const hasAgent = <Each extends FollowedPane>(followed: Each): followed is Each & Located =>
+  followed.running !== null;
+const shellPidOf = ({ shell, pane }: FollowedPane) => shell?.pid ?? pane.pid;
+
+/** How often tmux is asked where it cannot tell us that a title or a screen has changed. */
 const TITLE_POLL_MS = 2000;
+const CHECKS_AT_ONCE = 4;
 
 /** The only writer of presence and turns on one machine. */
 export class AgentTracker {
   /** A session's presence, turn or conversation changed. */
   readonly changed = new Announcer<TmuxSession>();
   readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn }>();
-  /** A table showed nothing but shells at their prompts in front, and no agent. */
+  /** A table showed a shell at its prompt in one of its panes, and no agent there. */
   readonly vacated = new Announcer<TmuxSession>();
 
   /** A table has been taken in. */
@@ -42,6 +54,7 @@ export class AgentTracker {
   readonly #machine: Machine;
   readonly #observer: Observer;
   readonly #context: TrackerContext;
+  readonly #inquiry: Inquiry;
   #byPid = new Map<number, Followed>();
   #byRun = new Map<RunId, Followed[]>();
   #applied: Promise<unknown> = Promise.resolve();
@@ -53,7 +66,8 @@ export class AgentTracker {
   /** From the look that began last, so that a slow one never puts back an older turn. */
   #files: { order: number; texts: QuickLook["files"] } = { order: 0, texts: new Map() };
 
-  constructor(machine: Machine, observer: Observer, context: TrackerContext) {
+  constructor(machine: Machine, tmux: Tmux, observer: Observer, context: TrackerContext) {
+    this.#inquiry = new Inquiry(machine, tmux, context);
     this.#machine = machine;
     this.#observer = observer;
     this.#context = context;
@@ -73,6 +87,11 @@ export class AgentTracker {
     return (this.#byRun.get(run) ?? []).flatMap(({ running }) => running ?? []);
   }
 
+  /** Its live panes, the active one first. */
+  panesOf(run: RunId): FollowedPane[] {
+    return this.#byRun.get(run) ?? [];
+  }
+
   /** Resolves when every table read so far has been taken in. */
   async caughtUp(): Promise<void> {
     await this.#ownRead;
@@ -88,20 +107,28 @@ export class AgentTracker {
   /** As `refresh`, but it never reads a table to find more agents. */
   async refreshKnown(): Promise<void> {
     await this.#applied;
-    const running = [...this.#byPid.values()].filter((followed) => followed.running);
-    if (running.length === 0) return;
-    for (const { session, running: agent } of running) {
-      if (await agent?.recheckTranscript(this.#machine, session.lastOutputAt)) this.changed.announce(session);
-    }
+    const agents = [...this.#byPid.values()].filter(hasAgent);
+    if (agents.length === 0) return;
+    for (const { session, running } of agents)
+      if (running?.needsCheckAgain(session.lastOutputAt)) {
+        await this.#inquiry.check(running);
+        this.changed.announce(session);
+      }
     await this.#quickLook(false);
-    this.#readTurns(running);
-    await this.#search(running.filter(({ running }) => running?.needsSearch));
+    await this.#update(agents);
   }
 
-  /** Searches again for these sessions' conversations, and then for their transcripts. Their presence tells the answer. */
+  /** Looks again at these sessions' agents, and checks whether a wake could succeed. Their presence tells the answer. */
   async verify(runs: RunId[]): Promise<void> {
-    await this.#search(runs.flatMap((run) => this.#byRun.get(run) ?? []).filter(({ running }) => running));
-    for (const run of runs) await this.agentOf(run)?.checkTranscript(this.#machine);
+    const followed = runs.flatMap((run) => this.#byRun.get(run) ?? []);
+    await this.#update(followed, true);
+    await new PQueue({ concurrency: CHECKS_AT_ONCE }).addAll(
+      followed.map(
+        ({ running }) =>
+          async () =>
+            running && this.#inquiry.check(running),
+      ),
+    );
   }
 
   /** A fresh look at every pane's own process and agent. */
@@ -120,14 +147,18 @@ export class AgentTracker {
     const begun = this.#observer.readsBegun;
     let paneGone = false;
     all.forEach((followed, index) => {
-      const { pane, evidence, running } = followed;
-      const own = look.processes.get(pane.pid);
+      const { evidence, running } = followed;
+      const own = look.processes.get(shellPidOf(followed));
       const agent = running && look.processes.get(running.found.row.pid);
       if (running && running === known[index] && agent?.start !== running.found.row.start) {
         this.#dropAgent(followed);
         evidence.raise(begun);
       }
       paneGone ||= !own;
+      if (!own && followed.shell) {
+        followed.shell = null;
+        evidence.raise(begun);
+      }
       const isSettled = Boolean(agent && !agent.stopped && agent.groupId === own?.frontGroupId);
       if (own) evidence.seeFront(own, look.processes.get(own.frontGroupId ?? 0), isSettled, begun);
     });
@@ -139,15 +170,14 @@ export class AgentTracker {
         this.#ownRead = null;
       });
     }
-    const mustPoll =
-      !noticeSessions &&
-      now - this.#listedAt >= TITLE_POLL_MS &&
-      all.some(({ pane, running }) => !pane.rings && running?.agent.integration?.speaksThroughTmux);
+    const isSilent = ({ pane, running }: Followed) => {
+      const way = running?.agent.integration?.speaksThrough;
+      return way === "its screen" || (way === "tmux" && !pane.rings && !noticeSessions);
+    };
+    const mustPoll = now - this.#listedAt >= TITLE_POLL_MS && all.some(isSilent);
     const hasFailed = noticeSessions && Object.values(this.#observer.listings ?? {}).some(({ ok }) => !ok);
     if (paneGone || look.tmuxChanged || mustPoll || hasFailed) await this.#observer.list();
-    const withAgent = all.filter(({ running }, index) => running && running === known[index]);
-    this.#readTurns(withAgent);
-    await this.#search(withAgent.filter(({ running }) => running?.needsSearch));
+    await this.#update(all.filter(({ running }, index) => running === known[index]));
   }
 
   #takeTable(): Promise<unknown> {
@@ -167,8 +197,9 @@ export class AgentTracker {
     const pids = new Set<number>();
     const files: string[] = [];
     // Always for all, since what is left out is let go of.
-    for (const { pane, evidence, running } of this.#byPid.values()) {
-      pids.add(pane.pid);
+    for (const followed of this.#byPid.values()) {
+      const { evidence, running } = followed;
+      pids.add(shellPidOf(followed));
       if (evidence.frontPid) pids.add(evidence.frontPid);
       if (running) pids.add(running.found.row.pid);
       files.push(...(running?.statusPaths ?? []));
@@ -192,7 +223,12 @@ export class AgentTracker {
         const followed =
           old && isSameSession(old.session, session)
             ? old
-            : { evidence: new PaneEvidence(this.#machine.can.bePolled), running: null };
+            : {
+                evidence: new PaneEvidence(this.#machine.can.bePolled),
+                running: null,
+                shell: null,
+                isVacant: false,
+              };
         next.set(pane.pid, Object.assign(followed, { session, pane }));
         followed.evidence.seeTitle(pane.title, begun);
       }
@@ -211,19 +247,21 @@ export class AgentTracker {
     const panes = [...this.#byPid.values()].filter(isCurrent);
     const agents = this.#context.agents();
     const arrivals: { followed: Followed; found: Found }[] = [];
-    const atPrompt = new Set<Followed>();
 
     for (const followed of panes) {
       const { session, pane, evidence, running } = followed;
       const rows: ProcessRow[] =
         (account.ok && account.groups.get(session.run)?.members.map(({ row }) => row)) || [];
-      const root = rows.find(({ pid }) => pid === pane.pid);
+      const root = shellOf(rows, pane.pid);
       const shellName = root && isPlainShell(root) ? root.name : null;
-      const found =
-        shellName && root?.frontGroupId === root?.pid ? null : findFrontAgent(agents, rows, pane.pid);
-      if (shellName && root?.frontGroupId === pane.pid) atPrompt.add(followed);
+      const isAtPrompt = shellName !== null && root?.frontGroupId === root?.pid;
+      const found = root && !isAtPrompt ? findFrontAgent(agents, rows, root.pid) : null;
       const leaderName = rows.find(({ pid }) => pid === root?.frontGroupId)?.name ?? null;
-      evidence.answer(found || atPrompt.has(followed) ? "explained" : "miss", { shellName, leaderName }, now);
+      evidence.answer(found || isAtPrompt ? "explained" : "miss", { shellName, leaderName }, now);
+      followed.shell = root ?? followed.shell;
+      // The table is read beside the listing, and so may be from before a launch that the listing shows as begun.
+      followed.isVacant = isAtPrompt && !pane.isLaunching && !followed.wasLaunching;
+      followed.wasLaunching = pane.isLaunching;
       // With no timer to check it, a table that lacks the agent is what shows that it is gone.
       if (root && running && !rows.some((row) => identityKey(row) === identityKey(running.found.row)))
         this.#dropAgent(followed);
@@ -234,11 +272,8 @@ export class AgentTracker {
 
     if (arrivals.length > 0) await this.#admit(arrivals, isCurrent);
     this.#passedOver = [...this.#byPid.values()].some((each) => !each.running && !isCurrent(each));
-    for (const [run, followed] of this.#byRun) {
-      const [first] = followed;
-      if (first && followed.every((each) => atPrompt.has(each)) && !this.agentOf(run))
-        this.vacated.announce(first.session);
-    }
+    for (const { session, isVacant, running } of panes)
+      if (isVacant && !running) this.vacated.announce(session);
     this.applied.announce(observation);
   }
 
@@ -247,43 +282,49 @@ export class AgentTracker {
     arrivals: { followed: Followed; found: Found }[],
     isCurrent: (followed: Followed) => boolean,
   ): Promise<void> {
-    const details = indexBy(
-      await this.#machine.inspect(
-        arrivals.map(({ found }) => found.row.pid),
-        PLACE_VARIABLES,
-      ),
-      ({ pid }) => pid,
-    );
-    const admitted = arrivals.flatMap(({ followed, found }) => {
-      const detail = details.get(found.row.pid);
-      if (!detail || !isCurrent(followed)) return [];
-      followed.running = new RunningAgent(found, placeOf(detail.variables, detail.folder));
+    const met = await this.#inquiry.meet(arrivals.map(({ followed, found }) => ({ ...followed, found })));
+    const admitted = arrivals.flatMap(({ followed }, index) => {
+      if (!met[index] || !isCurrent(followed)) return [];
+      followed.running = met[index];
       return [followed];
     });
     await this.#quickLook(false);
-    this.#readTurns(admitted);
-    await this.#search(admitted.filter(({ running }) => running?.needsSearch)).catch(() => {});
-    for (const { session } of admitted) this.changed.announce(session);
+    await this.#update(admitted).catch(() => {});
   }
 
-  #readTurns(panes: Followed[]): void {
+  /** Reads what each agent says, then its screen, and then whichever files that makes worth a look. */
+  async #update(panes: Followed[], isThorough = false): Promise<void> {
     const files = this.#files.texts;
-    for (const { session, pane, running } of panes) {
-      if (!running) continue;
-      const statusFile = running.statusPaths.map((path) => files.get(path)).find((text) => text != null);
-      const { changed, turnBefore } = running.read(pane, statusFile ?? null, session.lastOutputAt);
+    const agents = panes.filter(hasAgent).map(({ session, pane, running }) => ({ session, pane, running }));
+    for (const { pane, running } of agents) {
+      running.read(
+        pane,
+        running.statusPaths.map((path) => files.get(path)).find((text) => text != null) ?? null,
+      );
+      if (isThorough) running.screen.expectChange();
+    }
+    try {
+      await this.#inquiry.look(
+        agents.filter(({ session, running }) => running.needsLook(session.lastOutputAt)),
+      );
+    } finally {
+      this.#settle(agents);
+    }
+    for (const { running } of agents) if (running.hasMoved) await running.followMove(this.#machine);
+    const due = agents.filter(({ running }) => isThorough || running.needsSearch);
+    if (due.length > 0)
+      await this.#inquiry.search(
+        due,
+        [...this.#byPid.values()].flatMap(({ running }) => running ?? []),
+      );
+    this.#settle(agents);
+  }
+
+  #settle(agents: Located[]): void {
+    for (const { session, running } of agents) {
+      const { changed, turnBefore } = running.settle(session.lastOutputAt);
       if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
       if (changed) this.changed.announce(session);
-    }
-  }
-
-  async #search(panes: Followed[]): Promise<void> {
-    if (panes.length === 0) return;
-    const given = [...this.#byPid.values()].flatMap(({ running }) => running?.found.args ?? []);
-    const taken = new Set([...this.#context.storedConversations(), ...given]);
-    for (const { session, running } of panes) {
-      await running?.searchConversation(this.#machine, taken);
-      this.changed.announce(session);
     }
   }
 

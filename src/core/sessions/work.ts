@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { indexBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
 import type { RunId } from "../../protocol/names.ts";
+import { START_UP_MS } from "../accounting/helpers.ts";
 import { programOf } from "../accounting/programs.ts";
 import { hasUsedCpu, hasWritten } from "../machine/efforts.ts";
 import type { Effort, Machine } from "../machine/machine.ts";
@@ -14,7 +15,9 @@ const BASELINE_MS = 15_000;
 const FINDING_MS = 30_000;
 /** A job that waits on a timer or the network shows by the steps that it starts, long after it began itself. */
 const RECENT_STEP_MS = 60_000;
-const START_UP_MS = 3000;
+
+/** What in a session may be at work, and which of that is known to be a helper. */
+export type Suspects = { rows: ProcessRow[]; helpers: ReadonlySet<ProcessRow> };
 
 type Sample = { at: number; efforts: Map<string, Effort> };
 
@@ -37,22 +40,22 @@ export class Work {
   }
 
   /** With `sinceLastLook` it never waits, however long ago that was. */
-  async look(sessions: Map<RunId, ProcessRow[]>, sinceLastLook: boolean): Promise<void> {
-    const pids = [...sessions.values()].flat().map(({ pid }) => pid);
+  async look(sessions: Map<RunId, Suspects>, sinceLastLook: boolean): Promise<void> {
+    const pids = [...sessions.values()].flatMap(({ rows }) => rows.map(({ pid }) => pid));
     for (const run of sessions.keys()) this.#findings.delete(run);
     if (pids.length === 0) return;
     let latest = await this.#sample(pids);
-    const baselines = [...sessions].map(([run, rows]) => {
+    const baselines = [...sessions].map(([run, suspects]) => {
       const kept = this.#baselines.get(run);
       const baseline = kept && (sinceLastLook || ageOf(kept) < BASELINE_MS) ? kept : latest;
       this.#baselines.set(run, baseline);
-      return { run, rows, baseline };
+      return { run, suspects, baseline };
     });
     const waitMs = WINDOW_MS - Math.min(...baselines.map(({ baseline }) => ageOf(baseline)));
     if (waitMs > 0 && !sinceLastLook) latest = await delay(waitMs).then(() => this.#sample(pids));
 
-    for (const { run, rows, baseline } of baselines) {
-      const [found] = rows.flatMap((row) => findingOf(row, rows, baseline, latest) ?? []);
+    for (const { run, suspects, baseline } of baselines) {
+      const [found] = suspects.rows.flatMap((row) => findingOf(row, suspects, baseline, latest) ?? []);
       if (!found) continue;
       this.#findings.set(run, found);
       this.#baselines.delete(run);
@@ -69,17 +72,21 @@ export class Work {
 
 const ageOf = ({ at }: { at: number }) => performance.now() - at;
 
-const isRecentStep = ({ parentPid, startedAt }: ProcessRow, rows: ProcessRow[]) =>
-  Date.now() - startedAt < RECENT_STEP_MS &&
-  rows.some((parent) => parent.pid === parentPid && startedAt - parent.startedAt > START_UP_MS);
+/** A watchdog may be a loop around `sleep`. */
+function isRecentStep(row: ProcessRow, { rows, helpers }: Suspects): boolean {
+  const parent = rows.find(({ pid }) => pid === row.parentPid);
+  if (!parent || Date.now() - row.startedAt >= RECENT_STEP_MS) return false;
+  const isOfHelper = helpers.has(parent) ? row.name === "sleep" : helpers.has(row);
+  return !isOfHelper && row.startedAt - parent.startedAt > START_UP_MS;
+}
 
-function findingOf(row: ProcessRow, rows: ProcessRow[], baseline: Sample, { at, efforts }: Sample) {
+function findingOf(row: ProcessRow, suspects: Suspects, baseline: Sample, { at, efforts }: Sample) {
   const [before, after] = [baseline.efforts, efforts].map((each) => each.get(identityKey(row)));
   if (!after) return null;
   const doing =
     (hasUsedCpu(before, after, at - baseline.at) && "is using CPU") ||
-    (hasWritten(before, after) && "is writing") ||
-    (isRecentStep(row, rows) && "was started within the last minute");
+    (hasWritten(before, after, suspects.helpers.has(row)) && "is writing") ||
+    (isRecentStep(row, suspects) && "was started within the last minute");
   return doing
     ? { at, row, text: `It has work in hand: ${programOf(row)} (pid ${row.pid}) ${doing}.` }
     : null;

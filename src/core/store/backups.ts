@@ -190,7 +190,7 @@ export class Backups {
   }
 }
 
-/** A screen goes with its node. */
+/** A screen goes with its node, and so does all that was sealed for it. */
 function withoutWhatIsGone(path: string, current: Database): void {
   const backup = openSqlite(path, {});
   try {
@@ -205,6 +205,9 @@ function withoutWhatIsGone(path: string, current: Database): void {
       const ids = current.prepare(`SELECT json_group_array(id) FROM ${table}`).pluck().get();
       backup.prepare(`DELETE FROM ${table} WHERE id NOT IN (SELECT value FROM json_each(?))`).run(ids);
     }
+    backup.exec(
+      "DELETE FROM ended_conversations WHERE entry ->> 'nodeId' NOT IN (SELECT id FROM nodes UNION SELECT '')",
+    );
   } finally {
     backup.close();
   }

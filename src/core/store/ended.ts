@@ -1,7 +1,7 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
-import type { Resumption } from "./resumption.ts";
+import { type Resumption, withoutSecrets } from "./resumption.ts";
 import type { Database } from "./sqlite.ts";
 
 export type Ended = {
@@ -9,6 +9,8 @@ export type Ended = {
   title: string;
   project: string;
   endedAt: number;
+  /** The node that it was in, as long as that is there. */
+  nodeId?: string;
   resumption: Resumption & { conversation: string };
 };
 
@@ -48,5 +50,20 @@ export class EndedStore {
       `DELETE FROM ended_conversations WHERE rowid NOT IN (SELECT rowid FROM ended_conversations ORDER BY rowid DESC LIMIT ${KEPT})`,
     );
     this.changed.announce();
+  }
+
+  /** In its place in the order. */
+  replace(resumption: Resumption): void {
+    this.#database
+      .prepare(
+        "UPDATE ended_conversations SET entry = json_set(json_remove(entry, '$.nodeId'), '$.resumption', json(?)) WHERE id = ?",
+      )
+      .run(JSON.stringify(resumption), resumption.conversation);
+    this.changed.announce();
+  }
+
+  forgetSecretsOf(nodeId: string): void {
+    for (const entry of this.all())
+      if (entry.nodeId === nodeId) this.replace(withoutSecrets(entry.resumption));
   }
 }

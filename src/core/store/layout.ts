@@ -3,8 +3,10 @@ import type { z } from "zod";
 import { indexBy } from "../../protocol/collections.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
+import type { Sealed } from "../machine/vault.ts";
 import { Announcer } from "../support/announcer.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
+import type { Arrangement } from "../tmux/arrangement.ts";
 import { EndedStore } from "./ended.ts";
 import { mergeProfile } from "./merge.ts";
 import type { Resumption } from "./resumption.ts";
@@ -21,17 +23,26 @@ export type StoredNode = {
   session: SessionRef;
   /** How to resume the agent that runs in it, or ran last. */
   resumption: Resumption | null;
+  /** The same for the agents in its other panes. */
+  others: Resumption[];
+  /** Null for a single pane. */
+  arrangement: Arrangement | null;
+  /** What its shells begin with: that of whoever asked for it. */
+  environment: Sealed | null;
   pinned: boolean;
   sleep: CanvasNode["sleep"];
 };
+
+export const resumptionsOf = ({ resumption, others }: StoredNode): Resumption[] =>
+  resumption ? [resumption, ...others] : [];
 
 /** `set` throws if the value reached memory but not the disk. */
 export type Kept<Value> = { get(): Value; set(value: Value): void };
 
 type ProjectRow = Omit<Project, "open" | "viewport"> & { open: number; viewport: string | null };
-type NodeRow = Pick<StoredNode, "id" | "projectId" | "title" | "folder"> &
+type NodeRow = Pick<StoredNode, "id" | "projectId" | "title" | "folder" | "environment"> &
   SessionRef &
-  Record<"frame" | "resumption" | "sleep", string | null> & { pinned: number };
+  Record<"frame" | "resumption" | "others" | "arrangement" | "sleep", string | null> & { pinned: number };
 type Contents = {
   projects: Map<string, Project>;
   nodes: Map<string, StoredNode>;
@@ -127,15 +138,20 @@ export class Layout {
 
   saveNodes(...nodes: StoredNode[]): void {
     this.#write(
-      `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run, resumption, sleep, pinned)
-       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @run, @resumption, @sleep, @pinned)
+      `INSERT INTO nodes (id, project_id, title, frame, folder, machine, socket, name, run, resumption, sleep, pinned,
+         others, arrangement, environment)
+       VALUES (@id, @projectId, @title, @frame, @folder, @machine, @socket, @name, @run, @resumption, @sleep, @pinned,
+         @others, @arrangement, @environment)
        ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @run,
-         resumption = @resumption, sleep = @sleep, pinned = @pinned`,
-      ...nodes.map(({ session, frame, resumption, sleep, pinned, ...node }) => ({
+         resumption = @resumption, sleep = @sleep, pinned = @pinned, others = @others, arrangement = @arrangement,
+         environment = @environment`,
+      ...nodes.map(({ session, frame, resumption, others, arrangement, sleep, pinned, ...node }) => ({
         ...node,
         ...session,
         frame: toJson(frame),
         resumption: toJson(resumption),
+        others: toJson(others),
+        arrangement: toJson(arrangement),
         sleep: toJson(sleep),
         pinned: Number(pinned),
       })),
@@ -143,20 +159,27 @@ export class Layout {
   }
 
   /** A conversation that it leaves is kept among the recently ended, so that no id is ever simply dropped. */
-  setResumption(id: string, resumption: Resumption | null): void {
+  setResumptions(id: string, resumptions: Resumption[]): void {
     const node = this.node(id);
-    if (isDeepStrictEqual(node.resumption, resumption)) return;
-    if (node.resumption?.conversation !== resumption?.conversation) this.#archive(node);
-    this.saveNodes({ ...node, resumption });
+    if (isDeepStrictEqual(resumptionsOf(node), resumptions)) return;
+    const kept = resumptions.map(({ conversation }) => conversation);
+    this.#archive(
+      node,
+      resumptionsOf(node).filter(({ conversation }) => !kept.includes(conversation)),
+    );
+    const [resumption = null, ...others] = resumptions;
+    this.saveNodes({ ...node, resumption, others });
   }
 
   endNode(id: string): void {
-    this.#archive(this.node(id));
+    const node = this.node(id);
+    this.#archive(node, resumptionsOf(node));
     this.discardNode(id);
   }
 
   /** For a node that never ran, and so has no conversation to keep. */
   discardNode(id: string): void {
+    this.ended.forgetSecretsOf(id);
     this.#write("DELETE FROM nodes WHERE id = @id", { id });
     this.discarded.announce();
   }
@@ -168,10 +191,10 @@ export class Layout {
     this.ended.changed.announce();
   }
 
-  #archive({ resumption, session, title, projectId }: StoredNode): void {
-    if (!resumption?.conversation) return;
+  #archive({ id, session, title, projectId }: StoredNode, resumptions: Resumption[]): void {
     const entry = { machine: session.machine, title, project: this.project(projectId).name };
-    this.ended.add({ ...entry, resumption: { ...resumption, conversation: resumption.conversation } });
+    for (const { conversation, slot, ...rest } of resumptions)
+      if (conversation) this.ended.add({ ...entry, nodeId: id, resumption: { ...rest, conversation } });
   }
 
   #write(sql: string, ...rows: object[]): void {
@@ -198,7 +221,7 @@ export class Layout {
     const nodes = this.#database
       .prepare<[], NodeRow>(
         `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run,
-           resumption, sleep, pinned
+           resumption, others, arrangement, environment, sleep, pinned
          FROM nodes ORDER BY rowid`,
       )
       .all()
@@ -207,6 +230,8 @@ export class Layout {
           ...node,
           frame: fromJson(frame),
           resumption: fromJson(node.resumption),
+          others: fromJson(node.others),
+          arrangement: fromJson(node.arrangement),
           sleep: fromJson(node.sleep),
           pinned: node.pinned === 1,
           session: { machine, socket, name, run },

@@ -108,10 +108,17 @@ const FORMAT_4 = `
   UPDATE ledger_endings SET intent = json_insert(intent, '$.targets', json('[]'), '$.spare', json('[]'), '$.at', unixepoch() * 1000);
 `;
 
+const FORMAT_5 = `
+  ALTER TABLE nodes ADD COLUMN others TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE nodes ADD COLUMN arrangement TEXT;
+  ALTER TABLE nodes ADD COLUMN environment TEXT;
+`;
+
 /** Each brings a database to the format of that number, which is its `user_version`. Add to the end; never edit one. */
 export const MIGRATIONS = new Map([
   [3, FORMAT_3],
   [4, FORMAT_4],
+  [5, FORMAT_5],
 ]);
 
 export const FORMAT = Math.max(...MIGRATIONS.keys());

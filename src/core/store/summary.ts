@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { LOCAL } from "../../protocol/places.ts";
 import { newId } from "../support/ids.ts";
-import type { Layout } from "./layout.ts";
+import { type Layout, resumptionsOf } from "./layout.ts";
 import type { ProfileFiles } from "./profile-files.ts";
 
 /** What other machines read of a profile, since SQLite cannot share an open database between machines. */
@@ -21,9 +21,8 @@ export const summaryOf = (layout: Layout): Summary => ({
   nodes: layout.nodes().length,
   awake: layout
     .nodes()
-    .flatMap(({ session, sleep, resumption }) =>
-      session.machine === LOCAL && !sleep ? (resumption?.conversation ?? []) : [],
-    ),
+    .flatMap((node) => (node.session.machine === LOCAL && !node.sleep ? resumptionsOf(node) : []))
+    .flatMap(({ conversation }) => conversation ?? []),
 });
 
 export function readSummary(files: ProfileFiles): Summary | null {

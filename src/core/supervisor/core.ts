@@ -1,16 +1,20 @@
 import type { Channel } from "../../protocol/channel.ts";
 import { reasonOf } from "../../protocol/reply.ts";
+import type { Agent } from "../agents/agent.ts";
 import { AgentLibrary } from "../agents/library.ts";
 import { Conversations } from "../lifecycle/conversations.ts";
 import { Endings } from "../lifecycle/end-session.ts";
 import { Gate } from "../lifecycle/gate.ts";
 import { Guard } from "../lifecycle/guard.ts";
+import { Keepsakes } from "../lifecycle/keepsakes.ts";
 import { Owners } from "../lifecycle/owners.ts";
+import { Remembrance } from "../lifecycle/remember.ts";
 import { Runs } from "../lifecycle/runs.ts";
 import { Sleeps } from "../lifecycle/sleep.ts";
 import { Starts } from "../lifecycle/start.ts";
 import { Undo } from "../lifecycle/undo.ts";
 import { Wakes } from "../lifecycle/wake.ts";
+import { userEnvironment } from "../machine/environment.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
 import { type Borrowed, Machines } from "../machine/machines.ts";
@@ -24,7 +28,9 @@ import { NodeStates } from "../sessions/node-states.ts";
 import { OutOfMemory } from "../sessions/out-of-memory.ts";
 import { Reader } from "../sessions/reader.ts";
 import { Statuses } from "../sessions/statuses.ts";
+import { resumptionsOf } from "../store/layout.ts";
 import type { Profile } from "../store/profile.ts";
+import { withoutSecrets } from "../store/resumption.ts";
 import { type Access, openStore, type Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { StoredText } from "../support/caches.ts";
@@ -78,7 +84,17 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const isResident = role === "resident";
   const transientPid = isResident ? null : process.pid;
   const gate = new Gate(settings, reader);
-  const runs = new Runs({ layout, ledger, screens, settings, agents, paneVariables });
+  const runs = new Runs({
+    layout,
+    ledger,
+    settings,
+    agents,
+    paneVariables,
+    environment: userEnvironment(environment),
+  });
+  const remembrance = new Remembrance({ layout, states, report });
+  const undo = new Undo({ layout, screens, log, states, clock });
+  const keepsakes = new Keepsakes({ layout, agents, states, undo });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });
   const endings = new Endings({
     layout,
@@ -91,10 +107,21 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     clock,
     transientPid,
   });
-  const starts = new Starts({ layout, machines, states, claims, activity, runs, gate, endings });
-  const sleeps = new Sleeps({ layout, screens, backups, reader, activity, starts, endings });
-  const wakes = new Wakes({ layout, log, states, conversations, runs, gate });
-  const undo = new Undo({ layout, screens, log, states, clock });
+  const planning = { layout, screens, agents, conversations, runs, remembrance, states, gate };
+  const starts = new Starts({ ...planning, machines, claims, activity, endings });
+  const sleeps = new Sleeps({
+    layout,
+    screens,
+    backups,
+    agents,
+    reader,
+    activity,
+    remembrance,
+    keepsakes,
+    starts,
+    endings,
+  });
+  const wakes = new Wakes({ ...planning, log, sleeps });
   const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
 
   const failed = new Announcer<{ task: string; reason: string }>();
@@ -127,6 +154,8 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     wakes,
     owners,
     undo,
+    remembrance,
+    keepsakes,
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };
@@ -145,8 +174,12 @@ function createMachines(
   const tracking = {
     clock,
     agents: () => agents.all(),
-    storedConversations: () =>
-      [...layout.nodes(), ...layout.ended.all()].flatMap(({ resumption }) => resumption?.conversation ?? []),
+    storedResumptions: () => [
+      ...layout.ended.all().map(({ resumption }) => withoutSecrets(resumption)),
+      ...layout.nodes().flatMap(resumptionsOf),
+    ],
+    isInstalled: async (machine: Machine, agent: Agent) =>
+      (await agents.installed(machine, true)).some(({ name }) => name === agent.name),
   };
   const loginsOf = ({ id }: Machine): StoredText => ({
     read: () => layout.meta(`logins:${id}`),

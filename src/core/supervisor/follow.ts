@@ -1,6 +1,6 @@
+import { logLosses } from "../lifecycle/losses.ts";
 import { reclaimSessions } from "../lifecycle/reclaim.ts";
 import { settleEndings } from "../lifecycle/recovery.ts";
-import { logLosses, rememberAgents } from "../lifecycle/remember.ts";
 import { entriesNaming } from "../machine/link.ts";
 import { listedServer, type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 import type { Core } from "./core.ts";
@@ -9,7 +9,7 @@ import type { Core } from "./core.ts";
 export function followMachine(core: Core, handle: MachineHandle): void {
   core.attention.follow(handle);
   if (!core.isWritable) return;
-  rememberAgents(core, handle);
+  core.remembrance.follow(handle);
   reconcileOnConnect(core, handle);
   if (core.role !== "resident") return;
   logLosses(core, handle);
@@ -25,6 +25,7 @@ function reconcileOnConnect(core: Core, handle: MachineHandle): void {
     if (core.role === "resident") await (afterBlip ? observer.list() : core.reader.read(handle, "quick"));
     await reclaimSessions(core, handle);
     await settleEndings(core);
+    await core.keepsakes.sealReleased(machine);
   }
 
   let before = machine.link.state;

@@ -81,10 +81,16 @@ export class Supervisor {
     connection.serve(() => this.#connections.delete(connection));
   }
 
-  /** Brings the backups up to date, and stops. */
+  /** Stores what it has seen, brings the backups up to date, and stops. */
   async finish(): Promise<void> {
-    // On a full disk the command has said so itself.
-    if (!this.hasStopped && this.core.isWritable) await this.core.backups.catchUp().catch(() => {});
+    const { remembrance, keepsakes, machines, backups, isWritable } = this.core;
+    if (!this.hasStopped && isWritable) {
+      await remembrance.settled();
+      // What fails here is tried again by the next supervisor. On a full disk the command has said so itself.
+      for (const { machine } of machines.all())
+        if (machine.link.state === "up") await keepsakes.dropUnused(machine).catch(() => {});
+      if (!this.hasStopped) await backups.catchUp().catch(() => {});
+    }
     this.stop();
   }
 
@@ -145,6 +151,9 @@ export class Supervisor {
     layout.changed.listen(summarise);
     summarise();
     markDoubtedRuns(layout, profile, this.core.clock.now());
+    await this.core.keepsakes
+      .sealReleased(machines.local.machine)
+      .catch((error) => this.core.report("sealing stored arguments", error));
     await reclaimSessions(this.core, machines.local).catch((error) =>
       this.core.report("claiming sessions again", error),
     );

@@ -1,7 +1,7 @@
 import { closeFinished } from "../lifecycle/closing.ts";
 import { reap } from "../lifecycle/reaper.ts";
 import { audit, settleEndings } from "../lifecycle/recovery.ts";
-import { keepScreens } from "../lifecycle/remember.ts";
+import { keepScreens } from "../lifecycle/screens.ts";
 import { whyPaused } from "../policy/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Core } from "./core.ts";
@@ -16,6 +16,11 @@ const MINUTE = 60 * SECOND;
 export function saveActivity({ activity, machines, layout }: Core): void {
   const ofNodes = new Set(layout.nodes().map(({ session }) => session.run));
   activity.save((run) => ofNodes.has(run) || machines.all().some(({ observer }) => observer.mayHold(run)));
+}
+
+async function tendCopies({ keepsakes }: Core, { machine }: MachineHandle): Promise<void> {
+  await keepsakes.dropUnused(machine);
+  await keepsakes.copyForLost(machine);
 }
 
 /** None of these reads a machine's memory or its process table, but for the reaper where it was turned on. */
@@ -40,6 +45,7 @@ function startSparingTimers(core: Core, scheduler: Scheduler, handle: MachineHan
     MINUTE,
     () => whyPaused({ machine, settings: settings.read() }) === null && reap(core, handle),
   );
+  whileUp("copies of transcripts", MINUTE, () => tendCopies(core, handle));
   whileUp("audit", 10 * MINUTE, async () => {
     if (hasNewRecords) await audit(ledger, handle);
     hasNewRecords = false;
@@ -73,6 +79,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     await Promise.all([settleEndings(core), audit(core.ledger, local)]);
     saveActivity(core);
   });
+  scheduler.every("copies of transcripts", MINUTE, () => tendCopies(core, local), 5 * SECOND);
   core.machines.onEach(
     (handle) => handle.machine.can.bePolled || startSparingTimers(core, scheduler, handle),
   );

@@ -1,5 +1,6 @@
 import type { StateOf, Topic } from "../../protocol/topics.ts";
 import { entriesNaming } from "../machine/link.ts";
+import { resumptionsOf } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Core } from "./core.ts";
 import { currentNotices } from "./notices.ts";
@@ -7,9 +8,13 @@ import { currentNotices } from "./notices.ts";
 export const LAST_ACTIVE_PROJECT = "last-active-project";
 
 function conversationOf({ agents }: Core, resumption: Resumption | null) {
-  return resumption?.conversation
-    ? { agent: resumption.agent, label: agents.labelOf(resumption.agent), id: resumption.conversation }
-    : null;
+  return (
+    resumption && {
+      agent: resumption.agent,
+      label: agents.labelOf(resumption.agent),
+      id: resumption.conversation,
+    }
+  );
 }
 
 /** What each topic holds now. */
@@ -50,10 +55,15 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
     machines.withProjects(layout.projects()).flatMap((handle) => statuses.on(handle)),
   settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
   ended(core) {
-    const inUse = new Set(core.layout.nodes().map(({ resumption }) => resumption?.conversation));
+    const inUse = new Set(
+      core.layout
+        .nodes()
+        .flatMap(resumptionsOf)
+        .map(({ conversation }) => conversation),
+    );
     return core.layout.ended.all().flatMap(({ resumption, title, project, endedAt }) => {
-      const conversation = conversationOf(core, resumption);
-      return conversation && !inUse.has(conversation.id) ? { ...conversation, title, project, endedAt } : [];
+      const { agent, conversation: id } = resumption;
+      return inUse.has(id) ? [] : { agent, label: core.agents.labelOf(agent), id, title, project, endedAt };
     });
   },
 };

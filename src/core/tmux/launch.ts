@@ -1,88 +1,91 @@
 import type { RunId } from "../../protocol/names.ts";
 import { quote } from "../support/programs.ts";
+import type { TmuxCommand } from "./command.ts";
+import { BECOME, exportsOf } from "./environment.ts";
+import { type Command, carriersOf, launchLine } from "./launcher.ts";
 import { ENTER_PANE_SCOPE } from "./scope.ts";
 import { RUN_VARIABLE } from "./stamp.ts";
+import { NOTE_OPENED } from "./visits.ts";
 
+/** How one pane begins. */
 export type Launch = {
   run: RunId;
+  /** Names the pane from one run to the next. */
+  slot: string;
   folder: string;
   /** Null for a plain shell. */
-  command: string[] | null;
-  /** Null for the user's login shell. */
-  shell: string | null;
-  variables: Record<string, string>;
-  /** Shell code that runs before the login shell. */
+  command: Command | null;
+  /** POSIX code that gives the pane its environment, and may call `moorage_become`. */
+  environment: string;
+  /** POSIX code that runs before the login shell, and again before the command. */
   setup: string;
-  resuming: boolean;
-  /** A file to print first, and remove. */
+  /** Printed first. */
   replay: string | null;
 };
 
-export const PAUSED_OPTION = "@moorage-paused";
+const [SLOT, LAUNCHING] = ["@moorage-slot", "@moorage-launching"];
 
-/** The pane's exit status when its agent could not resume. */
-export const RESUME_FAILED = 119;
+export const LAUNCH_FORMAT = `#{${SLOT}}/#{${LAUNCHING}}`;
 
-/**
- * Runs a command so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again.
- * An agent that fails soon after it was resumed leaves a dead pane instead, with its last words.
- * `attend` calls itself, because bash leaves every loop that it is in when a job stops.
- */
-const launcher = (resuming: boolean) =>
-  [
-    "lives() { kill -0 %1 2>/dev/null; }",
-    `paused() { [ "$(tmux display-message -p '#{${PAUSED_OPTION}}')" ]; }`,
-    "attend() { while lives && paused; do sleep 1; done; if lives; then fg %1; status=$?; attend; fi; }",
-    'set -m; trap : INT; began=$(date +%s); "$@"; status=$?; attend',
-    ...(resuming
-      ? [
-          `[ $status = 0 ] || [ $status -gt 127 ] || [ $(($(date +%s) - began)) -gt 60 ] || exit ${RESUME_FAILED}`,
-        ]
-      : []),
-    'exec "$SHELL" -l',
-  ].join("; ");
+/** A pane that we did not start takes its first ids for its slot. */
+export function parseLaunch(text: string, serverPid: number, paneId: string) {
+  const [slot, launching] = text.split("/");
+  return { slot: slot || `${serverPid}${paneId}`, isLaunching: launching === "1" };
+}
 
-/**
- * The first thing in every pane. It runs there, and not here, because only that machine knows which
- * locales and terminal types it has. The command travels in a variable, so the login shell, which may
- * be fish or csh, never parses it.
- *
- * Where `sh` is bash, the launcher must be interactive: otherwise Apple's bash 3.2 never sees its job stop,
- * and bash 5 exits when Ctrl+C ends it. `-p` keeps it from reading the file that `ENV` names.
- */
-const BOOTSTRAP = `${ENTER_PANE_SCOPE}
-[ -z "$2" ] || { cat -- "$2"; rm -f -- "$2"; }
-cd -- "$1" || exit 1
-eval "$3"
-case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
-  utf8=$(locale -a 2>/dev/null | grep -iE '^(C|en_US)\\.utf-?8$' | tail -n 1)
-  unset LC_ALL LC_CTYPE; export LANG="\${utf8:-C.UTF-8}";;
+/** For the pane that has just been given that launch. */
+export const markCommands = (target: string, { slot, command }: Launch): TmuxCommand[] => [
+  ["set-option", "-p", "-t", target, SLOT, slot],
+  ["set-option", "-p", "-t", target, LAUNCHING, command ? "1" : "0"],
+];
+
+/** A profile may have changed `TMUX` and the `PATH` by the time that this runs. */
+const CLAIM = `[ "$("$MOORAGE_TMUX" -S "$MOORAGE_SOCKET" display-message -p -t "$MOORAGE_PANE" '#{${LAUNCHING}}' \\; \
+set-option -p -t "$MOORAGE_PANE" ${LAUNCHING} 0 \\; ${quote(...NOTE_OPENED)})" != 0 ]`;
+
+/** It runs in the pane, and not here, because only that machine knows which locales and terminal types it has. */
+const TERMINAL = `case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
+  moorage_utf8=$(locale -a 2>/dev/null | grep -iE '^(C|en_US)\\.utf-?8$' | tail -n 1)
+  unset LC_ALL LC_CTYPE; export LANG="\${moorage_utf8:-C.UTF-8}";;
 esac
 if infocmp tmux-256color >/dev/null 2>&1; then TERM=tmux-256color; else TERM=screen-256color; fi
-export TERM COLORTERM=truecolor
-[ -n "$MOORAGE_LAUNCH" ] || exec "$SHELL" -l
-case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
-exec "$SHELL" "$@" -c "exec /bin/sh \${BASH_VERSION:+-i -p} -c 'eval \\"\\$MOORAGE_LAUNCH\\"'"`;
+export TERM COLORTERM=truecolor`;
+
+const throughShell = (flags: string, shell: string) =>
+  `exec "$SHELL" ${flags} -c ${quote(launchLine(shell))}`;
+
+const THROUGH_SHELL = `case \${SHELL##*/} in
+  bash*|zsh*) ${throughShell("-l -i", "bash")};;
+  fish*) ${throughShell("-l -i", "fish")};;
+  *csh) ${throughShell("-i", "csh")};;
+  *) ${throughShell("-l -i", "sh")};;
+esac`;
+
+/** All that a pane is to do. It may hold secrets, so it reaches the pane in a buffer, which the pane deletes at once. */
+export function paneScript({ folder, command, environment, setup, replay }: Launch): string {
+  const start = command
+    ? `${exportsOf({ ...carriersOf(command, folder, setup), MOORAGE_CLAIM: CLAIM })}
+export MOORAGE_TMUX="$moorage_tmux" MOORAGE_SOCKET="\${TMUX%,*,*}" MOORAGE_PANE="$TMUX_PANE"\n${THROUGH_SHELL}`
+    : 'exec "$SHELL" -l';
+  return [
+    replay ? `printf '%s\\033[m\\n' ${quote(replay)}` : "",
+    BECOME,
+    environment,
+    `cd -- ${quote(folder)} || exit 1`,
+    setup,
+    TERMINAL,
+    start,
+  ].join("\n");
+}
+
+const BOOTSTRAP = `moorage_tmux=$(command -v "$1") && moorage_code=$("$moorage_tmux" save-buffer -b "$2" - \\; delete-buffer -b "$2") || exit
+${ENTER_PANE_SCOPE}
+eval "$moorage_code"`;
 
 /** The pane's command, as separate arguments, which tmux runs without a shell and without expanding formats. */
-export function paneArgv({
-  run,
-  folder,
-  command,
-  shell,
-  variables,
-  setup,
-  resuming,
-  replay,
-}: Launch): string[] {
-  const assignments = Object.entries({
-    ...variables,
-    ...(shell && { SHELL: shell }),
-    ...(command && {
-      MOORAGE_LAUNCH: `unset MOORAGE_LAUNCH; set -- ${quote(...command)}; ${launcher(resuming)}`,
-    }),
-    [RUN_VARIABLE]: run,
-  });
-  const env = ["env", ...assignments.map((pair) => pair.join("="))];
-  return [...env, "/bin/sh", "-c", BOOTSTRAP, "moorage", folder, replay ?? "", setup];
-}
+export const paneArgv = (run: RunId, tmuxProgram: string, buffer: string): string[] => [
+  ...["env", `${RUN_VARIABLE}=${run}`],
+  ...["/bin/sh", "-c", BOOTSTRAP, "moorage", tmuxProgram, buffer],
+];
+
+export const isBootstrap = (argv: string[]): boolean => argv.includes(BOOTSTRAP);

@@ -1,6 +1,7 @@
 import type { Socket } from "../../protocol/names.ts";
 import { outputOf, type RunResult } from "../support/programs.ts";
 import type { TmuxCommand } from "./command.ts";
+import { LAUNCH_FORMAT, parseLaunch } from "./launch.ts";
 import type { HookReport, Listing, TmuxSession } from "./session.ts";
 import { unstampedRun } from "./session-key.ts";
 import { parseStamp, STAMP_FORMAT } from "./stamp.ts";
@@ -30,6 +31,7 @@ const FIELDS = {
   rings: "#{?@moorage-rings,1,0}",
   report: withoutSeparators("#{@moorage-mail}"),
   visits: withoutSeparators(VISITS_FORMAT),
+  launch: withoutSeparators(LAUNCH_FORMAT),
   title: "#{pane_title}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
@@ -38,7 +40,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
 /** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
 const PANE_FIELDS =
-  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){5}$/;
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){6}$/;
 
 export const LIST_PANES: TmuxCommand[] = [
   ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
@@ -99,8 +101,9 @@ function addPane(session: TmuxSession, fields: Fields): void {
   const active = fields.active === "11";
   if (active) session.size = { cols: Number(fields.cols), rows: Number(fields.rows) };
   const id = fields.paneId;
+  const { slot, isLaunching } = parseLaunch(fields.launch, session.serverPid, id);
   if (fields.dead === "1") {
-    session.deadPanes.push({ id, exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null });
+    session.deadPanes.push({ id, slot, exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null });
     return;
   }
   session.panes.push({
@@ -111,6 +114,8 @@ function addPane(session: TmuxSession, fields: Fields): void {
     title: fields.title,
     report: parseReport(fields.report),
     rings: fields.rings === "1",
+    slot,
+    isLaunching,
   });
 }
 

@@ -1,6 +1,7 @@
+import { quote } from "../support/programs.ts";
 import type { TmuxCommand } from "./command.ts";
 import type { TmuxVersion } from "./version.ts";
-import { NOTE_KEYS, NOTE_PASTE, NOTE_TAKEN } from "./visits.ts";
+import { NOTE_KEYS, NOTE_OPENED, NOTE_PASTE, NOTE_TAKEN } from "./visits.ts";
 
 const bind = (table: string, key: string, ...command: string[]): TmuxCommand => [
   "bind-key",
@@ -68,6 +69,11 @@ export const sessionOptions = (target: string, historyLines: number): TmuxComman
   }).map((option) => ["set-option", "-t", target, ...option]),
 ];
 
+export const resizeWindow = (target: string, { cols, rows }: { cols: number; rows: number }): TmuxCommand => [
+  "resize-window",
+  ...["-t", target, "-x", String(cols), "-y", String(rows)],
+];
+
 export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand[] => [
   ...Object.entries({
     // A shell that exits leaves a dead pane, which tells it from a killed session.
@@ -81,8 +87,11 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
   ...(version.atLeast(3, 2)
     ? [
         ["set-hook", "-t", target, "pane-title-changed", `${NOTE_TAKEN} ; ${RING_BELL}`],
-        ["set-hook", "-t", target, "after-send-keys", NOTE_KEYS],
-        ["set-hook", "-t", target, "after-paste-buffer", NOTE_PASTE],
+        ["set-hook", "-t", target, "after-send-keys", `${NOTE_KEYS} ; ${quote(...NOTE_OPENED)}`],
+        ["set-hook", "-t", target, "after-paste-buffer", `${NOTE_PASTE} ; ${quote(...NOTE_OPENED)}`],
+        ...["client-attached", "client-session-changed", "after-split-window", "after-new-window"].map(
+          (hook) => [...["set-hook", "-t", target, hook], quote(...NOTE_OPENED)],
+        ),
         // So that a client's keys are seen before those of one of ours can hide them.
         ["set-hook", "-t", target, "client-detached", RING_BELL],
         ["set-option", "-w", "-t", target, "@moorage-rings", "1"],

@@ -2,6 +2,7 @@ import type { Socket } from "../../protocol/names.ts";
 import { newId } from "../support/ids.ts";
 import { quote } from "../support/programs.ts";
 import { type TmuxCommand, tmuxArgv } from "./command.ts";
+import { FORGET_THE_CALLER } from "./environment.ts";
 import { AS_LAUNCHD_JOB, NO_LAUNCHD_JOB } from "./launchd-job.ts";
 import { OWN_SERVER } from "./options.ts";
 import { ENTER_SCOPE } from "./scope.ts";
@@ -36,6 +37,7 @@ ulimit -S -n 10240 2>/dev/null || ulimit -S -n "$(ulimit -H -n)" 2>/dev/null
 [ "$(nice 2>/dev/null || echo 0)" -ge 0 ] || renice 0 -p $$ >/dev/null 2>&1
 ${inOwnScope ? `${ENTER_SCOPE}\n(enter_scope moorage-tmux-${newId(4)}.scope)` : ""}
 set -- ${quote(...tmuxArgv(socket, [["start-server"], ...WAIT_EMPTY, ...OWN_SERVER]))}
+${FORGET_THE_CALLER}
 ${AS_LAUNCHD_JOB}
 as_launchd_job "$@"; status=$?; [ $status = ${NO_LAUNCHD_JOB} ] || exit $status
 [ -d /proc/self/fd ] && command -v bash >/dev/null && set -- bash -pc ${quote(CLOSE_INHERITED)} bash "$@"

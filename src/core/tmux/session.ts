@@ -11,10 +11,14 @@ export type Pane = {
   report: HookReport | null;
   /** tmux tells us when its title changes, so it need not be asked. */
   rings: boolean;
+  /** Its name from one run to the next. */
+  slot: string;
+  /** It was given a command, and its shell has not come to that yet. */
+  isLaunching: boolean;
 };
 
 /** One that a signal ended has no status. */
-type DeadPane = { id: string; exitStatus: number | null };
+type DeadPane = { id: string; slot: string; exitStatus: number | null };
 
 /** What an agent's hook last left in its pane. `count` changes with every message. */
 export type HookReport = { pid: number; turn: string; conversation: string; pending: string; count: string };
@@ -42,6 +46,8 @@ export type TmuxSession = SessionKey & {
   /** The same, less what `typing` tells of, and by its own machine's clock. */
   lastKeyAt: number;
   typing: TypingNote | null;
+  /** What has a lower pid began before anything could be typed. 0 if that is not known. */
+  openerPid: number;
   /** Of its current window. */
   size: { cols: number; rows: number };
   stamp: Stamp | null;

@@ -10,7 +10,17 @@ import type { TmuxSession, Typing, TypingNote } from "./session.ts";
 const TYPED = "@moorage-typed";
 const VISITED = "@moorage-visited";
 
-export const VISITS_FORMAT = `#{${TYPED}}/#{${VISITED}}`;
+/** The pid of the first client that could have typed into a session. tmux's times are too coarse to tell what came before. */
+const OPENED = "@moorage-opened";
+
+export const VISITS_FORMAT = `#{${TYPED}}/#{${VISITED}}/#{${OPENED}}`;
+
+export const noteUnopened = (target: string): TmuxCommand => ["set-option", "-t", target, OPENED, "no"];
+
+export const NOTE_OPENED: TmuxCommand = [
+  ...["if-shell", "-F", `#{==:#{${OPENED}},no}`],
+  quote("set-option", "-F", OPENED, "#{client_pid}"),
+];
 
 export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
   ...["set-option", "-F", "-t", exactId(session), TYPED],
@@ -51,10 +61,14 @@ export const forgetTyping = (session: TmuxSession): TmuxCommand[] => [
   ["set-option", "-F", "-t", exactId(session), VISITED, "#{session_created}:#{session_activity}"],
 ];
 
-export function parseVisits(text: string, activity: string): Pick<TmuxSession, "typing" | "lastKeyAt"> {
-  const [, id, last, at, from, to] =
-    /^(\w*:(text|backslash|enter|taken):(\d+))?\/(?:(\d+):(\d+))?$/.exec(text) ?? [];
+export function parseVisits(
+  text: string,
+  activity: string,
+): Pick<TmuxSession, "typing" | "lastKeyAt" | "openerPid"> {
+  const [, id, last, at, from, to, opener] =
+    /^(\w*:(text|backslash|enter|taken):(\d+))?\/(?:(\d+):(\d+))?\/(\w*)$/.exec(text) ?? [];
   return {
+    openerPid: opener === "no" ? Number.MAX_SAFE_INTEGER : Number(opener) || 0,
     typing: id ? { id, last: last as TypingNote["last"], at: Number(at) * 1000 } : null,
     lastKeyAt: Number(to === activity ? from : activity) * 1000,
   };

@@ -2,11 +2,71 @@ import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
 import type { Place } from "../../store/resumption.ts";
 import { quote } from "../../support/programs.ts";
-import type { Agent, AgentProcess } from "../agent.ts";
-import { flagsTaking } from "../flags.ts";
-import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
+import type { Agent, AgentProcess, Sight } from "../agent.ts";
+import { type Grammar, hasFlag, withoutFlags } from "../flags.ts";
+import { boxOf, firstMatch, footOf, isOnlyHint, type Screen } from "../screen.ts";
+import { ANY_TEXT, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
+
+const SKIP_PERMISSIONS = "--dangerously-skip-permissions";
+
+const GRAMMAR: Grammar = {
+  nothing: `${SKIP_PERMISSIONS} --allow-dangerously-skip-permissions --allow-account-switch --ax-screen-reader --bare
+    --brief --chrome --no-chrome -c --continue --disable-slash-commands --exclude-dynamic-system-prompt-sections
+    --fork-session --ide --no-session-persistence -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose`,
+  oneValue: `--advisor --agent --agents --append-system-prompt --append-system-prompt-file --append-subagent-system-prompt
+    --autocompact --debug-file --effort --fallback-model --max-budget-usd --max-thinking-tokens --max-turns --model -n
+    --name --permission-mode --permission-prompts --plan-mode-instructions --plugin-dir --plugin-url --prefill
+    --remote-control-session-name-prefix --session-id --setting-sources --settings --system-prompt --system-prompt-file
+    --system-prompt-snapshot --teammate-mode --thinking`,
+  maybeAValue:
+    "-d --debug --from-pr --prompt-suggestions --rc --remote-control -r --resume --teleport -w --worktree --cloud",
+  manyValues: `--add-dir --allowedTools --allowed-tools --betas --channels --dangerously-load-development-channels
+    --disallowedTools --disallowed-tools --file --mcp-config --tools`,
+  once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --prefill --file --tmux",
+  unresumable: "--no-session-persistence --cloud",
+  moving: "-w --worktree",
+};
+
+/** The narrowest first. */
+const MODES = {
+  plan: /⏸ plan mode on/,
+  dontAsk: /⏵ don't ask on/,
+  default: /⏸ manual mode on/,
+  acceptEdits: /⏵ accept edits on/,
+  auto: /⏵ auto mode on/,
+  bypassPermissions: /⏵ bypass permissions on/,
+};
+
+function readScreen(screen: Screen): Sight | null {
+  const box = boxOf(screen);
+  // Until the dialogs of its start are answered, it has no status file.
+  if (!box?.inside[0]?.text.startsWith("❯"))
+    return /enter to (confirm|continue|select)/i.test(footOf(screen, 2)) ? { shows: "a dialog" } : null;
+  const isEmpty = isOnlyHint(box.inside, "❯") && !/stashed$/.test(box.above);
+  return { shows: isEmpty ? "an empty prompt" : "a draft", mode: firstMatch(box.below, MODES) };
+}
+
+/** Skipping permissions stays on offer, but is no longer the mode that it starts in. */
+function inMode(args: string[], mode: string | null): string[] {
+  const skips = hasFlag(args, GRAMMAR, SKIP_PERMISSIONS);
+  if (!mode) return args;
+  if (skips && mode === "bypassPermissions") return withoutFlags(args, GRAMMAR, "--permission-mode");
+  return [
+    ...["--permission-mode", mode],
+    ...(skips ? ["--allow-dangerously-skip-permissions"] : []),
+    ...withoutFlags(args, GRAMMAR, `--permission-mode ${SKIP_PERMISSIONS}`),
+  ];
+}
+
+const PLUGINS = "CLAUDE_CODE_PLUGIN_DIRS";
+const MODE_RECORD = '"permissionMode":"[A-Za-z]+"';
+const LEAVES_WORK = '"name":"(ScheduleWakeup|CronCreate)","input"|"status":"async_launched"';
+
+/** A profile may have replaced the variable, and two flags turn all hooks off. */
+const hasOurHook = ({ signs, args }: AgentProcess) =>
+  /\/kit\/claude(:|$)/.test(signs[PLUGINS] ?? "") && !hasFlag(args, GRAMMAR, "--bare --safe-mode");
 
 /** `shell` is idle with a job in the background, which shows in the process table. */
 const TURNS = new Map<string | undefined, Turn>([
@@ -28,18 +88,14 @@ const Status = z.object({
 });
 
 function parseStatus(text: string | null, process: AgentProcess) {
-  try {
-    const status = Status.parse(JSON.parse(text ?? ""));
-    // SIGKILL leaves the file behind, for whichever Claude gets that pid next.
-    return (status.startedAt ?? Number.POSITIVE_INFINITY) < process.row.startedAt - 60_000 ? null : status;
-  } catch {
-    return null;
-  }
+  const status = Status.safeParse(parseJson(text)).data;
+  // SIGKILL leaves the file behind, for whichever Claude gets that pid next.
+  return (status?.startedAt ?? Number.POSITIVE_INFINITY) < process.row.startedAt - 60_000 ? null : status;
 }
 
 /** Beside the user's own, and once. */
 function addPlugin(kit: string): string {
-  const [list, plugin] = ["CLAUDE_CODE_PLUGIN_DIRS", quote(`${kit}/claude`)];
+  const [list, plugin] = [PLUGINS, quote(`${kit}/claude`)];
   return `case :$${list}: in *:${plugin}:*) ;; *) export ${list}="\${${list}:+$${list}:}"${plugin};; esac`;
 }
 
@@ -49,14 +105,10 @@ export const claude: Agent = {
   commands: ["claude", "claude.exe"],
   paths: /\/@anthropic-ai\/claude-code\/|\/claude\/versions\/[\d.]+$/,
   integration: {
-    flags: flagsTaking({
-      nothing: `--strict-mcp-config --dangerously-skip-permissions --restricted --safe-mode --bare --verbose
-        --ide --chrome --no-chrome`,
-      oneValue: `--model --fallback-model --effort --agent --permission-mode --plugin-dir --settings
-        --setting-sources --add-dir --mcp-config --allowedTools --allowed-tools`,
-      manyValues: "--tools --disallowedTools --disallowed-tools",
-    }),
-    speaksThroughTmux: false,
+    grammar: GRAMMAR,
+    folders: ["CLAUDE_CONFIG_DIR"],
+    signs: [PLUGINS],
+    speaksThrough: "a file",
     // Outermost first: a wrapper writes none, and a nested Claude writes its own.
     statusFiles: (process) =>
       process.family
@@ -69,16 +121,20 @@ export const claude: Agent = {
       return {
         turn: TURNS.get(status.status) ?? "unknown",
         conversation: status.sessionId,
+        wasPrompted: status.promptedAt !== undefined,
         pending: PENDING.get(report?.pending),
         marker: String(status.promptedAt),
         promptedAt: status.promptedAt,
       };
     },
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
-    launch: (args, conversation, kit) => ({
-      args: [...(conversation ? ["--resume", conversation] : []), ...args],
-      setup: addPlugin(kit),
-    }),
+    readScreen,
+    modes: Object.keys(MODES),
+    cleansUp: true,
+    resume: (args, { conversation, mode }) => [
+      ...(conversation ? ["--resume", conversation] : []),
+      ...inMode(args, mode),
+    ],
     paneSetup: addPlugin,
     async conversations(machine, place) {
       const encoded = place.folder.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
@@ -97,8 +153,21 @@ export const claude: Agent = {
         return id && folder ? { id, folder, title: name ?? prompt ?? null, updatedAt: modifiedAt } : [];
       });
     },
-    hasTranscript: async (machine, place, id) =>
-      (await scanStore(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`)).length > 0,
+    async transcript(machine, place, id) {
+      const files = await findFiles(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`);
+      if (files.length === 0) return null;
+      const records = await matchesIn(machine, files, `${MODE_RECORD}|${LEAVES_WORK}`);
+      const modes = records.flatMap((record) => /^"permissionMode":"(\w+)"/.exec(record)?.[1] ?? []);
+      const mayHaveWork = "row" in place && !hasOurHook(place) && modes.length < records.length;
+      return {
+        // Its subagents' transcripts are in a folder of the same name.
+        paths: files.flatMap((file) => [file, file.replace(/\.jsonl$/, "")]),
+        mode: modes.at(-1),
+        pending: mayHaveWork
+          ? "had a wake-up or a subagent, and lacks the plugin that tells when those are done"
+          : undefined,
+      };
+    },
     async holders(machine, place, id) {
       const files = await scanStore(machine, `${configFolder(place)}/sessions`, "./*.json", {
         id: ['"sessionId": *"', ANY_TEXT],

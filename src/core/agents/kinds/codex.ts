@@ -1,11 +1,27 @@
+import { z } from "zod";
 import type { Turn } from "../../../protocol/agents.ts";
+import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
-import type { Agent, AgentProcess, Evidence } from "../agent.ts";
-import { flagsTaking } from "../flags.ts";
-import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
+import type { Agent, AgentProcess, Evidence, Search, Sight } from "../agent.ts";
+import { type Grammar, withoutFlags } from "../flags.ts";
+import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
+import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 
 const codexHome = ({ variables, home }: Place) => variables.CODEX_HOME || `${home}/.codex`;
 const sessionsFolder = (place: Place) => `${codexHome(place)}/sessions`;
+
+const PERMISSION_SWITCHES = "--dangerously-bypass-approvals-and-sandbox --yolo --approve-for-me --full-auto";
+const PERMISSION_OPTIONS = "-s --sandbox -a --ask-for-approval";
+
+const GRAMMAR: Grammar = {
+  nothing: `${PERMISSION_SWITCHES} --dangerously-bypass-hook-trust --oss --search --no-alt-screen --no-daemon
+    --strict-config --cloud --worktree --last --all --include-non-interactive`,
+  oneValue: `${PERMISSION_OPTIONS} -c --config --enable --disable --remote --remote-auth-token-env --env -m --model
+    --local-provider -p --profile -C --cd --add-dir`,
+  manyValues: "-i --image",
+  once: "-i --image --last --all --include-non-interactive",
+  unresumable: "--remote --cloud --worktree",
+};
 
 /** The title has room for only the start of the id. */
 const ID_IN_TITLE = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]+/;
@@ -32,47 +48,96 @@ function turnOf(evidence: Evidence): Turn {
   return isCodexTitle && !titleHidesActivity(evidence) ? "idle" : "unknown";
 }
 
+function readScreen(screen: Screen): Sight | null {
+  const box = boxOf(screen);
+  if (!box?.inside[0]?.text.startsWith("›"))
+    return /enter (to )?(continue|select|confirm)/i.test(footOf(screen, 2)) ? { shows: "a dialog" } : null;
+  if (/\bloading\b|Resuming/i.test(box.below)) return { shows: "its start" };
+  const isChanged = /^• Permissions? /m.test(textOf(screen)) || /Plan mode/.test(box.below);
+  return { shows: isOnlyHint(box.inside, "›") ? "an empty prompt" : "a draft", isModeChanged: isChanged };
+}
+
+const Named = z.object({ id: z.string(), thread_name: z.string() });
+
+/** For a minute after `/new` or `/resume` it still holds the one that it left. Its title names the one in front. */
+async function inFrontAmong(machine: Machine, locked: string[], files: string[], { process, title }: Search) {
+  if (hasOurTitle(process)) return locked.filter((id) => id.startsWith(ID_IN_TITLE.exec(title)?.[0] ?? ""));
+  const name = /^(?:[\u2800-\u28ff] )?(.+?)(?:…|\.\.\.)? \| [^|]*$/.exec(title)?.[1];
+  if (!name) return locked.filter((id) => !files.some((file) => file.endsWith(`-${id}.jsonl`)));
+  const lines = await matchesIn(
+    machine,
+    [`${codexHome(process)}/session_index.jsonl`],
+    `^.*(${locked.join("|")}).*`,
+  );
+  const names = new Map(
+    lines
+      .flatMap((line) => Named.safeParse(parseJson(line)).data ?? [])
+      .map((each) => [each.id, each.thread_name]),
+  );
+  const exact = locked.filter((id) => names.get(id) === name);
+  return exact.length > 0 ? exact : locked.filter((id) => names.get(id)?.startsWith(name));
+}
+
+const PERMISSION_RECORD = '"approval_policy":"[a-z-]+"|"active_permission_profile":\\{"id":"[^"]*"';
+const SANDBOXES: Record<string, string> = {
+  ":read-only": "read-only",
+  ":workspace": "workspace-write",
+  ":danger-full-access": "danger-full-access",
+};
+
+/** Its mode is the flags for its latest permissions, if those were ever changed. A resume keeps them unless a flag says otherwise. */
+async function changedPermissions(machine: Machine, paths: string[]): Promise<string | undefined> {
+  const values = (await matchesIn(machine, paths, PERMISSION_RECORD)).map(
+    (record) => record.split('"').at(-2) ?? "",
+  );
+  const policies = values.filter((value) => /^(never|on-\w+|untrusted)$/.test(value));
+  const profile = values.findLast((value) => !policies.includes(value));
+  if (!profile && new Set(policies).size < 2) return undefined;
+  const sandbox = SANDBOXES[profile ?? ""];
+  return [...(sandbox ? ["-s", sandbox] : []), "-a", policies.at(-1) ?? "on-request"].join(" ");
+}
+
+const withOurTitle = (args: string[]) =>
+  args.includes(SHOW_ID_IN_TITLE[1] ?? "") ? args : [...SHOW_ID_IN_TITLE, ...args];
+
 export const codex: Agent = {
   name: "codex",
   label: "Codex",
   commands: ["codex"],
   paths: /\/@openai\/codex[\w-]*\/|\/codex-(x86_64|aarch64)-[\w-]+$/,
   integration: {
-    flags: flagsTaking({
-      nothing: "--oss --search --no-alt-screen --dangerously-bypass-approvals-and-sandbox --approve-for-me",
-      oneValue: `-m --model -p --profile -s --sandbox -a --ask-for-approval --add-dir --enable --disable
-        --local-provider`,
-    }),
-    speaksThroughTmux: true,
+    grammar: GRAMMAR,
+    folders: ["CODEX_HOME"],
+    speaksThrough: "tmux",
     statusFiles: (process) => (hasOurTitle(process) ? [] : [`${codexHome(process)}/config.toml`]),
     read: (evidence) => ({ turn: turnOf(evidence) }),
-    /** It holds a lock for each conversation that it has opened, its subagents' too. */
-    async findConversation(machine, { process, title }) {
-      const inFront = process.family.filter(({ groupId }) => groupId === process.row.groupId);
-      const files = (
-        await machine.inspect(
-          inFront.map(({ pid }) => pid),
-          [],
-        )
-      ).flatMap(({ openFiles }) => openFiles);
-      const locked = new Set(
-        files.flatMap(
-          (file) => (file.includes("/thread-writer-locks/") && UUID.exec(file.slice(-41))?.[0]) || [],
-        ),
-      );
-      const shown = hasOurTitle(process) ? ID_IN_TITLE.exec(title)?.[0] : "";
-      const [id = null, another] = [...locked].filter((each) => each.startsWith(shown ?? ""));
-      return another ? null : id;
+    readScreen,
+    /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */
+    async findConversation(machine, search) {
+      const files = await filesHeldBy(machine, search.process);
+      const locks = files.filter((file) => file.includes("/thread-writer-locks/"));
+      const locked = [...new Set(locks.flatMap((file) => UUID.exec(file.slice(-41))?.[0] ?? []))];
+      const [id = null, another] =
+        locked.length > 1 ? await inFrontAmong(machine, locked, files, search) : locked;
+      return { conversation: another ? null : id };
     },
     whyUnknown:
-      "This Codex runs through its shared daemon, or has opened several conversations, so the one in this terminal is not known. Start it from New agent, or with --no-daemon.",
-    launch(args, conversation) {
-      const isInteractive = conversation || !args[0] || args[0].startsWith("-") || /\s/.test(args[0]);
-      const ours = isInteractive
-        ? [...(args.includes("--no-daemon") ? [] : ["--no-daemon"]), ...SHOW_ID_IN_TITLE]
-        : [];
-      return { args: [...(conversation ? ["resume", conversation] : []), ...ours, ...args] };
-    },
+      "This Codex runs through its shared daemon, or has several conversations of one name open, so the one in this terminal is not known. Start it in a new terminal, or with --no-daemon.",
+    // Set and empty, this keeps it from using its daemon.
+    paneSetup: () => 'export CODEX_EXEC_SERVER_URL="${CODEX_EXEC_SERVER_URL-}"',
+    launch: (args) => (/^[a-z][\w-]*$/.test(args[0] ?? "") ? args : withOurTitle(args)),
+    resume: (args, { conversation, mode, movedTo }) => [
+      ...(conversation ? ["resume", conversation] : []),
+      ...(movedTo ? ["-C", movedTo] : []),
+      ...(mode?.split(" ") ?? []),
+      ...withOurTitle(
+        withoutFlags(
+          args,
+          GRAMMAR,
+          `${mode ? `${PERMISSION_SWITCHES} ${PERMISSION_OPTIONS}` : ""} ${movedTo ? "-C --cd" : ""}`,
+        ),
+      ),
+    ],
     async conversations(machine, place) {
       const files = await scanStore(machine, sessionsFolder(place), "*/rollout-*.jsonl", {
         folder: ['"cwd":"', ANY_TEXT],
@@ -83,7 +148,9 @@ export const codex: Agent = {
         return id && folder ? { id, folder, title: prompt ?? null, updatedAt: modifiedAt } : [];
       });
     },
-    hasTranscript: async (machine, place, id) =>
-      (await scanStore(machine, sessionsFolder(place), `*/rollout-*-${id}.jsonl*`)).length > 0,
+    async transcript(machine, place, id) {
+      const paths = await findFiles(machine, sessionsFolder(place), `*/rollout-*-${id}.jsonl*`);
+      return paths.length > 0 ? { paths, mode: await changedPermissions(machine, paths) } : null;
+    },
   },
 };

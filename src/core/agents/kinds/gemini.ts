@@ -1,36 +1,102 @@
-import { randomUUID } from "node:crypto";
+import { z } from "zod";
 import type { Turn } from "../../../protocol/agents.ts";
 import { indexBy } from "../../../protocol/collections.ts";
 import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
-import type { Agent } from "../agent.ts";
-import { flagsTaking, flagValue } from "../flags.ts";
-import { ANY_TEXT, PROSE, scanStore, UUID } from "../stores.ts";
+import type { Agent, Sight } from "../agent.ts";
+import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
+import { type Candidate, linkByPane } from "../linking.ts";
+import { firstMatch, footOf, type Screen } from "../screen.ts";
+import { ANY_TEXT, endsOf, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+
+const GRAMMAR: Grammar = {
+  nothing:
+    "-d --debug --skip-trust -s --sandbox -y --yolo --acp --screen-reader --raw-output --accept-raw-output-risk",
+  oneValue: `-m --model -p --prompt -i --prompt-interactive --approval-mode --session-file --session-id -o --output-format
+    --policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories`,
+  maybeAValue: "-r --resume -w --worktree",
+  once: "-i --prompt-interactive -r --resume --session-file --session-id",
+  headless: "-p --prompt --acp",
+  moving: "-w --worktree",
+  hasBooleanWords: true,
+};
 
 const TURNS: Record<string, Turn> = { "✦": "working", "⏲": "working", "✋": "needs-you", "◇": "idle" };
 
-/** A turn is seen a moment after it began, and a file's time comes in whole seconds. */
-const TURN_SLACK_MS = 4000;
+/** The narrowest first. */
+const MODES = {
+  plan: /^ plan\b/m,
+  default: /^ \S+ to accept edits/m,
+  auto_edit: /^ auto-accept edits/m,
+  yolo: /^ YOLO/m,
+};
 
-/** Its chats, each with the folder that it belongs to. One that was never answered cannot be resumed. */
-async function chats(machine: Machine, { variables, home }: Place) {
-  const folder = `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
-  const [roots, files] = await Promise.all([
-    scanStore(machine, folder, "./*/.project_root", { folder: ["", "^/.*"] }),
-    scanStore(machine, folder, "./*/chats/session-*.json*", {
-      id: ['"sessionId": *"', ANY_TEXT],
-      prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
-      answer: ['"type": *"', "gemini"],
-    }),
-  ]);
-  const folders = new Map(roots.map(({ path, fields }) => [path.split("/")[0], fields.folder]));
-  return files.map(({ path, modifiedAt, fields }) => ({
-    id: fields.id ?? "",
-    folder: folders.get(path.split("/")[0]) ?? "",
-    title: fields.prompt ?? null,
-    updatedAt: modifiedAt,
-    answered: Boolean(fields.answer),
-  }));
+/** Its prompt has no frame of its own, and earlier prompts begin alike. Only the live one has the footer below it. */
+function readScreen(screen: Screen): Sight | null {
+  const foot = footOf(screen, 14);
+  if (/^ *│ *● +\d+\. /m.test(foot) && foot.endsWith("╯")) return { shows: "a dialog" };
+  const lines = screen.map(({ text }) => text).filter((text) => text.trim());
+  const rule = lines.findLastIndex((text) => /^─{20,}$/.test(text));
+  const at = lines.findIndex((text, index) => index > rule && /^│? [>*] /.test(text));
+  if (rule < 0 || at < 0 || at > rule + 5) return null;
+  if (/Resuming session|Initializing/.test(lines.slice(Math.max(0, rule - 2)).join("\n")))
+    return { shows: "its start" };
+  return {
+    shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
+      ? "an empty prompt"
+      : "a draft",
+    mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
+  };
+}
+
+const storeFolder = ({ variables, home }: Place) => `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
+
+/** The folder that each of its stores belongs to, by the store's name. */
+async function foldersOf(machine: Machine, place: Place) {
+  const roots = await scanStore(machine, storeFolder(place), "./*/.project_root", { folder: ["", "^/.*"] });
+  return new Map(roots.map(({ path, fields }) => [path.split("/")[0], fields.folder]));
+}
+
+/** The chats whose files match a pattern, the oldest first. One that was never answered cannot be resumed. */
+async function answeredChats(machine: Machine, place: Place, pattern: string) {
+  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-${pattern}.json*`, {
+    id: ['"sessionId": *"', ANY_TEXT],
+    prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
+    answer: ['"type": *"', "gemini"],
+  });
+  return files
+    .filter(({ fields }) => fields.answer && UUID.test(fields.id ?? ""))
+    .sort((a, b) => a.modifiedAt - b.modifiedAt);
+}
+
+const Head = z.object({
+  sessionId: z.string(),
+  startTime: z.coerce.date().optional(),
+  kind: z.literal("main").optional(),
+});
+const Asked = z.object({
+  timestamp: z.coerce.date(),
+  content: z.array(z.object({ text: z.string().optional() })),
+});
+const Answered = z.object({ timestamp: z.coerce.date(), content: z.string() });
+
+function candidateOf(lines: string[]): Candidate[] {
+  const [head, asked, answered] = lines.map(parseJson);
+  const [chat, prompt, reply] = [
+    Head.safeParse(head).data,
+    Asked.safeParse(asked).data,
+    Answered.safeParse(answered).data,
+  ];
+  if (!chat) return [];
+  return [
+    {
+      id: chat.sessionId,
+      startedAt: chat.startTime?.getTime() ?? 0,
+      isEmpty: !lines[1] && !lines[2],
+      prompt: prompt ? { text: prompt.content[0]?.text ?? "", at: prompt.timestamp.getTime() } : null,
+      reply: prompt && reply && reply.timestamp >= prompt.timestamp ? reply.content : null,
+    },
+  ];
 }
 
 export const gemini: Agent = {
@@ -39,60 +105,67 @@ export const gemini: Agent = {
   commands: ["gemini"],
   paths: /\/@google\/gemini-cli\//,
   integration: {
-    flags: flagsTaking({
-      nothing: "-y --yolo -s --sandbox --screen-reader",
-      oneValue: `-m --model --approval-mode --policy --admin-policy --include-directories -e --extensions
-        --allowed-mcp-server-names`,
-    }),
-    speaksThroughTmux: true,
-    read({ title, process }) {
-      // A run without its screen sets no title, so this one was left by an earlier Gemini.
-      const isHeadless = process.args.some((word) => /^(-p|--prompt)(=|$)/.test(word));
-      return { turn: (!isHeadless && TURNS[title.charAt(0)]) || "unknown" };
+    grammar: GRAMMAR,
+    folders: ["GEMINI_CLI_HOME"],
+    speaksThrough: "tmux",
+    read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
+    readScreen,
+    modes: Object.keys(MODES),
+    async findConversation(machine, search) {
+      const { process, taken } = search;
+      const given = UUID.exec(flagValue(process.args, GRAMMAR, "--session-id --resume -r") ?? "")?.[0];
+      const known = search.known ?? given ?? null;
+      const [folders, files] = await Promise.all([
+        foldersOf(machine, process),
+        scanStore(machine, storeFolder(process), "./*/chats/session-*.jsonl"),
+      ]);
+      const paths = files
+        .filter(({ path }) => folders.get(path.split("/")[0]) === process.folder)
+        // A file's time comes in whole seconds.
+        .filter(
+          ({ path, modifiedAt }) =>
+            modifiedAt + 1000 > process.row.startedAt || (known && path.includes(known.slice(0, 8))),
+        )
+        .map(({ path }) => `${storeFolder(process)}/${path}`);
+      const ends = await endsOf(machine, paths, [
+        '^[^[]*"type":"user","content":\\[\\{"text":"[^<]',
+        '^[^[]*"type":"gemini"',
+      ]);
+      const candidates = ends.flatMap(candidateOf).filter(({ id }) => id === known || !taken.has(id));
+      // It writes a chat whenever it opens one, so a single one is its own.
+      const [only, another] = new Set([...candidates.map(({ id }) => id), ...(known ? [known] : [])]);
+      return only && !another ? { conversation: only } : linkByPane(candidates, { ...search, known });
     },
-    /** The id that it was given holds until `/clear` or `/resume`, whose only trace is another chat being written. */
-    async findConversation(machine, { process, lastTurnAt }, taken) {
-      const given = UUID.exec(flagValue(process.args, "--session-id", "--resume", "-r") ?? "")?.[0];
-      if (!given) return null;
-      const all = await chats(machine, process);
-      const folder = all.find(({ id }) => id === given)?.folder;
-      const movedOn = all.some(
-        (chat) =>
-          chat.folder === folder &&
-          chat.answered &&
-          // A file's time comes in whole seconds.
-          chat.updatedAt + 1000 > process.row.startedAt &&
-          chat.id !== given &&
-          !taken.has(chat.id),
-      );
-      // `/resume` may have gone to a chat that is known as another's. Then its last turn is not in its own.
-      const written = all.filter(
-        (chat) => chat.folder === folder && lastTurnAt && chat.updatedAt + TURN_SLACK_MS >= lastTurnAt,
-      );
-      const turnWentElsewhere = written.length > 0 && !written.some(({ id }) => id === given);
-      return movedOn || turnWentElsewhere ? null : given;
-    },
-    whyUnknown:
-      "Gemini CLI does not say which conversation it has open. That is known only when it is started from New agent or with --session-id, and until another chat is written in its folder, as after /clear.",
+    question: { command: "/stats session", answer: /Session ID:[ │]+((?:[\da-f-][ │\n]*){36})/g },
+    whyUnknown: "Gemini CLI tells its conversation only when it is asked at an empty prompt.",
     // A resume leaves an empty chat for a moment. Another start that finds it deletes every chat of that id.
     startsAlone: true,
-    launch(args, conversation) {
-      if (conversation) return { args: ["--resume", conversation, ...args] };
-      const choosesItsOwn =
-        args.some((word) => /^(-r|--resume|--session-(id|file))\b/.test(word)) || /^\w+$/.test(args[0] ?? "");
-      return { args: choosesItsOwn ? args : ["--session-id", randomUUID(), ...args] };
-    },
+    cleansUp: true,
+    resume: (args, { conversation, mode }) => [
+      ...(conversation ? ["--resume", conversation] : []),
+      ...(mode
+        ? ["--approval-mode", mode, ...withoutFlags(args, GRAMMAR, "--approval-mode -y --yolo")]
+        : args),
+    ],
     /** A conversation can have several files, of which it resumes the latest. */
     async conversations(machine, place) {
-      const resumable = (await chats(machine, place)).filter(({ answered, id }) => answered && UUID.test(id));
-      return [
-        ...indexBy(
-          resumable.toSorted((a, b) => a.updatedAt - b.updatedAt),
-          ({ id }) => id,
-        ).values(),
-      ];
+      const [folders, files] = await Promise.all([
+        foldersOf(machine, place),
+        answeredChats(machine, place, "*"),
+      ]);
+      const chats = files.map(({ path, modifiedAt, fields }) => ({
+        id: fields.id ?? "",
+        folder: folders.get(path.split("/")[0]) ?? "",
+        title: fields.prompt ?? null,
+        updatedAt: modifiedAt,
+      }));
+      return [...indexBy(chats, ({ id }) => id).values()];
     },
-    hasTranscript: async (machine, place, id) =>
-      (await chats(machine, place)).some((chat) => chat.id === id && chat.answered),
+    async transcript(machine, place, id) {
+      const files = (await answeredChats(machine, place, `*${id.slice(0, 8)}`)).filter(
+        ({ fields }) => fields.id === id,
+      );
+      return files.length > 0 ? { paths: files.map(({ path }) => `${storeFolder(place)}/${path}`) } : null;
+    },
   },
 };

@@ -1,15 +1,45 @@
-import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { ConversationId, Turn } from "../../../protocol/agents.ts";
 import type { Place } from "../../store/resumption.ts";
 import { quote, runScript } from "../../support/programs.ts";
-import type { Agent } from "../agent.ts";
-import { flagsTaking } from "../flags.ts";
+import type { Agent, Sight } from "../agent.ts";
+import { type Grammar, withoutFlags } from "../flags.ts";
+import type { Screen } from "../screen.ts";
 
 const dataFolder = ({ variables, home }: Place) =>
   `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
 
-const withPlugin = (kit: string) => JSON.stringify({ plugin: [pathToFileURL(`${kit}/opencode.js`).href] });
+const GRAMMAR: Grammar = {
+  nothing: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
+  oneValue:
+    "--log-level --port --hostname --mdns-domain -m --model -s --session --prompt --agent --replay-limit",
+  manyValues: "--cors",
+  once: "-c --continue --fork -s --session --prompt",
+  // Its one word is the project's folder.
+  keepsWords: true,
+  hasBooleanWords: true,
+};
+
+/** Its mode is the name of the agent in use, and then whether it approves by itself. */
+function readScreen(screen: Screen): Sight | null {
+  const edge = screen.findLastIndex(({ text }) => /^ *╹▀+/.test(text));
+  const [column, width] = [
+    screen[edge]?.text.indexOf("╹") ?? 0,
+    /╹▀+/.exec(screen[edge]?.text ?? "")?.[0].length,
+  ];
+  const frame = screen
+    .slice(0, Math.max(0, edge))
+    .map(({ text }) => text.slice(column, column + (width ?? 0)));
+  const lines = frame
+    .slice(frame.findLastIndex((text) => !text.startsWith("┃")) + 1)
+    .map((text) => text.slice(1).trim());
+  const mode = /^(.+?) · /.exec(lines.pop() ?? "")?.[1];
+  if (!mode) return null;
+  return {
+    shows: /^(Ask anything….*)?$/.test(lines.join("")) ? "an empty prompt" : "a draft",
+    mode: mode.toLowerCase(),
+  };
+}
 
 const Listed = z.array(
   z.object({ id: ConversationId, title: z.string().nullable(), folder: z.string(), updatedAt: z.number() }),
@@ -21,25 +51,29 @@ export const opencode: Agent = {
   commands: ["opencode", "opencode.exe", ".opencode"],
   paths: /\/opencode-(ai|linux|darwin)[\w-]*\/bin\//,
   integration: {
-    flags: flagsTaking({
-      nothing: "--auto --mini",
-      oneValue: "-m --model --agent",
-    }),
-    speaksThroughTmux: true,
+    grammar: GRAMMAR,
+    folders: ["XDG_DATA_HOME"],
+    speaksThrough: "tmux",
     read: ({ report }) => ({
       turn: Turn.safeParse(report?.turn).data ?? "unknown",
       conversation: report?.conversation || null,
+      ...(report && { wasPrompted: report.conversation !== "" }),
       marker: report?.count,
     }),
+    readScreen,
+    modes: [],
     whyUnknown:
-      "OpenCode tells its conversation only to a plugin, and only from the first prompt. Start it from New agent, with no OPENCODE_CONFIG_CONTENT of your own, to have that plugin.",
-    launch: (args, conversation, kit) => ({
-      args: [...(conversation ? ["-s", conversation] : []), ...args],
-      // A resumed conversation sends the plugin nothing until its next turn.
-      variables: { MOORAGE_CONVERSATION: conversation ?? "" },
-      // The user's own value may hold permissions, which matter more than the plugin.
-      setup: `[ -n "$OPENCODE_CONFIG_CONTENT" ] || export OPENCODE_CONFIG_CONTENT=${quote(withPlugin(kit))}`,
-    }),
+      "OpenCode tells its conversation only to a plugin. That is loaded in a new terminal, unless you set OPENCODE_TUI_CONFIG yourself or pass --pure.",
+    paneSetup: (kit) =>
+      `[ -n "$OPENCODE_TUI_CONFIG" ] || export OPENCODE_TUI_CONFIG=${quote(`${kit}/opencode/tui.json`)}`,
+    resume(args, { conversation, mode }) {
+      const [, agent, auto] = /^(.+?)( auto)?$/.exec(mode ?? "") ?? [];
+      return [
+        ...(conversation ? ["-s", conversation] : []),
+        ...(agent ? ["--agent", agent, ...withoutFlags(args, GRAMMAR, "--agent --auto")] : args),
+        ...(auto ? ["--auto"] : []),
+      ];
+    },
     /** Not by `session list`, which loads the user's config, edits it, and installs packages beside it. */
     async conversations(machine, place) {
       const folder = `CAST(x'${Buffer.from(place.folder).toString("hex")}' AS TEXT)`;
@@ -54,9 +88,9 @@ export const opencode: Agent = {
       return Listed.parse(JSON.parse(output.trim() || "[]"));
     },
     /** Not through its own command, which takes hundreds of megabytes just when memory is short. */
-    async hasTranscript(machine, place, id) {
+    async transcript(machine, place, id) {
       const script = 'if grep -rqsF -e "$2" "$1"/opencode*.db* "$1"/storage/session; then echo found; fi';
-      return (await runScript(machine, script, [dataFolder(place), id])) !== "";
+      return (await runScript(machine, script, [dataFolder(place), id])) ? { paths: [] } : null;
     },
   },
 };

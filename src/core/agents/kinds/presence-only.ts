@@ -4,8 +4,6 @@ import type { Agent } from "../agent.ts";
 export const presenceOnly: Agent[] = [
   { name: "aider", label: "aider", commands: ["aider"] },
   { name: "cursor", label: "Cursor Agent", commands: ["cursor-agent"], paths: /\/cursor-agent\/versions\// },
-  { name: "copilot", label: "Copilot", commands: ["copilot"], paths: /\/@github\/copilot[\w-]*\// },
   { name: "amp", label: "Amp", commands: ["amp"], paths: /\/@(sourcegraph\/amp|ampcode\/cli)\// },
   { name: "droid", label: "Droid", commands: ["droid"] },
-  { name: "pi", label: "Pi", commands: ["pi"], paths: /\/pi-coding-agent\// },
 ];

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { quote } from "../../support/programs.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import type { Argv } from "./tools.ts";
 
@@ -7,7 +8,7 @@ import type { Argv } from "./tools.ts";
  * Asks the kernel for each process's arguments and environment with their boundaries, which `ps` loses.
  * JavaScript for Automation is on every Mac and can call `sysctl`, also over SSH, where we install nothing.
  * An answer of `KERN_PROCARGS2` is a count, the executable's path, padding, and then the strings.
- * Only the named variables leave the script, and it fails unless it can read its own process.
+ * Only the named variables leave the script, or all for "*", and it fails unless it can read its own process.
  */
 const SCRIPT = String.raw`
 ObjC.import("Foundation");
@@ -44,9 +45,14 @@ function run(given) {
     if (!head) return null;
     const strings = bytes.slice(4 + head[0].length).split("\0");
     const argv = strings.splice(0, intOf(bytes));
-    return { pid, path: head[1], argv, environment: strings.filter((entry) => names.includes(entry.split("=")[0])) };
+    return { pid, path: head[1], argv, environment: strings.filter((entry) => names[0] === "*" || names.includes(entry.split("=")[0])) };
   }
   if (!read(Number($.NSProcessInfo.processInfo.processIdentifier))) throw new Error("The kernel tells no arguments.");
+  if (names[0] === "*") {
+    // After an empty string come Apple's own, which are no variables.
+    const entries = read(pids[0]).environment.join("\0").replace(/^\0+/, "").split("\0\0")[0];
+    return (entries + "\0").split("").map((sign) => sign.charCodeAt(0)).join("\n");
+  }
   return JSON.stringify(pids.map(read).filter(Boolean))
     .replace(/[^ -~]/g, (sign) => "\\u00" + sign.charCodeAt(0).toString(16));
 }`;
@@ -57,6 +63,9 @@ export const kernelCommandsArgv = (variables: string[]): Argv => [
   ...["-l", "JavaScript", "-e", SCRIPT],
   variables.join(","),
 ];
+
+/** With a pid after it, prints that process's whole environment as decimal bytes. */
+export const environmentBytesScript = quote(...kernelCommandsArgv(["*"]));
 
 export type Command = Pick<ProcessRow, "argv" | "argvDoubt"> & {
   variable(name: string): string | undefined;

@@ -149,13 +149,17 @@ export class PsPlatform implements Platform {
             .then(parseKernelCommands)
             .catch(() => this.#askPs(rows))
         : null;
-    const files = await this.#lsof("-p", pids.join(","));
+    const [files, inputs] = await Promise.all([
+      this.#lsof("-p", pids.join(",")),
+      this.#lsof("-a", "-d", "0", "-p", pids.join(",")),
+    ]);
     return rows.map(({ pid }) => ({
       pid,
       // lsof lists the current folder first.
       folder: files.get(pid)?.[0] ?? null,
       variables: pickVariables(variables, (name) => commands?.get(pid)?.variable(name)),
       openFiles: files.get(pid) ?? [],
+      input: inputs.get(pid)?.[0] ?? null,
     }));
   }
 

@@ -147,7 +147,9 @@ export function parseEnviron(text: string): (name: string) => string | undefined
 
 export const parseCmdline = (text: string): string[] => {
   const words = text.split("\0");
-  return words.slice(0, words.findLastIndex(Boolean) + 1);
+  // A title blanks all that follows it. Otherwise an empty last argument counts, as in `--tools ""`.
+  const last = words.findLastIndex(Boolean);
+  return words.slice(0, last < 1 ? last + 1 : Math.max(last + 1, words.length - 1));
 };
 
 /** Listening ports by socket inode, from `/proc/net/tcp` and `tcp6`. */

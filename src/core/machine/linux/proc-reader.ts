@@ -125,6 +125,7 @@ export class ProcReader {
           parseEnviron((variables.length > 0 && this.#files.read(pid, "environ")) || ""),
         ),
         openFiles: this.#files.openFiles(pid) ?? [],
+        input: this.#files.link(pid, "fd/0"),
       }));
   }
 

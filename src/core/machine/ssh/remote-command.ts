@@ -2,8 +2,11 @@ import { formatDuration } from "../../../protocol/format.ts";
 import { quote, type RunOptions, type RunResult } from "../../support/programs.ts";
 
 /** sshd gives a command a short `PATH`, which lacks the places where people install tmux themselves. */
-const PRELUDE =
-  "PATH=$PATH:/usr/local/bin:/opt/homebrew/bin:/usr/sbin:/sbin:$HOME/.local/bin:$HOME/bin:/home/linuxbrew/.linuxbrew/bin:$HOME/.nix-profile/bin; unset TMUX TMUX_PANE";
+const PRELUDE = [
+  "PATH=$PATH:/usr/local/bin:/opt/homebrew/bin:/usr/sbin:/sbin:$HOME/.local/bin:$HOME/bin:/home/linuxbrew/.linuxbrew/bin:$HOME/.nix-profile/bin",
+  `command -v tmux >/dev/null || PATH=$PATH$(TMUX=/dev/null,0,0 "$SHELL" -l -i -c env </dev/null 2>/dev/null | sed -n 's/^PATH=/:/p')`,
+  "unset TMUX TMUX_PANE",
+].join("; ");
 
 /**
  * A command line that means the same to every login shell, fish and csh too: the script travels as octal

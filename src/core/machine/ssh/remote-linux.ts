@@ -67,6 +67,7 @@ export function remoteLinux(run: RunProbe): RemoteSystem {
       const script = `set -- ${pids.join(" ")}
 variables '${variables.join("|") || "="}' "$@"; descriptors ' -> ' "$@"
 for pid; do printf '%s/cwd:%s\\n' $pid "$(readlink $pid/cwd 2>/dev/null | tr '\\n' '\\001')"; done
+for pid; do printf '%s/input:%s\\n' $pid "$(readlink $pid/fd/0 2>/dev/null | head -n 1)"; done
 lines stat '' "$@"`;
       return ask("command", script, (output) =>
         statsOf(output.expect("environ", "fd/"), pids).map(({ pid }) => ({
@@ -74,6 +75,7 @@ lines stat '' "$@"`;
           folder: output.text("cwd", pid).slice(0, -2).replaceAll("\x01", "\n") || null,
           variables: pickVariables(variables, output.variables(pid)),
           openFiles: output.openFiles(pid) ?? [],
+          input: output.text("input", pid).slice(0, -1) || null,
         })),
       );
     },

@@ -39,6 +39,11 @@ export class TmuxClients {
     return own ? ["/bin/sh", "-c", RUN_PROGRAM, "tmux", String(own.serverPid), own.path, ...argv] : argv;
   }
 
+  /** For a pane of that server to run. */
+  programOf(socket: Socket): string {
+    return this.#own.get(socket)?.path ?? "tmux";
+  }
+
   usesOwnProgram(socket: Socket): boolean {
     return this.#own.has(socket);
   }

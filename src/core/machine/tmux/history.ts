@@ -8,18 +8,18 @@ const FIRST_PIECE_LINES = 100;
 /** Lines further back than this much text are read without their colours. */
 const COLOURED_LENGTH = 32 * 1024 * 1024;
 
-export type HistoryRequest = { lines: number | "all"; colours: boolean };
+export type HistoryRequest = { lines: number | "all"; colours: boolean; paneId?: string };
 
 /**
- * The active pane's screen with that much scrollback, with wrapped lines joined. It is read from the end, so that
+ * A pane's screen, by default the active one's, with that much scrollback, with wrapped lines joined. It is read from the end, so that
  * lines which scroll meanwhile are at worst there twice, and never missing.
  */
 export async function readHistory(
   run: (commands: TmuxCommand[]) => Promise<string>,
   session: TmuxSession,
-  { lines, colours }: HistoryRequest,
+  { lines, colours, paneId }: HistoryRequest,
 ): Promise<string> {
-  const target = ["-t", exactId(session)];
+  const target = ["-t", paneId ?? exactId(session)];
   const capture = (from: number, to: number | "-", ...flags: string[]) => [
     ...["capture-pane", "-p", "-J", ...flags, ...target],
     ...["-S", String(from), "-E", String(to)],

@@ -5,54 +5,32 @@ import { Announcer } from "../../support/announcer.ts";
 import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
-import { outputOf } from "../../support/programs.ts";
+import { outputOf, type RunResult } from "../../support/programs.ts";
+import { listArrangement, parseArrangement } from "../../tmux/arrangement.ts";
 import {
   exactId,
-  exactName,
   NOT_THAT_SESSION,
   onlyIfAlive,
   TMUX_TIMEOUT_MS,
   type TmuxCommand,
 } from "../../tmux/command.ts";
-import { type Launch, PAUSED_OPTION, paneArgv } from "../../tmux/launch.ts";
+import { type Launch, markCommands, paneArgv, paneScript } from "../../tmux/launch.ts";
+import { PAUSED_OPTION } from "../../tmux/launcher.ts";
 import { foundNoServer, lostServer } from "../../tmux/listing.ts";
-import { AT_BOTTOM, anyServer, sessionOptions, windowOptions } from "../../tmux/options.ts";
-import { EXIT_WHEN_EMPTY, SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
+import { AT_BOTTOM, resizeWindow, windowOptions } from "../../tmux/options.ts";
+import { SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
 import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
 import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../../tmux/version.ts";
 import { forgetTyping } from "../../tmux/visits.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
+import { type NewSession, type Outfit, outfitCommands, type Step, startSteps } from "./start.ts";
 
-export type NewSession = {
-  socket: Socket;
-  name: string;
-  size: TerminalSize;
-  historyLines: number;
-  stamp: Stamp;
-  launch: Launch;
-};
-
-const resizeWindow = (target: string, { cols, rows }: TerminalSize): TmuxCommand => [
-  "resize-window",
-  ...["-t", target, "-x", String(cols), "-y", String(rows)],
-];
-
-function startCommands({ name, size, historyLines, stamp, launch }: NewSession, version: TmuxVersion) {
-  const target = exactName(name);
-  return [
-    // The history limit applies only to panes made after it is set, so the first is a placeholder.
-    ["new-session", "-d", "-E", "-s", name, "-x", String(size.cols), "-y", String(size.rows), "sleep", "60"],
-    EXIT_WHEN_EMPTY,
-    ...stampCommands(target, stamp),
-    ...anyServer(version),
-    ...sessionOptions(target, historyLines),
-    ["new-window", "-k", "-t", `${target}^`, ...paneArgv(launch)],
-    ...windowOptions(target, version),
-    resizeWindow(target, size),
-  ];
-}
+/** A pane's script may hold its whole scrollback. */
+const LARGE_INPUT = { length: 1024 * 1024, timeoutMs: 60_000 };
+/** tmux takes a list of commands in one message of 16 kB. */
+const SCREENS_AT_ONCE = 100;
 
 /** A package manager may replace tmux at any time. This is long enough for the attaches of one pan to share a look. */
 const VERSION_LIFETIME_MS = 2000;
@@ -113,20 +91,36 @@ export class Tmux {
       const version = sessions[0] ? parseVersion(sessions[0].serverVersion) : installed;
       // If that server has just exited, tmux itself would start the next, in the wrong place.
       const flags = version.atLeast(3, 2) && installed.atLeast(3, 2) ? ["-N"] : [];
-      const argv = this.#machine.tmuxClients.argv(socket, startCommands(session, version), flags);
-      return this.#machine.run(argv, { timeoutMs: TMUX_TIMEOUT_MS });
+      const [first, ...rest] = startSteps(session, version);
+      if (!first) throw new Error("A session needs a pane.");
+      const result = await this.#launch(socket, first, flags);
+      for (const step of result.status === 0 ? rest : [])
+        outputOf("tmux", await this.#launch(socket, step, flags));
+      return result;
     };
     const result = await tryOnce();
     outputOf("tmux", lostServer(result) || foundNoServer(result) ? await tryOnce() : result);
   }
 
-  /** Starts a new run in a session whose panes are dead, below the scrollback of the last. */
-  respawn(session: TmuxSession, stamp: Stamp, launch: Launch): Promise<string> {
-    const target = exactId(session);
+  /** Starts a dead pane again, below its scrollback. */
+  async respawn(session: TmuxSession, paneId: string, stamp: Stamp, launch: Launch): Promise<void> {
+    const commands = (argv: string[]) => [
+      onlyIfAlive(session, [
+        ["respawn-pane", "-t", paneId, ...argv],
+        ...markCommands(paneId, launch),
+        ...forgetTyping(session),
+        ...stampCommands(exactId(session), stamp),
+      ]),
+    ];
+    if (outputOf("tmux", await this.#launch(session.socket, { launch, commands })))
+      throw new Error(`${session.name} no longer exists.`);
+  }
+
+  /** Types a line at a shell's prompt. */
+  typeLine(session: TmuxSession, pane: Pane, line: string): Promise<string> {
     return this.within(session, [
-      ["respawn-pane", "-t", target, ...paneArgv(launch)],
-      ...forgetTyping(session),
-      ...stampCommands(target, stamp),
+      ["send-keys", "-t", pane.id, "-l", line],
+      ["send-keys", "-t", pane.id, "Enter"],
     ]);
   }
 
@@ -134,12 +128,10 @@ export class Tmux {
     return this.within(session, stampCommands(exactId(session), stamp));
   }
 
-  async adopt(session: TmuxSession, stamp: Stamp, historyLines: number): Promise<void> {
+  async adopt(session: TmuxSession, outfit: Outfit): Promise<void> {
     const [target, version] = [exactId(session), parseVersion(session.serverVersion)];
     await this.within(session, [
-      ...stampCommands(target, stamp),
-      ...anyServer(version),
-      ...sessionOptions(target, historyLines),
+      ...outfitCommands(target, outfit, version),
       ...windowOptions(target, version),
     ]);
   }
@@ -200,6 +192,39 @@ export class Tmux {
     return readHistory(run, session, request);
   }
 
+  /** What each pane shows, with its colours. Null for one that could not be read. */
+  async screens(socket: Socket, paneIds: string[]): Promise<(string | null)[]> {
+    const fence = newId();
+    const screens: (string | null)[] = [];
+    while (screens.length < paneIds.length) {
+      const ids = paneIds.slice(screens.length, screens.length + SCREENS_AT_ONCE);
+      const captures = ids.flatMap((id) => [
+        ["capture-pane", "-p", "-e", "-t", id],
+        ["display-message", "-p", fence],
+      ]);
+      const result = await this.#machine.run(this.#machine.tmuxClients.argv(socket, captures), {
+        timeoutMs: TMUX_TIMEOUT_MS,
+      });
+      const read = result.stdout.split(`${fence}\n`).slice(0, -1);
+      // tmux stops at a pane that has gone.
+      const unread =
+        read.length === ids.length ? 0 : /find pane/.test(result.stderr) ? 1 : ids.length - read.length;
+      screens.push(...read, ...Array.from({ length: unread }, () => null));
+    }
+    return screens;
+  }
+
+  /** What a pane showed before a program took over its whole screen. */
+  shellScreen(session: TmuxSession, pane: Pane): Promise<string> {
+    return this.within(session, [["capture-pane", "-p", "-q", "-a", "-J", "-t", pane.id]]);
+  }
+
+  async arrangement(session: TmuxSession) {
+    const fence = newId();
+    const output = await this.within(session, [listArrangement(exactId(session), fence)]);
+    return parseArrangement(output, fence, session.serverPid);
+  }
+
   /** As one paste, where the program has asked to be told of pastes. */
   async paste(session: TmuxSession, pane: Pane, text: string): Promise<void> {
     const buffer = ["-b", `moorage-${newId(4)}`];
@@ -240,6 +265,24 @@ export class Tmux {
         input,
       }),
     );
+  }
+
+  async #launch(socket: Socket, { launch, commands }: Step, flags?: string[]): Promise<RunResult> {
+    const { tmuxClients } = this.#machine;
+    const buffer = `moorage-${newId(4)}`;
+    const argv = paneArgv(launch.run, tmuxClients.programOf(socket), buffer);
+    const input = paneScript(launch);
+    const timeoutMs = input.length > LARGE_INPUT.length ? LARGE_INPUT.timeoutMs : TMUX_TIMEOUT_MS;
+    const all = [["load-buffer", "-b", buffer, "-"], ...commands(argv)];
+    let result: RunResult | undefined;
+    try {
+      result = await this.#machine.run(tmuxClients.argv(socket, all, flags), { timeoutMs, input });
+      return result;
+    } finally {
+      // Any pane could read a buffer that was left behind.
+      if (result?.status !== 0 || result.stdout)
+        await this.run(socket, [["delete-buffer", "-b", buffer]]).catch(() => {});
+    }
   }
 
   /** A server answers nobody during one of these. It gets them one at a time, and turns to its terminals between two. */

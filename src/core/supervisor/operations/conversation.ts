@@ -1,4 +1,5 @@
 import { projectFor } from "../../lifecycle/placement.ts";
+import { asResumable } from "../../lifecycle/revival.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import type { Handlers } from "../dispatcher.ts";
 
@@ -11,20 +12,29 @@ export const handlers: Handlers<"conversation"> = {
   "conversation.resume": (core, { agent, id, projectId }, { cause }) =>
     core.machines.local.queue.run(`conversation ${id}`, async () => {
       const { layout, machines, conversations, wakes, starts } = core;
+      const asked = projectId ? layout.project(projectId) : null;
+      const ended = layout.ended.all().find(({ resumption }) => resumption.conversation === id);
+      // One that was typed by hand a moment ago is not stored yet.
+      const where = asked?.machine ?? ended?.machine;
+      if (where) await core.reader.read(machines.get(where), "quick");
+      await core.remembrance.settled();
       const existing = conversations.nodeWith(id);
       if (existing) {
         await wakes.begin(machines.get(existing.session.machine), existing.id, { by: cause.by });
         return { nodeId: existing.id, projectId: existing.projectId };
       }
 
-      const asked = projectId ? layout.project(projectId) : null;
-      const ended = layout.ended.all().find(({ resumption }) => resumption.conversation === id);
       const found =
         asked && asked.machine !== ended?.machine
           ? await conversations.findStored(machines.get(asked.machine).machine, asked, agent, id)
           : ended;
       if (!found) throw new Error("That conversation is no longer among the recently ended.");
-      const { machine, title, resumption } = found;
+      const { machine, title } = found;
+      const resumption = {
+        ...(await asResumable(machines.get(machine).machine, found.resumption)),
+        conversation: id,
+      };
+      conversations.assertNoneUntold(machines.get(machine), resumption);
       const folder = await resolveFolder(machines.get(machine).machine, resumption.folder);
       await conversations.assertNotOpen(machines.get(machine), resumption);
       const project = asked ?? projectFor(core, machine, folder);

@@ -36,12 +36,12 @@ export const handlers: Handlers<"node"> = {
     const [folder] = await Promise.all([resolveFolder(machine, named.folder), tmux.version()]);
     const project =
       "projectId" in place ? layout.project(place.projectId) : projectFor(core, machine.id, folder);
-    const { node, warning } = await starts.create(project, { ...wanted, command, folder });
+    const { node, warnings } = await starts.create(project, { ...wanted, command, folder });
     return {
       nodeId: node.id,
       projectId: project.id,
       name: node.session.name,
-      warnings: warning ? [warning] : [],
+      warnings,
     };
   },
 
@@ -63,10 +63,12 @@ export const handlers: Handlers<"node"> = {
 
   "node.pin": ({ layout }, { nodeId, pinned }) => layout.saveNodes({ ...layout.node(nodeId), pinned }),
 
-  async "node.wake"(core, { nodeId, asShell }, { cause }) {
+  async "node.wake"(core, { nodeId, ...how }, { cause }) {
     const { node, handle } = find(core, nodeId);
-    await core.wakes.wake(handle, nodeId, { by: cause.by, asShell });
-    return { name: node.session.name };
+    return {
+      name: node.session.name,
+      warnings: await core.wakes.wake(handle, nodeId, { ...how, by: cause.by }),
+    };
   },
 
   async "node.wakeAll"({ layout, machines, states, wakes }, { nodeIds }, { cause }) {

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import type { Place } from "../../store/resumption.ts";
+import type { Agent, Sight } from "../agent.ts";
+import { type Grammar, withoutFlags } from "../flags.ts";
+import { boxOf, footOf, isOnlyHint, type Screen } from "../screen.ts";
+import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+
+const copilotHome = ({ variables, home }: Place) => variables.COPILOT_HOME || `${home}/.copilot`;
+const sessionsFolder = (place: Place) => `${copilotHome(place)}/session-state`;
+
+const GRAMMAR: Grammar = {
+  nothing: `--fleet --trust-folder -s --silent --disable-client-telemetry --enable-memory --continue --allow-all-tools
+    --allow-all-paths --allow-all-urls --allow-all --yolo --disallow-temp-dir --banner --screen-reader --plain-diff
+    --disable-builtin-mcps --enable-all-github-mcp-tools --autopilot --plan --experimental --remote --assisted-approval
+    --sandbox --cloud --acp`,
+  oneValue: `-i --interactive -p --prompt --model --reasoning-effort --context --auto-tier --agent -n --name --session-id
+    --new-session-id -C --log-dir --log-level --stream --output-format --add-dir --attachment --disable-mcp-server
+    --enable-mcp-server --add-github-mcp-toolset --add-github-mcp-tool --plugin-dir --additional-mcp-config
+    --mcp-github-auth --max-autopilot-continues --mode --max-ai-credits --config-dir`,
+  maybeAValue: "-r --resume --connect --share --bash-env --mouse -w --worktree",
+  manyValues:
+    "--allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars --allow-url --deny-url",
+  once: "-i --interactive --fleet --attachment -r --resume --continue --session-id --new-session-id -n --name",
+  headless: "-p --prompt --acp",
+  unresumable: "--connect --cloud --config-dir -w --worktree",
+  // It takes no prompt but by a flag.
+  keepsWords: true,
+};
+
+const MODE_FLAGS = "--mode --plan --autopilot";
+const APPROVAL_FLAGS = "--yolo --allow-all";
+
+function readScreen(screen: Screen): Sight | null {
+  const box = boxOf(screen);
+  if (!box?.inside[0]?.text.startsWith("❯"))
+    return /to navigate|enter to (select|confirm)|esc to cancel/i.test(footOf(screen, 4))
+      ? { shows: "a dialog" }
+      : null;
+  if (/ (Working|Waiting for)|esc interrupt/.test(box.below)) return { shows: "a turn" };
+  const [, mode, approval] = /(Interactive|Plan|Autopilot) · (Manual|Allow|Assisted)/.exec(box.below) ?? [];
+  const isEmpty = isOnlyHint(box.inside, "❯");
+  if (isEmpty && !mode) return { shows: "its start" };
+  return {
+    shows: isEmpty ? "an empty prompt" : "a draft",
+    mode: mode && `${mode} ${approval}`.toLowerCase(),
+    pending: /\d+ scheduled$/.test(box.above) ? "a scheduled prompt" : undefined,
+  };
+}
+
+const OpenSessions = z.record(z.string(), z.object({ working: z.boolean() }));
+
+export const copilot: Agent = {
+  name: "copilot",
+  label: "Copilot CLI",
+  commands: ["copilot"],
+  paths: /\/@github\/copilot[\w-]*\//,
+  integration: {
+    grammar: GRAMMAR,
+    folders: ["COPILOT_HOME"],
+    speaksThrough: "its screen",
+    statusFiles: (process) => [`${copilotHome(process)}/open-sessions-state.json`],
+    readScreen,
+    /** After `/new` or `/resume` it keeps the earlier ones open, and only its log tells which is in front. */
+    async findConversation(machine, { process, statusFile }) {
+      const files = await filesHeldBy(machine, process);
+      const held = [
+        ...new Set(files.flatMap((file) => /\/([\w-]+)\/inuse\.\d+\.hold$/.exec(file)?.[1] ?? [])),
+      ];
+      if (held.length < 2) return { conversation: held[0] ?? null };
+      const logs = files.filter((file) => /\/process-[\d-]+\.log$/.test(file));
+      const lines =
+        logs.length > 0 ? await matchesIn(machine, logs, "Registering foreground session: .*") : [];
+      const conversation = held.find((id) => lines.at(-1)?.includes(id)) ?? null;
+      const open = OpenSessions.safeParse(parseJson(statusFile)).data;
+      const isAnotherAtWork = held.some((id) => id !== conversation && open?.[id]?.working !== false);
+      return { conversation, pending: isAnotherAtWork ? "another conversation at work" : null };
+    },
+    whyUnknown:
+      "Copilot CLI has several conversations open and keeps no log, so the one in front is not known.",
+    /** A conversation keeps its own modes, but a flag would override them. */
+    resume(args, { conversation, mode }) {
+      const [working = "", approval = "allow"] = mode?.split(" ") ?? [];
+      const overriding = `${mode ? MODE_FLAGS : ""} ${approval === "allow" ? "" : APPROVAL_FLAGS}`;
+      return [
+        ...(conversation ? [`--resume=${conversation}`] : []),
+        ...(mode && !conversation ? ["--mode", working] : []),
+        ...withoutFlags(args, GRAMMAR, overriding),
+      ];
+    },
+    async conversations(machine, place) {
+      const files = await scanStore(machine, sessionsFolder(place), "./*/events.jsonl", {
+        folder: ['"cwd":"', ANY_TEXT],
+        prompt: ['"type":"user.message","data":\\{"content":"', PROSE],
+      });
+      return files.flatMap(({ path, modifiedAt, fields: { folder, prompt } }) => {
+        const id = UUID.exec(path)?.[0];
+        return id && folder ? { id, folder, title: prompt ?? null, updatedAt: modifiedAt } : [];
+      });
+    },
+    async transcript(machine, place, id) {
+      const paths = await findFiles(machine, `${sessionsFolder(place)}/${id}`, "./events.jsonl");
+      return paths.length > 0 ? { paths } : null;
+    },
+    holders: async (machine, place, id) =>
+      (await findFiles(machine, `${sessionsFolder(place)}/${id}`, "./inuse.*.lock")).map((path) =>
+        Number(path.split(".").at(-2)),
+      ),
+  },
+};

@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { ConversationId, type Turn } from "../../../protocol/agents.ts";
+import type { Place } from "../../store/resumption.ts";
+import type { Agent, Sight } from "../agent.ts";
+import { type Grammar, withoutFlags } from "../flags.ts";
+import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE } from "../screen.ts";
+import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+
+const qwenHome = ({ variables, home }: Place) => variables.QWEN_HOME || `${home}/.qwen`;
+const projectsFolder = (place: Place) => `${place.variables.QWEN_RUNTIME_DIR || qwenHome(place)}/projects`;
+
+const GRAMMAR: Grammar = {
+  nothing: `--telemetry --telemetry-log-prompts -d --debug --bare --safe-mode --insecure --chat-recording -s --sandbox -y
+    --yolo --acp --experimental-lsp --openai-logging --screen-reader -c --continue --fork-session`,
+  oneValue: `--telemetry-target --telemetry-otlp-endpoint --telemetry-otlp-protocol --telemetry-outfile --proxy -m --model
+    -p --prompt -i --prompt-interactive --system-prompt --append-system-prompt --output-style --sandbox-image
+    --approval-mode --channel --mcp-config --openai-logging-dir --openai-api-key --openai-base-url --json-fd --json-file
+    --input-file --session-id --sandbox-session-id --max-session-turns --max-wall-time --max-tool-calls
+    --max-subagent-depth --auth-type`,
+  maybeAValue: "-r --resume --worktree",
+  manyValues: `--fallback-model --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories --add-dir
+    --core-tools --exclude-tools --disabled-slash-commands`,
+  once: "-i --prompt-interactive -c --continue -r --resume --session-id --sandbox-session-id --fork-session",
+  headless: "-p --prompt --acp",
+  unresumable: "--input-file --chat-recording --no-chat-recording",
+  moving: "--worktree",
+  hasBooleanWords: true,
+};
+
+/** The narrowest first. */
+const MODES = {
+  plan: /plan mode/,
+  default: /Ask permissions/,
+  "auto-edit": /auto-accept edits/,
+  auto: /Auto mode/,
+  yolo: /YOLO mode/,
+};
+
+/** A hint, or a reply that the model suggests: the cursor is on its first letter, and the rest is grey. */
+const HINT = new RegExp(
+  String.raw`[>*] (?:${STYLE})*${ESC}\[4m(?:${STYLE})*[^/@](?:${STYLE})*${ESC}\[38;[\d;]+m(?:${STYLE})*[^${ESC}]+(?:${STYLE}|\s)*$`,
+);
+
+function readScreen(screen: Screen): Sight | null {
+  const box = boxOf(screen);
+  const [line, more] = box?.inside ?? [];
+  if (!box || !line || !/^[>*]( |$)/.test(line.text))
+    return /^[ │]*› \d+\. /m.test(footOf(screen, 10)) ? { shows: "a dialog" } : null;
+  // Its title can be turned off, and then looks idle.
+  if (/Enter to steer/.test(box.below) || /esc to cancel\)/.test(box.above)) return { shows: "a turn" };
+  const isEmpty = !more && (/^. +Type your message/.test(line.text) || HINT.test(line.raw));
+  return {
+    shows: isEmpty ? "an empty prompt" : "a draft",
+    mode: firstMatch(box.below, MODES),
+    wasPrompted: screen.some(({ text }) => /^ *◆/.test(text)),
+    pending: firstMatch(box.below, {
+      "a scheduled task": /\d+ scheduled task/,
+      "a subagent in the background": /\d+ (local agent|monitor|workflow|dream)/,
+    }),
+  };
+}
+
+const TURNS: Record<string, Turn> = { "◐": "working", "✳": "needs-you" };
+
+const Status = z.object({
+  sessionId: ConversationId,
+  kind: z.literal("tui"),
+  procStart: z.string().nullish(),
+});
+
+export const qwen: Agent = {
+  name: "qwen",
+  label: "Qwen Code",
+  commands: ["qwen"],
+  paths: /\/@qwen-code\/qwen-code\//,
+  integration: {
+    grammar: GRAMMAR,
+    folders: ["QWEN_HOME", "QWEN_RUNTIME_DIR"],
+    speaksThrough: "tmux",
+    // It starts itself again twice, and the innermost writes the file.
+    statusFiles: (process) =>
+      process.family
+        .filter(({ groupId }) => groupId === process.row.groupId)
+        .map(({ pid }) => `${qwenHome(process)}/sessions/${pid}.json`),
+    read({ process, statusFile, title }) {
+      const status = Status.safeParse(parseJson(statusFile)).data;
+      // SIGKILL leaves the file behind, for whichever gets that pid next.
+      const isOwn = process.family.some(({ start }) => status?.procStart?.endsWith(`:${start}`) ?? true);
+      if (!status || !isOwn) return { turn: "unknown" };
+      return { turn: TURNS[title.charAt(0)] ?? "idle", conversation: status.sessionId };
+    },
+    readScreen,
+    modes: Object.keys(MODES),
+    whyUnknown: "Qwen Code has not written its status file, so its conversation is not known.",
+    resume: (args, { conversation, mode }) => [
+      ...(conversation ? ["--resume", conversation] : []),
+      ...(mode
+        ? ["--approval-mode", mode, ...withoutFlags(args, GRAMMAR, "--approval-mode -y --yolo")]
+        : args),
+    ],
+    async conversations(machine, place) {
+      const files = await scanStore(machine, projectsFolder(place), "./*/chats/*.jsonl", {
+        folder: ['"cwd":"', ANY_TEXT],
+        prompt: ['"parts":\\[\\{"text":"', PROSE],
+      });
+      return files.flatMap(({ path, modifiedAt, fields: { folder, prompt } }) => {
+        const id = new RegExp(`/chats/(${UUID.source})\\.jsonl$`).exec(path)?.[1];
+        return id && folder ? { id, folder, title: prompt ?? null, updatedAt: modifiedAt } : [];
+      });
+    },
+    async transcript(machine, place, id) {
+      const paths = await findFiles(machine, projectsFolder(place), `./*/chats/${id}.jsonl`);
+      return paths.length > 0 ? { paths } : null;
+    },
+    async holders(machine, place, id) {
+      const files = await scanStore(machine, `${qwenHome(place)}/sessions`, "./*.json", {
+        id: ['"sessionId": *"', ANY_TEXT],
+      });
+      return files.flatMap(({ path, fields }) => (fields.id === id && Number.parseInt(path, 10)) || []);
+    },
+  },
+};

@@ -1,0 +1,44 @@
+import type { Finding, Search } from "./agent.ts";
+
+/** A conversation in an agent's folder that was written since that agent began, or that it was known to have. */
+export type Candidate = {
+  id: string;
+  startedAt: number;
+  isEmpty: boolean;
+  /** Its last prompt, with its time, and the reply to that. */
+  prompt: { text: string; at: number } | null;
+  reply: string | null;
+};
+
+/** What wrapping, frames and markup leave of a text. */
+const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
+const SAMPLE = 60;
+/** tmux counts whole seconds. */
+const SECOND_MS = 1000;
+
+/**
+ * For agents that leave no trace of which process has which conversation. One is theirs only if it is the single one
+ * that agrees with their pane, in what was said last and when.
+ */
+export async function linkByPane(candidates: Candidate[], search: Search): Promise<Finding> {
+  const { known, taken, process, lastOutputAt } = search;
+  const free = candidates.filter(({ id }) => id === known || !taken.has(id));
+  if (free.every(({ isEmpty }) => isEmpty)) return { conversation: null, wasPrompted: false };
+
+  const pane = lettersOf(await search.readPane());
+  const agreeing = free.filter(({ id, prompt, reply }) => {
+    if (!prompt || prompt.at > lastOutputAt + SECOND_MS) return false;
+    const [asked, answered] = [
+      lettersOf(prompt.text).slice(0, SAMPLE),
+      lettersOf(reply ?? "").slice(-SAMPLE),
+    ];
+    const [showsPrompt, showsReply] = [asked, answered].map(
+      (sample) => sample !== "" && pane.includes(sample),
+    );
+    // A long reply pushes its prompt out of sight.
+    return id === known ? showsPrompt || showsReply : showsPrompt && (showsReply || !answered);
+  });
+  const ownBorn = agreeing.filter(({ id, startedAt }) => id === known || startedAt >= process.row.startedAt);
+  const [only, another] = agreeing.length > 1 ? ownBorn : agreeing;
+  return { conversation: only && !another ? only.id : null };
+}

@@ -1,0 +1,57 @@
+import { reasonOf } from "../../protocol/reply.ts";
+import type { Machine } from "../machine/machine.ts";
+import { assertCanSeal } from "../machine/vault.ts";
+import type { Invocation } from "../store/resumption.ts";
+import { runScript } from "../support/programs.ts";
+import type { Agent, AgentProcess, Transcript } from "./agent.ts";
+import { programIsThere } from "./launch.ts";
+
+export type WakeCheck = {
+  transcript: Transcript | null;
+  /** Why a wake would fail, as a sentence. */
+  obstacle: string | null;
+  /** The check itself did, so it says nothing of the agent. */
+  hasFailed: boolean;
+};
+
+type Subject = {
+  agent: Agent;
+  process: AgentProcess;
+  invocation: Invocation;
+  conversation: string | null;
+  /** Its `PATH`. */
+  path: string;
+  /** Whether the user's login shell finds it. */
+  isInstalled(agent: Agent): Promise<boolean>;
+};
+
+async function findObstacle(machine: Machine, { agent, process, invocation, path, isInstalled }: Subject) {
+  const script = `cd -- "$1" 2>/dev/null || { echo folder; exit; }; PATH=$2; ${programIsThere(invocation)} || echo program`;
+  const [missing, unsealable] = await Promise.all([
+    runScript(machine, script, [process.folder, path], 5000),
+    assertCanSeal(machine).then(() => null, reasonOf),
+  ]);
+  if (missing.includes("folder"))
+    return `Its folder ${process.folder} no longer exists, so it could not be resumed.`;
+  if (missing.includes("program") && (invocation.isWrapped || !(await isInstalled(agent))))
+    return `${agent.label} is no longer where it was started from, and your shell finds no other, so it could not be resumed.`;
+  return unsealable && `Its arguments and variables cannot be sealed on ${machine.label}. ${unsealable}`;
+}
+
+/** All that can be known beforehand of whether a wake would succeed. */
+export async function checkWake(machine: Machine, subject: Subject): Promise<WakeCheck> {
+  const { agent, process, conversation } = subject;
+  try {
+    const [transcript = null, obstacle] = await Promise.all([
+      conversation ? agent.integration?.transcript(machine, process, conversation) : null,
+      findObstacle(machine, subject),
+    ]);
+    return { transcript, obstacle, hasFailed: false };
+  } catch (error) {
+    return {
+      transcript: null,
+      obstacle: `Its transcript could not be checked. ${reasonOf(error)}`,
+      hasFailed: true,
+    };
+  }
+}

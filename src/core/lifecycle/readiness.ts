@@ -1,0 +1,96 @@
+import { formatDuration } from "../../protocol/format.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
+import type { MachineHandle } from "../sessions/handle.ts";
+import { CHEAP } from "../sessions/observer.ts";
+import type { StoredNode } from "../store/layout.ts";
+import { pollUntil } from "../support/clock.ts";
+import { whyNotResumed } from "../tmux/launcher.ts";
+import type { Revived } from "./revival.ts";
+
+/** What a pane is to come up with. */
+export type Expected = Pick<Revived, "agent" | "conversation" | "mode"> & { slot: string };
+
+/** How long an agent is given to come up. */
+export const START_WAIT_MS = 45_000;
+/** An agent whose screen is not understood is ready on its own word, once it has stopped drawing. */
+const STILL_MS = 700;
+/** One may show another conversation or mode for a moment while it loads. */
+const MISMATCH_MS = 5000;
+const TABLE_EVERY_MS = 1000;
+
+/** How it differs from what slept, as the end of a sentence. */
+function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): string | null {
+  const shown = running.screen.mode;
+  if (conversation && running.conversation !== conversation)
+    return running.conversation
+      ? `is in the conversation ${running.conversation}, and not in its own`
+      : "is not seen to be in its conversation";
+  return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
+}
+
+function isAtPrompt({ turn, screen, agent }: RunningAgent): boolean {
+  const isOnItsWord = agent.integration?.speaksThrough !== "its screen";
+  if (turn === "working") return isOnItsWord || screen.wasUnderstood;
+  return turn === "idle" && (screen.sight !== null || screen.stillMs >= STILL_MS);
+}
+
+/** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
+export async function awaitReady(
+  handle: MachineHandle,
+  { session: ref }: StoredNode,
+  all: Expected[],
+): Promise<void> {
+  const { observer, tracker } = handle;
+  const mismatchedSince = new Map<Expected, number>();
+
+  function isReady(expected: Expected): boolean {
+    const { agent, conversation, slot } = expected;
+    const kept = conversation ? ` The conversation ${conversation} is kept.` : "";
+    const session = observer.sessionOf(ref);
+    const dead = session?.deadPanes.find((pane) => pane.slot === slot);
+    const followed = tracker.panesOf(ref.run).find(({ pane }) => pane.slot === slot);
+    if (dead) throw new Error(`${whyNotResumed(dead.exitStatus) ?? "Its shell exited."}${kept}`);
+    if (!followed && observer.listings?.[ref.socket].ok) throw new Error(`Its terminal was ended.${kept}`);
+    const running = followed?.running;
+    if (!running && followed?.isVacant)
+      throw new Error(
+        `${agent.label} ended before it was ready.${conversation ? " Its conversation is among the recently ended." : ""}`,
+      );
+    if (!running) return false;
+    if (running.turn === "needs-you")
+      throw new Error(
+        `${agent.label} has started, but needs you: it shows a dialog, and takes no prompt until that is answered.`,
+      );
+    if (!isAtPrompt(running)) return false;
+    const mismatch = mismatchOf(running, expected);
+    if (!mismatch) return true;
+    if (!mismatchedSince.has(expected)) mismatchedSince.set(expected, performance.now());
+    if (performance.now() - (mismatchedSince.get(expected) ?? 0) < MISMATCH_MS) return false;
+    throw new Error(`${agent.label} has started, but ${mismatch}.${kept}`);
+  }
+
+  let tableAt = performance.now();
+  let waiting = all;
+  await pollUntil(
+    async () => {
+      const lacksAgent = tracker.agentsOf(ref.run).length < all.length;
+      if (lacksAgent && performance.now() - tableAt > TABLE_EVERY_MS) {
+        await observer.observe(CHEAP);
+        tableAt = performance.now();
+      }
+      for (const running of tracker.agentsOf(ref.run))
+        if (running.turn !== "unknown") running.screen.expectChange();
+      await tracker.tick();
+      if (lacksAgent) await tracker.caughtUp();
+      waiting = waiting.filter((expected) => !isReady(expected));
+      return waiting.length === 0;
+    },
+    START_WAIT_MS,
+    60,
+  );
+  const [late] = waiting;
+  if (late)
+    throw new Error(
+      `${late.agent.label} was not at its prompt after ${formatDuration(START_WAIT_MS)}. It is left running, and its conversation is kept.`,
+    );
+}

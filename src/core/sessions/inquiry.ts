@@ -1,0 +1,101 @@
+import { groupBy, indexBy } from "../../protocol/collections.ts";
+import { identityKey } from "../../protocol/identity.ts";
+import type { Agent } from "../agents/agent.ts";
+import { recoverArguments } from "../agents/hidden-arguments.ts";
+import type { Found } from "../agents/recognise.ts";
+import { RunningAgent } from "../agents/running-agent.ts";
+import { pick, placeOf, variablesToRead } from "../agents/variables.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Tmux } from "../machine/tmux/tmux.ts";
+import type { Resumption } from "../store/resumption.ts";
+import type { Pane, TmuxSession } from "../tmux/session.ts";
+
+export type InquiryContext = {
+  agents(): Agent[];
+  /** Those of every node. */
+  storedResumptions(): Resumption[];
+  /** Whether the user's login shell finds it. */
+  isInstalled(machine: Machine, agent: Agent): Promise<boolean>;
+};
+
+type Where = { session: TmuxSession; pane: Pane };
+export type Located = Where & { running: RunningAgent };
+
+/** Enough to hold a prompt above its reply. */
+const LINES_SEARCHED = 500;
+
+/** The closer looks at agents: into their processes, at their screens, and through their files. */
+export class Inquiry {
+  readonly #machine: Machine;
+  readonly #tmux: Tmux;
+  readonly #context: InquiryContext;
+
+  constructor(machine: Machine, tmux: Tmux, context: InquiryContext) {
+    this.#machine = machine;
+    this.#tmux = tmux;
+    this.#context = context;
+  }
+
+  /** Null for one that has gone. */
+  async meet(arrivals: (Where & { found: Found })[]): Promise<(RunningAgent | null)[]> {
+    const pids = arrivals.map(({ found }) => found.row.pid);
+    const details = indexBy(
+      await this.#machine.inspect(pids, variablesToRead(this.#context.agents())),
+      ({ pid }) => pid,
+    );
+    const stored = indexBy(this.#context.storedResumptions(), ({ secrets }) => secrets?.process);
+    return Promise.all(
+      arrivals.map(async ({ found, session, pane }) => {
+        const { agent, row } = found;
+        const detail = details.get(row.pid);
+        if (!detail) return null;
+        const { variables, folder } = detail;
+        const isHidden = agent.integration?.hidesArguments && row.argv.length === 1;
+        const args = isHidden
+          ? await recoverArguments(this.#machine, found, variables, () =>
+              this.#tmux.shellScreen(session, pane),
+            ).catch(() => null)
+          : row.argvDoubt === "overwritten" || (row.argvDoubt && found.args.length > 0)
+            ? null
+            : found.args;
+        const particulars = {
+          place: placeOf(agent, variables, folder),
+          args,
+          signs: pick(variables, agent.integration?.signs),
+          path: variables.PATH ?? "",
+        };
+        return new RunningAgent(found, particulars, stored.get(identityKey(row))?.conversation ?? null);
+      }),
+    );
+  }
+
+  /** One call of tmux for all of them. */
+  async look(agents: Located[]): Promise<void> {
+    const at = Date.now();
+    for (const [socket, each] of groupBy(agents, ({ session }) => session.socket)) {
+      const ids = each.map(({ pane }) => pane.id);
+      const screens = await this.#tmux.screens(socket, ids);
+      for (const [index, { running }] of each.entries()) running.screen.see(screens[index] ?? null, at);
+    }
+  }
+
+  /** `all` are the machine's agents. The younger has fewer to choose from, and what it has is then no other's. */
+  async search(agents: Located[], all: RunningAgent[]): Promise<void> {
+    const stored = this.#context.storedResumptions().map(({ conversation }) => conversation);
+    for (const { session, pane, running } of agents.toSorted(
+      (a, b) => b.running.found.row.start - a.running.found.row.start,
+    )) {
+      const others = all.map((other) => (other === running ? null : other.conversation));
+      await running.search(this.#machine, {
+        taken: new Set([...stored, ...others].flatMap((id) => id ?? [])),
+        lastOutputAt: session.lastOutputAt,
+        readPane: () =>
+          this.#tmux.history(session, { lines: LINES_SEARCHED, colours: false, paneId: pane.id }),
+      });
+    }
+  }
+
+  check(running: RunningAgent): Promise<void> {
+    return running.check(this.#machine, (agent) => this.#context.isInstalled(this.#machine, agent));
+  }
+}
