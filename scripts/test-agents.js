@@ -12,7 +12,8 @@ const OFFLINE = join(ROOT, "test/rig/offline");
 
 const cache = resolve(process.env.MOORAGE_AGENT_CACHE || join(homedir(), ".cache/agent-rig"));
 
-const words = process.argv.slice(2);
+const isMatrix = process.argv.includes("--matrix");
+const words = process.argv.slice(2).filter((word) => word !== "--matrix");
 const firstOption = words.findIndex((word) => word.startsWith("-"));
 const chosen = firstOption < 0 ? words : words.slice(0, firstOption);
 const vitestOptions = words.slice(chosen.length);
@@ -47,6 +48,9 @@ runOrExit(OFFLINE, [
   `MOORAGE_AGENT_CACHE=${cache}`,
   `MOORAGE_TEST_AGENTS=${(chosen.length > 0 ? chosen : AGENTS).join(" ")}`,
   `CI=${process.env.CI ?? ""}`,
+  ...(isMatrix ? ["MOORAGE_TEST_MATRIX=1"] : []),
+  ...(process.env.NO_COLOR ? ["NO_COLOR=1"] : []),
   ...["node", "node_modules/vitest/vitest.mjs", "run", "--config", "test/agents/vitest.config.ts"],
+  ...(isMatrix ? ["test/agents/matrix.test.ts"] : []),
   ...vitestOptions,
 ]);

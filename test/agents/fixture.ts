@@ -7,7 +7,19 @@ import { type AgentName, AgentTerminal, prepareRigHome } from "./rig.ts";
 import { addWhatAgentsAdd, readClaudeState, readUserFiles } from "./user-files.ts";
 
 /** Tall enough for a prompt to stay on the screen with its reply. */
-const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
+export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
+
+/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers. */
+export async function sleepWhenIdle(window, name: string): Promise<void> {
+  const session = window.status(name).ref;
+  const deadline = Date.now() + 30_000;
+  const isPassing = /is working|is unknown|is using CPU|is writing|A command is running/;
+  const attempt = () =>
+    window.call("session.sleep", { session }).catch((error) => {
+      if (!isPassing.test(error.message) || Date.now() > deadline) throw error;
+    });
+  await until(attempt, 60_000);
+}
 
 async function openApp(box: Sandbox, folder: string) {
   const window = await supervise(box);
@@ -52,6 +64,7 @@ async function openApp(box: Sandbox, folder: string) {
       return (await read()).agent.conversation;
     },
     sleep: (terminal: AgentTerminal) => window.call("session.sleep", { session: status(terminal).ref }),
+    sleepWhenIdle: ({ name }: AgentTerminal) => sleepWhenIdle(window, name),
     wake: (terminal: AgentTerminal, how = {}) =>
       window.call("node.wake", { nodeId: status(terminal).nodeId, ...how }),
   };

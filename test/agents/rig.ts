@@ -35,7 +35,7 @@ const AT_PROMPT: Record<AgentName, RegExp> = {
  */
 export async function prepareRigHome(box: Sandbox): Promise<string> {
   const model = box.spawn(process.execPath, [join(RIG, "mock-model.js")]);
-  model.stderr.pipe(createWriteStream(join(box.root, "model.log")));
+  model.stderr.pipe(createWriteStream(join(box.root, "model.log"), { flags: "a" }));
   const [port] = await once(createInterface(model.stdout), "line");
 
   const profile = readFileSync(join(box.home, ".bash_profile"), "utf8");

@@ -5,7 +5,8 @@ import { isRunning } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
 import { AGENTS, AgentTerminal, prepareRigHome } from "./rig.ts";
 
-test.for(AGENTS)(
+// Pi asks for no permission. The matrix has it over SSH.
+test.for(AGENTS.filter((agent) => agent !== "pi"))(
   "%s over SSH is found, needs you while off screen, and is slept and woken",
   async (agent, { box }) => {
     const { far, machine } = await startSshd(box);

@@ -39,8 +39,7 @@ describe.for(AGENTS)("%s", (agent) => {
   }) => {
     const terminal = await app.typeByHand(agent);
     await terminal.ready();
-    await app.turnBecomes(terminal, "idle");
-    await app.sleep(terminal);
+    await app.sleepWhenIdle(terminal);
     await app.wake(terminal);
     expect(await terminal.earlierTurns()).toBe(0);
     const first = await app.conversationOf(terminal);

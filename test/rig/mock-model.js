@@ -52,6 +52,8 @@ async function handle(request, response) {
 
   const body = await json(request);
   if (process.env.MOCK_DUMP) console.error(JSON.stringify(body));
+  if (JSON.stringify(body.system ?? "").includes("MOCK_SYSTEM"))
+    console.error("The system prompt has MOCK_SYSTEM.");
   const reply = replyTo(protocol.read(body));
   response.writeHead(200, { "content-type": "text/event-stream" });
   for await (const event of protocol.events(reply, body)) {

@@ -49,8 +49,8 @@ export type Sight = {
 };
 
 export type Search = Evidence & {
-  /** Its pane's text with some scrollback, and without colours. */
-  readPane(): Promise<string>;
+  /** Its pane's text with that much scrollback, and without colours. */
+  readPane(lines: number): Promise<string>;
   /** The conversation that it was last known to have. */
   known: string | null;
   /** Those that are known to be others'. */
@@ -72,7 +72,13 @@ export type Transcript = {
 export type StoredConversation = { id: string; title: string | null; folder: string; updatedAt: number };
 
 /** `conversation` is null for a fresh start. `movedTo` is the folder that it was pointed to, if it was. */
-export type Return = { conversation: string | null; mode: string | null; movedTo: string | null };
+export type Return = {
+  conversation: string | null;
+  /** Those of its transcript. */
+  paths: string[];
+  mode: string | null;
+  movedTo: string | null;
+};
 
 /** What it takes to follow an agent's turns and to resume it. */
 export type Integration = {
@@ -111,6 +117,8 @@ export type Integration = {
   resume(args: string[], to: Return): string[];
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
   transcript(machine: Machine, place: Place | AgentProcess, conversation: string): Promise<Transcript | null>;
+  /** In another folder it goes on in a copy of its conversation, which has an id of its own. */
+  forksWhenMoved?: boolean;
   /** Before it is resumed in another folder, for one that looks for a conversation only where it began. */
   carryOver?(machine: Machine, place: Place, transcript: Transcript, folder: string): Promise<void>;
   /** Processes that say themselves that they have this conversation open. */

@@ -6,6 +6,7 @@ import { filesHeldBy } from "./stores.ts";
 
 type Entry = Settings["agents"][number];
 
+const SCROLLBACK_LINES = 2000;
 const ID = "{id}";
 
 /** Where some arguments hold the words that resume a conversation, and its id. */
@@ -39,7 +40,7 @@ function integrationOf(
       const id =
         [...held][0] ??
         idsIn(title)[0] ??
-        idsIn(await readPane()).at(-1) ??
+        idsIn(await readPane(SCROLLBACK_LINES)).at(-1) ??
         known ??
         findResume(process.args, resume)?.id;
       return { conversation: ConversationId.safeParse(id).data ?? null };

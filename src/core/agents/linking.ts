@@ -13,6 +13,8 @@ export type Candidate = {
 /** What wrapping, frames and markup leave of a text. */
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
 const SAMPLE = 60;
+/** Enough to hold a prompt above its reply. */
+const LINES_ABOVE = 500;
 /** tmux counts whole seconds. */
 const SECOND_MS = 1000;
 
@@ -25,18 +27,19 @@ export async function linkByPane(candidates: Candidate[], search: Search): Promi
   const free = candidates.filter(({ id }) => id === known || !taken.has(id));
   if (free.every(({ isEmpty }) => isEmpty)) return { conversation: null, wasPrompted: false };
 
-  const pane = lettersOf(await search.readPane());
+  // Clearing a screen leaves its text in the scrollback, so the end of a conversation has to be in sight.
+  const [inSight = "", above = ""] = (await Promise.all([0, LINES_ABOVE].map(search.readPane))).map(
+    lettersOf,
+  );
   const agreeing = free.filter(({ id, prompt, reply }) => {
     if (!prompt || prompt.at > lastOutputAt + SECOND_MS) return false;
     const [asked, answered] = [
       lettersOf(prompt.text).slice(0, SAMPLE),
       lettersOf(reply ?? "").slice(-SAMPLE),
     ];
-    const [showsPrompt, showsReply] = [asked, answered].map(
-      (sample) => sample !== "" && pane.includes(sample),
-    );
-    // A long reply pushes its prompt out of sight.
-    return id === known ? showsPrompt || showsReply : showsPrompt && (showsReply || !answered);
+    const holds = (text: string, sample: string) => sample !== "" && text.includes(sample);
+    if (id === known) return holds(inSight, asked) || holds(inSight, answered);
+    return answered ? holds(inSight, answered) && holds(above, asked) : holds(inSight, asked);
   });
   const ownBorn = agreeing.filter(({ id, startedAt }) => id === known || startedAt >= process.row.startedAt);
   const [only, another] = agreeing.length > 1 ? ownBorn : agreeing;

@@ -102,7 +102,8 @@ export class RunningAgent {
     const wasPrompted = this.#reading.wasPrompted ?? this.#finding.wasPrompted;
     if (wasPrompted || this.screen.sight?.wasPrompted || this.#checked?.transcript) return false;
     if (!conversation) return wasPrompted === false;
-    return this.#workedIn !== conversation && !this.process?.args.some((word) => word.endsWith(conversation));
+    const hasWorked = wasPrompted === undefined && this.#workedIn === conversation;
+    return !hasWorked && !this.process?.args.some((word) => word.endsWith(conversation));
   }
 
   /** Its conversation can be had by typing a command that changes nothing. */

@@ -96,13 +96,6 @@ export function parseJson(text: string | null | undefined): unknown {
   }
 }
 
-/** For an agent that keeps each folder's conversations apart. */
-export async function moveFiles(machine: Machine, paths: string[], folder: string): Promise<void> {
-  const script =
-    'to=$1; shift; mkdir -p "$to" || exit; for path; do [ ! -e "$path" ] || [ -e "$to/${path##*/}" ] || mv "$path" "$to/" || exit; done';
-  await runScript(machine, script, [folder, ...paths], 60_000);
-}
-
 /** What its processes in front hold open. A nested copy has a group of its own. */
 export async function filesHeldBy(machine: Machine, { row, family }: AgentProcess): Promise<string[]> {
   const pids = family.flatMap(({ pid, groupId }) => (groupId === row.groupId ? pid : []));

@@ -16,6 +16,8 @@ export const START_WAIT_MS = 45_000;
 const STILL_MS = 700;
 /** One may show another conversation or mode for a moment while it loads. */
 const MISMATCH_MS = 5000;
+/** One may look busy while it starts its servers. */
+const GONE_ON_MS = 20_000;
 const TABLE_EVERY_MS = 1000;
 
 /** How it differs from what slept, as the end of a sentence. */
@@ -28,11 +30,8 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
   return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
 }
 
-function isAtPrompt({ turn, screen, agent }: RunningAgent): boolean {
-  const isOnItsWord = agent.integration?.speaksThrough !== "its screen";
-  if (turn === "working") return isOnItsWord || screen.wasUnderstood;
-  return turn === "idle" && (screen.sight !== null || screen.stillMs >= STILL_MS);
-}
+const isAtPrompt = ({ turn, screen }: RunningAgent): boolean =>
+  turn === "idle" && (screen.sight !== null || screen.stillMs >= STILL_MS);
 
 /** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
 export async function awaitReady(
@@ -41,6 +40,7 @@ export async function awaitReady(
   all: Expected[],
 ): Promise<void> {
   const { observer, tracker } = handle;
+  const began = performance.now();
   const mismatchedSince = new Map<Expected, number>();
 
   function isReady(expected: Expected): boolean {
@@ -61,7 +61,11 @@ export async function awaitReady(
       throw new Error(
         `${agent.label} has started, but needs you: it shows a dialog, and takes no prompt until that is answered.`,
       );
-    if (!isAtPrompt(running)) return false;
+    // Somebody was quicker with a prompt, or it goes on with a task by itself.
+    const hasGoneOn =
+      running.turn === "working" && running.conversation && performance.now() - began > GONE_ON_MS;
+    if (!isAtPrompt(running) && !(hasGoneOn && running.agent.integration?.speaksThrough !== "its screen"))
+      return false;
     const mismatch = mismatchOf(running, expected);
     if (!mismatch) return true;
     if (!mismatchedSince.has(expected)) mismatchedSince.set(expected, performance.now());

@@ -12,7 +12,7 @@ import { releasedInvocation } from "./keepsakes.ts";
 export type Revived = {
   command: Command;
   agent: Agent;
-  /** Null for a fresh start. */
+  /** Null where that is a new one. */
   conversation: string | null;
   mode: string | null;
   warnings: string[];
@@ -107,6 +107,7 @@ export async function revive(
     environment,
     keyFile,
     conversation,
+    paths: transcript?.paths ?? [],
     mode,
     movedTo,
   });
@@ -116,7 +117,13 @@ export async function revive(
         `${label} had had no turn when Moorage last saw it, so it starts fresh. Any later conversation is among the project's.`,
       ]
     : [];
-  return { command, agent, conversation, mode, warnings };
+  return {
+    command,
+    agent,
+    conversation: movedTo && integration.forksWhenMoved ? null : conversation,
+    mode,
+    warnings,
+  };
 }
 
 /** A conversation that is asked for by itself needs no more than its id, so it is started as typed if the rest is lost. */

@@ -21,9 +21,6 @@ export type InquiryContext = {
 type Where = { session: TmuxSession; pane: Pane };
 export type Located = Where & { running: RunningAgent };
 
-/** Enough to hold a prompt above its reply. */
-const LINES_SEARCHED = 500;
-
 /** The closer looks at agents: into their processes, at their screens, and through their files. */
 export class Inquiry {
   readonly #machine: Machine;
@@ -89,8 +86,7 @@ export class Inquiry {
       await running.search(this.#machine, {
         taken: new Set([...stored, ...others].flatMap((id) => id ?? [])),
         lastOutputAt: session.lastOutputAt,
-        readPane: () =>
-          this.#tmux.history(session, { lines: LINES_SEARCHED, colours: false, paneId: pane.id }),
+        readPane: (lines) => this.#tmux.history(session, { lines, colours: false, paneId: pane.id }),
       });
     }
   }

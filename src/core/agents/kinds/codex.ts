@@ -119,7 +119,9 @@ export const codex: Agent = {
       const locked = [...new Set(locks.flatMap((file) => UUID.exec(file.slice(-41))?.[0] ?? []))];
       const [id = null, another] =
         locked.length > 1 ? await inFrontAmong(machine, locked, files, search) : locked;
-      return { conversation: another ? null : id };
+      if (!id || another) return { conversation: null };
+      // It opens its record with the first turn. Its title also spins while it starts its servers.
+      return { conversation: id, wasPrompted: files.some((file) => file.includes(`-${id}.jsonl`)) };
     },
     whyUnknown:
       "This Codex runs through its shared daemon, or has several conversations of one name open, so the one in this terminal is not known. Start it in a new terminal, or with --no-daemon.",

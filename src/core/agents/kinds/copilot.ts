@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Place } from "../../store/resumption.ts";
 import type { Agent, Sight } from "../agent.ts";
-import { type Grammar, withoutFlags } from "../flags.ts";
+import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, footOf, isOnlyHint, type Screen } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 
@@ -60,19 +60,21 @@ export const copilot: Agent = {
     speaksThrough: "its screen",
     statusFiles: (process) => [`${copilotHome(process)}/open-sessions-state.json`],
     readScreen,
-    /** After `/new` or `/resume` it keeps the earlier ones open, and only its log tells which is in front. */
+    /** Its log tells which is in front. After `/new` or `/resume` it keeps the earlier ones open. */
     async findConversation(machine, { process, statusFile }) {
       const files = await filesHeldBy(machine, process);
-      const held = [
-        ...new Set(files.flatMap((file) => /\/([\w-]+)\/inuse\.\d+\.hold$/.exec(file)?.[1] ?? [])),
-      ];
-      if (held.length < 2) return { conversation: held[0] ?? null };
       const logs = files.filter((file) => /\/process-[\d-]+\.log$/.test(file));
-      const lines =
-        logs.length > 0 ? await matchesIn(machine, logs, "Registering foreground session: .*") : [];
-      const conversation = held.find((id) => lines.at(-1)?.includes(id)) ?? null;
+      const logged =
+        logs.length > 0
+          ? await matchesIn(machine, logs, `INFO. Registering foreground session: [0-9a-f-]+`)
+          : [];
+      const locks = files.flatMap((file) => /[^/]+\/inuse\.\d+\.hold$/.exec(file)?.[0] ?? []);
+      const given = flagValue(process.args, GRAMMAR, "-r --resume") ?? "";
+      const idsIn = (texts: string[]) => texts.flatMap((text) => UUID.exec(text)?.[0] ?? []);
+      const held = [...new Set(idsIn([...logged, ...locks, given]))];
+      const conversation = idsIn(logged).at(-1) ?? (held.length === 1 ? held[0] : null) ?? null;
       const open = OpenSessions.safeParse(parseJson(statusFile)).data;
-      const isAnotherAtWork = held.some((id) => id !== conversation && open?.[id]?.working !== false);
+      const isAnotherAtWork = held.some((id) => id !== conversation && open?.[id]?.working);
       return { conversation, pending: isAnotherAtWork ? "another conversation at work" : null };
     },
     whyUnknown:
@@ -101,9 +103,5 @@ export const copilot: Agent = {
       const paths = await findFiles(machine, `${sessionsFolder(place)}/${id}`, "./events.jsonl");
       return paths.length > 0 ? { paths } : null;
     },
-    holders: async (machine, place, id) =>
-      (await findFiles(machine, `${sessionsFolder(place)}/${id}`, "./inuse.*.lock")).map((path) =>
-        Number(path.split(".").at(-2)),
-      ),
   },
 };

@@ -141,8 +141,13 @@ export const gemini: Agent = {
     // A resume leaves an empty chat for a moment. Another start that finds it deletes every chat of that id.
     startsAlone: true,
     cleansUp: true,
-    resume: (args, { conversation, mode }) => [
-      ...(conversation ? ["--resume", conversation] : []),
+    forksWhenMoved: true,
+    resume: (args, { conversation, paths, mode, movedTo }) => [
+      ...(conversation
+        ? movedTo
+          ? ["--session-file", ...paths.slice(-1)]
+          : ["--resume", conversation]
+        : []),
       ...(mode
         ? ["--approval-mode", mode, ...withoutFlags(args, GRAMMAR, "--approval-mode -y --yolo")]
         : args),

@@ -66,10 +66,11 @@ export const opencode: Agent = {
       "OpenCode tells its conversation only to a plugin. That is loaded in a new terminal, unless you set OPENCODE_TUI_CONFIG yourself or pass --pure.",
     paneSetup: (kit) =>
       `[ -n "$OPENCODE_TUI_CONFIG" ] || export OPENCODE_TUI_CONFIG=${quote(`${kit}/opencode/tui.json`)}`,
-    resume(args, { conversation, mode }) {
+    forksWhenMoved: true,
+    resume(args, { conversation, mode, movedTo }) {
       const [, agent, auto] = /^(.+?)( auto)?$/.exec(mode ?? "") ?? [];
       return [
-        ...(conversation ? ["-s", conversation] : []),
+        ...(conversation ? ["-s", conversation, ...(movedTo ? ["--fork"] : [])] : []),
         ...(agent ? ["--agent", agent, ...withoutFlags(args, GRAMMAR, "--agent --auto")] : args),
         ...(auto ? ["--auto"] : []),
       ];

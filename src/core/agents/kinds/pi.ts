@@ -99,7 +99,11 @@ export const pi: Agent = {
     },
     question: { command: "/session", answer: /^ ID: ([\w-]+)$/gm },
     whyUnknown: "Pi tells its conversation only when it is asked at an empty prompt.",
-    resume: (args, { conversation }) => [...(conversation ? ["--session", conversation] : []), ...args],
+    forksWhenMoved: true,
+    resume: (args, { conversation, movedTo }) => [
+      ...(conversation ? [movedTo ? "--fork" : "--session", conversation] : []),
+      ...args,
+    ],
     async conversations(machine, place) {
       const files = await scanStore(machine, sessionsFolder(place), "*.jsonl", {
         folder: ['"cwd":"', ANY_TEXT],

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
 import type { Place } from "../../store/resumption.ts";
+import { runScript } from "../../support/programs.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE } from "../screen.ts";
@@ -8,6 +9,9 @@ import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../store
 
 const qwenHome = ({ variables, home }: Place) => variables.QWEN_HOME || `${home}/.qwen`;
 const projectsFolder = (place: Place) => `${place.variables.QWEN_RUNTIME_DIR || qwenHome(place)}/projects`;
+
+const chatsFolder = (place: Place) =>
+  `${projectsFolder(place)}/${place.folder.replace(/[^A-Za-z0-9]/g, "-")}/chats`;
 
 const GRAMMAR: Grammar = {
   nothing: `--telemetry --telemetry-log-prompts -d --debug --bare --safe-mode --insecure --chat-recording -s --sandbox -y
@@ -111,6 +115,14 @@ export const qwen: Agent = {
     async transcript(machine, place, id) {
       const paths = await findFiles(machine, projectsFolder(place), `./*/chats/${id}.jsonl`);
       return paths.length > 0 ? { paths } : null;
+    },
+    /** It lists only the chats that name its folder, so it is given a copy that does. */
+    async carryOver(machine, place, { paths }, folder) {
+      const script = `mkdir -p "$2" && to=$2/\${1##*/} && [ ! -e "$to" ] || exit 0
+        from=$3 into=$4 awk '{ at = index($0, ENVIRON["from"]) } at { $0 = substr($0, 1, at - 1) ENVIRON["into"] substr($0, at + length(ENVIRON["from"])) } 1' "$1" >"$to.new" && mv "$to.new" "$to"`;
+      const fields = [place.folder, folder].map((path) => `"cwd":${JSON.stringify(path)}`);
+      const own = paths.find((path) => path.startsWith(chatsFolder(place))) ?? paths[0] ?? "";
+      await runScript(machine, script, [own, chatsFolder({ ...place, folder }), ...fields], 60_000);
     },
     async holders(machine, place, id) {
       const files = await scanStore(machine, `${qwenHome(place)}/sessions`, "./*.json", {
