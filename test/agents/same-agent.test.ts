@@ -198,7 +198,7 @@ if (AGENTS.includes("gemini")) {
     await terminal.shows(/Do you trust/);
     await app.turnBecomes(terminal, "needs-you");
     await terminal.press("Enter");
-    await terminal.shows(/mock-plain-done[^]*Type your message/);
+    await terminal.shows(/mock-plain-done.*Type your message/s);
     await app.sleepWhenIdle(terminal);
     await app.wake(terminal);
     expect(argsOf(app.status(terminal).agent.pid)).not.toContain("MOCK_PLAIN");
