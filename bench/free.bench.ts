@@ -1,15 +1,8 @@
-import { readFileSync } from "node:fs";
 import { supervise } from "../test/support/client.ts";
 import { isRunning, MB, type Sandbox } from "../test/support/sandbox.ts";
 import { idleAgent, installStandIns, tell } from "../test/support/stand-ins.ts";
+import { availableBytes } from "./kernel.ts";
 import { figure, target } from "./measure.ts";
-
-/** Pages that were just freed wait in per-CPU lists, which MemAvailable leaves out. */
-function availableBytes(pageBytes: number): number {
-  const kilobytes = Number(/MemAvailable:\s+(\d+)/.exec(readFileSync("/proc/meminfo", "utf8"))[1]);
-  const waiting = [...readFileSync("/proc/zoneinfo", "utf8").matchAll(/^\s+count:\s+(\d+)/gm)];
-  return kilobytes * 1024 + pageBytes * waiting.reduce((sum, [, pages]) => sum + Number(pages), 0);
-}
 
 export default async function (box: Sandbox) {
   installStandIns(box);
@@ -18,13 +11,12 @@ export default async function (box: Sandbox) {
     const { name } = await idleAgent(box, "claude", "--hold", "200");
     await tell(box, name, ["helper", "helper", "hello", "done"]);
   }
-  const pageBytes = Number((await box.run("getconf", ["PAGESIZE"])).stdout);
   const { sessions } = await sweep();
   await box.json("free", "2.2G", "--dry-run");
 
-  const before = availableBytes(pageBytes);
+  const before = availableBytes();
   const { steps, expectedBytes } = await box.json("free", "2.2G", "--yes");
-  const gainedBytes = availableBytes(pageBytes) - before;
+  const gainedBytes = availableBytes() - before;
 
   const members = sessions
     .filter(({ name }) => steps.some((step) => step.name === name))

@@ -4,10 +4,12 @@ import { formatBytes } from "../src/protocol/format.ts";
 import { Sandbox } from "../test/support/sandbox.ts";
 import { missed } from "./measure.ts";
 
-const all = readdirSync(new URL(".", import.meta.url)).flatMap(
+const all = readdirSync(new URL(".", import.meta.url), { recursive: true, encoding: "utf8" }).flatMap(
   (file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? [],
 );
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
+// Those with the real agents need the rig, and run only when they are named.
+const wanted =
+  process.argv.length > 2 ? process.argv.slice(2) : all.filter((name) => !name.startsWith("agents/"));
 const unknown = wanted.filter((name) => !all.includes(name));
 if (unknown.length > 0)
   throw new Error(`There is no benchmark ${unknown.join(", ")}. There are: ${all.join(", ")}.`);

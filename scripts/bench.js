@@ -1,5 +1,17 @@
+import { AGENTS, runInRig } from "./agent-rig.js";
 import { build, install, runOrExit } from "./prepare.js";
+
+const words = process.argv.slice(2);
+const agents = words.filter((word) => AGENTS.includes(word));
+const command = [
+  "node",
+  "--import",
+  "tsx",
+  "bench/index.ts",
+  ...words.filter((word) => !agents.includes(word)),
+];
 
 install();
 build();
-runOrExit("npx", ["tsx", "bench/index.ts", ...process.argv.slice(2)]);
+if (words.some((word) => word.startsWith("agents/"))) runInRig(agents.length > 0 ? agents : AGENTS, command);
+else runOrExit(command[0], command.slice(1));

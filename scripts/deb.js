@@ -27,6 +27,7 @@ const ARCHITECTURES = { x64: "amd64", arm64: "arm64", armv7l: "armhf" };
 // cannot load.
 const DEPENDS = [
   "tmux (>= 3.1)",
+  "openssl",
   "libgtk-3-0t64 | libgtk-3-0",
   "libasound2t64 | libasound2",
   "libnss3",

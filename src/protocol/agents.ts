@@ -46,3 +46,6 @@ export const EndedConversation = Conversation.pick({
   endedAt: z.number(),
 });
 export type EndedConversation = z.infer<typeof EndedConversation>;
+
+/** Ends the reason of a wake that did not find its folder. */
+export const FOLDER_MAY_HAVE_MOVED = 'If it has moved, point to it with "moorage wake --cwd".';

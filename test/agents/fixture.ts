@@ -3,23 +3,8 @@ import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
 import { test as base } from "../support/fixture.ts";
 import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
-import { type AgentName, AgentTerminal, prepareRigHome } from "./rig.ts";
+import { type AgentName, AgentTerminal, FRAME, prepareRigHome, sleepWhenIdle } from "./rig.ts";
 import { addWhatAgentsAdd, readClaudeState, readUserFiles } from "./user-files.ts";
-
-/** Tall enough for a prompt to stay on the screen with its reply. */
-export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
-
-/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers. */
-export async function sleepWhenIdle(window, name: string): Promise<void> {
-  const session = window.status(name).ref;
-  const deadline = Date.now() + 30_000;
-  const isPassing = /is working|is unknown|is using CPU|is writing|A command is running/;
-  const attempt = () =>
-    window.call("session.sleep", { session }).catch((error) => {
-      if (!isPassing.test(error.message) || Date.now() > deadline) throw error;
-    });
-  await until(attempt, 60_000);
-}
 
 async function openApp(box: Sandbox, folder: string) {
   const window = await supervise(box);

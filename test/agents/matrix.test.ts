@@ -4,8 +4,7 @@ import { supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
-import { FRAME, sleepWhenIdle } from "./fixture.ts";
-import { AGENTS, type AgentName, AgentTerminal, prepareRigHome } from "./rig.ts";
+import { AGENTS, type AgentName, AgentTerminal, FRAME, prepareRigHome, sleepWhenIdle } from "./rig.ts";
 import { furnishShells, SHELL_PROMPT, SHELLS, type ShellName } from "./shells.ts";
 
 /** `alias` comes from the shell, and `typed` is given with the command. */

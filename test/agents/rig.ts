@@ -4,7 +4,7 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
-import { ROOT, type Sandbox } from "../support/sandbox.ts";
+import { ROOT, type Sandbox, until } from "../support/sandbox.ts";
 
 export type AgentName = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "qwen" | "pi";
 
@@ -19,7 +19,7 @@ export const AGENTS = MOORAGE_TEST_AGENTS.split(" ") as AgentName[];
 
 const PATIENCE_MS = 60_000;
 
-const AT_PROMPT: Record<AgentName, RegExp> = {
+export const AT_PROMPT: Record<AgentName, RegExp> = {
   claude: /(mode|edits|permissions|ask) on\b/,
   codex: /mock (default|medium)/,
   gemini: /Type your message/,
@@ -57,6 +57,21 @@ export async function prepareRigHome(box: Sandbox): Promise<string> {
     until [ "$(cat /proc/$!/comm)" = sleep ]; do :; done`,
   );
   return join(box.home, "project");
+}
+
+/** Tall enough for a prompt to stay on the screen with its reply. */
+export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
+
+/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers. */
+export async function sleepWhenIdle(window, name: string): Promise<void> {
+  const session = window.status(name).ref;
+  const deadline = Date.now() + 30_000;
+  const isPassing = /is working|is unknown|is using CPU|is writing|A command is running/;
+  const attempt = () =>
+    window.call("session.sleep", { session }).catch((error) => {
+      if (!isPassing.test(error.message) || Date.now() > deadline) throw error;
+    });
+  await until(attempt, 60_000);
 }
 
 /** A real agent's screen and keyboard, reached through tmux and not through Moorage. */
@@ -102,7 +117,7 @@ export class AgentTerminal {
     await this.press("-l", line);
     await this.shows(new RegExp(line));
     // An Enter that follows the text at once is taken as part of a paste, and nothing shows when that ends.
-    await delay(500);
+    await delay(this.agent === "gemini" ? 1200 : 500);
     await this.press("Enter");
   }
 

@@ -71,14 +71,19 @@ describe.for(AGENTS)("%s", (agent) => {
       await terminal.startJob(kind);
       const job = await pidOf(box, kind === "nohup" ? /^sleep 601$/ : /^sleep 600$/);
       const server = await pidOf(box, /mcp-server\.js$/);
-      await app.conversationOf(terminal);
+      // Copilot CLI itself says that it is working while its job runs.
+      const isAtWork = agent === "copilot" && kind === "background";
+      if (!isAtWork) await app.conversationOf(terminal);
       await set("reaper.enabled", true);
       await expect
         .poll(async () => {
           const { reason } = await pass();
           return { reason, pastGrace: Date.now() - app.status(terminal).lastActiveAt > GRACE_MS + 1000 };
         })
-        .toEqual({ reason: expect.stringContaining("background job"), pastGrace: true });
+        .toEqual({
+          reason: expect.stringContaining(isAtWork ? "is working" : "background job"),
+          pastGrace: isAtWork ? expect.anything() : true,
+        });
       expect(isRunning(job)).toBe(true);
 
       const jobEndedAt = Date.now();

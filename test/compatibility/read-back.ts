@@ -1,3 +1,4 @@
+import { unseal } from "../../src/core/machine/vault.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { Supervisor } from "../../src/core/supervisor/supervisor.ts";
 import { identityText } from "../../src/core/tmux/session-key.ts";
@@ -16,7 +17,15 @@ export async function readBack(box: Sandbox) {
   try {
     const { layout, machines, ledger, screens, history, log, settings, activity, finishing, guard } =
       supervisor.core;
-    const nodes = layout.nodes();
+    /** What version 0.1.0 stored in clear is sealed as the profile opens, and reads the same once it is unsealed. */
+    async function opened<Holder extends { resumption }>(holder: Holder) {
+      const { secrets } = holder.resumption ?? {};
+      const text = secrets && (await unseal(machines.local.machine, secrets.invocation));
+      if (!text) return holder;
+      const { launcher, args, variables } = JSON.parse(text);
+      return { ...holder, resumption: { ...holder.resumption, launcher, flags: args, variables } };
+    }
+    const nodes = await Promise.all(layout.nodes().map(opened));
     return {
       profileId: layout.profileId,
       lastActiveProject: layout.meta("last-active-project"),
@@ -40,7 +49,7 @@ export async function readBack(box: Sandbox) {
       })),
       finishing: finishing.runs(),
       warnings: guard.notices(),
-      ended: layout.ended.all(),
+      ended: await Promise.all(layout.ended.all().map(opened)),
       events: log.list(100),
       settings: { values: settings.values, problems: settings.problems() },
     };

@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { PAUSED_OPTION, paneArgv, RESUME_FAILED } from "../../src/core/tmux/launch.ts";
+import { paneArgv, paneScript } from "../../src/core/tmux/launch.ts";
+import { NOT_RESUMED, PAUSED_OPTION } from "../../src/core/tmux/launcher.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";
 import { type Sandbox, signal, until } from "../support/sandbox.ts";
@@ -14,18 +15,22 @@ async function launch(box: Sandbox, shell: string, command: string[], resuming =
   const sh = join(box.root, "system/sh");
   mkdirSync(join(box.root, "system"));
   symlinkSync(shell, sh);
-  const argv = paneArgv({
-    run: "run",
+  const script = paneScript({
     folder: box.home,
-    command,
-    shell: null,
-    variables: {},
+    command: { words: command, asTyped: true, variables: {}, prepare: "", resuming },
+    environment: "",
     setup: "",
-    resuming,
     replay: null,
-  }).map((word) => word.replaceAll("/bin/sh", sh));
+  });
+  const [file, argv] = [
+    box.write("script", script.replaceAll("/bin/sh", sh)),
+    paneArgv("run", "tmux", "script"),
+  ];
   const tmux = (...args: string[]) => box.tmux("node-terminal", ...args);
-  await tmux("set-option", "-g", "remain-on-exit", "on", ";", "new-session", "-d", "-s", "pane", ...argv);
+  await tmux(
+    ...["set-option", "-g", "remain-on-exit", "on", ";", "load-buffer", "-b", "script", file, ";"],
+    ...["new-session", "-d", "-s", "pane", ...argv.map((word) => word.replaceAll("/bin/sh", sh))],
+  );
   const count = async (text: string) => (await box.screen("pane")).split(text).length - 1;
   return {
     tmux,
@@ -89,7 +94,7 @@ describeWith(["tmux", "dash"], "the launcher", () => {
       await until(async () => (await box.format("pane", "#{pane_dead}")) === "1");
       // tmux can miss the exit of a pane, until another child of its own ends.
       await box.tmux("node-terminal", "run-shell", "true");
-      await expect.poll(() => box.format("pane", "#{pane_dead_status}")).toBe(String(RESUME_FAILED));
+      await expect.poll(() => box.format("pane", "#{pane_dead_status}")).toBe(String(NOT_RESUMED.failed));
     });
 
     test("passes arguments and variables on as they are, and runs no file of the user's", async ({ box }) => {

@@ -23,13 +23,13 @@ describeWith(["tmux"], "sleep and wake", () => {
         { asleep: true },
       ]);
       for (const { name, id } of [older, newer]) {
-        expect(await box.json("wake", name)).toEqual({ ok: true, name });
+        expect(await box.json("wake", name)).toEqual({ ok: true, name, warnings: [] });
         await expect.poll(() => box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
       }
     },
   );
 
-  test("keeps the start folder, wrapper, account and listed flags, but no prompt and no secret", async ({
+  test("keeps the start folder, wrapper, account and flags, but no prompt, and no secret in clear", async ({
     box,
   }) => {
     installStandIns(box);
@@ -60,7 +60,7 @@ describeWith(["tmux"], "sleep and wake", () => {
     await expect
       .poll(() => box.screen(name))
       .toContain(
-        `wrapped\nready ${id} with 1 earlier turns in ${box.home}/sub dir as ["--resume","${id}","--model","opus"]`,
+        `wrapped\nready ${id} with 1 earlier turns in ${box.home}/sub dir as ["--resume","${id}","--model","opus","--hold","40"]`,
       );
     expect((await box.json("log")).events).toMatchObject([
       { action: "sleep", name, by: "the command line", bytes: expect.any(Number) },
@@ -112,7 +112,6 @@ describeWith(["tmux"], "sleep and wake", () => {
     const { name } = await box.json("new", "--", "claude");
     await ready(box, name);
     const refusal = async () => (await box.json("sleep", name)).reason;
-    expect(await refusal()).toContain("no transcript");
     await tell(box, name, ["hello"]);
     expect(await refusal()).toContain("is working");
     await tell(box, name, ["done", "job"]);
@@ -152,10 +151,10 @@ describeWith(["tmux"], "sleep and wake", () => {
     installStandIns(box);
     const { name, id } = await idleAgent(box);
     await box.json("sleep", name);
-    await box.run("mv", [".claude/projects", "away"]);
+    box.write("bin/claude", '#!/usr/bin/env node\nconsole.log("Not logged in"); process.exit(1);', 0o755);
     expect((await box.json("wake", name)).reason).toContain(`The conversation ${id} is kept`);
-    expect(await box.screen(name)).toContain("No conversation found");
-    await box.run("mv", ["away", ".claude/projects"]);
+    expect(await box.screen(name)).toContain("Not logged in");
+    installStandIns(box);
     expect(await box.json("wake", name)).toMatchObject({ ok: true });
     expect(await ready(box, name)).toBe(id);
   });

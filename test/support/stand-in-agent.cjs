@@ -82,6 +82,7 @@ const orders = {
   wander: () => process.chdir("/"),
   quit: () => process.exit(0),
   helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),
+  server: () => spawn("sh", [`${home}/.mcp`], { stdio: ["pipe", "ignore", "ignore"] }),
   // A helper that starts `~/build` as its child, as an MCP server starts a tool.
   build: () =>
     spawn("sh", ["-c", "sh ~/build & echo $! >~/building; wait; exec sleep 600"], { stdio: "ignore" }),

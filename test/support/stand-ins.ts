@@ -24,7 +24,7 @@ function typeUnnoted(box: Sandbox, name: string, line: string, socket = "node-te
   );
 }
 
-/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt. */
+/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `server`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt. */
 export async function tell(box: Sandbox, name: string, orders: string[], socket?: string): Promise<void> {
   for (const order of orders) {
     const count = async () => (await box.screen(name, socket)).split(`did ${order}\n`).length;
@@ -40,4 +40,27 @@ export async function idleAgent(box: Sandbox, ...command: string[]): Promise<{ n
   const id = await ready(box, name);
   await tell(box, name, ["hello", "done"]);
   return { name, id };
+}
+
+/** The same, typed by hand in a new terminal. */
+export async function typedAgent(box: Sandbox, line: string): Promise<{ name: string; id: string }> {
+  const { name } = await box.json("new");
+  await until(async () => (await box.screen(name)).includes("$"));
+  await box.type(name, line);
+  const id = await ready(box, name);
+  await tell(box, name, ["hello", "done"]);
+  return { name, id };
+}
+
+const OF_THE_PANE = /^(TMUX|TMUX_PANE|MOORAGE_RUN|SHLVL|OLDPWD|_)$/;
+
+/** What the kernel says of the stand-in in a session, less the variables that differ from pane to pane. */
+export async function agentOf(box: Sandbox, name: string) {
+  const { pid } = (await box.json("status")).sessions.find((session) => session.name === name).agent;
+  const wordsIn = (file: string) => readFileSync(`/proc/${pid}/${file}`, "utf8").split("\0").slice(0, -1);
+  const entries = wordsIn("environ").map((entry) => entry.split(/=(.*)/s, 2));
+  return {
+    args: wordsIn("cmdline").slice(2),
+    variables: Object.fromEntries(entries.filter(([each]) => !OF_THE_PANE.test(each))),
+  };
 }

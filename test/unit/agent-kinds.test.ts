@@ -1,12 +1,17 @@
 import { readFileSync, utimesSync } from "node:fs";
 import { expect } from "vitest";
 import type { Agent } from "../../src/core/agents/agent.ts";
+import { repeatable, whyNotRepeatable } from "../../src/core/agents/flags.ts";
 import { claude } from "../../src/core/agents/kinds/claude.ts";
 import { codex } from "../../src/core/agents/kinds/codex.ts";
+import { copilot } from "../../src/core/agents/kinds/copilot.ts";
 import { gemini } from "../../src/core/agents/kinds/gemini.ts";
 import { opencode } from "../../src/core/agents/kinds/opencode.ts";
-import { agentCommand } from "../../src/core/agents/launch.ts";
+import { pi } from "../../src/core/agents/kinds/pi.ts";
+import { qwen } from "../../src/core/agents/kinds/qwen.ts";
+import { linkByPane } from "../../src/core/agents/linking.ts";
 import { RunningAgent } from "../../src/core/agents/running-agent.ts";
+import { parseScreen } from "../../src/core/agents/screen.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
 import { test } from "../support/fixture.ts";
 import type { Sandbox } from "../support/sandbox.ts";
@@ -41,20 +46,98 @@ test("OpenCode's conversations come from its database, and without one it is not
   expect(readFileSync(`${box.home}/calls`, "utf8")).toBe("db\n");
 });
 
-test("a launch adds to the user's own variables, and never replaces them", async ({ box }) => {
+test("a pane adds to the user's own variables, and never replaces them", async ({ box }) => {
   const seen = async (agent: Agent, name: string, own?: string) => {
-    const start = { launcher: ["printenv", name], flags: [], variables: {}, conversation: null };
-    const [program, ...args] = agentCommand(agent, start, "/it's a kit");
-    return (await box.run(program, args, { env: own ? { [name]: own } : {} })).stdout.trimEnd();
+    const script = `${agent.integration.paneSetup("/it's a kit")}; printenv ${name}`;
+    return (await box.run("sh", ["-c", script], { env: own ? { [name]: own } : {} })).stdout;
   };
-  expect(await seen(claude, "CLAUDE_CODE_PLUGIN_DIRS")).toBe("/it's a kit/claude");
-  expect(await seen(claude, "CLAUDE_CODE_PLUGIN_DIRS", "/my own")).toBe("/my own:/it's a kit/claude");
-  expect(await seen(opencode, "OPENCODE_CONFIG_CONTENT")).toBe(
-    `{"plugin":["file:///it's%20a%20kit/opencode.js"]}`,
+  expect(await seen(claude, "CLAUDE_CODE_PLUGIN_DIRS")).toBe("/it's a kit/claude\n");
+  expect(await seen(claude, "CLAUDE_CODE_PLUGIN_DIRS", "/my own")).toBe("/my own:/it's a kit/claude\n");
+  expect(await seen(opencode, "OPENCODE_TUI_CONFIG")).toBe("/it's a kit/opencode/tui.json\n");
+  expect(await seen(opencode, "OPENCODE_TUI_CONFIG", "/mine")).toBe("/mine\n");
+  expect(await seen(codex, "CODEX_EXEC_SERVER_URL")).toBe("\n");
+  expect(await seen(codex, "CODEX_EXEC_SERVER_URL", "mine")).toBe("mine\n");
+});
+
+const words = (line: string) => line.split(" ").filter(Boolean);
+
+test.for([
+  // What it was started with, its last mode, and what brings it back.
+  [claude, "-c --permission-mode acceptEdits hello", "plan", "--resume ID --permission-mode plan"],
+  [
+    claude,
+    "--dangerously-skip-permissions",
+    "bypassPermissions",
+    "--resume ID --dangerously-skip-permissions",
+  ],
+  [
+    claude,
+    "--dangerously-skip-permissions",
+    "default",
+    "--resume ID --permission-mode default --allow-dangerously-skip-permissions",
+  ],
+  [claude, "-cd -r other --fork-session -w tree --session-id=x -- --verbose", null, "--resume ID -d"],
+  [
+    gemini,
+    "-ymfast -i hello --sandbox false",
+    "default",
+    "--resume ID --approval-mode default -mfast --sandbox false",
+  ],
+  [
+    qwen,
+    "--no-yolo --approval-mode=yolo --exclude-tools a b -c",
+    "plan",
+    "--resume ID --approval-mode plan --no-yolo --exclude-tools a b",
+  ],
+  [opencode, "shop --auto --prompt hello -s old", "plan", "-s ID --agent plan shop"],
+  [copilot, "--yolo --plan --deny-tool a b -i hello", "interactive manual", "--resume=ID --deny-tool a b"],
+  [pi, "-nt -xt bash @file hello -c", null, "--session ID -nt -xt bash"],
+  [
+    codex,
+    "resume --last --yolo -i a.png",
+    "-s read-only -a on-request",
+    'resume ID -s read-only -a on-request -c tui.terminal_title=["activity","thread-id"]',
+  ],
+] as const)("resuming %# (%j)", ([{ integration }, line, mode, expected]) => {
+  const args = repeatable(words(line), integration.grammar);
+  expect(whyNotRepeatable(words(line), integration.grammar, "It")).toBeNull();
+  expect(integration.resume(args, { conversation: "ID", paths: [], mode, movedTo: null })).toEqual(
+    words(expected),
   );
-  expect(await seen(opencode, "OPENCODE_CONFIG_CONTENT", '{"permission":"ask"}')).toBe(
-    '{"permission":"ask"}',
-  );
+});
+
+const RULE = "─".repeat(40);
+const boxed = (inside: string, below: string, above = "") =>
+  `${above}\n${RULE}\n${inside}\n${RULE}\n${below}\n`;
+
+test.for([
+  [claude, boxed("❯ \x1b[7m \x1b[0m", "  ⏸ plan mode on"), { shows: "an empty prompt", mode: "plan" }],
+  [
+    claude,
+    boxed('❯ \x1b[7mT\x1b[0;2m\x1b[39mry "fix lint"\x1b[0m', ""),
+    { shows: "an empty prompt", mode: undefined },
+  ],
+  [claude, boxed("❯ \x1b[7mx\x1b[0m\x1b[39my", ""), { shows: "a draft" }],
+  [claude, boxed("❯\n  second line", ""), { shows: "a draft" }],
+  [claude, boxed("❯", "", "medium · draft stashed"), { shows: "a draft" }],
+  [claude, boxed("❯", "", "Press enter to confirm"), { shows: "an empty prompt" }],
+  [claude, " Trust this folder?\n enter to confirm · esc to cancel", { shows: "a dialog" }],
+  [codex, boxed("\x1b[1m›\x1b[0m \x1b[2mAsk Codex\x1b[0m", ""), { shows: "an empty prompt" }],
+  [
+    qwen,
+    boxed("> \x1b[4m\x1b[39mr\x1b[0m\x1b[38;5;103m\x1b[49mun the tests", ""),
+    { shows: "an empty prompt" },
+  ],
+  [qwen, boxed("> \x1b[4m\x1b[39mr\x1b[0m\x1b[39mun the tests", ""), { shows: "a draft" }],
+  [qwen, boxed(">   Type your message", "  ◎ 1 scheduled task"), { pending: "a scheduled task" }],
+  [
+    copilot,
+    boxed("❯", " Plan · Allow All", " ~/shop   2 scheduled"),
+    { mode: "plan allow", pending: "a scheduled prompt" },
+  ],
+  [gemini, ` > Type your message\n✦ Done.`, null],
+] as const)("screen %#", ([{ integration }, captured, sight]) => {
+  expect(integration.readScreen(parseScreen(captured))).toEqual(sight && expect.objectContaining(sight));
 });
 
 test("a Gemini conversation in several files is listed once, by the latest", async ({ box }) => {
@@ -65,40 +148,55 @@ test("a Gemini conversation in several files is listed once, by the latest", asy
   expect(await gemini.integration.conversations(machine, place)).toMatchObject([{ id: ID, title: "Latest" }]);
 });
 
-test("a Gemini turn that went into a file with no id makes the conversation unknown", async ({ box }) => {
-  const { machine, place } = inHome(box);
-  const process = { ...place, args: ["--resume", ID], row: { startedAt: 0 } };
-  const find = () => gemini.integration.findConversation(machine, { process }, new Set());
-  writeGeminiChat(box, "a", "Hello");
-  expect(await find()).toBe(ID);
-  writeGeminiChat(box, "b", "Sent too early", null);
-  expect(await find()).toBeNull();
+test("a conversation is linked to a pane only if no other agrees with it", async () => {
+  const chat = (id: string, text: string, more = {}) => ({
+    id,
+    startedAt: 10,
+    isEmpty: false,
+    prompt: { text, at: 5000 },
+    reply: "**Done.**",
+    ...more,
+  });
+  const link = async (
+    chats,
+    { inSight = "> tidy\n  up\n✦ Done.", above = "", taken = [], known = null } = {},
+  ) => {
+    const readPane = async (lines: number) => (lines ? above : "") + inSight;
+    const search = {
+      known,
+      taken: new Set(taken),
+      process: { row: { startedAt: 5 } },
+      lastOutputAt: 5000,
+      readPane,
+    };
+    return (await linkByPane(chats, search)).conversation;
+  };
+  const [mine, twin] = [chat("mine", "tidy up"), chat("twin", "tidy up")];
+  expect(await link([mine, chat("other", "deploy")])).toBe("mine");
+  expect(await link([mine, twin])).toBeNull();
+  expect(await link([mine, twin], { taken: ["twin"] })).toBe("mine");
+  expect(await link([mine, { ...twin, startedAt: 1 }])).toBe("mine");
+  expect(await link([mine, { ...twin, prompt: { text: "tidy up", at: 9000 } }])).toBe("mine");
+  expect(await link([mine], { inSight: "✦ Done.", above: "> tidy up" })).toBe("mine");
+  expect(await link([mine], { inSight: "", above: "> tidy up ✦ Done.", known: "mine" })).toBeNull();
 });
 
-test("a Gemini turn that went into another node's chat makes the conversation unknown", async ({ box }) => {
-  const { machine, place } = inHome(box);
-  const other = ID.replace(/1$/, "2");
-  const [own, others] = [writeGeminiChat(box, "a", "Mine"), writeGeminiChat(box, "b", "Theirs", other)];
-  const found = { agent: gemini, row: { pid: 1, startedAt: 0 }, family: [], args: ["--resume", ID] };
-  const running = new RunningAgent(found, place);
-  async function afterTurn(second: number, written: string[]) {
-    for (const title of ["◇  Ready", "✦  Working…", "◇  Ready"]) running.read({ title }, null, second * 1000);
-    for (const chat of written) utimesSync(chat, second + 1, second + 1);
-    await running.searchConversation(machine, new Set([ID, other]));
-    return running.conversation;
-  }
-  expect(await afterTurn(100, [own, others])).toBe(ID);
-  expect(await afterTurn(200, [])).toBe(ID);
-  expect(await afterTurn(300, [others])).toBeNull();
-  expect(await afterTurn(400, [own])).toBe(ID);
-});
+function meet(agent: Agent, args: string[], place = { folder: "/shop", home: "/", variables: {} }) {
+  const row = { pid: 1 };
+  const found = { agent, row, outermost: row, family: [], args, launcher: ["sh"] };
+  return new RunningAgent(found, { place, args, signs: {}, path: process.env.PATH }, ID);
+}
 
 test.for([
   [codex, "task | shop", ["-m", "fast", "exec", "Tidy up"]],
   [gemini, "◇  Ready", ["--resume", ID, "-p", "Tidy up"]],
 ])("a title that an earlier agent left does not make a headless run idle (%#)", ([agent, title, args]) => {
-  const turnWith = (args: string[]) =>
-    agent.integration.read({ title, process: { folder: "/shop", args } }).turn;
+  function turnWith(args: string[]) {
+    const running = meet(agent, args);
+    running.read({ title, report: null }, null);
+    running.settle(0);
+    return running.turn;
+  }
   expect([turnWith([]), turnWith(args)]).toEqual(["idle", "unknown"]);
 });
 
@@ -116,18 +214,43 @@ test.for([
 
 test("a transcript is looked for again after output, and after a look that failed", async ({ box }) => {
   const { machine, place } = inHome(box);
-  const running = new RunningAgent({ agent: gemini, row: { pid: 1 }, family: [], args: [] }, place);
-  running.conversation = ID;
-  await running.checkTranscript(machine);
-  await running.recheckTranscript(machine, 1000);
-  writeGeminiChat(box, "a", "Hello");
-  await running.recheckTranscript(machine, 1000);
+  const running = meet(gemini, ["--resume", ID], place);
+  await running.check(machine);
   expect(running.presence.unresumable).toContain("no transcript");
-  await running.recheckTranscript(machine, 2000);
-  expect(running.presence.unresumable).toBeNull();
+  expect([1000, 1000, 2000].map((at) => running.needsCheckAgain(at))).toEqual([true, false, true]);
+  writeGeminiChat(box, ID.slice(0, 8), "Hello");
+  await running.check(machine);
+  expect([running.presence.unresumable, running.needsCheckAgain(3000)]).toEqual([null, false]);
 
-  await running.checkTranscript({ run: () => Promise.reject(new Error("The link is down.")) });
-  expect(running.presence.unresumable).toContain("The link is down.");
-  await running.recheckTranscript(machine, 2000);
-  expect(running.presence.unresumable).toBeNull();
+  await running.check({ run: () => Promise.reject(new Error("The link is down.")) });
+  expect([running.presence.unresumable, running.needsCheckAgain(2000)]).toEqual([
+    expect.stringContaining("The link is down."),
+    true,
+  ]);
+});
+
+test("without our plugin, a Claude Code that has ever left work for later is taken to have it still", async ({
+  box,
+}) => {
+  const { machine, place } = inHome(box);
+  const records = [
+    { permissionMode: "acceptEdits" },
+    { name: "ScheduleWakeup", input: {} },
+    { permissionMode: "plan" },
+  ];
+  box.write(
+    `home/.claude/projects/shop/${ID}.jsonl`,
+    records.map((record) => JSON.stringify(record)).join("\n"),
+  );
+  const read = (plugins: string) =>
+    claude.integration.transcript(
+      machine,
+      { ...place, row: {}, args: [], signs: { CLAUDE_CODE_PLUGIN_DIRS: plugins } },
+      ID,
+    );
+  expect(await read("/mine")).toMatchObject({
+    mode: "plan",
+    pending: expect.stringContaining("lacks the plugin"),
+  });
+  expect(await read("/mine:/profile/kit/claude")).toMatchObject({ mode: "plan", pending: undefined });
 });

@@ -25,11 +25,11 @@ test.for([
   [["npm run claude", "sh -c claude"], "", "", "npm"],
   [["npm exec tsx loop.ts"], "", "", "npm"],
   [["script -qc claude"], "", "", "script"],
-  [["wrap --token=s3cr3t claude"], "", "", "wrap"],
+  [["wrap --token=s3cr3t claude"], "", "wrap --token=s3cr3t claude", null],
 ] as const)("an agent below %j with %j is resumed by %j", ([lines, args, wrapper, startedBy]) => {
   const ancestors = lines.map(words).map((argv) => ({ name: argv[0], argv }));
   expect(judgeWrappers(ancestors, claude, words(args))).toEqual({
-    wrapper: wrapper ? words(wrapper) : null,
+    wrapper: wrapper ? { words: words(wrapper), process: expect.anything() } : null,
     startedBy,
   });
 });

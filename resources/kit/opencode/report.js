@@ -12,6 +12,7 @@ async function tui({ event, route, state }) {
   // Of every conversation, since one that is out of sight may be at work.
   const busy = new Set();
   const questions = new Map();
+  let hasLoaded = false;
   let last = "";
   let count = 0;
   let sending = Promise.resolve();
@@ -25,7 +26,8 @@ async function tui({ event, route, state }) {
 
   function report() {
     const id = conversation();
-    const idle = state.ready && id !== null ? "idle" : "unknown";
+    hasLoaded ||= state.ready && (id === "" || (id !== null && state.session.messages(id).length > 0));
+    const idle = hasLoaded && id !== null ? "idle" : "unknown";
     const turn = questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : idle;
     const mail = `${process.pid}:${turn}:${id ?? ""}:`;
     if (mail === last) return;

@@ -42,6 +42,8 @@ export type Sight = {
   mode?: string | undefined;
   /** Its permissions were changed in a way that only its transcript can give back. */
   isModeChanged?: boolean;
+  /** It shows its prompt before it has loaded its conversation, and this may be that moment. */
+  mayBeLoading?: boolean;
   /** It shows a reply. */
   wasPrompted?: boolean;
   pending?: string | undefined;

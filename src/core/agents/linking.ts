@@ -32,7 +32,7 @@ export async function linkByPane(candidates: Candidate[], search: Search): Promi
     lettersOf,
   );
   const agreeing = free.filter(({ id, prompt, reply }) => {
-    if (!prompt || prompt.at > lastOutputAt + SECOND_MS) return false;
+    if (!prompt || (id !== known && prompt.at > lastOutputAt + SECOND_MS)) return false;
     const [asked, answered] = [
       lettersOf(prompt.text).slice(0, SAMPLE),
       lettersOf(reply ?? "").slice(-SAMPLE),

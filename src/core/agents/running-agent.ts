@@ -44,6 +44,7 @@ export class RunningAgent {
   #finding: Finding = { conversation: null };
   #searchedAt: string | null = null;
   #check: (WakeCheck & { conversation: string | null }) | null = null;
+  #outputAt = 0;
   #outputAtCheck: number | null = null;
   /** The conversation in which it was last seen to end a turn. */
   #workedIn: string | null | undefined;
@@ -186,6 +187,7 @@ export class RunningAgent {
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
     if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
     this.turn = turn;
+    this.#outputAt = lastOutputAt;
     const summary = JSON.stringify([
       turn,
       this.conversation,
@@ -286,7 +288,7 @@ export class RunningAgent {
     const isStuck = !this.conversation && !this.agent.integration?.question;
     const atRest =
       this.turn === "idle"
-        ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}`
+        ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}/${this.#outputAt}`
         : "";
     return `${isStuck ? Math.floor(performance.now() / SEARCH_AGAIN_MS) : ""}/${this.turn}/${this.found.family.length}/${atRest}`;
   }

@@ -5,7 +5,7 @@ import type { MachineHandle } from "../sessions/handle.ts";
 import type { Located } from "../sessions/inquiry.ts";
 import { pollUntil } from "../support/clock.ts";
 
-const PATIENCE_MS = 10_000;
+export const PATIENCE_MS = 10_000;
 /** Agents take an Enter that comes right after a text for a part of a paste. */
 const SETTLE_MS = 300;
 /** Enough for an answer to fit, where there is no scrollback to find it in. */

@@ -14,6 +14,7 @@ export type Expected = Pick<Revived, "agent" | "conversation" | "mode"> & { slot
 export const START_WAIT_MS = 45_000;
 /** An agent whose screen is not understood is ready on its own word, once it has stopped drawing. */
 const STILL_MS = 700;
+const LOADING_MS = 8000;
 /** One may show another conversation or mode for a moment while it loads. */
 const MISMATCH_MS = 5000;
 /** One may look busy while it starts its servers. */
@@ -30,8 +31,8 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
   return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
 }
 
-const isAtPrompt = ({ turn, screen }: RunningAgent): boolean =>
-  turn === "idle" && (screen.sight !== null || screen.stillMs >= STILL_MS);
+const isAtPrompt = ({ turn, screen: { sight, stillMs } }: RunningAgent): boolean =>
+  turn === "idle" && stillMs >= (sight ? (sight.mayBeLoading ? LOADING_MS : 0) : STILL_MS);
 
 /** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
 export async function awaitReady(

@@ -13,7 +13,7 @@ import type { Cause } from "../store/ledger.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
-import { askConversation } from "./ask.ts";
+import { askConversation, PATIENCE_MS } from "./ask.ts";
 import { type Endings, JustAttached } from "./end-session.ts";
 import type { Keepsakes } from "./keepsakes.ts";
 import type { Remembrance } from "./remember.ts";
@@ -162,9 +162,11 @@ export class Sleeps {
 
     const { listed } = this.#judge(await this.#parts.reader.read(handle, "judging"), ref, request);
     if (request.objection && keysOf(listed) !== keysOf(early)) throw new Error("It was typed into just now.");
-    for (const { pane, running } of tracker.panesOf(ref.run))
-      if (running?.canBeAsked)
-        running.answer = await askConversation(handle, { session: listed, pane, running });
+    for (const { pane, running } of tracker.panesOf(ref.run)) {
+      if (!running?.canBeAsked) continue;
+      const ask = () => askConversation(handle, { session: listed, pane, running });
+      running.answer = await this.#parts.activity.unheard(ref.run, 3 * PATIENCE_MS, ask);
+    }
     const asked = await observer.find(ref);
     await tracker.verify([ref.run]);
     return asked;

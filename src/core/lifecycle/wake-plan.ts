@@ -1,3 +1,4 @@
+import { FOLDER_MAY_HAVE_MOVED } from "../../protocol/agents.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { folderHolds, resolveFolder } from "../machine/folders.ts";
 import { keyFileOf } from "../machine/vault.ts";
@@ -72,7 +73,11 @@ export async function planWake(
 ): Promise<WakePlan> {
   const { machine } = handle;
   const resolve = (path: string) => resolveFolder(machine, path);
-  const node = folder ? relocated(stored, await resolve(folder)) : stored;
+  const resolveMoved = (path: string) =>
+    resolve(path).catch((error) => {
+      throw new Error(`${error.message} ${FOLDER_MAY_HAVE_MOVED}`);
+    });
+  const node = folder ? relocated(stored, await resolveMoved(folder)) : stored;
   const { slots, arrangement } = arrange(node, exited);
   const resumptions = resumptionsOf(node).map((resumption, index) => ({ ...resumption, slot: slots[index] }));
   const keyFile = await keyFileOf(machine);
@@ -99,9 +104,7 @@ export async function planWake(
         movedTo,
         keyFile,
       }),
-      resolve(resumption.folder).catch((error) => {
-        throw new Error(`${error.message} If it has moved, name the new one, as with "moorage wake --cwd".`);
-      }),
+      resolveMoved(resumption.folder),
       conversation && conversations.assertNotOpen(handle, { ...resumption, conversation }),
     ]);
     return { pane: { slot, folder: resumption.folder, command: revived.command, replay: null }, revived };

@@ -189,6 +189,13 @@ export class Activity {
     return this.#explained.get(run)?.by === "a turn";
   }
 
+  /** What an agent prints because we ask it something is no activity either. */
+  async unheard<Result>(run: RunId, longestMs: number, work: () => Promise<Result>): Promise<Result> {
+    const entry = this.#entries.get(run);
+    if (entry) entry.quietUntil = this.#clock.now() + longestMs;
+    return work().finally(() => this.seeOwnResize(run));
+  }
+
   seeOwnResize(run: RunId): void {
     const entry = this.#entries.get(run);
     if (entry) entry.quietUntil = this.#clock.now() + REDRAW_MS;

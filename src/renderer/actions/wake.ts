@@ -5,14 +5,26 @@ import type { Scope } from "../window/scope.ts";
 /** For a node in view, which shows a failure itself. */
 export async function wakeInPlace(
   scope: Scope,
-  { id: nodeId, session }: CanvasNode,
-  how?: { asShell: true },
+  { id: nodeId, session, title }: CanvasNode,
+  how?: { asShell: true } | { folder: string },
 ) {
   scope.navigation.focusTerminal(nodeId);
   const { wakes } = scope.supervisor;
   if (wakes.getState()[session.run] === "under-way") return;
   wakes.setState({ [session.run]: "under-way" });
-  wakes.setState({ [session.run]: await scope.call("node.wake", { nodeId, ...how }) });
+  const reply = await scope.call("node.wake", { nodeId, ...how });
+  wakes.setState({ [session.run]: reply });
+  // Once its terminal is up, the node has no place for these.
+  const isLive = scope.supervisor.workspace
+    .getState()
+    ?.nodes.some(({ id, state }) => id === nodeId && state === "live");
+  const details = reply.ok ? reply.warnings : isLive ? [reply.reason] : [];
+  if (details.length > 0)
+    scope.toasts.show({
+      tone: "warning",
+      title: reply.ok ? `Woke “${title}”.` : `“${title}” is not ready.`,
+      details,
+    });
 }
 
 export async function wakeAsShell(scope: Scope, node: CanvasNode): Promise<void> {
@@ -33,7 +45,7 @@ export async function wakeAll({ callOrReport, toasts }: Scope, nodeIds: string[]
   if (!reply.ok) return;
   const { woken, left, reasons } = reply;
   toasts.show(
-    left === 0
+    left === 0 && reasons.length === 0
       ? { tone: "success", title: `Woke ${plural(woken, "session")}.` }
       : { tone: "warning", title: `Woke ${woken} of ${plural(woken + left, "session")}.`, details: reasons },
   );

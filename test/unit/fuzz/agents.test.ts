@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { displayCommand } from "../../../src/core/accounting/mask.ts";
 import { programOf } from "../../../src/core/accounting/programs.ts";
-import { flagValue, keepFlags } from "../../../src/core/agents/flags.ts";
+import { flagValue, repeatable } from "../../../src/core/agents/flags.ts";
 import { claude } from "../../../src/core/agents/kinds/claude.ts";
 import { codex } from "../../../src/core/agents/kinds/codex.ts";
 import { gemini } from "../../../src/core/agents/kinds/gemini.ts";
 import { opencode } from "../../../src/core/agents/kinds/opencode.ts";
+import { qwen } from "../../../src/core/agents/kinds/qwen.ts";
 import { recognise } from "../../../src/core/agents/recognise.ts";
 import { LocalMachine } from "../../../src/core/machine/local.ts";
 import { readNodetermIndex } from "../../../src/core/sessions/nodeterm.ts";
@@ -14,7 +15,7 @@ import { Turn } from "../../../src/protocol/agents.ts";
 import { test } from "../../support/fixture.ts";
 import { anyText, damaged, runs } from "./fuzz.ts";
 
-const AGENTS = [claude, codex, gemini, opencode];
+const AGENTS = [claude, codex, gemini, opencode, qwen];
 const idOf = (index: number) => `0a1b2c3d-0000-4000-8000-${String(index).padStart(12, "0")}`;
 const anyWord = fc.oneof(anyText, fc.constantFrom("constructor", "__proto__", "toString"));
 
@@ -25,7 +26,7 @@ test("whatever an agent reports, the reading is a turn and at most a phrase", ()
   );
   const title = damaged("⠋ task | shop", "[ ! ] Action Required", "◇  Ready");
   const report = fc.record({ turn: anyWord, pending: anyWord });
-  const process = { folder: "/work/shop", args: [], row: { startedAt: 0 } };
+  const process = { folder: "/work/shop", args: [], row: { startedAt: 0 }, family: [] };
   fc.assert(
     fc.property(fc.constantFrom(...AGENTS), fc.record({ statusFile, title, report }), (agent, evidence) => {
       const { turn, pending } = agent.integration.read({ ...evidence, process });
@@ -37,7 +38,7 @@ test("whatever an agent reports, the reading is a turn and at most a phrase", ()
 });
 
 test("a prompt is never kept among the flags, and keeping them again changes nothing", () => {
-  const { flags } = claude.integration;
+  const { grammar } = claude.integration;
   const anyFlag = fc.oneof(
     anyText.map((value) => ["--model", `x${value}`]),
     anyText.map((value) => [`--effort=${value}`]),
@@ -46,9 +47,9 @@ test("a prompt is never kept among the flags, and keeping them again changes not
   );
   fc.assert(
     fc.property(fc.array(anyFlag), (groups) => {
-      const kept = keepFlags([...groups.flat(), "--", "--model", "PROMPT"], flags);
+      const kept = repeatable([...groups.flat(), "--", "--model", "PROMPT"], grammar);
       expect(kept).not.toContain("PROMPT");
-      expect(keepFlags(kept, flags)).toEqual(kept);
+      expect(repeatable(kept, grammar)).toEqual(kept);
     }),
     runs(500),
   );
@@ -59,7 +60,7 @@ test("a flag's value is the same in both spellings", () => {
     fc.property(anyText, (text) => {
       const value = `x${text}`;
       for (const args of [["--resume", value], [`--resume=${value}`]])
-        expect(flagValue(["-y", ...args], "--resume")).toBe(value);
+        expect(flagValue(["-y", ...args], gemini.integration.grammar, "--resume")).toBe(value);
     }),
     runs(500),
   );
@@ -91,6 +92,10 @@ test("a secret is masked whatever stands around it", () => {
     ["DB_PASSWORD=hunter2"],
     ["https://me:hunter2@host/"],
     ["Authorization: Bearer hunter2"],
+    ["-H", "Authorization: token hunter2"],
+    ['{"headers":{"authorization":"hunter2"}}'],
+    ['{"args":["--api-key", "hunter2"]}'],
+    [JSON.stringify(JSON.stringify(["--token", "hunter2"]))],
   );
   fc.assert(
     fc.property(fc.array(anyText), secret, fc.array(anyText), (before, words, after) => {

@@ -38,13 +38,15 @@ function readScreen(screen: Screen): Sight | null {
   const lines = screen.map(({ text }) => text).filter((text) => text.trim());
   const rule = lines.findLastIndex((text) => /^─{20,}$/.test(text));
   const at = lines.findIndex((text, index) => index > rule && /^│? [>*] /.test(text));
-  if (rule < 0 || at < 0 || at > rule + 5) return null;
-  if (/Resuming session|Initializing/.test(lines.slice(Math.max(0, rule - 2)).join("\n")))
+  const above = lines.slice(0, Math.max(0, rule));
+  if (above.slice(-3).some((text) => /^[\u2800-\u28ff] (Resuming|Initializing)/.test(text.trim())))
     return { shows: "its start" };
+  if (rule < 0 || at < 0 || at > rule + 5) return null;
   return {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
       : "a draft",
+    mayBeLoading: above.length < 12 && !above.some((text) => /^(✦| >) |Gemini CLI v|^Tips/.test(text)),
     mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
   };
 }

@@ -97,7 +97,7 @@ export const pi: Agent = {
         { ...search, known },
       );
     },
-    question: { command: "/session", answer: /^ ID: ([\w-]+)$/gm },
+    question: { command: "/session", answer: new RegExp(`^ ID: (${UUID.source})`, "gm") },
     whyUnknown: "Pi tells its conversation only when it is asked at an empty prompt.",
     forksWhenMoved: true,
     resume: (args, { conversation, movedTo }) => [

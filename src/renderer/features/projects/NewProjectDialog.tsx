@@ -1,13 +1,13 @@
 import { type SyntheticEvent, useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { addTerminal } from "../../actions/start.ts";
+import { FolderField } from "../../parts/FolderField.tsx";
 import { isRemote } from "../../supervisor/machines.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
 import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { useScope } from "../../window/context.tsx";
-import { FolderField } from "./FolderField.tsx";
 import { MachineField, useMachineChoice } from "./MachineField.tsx";
 
 const SUMMARY = "Its terminals start in this folder, here or over SSH.";

@@ -23,7 +23,13 @@ export function AgentList({ id, agents, onSave }: AgentProps) {
 
   async function add(event: SyntheticEvent) {
     event.preventDefault();
-    const added = { name, command: name, label: draft.label.trim() || undefined };
+    // How it is resumed is set only in the file, and stays.
+    const added = {
+      command: name,
+      ...agents.find((agent) => agent.name === name),
+      name,
+      label: draft.label.trim() || undefined,
+    };
     if (await onSave([...without(name), added])) setDraft(EMPTY);
   }
 

@@ -1,6 +1,7 @@
 import { CircleAlert, Moon } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
+import { FOLDER_MAY_HAVE_MOVED } from "../../../protocol/agents.ts";
 import { formatBytes } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { wakeAsShell, wakeInPlace } from "../../actions/wake.ts";
@@ -10,6 +11,7 @@ import { Button } from "../../ui/Button.tsx";
 import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { showStillScreen } from "../terminal/still-screen.ts";
+import { MovedFolderDialog } from "./MovedFolderDialog.tsx";
 import "./sleeping.css";
 
 const LINES = 200;
@@ -20,6 +22,9 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.run]);
   const wakeFailure = typeof wake === "object" && !wake.ok ? wake.reason : null;
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
+
+  const lacksFolder = failure?.endsWith(FOLDER_MAY_HAVE_MOVED);
+  const [isPointing, setPointing] = useState(false);
 
   const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === node.id);
   const wakeButton = useRef<HTMLButtonElement>(null);
@@ -48,11 +53,12 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
               <strong>
                 {node.conversation ? `Could not resume ${node.conversation.label}` : "Could not wake it"}
               </strong>
-              <p>{failure}</p>
+              <p>{failure.replace(FOLDER_MAY_HAVE_MOVED, "")}</p>
             </>
           )}
         </div>
         <div className="sleeping-actions row">
+          {lacksFolder && <Button onClick={() => setPointing(true)}>It has moved…</Button>}
           {failure !== null && node.conversation && (
             <Button onRun={() => wakeAsShell(scope, node)}>Open a shell instead</Button>
           )}
@@ -66,6 +72,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
           </button>
         </div>
       </div>
+      {isPointing && <MovedFolderDialog node={node} onClose={() => setPointing(false)} />}
     </div>
   );
 }

@@ -1,8 +1,9 @@
 import { Command } from "cmdk";
 import { Folder } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
-import { LIMITS } from "../../../protocol/limits.ts";
-import { useRead } from "../../supervisor/use-read.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { useRead } from "../supervisor/use-read.ts";
+import "./folder-field.css";
 
 type Props = { machine: string; path: string; onChange(path: string): void };
 
