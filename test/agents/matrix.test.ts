@@ -10,7 +10,7 @@ import { furnishShells, SHELL_PROMPT, SHELLS, type ShellName } from "./shells.ts
 /** `alias` comes from the shell, and `typed` is given with the command. */
 const FLAGS: Record<AgentName, { alias: string; typed: string[] }> = {
   claude: {
-    alias: "--add-dir /usr /opt",
+    alias: "--allowedTools Read Grep",
     typed: ["--append-system-prompt", "it's  two words", "--disallowedTools", "Bash(gh auth:*)"],
   },
   codex: { alias: "--add-dir /opt", typed: ["-c", 'model_verbosity="low"'] },

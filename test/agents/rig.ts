@@ -66,7 +66,7 @@ export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
 export async function sleepWhenIdle(window, name: string): Promise<void> {
   const session = window.status(name).ref;
   const deadline = Date.now() + 30_000;
-  const isPassing = /is working|is unknown|is using CPU|is writing|A command is running/;
+  const isPassing = /is working|is unknown|is using CPU|is writing|not opened its|A command is running/;
   const attempt = () =>
     window.call("session.sleep", { session }).catch((error) => {
       if (!isPassing.test(error.message) || Date.now() > deadline) throw error;

@@ -266,7 +266,7 @@ describeWith(["tmux"], "turns", () => {
     const conversationOf = async (name: string) =>
       (await box.json("status")).sessions.find((each) => each.name === name).agent;
     const { name } = await box.json("new");
-    await box.type(name, "codex");
+    await box.type(name, "env -u CODEX_EXEC_SERVER_URL codex");
     await ready(box, name);
     expect(await conversationOf(name)).toMatchObject({
       conversation: null,

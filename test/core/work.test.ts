@@ -151,7 +151,7 @@ describeWith(["tmux"], "a draft", () => {
     installStandIns(box);
     const { name, id } = await idleAgent(box);
     await box.json("sleep", name);
-    await box.run("mv", [".claude/projects", "away"]);
+    box.write("bin/claude", "#!/usr/bin/env node\nprocess.exit(1);", 0o755);
     await box.json("wake", name);
     await until(async () => (await box.format(name, "#{pane_dead}")) === "1");
     const created = Number(await box.format(name, "#{session_created}"));
@@ -161,7 +161,7 @@ describeWith(["tmux"], "a draft", () => {
     terminal.pty.kill("SIGKILL");
     await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "x");
 
-    await box.run("mv", ["away", ".claude/projects"]);
+    installStandIns(box);
     await box.json("wake", name);
     expect(await ready(box, name)).toBe(id);
     expect(await box.json("sleep", name)).toMatchObject({ ok: true });
@@ -223,7 +223,7 @@ describeWith(["tmux"], "a long scrollback", () => {
     const { name } = await idleAgent(box);
     box.program(
       "tmux",
-      `case "$*" in *capture-pane*) echo $$ >~/tried; exit 1;; esac; exec ${onPath("tmux")} "$@"`,
+      `case "$*" in *capture-pane*-J*) echo $$ >~/tried; exit 1;; esac; exec ${onPath("tmux")} "$@"`,
     );
     const pass = async () => (await box.json("reap")).verdicts[0];
     await expect.poll(pass).toMatchObject({ reason: expect.stringContaining("could not be saved") });

@@ -26,9 +26,13 @@ export class ScreenWatch {
     this.#read = read;
   }
 
-  /** How long it has shown the same, unless that is nothing. */
+  /** How long it has shown the same. */
   get stillMs(): number {
-    return this.#captured.trim() ? this.#lookedAt - this.#shownSince : 0;
+    return Math.max(0, this.#lookedAt - this.#shownSince);
+  }
+
+  get isBlank(): boolean {
+    return this.#captured.trim() === "";
   }
 
   expectChange(): void {

@@ -31,8 +31,8 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
   return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
 }
 
-const isAtPrompt = ({ turn, screen: { sight, stillMs } }: RunningAgent): boolean =>
-  turn === "idle" && stillMs >= (sight ? (sight.mayBeLoading ? LOADING_MS : 0) : STILL_MS);
+const isAtPrompt = ({ turn, screen: { sight, stillMs, isBlank } }: RunningAgent): boolean =>
+  turn === "idle" && stillMs >= (sight?.mayBeLoading || isBlank ? LOADING_MS : sight ? 0 : STILL_MS);
 
 /** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
 export async function awaitReady(

@@ -44,7 +44,7 @@ export const SLEEPS_AT_ONCE = 8;
 /** An empty prompt proves nothing until the agent has had time to show the last key, whose time comes in whole seconds. */
 const ECHO_MS = 2000;
 
-const keysOf = ({ lastInputAt, typing }: TmuxSession) => `${lastInputAt} ${typing?.id.split(":")[0]}`;
+const keysOf = ({ lastInputAt, typing }: TmuxSession) => `${lastInputAt} ${typing?.at}`;
 const slotsOf = ({ panes, deadPanes }: TmuxSession) =>
   [...panes, ...deadPanes]
     .map(({ slot }) => slot)

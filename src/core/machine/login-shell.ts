@@ -16,7 +16,7 @@ printf '%s\\n' "$MOORAGE_ASK" | "\${shell#-}" -i -c "$MOORAGE_ASK"`;
 /** Many profiles start tmux unless they are in it, as every pane is. */
 const SCRIPT = `export MOORAGE_PROBE="$1" MOORAGE_ASK="$2" MOORAGE_AGAIN="$3" TMUX=/dev/null,0,0
 case $SHELL in *csh) set -- -i;; *) set -- -l -i;; esac
-cd && echo "/bin/sh -c 'eval \\"\\$MOORAGE_AGAIN\\"'" | "\${SHELL:-/bin/sh}" "$@" -c "$MOORAGE_ASK"; exit 0`;
+cd && echo "/bin/sh -c 'eval \\"\\$MOORAGE_AGAIN\\"'; exit" | "\${SHELL:-/bin/sh}" "$@" -c "$MOORAGE_ASK"; exit 0`;
 
 /** Runs a POSIX script with the variables of the user's interactive login shell, and returns the lines that it printed. */
 export async function askLoginShell(machine: Runner, script: string): Promise<string[]> {

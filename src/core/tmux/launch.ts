@@ -5,7 +5,7 @@ import { BECOME, exportsOf } from "./environment.ts";
 import { type Command, carriersOf, launchLine } from "./launcher.ts";
 import { ENTER_PANE_SCOPE } from "./scope.ts";
 import { RUN_VARIABLE } from "./stamp.ts";
-import { NOTE_OPENED } from "./visits.ts";
+import { noteOpenedByShell } from "./visits.ts";
 
 /** How one pane begins. */
 export type Launch = {
@@ -41,7 +41,7 @@ export const markCommands = (target: string, { slot, command }: Launch): TmuxCom
 
 /** A profile may have changed `TMUX` and the `PATH` by the time that this runs. */
 const CLAIM = `[ "$("$MOORAGE_TMUX" -S "$MOORAGE_SOCKET" display-message -p -t "$MOORAGE_PANE" '#{${LAUNCHING}}' \\; \
-set-option -p -t "$MOORAGE_PANE" ${LAUNCHING} 0 \\; ${quote(...NOTE_OPENED)})" != 0 ]`;
+set-option -p -t "$MOORAGE_PANE" ${LAUNCHING} 0 \\; ${noteOpenedByShell("$MOORAGE_PANE")})" != 0 ]`;
 
 /** It runs in the pane, and not here, because only that machine knows which locales and terminal types it has. */
 const TERMINAL = `case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)

@@ -43,18 +43,20 @@ const PART_LENGTH = 40_000;
 const TO_LAUNCHER = String.raw`exec /bin/sh -c 'exec /bin/sh ${"$"}{BASH_VERSION:+-i -p} -c "eval \"\$MOORAGE_LAUNCH\""'`;
 const CLAIM = `/bin/sh -c 'eval "$MOORAGE_CLAIM"'`;
 const IS_PAUSED = `[ "$(command tmux display-message -p '#{${PAUSED_OPTION}}')" ]`;
+/** zsh would stop all of an `eval` along with a job in it. A shell prints a job's text, so that is only a name. */
+const RUN_JOB = "(moorage_job); moorage_after $?";
 const TO_SHELL = 'exec "$SHELL" -l';
 
 export const isLauncher = (argv: string[]): boolean => argv.at(-1)?.includes('"$MOORAGE_') ?? false;
 
 /** The line that makes a shell of that name run the launch, whether it is given with `-c` or typed at its prompt. */
 export function launchLine(shell: string): string {
-  if (shell === "bash" || shell === "zsh") return 'eval "$MOORAGE_IN_POSIX"';
+  if (shell === "bash" || shell === "zsh") return `eval "$MOORAGE_IN_POSIX"; ${RUN_JOB}`;
   return shell === "fish" ? 'eval "$MOORAGE_IN_FISH"' : TO_LAUNCHER;
 }
 
 /**
- * Runs a job so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again.
+ * Prepares for `RUN_JOB`, which runs a job so that Ctrl+C and Ctrl+Z cost neither the session nor the job, and then is a shell again.
  * An agent that fails soon after it was resumed leaves a dead pane instead, with its last words.
  * `moorage_attend` calls itself, because bash leaves every loop that it is in when a job stops.
  */
@@ -63,15 +65,19 @@ function attended(job: string, lives: string, resuming: boolean): string {
   const judge = `[ $(($(command date +%s) - moorage_began)) -gt 60 ] || case $moorage_status in
   ${otherProvider}|${sealed}) exit $moorage_status;; 126|127) exit ${notFound};; 0) ;; *) [ $moorage_status -gt 127 ] || exit ${failed};;
 esac`;
-  return `moorage_attend() {
-  while ${lives} && ${IS_PAUSED}; do command sleep 1; done
-  if ${lives}; then fg; moorage_status=$?; moorage_attend; fi
+  return `moorage_job() {
+${job}
 }
-set -m; trap : INT; moorage_began=$(command date +%s)
-(${job}
-); moorage_status=$?; moorage_attend
-${resuming ? judge : ""}
-${TO_SHELL}`;
+moorage_attend() {
+  while ${lives} && ${IS_PAUSED}; do command sleep 1; done
+  if ${lives}; then fg >/dev/null; moorage_status=$?; moorage_attend; fi
+}
+moorage_after() {
+  moorage_status=$1; moorage_attend
+  ${resuming ? judge : ""}
+  ${TO_SHELL}
+}
+set -m; trap : INT; moorage_began=$(command date +%s)`;
 }
 
 /** What a shell does before each prompt is how direnv, mise and their like set up a folder. */
@@ -97,8 +103,8 @@ function inPosix(command: Command, carriers: string, setup: string): string {
   const typed = `if alias ${name} >/dev/null 2>&1 || typeset -f ${name} >/dev/null; then
 ${CLAIM} || ${TO_SHELL}; unset ${carriers}
 ${attended(`${exports}${setup}\neval ${line}`, '[ "$(jobs -s)" ]', command.resuming)}
-fi`;
-  return `set +eu; builtin cd -- "$MOORAGE_FOLDER"\n${PROMPT_HOOKS}\n${name ? typed : ""}\n${TO_LAUNCHER}`;
+else ${TO_LAUNCHER}; fi`;
+  return `set +eu; builtin cd -- "$MOORAGE_FOLDER"\n${PROMPT_HOOKS}\n${name ? typed : TO_LAUNCHER}`;
 }
 
 function inFish(command: Command, carriers: string): string {
@@ -122,7 +128,7 @@ end`;
 export function carriersOf(command: Command, folder: string, setup: string) {
   const exports = exportsOf(command.variables);
   const job = `set -- ${quote(...command.words)}\n${command.prepare}\n${exports}${setup}\nexec "$@"`;
-  const code = `${BECOME}\ncd -- ${quote(folder)}\n${attended(job, "kill -0 %1 2>/dev/null", command.resuming)}`;
+  const code = `${BECOME}\ncd -- ${quote(folder)}\n${attended(job, "kill -0 %1 2>/dev/null", command.resuming)}\n${RUN_JOB}`;
   const parts = (code.match(new RegExp(`[^]{1,${PART_LENGTH}}`, "gu")) ?? []).map(
     (part, index) => [`MOORAGE_PART_${index}`, part] as const,
   );
@@ -133,6 +139,6 @@ export function carriersOf(command: Command, folder: string, setup: string) {
     MOORAGE_IN_POSIX: inPosix(command, carriers, setup),
     MOORAGE_IN_FISH: inFish(command, carriers),
     MOORAGE_LAUNCH: `moorage_code="${parts.map(([name]) => `$${name}`).join("")}"
-(eval "$MOORAGE_CLAIM") || moorage_code=${quote(TO_SHELL)}; unset ${carriers}; eval "$moorage_code"`,
+${CLAIM} || moorage_code=${quote(TO_SHELL)}; unset ${carriers}; eval "$moorage_code"`,
   };
 }

@@ -1,4 +1,3 @@
-import { quote } from "../support/programs.ts";
 import type { TmuxCommand } from "./command.ts";
 import type { TmuxVersion } from "./version.ts";
 import { NOTE_KEYS, NOTE_OPENED, NOTE_PASTE, NOTE_TAKEN } from "./visits.ts";
@@ -87,10 +86,10 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
   ...(version.atLeast(3, 2)
     ? [
         ["set-hook", "-t", target, "pane-title-changed", `${NOTE_TAKEN} ; ${RING_BELL}`],
-        ["set-hook", "-t", target, "after-send-keys", `${NOTE_KEYS} ; ${quote(...NOTE_OPENED)}`],
-        ["set-hook", "-t", target, "after-paste-buffer", `${NOTE_PASTE} ; ${quote(...NOTE_OPENED)}`],
+        ["set-hook", "-t", target, "after-send-keys", `${NOTE_KEYS} ; ${NOTE_OPENED}`],
+        ["set-hook", "-t", target, "after-paste-buffer", `${NOTE_PASTE} ; ${NOTE_OPENED}`],
         ...["client-attached", "client-session-changed", "after-split-window", "after-new-window"].map(
-          (hook) => [...["set-hook", "-t", target, hook], quote(...NOTE_OPENED)],
+          (hook) => [...["set-hook", "-t", target, hook], NOTE_OPENED],
         ),
         // So that a client's keys are seen before those of one of ours can hide them.
         ["set-hook", "-t", target, "client-detached", RING_BELL],

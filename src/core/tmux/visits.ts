@@ -10,17 +10,24 @@ import type { TmuxSession, Typing, TypingNote } from "./session.ts";
 const TYPED = "@moorage-typed";
 const VISITED = "@moorage-visited";
 
-/** The pid of the first client that could have typed into a session. tmux's times are too coarse to tell what came before. */
+/** A pid from the moment at which a session could first be typed into, or ran its command. tmux's times are too coarse to tell what came before. */
 const OPENED = "@moorage-opened";
 
 export const VISITS_FORMAT = `#{${TYPED}}/#{${VISITED}}/#{${OPENED}}`;
 
 export const noteUnopened = (target: string): TmuxCommand => ["set-option", "-t", target, OPENED, "no"];
 
-export const NOTE_OPENED: TmuxCommand = [
-  ...["if-shell", "-F", `#{==:#{${OPENED}},no}`],
-  quote("set-option", "-F", OPENED, "#{client_pid}"),
-];
+const IS_UNOPENED = `#{==:#{${OPENED}},no}`;
+
+/** tmux starts that shell before it passes any key on. Until the shell has told its pid, nothing is known. */
+export const NOTE_OPENED = quote(
+  ...["if-shell", "-F", IS_UNOPENED],
+  `set-option ${OPENED} 0 ; ${quote("run-shell", "-b", `tmux set-option -t #{pane_id} ${OPENED} $$ >/dev/null 2>&1; exit 0`)}`,
+);
+
+/** Words for tmux in a shell that is about to run a pane's command. */
+export const noteOpenedByShell = (pane: string): string =>
+  `if-shell -F -t ${pane} '${IS_UNOPENED}' "set-option -t ${pane} ${OPENED} $$"`;
 
 export const noteTyping = (session: TmuxSession, last: Typing): TmuxCommand => [
   ...["set-option", "-F", "-t", exactId(session), TYPED],

@@ -78,7 +78,7 @@ export const copilot: Agent = {
       return { conversation, pending: isAnotherAtWork ? "another conversation at work" : null };
     },
     whyUnknown:
-      "Copilot CLI has several conversations open and keeps no log, so the one in front is not known.",
+      "Copilot CLI has not opened its conversation yet, or has several open and keeps no log of the one in front.",
     /** A conversation keeps its own modes, but a flag would override them. */
     resume(args, { conversation, mode }) {
       const [working = "", approval = "allow"] = mode?.split(" ") ?? [];
