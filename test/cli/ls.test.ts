@@ -69,7 +69,7 @@ describeWith(["tmux"], "moorage ls", () => {
 
   test("cannot measure without tmux", async ({ box }) => {
     const { status, stdout } = await box.run(process.execPath, [MOORAGE, "ls", "--json"], {
-      env: { PATH: box.home },
+      env: { PATH: box.home, SHELL: "/bin/false" },
     });
     expect([status, JSON.parse(stdout)]).toEqual([
       1,

@@ -62,7 +62,9 @@ describeWith(["tmux"], "moorage new", () => {
     expect(await box.json("new", "--", "echo", "x".repeat(7900))).toMatchObject({ ok: true });
   });
 
-  test("gives the server the user's environment less ours, and panes a UTF-8 locale", async ({ box }) => {
+  test("gives a pane the user's environment less ours and a UTF-8 locale, and the server only a login's", async ({
+    box,
+  }) => {
     const env = {
       LANG: "",
       CLAUDECODE: "1",
@@ -73,8 +75,12 @@ describeWith(["tmux"], "moorage new", () => {
     };
     const name = (await box.run(process.execPath, [MOORAGE, "new"], { env })).stdout.trim();
     const global = (await box.tmux("node-terminal", "show-environment", "-g")).stdout;
-    expect(global).toContain("MINE=kept");
-    expect(global).not.toMatch(/CLAUDECODE|npm_|ELECTRON|MOORAGE/);
+    expect(global).toContain(`HOME=${box.home}`);
+    expect(global).not.toMatch(/MINE|CLAUDECODE|npm_|ELECTRON|MOORAGE/);
+    await box.type(name, "env >variables.new; mv variables.new variables");
+    const variables = await until(async () => (await box.run("cat", ["variables"])).stdout);
+    expect(variables).toContain("MINE=kept");
+    expect(variables).not.toMatch(/CLAUDECODE|npm_|ELECTRON/);
 
     await box.type(
       name,

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { renderersConfined } from "../support/chromium-sandbox.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";
-import { MOORAGE, ROOT, type Sandbox } from "../support/sandbox.ts";
+import { MOORAGE, ROOT, type Sandbox, until } from "../support/sandbox.ts";
 import { mayMakeRoot, NEEDS_ROOT, throwawayRoot } from "../support/throwaway-root.ts";
 import { describeIn, startDisplay } from "../support/windows.ts";
 
@@ -54,7 +54,7 @@ describeIn("electron", "a bare moorage", () => {
     expect(await box.sessionNames()).toHaveLength(1);
   });
 
-  test("gives the tmux server the user's variables, and none of Electron's", async ({ box }) => {
+  test("gives a pane the user's variables, and none of Electron's", async ({ box }) => {
     const { ELECTRON_OVERRIDE_DIST_PATH } = process.env;
     const own = {
       ...(await startDisplay()),
@@ -63,9 +63,12 @@ describeIn("electron", "a bare moorage", () => {
     };
     startBare(box, { ...own, ELECTRON_OVERRIDE_DIST_PATH });
     await expect.poll(() => box.sessionNames()).toHaveLength(1);
-    const lines = (await box.tmux("node-terminal", "show-environment", "-g")).stdout.trim().split("\n");
-    const { MOORAGE_HOME, ...given } = { ...box.env, ...own } as Record<string, string>;
-    const setByShellOrSystem = /^(PWD|SHLVL|_|__CF_USER_TEXT_ENCODING)=/;
+    const [name] = await box.sessionNames();
+    await box.type(name, "env >variables.new; mv variables.new variables");
+    const lines = (await until(async () => (await box.run("cat", ["variables"])).stdout)).trim().split("\n");
+    const given = { ...box.env, ...own };
+    const setByShellOrSystem =
+      /^(PWD|OLDPWD|SHLVL|PS1|_|__CF_USER_TEXT_ENCODING|TMUX|TMUX_PANE|(COLOR)?TERM\w*|MOORAGE_RUN|CLAUDE_CODE_PLUGIN_DIRS|CODEX_EXEC_SERVER_URL|OPENCODE_TUI_CONFIG)=/;
     expect(lines.filter((line) => !setByShellOrSystem.test(line)).sort()).toEqual(
       Object.entries(given)
         .map((pair) => pair.join("="))

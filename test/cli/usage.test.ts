@@ -33,7 +33,7 @@ describeWith(["tmux"], "moorage doctor", () => {
       checks: expect.arrayContaining([expect.objectContaining({ name: "tmux", status: "ok" })]),
     });
     openSqlite(box.write("broken/moorage.db", ""), {}).exec("CREATE TABLE theirs (id)").close();
-    const env = { PATH: box.home, MOORAGE_HOME: join(box.root, "broken") };
+    const env = { PATH: box.home, SHELL: "/bin/false", MOORAGE_HOME: join(box.root, "broken") };
     const { status, stdout } = await box.run(process.execPath, [MOORAGE, "doctor", "--json"], { env });
     expect(status).toBe(1);
     expect(JSON.parse(stdout).checks.filter((check) => check.status === "broken")).toMatchObject([

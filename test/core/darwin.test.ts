@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { environmentBytesScript } from "../../src/core/machine/darwin/kernel-commands.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
 import { CHEAP } from "../../src/core/sessions/observer.ts";
 import { watch } from "../../src/core/supervisor/watch.ts";
@@ -180,7 +181,7 @@ describeWith(["tmux"], "an agent on a Mac", () => {
     mkdirSync(join(box.root, "Application Support"));
     renameSync(join(box.root, "bin/claude"), program);
     const mac = await onMac(box);
-    const { id, name, conversation, refusal } = await sleepAfterATurn(box, mac, [program, ...FLAGS, PROMPT]);
+    const { id, name, conversation, refusal } = await sleepAfterATurn(box, mac, [program, PROMPT, ...FLAGS]);
     expect(refusal).toBeNull();
 
     await mac.call("node.wake", { nodeId: id });
@@ -196,18 +197,16 @@ describeWith(["tmux"], "an agent on a Mac", () => {
       box.program("osascript", "exit 1");
       expect(await sleepAfterATurn(box, mac, ["claude", ...args])).toMatchObject({
         refusal: expect.stringContaining("exact arguments of Claude Code could not be read"),
-        stored: null,
+        stored: expect.not.objectContaining({ secrets: expect.anything() }),
       });
     },
   );
 
-  test("is slept without exact arguments if a wake would repeat none of them", async ({ box }) => {
-    installStandIns(box, ["claude"]);
-    const mac = await onMac(box);
-    box.program("osascript", "exit 1");
-    expect(await sleepAfterATurn(box, mac, ["claude", "mend the tests"])).toMatchObject({
-      refusal: null,
-      stored: { flags: [] },
-    });
+  test("has its whole environment printed for sealing, byte for byte", async ({ box }) => {
+    await onMac(box);
+    const child = box.spawn("/usr/bin/env", ["-i", "A=it's\né", "EMPTY=", "/bin/sleep", "600"]);
+    await until(() => readFileSync(`/proc/${child.pid}/comm`, "utf8") === "sleep\n");
+    const { stdout } = await box.run("sh", ["-c", `${environmentBytesScript} ${child.pid}`]);
+    expect(Buffer.from(stdout.trim().split("\n").map(Number)).toString()).toMatch(/^A=it's\né\0EMPTY=\0+$/);
   });
 });

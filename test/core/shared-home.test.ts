@@ -336,11 +336,17 @@ describeShared("a takeover", () => {
 
     const contents = (folder: string) => {
       const database = openSqlite(join(folder, "moorage.db"), {});
-      const rows = ["projects", "screens", "machines", "ended_conversations", "events"].map((table) =>
+      const rows = ["projects", "screens", "machines", "events"].map((table) =>
         database.prepare(`SELECT * FROM ${table}`).all(),
       );
       rows.push(
-        database.prepare("SELECT id, project_id, title, frame, run, resumption, pinned FROM nodes").all(),
+        // The arguments are sealed on their way, which the tests of the formats read back.
+        database
+          .prepare(
+            "SELECT id, project_id, title, frame, run, resumption ->> 'conversation', pinned FROM nodes",
+          )
+          .all(),
+        database.prepare("SELECT id, json_remove(entry, '$.resumption') FROM ended_conversations").all(),
       );
       database.close();
       return rows;

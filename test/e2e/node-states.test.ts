@@ -8,7 +8,7 @@ import { openScripted } from "./scripted.ts";
 describeIn("chromium", "nodes and the connection", () => {
   test("a node that is not live says why, holds no stream, and offers the next step", async () => {
     const { page, supervisor } = await openScripted(({ answers }) => {
-      answers["node.wake"] = () => ({ ok: true, name: "nt-a" });
+      answers["node.wake"] = () => ({ ok: true, name: "nt-a", warnings: [] });
     });
     for (const [state, text] of [
       ["starting", "Starting…"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isRunning } from "../support/sandbox.ts";
-import { ready, tell } from "../support/stand-ins.ts";
+import { installStandIns, ready, tell } from "../support/stand-ins.ts";
 import { describeIn, EDITIONS } from "../support/windows.ts";
 import { addIdleAgent, startWithAgents } from "./app.ts";
 import {
@@ -102,14 +102,14 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
       await button(node, "Claude Code cannot be slept").waitFor({ state: "detached" });
       await button(node, "Sleep review").click();
       await button(node, "Wake").waitFor();
-      await sandbox.run("mv", [".claude/projects", "away"]);
+      sandbox.write("bin/claude", '#!/usr/bin/env node\nconsole.log("Not logged in"); process.exit(1);');
       await button(node, "Wake").click();
       await node.getByRole("alert").getByText(`The conversation ${id} is kept`).waitFor();
-      await eventually(async () => (await linesOf(node)).join("")).toContain("No conversation found");
+      await eventually(async () => (await linesOf(node)).join("")).toContain("Not logged in");
     }
 
     await failToWake();
-    await sandbox.run("mv", ["away", ".claude/projects"]);
+    installStandIns(sandbox);
     await button(node, "Try again").click();
     expect(await ready(sandbox, name)).toBe(id);
 
@@ -119,6 +119,25 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     await keyboardIn(node);
     await enter(node, "echo $((6 * 7))");
     await eventually(() => linesOf(node)).toContain("42");
+  });
+
+  test("a node whose folder has moved is pointed to it", async () => {
+    const { page, sandbox } = await startWithAgents("chromium");
+    sandbox.write("home/shop/file", "");
+    const { name } = await sandbox.json("new", "--title", "review", "--cwd", "shop", "--", "claude");
+    const id = await ready(sandbox, name);
+    await tell(sandbox, name, ["hello", "done"]);
+    await sandbox.json("sleep", name);
+    await sandbox.run("mv", ["shop", "store"]);
+    const node = await goTo(page, "review");
+    await button(node, "Wake").click();
+    await button(node, "It has moved…").click();
+    await page.keyboard.press("End");
+    await page.keyboard.type("stor");
+    await page.getByRole("option", { name: "store" }).waitFor();
+    await page.keyboard.type("e\n");
+    expect(await ready(sandbox, name)).toBe(id);
+    expect(await sandbox.screen(name)).toContain(`in ${sandbox.home}/store `);
   });
 
   test("under pressure the panel says why each is kept, and sleeps the idle agents that are not pinned", async () => {

@@ -23,6 +23,15 @@ function madeUp(schema, known: Known, field: string): fc.Arbitrary<unknown> {
   };
   switch (schema.type) {
     case "object": {
+      if (!schema.properties)
+        return fc.dictionary(
+          arbitraryOf(schema.propertyNames, known, field),
+          arbitraryOf(schema.additionalProperties, known, field),
+          {
+            maxKeys: 3,
+            noNullPrototype: true,
+          },
+        );
       const fields = Object.entries(schema.properties).map(([name, inner]) => [
         name,
         arbitraryOf(inner, known, name),

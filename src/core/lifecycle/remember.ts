@@ -10,9 +10,18 @@ import { type Layout, resumptionsOf, type StoredNode } from "../store/layout.ts"
 import type { Resumption, Secrets } from "../store/resumption.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 
-type Parts = { layout: Layout; states: NodeStates; report(task: string, error: unknown): void };
+type Parts = {
+  layout: Layout;
+  states: NodeStates;
+  isOpen(): boolean;
+  report(task: string, error: unknown): void;
+};
 
 type Sealing = Pick<Resumption, "secrets" | "missing">;
+
+const NOT_YET: Sealing = {
+  missing: "Its agent was gone before its arguments and variables could be sealed.",
+};
 
 async function sealSecrets(machine: Machine, { agent, found, invocation }: RunningAgent): Promise<Sealing> {
   if (!invocation) return {};
@@ -59,21 +68,25 @@ export class Remembrance {
   /** Nobody waits for it. A sleep stores them again, and refuses if it cannot. */
   update(handle: MachineHandle, { socket, run }: Pick<TmuxSession, "socket" | "run">): void {
     const { layout, states, report } = this.#parts;
-    const find = () => {
-      const node = layout.nodeOf({ socket, run, machine: handle.machine.id });
-      return node && !states.isChanging(node.id) ? node : null;
-    };
-    const first = find();
-    if (!first || this.#waiting.has(run) || (!first.resumption && !handle.tracker.agentOf(run))) return;
+    const node = layout.nodeOf({ socket, run, machine: handle.machine.id });
+    if (!node || states.isChanging(node.id) || (!node.resumption && !handle.tracker.agentOf(run))) return;
+    try {
+      this.store(handle, node);
+    } catch (error) {
+      report("storing a conversation", error);
+    }
+    if (
+      this.#waiting.has(run) ||
+      handle.tracker.agentsOf(run).every((running) => this.#sealingOf(running, node))
+    )
+      return;
     this.#waiting.add(run);
-    this.#queue
-      .add(async () => {
-        this.#waiting.delete(run);
-        await this.seal(handle, first, "once");
-        const node = find();
-        if (node) this.store(handle, node);
-      })
-      .catch((error) => report("storing a conversation", error));
+    void this.#queue.add(async () => {
+      await this.seal(handle, node, "once");
+      this.#waiting.delete(run);
+      // Another agent may have come meanwhile.
+      if (this.#parts.isOpen()) this.update(handle, { socket, run });
+    });
   }
 
   /** Resolves when all that has been seen so far is stored. */
@@ -102,9 +115,12 @@ export class Remembrance {
       const before = stored.find((each) => slotOf(each) === slot);
       if (!running) return isVacant ? [] : (before ?? []);
       const sealing = this.#sealingOf(running, node);
-      if (!sealing || (before && isStillOpening(running, before))) return before ?? [];
+      const isAsBefore =
+        before &&
+        (isStillOpening(running, before) || (!sealing && before.conversation === running.conversation));
+      if (isAsBefore) return before;
       const { resumption } = running;
-      return resumption ? { ...sealing, ...resumption, slot } : [];
+      return resumption ? { ...(sealing ?? NOT_YET), ...resumption, slot } : [];
     });
     this.#parts.layout.setResumptions(node.id, resumptions);
     return resumptions;

@@ -92,7 +92,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     paneVariables,
     environment: userEnvironment(environment),
   });
-  const remembrance = new Remembrance({ layout, states, report });
+  const remembrance = new Remembrance({ layout, states, report, isOpen: store.isOpen });
   const undo = new Undo({ layout, screens, log, states, clock });
   const keepsakes = new Keepsakes({ layout, agents, states, undo });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });

@@ -18,7 +18,8 @@ export function saveActivity({ activity, machines, layout }: Core): void {
   activity.save((run) => ofNodes.has(run) || machines.all().some(({ observer }) => observer.mayHold(run)));
 }
 
-async function tendCopies({ keepsakes }: Core, { machine }: MachineHandle): Promise<void> {
+async function tendKeepsakes({ keepsakes }: Core, { machine }: MachineHandle): Promise<void> {
+  await keepsakes.sealReleased(machine);
   await keepsakes.dropUnused(machine);
   await keepsakes.copyForLost(machine);
 }
@@ -45,7 +46,7 @@ function startSparingTimers(core: Core, scheduler: Scheduler, handle: MachineHan
     MINUTE,
     () => whyPaused({ machine, settings: settings.read() }) === null && reap(core, handle),
   );
-  whileUp("copies of transcripts", MINUTE, () => tendCopies(core, handle));
+  whileUp("what is kept for sleeping nodes", MINUTE, () => tendKeepsakes(core, handle));
   whileUp("audit", 10 * MINUTE, async () => {
     if (hasNewRecords) await audit(ledger, handle);
     hasNewRecords = false;
@@ -79,7 +80,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     await Promise.all([settleEndings(core), audit(core.ledger, local)]);
     saveActivity(core);
   });
-  scheduler.every("copies of transcripts", MINUTE, () => tendCopies(core, local), 5 * SECOND);
+  scheduler.every("what is kept for sleeping nodes", MINUTE, () => tendKeepsakes(core, local), 5 * SECOND);
   core.machines.onEach(
     (handle) => handle.machine.can.bePolled || startSparingTimers(core, scheduler, handle),
   );

@@ -30,14 +30,15 @@ export const EXIT_WHEN_EMPTY: TmuxCommand = [
 /**
  * The script for `sh -s` that starts a server. tmux hangs when its descriptors
  * run out, and Electron raises its own priority where it may, which every pane would inherit.
+ * `hasCallers`: the variables are those of whoever asked, and not those of a login over SSH.
  */
-export function startServerScript(socket: Socket, inOwnScope: boolean): string {
+export function startServerScript(socket: Socket, inOwnScope: boolean, hasCallers: boolean): string {
   return `
 ulimit -S -n 10240 2>/dev/null || ulimit -S -n "$(ulimit -H -n)" 2>/dev/null
 [ "$(nice 2>/dev/null || echo 0)" -ge 0 ] || renice 0 -p $$ >/dev/null 2>&1
 ${inOwnScope ? `${ENTER_SCOPE}\n(enter_scope moorage-tmux-${newId(4)}.scope)` : ""}
 set -- ${quote(...tmuxArgv(socket, [["start-server"], ...WAIT_EMPTY, ...OWN_SERVER]))}
-${FORGET_THE_CALLER}
+${hasCallers ? FORGET_THE_CALLER : ""}
 ${AS_LAUNCHD_JOB}
 as_launchd_job "$@"; status=$?; [ $status = ${NO_LAUNCHD_JOB} ] || exit $status
 [ -d /proc/self/fd ] && command -v bash >/dev/null && set -- bash -pc ${quote(CLOSE_INHERITED)} bash "$@"

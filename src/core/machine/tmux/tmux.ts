@@ -80,7 +80,7 @@ export class Tmux {
       const { serverPid, sessions } = unwrap((await list())[socket]);
       const installed = await this.version();
       if (serverPid === null) {
-        const input = startServerScript(socket, await needsOwnScope());
+        const input = startServerScript(socket, await needsOwnScope(), this.#machine.can.seeSupervisor);
         const started = await this.#machine.run(["/bin/sh", "-s"], {
           timeoutMs: SERVER_START_TIMEOUT_MS,
           input,
