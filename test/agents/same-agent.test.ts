@@ -119,6 +119,20 @@ if (AGENTS.includes("claude")) {
     expect(requests.filter((line) => !/^POST \/other\/.* Bearer other-token$/.test(line))).toEqual([]);
   });
 
+  test.for([
+    ["MOCK_WAKE_UP", "", "a scheduled wake-up"],
+    ["MOCK_SUBAGENT", "", "subagent|is working"],
+    ["MOCK_WAKE_UP", "export CLAUDE_CODE_PLUGIN_DIRS=", "lacks the plugin"],
+  ])(
+    "claude, typed by hand, is spared after %s with the profile line %j",
+    async ([word, line, reason], { app, box }) => {
+      box.write("home/.shell-additions", line);
+      const terminal = await app.typeByHand("claude");
+      await terminal.prompt(word, /mock-tool-done/);
+      await expect.poll(() => app.sleep(terminal).catch(String)).toMatch(new RegExp(reason));
+    },
+  );
+
   test("claude --resume, typed and left, sleeps, and a dialog at its wake needs you", async ({
     app,
     box,

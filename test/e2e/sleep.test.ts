@@ -127,9 +127,9 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     const { name } = await sandbox.json("new", "--title", "review", "--cwd", "shop", "--", "claude");
     const id = await ready(sandbox, name);
     await tell(sandbox, name, ["hello", "done"]);
+    const node = await goTo(page, "review");
     await sandbox.json("sleep", name);
     await sandbox.run("mv", ["shop", "store"]);
-    const node = await goTo(page, "review");
     await button(node, "Wake").click();
     await button(node, "It has moved…").click();
     await page.keyboard.press("End");

@@ -10,7 +10,7 @@ import * as openai from "./protocols/openai.js";
 const PROTOCOLS = [anthropic, openai, gemini];
 const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
 const TOOL_RESULT = "tool result";
-const WORD = /MOCK_(?:PLAIN|SLOW|SHELL|BACKGROUND|COUNT)/g;
+const WORD = /MOCK_(?:PLAIN|SLOW|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT)/g;
 
 async function* slowly() {
   for (let tick = 1; tick <= 30; tick++) {
@@ -22,7 +22,8 @@ async function* slowly() {
 
 /**
  * `inputs` is the user's side of the conversation: texts, with null for each tool result.
- * Returns `{ chunks }` for a text reply or `{ command, background }` for a shell tool call.
+ * Returns `{ chunks }` for a text reply, `{ command, background }` for a shell tool call, or `{ call }` for a tool of
+ * Claude Code's.
  */
 function replyTo({ inputs, hasTools }) {
   // Without tools it is a side request, such as for the conversation's title.
@@ -38,6 +39,15 @@ function replyTo({ inputs, hasTools }) {
       return { command: "touch mock-shell-ran", background: false };
     case "MOCK_BACKGROUND":
       return { command: "sleep 600", background: true };
+    case "MOCK_WAKE_UP":
+      return { call: { name: "CronCreate", input: { cron: "0 3 1 6 *", prompt: "Look again." } } };
+    case "MOCK_SUBAGENT":
+      return {
+        call: {
+          name: "Agent",
+          input: { description: "Count", prompt: "MOCK_SLOW", run_in_background: true },
+        },
+      };
     case "MOCK_COUNT":
       return { chunks: [`mock-earlier-turns=${steps.filter((step) => step !== TOOL_RESULT).length - 1}.`] };
     default:

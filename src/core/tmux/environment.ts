@@ -7,7 +7,7 @@ const OF_THE_PANE = `TMUX TMUX_PANE ${RUN_VARIABLE} TERM_PROGRAM TERM_PROGRAM_VE
 const OF_THE_LOGIN = "SSH_AUTH_SOCK XAUTHORITY TMPDIR XDG_RUNTIME_DIR";
 
 /** A value with line breaks adds names that are not set, which does no harm. */
-export const EXPORTED_NAMES = String.raw`$(env | LC_ALL=C sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p')`;
+const EXPORTED_NAMES = String.raw`$(env | LC_ALL=C sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p')`;
 
 /** Shell code that sets these variables. A shell cannot hold one whose name is no identifier. */
 export const exportsOf = (variables: Record<string, string>): string =>

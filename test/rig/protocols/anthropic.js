@@ -43,8 +43,9 @@ export async function* events(reply, { model, tools }) {
     usage,
   };
   yield { type: "message_start", message };
-  if (reply.command) {
-    const { name, input } = shellCall(reply, tools);
+  const call = reply.command ? shellCall(reply, tools) : reply.call;
+  if (call) {
+    const { name, input } = call;
     yield start({ type: "tool_use", id: `toolu_${randomUUID()}`, name, input: {} });
     yield delta({ type: "input_json_delta", partial_json: JSON.stringify(input) });
   } else {
@@ -52,6 +53,6 @@ export async function* events(reply, { model, tools }) {
     for await (const text of reply.chunks) yield delta({ type: "text_delta", text });
   }
   yield { type: "content_block_stop", index: 0 };
-  yield { type: "message_delta", delta: { stop_reason: reply.command ? "tool_use" : "end_turn" }, usage };
+  yield { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage };
   yield { type: "message_stop" };
 }
