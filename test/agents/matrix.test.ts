@@ -14,10 +14,10 @@ const FLAGS: Record<AgentName, { alias: string; typed: string[] }> = {
     typed: ["--append-system-prompt", "it's  two words", "--disallowedTools", "Bash(gh auth:*)"],
   },
   codex: { alias: "--add-dir /opt", typed: ["-c", 'model_verbosity="low"'] },
-  gemini: { alias: "--include-directories /opt", typed: ["--allowed-mcp-server-names", "rig"] },
+  gemini: { alias: "--model gemini-2.5-flash", typed: ["--allowed-mcp-server-names", "rig"] },
   opencode: { alias: "--log-level WARN", typed: ["-m", "mock/mock"] },
-  copilot: { alias: "--add-dir /opt", typed: ["--deny-tool", "shell(git push)"] },
-  qwen: { alias: "--include-directories /opt", typed: ["--append-system-prompt", "it's  two words"] },
+  copilot: { alias: "--allow-tool write", typed: ["--deny-tool", "shell(git push)"] },
+  qwen: { alias: "--exclude-tools web_fetch", typed: ["--append-system-prompt", "it's  two words"] },
   // It overwrites its arguments, and those of an alias are on no screen.
   pi: { alias: "", typed: ["--model", "mock", "--append-system-prompt", "MOCK_SYSTEM  two words"] },
 };

@@ -22,7 +22,8 @@ const PATIENCE_MS = 60_000;
 export const AT_PROMPT: Record<AgentName, RegExp> = {
   claude: /(mode|edits|permissions|ask) on\b/,
   codex: /mock (default|medium)/,
-  gemini: /Type your message/,
+  // It shows its prompt a moment before its banner, and drops what is typed until then.
+  gemini: /(Gemini CLI v|✦|tick \d).*Type your message/s,
   opencode: /ctrl\+p commands/,
   copilot: /\/ commands/,
   qwen: /Type your message/,

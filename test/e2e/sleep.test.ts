@@ -124,7 +124,7 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
   test("a node whose folder has moved is pointed to it", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
     sandbox.write("home/shop/file", "");
-    const { name } = await sandbox.json("new", "--title", "review", "--cwd", "shop", "--", "claude");
+    const { name } = await sandbox.json("new", "--title", "review", "--cwd", "shop", "--", "codex");
     const id = await ready(sandbox, name);
     await tell(sandbox, name, ["hello", "done"]);
     const node = await goTo(page, "review");
