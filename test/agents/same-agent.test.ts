@@ -122,7 +122,7 @@ if (AGENTS.includes("claude")) {
   test.for([
     ["MOCK_WAKE_UP", "", "a scheduled wake-up"],
     ["MOCK_SUBAGENT", "", "subagent|is working"],
-    ["MOCK_WAKE_UP", "export CLAUDE_CODE_PLUGIN_DIRS=", "lacks the plugin"],
+    ["MOCK_WAKE_UP", "export CLAUDE_CODE_PLUGIN_DIRS=", "has not reported"],
   ])(
     "claude, typed by hand, is spared after %s with the profile line %j",
     async ([word, line, reason], { app, box }) => {

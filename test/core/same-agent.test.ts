@@ -217,6 +217,18 @@ describeWith(["tmux"], "a woken agent", () => {
     expect(await ready(box, name)).toBe(id);
   });
 
+  test("that quits at once is a failure each time, and its node keeps the conversation", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    box.write("bin/claude", "#!/usr/bin/env node\n", 0o755);
+    for (const _ of [1, 2])
+      expect((await box.json("wake", name)).reason).toContain("asleep again, with its conversation");
+    installStandIns(box);
+    await box.json("wake", name);
+    expect(await ready(box, name)).toBe(id);
+  });
+
   test("that comes up in another conversation is a failure, and its own can still be resumed", async ({
     box,
   }) => {
@@ -262,7 +274,10 @@ describeWith(["tmux"], "a node that version 0.1.0 put to sleep", () => {
     storeAsReleased(box, id, flags, { AWS_PROFILE: "work" });
     await box.json("status");
     expect((await box.run("grep", ["-rl", "planted", box.profile])).stdout).toBe("");
-    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect(await box.json("wake", name)).toMatchObject({
+      ok: true,
+      warnings: [expect.stringContaining("kept only some")],
+    });
     expect(await agentOf(box, name)).toMatchObject({
       args: ["--resume", id, ...flags],
       variables: { AWS_PROFILE: "work" },
@@ -343,6 +358,7 @@ describeWith(["tmux", "sshd"], "a planted secret", () => {
         ["list-panes", "-F", "#{pane_start_command}"],
       ])
         replies.push((await host.tmux(socket, ...words)).stdout);
+      expect(existsSync(join(box.home, PRIVATE, "key"))).toBe(!far);
       replies.push(JSON.stringify([window.seen, await box.json("log"), await box.json("doctor")]));
 
       expect(replies.filter((text) => text.includes(inVariable) || text.includes(inArgument))).toEqual([]);
@@ -354,7 +370,6 @@ describeWith(["tmux", "sshd"], "a planted secret", () => {
         ),
       ).toEqual([]);
       expect(statSync(join(host.home, PRIVATE, "key")).mode & 0o777).toBe(0o600);
-      expect(existsSync(join(box.home, PRIVATE, "key"))).toBe(!far);
 
       // All that is sealed begins so.
       const sealed = async () => (await box.run("grep", ["-rl", "U2FsdGVkX1", box.profile])).stdout;

@@ -31,7 +31,7 @@ function useShell(box: Sandbox, shell: "bash" | "zsh" | "fish") {
 /** Runs a shell on a terminal of its own, as Kiro and `script` do. */
 const PTY_WRAPPER = `[ -n "$WRAPPED" ] || WRAPPED=1 exec python3 -c 'import pty; pty.spawn(["bash", "-l"])'`;
 
-describeWith(["tmux", "zsh", "fish"], "the user's shell", () => {
+describeWith(["tmux", "zsh", "fish", "tcsh"], "the user's shell", () => {
   describe.for(["bash", "zsh", "fish"] as const)("%s", (shell) => {
     test("gives a launch its alias and what its prompt's hooks set, and a wake each flag once", async ({
       box,
@@ -109,6 +109,20 @@ describeWith(["tmux", "zsh", "fish"], "the user's shell", () => {
     expect(await box.json("wake", name)).toMatchObject({ ok: true });
     expect(await ready(box, name)).toBe(id);
     expect((await box.moorage("doctor")).stdout).toContain("Claude Code");
+  });
+
+  test("that does not find an agent fails its start, and tcsh reads its login file first", async ({
+    box,
+  }) => {
+    const agent = box.write("elsewhere/pi", "#!/bin/sh\necho started; exec sleep 600", 0o755);
+    box.env.SHELL = onPath("tcsh");
+    box.env.PATH = "/usr/bin:/bin";
+    expect((await box.json("new", "--", "pi")).reason).toContain("Your shell finds no pi");
+    expect(await box.sessionNames()).toEqual([]);
+    expect((await box.json("new", "--", "unheard-of")).warnings).toEqual(["Your shell finds no unheard-of."]);
+    box.write("home/.login", `setenv PATH ${join(agent, "..")}:$PATH\n`);
+    const { name } = await box.json("new", "--", "pi");
+    await expect.poll(() => box.screen(name)).toContain("started");
   });
 
   test("is asked for tmux where the caller's PATH has none", async ({ box }) => {
@@ -199,6 +213,25 @@ describeWith(["tmux", "zsh"], "helpers and jobs", () => {
     await box.type(name, "claude");
     await ready(box, name);
     expect(await refusal(box, name)).toMatch(/background job|A command is running/);
+  });
+
+  test.for(["nohup sleep 600 >/dev/null 2>&1 &", "setsid sleep 600 &"])(
+    "`%s` in a profile is a job",
+    async (line, { box }) => {
+      installStandIns(box);
+      addToProfile(box, `(${line})`);
+      expect(await refusal(box, (await idleAgent(box)).name)).toContain("background job: sleep");
+    },
+  );
+
+  test("the workers of a shell that was opened in the terminal are helpers too", async ({ box }) => {
+    installStandIns(box);
+    box.write("home/.zshrc", `PS1='$ '\n${WORKER}; start_worker\n`);
+    const { name } = await box.json("new");
+    await box.type(name, "zsh");
+    await box.type(name, "claude");
+    await ready(box, name);
+    expect(await box.json("sleep", name)).toMatchObject({ ok: true, survivors: [] });
   });
 
   test("a watchdog that came with an MCP server is a helper, and what that server starts after a prompt is a job", async ({

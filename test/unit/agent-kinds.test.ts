@@ -183,8 +183,8 @@ test("a conversation is linked to a pane only if no other agrees with it", async
 
 function meet(agent: Agent, args: string[], place = { folder: "/shop", home: "/", variables: {} }) {
   const row = { pid: 1 };
-  const found = { agent, row, outermost: row, family: [], args, launcher: ["sh"] };
-  return new RunningAgent(found, { place, args, signs: {}, path: process.env.PATH }, ID);
+  const found = { agent, row, outermost: row, family: [row], args, launcher: ["sh"] };
+  return new RunningAgent(found, { place, args, path: process.env.PATH }, ID);
 }
 
 test.for([
@@ -229,28 +229,46 @@ test("a transcript is looked for again after output, and after a look that faile
   ]);
 });
 
-test("without our plugin, a Claude Code that has ever left work for later is taken to have it still", async ({
+test("a Claude Code that has left work for later is taken to have it still, unless it has reported since its prompt", async ({
   box,
 }) => {
   const { machine, place } = inHome(box);
-  const records = [
-    { permissionMode: "acceptEdits" },
-    { name: "ScheduleWakeup", input: {} },
-    { permissionMode: "plan" },
-  ];
-  box.write(
-    `home/.claude/projects/shop/${ID}.jsonl`,
-    records.map((record) => JSON.stringify(record)).join("\n"),
-  );
-  const read = (plugins: string) =>
-    claude.integration.transcript(
-      machine,
-      { ...place, row: {}, args: [], signs: { CLAUDE_CODE_PLUGIN_DIRS: plugins } },
-      ID,
+  box.write(`home/.claude/projects/shop/${ID}.jsonl`, JSON.stringify({ name: "ScheduleWakeup", input: {} }));
+  const running = meet(claude, [], place);
+  async function pendingWith(reportedAt: number | null) {
+    const report = reportedAt && { pid: 1, pending: "", count: `1.${reportedAt}` };
+    running.read(
+      { title: "", report },
+      JSON.stringify({ sessionId: ID, status: "idle", promptedAt: 50_500 }),
     );
-  expect(await read("/mine")).toMatchObject({
-    mode: "plan",
-    pending: expect.stringContaining("lacks the plugin"),
-  });
-  expect(await read("/mine:/profile/kit/claude")).toMatchObject({ mode: "plan", pending: undefined });
+    await running.check(machine);
+    return running.pending;
+  }
+  const unreported = expect.stringContaining("has not reported");
+  expect([await pendingWith(null), await pendingWith(40), await pendingWith(50)]).toEqual([
+    unreported,
+    unreported,
+    null,
+  ]);
 });
+
+test("a mode that its screen no longer shows is lost, and is never taken from an earlier turn", () => {
+  const running = meet(claude, []);
+  running.read({ title: "", report: null }, JSON.stringify({ sessionId: ID, status: "idle" }));
+  running.screen.see(boxed("❯", "  ⏵⏵ accept edits on"), 1);
+  expect([running.mode, running.presence.unresumable]).toEqual(["acceptEdits", null]);
+  running.screen.see(boxed("❯", "  ! for shell mode"), 2);
+  expect([running.mode, running.presence.unresumable]).toEqual([
+    "plan",
+    expect.stringContaining("permission mode"),
+  ]);
+});
+
+test.for([
+  "--settings /dev/fd/63",
+  "--settings=/proc/self/fd/11",
+  "-w tree --settings deny.json",
+  "-w tree --add-dir ../x",
+])("%s cannot be given again", (line) =>
+  expect(whyNotRepeatable(words(line), claude.integration.grammar, "It")).toContain("a wake"),
+);

@@ -2,7 +2,7 @@ import { indexBy } from "../../protocol/collections.ts";
 import { withDescendants } from "../../protocol/family.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Group } from "./membership.ts";
-import { programOf, scriptOf } from "./programs.ts";
+import { isInteractiveShell, programOf, scriptOf } from "./programs.ts";
 import { isForkOf, PROFILE_MS, shellOf } from "./terminal-shell.ts";
 
 /** What a process starts within this time is part of its own start. */
@@ -23,6 +23,19 @@ export const shellsOf = ({ origin, members }: Group): ProcessRow[] => {
   return (origin.live?.panes ?? []).flatMap(({ pid }) => shellOf(rows, pid) ?? []);
 };
 
+/** With those that were opened in them, which have workers of their own. */
+export const allShellsOf = (group: Group): ProcessRow[] => {
+  const shells = shellsOf(group);
+  const opened = group.members.filter(
+    ({ row, leftTree }) =>
+      !leftTree &&
+      isInteractiveShell(row) &&
+      row.groupId === row.pid &&
+      shells.some((shell) => shell.frontGroupId === row.frontGroupId),
+  );
+  return [...new Set([...shells, ...opened.map(({ row }) => row)])];
+};
+
 const leadsSession = ({ pid, leaderPid }: ProcessRow) => leaderPid === pid;
 
 /** A prompt theme's workers, and whatever else a profile starts. */
@@ -31,7 +44,11 @@ function servesShell(row: ProcessRow, shell: ProcessRow, openerPid: number): boo
   if (row.parentPid === shell.pid && isOnOwnTerminal && isForkOf(shell, row)) return true;
   const cameBeforeAnyKey =
     shell.pid < row.pid && row.pid < openerPid && row.startedAt - shell.startedAt < PROFILE_MS;
-  return cameBeforeAnyKey && (row.groupId !== shell.frontGroupId || row.groupId === shell.groupId);
+  // What was made to outlive its terminal is not that terminal's, and a profile may start it only once.
+  const isTerminals = !row.ignoresHangup && row.frontGroupId === shell.frontGroupId;
+  return (
+    cameBeforeAnyKey && isTerminals && (row.groupId !== shell.frontGroupId || row.groupId === shell.groupId)
+  );
 }
 
 /** An MCP server, or its watchdog, that leads a process session as a job does. A job comes only of a prompt. */
@@ -55,9 +72,9 @@ function servesAgent(
 export function findHelpers(group: Group, agents: AgentTree[], tethered: ProcessRow[]): Set<ProcessRow> {
   const rows = group.members.map(({ row }) => row);
   const byPid = indexBy(rows, ({ pid }) => pid);
-  const shells = shellsOf(group);
+  const [panes, shells] = [shellsOf(group), allShellsOf(group)];
   const trees = agents.map((agent) => ({ agent, below: withDescendants(rows, agent.own) }));
-  const kin = withAncestors(rows, [...shells, ...agents.flatMap(({ own }) => own)]);
+  const kin = withAncestors(rows, [...panes, ...agents.flatMap(({ own }) => own)]);
   const apart = rows.filter((row) => !kin.has(row) && !trees.some(({ below }) => below.has(row)));
 
   // A worker may have a second fork beside it, which watches for the shell to go.
@@ -68,7 +85,9 @@ export function findHelpers(group: Group, agents: AgentTree[], tethered: Process
     (row) =>
       tethered.includes(row) ||
       groups.has(row.groupId) ||
-      shells.some((shell) => servesShell(row, shell, group.origin.live?.openerPid ?? 0)),
+      shells.some((shell) =>
+        servesShell(row, shell, (panes.includes(shell) && group.origin.live?.openerPid) || 0),
+      ),
   );
   const ofAgents = trees.flatMap(({ agent, below }) =>
     [...below].filter((row) => {

@@ -12,8 +12,6 @@ export type AgentProcess = Place & {
   /** That one and its descendants that are the same agent, as behind a wrapper of its own. */
   family: ProcessRow[];
   args: string[];
-  /** Those of its integration's `signs` that it has. */
-  signs: Record<string, string>;
 };
 
 export type Evidence = {
@@ -30,6 +28,8 @@ export type Reading = {
   wasPrompted?: boolean;
   /** Work that the agent says is still to come, such as "a scheduled wake-up". */
   pending?: string | null;
+  /** It may have such work that it has not told of, so its transcript counts. */
+  isUnreported?: boolean;
   /** Changes with every turn, even one too short to be seen. */
   marker?: string;
   /** When it last took a prompt, by its machine's clock. */
@@ -44,7 +44,7 @@ export type Sight = {
   isModeChanged?: boolean;
   /** It shows its prompt before it has loaded its conversation, and this may be that moment. */
   mayBeLoading?: boolean;
-  /** It shows a reply. */
+  /** Whether it shows a reply. It is left out where one may have scrolled away. */
   wasPrompted?: boolean;
   pending?: string | undefined;
   marker?: string | undefined;
@@ -87,8 +87,6 @@ export type Integration = {
   grammar: Grammar;
   /** The variables that decide where it keeps its files. */
   folders: string[];
-  /** Other variables that it needs to be read by. They are never stored. */
-  signs?: string[];
   /** Where its turn shows. tmux tells us of a title or a hook's report, while a screen has to be watched. */
   speaksThrough: "a file" | "tmux" | "its screen";
   /** The first of these that exists is its `statusFile`, which tells its turn or how to read it. */
@@ -118,7 +116,7 @@ export type Integration = {
   /** The arguments that bring it back. `args` are all that it had, less its prompt and its choice of conversation. */
   resume(args: string[], to: Return): string[];
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
-  transcript(machine: Machine, place: Place | AgentProcess, conversation: string): Promise<Transcript | null>;
+  transcript(machine: Machine, place: Place, conversation: string): Promise<Transcript | null>;
   /** In another folder it goes on in a copy of its conversation, which has an id of its own. */
   forksWhenMoved?: boolean;
   /** Before it is resumed in another folder, for one that looks for a conversation only where it began. */

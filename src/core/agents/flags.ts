@@ -82,9 +82,20 @@ export function flagValue(args: string[], grammar: Grammar, flags: string): stri
   return value ?? (word.slice(flag?.length).replace(/^=/, "") || null);
 }
 
+const DESCRIPTOR = /^\/(dev|proc\/\w+)\/fd\/\d+$/;
+const RELATIVE_PATH = /^(\.\.?$|[\w.-]+\/|[\w.-]+\.[a-z]+$)/;
+
 /** Why these arguments cannot all be given again, as a sentence. It names flags, and never their values. */
 export function whyNotRepeatable(args: string[], grammar: Grammar, label: string): string | null {
   if (args.some((word) => word.includes("\uFFFD"))) return `An argument of ${label} is not valid text.`;
+  const hasMoved = hasFlag(args, grammar, grammar.moving);
+  for (const { flag, words } of parse(repeatable(args, grammar), grammar)) {
+    const values = words.map((word) => word.replace(/^-[^=]*=?/, ""));
+    if (values.some((value) => DESCRIPTOR.test(value)))
+      return `${label} was given a pipe after ${flag}, which a wake cannot give again.`;
+    if (hasMoved && values.some((value) => RELATIVE_PATH.test(value)))
+      return `${label} has moved to a worktree, where a wake would take the relative path after ${flag} for another file.`;
+  }
   for (const { flag, isDoubtful } of parse(args, grammar)) {
     if (isAmong(flag, grammar.unresumable))
       return `${label} was started with ${flag}, which a wake cannot repeat.`;

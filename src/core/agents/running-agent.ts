@@ -12,7 +12,6 @@ import { checkWake, type WakeCheck } from "./wake-check.ts";
 export type Particulars = {
   place: Place | null;
   args: string[] | null;
-  signs: Record<string, string>;
   path: string;
 };
 
@@ -63,9 +62,9 @@ export class RunningAgent {
   }
 
   get process(): AgentProcess | null {
-    const { place, args, signs } = this.#particulars;
+    const { place, args } = this.#particulars;
     const { row, family } = this.found;
-    return place && { ...place, row, family, args: args ?? this.found.args, signs };
+    return place && { ...place, row, family, args: args ?? this.found.args };
   }
 
   get statusPaths(): string[] {
@@ -87,13 +86,14 @@ export class RunningAgent {
       this.#reading.pending ??
       this.#finding.pending ??
       this.screen.sight?.pending ??
-      this.#checked?.transcript?.pending ??
+      (this.#reading.isUnreported ? this.#checked?.transcript?.pending : null) ??
       null
     );
   }
 
-  /** Its permission mode as it last stood. */
+  /** Its permission mode as it last stood, or its narrowest while that cannot be told. */
   get mode(): string | null {
+    if (this.#isModeHidden) return this.agent.integration?.modes?.[0] ?? null;
     return this.screen.mode ?? this.#checked?.transcript?.mode ?? null;
   }
 
@@ -271,6 +271,11 @@ export class RunningAgent {
     return this.#whyArgumentsAreLost() ?? (staysUnknown ? integration.whyUnknown : null);
   }
 
+  /** Its transcript is no help then, since a key changes the mode without a record. */
+  get #isModeHidden(): boolean {
+    return this.agent.integration?.modes !== undefined && this.screen.wasUnderstood && !this.screen.mode;
+  }
+
   get #checked() {
     return this.#check?.conversation === this.conversation ? this.#check : null;
   }
@@ -310,10 +315,7 @@ export class RunningAgent {
     if (check?.obstacle) return check.obstacle;
     if (check && this.conversation && !check.transcript && !this.isFresh)
       return `${label} has no transcript of this conversation, so it could not be resumed.`;
-    const isModeLost = integration.modes
-      ? this.screen.wasUnderstood && !this.mode
-      : this.screen.sight?.isModeChanged && this.isFresh;
-    return check && isModeLost
+    return this.#isModeHidden || (check && this.screen.sight?.isModeChanged && this.isFresh)
       ? `The permission mode of ${label} could not be read, so a wake might start it with a wider one.`
       : null;
   }

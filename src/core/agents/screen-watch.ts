@@ -4,7 +4,7 @@ import { parseScreen } from "./screen.ts";
 /** tmux counts whole seconds, and an agent draws a moment after it has told of a change. */
 const SETTLE_MS = 1500;
 /** One that is starting gives no sign when a dialog comes up. */
-const STARTING_MS = 45_000;
+export const STARTING_MS = 45_000;
 
 /** What one agent's screen showed last, and when that is worth another look. */
 export class ScreenWatch {

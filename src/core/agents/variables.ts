@@ -8,7 +8,7 @@ export const ARGUMENTS_VARIABLE = "MOORAGE_ARGUMENTS";
 export const variablesToRead = (agents: Agent[]): string[] => [
   ...new Set([
     ...["HOME", "PWD", "PATH", ARGUMENTS_VARIABLE],
-    ...agents.flatMap(({ integration }) => [...(integration?.folders ?? []), ...(integration?.signs ?? [])]),
+    ...agents.flatMap(({ integration }) => integration?.folders ?? []),
   ]),
 ];
 

@@ -1,6 +1,6 @@
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
-import { assertCanSeal } from "../machine/vault.ts";
+import { assertCanKeep } from "../machine/vault.ts";
 import type { Invocation } from "../store/resumption.ts";
 import { runScript } from "../support/programs.ts";
 import type { Agent, AgentProcess, Transcript } from "./agent.ts";
@@ -27,15 +27,15 @@ type Subject = {
 
 async function findObstacle(machine: Machine, { agent, process, invocation, path, isInstalled }: Subject) {
   const script = `cd -- "$1" 2>/dev/null || { echo folder; exit; }; PATH=$2; ${programIsThere(invocation)} || echo program`;
-  const [missing, unsealable] = await Promise.all([
+  const [missing, unkeepable] = await Promise.all([
     runScript(machine, script, [process.folder, path], 5000),
-    assertCanSeal(machine).then(() => null, reasonOf),
+    assertCanKeep(machine).then(() => null, reasonOf),
   ]);
   if (missing.includes("folder"))
     return `Its folder ${process.folder} no longer exists, so it could not be resumed.`;
   if (missing.includes("program") && (invocation.isWrapped || !(await isInstalled(agent))))
     return `${agent.label} is no longer where it was started from, and your shell finds no other, so it could not be resumed.`;
-  return unsealable && `Its arguments and variables cannot be sealed on ${machine.label}. ${unsealable}`;
+  return unkeepable && `What a wake needs cannot be kept on ${machine.label}. ${unkeepable}`;
 }
 
 /** All that can be known beforehand of whether a wake would succeed. */

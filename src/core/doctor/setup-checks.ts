@@ -4,6 +4,7 @@ import type { AgentLibrary } from "../agents/library.ts";
 import type { Logins } from "../machine/logins.ts";
 import type { Machine } from "../machine/machine.ts";
 import { findRoute } from "../machine/ssh/route.ts";
+import { assertCanKeep } from "../machine/vault.ts";
 import { logoutTrouble } from "../remedies/logout.ts";
 import type { MoveParts } from "../remedies/move-over.ts";
 import { checkOfTrouble } from "../remedies/trouble.ts";
@@ -35,6 +36,12 @@ export async function checkAgents(agents: AgentLibrary, machine: Machine): Promi
       'Install one, or add yours to the setting "agents".',
     ),
   );
+}
+
+export async function checkSealing(machine: Machine): Promise<Check> {
+  const kept = await attempt(() => assertCanKeep(machine).then(() => ({})));
+  const remedy = "Agents sleep only where openssl is installed and the home folder can be written.";
+  return asWarning(checkOf("sleep", kept, () => "what a wake needs can be sealed and kept", remedy));
 }
 
 /** ssh itself, and every machine that has a project. */

@@ -8,7 +8,7 @@ import { whyNotResumed } from "../tmux/launcher.ts";
 import type { Revived } from "./revival.ts";
 
 /** What a pane is to come up with. */
-export type Expected = Pick<Revived, "agent" | "conversation" | "mode"> & { slot: string };
+export type Expected = Pick<Revived, "agent" | "conversation" | "mode" | "hasTurns"> & { slot: string };
 
 /** How long an agent is given to come up. */
 export const START_WAIT_MS = 45_000;
@@ -19,7 +19,9 @@ const LOADING_MS = 8000;
 const MISMATCH_MS = 5000;
 /** One may look busy while it starts its servers. */
 const GONE_ON_MS = 20_000;
-const TABLE_EVERY_MS = 1000;
+/** tmux may list a pane as dead before it has its status. */
+const STATUS_MS = 2000;
+const TABLE_EVERY_MS = 400;
 
 /** How it differs from what slept, as the end of a sentence. */
 function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): string | null {
@@ -31,8 +33,15 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
   return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
 }
 
-const isAtPrompt = ({ turn, screen: { sight, stillMs, isBlank } }: RunningAgent): boolean =>
-  turn === "idle" && stillMs >= (sight?.mayBeLoading || isBlank ? LOADING_MS : sight ? 0 : STILL_MS);
+function isAtPrompt(
+  { turn, screen: { sight, stillMs, isBlank } }: RunningAgent,
+  { hasTurns }: Expected,
+): boolean {
+  const mayBeLoading = isBlank || sight?.mayBeLoading || (hasTurns && sight?.wasPrompted === false);
+  return turn === "idle" && stillMs >= (mayBeLoading ? LOADING_MS : sight ? 0 : STILL_MS);
+}
+
+export class EndedEarly extends Error {}
 
 /** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
 export async function awaitReady(
@@ -42,7 +51,12 @@ export async function awaitReady(
 ): Promise<void> {
   const { observer, tracker } = handle;
   const began = performance.now();
-  const mismatchedSince = new Map<Expected, number>();
+  const amissSince = new Map<Expected, number>();
+  function hasLasted(expected: Expected, ms: number): boolean {
+    const since = amissSince.get(expected) ?? performance.now();
+    amissSince.set(expected, since);
+    return performance.now() - since >= ms;
+  }
 
   function isReady(expected: Expected): boolean {
     const { agent, conversation, slot } = expected;
@@ -50,13 +64,11 @@ export async function awaitReady(
     const session = observer.sessionOf(ref);
     const dead = session?.deadPanes.find((pane) => pane.slot === slot);
     const followed = tracker.panesOf(ref.run).find(({ pane }) => pane.slot === slot);
+    if (dead?.exitStatus === null && !hasLasted(expected, STATUS_MS)) return false;
     if (dead) throw new Error(`${whyNotResumed(dead.exitStatus) ?? "Its shell exited."}${kept}`);
     if (!followed && observer.listings?.[ref.socket].ok) throw new Error(`Its terminal was ended.${kept}`);
     const running = followed?.running;
-    if (!running && followed?.isVacant)
-      throw new Error(
-        `${agent.label} ended before it was ready.${conversation ? " Its conversation is among the recently ended." : ""}`,
-      );
+    if (!running && followed?.isVacant) throw new EndedEarly(`${agent.label} ended before it was ready.`);
     if (!running) return false;
     if (running.turn === "needs-you")
       throw new Error(
@@ -65,12 +77,14 @@ export async function awaitReady(
     // Somebody was quicker with a prompt, or it goes on with a task by itself.
     const hasGoneOn =
       running.turn === "working" && running.conversation && performance.now() - began > GONE_ON_MS;
-    if (!isAtPrompt(running) && !(hasGoneOn && running.agent.integration?.speaksThrough !== "its screen"))
+    if (
+      !isAtPrompt(running, expected) &&
+      !(hasGoneOn && running.agent.integration?.speaksThrough !== "its screen")
+    )
       return false;
     const mismatch = mismatchOf(running, expected);
     if (!mismatch) return true;
-    if (!mismatchedSince.has(expected)) mismatchedSince.set(expected, performance.now());
-    if (performance.now() - (mismatchedSince.get(expected) ?? 0) < MISMATCH_MS) return false;
+    if (!hasLasted(expected, MISMATCH_MS)) return false;
     throw new Error(`${agent.label} has started, but ${mismatch}.${kept}`);
   }
 
@@ -78,7 +92,10 @@ export async function awaitReady(
   let waiting = all;
   await pollUntil(
     async () => {
-      const lacksAgent = tracker.agentsOf(ref.run).length < all.length;
+      // Some start themselves again, and only a table shows the process that speaks.
+      const lacksAgent =
+        tracker.agentsOf(ref.run).filter(({ turn, conversation }) => conversation || turn !== "unknown")
+          .length < all.length;
       if (lacksAgent && performance.now() - tableAt > TABLE_EVERY_MS) {
         await observer.observe(CHEAP);
         tableAt = performance.now();

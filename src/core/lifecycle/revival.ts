@@ -15,6 +15,7 @@ export type Revived = {
   /** Null where that is a new one. */
   conversation: string | null;
   mode: string | null;
+  hasTurns: boolean;
   warnings: string[];
 };
 
@@ -112,16 +113,18 @@ export async function revive(
     movedTo,
   });
   const mayHaveMissedTurns = !conversation && !resumption.conversation && !wasSlept;
-  const warnings = mayHaveMissedTurns
-    ? [
-        `${label} had had no turn when Moorage last saw it, so it starts fresh. Any later conversation is among the project's.`,
-      ]
-    : [];
+  const warnings = [
+    mayHaveMissedTurns &&
+      `${label} had had no turn when Moorage last saw it, so it starts fresh. Any later conversation is among the project's.`,
+    invocation?.variables &&
+      `Version 0.1.0 kept only some of the flags and variables of ${label}, so it may now lack some, such as a list of denied tools.`,
+  ].flatMap((warning) => warning || []);
   return {
     command,
     agent,
     conversation: movedTo && integration.forksWhenMoved ? null : conversation,
     mode,
+    hasTurns: transcript !== null,
     warnings,
   };
 }

@@ -81,8 +81,16 @@ export class Starts {
       );
       const isSlow =
         (command || node.resumption) && !(await awaitLaunch(handle, node.session, PROFILE_WAIT_MS));
+      const isMissing = handle.observer
+        .sessionOf(node.session)
+        ?.panes.some(({ lacksCommand }) => lacksCommand);
+      const missing = isMissing && `Your shell finds no ${command?.[0]}.`;
+      if (missing && request.agent) throw new Error(missing);
       this.#parts.remembrance.update(handle, node.session);
-      return { node, warnings: [...(shortage ? [shortage] : []), ...(isSlow ? [SLOW_PROFILE] : [])] };
+      return {
+        node,
+        warnings: [shortage, isSlow && SLOW_PROFILE, missing].flatMap((warning) => warning || []),
+      };
     } catch (error) {
       // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
       const cause = { by: "Moorage", reason: "Its start failed." };

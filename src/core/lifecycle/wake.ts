@@ -1,4 +1,5 @@
-import { reasonOf, unwrap } from "../../protocol/reply.ts";
+import { attempt, reasonOf, unwrap } from "../../protocol/reply.ts";
+import { whyLossy } from "../policy/spare.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { CHEAP } from "../sessions/observer.ts";
@@ -9,7 +10,7 @@ import { isRunning, type TmuxSession } from "../tmux/session.ts";
 import { type Gate, NoRoom } from "./gate.ts";
 import { awaitLaunch, ProfileTookOver } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
-import { awaitReady, type Expected, START_WAIT_MS } from "./readiness.ts";
+import { awaitReady, EndedEarly, type Expected, START_WAIT_MS } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
 import type { Sleeps } from "./sleep.ts";
 import { type PlanParts, planWake, type WakePlan } from "./wake-plan.ts";
@@ -39,9 +40,26 @@ export class Wakes {
 
   /** Returns, with any warnings, once the node's agents are ready in their conversations. Otherwise it throws why not. */
   async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+    const { layout, sleeps } = this.#parts;
+    const before = layout.node(nodeId);
     const { expected, warnings } = await this.begin(handle, nodeId, request);
-    const node = this.#parts.layout.node(nodeId);
-    if (expected.length > 0) await awaitReady(handle, node, expected);
+    const node = layout.node(nodeId);
+    if (expected.length === 0) return warnings;
+    await awaitReady(handle, node, expected).catch(async (error) => {
+      if (!(error instanceof EndedEarly)) throw error;
+      const again = {
+        cause: { by: "Moorage", reason: error.message },
+        objection: whyLossy,
+        unlessAttached: false,
+      };
+      const slept =
+        expected.length === 1 && (await attempt(() => sleeps.sleep(handle, node.session, again))).ok;
+      if (slept && !layout.node(nodeId).resumption)
+        layout.setResumptions(nodeId, resumptionsOf(node.resumption ? node : before));
+      throw new Error(
+        `${error.message} ${slept ? "The node is asleep again, with its conversation." : "Its conversation is among the recently ended."}`,
+      );
+    });
     return warnings;
   }
 
@@ -76,7 +94,10 @@ export class Wakes {
     const begun = await inSessionQueue(handle, layout.node(nodeId).session, () =>
       this.#begin(handle, nodeId, request),
     );
-    if (begun.expected.length === 0) return begun;
+    const isLaunching = this.#parts.states
+      .sessionOf(layout.node(nodeId))
+      ?.panes.some((pane) => pane.isLaunching);
+    if (begun.expected.length === 0 && !isLaunching) return begun;
     const { session } = layout.node(nodeId);
     const hasLaunched = await awaitLaunch(handle, session, START_WAIT_MS).catch(async (error) => {
       if (!(error instanceof ProfileTookOver)) throw error;
@@ -86,7 +107,7 @@ export class Wakes {
     });
     if (!hasLaunched)
       throw new Error(
-        "Your shell's profile is still at work, or is asking something. The conversation is kept, and resumes when it is done.",
+        "Your shell's profile is still at work, or is asking something. Nothing is lost, and it goes on when that is done.",
       );
     remembrance.update(handle, session);
     return begun;
@@ -147,6 +168,7 @@ export class Wakes {
             slot: followed.pane.slot,
             conversation: isFresh ? null : conversation,
             mode: null,
+            hasTurns: false,
           }
         : [];
     });

@@ -26,7 +26,7 @@ const MAKE_KEY = `${FIND_KEY}
   rm -f "$moorage_key.$$"
 )
 [ -s "$moorage_key" ] && [ -r "$moorage_key" ] || { echo "The key $moorage_key cannot be made or read." >&2; exit 1; }
-chmod 600 "$moorage_key" 2>/dev/null`;
+chmod 600 "$moorage_key" 2>/dev/null || :`;
 
 /** Turns an environment, as decimal bytes, into the shell code that sets it. It prints nothing for an empty one. */
 const EXPORTS_AWK = String.raw`
@@ -62,8 +62,12 @@ export const sealEnvironmentOf = (machine: Runner, pid: number) =>
     String(pid),
   ]) as Promise<Sealed>;
 
-/** Throws why nothing can be sealed on that machine. */
-export const assertCanSeal = (machine: Runner): Promise<unknown> => runVault(machine, MAKE_KEY);
+const WRITE = `probe=\${moorage_key%/*}/probe.$$; { echo >"$probe"; } 2>/dev/null; status=$?; rm -f "$probe" 2>/dev/null
+[ $status = 0 ] || { echo "\${moorage_key%/*} is read-only, or its disk is full." >&2; exit 1; }`;
+
+/** Throws why what a wake needs cannot be kept on that machine. */
+export const assertCanKeep = (machine: Runner): Promise<unknown> =>
+  runVault(machine, `${MAKE_KEY}\n${WRITE}`);
 
 /** Null if that machine's key is not the one that sealed it. */
 export async function unseal(machine: Runner, sealed: Sealed): Promise<string | null> {

@@ -4,7 +4,7 @@ import type { Agent } from "../agents/agent.ts";
 import { recoverArguments } from "../agents/hidden-arguments.ts";
 import type { Found } from "../agents/recognise.ts";
 import { RunningAgent } from "../agents/running-agent.ts";
-import { pick, placeOf, variablesToRead } from "../agents/variables.ts";
+import { placeOf, variablesToRead } from "../agents/variables.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import type { Resumption } from "../store/resumption.ts";
@@ -58,7 +58,6 @@ export class Inquiry {
         const particulars = {
           place: placeOf(agent, variables, folder),
           args,
-          signs: pick(variables, agent.integration?.signs),
           path: variables.PATH ?? "",
         };
         return new RunningAgent(found, particulars, stored.get(identityKey(row))?.conversation ?? null);

@@ -1,6 +1,6 @@
 import { indexBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
-import { type AgentTree, findHelpers, START_UP_MS, shellsOf } from "../accounting/helpers.ts";
+import { type AgentTree, allShellsOf, findHelpers, START_UP_MS } from "../accounting/helpers.ts";
 import { findJob, possibleWork } from "../accounting/jobs.ts";
 import type { Account, Group } from "../accounting/membership.ts";
 import { PROFILE_MS } from "../accounting/terminal-shell.ts";
@@ -50,7 +50,7 @@ export class Jobs {
   async learn({ groups }: Account): Promise<void> {
     const known = new Map<string, boolean>();
     const asked = [...groups.values()].flatMap((group) => {
-      const shells = shellsOf(group);
+      const shells = allShellsOf(group);
       const isEarly = (row: ProcessRow) =>
         shells.some(
           (shell) =>
@@ -80,7 +80,7 @@ export class Jobs {
         if (own)
           known.set(
             identityKey(row),
-            holders.some((shell) => readsFrom(own, shell)),
+            holders.some((shell) => shell !== own && readsFrom(own, shell)),
           );
       }
     }

@@ -61,6 +61,10 @@ export class PaneEvidence {
     this.raise(readsBegun);
   }
 
+  explain(): void {
+    this.#dueAt = Number.POSITIVE_INFINITY;
+  }
+
   /** A table has answered. After a miss the same evidence waits longer each time. */
   answer(
     outcome: "explained" | "miss",
@@ -69,7 +73,7 @@ export class PaneEvidence {
   ): void {
     this.#leaderName = leaderName;
     this.#shellName = shellName;
-    if (outcome === "explained") this.#dueAt = Number.POSITIVE_INFINITY;
+    if (outcome === "explained") this.explain();
     else if (this.isDue(now)) this.#dueAt = now + Math.max(...this.#retryMs.slice(0, ++this.#misses));
   }
 }

@@ -7,6 +7,7 @@ import { isPlainShell } from "../accounting/programs.ts";
 import { shellOf } from "../accounting/terminal-shell.ts";
 import { type Found, findFrontAgent } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
+import { STARTING_MS } from "../agents/screen-watch.ts";
 import type { Machine, QuickLook } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
@@ -257,7 +258,15 @@ export class AgentTracker {
       const isAtPrompt = shellName !== null && root?.frontGroupId === root?.pid;
       const found = root && !isAtPrompt ? findFrontAgent(agents, rows, root.pid) : null;
       const leaderName = rows.find(({ pid }) => pid === root?.frontGroupId)?.name ?? null;
-      evidence.answer(found || isAtPrompt ? "explained" : "miss", { shellName, leaderName }, now);
+      // One that is starting may not yet have the process that will speak for it.
+      const isStarting = found?.agent.integration && Date.now() - found.row.startedAt < STARTING_MS;
+      const isKnown = found && running && identityKey(found.row) === identityKey(running.found.row);
+      const isWhole = !isStarting || (isKnown && running.turn !== "unknown");
+      evidence.answer(
+        (found && isWhole) || isAtPrompt ? "explained" : "miss",
+        { shellName, leaderName },
+        now,
+      );
       followed.shell = root ?? followed.shell;
       // The table is read beside the listing, and so may be from before a launch that the listing shows as begun.
       followed.isVacant = isAtPrompt && !pane.isLaunching && !followed.wasLaunching;
@@ -265,8 +274,7 @@ export class AgentTracker {
       // With no timer to check it, a table that lacks the agent is what shows that it is gone.
       if (root && running && !rows.some((row) => identityKey(row) === identityKey(running.found.row)))
         this.#dropAgent(followed);
-      if (found && running && identityKey(found.row) === identityKey(running.found.row))
-        running.found = found;
+      if (isKnown) running.found = found;
       else if (found) arrivals.push({ followed, found });
     }
 
@@ -290,6 +298,8 @@ export class AgentTracker {
     });
     await this.#quickLook(false);
     await this.#update(admitted).catch(() => {});
+    for (const followed of admitted.filter(isCurrent))
+      if (followed.running?.turn !== "unknown") followed.evidence.explain();
   }
 
   /** Reads what each agent says, then its screen, and then whichever files that makes worth a look. */

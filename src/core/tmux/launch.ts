@@ -23,6 +23,7 @@ export type Launch = {
   replay: string | null;
 };
 
+/** The second is 1 until the command is started, and then 0, or 2 if it was not found. */
 const [SLOT, LAUNCHING] = ["@moorage-slot", "@moorage-launching"];
 
 export const LAUNCH_FORMAT = `#{${SLOT}}/#{${LAUNCHING}}`;
@@ -30,7 +31,11 @@ export const LAUNCH_FORMAT = `#{${SLOT}}/#{${LAUNCHING}}`;
 /** A pane that we did not start takes its first ids for its slot. */
 export function parseLaunch(text: string, serverPid: number, paneId: string) {
   const [slot, launching] = text.split("/");
-  return { slot: slot || `${serverPid}${paneId}`, isLaunching: launching === "1" };
+  return {
+    slot: slot || `${serverPid}${paneId}`,
+    isLaunching: launching === "1",
+    lacksCommand: launching === "2",
+  };
 }
 
 /** For the pane that has just been given that launch. */
@@ -40,8 +45,8 @@ export const markCommands = (target: string, { slot, command }: Launch): TmuxCom
 ];
 
 /** A profile may have changed `TMUX` and the `PATH` by the time that this runs. */
-const CLAIM = `[ "$("$MOORAGE_TMUX" -S "$MOORAGE_SOCKET" display-message -p -t "$MOORAGE_PANE" '#{${LAUNCHING}}' \\; \
-set-option -p -t "$MOORAGE_PANE" ${LAUNCHING} 0 \\; ${noteOpenedByShell("$MOORAGE_PANE")})" != 0 ]`;
+const CLAIM = `case $("$MOORAGE_TMUX" -S "$MOORAGE_SOCKET" display-message -p -t "$MOORAGE_PANE" '#{${LAUNCHING}}' \\; \
+set-option -p -t "$MOORAGE_PANE" ${LAUNCHING} "\${MOORAGE_OUTCOME:-0}" \\; ${noteOpenedByShell("$MOORAGE_PANE")}) in 0|2) false;; esac`;
 
 /** It runs in the pane, and not here, because only that machine knows which locales and terminal types it has. */
 const TERMINAL = `case \${LC_ALL:-\${LC_CTYPE:-$LANG}} in *[Uu][Tt][Ff]*8*) ;; *)
@@ -51,14 +56,14 @@ esac
 if infocmp tmux-256color >/dev/null 2>&1; then TERM=tmux-256color; else TERM=screen-256color; fi
 export TERM COLORTERM=truecolor`;
 
-const throughShell = (flags: string, shell: string) =>
-  `exec "$SHELL" ${flags} -c ${quote(launchLine(shell))}`;
+const throughShell = (shell: string) => `exec "$SHELL" -l -i -c ${quote(launchLine(shell))}`;
 
+/** csh takes no command as a login shell, so there the line is typed at its prompt. */
 const THROUGH_SHELL = `case \${SHELL##*/} in
-  bash*|zsh*) ${throughShell("-l -i", "bash")};;
-  fish*) ${throughShell("-l -i", "fish")};;
-  *csh) ${throughShell("-i", "csh")};;
-  *) ${throughShell("-l -i", "sh")};;
+  bash*|zsh*) ${throughShell("bash")};;
+  fish*) ${throughShell("fish")};;
+  *csh) exec "$SHELL" -l;;
+  *) ${throughShell("sh")};;
 esac`;
 
 /** All that a pane is to do. It may hold secrets, so it reaches the pane in a buffer, which the pane deletes at once. */

@@ -132,6 +132,10 @@ export function carriersOf(command: Command, folder: string, setup: string) {
   const parts = (code.match(new RegExp(`[^]{1,${PART_LENGTH}}`, "gu")) ?? []).map(
     (part, index) => [`MOORAGE_PART_${index}`, part] as const,
   );
+  // A wake has another environment to look in.
+  const { PATH } = command.variables;
+  const look = `${exportsOf(PATH ? { PATH } : {})}cd -- ${quote(folder)}; command -v ${quote(command.words[0] ?? "")} >/dev/null`;
+  const outcome = command.resuming ? "" : `MOORAGE_OUTCOME=$(${look} || echo 2)`;
   const carriers = [CARRIERS, ...parts.map(([name]) => name)].join(" ");
   return {
     ...Object.fromEntries(parts),
@@ -139,6 +143,6 @@ export function carriersOf(command: Command, folder: string, setup: string) {
     MOORAGE_IN_POSIX: inPosix(command, carriers, setup),
     MOORAGE_IN_FISH: inFish(command, carriers),
     MOORAGE_LAUNCH: `moorage_code="${parts.map(([name]) => `$${name}`).join("")}"
-${CLAIM} || moorage_code=${quote(TO_SHELL)}; unset ${carriers}; eval "$moorage_code"`,
+${outcome} ${CLAIM} || moorage_code=${quote(TO_SHELL)}; unset ${carriers}; eval "$moorage_code"`,
   };
 }

@@ -101,7 +101,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
   const active = fields.active === "11";
   if (active) session.size = { cols: Number(fields.cols), rows: Number(fields.rows) };
   const id = fields.paneId;
-  const { slot, isLaunching } = parseLaunch(fields.launch, session.serverPid, id);
+  const { slot, ...launch } = parseLaunch(fields.launch, session.serverPid, id);
   if (fields.dead === "1") {
     session.deadPanes.push({ id, slot, exitStatus: fields.exitStatus ? Number(fields.exitStatus) : null });
     return;
@@ -115,7 +115,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
     report: parseReport(fields.report),
     rings: fields.rings === "1",
     slot,
-    isLaunching,
+    ...launch,
   });
 }
 

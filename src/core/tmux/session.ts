@@ -15,6 +15,8 @@ export type Pane = {
   slot: string;
   /** It was given a command, and its shell has not come to that yet. */
   isLaunching: boolean;
+  /** Its shell did not find that command. */
+  lacksCommand: boolean;
 };
 
 /** One that a signal ended has no status. */

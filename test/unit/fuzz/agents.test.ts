@@ -25,7 +25,7 @@ test("whatever an agent reports, the reading is a turn and at most a phrase", ()
     anyWord.map((status) => JSON.stringify({ sessionId: idOf(1), status })),
   );
   const title = damaged("⠋ task | shop", "[ ! ] Action Required", "◇  Ready");
-  const report = fc.record({ turn: anyWord, pending: anyWord });
+  const report = fc.record({ turn: anyWord, pending: anyWord, count: anyWord });
   const process = { folder: "/work/shop", args: [], row: { startedAt: 0 }, family: [] };
   fc.assert(
     fc.property(fc.constantFrom(...AGENTS), fc.record({ statusFile, title, report }), (agent, evidence) => {

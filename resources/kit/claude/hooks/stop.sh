@@ -18,7 +18,7 @@ case $input in *'"background_tasks":[{'*)
   printf %s "${input##*'"background_tasks":['}" | grep -o '"type":"[a-z_]*"' | grep -qv '"shell"' && pending=subagent ;;
 esac
 
-tmux set-option -p -t "$TMUX_PANE" @moorage-mail "$agent:::$pending:$$" \; \
+tmux set-option -p -t "$TMUX_PANE" @moorage-mail "$agent:::$pending:$(date +%s)" \; \
   set-buffer -b moorage-bell . \; save-buffer -b moorage-bell "${TMUX%,*,*}.bell" \; delete-buffer -b moorage-bell \
   >/dev/null 2>&1
 exit 0

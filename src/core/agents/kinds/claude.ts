@@ -33,7 +33,7 @@ const GRAMMAR: Grammar = {
 const MODES = {
   plan: /⏸ plan mode on/,
   dontAsk: /⏵ don't ask on/,
-  default: /⏸ manual mode on/,
+  default: /⏸ manual mode on|^ +\? for shortcuts/m,
   acceptEdits: /⏵ accept edits on/,
   auto: /⏵ auto mode on/,
   bypassPermissions: /⏵ bypass permissions on/,
@@ -63,10 +63,6 @@ function inMode(args: string[], mode: string | null): string[] {
 const PLUGINS = "CLAUDE_CODE_PLUGIN_DIRS";
 const MODE_RECORD = '"permissionMode":"[A-Za-z]+"';
 const LEAVES_WORK = '"name":"(ScheduleWakeup|CronCreate)","input"|"status":"async_launched"';
-
-/** A profile may have replaced the variable, and two flags turn all hooks off. */
-const hasOurHook = ({ signs, args }: AgentProcess) =>
-  /\/kit\/claude(:|$)/.test(signs[PLUGINS] ?? "") && !hasFlag(args, GRAMMAR, "--bare --safe-mode");
 
 /** `shell` is idle with a job in the background, which shows in the process table. */
 const TURNS = new Map<string | undefined, Turn>([
@@ -107,7 +103,6 @@ export const claude: Agent = {
   integration: {
     grammar: GRAMMAR,
     folders: ["CLAUDE_CONFIG_DIR"],
-    signs: [PLUGINS],
     speaksThrough: "a file",
     // Outermost first: a wrapper writes none, and a nested Claude writes its own.
     statusFiles: (process) =>
@@ -123,6 +118,9 @@ export const claude: Agent = {
         conversation: status.sessionId,
         wasPrompted: status.promptedAt !== undefined,
         pending: PENDING.get(report?.pending),
+        // Our hook runs only when a turn ends by itself, and a profile or a setting can turn it off. It tells whole seconds.
+        isUnreported:
+          (status.promptedAt ?? 0) > (report ? Number(report.count.split(".")[1]) * 1000 + 1000 : 0),
         marker: String(status.promptedAt),
         promptedAt: status.promptedAt,
       };
@@ -158,14 +156,14 @@ export const claude: Agent = {
       if (files.length === 0) return null;
       const records = await matchesIn(machine, files, `${MODE_RECORD}|${LEAVES_WORK}`);
       const modes = records.flatMap((record) => /^"permissionMode":"(\w+)"/.exec(record)?.[1] ?? []);
-      const mayHaveWork = "row" in place && !hasOurHook(place) && modes.length < records.length;
       return {
         // Its subagents' transcripts are in a folder of the same name.
         paths: files.flatMap((file) => [file, file.replace(/\.jsonl$/, "")]),
         mode: modes.at(-1),
-        pending: mayHaveWork
-          ? "had a wake-up or a subagent, and lacks the plugin that tells when those are done"
-          : undefined,
+        pending:
+          modes.length < records.length
+            ? "had a wake-up or a subagent, and has not reported since its last prompt that those are done"
+            : undefined,
       };
     },
     async holders(machine, place, id) {

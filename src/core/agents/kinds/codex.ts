@@ -52,7 +52,8 @@ function readScreen(screen: Screen): Sight | null {
   const box = boxOf(screen);
   if (!box?.inside[0]?.text.startsWith("›"))
     return /enter (to )?(continue|select|confirm)/i.test(footOf(screen, 2)) ? { shows: "a dialog" } : null;
-  if (/\bloading\b|Resuming/i.test(box.below)) return { shows: "its start" };
+  if (/\bloading\b/.test(box.below) || /^\W*Resuming session…$/m.test(textOf(screen)))
+    return { shows: "its start" };
   const isChanged = /^• Permissions? /m.test(textOf(screen)) || /Plan mode/.test(box.below);
   return { shows: isOnlyHint(box.inside, "›") ? "an empty prompt" : "a draft", isModeChanged: isChanged };
 }

@@ -42,11 +42,14 @@ function readScreen(screen: Screen): Sight | null {
   if (above.slice(-3).some((text) => /^[\u2800-\u28ff] (Resuming|Initializing)/.test(text.trim())))
     return { shows: "its start" };
   if (rule < 0 || at < 0 || at > rule + 5) return null;
+  const banner = above.findLastIndex((text) => /Gemini CLI v|^Tips/.test(text));
+  const [hasBanner, hasReply] = [banner >= 0, above.slice(banner + 1).some((text) => text.startsWith("✦"))];
   return {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
       : "a draft",
-    mayBeLoading: above.length < 12 && !above.some((text) => /^(✦| >) |Gemini CLI v|^Tips/.test(text)),
+    mayBeLoading: above.length < 12 && !hasBanner && !hasReply,
+    ...((hasReply || hasBanner) && { wasPrompted: hasReply }),
     mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
   };
 }

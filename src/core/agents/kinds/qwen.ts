@@ -4,7 +4,7 @@ import type { Place } from "../../store/resumption.ts";
 import { runScript } from "../../support/programs.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
-import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE } from "../screen.ts";
+import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 
 const qwenHome = ({ variables, home }: Place) => variables.QWEN_HOME || `${home}/.qwen`;
@@ -47,16 +47,17 @@ const HINT = new RegExp(
 
 function readScreen(screen: Screen): Sight | null {
   const box = boxOf(screen);
-  const [line, more] = box?.inside ?? [];
+  const [line] = box?.inside ?? [];
   if (!box || !line || !/^[>*]( |$)/.test(line.text))
     return /^[ │]*› \d+\. /m.test(footOf(screen, 10)) ? { shows: "a dialog" } : null;
   // Its title can be turned off, and then looks idle.
   if (/Enter to steer/.test(box.below) || /esc to cancel\)/.test(box.above)) return { shows: "a turn" };
-  const isEmpty = !more && (/^. +Type your message/.test(line.text) || HINT.test(line.raw));
+  const isEmpty =
+    /^. +Type your message or/.test(textOf(box.inside).replace(/\s+/g, " ")) || HINT.test(line.raw);
   return {
     shows: isEmpty ? "an empty prompt" : "a draft",
     mode: firstMatch(box.below, MODES),
-    wasPrompted: screen.some(({ text }) => /^ *◆/.test(text)),
+    ...(screen.some(({ text }) => /^ *◆/.test(text)) && { wasPrompted: true }),
     pending: firstMatch(box.below, {
       "a scheduled task": /\d+ scheduled task/,
       "a subagent in the background": /\d+ (local agent|monitor|workflow|dream)/,

@@ -5,6 +5,7 @@ import {
   checkDatabase,
   checkLogout,
   checkProfile,
+  checkSealing,
   checkSsh,
 } from "../../doctor/setup-checks.ts";
 import type { Machine } from "../../machine/machine.ts";
@@ -38,6 +39,7 @@ export const handlers: Handlers<"doctor"> = {
       checkMachine(machine),
       checkLogout(core, handle),
       checkAgents(agents, machine),
+      checkSealing(machine),
       machine.can.seeSupervisor ? checkSsh(machine, others, environment) : [],
       checkProfile(core, role === "read-only"),
     ]).then((some) => some.flat());
