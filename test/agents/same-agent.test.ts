@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { until } from "../support/sandbox.ts";
@@ -54,9 +54,13 @@ describe.for(AGENTS)("%s", (agent) => {
     await app.sleepWhenIdle(terminal);
     renameSync(before, after);
     await expect(app.wake(terminal)).rejects.toThrow("--cwd");
-    await app.wake(terminal, { folder: after });
+    if (agent === "opencode") {
+      await expect(app.wake(terminal, { folder: after })).rejects.toThrow("put a link");
+      symlinkSync(after, before);
+    }
+    await app.wake(terminal, agent === "opencode" ? {} : { folder: after });
     expect(await terminal.earlierTurns()).toBe(1);
-    expect(await terminal.screen()).not.toContain("project/before");
+    if (agent !== "opencode") expect(await terminal.screen()).not.toContain("project/before");
     await app.sleepWhenIdle(terminal);
     await app.wake(terminal);
     expect(await terminal.earlierTurns()).toBe(2);

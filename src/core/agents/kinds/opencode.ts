@@ -66,11 +66,16 @@ export const opencode: Agent = {
       "OpenCode tells its conversation only to a plugin. That is loaded in a new terminal, unless you set OPENCODE_TUI_CONFIG yourself or pass --pure.",
     paneSetup: (kit) =>
       `[ -n "$OPENCODE_TUI_CONFIG" ] || export OPENCODE_TUI_CONFIG=${quote(`${kit}/opencode/tui.json`)}`,
-    forksWhenMoved: true,
-    resume(args, { conversation, mode, movedTo }) {
+    /** It would show the conversation, and then take no prompt. */
+    async carryOver(_machine, { folder }) {
+      throw new Error(
+        `OpenCode resumes a conversation only in ${folder}. Move the folder back, or put a link to it there.`,
+      );
+    },
+    resume(args, { conversation, mode }) {
       const [, agent, auto] = /^(.+?)( auto)?$/.exec(mode ?? "") ?? [];
       return [
-        ...(conversation ? ["-s", conversation, ...(movedTo ? ["--fork"] : [])] : []),
+        ...(conversation ? ["-s", conversation] : []),
         ...(agent ? ["--agent", agent, ...withoutFlags(args, GRAMMAR, "--agent --auto")] : args),
         ...(auto ? ["--auto"] : []),
       ];
