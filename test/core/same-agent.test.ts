@@ -229,6 +229,19 @@ describeWith(["tmux"], "a woken agent", () => {
     expect(await ready(box, name)).toBe(id);
   });
 
+  test("whose environment cannot be read as it fails leaves its node the conversation", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    // A process that is exiting has no environment either.
+    const failing = box.write("failing/claude", "setTimeout(() => process.exit(1), 3000);");
+    box.program("claude", `exec env -i ${process.execPath} ${failing} "$@"`);
+    expect((await box.json("wake", name)).reason).toContain(`The conversation ${id} is kept`);
+    installStandIns(box);
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect(await box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
+  });
+
   test("that comes up in another conversation is a failure, and its own can still be resumed", async ({
     box,
   }) => {

@@ -43,7 +43,7 @@ const isStillOpening = (running: RunningAgent, stored: Resumption): boolean =>
   !running.conversation &&
   !running.isFresh &&
   stored.secrets?.process !== identityKey(running.found.row) &&
-  (running.process?.args.some((word) => word.endsWith(stored.conversation ?? "\0")) ||
+  ((running.process ?? running.found).args.some((word) => word.endsWith(stored.conversation ?? "\0")) ||
     stored.isFresh === true) &&
   (running.turn === "unknown" || !running.screen.wasUnderstood);
 
@@ -120,6 +120,8 @@ export class Remembrance {
         (isStillOpening(running, before) || (!sealing && before.conversation === running.conversation));
       if (isAsBefore) return before;
       const { resumption } = running;
+      // One that is exiting can no longer be read, which says nothing of its conversation.
+      if (!resumption && before?.agent === running.agent.name) return before;
       return resumption ? { ...(sealing ?? NOT_YET), ...resumption, slot } : [];
     });
     this.#parts.layout.setResumptions(node.id, resumptions);
