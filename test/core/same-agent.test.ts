@@ -229,17 +229,22 @@ describeWith(["tmux"], "a woken agent", () => {
     expect(await ready(box, name)).toBe(id);
   });
 
-  test("whose environment cannot be read as it fails leaves its node the conversation", async ({ box }) => {
+  test("whose environment cannot be read leaves its node the conversation", {
+    timeout: 120_000,
+  }, async ({ box }) => {
     installStandIns(box);
     const { name, id } = await idleAgent(box);
     await box.json("sleep", name);
     // A process that is exiting has no environment either.
-    const failing = box.write("failing/claude", "setTimeout(() => process.exit(1), 3000);");
-    box.program("claude", `exec env -i ${process.execPath} ${failing} "$@"`);
-    expect((await box.json("wake", name)).reason).toContain(`The conversation ${id} is kept`);
+    const stuck = box.write("stuck/claude", "#!/usr/bin/env node\nsetInterval(() => {}, 1000);", 0o755);
+    box.write("wrapper/claude", `#!/bin/sh\nexec env -u HOME ${stuck} "$@"`, 0o755);
+    box.write("home/.bash_profile", `PATH=${box.env.PATH}:${box.root}/wrapper`);
+    rmSync(`${box.root}/bin/claude`);
+    expect((await box.json("wake", name)).reason).toContain("was not at its prompt");
+    await box.json("sleep", name, "--force");
     installStandIns(box);
-    expect(await box.json("wake", name)).toMatchObject({ ok: true });
-    expect(await box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
+    await box.json("wake", name);
+    expect(await ready(box, name)).toBe(id);
   });
 
   test("that comes up in another conversation is a failure, and its own can still be resumed", async ({
