@@ -38,15 +38,16 @@ export default async function (box: Sandbox) {
   }
   await delay(REST_MS);
   const { sessions } = await window.sweep();
-  await box.json("free", "1T", "--dry-run");
+  const { leftAlone } = await window.call("free.plan", { machine: "local", bytes: 2 ** 40 });
 
   const [availableBefore, heldBefore] = [availableBytes(), heldBytes()];
-  const { expectedBytes, ended, leftAlone } = await box.json("free", "1T", "--yes");
+  const { expectedBytes, ended, warnings } = await box.json("free", "1T", "--yes");
   const [gainedBytes, releasedBytes] = [availableBytes() - availableBefore, heldBefore - heldBytes()];
 
   const bytesOf = (rows) => rows.reduce((sum, { memoryBytes }) => sum + memoryBytes, 0);
   const awake = sessions.filter(({ name }) => !ended.some((each) => each.name === name));
   for (const { title, reason } of leftAlone) console.log(`  ${title} was left alone. ${reason}`);
+  for (const warning of warnings) console.log(`  ${warning}`);
   figure(`held by ${sessions.length} agents, typed by hand`, bytesOf(sessions) / MB, "MB");
   target("the share of that which was not given back", (100 * bytesOf(awake)) / bytesOf(sessions), 5, "%");
   figure("the forecast", expectedBytes / MB, "MB");

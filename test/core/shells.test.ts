@@ -111,6 +111,25 @@ describeWith(["tmux", "zsh", "fish", "tcsh"], "the user's shell", () => {
     expect((await box.moorage("doctor")).stdout).toContain("Claude Code");
   });
 
+  test("with a profile that asks a question fails a wake until that is answered, and loses nothing", {
+    timeout: 120_000,
+  }, async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    addToProfile(box, "read -rp 'Update now? ' answer; echo \"$answer\" >~/answer");
+    await supervise(box);
+    const waking = box.json("wake", name);
+    await until(async () => (await box.screen(name)).includes("Update now?"));
+    for (const wake of [box.json("wake", name), waking])
+      expect((await wake).reason).toContain("profile is still at work, or is asking");
+
+    await box.type(name, "no");
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect(await box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
+    expect(readFileSync(join(box.home, "answer"), "utf8")).toBe("no\n");
+  });
+
   test("that does not find an agent fails its start, and tcsh reads its login file first", async ({
     box,
   }) => {

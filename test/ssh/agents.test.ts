@@ -61,6 +61,18 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     await until(async () => (await far.screen(shell, REMOTE)).includes("it's 42 é"));
   });
 
+  test("does not sleep where nothing can be kept for its wake", async ({ box }) => {
+    const { far } = await startSshd(box);
+    installStandIns(far);
+    // Unlike a folder's mode, this stops root too.
+    far.write("home/.local/state", "");
+    const { name } = await box.json("new", "--host", "far", "--", "claude");
+    await ready(far, name, 1, REMOTE);
+    await tell(far, name, ["hello", "done"], REMOTE);
+    expect((await box.json("sleep", name, "--host", "far")).reason).toContain("What a wake needs cannot be kept");
+    expect(await far.sessionNames(REMOTE)).toEqual([name]);
+  });
+
   test("is left alone by the reaper until that is turned on for its machine", async ({ box }) => {
     const remote = await startSshd(box);
     const { far } = remote;

@@ -124,6 +124,13 @@ test.for([
   [claude, " Trust this folder?\n enter to confirm · esc to cancel", { shows: "a dialog" }],
   [codex, boxed("\x1b[1m›\x1b[0m \x1b[2mAsk Codex\x1b[0m", ""), { shows: "an empty prompt" }],
   [
+    codex,
+    boxed("\x1b[1m›\x1b[0m \x1b[2mAsk Codex\x1b[0m", "", "• Resuming session…"),
+    { shows: "its start" },
+  ],
+  [qwen, boxed(">   Type your message\n  or @path/to/file", ""), { shows: "an empty prompt" }],
+  [qwen, boxed("> Type your message\n  first", ""), { shows: "a draft" }],
+  [
     qwen,
     boxed("> \x1b[4m\x1b[39mr\x1b[0m\x1b[38;5;103m\x1b[49mun the tests", ""),
     { shows: "an empty prompt" },

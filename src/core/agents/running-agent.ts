@@ -3,8 +3,9 @@ import type { Machine } from "../machine/machine.ts";
 import type { Invocation, Place, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
 import type { Agent, AgentProcess, Evidence, Finding, Reading, Search, Sight } from "./agent.ts";
-import { hasFlag, repeatable, whyNotRepeatable } from "./flags.ts";
+import { hasFlag, repeatable } from "./flags.ts";
 import type { Found } from "./recognise.ts";
+import { type Standing, whyArgumentsAreLost, whyNeverResumable, whyUnresumable } from "./resumability.ts";
 import { ScreenWatch } from "./screen-watch.ts";
 import { checkWake, type WakeCheck } from "./wake-check.ts";
 
@@ -123,7 +124,7 @@ export class RunningAgent {
       label,
       pid: this.found.row.pid,
       conversation: this.conversation,
-      unresumable: this.#whyUnresumable(),
+      unresumable: whyUnresumable(this.#standing),
     };
   }
 
@@ -141,7 +142,7 @@ export class RunningAgent {
     const { place } = this.#particulars;
     if (!this.agent.integration || !place) return null;
     const { conversation, isFresh, mode } = this;
-    const missing = this.#whyArgumentsAreLost();
+    const missing = whyArgumentsAreLost(this.agent, this.#particulars.args);
     return { ...place, agent: this.agent.name, conversation, isFresh, mode, ...(missing && { missing }) };
   }
 
@@ -259,16 +260,19 @@ export class RunningAgent {
 
   /** What stands in the way however its turn ends. */
   whyNeverResumable(): string | null {
-    const { integration, label } = this.agent;
-    const { startedBy } = this.found;
-    if (!integration) return `Moorage cannot resume ${label}.`;
-    if (!this.#particulars.place) return `The folder and environment of ${label} could not be read.`;
-    if (startedBy)
-      return `${label} was started by ${startedBy}, which may not pass a conversation's id on. A wake would leave ${startedBy} out.`;
-    // A conversation that is searched for may be found only once a turn has been seen.
-    const staysUnknown =
-      !this.conversation && this.#workedIn === null && !integration.question && !this.isFresh;
-    return this.#whyArgumentsAreLost() ?? (staysUnknown ? integration.whyUnknown : null);
+    return whyNeverResumable(this.#standing);
+  }
+
+  get #standing(): Standing {
+    const { agent, conversation, isFresh, canBeAsked } = this;
+    return {
+      ...{ ...this.#particulars, agent, conversation, isFresh, canBeAsked },
+      startedBy: this.found.startedBy,
+      hasWorkedUnlinked: this.#workedIn === null,
+      isModeHidden: this.#isModeHidden,
+      isModeChanged: this.screen.sight?.isModeChanged ?? false,
+      check: this.#checked,
+    };
   }
 
   /** Its transcript is no help then, since a key changes the mode without a record. */
@@ -296,27 +300,5 @@ export class RunningAgent {
         ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}/${this.#outputAt}`
         : "";
     return `${isStuck ? Math.floor(performance.now() / SEARCH_AGAIN_MS) : ""}/${this.turn}/${this.found.family.length}/${atRest}`;
-  }
-
-  /** A guess is never replayed, and neither is a command without its flags: both can give more permission. */
-  #whyArgumentsAreLost(): string | null {
-    const { integration, label } = this.agent;
-    const { args } = this.#particulars;
-    if (!args)
-      return `The exact arguments of ${label} could not be read, so a wake might start it with other permissions.`;
-    return integration ? whyNotRepeatable(args, integration.grammar, label) : null;
-  }
-
-  #whyUnresumable(): string | null {
-    const { integration, label } = this.agent;
-    const [check, never] = [this.#checked, this.whyNeverResumable()];
-    if (never || !integration) return never;
-    if (!this.conversation && !this.isFresh && !this.canBeAsked) return integration.whyUnknown;
-    if (check?.obstacle) return check.obstacle;
-    if (check && this.conversation && !check.transcript && !this.isFresh)
-      return `${label} has no transcript of this conversation, so it could not be resumed.`;
-    return this.#isModeHidden || (check && this.screen.sight?.isModeChanged && this.isFresh)
-      ? `The permission mode of ${label} could not be read, so a wake might start it with a wider one.`
-      : null;
   }
 }

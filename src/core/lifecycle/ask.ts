@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { ConversationId } from "../../protocol/agents.ts";
 import { parseScreen, textOf } from "../agents/screen.ts";
+import { readScreens } from "../machine/tmux/screens.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Located } from "../sessions/inquiry.ts";
 import { pollUntil } from "../support/clock.ts";
@@ -16,14 +17,14 @@ const ROOM = { cols: 80, rows: 60 };
  * command and no dialog. Null if it gave no answer.
  */
 export async function askConversation(
-  { tmux }: MachineHandle,
+  { machine, tmux }: MachineHandle,
   { session, pane, running }: Located,
 ): Promise<string | null> {
   const { question, readScreen } = running.agent.integration ?? {};
   if (!question || !readScreen) return null;
   const press = (...keys: string[]) => tmux.within(session, [["send-keys", "-t", pane.id, ...keys]]);
   async function look() {
-    const screen = parseScreen((await tmux.screens(session.socket, [pane.id]))[0] ?? "");
+    const screen = parseScreen((await readScreens(machine, session.socket, [pane.id]))[0] ?? "");
     const shows = readScreen?.(screen)?.shows;
     const hasCommand = screen
       .slice(-20)

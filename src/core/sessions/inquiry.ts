@@ -6,6 +6,7 @@ import type { Found } from "../agents/recognise.ts";
 import { RunningAgent } from "../agents/running-agent.ts";
 import { placeOf, variablesToRead } from "../agents/variables.ts";
 import type { Machine } from "../machine/machine.ts";
+import { readScreens } from "../machine/tmux/screens.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Pane, TmuxSession } from "../tmux/session.ts";
@@ -70,7 +71,7 @@ export class Inquiry {
     const at = Date.now();
     for (const [socket, each] of groupBy(agents, ({ session }) => session.socket)) {
       const ids = each.map(({ pane }) => pane.id);
-      const screens = await this.#tmux.screens(socket, ids);
+      const screens = await readScreens(this.#machine, socket, ids);
       for (const [index, { running }] of each.entries()) running.screen.see(screens[index] ?? null, at);
     }
   }

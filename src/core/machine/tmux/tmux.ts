@@ -5,7 +5,7 @@ import { Announcer } from "../../support/announcer.ts";
 import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
-import { outputOf, type RunResult } from "../../support/programs.ts";
+import { outputOf } from "../../support/programs.ts";
 import { listArrangement, parseArrangement } from "../../tmux/arrangement.ts";
 import {
   exactId,
@@ -14,7 +14,7 @@ import {
   TMUX_TIMEOUT_MS,
   type TmuxCommand,
 } from "../../tmux/command.ts";
-import { type Launch, markCommands, paneArgv, paneScript } from "../../tmux/launch.ts";
+import { type Launch, markCommands } from "../../tmux/launch.ts";
 import { PAUSED_OPTION } from "../../tmux/launcher.ts";
 import { foundNoServer, lostServer } from "../../tmux/listing.ts";
 import { AT_BOTTOM, resizeWindow, windowOptions } from "../../tmux/options.ts";
@@ -25,12 +25,8 @@ import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../
 import { forgetTyping } from "../../tmux/visits.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
-import { type NewSession, type Outfit, outfitCommands, type Step, startSteps } from "./start.ts";
-
-/** A pane's script may hold its whole scrollback. */
-const LARGE_INPUT = { length: 1024 * 1024, timeoutMs: 60_000 };
-/** tmux takes a list of commands in one message of 16 kB. */
-const SCREENS_AT_ONCE = 100;
+import { launchPane } from "./launch-pane.ts";
+import { type NewSession, type Outfit, outfitCommands, startSteps } from "./start.ts";
 
 /** A package manager may replace tmux at any time. This is long enough for the attaches of one pan to share a look. */
 const VERSION_LIFETIME_MS = 2000;
@@ -93,9 +89,9 @@ export class Tmux {
       const flags = version.atLeast(3, 2) && installed.atLeast(3, 2) ? ["-N"] : [];
       const [first, ...rest] = startSteps(session, version);
       if (!first) throw new Error("A session needs a pane.");
-      const result = await this.#launch(socket, first, flags);
+      const result = await launchPane(this.#machine, socket, first, flags);
       for (const step of result.status === 0 ? rest : [])
-        outputOf("tmux", await this.#launch(socket, step, flags));
+        outputOf("tmux", await launchPane(this.#machine, socket, step, flags));
       return result;
     };
     const result = await tryOnce();
@@ -112,7 +108,7 @@ export class Tmux {
         ...stampCommands(exactId(session), stamp),
       ]),
     ];
-    if (outputOf("tmux", await this.#launch(session.socket, { launch, commands })))
+    if (outputOf("tmux", await launchPane(this.#machine, session.socket, { launch, commands })))
       throw new Error(`${session.name} no longer exists.`);
   }
 
@@ -192,28 +188,6 @@ export class Tmux {
     return readHistory(run, session, request);
   }
 
-  /** What each pane shows, with its colours. Null for one that could not be read. */
-  async screens(socket: Socket, paneIds: string[]): Promise<(string | null)[]> {
-    const fence = newId();
-    const screens: (string | null)[] = [];
-    while (screens.length < paneIds.length) {
-      const ids = paneIds.slice(screens.length, screens.length + SCREENS_AT_ONCE);
-      const captures = ids.flatMap((id) => [
-        ["capture-pane", "-p", "-e", "-t", id],
-        ["display-message", "-p", fence],
-      ]);
-      const result = await this.#machine.run(this.#machine.tmuxClients.argv(socket, captures), {
-        timeoutMs: TMUX_TIMEOUT_MS,
-      });
-      const read = result.stdout.split(`${fence}\n`).slice(0, -1);
-      // tmux stops at a pane that has gone.
-      const unread =
-        read.length === ids.length ? 0 : /find pane/.test(result.stderr) ? 1 : ids.length - read.length;
-      screens.push(...read, ...Array.from({ length: unread }, () => null));
-    }
-    return screens;
-  }
-
   /** What a pane showed before a program took over its whole screen. */
   shellScreen(session: TmuxSession, pane: Pane): Promise<string> {
     return this.within(session, [["capture-pane", "-p", "-q", "-a", "-J", "-t", pane.id]]);
@@ -265,24 +239,6 @@ export class Tmux {
         input,
       }),
     );
-  }
-
-  async #launch(socket: Socket, { launch, commands }: Step, flags?: string[]): Promise<RunResult> {
-    const { tmuxClients } = this.#machine;
-    const buffer = `moorage-${newId(4)}`;
-    const argv = paneArgv(launch.run, tmuxClients.programOf(socket), buffer);
-    const input = paneScript(launch);
-    const timeoutMs = input.length > LARGE_INPUT.length ? LARGE_INPUT.timeoutMs : TMUX_TIMEOUT_MS;
-    const all = [["load-buffer", "-b", buffer, "-"], ...commands(argv)];
-    let result: RunResult | undefined;
-    try {
-      result = await this.#machine.run(tmuxClients.argv(socket, all, flags), { timeoutMs, input });
-      return result;
-    } finally {
-      // Any pane could read a buffer that was left behind.
-      if (result?.status !== 0 || result.stdout)
-        await this.run(socket, [["delete-buffer", "-b", buffer]]).catch(() => {});
-    }
   }
 
   /** A server answers nobody during one of these. It gets them one at a time, and turns to its terminals between two. */

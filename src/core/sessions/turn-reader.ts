@@ -1,0 +1,80 @@
+import type { Turn } from "../../protocol/agents.ts";
+import type { Machine, QuickLook } from "../machine/machine.ts";
+import { Announcer } from "../support/announcer.ts";
+import type { TmuxSession } from "../tmux/session.ts";
+import { type Followed, type FollowedPanes, hasAgent, shellPidOf } from "./followed-panes.ts";
+import type { Inquiry, Located } from "./inquiry.ts";
+
+/** Reads what the agents that are known are doing. It needs no process table. */
+export class TurnReader {
+  /** A session's presence, turn or conversation changed. */
+  readonly changed = new Announcer<TmuxSession>();
+  readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn }>();
+
+  readonly #machine: Machine;
+  readonly #panes: FollowedPanes;
+  readonly #inquiry: Inquiry;
+  #looksBegun = 0;
+  /** From the look that began last, so that a slow one never puts back an older turn. */
+  #files: { order: number; texts: QuickLook["files"] } = { order: 0, texts: new Map() };
+
+  constructor(machine: Machine, panes: FollowedPanes, inquiry: Inquiry) {
+    this.#machine = machine;
+    this.#panes = panes;
+    this.#inquiry = inquiry;
+  }
+
+  /** At every pane's own process, its agent, and that agent's status file. */
+  async look(listen: boolean): Promise<QuickLook> {
+    const pids = new Set<number>();
+    const files: string[] = [];
+    // Always for all, since what is left out is let go of.
+    for (const followed of this.#panes.all()) {
+      const { evidence, running } = followed;
+      pids.add(shellPidOf(followed));
+      if (evidence.frontPid) pids.add(evidence.frontPid);
+      if (running) pids.add(running.found.row.pid);
+      files.push(...(running?.statusPaths ?? []));
+    }
+    const order = ++this.#looksBegun;
+    const look = await this.#machine.quickLook({ pids: [...pids], files, listen });
+    if (order > this.#files.order) this.#files = { order, texts: look.files };
+    return look;
+  }
+
+  /** Reads what each agent says, then its screen, and then whichever files that makes worth a look. */
+  async update(panes: Followed[], isThorough = false): Promise<void> {
+    const files = this.#files.texts;
+    const agents = panes.filter(hasAgent).map(({ session, pane, running }) => ({ session, pane, running }));
+    for (const { pane, running } of agents) {
+      running.read(
+        pane,
+        running.statusPaths.map((path) => files.get(path)).find((text) => text != null) ?? null,
+      );
+      if (isThorough) running.screen.expectChange();
+    }
+    try {
+      await this.#inquiry.look(
+        agents.filter(({ session, running }) => running.needsLook(session.lastOutputAt)),
+      );
+    } finally {
+      this.#settle(agents);
+    }
+    for (const { running } of agents) if (running.hasMoved) await running.followMove(this.#machine);
+    const due = agents.filter(({ running }) => isThorough || running.needsSearch);
+    if (due.length > 0)
+      await this.#inquiry.search(
+        due,
+        this.#panes.all().flatMap(({ running }) => running ?? []),
+      );
+    this.#settle(agents);
+  }
+
+  #settle(agents: Located[]): void {
+    for (const { session, running } of agents) {
+      const { changed, turnBefore } = running.settle(session.lastOutputAt);
+      if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
+      if (changed) this.changed.announce(session);
+    }
+  }
+}
