@@ -5,7 +5,7 @@ import { furnishShells, SHELL_PROMPT, SHELLS } from "../../test/agents/shells.ts
 import { supervise } from "../../test/support/client.ts";
 import { MB, type Sandbox } from "../../test/support/sandbox.ts";
 import { availableBytes } from "../kernel.ts";
-import { figure, target } from "../measure.ts";
+import { figure, median, target } from "../measure.ts";
 
 const FLEET = 21;
 /** Long enough for the agents to have collected the garbage of their start. */
@@ -15,6 +15,14 @@ const REST_MS = 120_000;
 function heldBytes(): number {
   const lines = readFileSync("/proc/meminfo", "utf8").matchAll(/^(?:AnonPages|Shmem|PageTables):\s+(\d+)/gm);
   return 1024 * [...lines].reduce((sum, [, kilobytes]) => sum + Number(kilobytes), 0);
+}
+
+/** A virtual machine takes freed pages aside for some seconds, while it offers them to its host. */
+async function settledAvailableBytes(): Promise<number> {
+  await delay(20_000);
+  const readings: number[] = [];
+  for (let count = 0; count < 9; count++) readings.push(await delay(500).then(availableBytes));
+  return median(readings);
 }
 
 export default async function (box: Sandbox) {
@@ -40,9 +48,10 @@ export default async function (box: Sandbox) {
   const { sessions } = await window.sweep();
   const { leftAlone } = await window.call("free.plan", { machine: "local", bytes: 2 ** 40 });
 
-  const [availableBefore, heldBefore] = [availableBytes(), heldBytes()];
+  const [availableBefore, heldBefore] = [await settledAvailableBytes(), heldBytes()];
   const { expectedBytes, ended, warnings } = await box.json("free", "1T", "--yes");
-  const [gainedBytes, releasedBytes] = [availableBytes() - availableBefore, heldBefore - heldBytes()];
+  const releasedBytes = heldBefore - heldBytes();
+  const gainedBytes = (await settledAvailableBytes()) - availableBefore;
 
   const bytesOf = (rows) => rows.reduce((sum, { memoryBytes }) => sum + memoryBytes, 0);
   const awake = sessions.filter(({ name }) => !ended.some((each) => each.name === name));

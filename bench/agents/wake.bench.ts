@@ -58,7 +58,9 @@ async function resumeBare(box: Sandbox, agent: AgentName, id: string, folder: st
 export default async function (box: Sandbox) {
   const folder = await prepareRigHome(box);
   const window = await supervise(box);
+  // On both sides tmux runs already.
   await box.tmux(BARE, "new-session", "-d", "-s", "kept", "sleep", "3600");
+  await box.json("new");
   for (const agent of AGENTS) {
     const { name, nodeId } = await window.call("node.create", {
       place: { machine: "local", folder },
@@ -69,7 +71,7 @@ export default async function (box: Sandbox) {
     await sleepWhenIdle(window, name);
     const id = await until(() => window.node(nodeId).conversation?.id);
 
-    const [own, woken] = [[], []] as number[][];
+    const [own, woken, clicked] = [[], [], []] as number[][];
     for (let round = 0; round < ROUNDS; round++) {
       own.push(await resumeBare(box, agent, id, folder));
       woken.push(
@@ -79,9 +81,12 @@ export default async function (box: Sandbox) {
         }),
       );
       await sleepWhenIdle(window, name);
+      clicked.push(await timed(() => window.call("node.wake", { nodeId })));
+      await sleepWhenIdle(window, name);
     }
     figure(`${agent}: its own resume`, median(own), "ms");
     figure(`${agent}: moorage wake`, median(woken), "ms");
     target(`${agent}: a wake against its own resume`, median(woken) / median(own), 1.2);
+    target(`${agent}: the same from a window`, median(clicked) / median(own), 1.2);
   }
 }

@@ -69,7 +69,9 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     const { name } = await box.json("new", "--host", "far", "--", "claude");
     await ready(far, name, 1, REMOTE);
     await tell(far, name, ["hello", "done"], REMOTE);
-    expect((await box.json("sleep", name, "--host", "far")).reason).toContain("What a wake needs cannot be kept");
+    expect((await box.json("sleep", name, "--host", "far")).reason).toContain(
+      "What a wake needs cannot be kept",
+    );
     expect(await far.sessionNames(REMOTE)).toEqual([name]);
   });
 

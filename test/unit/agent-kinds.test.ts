@@ -109,6 +109,7 @@ test.for([
 const RULE = "─".repeat(40);
 const boxed = (inside: string, below: string, above = "") =>
   `${above}\n${RULE}\n${inside}\n${RULE}\n${below}\n`;
+const belowTurns = (turns: string) => `${turns}\n\n┃\n┃ Build · model\n╹${"▀".repeat(40)}\n`;
 
 test.for([
   [claude, boxed("❯ \x1b[7m \x1b[0m", "  ⏸ plan mode on"), { shows: "an empty prompt", mode: "plan" }],
@@ -142,6 +143,9 @@ test.for([
     boxed("❯", " Plan · Allow All", " ~/shop   2 scheduled"),
     { mode: "plan allow", pending: "a scheduled prompt" },
   ],
+  [opencode, belowTurns(""), { shows: "an empty prompt", mayBeLoading: true }],
+  [opencode, belowTurns("┃ hello\n\n   ▣ Build · model"), { mayBeLoading: true }],
+  [opencode, belowTurns("┃ hello\n\n   Done.\n\n   ▣ Build · model"), { mayBeLoading: false, mode: "build" }],
   [gemini, ` > Type your message\n✦ Done.`, null],
 ] as const)("screen %#", ([{ integration }, captured, sight]) => {
   expect(integration.readScreen(parseScreen(captured))).toEqual(sight && expect.objectContaining(sight));

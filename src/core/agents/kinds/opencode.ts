@@ -30,14 +30,19 @@ function readScreen(screen: Screen): Sight | null {
   const frame = screen
     .slice(0, Math.max(0, edge))
     .map(({ text }) => text.slice(column, column + (width ?? 0)));
-  const lines = frame
-    .slice(frame.findLastIndex((text) => !text.startsWith("┃")) + 1)
-    .map((text) => text.slice(1).trim());
+  const top = frame.findLastIndex((text) => !text.startsWith("┃")) + 1;
+  const lines = frame.slice(top).map((text) => text.slice(1).trim());
   const mode = /^(.+?) · /.exec(lines.pop() ?? "")?.[1];
   if (!mode) return null;
+  const [last, reply] = frame
+    .slice(0, top)
+    .filter((text) => text.trim())
+    .reverse();
   return {
     shows: /^(Ask anything….*)?$/.test(lines.join("")) ? "an empty prompt" : "a draft",
     mode: mode.toLowerCase(),
+    // It draws its prompt, then its turns, and only then the text of a reply, which stands above this mark.
+    mayBeLoading: last === undefined || (/^ *▣/.test(last) && (reply?.startsWith("┃") ?? true)),
   };
 }
 
