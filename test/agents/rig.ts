@@ -63,11 +63,12 @@ export async function prepareRigHome(box: Sandbox): Promise<string> {
 /** Tall enough for a prompt to stay on the screen with its reply. */
 export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
 
-/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers. */
+/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers and list their files. */
 export async function sleepWhenIdle(window, name: string): Promise<void> {
   const session = window.status(name).ref;
   const deadline = Date.now() + 30_000;
-  const isPassing = /is working|is unknown|is using CPU|is writing|not opened its|A command is running/;
+  const isPassing =
+    /is working|is unknown|is using CPU|is writing|not opened its|A command is running|job: (rg|git) /;
   const attempt = () =>
     window.call("session.sleep", { session }).catch((error) => {
       if (!isPassing.test(error.message) || Date.now() > deadline) throw error;

@@ -43,6 +43,8 @@ describe.for(AGENTS)("%s", (agent) => {
   }) => {
     const [before, after] = ["before", "after"].map((name) => join(box.home, "project", name));
     box.write("home/project/before/file", "");
+    // A long greeting is on the screen before the agent has drawn anything.
+    box.write("home/.shell-additions", "seq 20");
     const terminal = await app.typeByHand(agent, `cd before; ${agent}`);
     await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
     await app.conversationOf(terminal);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openProfile } from "../../src/core/store/profile.ts";
@@ -215,6 +215,29 @@ describeWith(["tmux"], "a woken agent", () => {
     installStandIns(box);
     await box.json("wake", name);
     expect(await ready(box, name)).toBe(id);
+  });
+
+  test("that says it is idle before it has drawn anything is not ready yet, whatever the profile printed", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    appendFileSync(join(box.home, ".bash_profile"), "echo Welcome\n");
+    const { name, id } = await idleAgent(box, "gemini", "--draw-late");
+    await sleepAndWake(box, name);
+    expect(await box.screen(name)).toContain(`ready ${id}`);
+  });
+
+  test("whose files cannot be searched is spared, and keeps no other awake", async ({ box }) => {
+    installStandIns(box);
+    const [broken, sound] = [await idleAgent(box, "gemini"), await idleAgent(box)];
+    box.program(
+      "find",
+      `case $PWD in */.gemini/*) echo "Input/output error" >&2; exit 1;; esac; exec /usr/bin/find "$@"`,
+    );
+    expect((await box.json("sleep", broken.name)).reason).toContain("Input/output error");
+    await sleepAndWake(box, sound.name);
+    rmSync(join(box.root, "bin/find"));
+    expect(await box.json("sleep", broken.name)).toMatchObject({ ok: true });
   });
 
   test("that quits at once is a failure each time, and its node keeps the conversation", async ({ box }) => {

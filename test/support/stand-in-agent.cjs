@@ -74,7 +74,9 @@ const earlier = resumed
 if (args.includes("--hold")) globalThis.held = Buffer.alloc(Number(after("--hold")) * 1024 * 1024, 1);
 kind?.open?.();
 kind?.show("idle");
-console.log(`ready ${id} with ${earlier} earlier turns in ${process.cwd()} as ${JSON.stringify(args)}`);
+const greeting = `ready ${id} with ${earlier} earlier turns in ${process.cwd()} as ${JSON.stringify(args)}`;
+if (args.includes("--draw-late")) setTimeout(console.log, 3000, greeting);
+else console.log(greeting);
 
 const orders = {
   ask: () => kind.show("needs-you"),

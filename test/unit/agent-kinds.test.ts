@@ -159,6 +159,14 @@ test("a Gemini conversation in several files is listed once, by the latest", asy
   expect(await gemini.integration.conversations(machine, place)).toMatchObject([{ id: ID, title: "Latest" }]);
 });
 
+test("a chat that is deleted while its store is read is left out", async ({ box }) => {
+  const { machine, place } = inHome(box);
+  writeGeminiChat(box, "a", "Kept");
+  const passing = writeGeminiChat(box, "b", "Passing");
+  box.program("stat", `case $* in *session-b*) rm '${passing}';; esac; exec /usr/bin/stat "$@"`);
+  expect(await gemini.integration.conversations(machine, place)).toMatchObject([{ title: "Kept" }]);
+});
+
 test("a conversation is linked to a pane only if no other agrees with it", async () => {
   const chat = (id: string, text: string, more = {}) => ({
     id,

@@ -93,6 +93,8 @@ export type Integration = {
   statusFiles?(process: AgentProcess): string[];
   read?(evidence: Evidence): Reading;
   readScreen?(screen: Screen): Sight | null;
+  /** It says that it is idle only once it has drawn its prompt. Others do so seconds before. */
+  drawsBeforeSpeaking?: boolean;
   /** Its permission modes, the narrowest first. A wake is given one, so it sleeps only while that is known. */
   modes?: string[];
   /** For an agent whose conversation takes a closer look to find. */

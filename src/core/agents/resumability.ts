@@ -15,6 +15,8 @@ export type Standing = Pick<Found, "agent" | "startedBy"> & {
   hasWorkedUnlinked: boolean;
   isModeHidden: boolean;
   isModeChanged: boolean;
+  /** Why the last search for its conversation failed, if it did. */
+  searchFailure: string | null;
   /** Null until one has been made for this conversation and turn. */
   check: WakeCheck | null;
 };
@@ -41,10 +43,12 @@ export function whyNeverResumable(standing: Standing): string | null {
 
 /** What stands in the way now. */
 export function whyUnresumable(standing: Standing): string | null {
-  const { agent, conversation, isFresh, canBeAsked, isModeHidden, isModeChanged, check } = standing;
+  const { agent, conversation, isFresh, canBeAsked, isModeHidden, isModeChanged, searchFailure, check } =
+    standing;
   const { integration, label } = agent;
   const never = whyNeverResumable(standing);
   if (never || !integration) return never;
+  if (searchFailure) return `Its conversation could not be checked. ${searchFailure}`;
   if (!conversation && !isFresh && !canBeAsked) return integration.whyUnknown;
   if (check?.obstacle) return check.obstacle;
   if (check && conversation && !check.transcript && !isFresh)

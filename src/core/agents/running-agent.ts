@@ -1,4 +1,5 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
+import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Invocation, Place, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
@@ -43,6 +44,7 @@ export class RunningAgent {
   #reading: Reading = { turn: "unknown" };
   #finding: Finding = { conversation: null };
   #searchedAt: string | null = null;
+  #searchFailure: string | null = null;
   #check: (WakeCheck & { conversation: string | null }) | null = null;
   #outputAt = 0;
   #outputAtCheck: number | null = null;
@@ -185,6 +187,7 @@ export class RunningAgent {
     const marker = this.#reading.marker ?? this.screen.sight?.marker ?? last?.marker;
     const unseenTurn = before === "idle" && turn === "idle" && marker !== last?.marker;
     if (turn !== before || unseenTurn) this.#check = null;
+    if (turn !== before) this.screen.countAfresh();
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
     if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
     this.turn = turn;
@@ -197,6 +200,7 @@ export class RunningAgent {
       this.isFresh,
       this.canBeAsked,
       this.#isMoving,
+      this.#searchFailure,
     ]);
     this.#settled = { marker, summary };
     return {
@@ -214,13 +218,23 @@ export class RunningAgent {
     );
   }
 
-  /** A search that fails leaves the conversation as it was, and throws. */
+  /** A search that fails leaves the conversation as it was, and spares this agent alone until one succeeds. */
   async search(machine: Machine, around: Pick<Search, "readPane" | "taken" | "lastOutputAt">): Promise<void> {
     const { process } = this;
     const find = this.agent.integration?.findConversation;
     if (!find || !process || !this.#evidence) return;
     this.#searchedAt = this.#searchKey();
-    this.#finding = await find(machine, { ...this.#evidence, ...around, process, known: this.conversation });
+    try {
+      this.#finding = await find(machine, {
+        ...this.#evidence,
+        ...around,
+        process,
+        known: this.conversation,
+      });
+      this.#searchFailure = null;
+    } catch (error) {
+      this.#searchFailure = reasonOf(error);
+    }
   }
 
   /** It goes to a folder of its own as it starts, and that has not been read yet. */
@@ -271,6 +285,7 @@ export class RunningAgent {
       hasWorkedUnlinked: this.#workedIn === null,
       isModeHidden: this.#isModeHidden,
       isModeChanged: this.screen.sight?.isModeChanged ?? false,
+      searchFailure: this.#searchFailure,
       check: this.#checked,
     };
   }
@@ -294,7 +309,7 @@ export class RunningAgent {
   }
 
   #searchKey(): string {
-    const isStuck = !this.conversation && !this.agent.integration?.question;
+    const isStuck = this.#searchFailure !== null || (!this.conversation && !this.agent.integration?.question);
     const atRest =
       this.turn === "idle"
         ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}/${this.#outputAt}`

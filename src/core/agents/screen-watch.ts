@@ -13,6 +13,8 @@ export class ScreenWatch {
   mode: string | null = null;
   /** It has been seen at its prompt. */
   wasUnderstood = false;
+  /** It has been seen to load, so a prompt that it shows now has come after that. */
+  wasSeenLoading = false;
   /** Counts the changes of what it shows. */
   edition = 0;
   readonly #read: Integration["readScreen"];
@@ -31,8 +33,9 @@ export class ScreenWatch {
     return Math.max(0, this.#lookedAt - this.#shownSince);
   }
 
-  get isBlank(): boolean {
-    return this.#captured.trim() === "";
+  /** What it showed until its agent began another turn, such as a profile's greeting, is no stillness of that turn. */
+  countAfresh(): void {
+    this.#shownSince = Date.now();
   }
 
   expectChange(): void {
@@ -57,6 +60,7 @@ export class ScreenWatch {
     this.sight = this.#read?.(parseScreen(this.#captured)) ?? null;
     const isAtPrompt = this.sight?.shows === "an empty prompt" || this.sight?.shows === "a draft";
     this.wasUnderstood ||= isAtPrompt;
+    this.wasSeenLoading ||= this.sight?.shows === "its start";
     if (isAtPrompt || !this.sight) this.mode = this.sight?.mode ?? null;
   }
 }

@@ -20,7 +20,8 @@ function decode(fragment: string): string | undefined {
 /**
  * Finds an agent's files by a `find -path` pattern, and the first match of each field in each. Transcripts
  * can be gigabytes and on another machine, so only the matches travel. A field is what leads up to a JSON
- * string, and then a pattern for that string. A missing folder is an empty store.
+ * string, and then a pattern for that string. A missing folder is an empty store, and a file that is
+ * deleted meanwhile is left out.
  */
 export async function scanStore(
   machine: Machine,
@@ -34,7 +35,9 @@ export async function scanStore(
     cd -- "$1" || exit 1
     pattern=$2; shift 2
     if stat -c %Y . >/dev/null 2>&1; then style=-c format='%n:%Y'; else style=-f format='%N:%m'; fi
-    find . -type f -path "$pattern" -exec stat $style "$format" {} + || exit 1
+    list() { LC_ALL=C find . -type f -path "$pattern" -exec stat $style "$format" {} +; [ $? -le 1 ] || echo "find failed." >&2; }
+    { why=$(list 2>&1 >&3 | grep -v '[.]/.*No such file or directory$'); } 3>&1
+    [ -z "$why" ] || { echo "$why" >&2; exit 1; }
     for field; do echo; find . -type f -path "$pattern" -exec grep -a -m 1 -H -o -E -e "$field" {} + ; done
     exit 0`;
   const output = await runScript(

@@ -14,6 +14,7 @@ export type Expected = Pick<Revived, "agent" | "conversation" | "mode" | "hasTur
 export const START_WAIT_MS = 45_000;
 /** An agent whose screen is not understood is ready on its own word, once it has stopped drawing. */
 const STILL_MS = 700;
+/** One that may still be loading has to be still for longer. */
 const LOADING_MS = 8000;
 /** One may show another conversation or mode for a moment while it loads. */
 const MISMATCH_MS = 5000;
@@ -34,10 +35,12 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
 }
 
 function isAtPrompt(
-  { turn, screen: { sight, stillMs, isBlank } }: RunningAgent,
+  { agent, turn, screen: { sight, stillMs, wasSeenLoading } }: RunningAgent,
   { hasTurns }: Expected,
 ): boolean {
-  const mayBeLoading = isBlank || sight?.mayBeLoading || (hasTurns && sight?.wasPrompted === false);
+  const mayBeLoading = sight
+    ? (sight.mayBeLoading && !wasSeenLoading) || (hasTurns && sight.wasPrompted === false)
+    : !agent.integration?.drawsBeforeSpeaking;
   return turn === "idle" && stillMs >= (mayBeLoading ? LOADING_MS : sight ? 0 : STILL_MS);
 }
 

@@ -127,6 +127,7 @@ export const claude: Agent = {
     },
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
     readScreen,
+    drawsBeforeSpeaking: true,
     modes: Object.keys(MODES),
     cleansUp: true,
     resume: (args, { conversation, mode }) => [

@@ -113,6 +113,7 @@ export const codex: Agent = {
     statusFiles: (process) => (hasOurTitle(process) ? [] : [`${codexHome(process)}/config.toml`]),
     read: (evidence) => ({ turn: turnOf(evidence) }),
     readScreen,
+    drawsBeforeSpeaking: true,
     /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */
     async findConversation(machine, search) {
       const files = await filesHeldBy(machine, search.process);

@@ -48,7 +48,7 @@ function readScreen(screen: Screen): Sight | null {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
       : "a draft",
-    mayBeLoading: above.length < 12 && !hasBanner && !hasReply,
+    mayBeLoading: !hasBanner && !hasReply,
     ...((hasReply || hasBanner) && { wasPrompted: hasReply }),
     mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
   };
