@@ -22,6 +22,7 @@ const MISMATCH_MS = 5000;
 const GONE_ON_MS = 20_000;
 /** tmux may list a pane as dead before it has its status. */
 const STATUS_MS = 2000;
+const LOOK_EVERY_MS = 25;
 const TABLE_EVERY_MS = 400;
 
 /** How it differs from what slept, as the end of a sentence. */
@@ -111,7 +112,7 @@ export async function awaitReady(
       return waiting.length === 0;
     },
     START_WAIT_MS,
-    60,
+    LOOK_EVERY_MS,
   );
   const [late] = waiting;
   if (late)

@@ -73,8 +73,8 @@ export class Tmux {
   async start(session: NewSession, list: () => Promise<Listings>, needsOwnScope: () => Promise<boolean>) {
     const { socket } = session;
     const tryOnce = async () => {
-      const { serverPid, sessions } = unwrap((await list())[socket]);
-      const installed = await this.version();
+      const [listings, installed] = await Promise.all([list(), this.version()]);
+      const { serverPid, sessions } = unwrap(listings[socket]);
       if (serverPid === null) {
         const input = startServerScript(socket, await needsOwnScope(), this.#machine.can.seeSupervisor);
         const started = await this.#machine.run(["/bin/sh", "-s"], {
