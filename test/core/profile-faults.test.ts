@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { connect, query, supervise, superviseHere } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
-import { isRunning, MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
+import { isRunning, MOORAGE, ROOT, type Sandbox, until } from "../support/sandbox.ts";
 import { mayMount } from "../support/small-disk.ts";
 import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 
@@ -101,6 +102,26 @@ describeWith(["tmux"], "a database", () => {
     HARM["written over"](databaseOf(box));
     stop();
     expect((await box.json("status")).sessions.map(({ name }) => name)).toEqual([kept.session.name]);
+  });
+
+  test("whose last change a killed supervisor never copied is copied by the next", async ({ box }) => {
+    const { name } = await box.json("new");
+    await box.json("sleep", name);
+    const script = box.write(
+      "killed.mjs",
+      `import { openSqlite } from ${JSON.stringify(join(ROOT, "src/core/store/sqlite.ts"))};
+      openSqlite(process.argv[2], {}).exec("DELETE FROM nodes");
+      process.kill(process.pid, "SIGKILL");`,
+    );
+    await box.run(process.execPath, [
+      "--import",
+      createRequire(import.meta.url).resolve("tsx"),
+      script,
+      databaseOf(box),
+    ]);
+    expect((await box.json("status")).sessions).toEqual([]);
+    HARM.emptied(databaseOf(box));
+    expect(await box.json("status")).toMatchObject({ sessions: [], warnings: restored });
   });
 
   test.for(["a daemon", "no daemon"])(

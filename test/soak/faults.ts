@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { isRunning, signal, until } from "../support/sandbox.ts";
 import type { Action } from "./actions.ts";
 import type { Site, World } from "./world.ts";
@@ -28,15 +30,35 @@ async function during(world: World, action: Action, mend: () => unknown) {
   return reply;
 }
 
+/** The backup may be 2 s behind, and a node that is newer than it comes back with another id and no pin. */
+function isBackedUp({ box, nodes }: World): boolean {
+  const backup = openSqlite(join(box.profile, "backups/layout.db"), { readonly: true });
+  const pins = new Map(backup.prepare("SELECT id, pinned FROM nodes").raw().all());
+  backup.close();
+  return (
+    pins.size === nodes.length && nodes.every(({ id, kind }) => pins.get(id) === Number(kind === "pinned"))
+  );
+}
+
+/** Another machine's sessions get their nodes back a moment after it is reached. */
+async function hasReclaimedAll({ sites, window }: World): Promise<boolean> {
+  const names = (await Promise.all(sites.map(({ box, socket }) => box.sessionNames(socket)))).flat();
+  const claimed = window.seen.workspace.nodes.map(({ session }) => session.name);
+  return names.every((name) => name.startsWith("nt-foreign") || claimed.includes(name));
+}
+
 /** The supervisor stops by itself, and whoever stands by takes over. */
 const harmDatabase =
   (harm: (path: string) => void): Fault =>
   async (world, _site, action) => {
+    await until(() => isBackedUp(world));
     const reply = await meanwhile(world, action, () => harm(world.database));
     await world.window.client.closed;
     world.supervisor.stdin.end();
     await once(world.supervisor, "exit");
     await world.startSupervisor();
+    await world.window.call("machine.find", { destination: "far" });
+    await until(() => hasReclaimedAll(world));
     return reply;
   };
 

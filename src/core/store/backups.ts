@@ -67,7 +67,8 @@ export class Backups {
     this.#file = file;
     this.#files = files;
     this.#paths = backupsOf(files);
-    this.#isBehind = !existsSync(this.#paths.layout);
+    // A log is left by a supervisor that was killed, perhaps before it had copied its last change.
+    this.#isBehind = !existsSync(this.#paths.layout) || (file?.logSize ?? 0) > 0;
     changed.listen(() => {
       this.#isBehind = true;
     });
