@@ -11,7 +11,7 @@ const { values, positionals } = parseArgs({
 const [config, host] = positionals;
 if (!config || !host) {
   say("usage: npm run test:systemd -- SSH_CONFIG HOST [--checkout FOLDER] [--only PATTERN]");
-  say("HOST logs in as root on a throwaway x86-64 machine that has systemd, tmux and this version of Node.");
+  say("HOST logs in as root on a throwaway x86-64 machine that has systemd, tmux, openssl and this Node.");
   process.exit(2);
 }
 
