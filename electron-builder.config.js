@@ -20,6 +20,7 @@ export default {
     "bin",
     "out",
     "resources/kit",
+    "resources/skill",
     "!**/node_modules/better-sqlite3-node20",
     "!**/node_modules/{better-sqlite3,node-pty}/{deps,src,third_party}",
     "!**/prebuilds/{win32,linuxmusl}-*",

@@ -6,7 +6,7 @@ import { LOCAL, SOCKETS } from "../protocol/places.ts";
 import { earlyLogin, logInEarly } from "./early-login.ts";
 import type { Call } from "./supervisor.ts";
 
-export type Target = { host?: string; socket?: Socket; yes?: boolean };
+export type Target = { host?: string | undefined; socket?: Socket; yes?: boolean };
 
 export const withHost = (command: Command): Command =>
   command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
@@ -27,13 +27,28 @@ export async function findMachine(call: Call, { host }: Target): Promise<string>
   return (await call("machine.find", { destination: host })).machine;
 }
 
+const findOn = (call: Call, machine: string, name: string, { socket, yes }: Target) =>
+  call("session.find", { machine, name, socket, orTitle: !yes });
+
 export const findSession = async (call: Call, name: string, target: Target) =>
-  call("session.find", {
-    machine: await findMachine(call, target),
-    name,
-    socket: target.socket,
-    orTitle: !target.yes,
-  });
+  findOn(call, await findMachine(call, target), name, target);
+
+export async function findSessions(call: Call, names: string[], target: Target) {
+  const machine = await findMachine(call, target);
+  return Promise.all([...new Set(names)].map((name) => findOn(call, machine, name, target)));
+}
+
+/** Up to where a timer still counts right. */
+const LONGEST_WAIT_SECONDS = 2_000_000;
+
+export function seconds(text: string): number {
+  const value = /^\d*\.?\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+  if (!(value > 0 && value <= LONGEST_WAIT_SECONDS))
+    throw new InvalidArgumentError(
+      `It must be a number of seconds above 0, and at most ${LONGEST_WAIT_SECONDS}.`,
+    );
+  return value;
+}
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {
   const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;

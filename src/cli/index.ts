@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { codeOf } from "../protocol/reply.ts";
+import { answer } from "./commands/answer.ts";
 import { attach } from "./commands/attach.ts";
 import { daemon } from "./commands/daemon.ts";
 import { doctor } from "./commands/doctor.ts";
@@ -9,15 +10,19 @@ import { free } from "./commands/free.ts";
 import { kill } from "./commands/kill.ts";
 import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
+import { mcp } from "./commands/mcp.ts";
 import { newSession } from "./commands/new.ts";
 import { open } from "./commands/open.ts";
 import { pause } from "./commands/pause.ts";
 import { profiles } from "./commands/profiles.ts";
+import { prompts } from "./commands/prompts.ts";
+import { read } from "./commands/read.ts";
 import { reap } from "./commands/reap.ts";
 import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
 import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
+import { wait } from "./commands/wait.ts";
 import { wake } from "./commands/wake.ts";
 import { logOut } from "./early-login.ts";
 import { findTmux } from "./login-path.ts";
@@ -51,6 +56,10 @@ for (const register of [
   status,
   attach,
   send,
+  wait,
+  read,
+  answer,
+  prompts,
   focus,
   sleep,
   wake,
@@ -58,6 +67,7 @@ for (const register of [
   free,
   pause,
   log,
+  mcp,
   daemon,
   serve,
   profiles,

@@ -1,5 +1,5 @@
 import type { Notice, Offer } from "../protocol/notices.ts";
-import type { Check } from "../protocol/operations.ts";
+import type { Check } from "../protocol/operations/machines.ts";
 import { attempt } from "../protocol/reply.ts";
 import { findMachine, type Target } from "./arguments.ts";
 import { ask } from "./ask.ts";

@@ -7,10 +7,12 @@ import type { Receipt } from "../protocol/sessions.ts";
 /** A title or a command line may hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "�");
 
+export const linesOf = (text: string | null): string[] => (text ? text.split(/\r?\n/) : []);
+
 export const bytesOrUnknown = (bytes: number | null): string => (bytes === null ? "?" : formatBytes(bytes));
 
 export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
-  stream.write(lines.map((line) => `${printable(line)}\n`).join(""));
+  stream.write(lines.map((line) => `${line.split("\t").map(printable).join("\t")}\n`).join(""));
 }
 
 export const warn = (warnings: string[]): void =>

@@ -2,7 +2,7 @@ import { LocalMachine } from "../core/machine/local.ts";
 import type { Machine } from "../core/machine/machine.ts";
 import { startSupervisor } from "../core/supervisor/reach.ts";
 import { selfTest as runSelfTest } from "../core/supervisor/self-test.ts";
-import type { Check } from "../protocol/operations.ts";
+import type { Check } from "../protocol/operations/machines.ts";
 import { printLines } from "./output.ts";
 import { logIn } from "./own-machine.ts";
 

@@ -4,11 +4,13 @@ import type { CoreOptions } from "../core/supervisor/core.ts";
 import { loadProfile, type Reached, reachSupervisor, startSupervisor } from "../core/supervisor/reach.ts";
 import { channelPair } from "../core/supervisor/transports/channels.ts";
 import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
-import { Client } from "../protocol/client.ts";
+import { Client, LOST } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
-import { unwrap } from "../protocol/reply.ts";
+import { reasonOf, unwrap } from "../protocol/reply.ts";
+import { VERSION } from "../protocol/version.ts";
 import { answerQuestions } from "./ask.ts";
 import { earlyLogin } from "./early-login.ts";
+import { origin } from "./origin.ts";
 import { offerRestart } from "./restart.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
@@ -27,12 +29,16 @@ type Link = { client: Client; isOwn: boolean; close(): void | Promise<void> };
 
 function linkTo(reached: Reached): Link {
   if ("channel" in reached) {
-    const client = new Client(reached.channel, "command");
+    const client = new Client(reached.channel, "command", VERSION, origin);
     return { client, isOwn: false, close: () => client.close() };
   }
   const [near, far] = channelPair();
   reached.supervisor.accept(far);
-  return { client: new Client(near, "command"), isOwn: true, close: () => reached.supervisor.finish() };
+  return {
+    client: new Client(near, "command", VERSION, origin),
+    isOwn: true,
+    close: () => reached.supervisor.finish(),
+  };
 }
 
 async function coreOptions(role: CoreOptions["role"]): Promise<CoreOptions> {
@@ -85,30 +91,62 @@ async function fallsSilent(client: Client, patienceMs: number): Promise<"silent"
   }
 }
 
-type Work<Result> = (call: Call, client: Client) => Promise<Result>;
+/** `isAlone`: no supervisor runs, and this command stands in for one until it exits. */
+type Work<Result> = (call: Call, client: Client, isAlone: boolean) => Promise<Result>;
 
-function start<Result>({ client }: Link, work: Work<Result>): Promise<Result> {
+function start<Result>({ client, isOwn }: Link, work: Work<Result>): Promise<Result> {
   const call: Call = async (name, input) => {
     // Only a command that names another machine offers to answer, or it would take a window's questions.
     if (name === "machine.find" || name === "machine.list") answerQuestions(client);
     return unwrap(await client.call(name, input)) as OutputOf<typeof name>;
   };
-  return work(call, client);
+  return work(call, client, isOwn);
 }
 
+const STOPPED_ANSWERING =
+  'The supervisor stopped answering. It may still do this once it goes on: see "moorage status".';
+
 /** Does some work through the running supervisor, or as the supervisor if there is none. */
-export async function withSupervisor<Result>(intent: Intent, work: Work<Result>): Promise<Result> {
-  const link = await openLink(intent);
+export const withSupervisor = async <Result>(intent: Intent, work: Work<Result>): Promise<Result> =>
+  workThrough(await openLink(intent), intent, work);
+
+async function workThrough<Result>(link: Link, intent: Intent, work: Work<Result>): Promise<Result> {
   const done = start(link, work).then((result) => ({ result }));
   const silence = link.isOwn
     ? []
     : [fallsSilent(link.client, intent === "read" ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];
   const outcome = await Promise.race([done, ...silence]).finally(link.close);
   if (outcome !== "silent") return outcome.result;
-  if (intent !== "read")
-    throw new Error(
-      'The supervisor stopped answering. It may still do this once it goes on: see "moorage status".',
-    );
+  if (intent !== "read") throw new Error(STOPPED_ANSWERING);
   const readOnly = await openReadOnly();
   return start(readOnly, work).finally(readOnly.close);
+}
+
+const RETURN_MS = 60_000;
+
+/** It never takes the lock, which the next supervisor needs. */
+async function linkToNext(signal: AbortSignal): Promise<Link> {
+  for (const deadline = performance.now() + RETURN_MS; performance.now() < deadline; await delay(100)) {
+    signal.throwIfAborted();
+    const channel = await connectToSocket((await loadProfile(process.env)).socket);
+    if (channel) return linkTo({ channel });
+  }
+  throw new Error(
+    `The supervisor has stopped, and no other came within a minute. Prompts that it had stored are kept: see "moorage prompts".`,
+  );
+}
+
+/** For work that can be done twice. If the supervisor goes, it is done again through the next. It throws the signal's reason. */
+export async function throughRestarts<Result>(signal: AbortSignal, work: Work<Result>): Promise<Result> {
+  const aborted = new Promise<never>((_, reject) =>
+    signal.addEventListener("abort", () => reject(signal.reason)),
+  );
+  aborted.catch(() => {});
+  for (let link = await openLink("write"); ; link = await linkToNext(signal)) {
+    try {
+      return await workThrough(link, "write", (...given) => Promise.race([work(...given), aborted]));
+    } catch (error) {
+      if (![LOST, STOPPED_ANSWERING].includes(reasonOf(error))) throw error;
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { type Channel, UNREAD } from "./channel.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
-import type { ClientKind, ClientMessage, SupervisorMessage } from "./messages.ts";
+import type { ClientKind, ClientMessage, Origin, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, OutputOf, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
 import { StreamEndpoint, type TerminalListener } from "./terminal-stream.ts";
@@ -21,7 +21,7 @@ export type Following<Name extends OperationName> = {
   onProgress?(part: OutputOf<Name>): void;
 };
 
-const LOST = "The connection to the supervisor was lost before it answered.";
+export const LOST = "The connection to the supervisor was lost before it answered.";
 
 /** One connection to the supervisor. Calls never throw: a lost connection is a failure like any other. */
 export class Client {
@@ -41,7 +41,7 @@ export class Client {
   #refusal: string | null = null;
   #settleReady: (reply: Reply) => void = () => {};
 
-  constructor(channel: Channel, kind: ClientKind, { protocol, release }: Version = VERSION) {
+  constructor(channel: Channel, kind: ClientKind, { protocol, release }: Version = VERSION, origin?: Origin) {
     this.#channel = channel;
     this.ready = new Promise((resolve) => {
       this.#settleReady = resolve;
@@ -63,7 +63,7 @@ export class Client {
         },
       });
     });
-    this.#send({ type: "hello", version: protocol, release, kind });
+    this.#send({ type: "hello", version: protocol, release, kind, origin });
   }
 
   call<Name extends OperationName>(

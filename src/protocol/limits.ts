@@ -7,6 +7,9 @@ export const LIMITS = {
   inputLength: 512 * 1024,
   /** All that waits for one terminal to take it. */
   heldInputLength: 4 * 1024 * 1024,
+  /** The prompts that wait, for all nodes together. */
+  waitingPrompts: 10_000,
+  waitingPromptsLength: 32 * 1024 * 1024,
   titleLength: 200,
   folderLength: 1024,
   /** A command travels to its shell in variables, each of which the system limits. */

@@ -1,4 +1,4 @@
-export const NOTHING_TO_SEND = "There is nothing to send.";
+export const NEEDS_SUPERVISOR = 'Open Moorage, or start "moorage daemon".';
 
 /**
  * A text as it is pasted, and empty if there is nothing to send. A control character would be a key, and
@@ -10,4 +10,11 @@ export function pasteOf(text: string): string {
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]/gu, "");
   return plain.trim() ? plain.replace(/(?<!\n)\n+$/, "") : "";
+}
+
+/** The same, for a text that must not be empty. */
+export function promptOf(text: string): string {
+  const paste = pasteOf(text);
+  if (!paste) throw new Error("There is nothing to send.");
+  return paste;
 }

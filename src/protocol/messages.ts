@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import { Cells } from "./operations.ts";
+import { Cells } from "./operations/profile.ts";
 import type { Reply } from "./reply.ts";
 import { type Topic, topics } from "./topics.ts";
 
@@ -10,6 +10,15 @@ const Input = z.string().max(LIMITS.inputLength, `is longer than ${LIMITS.inputL
 const ClientKind = z.enum(["window", "daemon", "command"]);
 export type ClientKind = z.infer<typeof ClientKind>;
 
+/** Where a command runs, by which an agent's is told from a person's. `isAgent`: its variables, or its job, say so. */
+const Origin = z.object({
+  pid: z.int(),
+  run: z.string().optional(),
+  pane: z.string().optional(),
+  isAgent: z.boolean(),
+});
+export type Origin = z.infer<typeof Origin>;
+
 export const ClientMessage = z.discriminatedUnion("type", [
   // Every version must be able to read another's hello, or it could not say that they differ.
   z.object({
@@ -17,6 +26,7 @@ export const ClientMessage = z.discriminatedUnion("type", [
     version: z.int(),
     release: z.string().max(100).catch("0.1.0"),
     kind: ClientKind.catch("command"),
+    origin: Origin.optional().catch(undefined),
   }),
   /** Before the hello, from the process that carries this client to a supervisor in another. */
   z.object({ type: z.literal("via"), pid: z.int().positive() }),

@@ -97,6 +97,8 @@ export const SETTINGS = {
   "kill.graceSeconds": { ...count(1, 600), fallback: 5 },
   "kill.writingGraceSeconds": { ...count(1, 3600), fallback: 30 },
   "runaway.pause": toggle(false),
+  "delegation.reach": { schema: oneOf("own", "all"), wants: '"own" or "all"', fallback: "own" },
+  "delegation.answer": toggle(false),
 } satisfies Record<string, Setting>;
 
 /** It can only turn the reaper off. */

@@ -29,8 +29,20 @@ export const SessionStatus = Session.pick({
   machine: z.string(),
   asleep: z.boolean(),
   watched: z.boolean(),
-  /** What happened while nobody watched. It is cleared once someone does. */
-  unread: z.object({ kind: z.enum(["needs-you", "finished"]), at: z.number() }).nullable(),
+  /** What happened while nobody saw it. It is cleared once someone does. */
+  unread: z.object({ kind: z.enum(["needs-you", "finished", "crashed"]), at: z.number() }).nullable(),
+  /** When its agent was found to have died in a turn, until one runs there again. */
+  crashedAt: z.number().nullable(),
+  /** Its agent is coming up, and would lose what is typed. */
+  isAgentStarting: z.boolean(),
+  /** How many prompts its agent has not taken yet. */
+  queued: z.int(),
+  /** The name of the node whose agent started it. */
+  parent: z.string().nullable(),
+  folder: z.string().nullable(),
+  conversation: z.string().nullable(),
+  /** While it is asleep or crashed, the name of the agent that a wake resumes. */
+  resumes: z.string().nullable(),
   /** It will be closed when its turn and its jobs end. */
   finishing: z.boolean(),
   /** When we learned that the kernel had killed one of its processes for memory, until that is dismissed. */

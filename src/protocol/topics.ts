@@ -4,6 +4,7 @@ import { MachineStatus, Question } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
 import { Notice } from "./notices.ts";
+import { WaitingPrompt } from "./prompts.ts";
 import { SettingsState } from "./settings.ts";
 import { SessionStatus } from "./status.ts";
 import { Workspace } from "./workspace.ts";
@@ -16,6 +17,8 @@ export const topics = {
   notices: z.array(Notice),
   /** On every machine: nodes in the order they were made, then sessions that have none. */
   sessions: z.array(SessionStatus),
+  /** Those that no agent has taken yet, in their order. */
+  prompts: z.array(WaitingPrompt),
   settings: SettingsState,
   /** This machine, and then every machine that has a project. */
   machines: z.array(MachineStatus),

@@ -83,7 +83,12 @@ export const test = base.extend<{ app: Awaited<ReturnType<typeof openApp>> }>({
     await use(app);
     if (task.result?.state === "fail") {
       for (const terminal of app.terminals)
-        console.error(app.status(terminal), (await terminal.screen()).replace(/\n\s*\n/g, "\n"));
+        console.error(
+          JSON.stringify(app.status(terminal)),
+          await box.format(terminal.name, "#{pane_title}"),
+          (await terminal.screen()).replace(/\n\s*\n/g, "\n"),
+        );
+      console.error(await app.call("prompt.list"));
       console.error((await box.run("ps", ["-eo", "pid,ppid,pgid,sid,tty,args", "--cols", "200"])).stdout);
     }
     expect.soft(readUserFiles(box.home)).toEqual(before);

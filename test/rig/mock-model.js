@@ -9,50 +9,49 @@ import * as openai from "./protocols/openai.js";
 
 const PROTOCOLS = [anthropic, openai, gemini];
 const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
-const TOOL_RESULT = "tool result";
-const WORD = /MOCK_(?:PLAIN|SLOW|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT)/g;
+const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT|STEPS|ECHO)/g;
 
-async function* slowly() {
-  for (let tick = 1; tick <= 30; tick++) {
+async function* slowly(ticks) {
+  for (let tick = 1; tick <= ticks; tick++) {
     yield `tick ${tick}\n\n`;
     await delay(1000);
   }
   yield "mock-slow-done";
 }
 
-/**
- * `inputs` is the user's side of the conversation: texts, with null for each tool result.
- * Returns `{ chunks }` for a text reply, `{ command, background }` for a shell tool call, or `{ call }` for a tool of
- * Claude Code's.
- */
+/** Tool calls, one after another: `{ command, background }`, `{ write }` for a path, or `{ tool, input }`. */
+const STEPS = {
+  MOCK_SHELL: () => [{ command: "touch mock-shell-ran", background: false }],
+  MOCK_BACKGROUND: () => [{ command: "sleep 600", background: true }],
+  MOCK_WAKE_UP: () => [{ tool: "CronCreate", input: { cron: "0 3 1 6 *", prompt: "Look again." } }],
+  MOCK_SUBAGENT: () => [
+    { tool: "Agent", input: { description: "Count", prompt: "MOCK_SLOW", run_in_background: true } },
+  ],
+  MOCK_STEPS: (prompt) => JSON.parse(Buffer.from(/MOCK_STEPS (\w+)/.exec(prompt)[1], "hex")),
+};
+
+const wordsIn = (input) => (typeof input === "string" && input.match(WORD)) || [];
+
+/** `inputs` is the user's side of the conversation: texts, and `{ result }` for each tool result. */
 function replyTo({ inputs, hasTools }) {
   // Without tools it is a side request, such as for the conversation's title.
   if (!hasTools) return { chunks: ["Mock title"] };
   // The CLIs add user messages of their own, so only texts with a word count as turns.
-  const steps = inputs.flatMap((text) => (text === null ? TOOL_RESULT : (text.match(WORD) ?? [])));
-  switch (steps.at(-1)) {
-    case TOOL_RESULT:
-      return { chunks: ["mock-tool-done"] };
-    case "MOCK_SLOW":
-      return { chunks: slowly() };
-    case "MOCK_SHELL":
-      return { command: "touch mock-shell-ran", background: false };
-    case "MOCK_BACKGROUND":
-      return { command: "sleep 600", background: true };
-    case "MOCK_WAKE_UP":
-      return { call: { name: "CronCreate", input: { cron: "0 3 1 6 *", prompt: "Look again." } } };
-    case "MOCK_SUBAGENT":
-      return {
-        call: {
-          name: "Agent",
-          input: { description: "Count", prompt: "MOCK_SLOW", run_in_background: true },
-        },
-      };
-    case "MOCK_COUNT":
-      return { chunks: [`mock-earlier-turns=${steps.filter((step) => step !== TOOL_RESULT).length - 1}.`] };
-    default:
-      return { chunks: ["mock-plain-done"] };
-  }
+  const at = inputs.findLastIndex((input) => wordsIn(input).length > 0);
+  const [prompt, word] = [inputs[at], wordsIn(inputs[at]).at(-1)];
+  const results = inputs.slice(at + 1).filter((input) => typeof input !== "string");
+  if (word && results.length === 0) console.error("heard", JSON.stringify(prompt));
+
+  const step = STEPS[word]?.(prompt)[results.length];
+  if (step) return step;
+  if (word === "MOCK_STEPS")
+    return { chunks: ["mock-tool-done ", JSON.stringify(results.at(-1).result ?? "")] };
+  if (results.length > 0) return { chunks: ["mock-tool-done"] };
+  if (word === "MOCK_SLOW") return { chunks: slowly(30) };
+  if (word === "MOCK_BRIEF") return { chunks: slowly(2) };
+  if (word === "MOCK_ECHO") return { chunks: ["mock-echo ", /MOCK_ECHO *(.*)/.exec(prompt)[1]] };
+  if (word === "MOCK_COUNT") return { chunks: [`mock-earlier-turns=${inputs.flatMap(wordsIn).length - 1}.`] };
+  return { chunks: ["mock-plain-done"] };
 }
 
 async function handle(request, response) {

@@ -40,13 +40,6 @@ function isBackedUp({ box, nodes }: World): boolean {
   );
 }
 
-/** Another machine's sessions get their nodes back a moment after it is reached. */
-async function hasReclaimedAll({ sites, window }: World): Promise<boolean> {
-  const names = (await Promise.all(sites.map(({ box, socket }) => box.sessionNames(socket)))).flat();
-  const claimed = window.seen.workspace.nodes.map(({ session }) => session.name);
-  return names.every((name) => name.startsWith("nt-foreign") || claimed.includes(name));
-}
-
 /** The supervisor stops by itself, and whoever stands by takes over. */
 const harmDatabase =
   (harm: (path: string) => void): Fault =>
@@ -58,7 +51,6 @@ const harmDatabase =
     await once(world.supervisor, "exit");
     await world.startSupervisor();
     await world.window.call("machine.find", { destination: "far" });
-    await until(() => hasReclaimedAll(world));
     return reply;
   };
 

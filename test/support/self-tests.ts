@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Check } from "../../src/protocol/operations.ts";
+import type { Check } from "../../src/protocol/operations/machines.ts";
 import { onPath } from "./on-path.ts";
 import type { Sandbox } from "./sandbox.ts";
 

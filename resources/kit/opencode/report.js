@@ -1,8 +1,9 @@
 // A plugin for OpenCode's screen. It leaves the turn and the id of the conversation in front in a tmux pane option,
 // where Moorage finds them whenever it next runs.
 import { execFile } from "node:child_process";
+import { forgetEntries, keepEntries } from "./entries.js";
 
-async function tui({ event, route, state }) {
+async function tui({ event, route, state, ui }) {
   const { TMUX, TMUX_PANE, MOORAGE_AGENT_PID } = process.env;
   // A nested OpenCode inherits this plugin, and must not speak for the one in front.
   if (!TMUX || !TMUX_PANE || (MOORAGE_AGENT_PID && MOORAGE_AGENT_PID !== String(process.pid))) return;
@@ -28,7 +29,10 @@ async function tui({ event, route, state }) {
     const id = conversation();
     hasLoaded ||= state.ready && (id === "" || (id !== null && state.session.messages(id).length > 0));
     const idle = hasLoaded && id !== null ? "idle" : "unknown";
-    const turn = questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : idle;
+    // A dialog of its own, as for a login or an update, covers the prompt and takes the keys.
+    const turn =
+      questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : ui.dialog.open ? "needs-you" : idle;
+    if (id) keepEntries(state, id);
     const mail = `${process.pid}:${turn}:${id ?? ""}:`;
     if (mail === last) return;
     last = mail;
@@ -61,6 +65,7 @@ async function tui({ event, route, state }) {
   on(["permission.replied", "question.replied", "question.rejected"], ({ requestID }) =>
     questions.delete(requestID),
   );
+  event.on("session.deleted", ({ properties }) => forgetEntries(properties.info.id));
   createRoot(() => createEffect(report));
 }
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { otherVersionIn } from "../../protocol/version.ts";
 import { findMachine, type Target, wholeNumber, withHost } from "../arguments.ts";

@@ -1,11 +1,18 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { userEnvironment } from "../../core/machine/environment.ts";
 import { findMachine, folderOn, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson } from "../output.ts";
+import { hideArguments, readPrompt } from "../prompt-text.ts";
 import { withSupervisor } from "../supervisor.ts";
 
-type Options = Target & { cwd?: string; title?: string; env?: string[] };
+type Options = Target & {
+  cwd?: string;
+  title?: string;
+  prompt?: string;
+  promptFile?: string;
+  env?: string[];
+};
 
 /** A name alone takes its value from the caller, which keeps that off the command line. An error never repeats a value. */
 function variableOf(command: Command, text: string): [string, string] {
@@ -26,6 +33,8 @@ export function newSession(program: Command): void {
       "the folder to start in (default: the current one, or with --host the home folder)",
     )
     .option("--title <title>", "the node's title")
+    .addOption(new Option("--prompt <text>", "the agent's first prompt").conflicts("promptFile"))
+    .option("--prompt-file <file>", 'the same from a file, or with "-" from standard input')
     .option(
       "--env <name[=value]>",
       "a variable to set there; without a value, as it is set here",
@@ -33,18 +42,23 @@ export function newSession(program: Command): void {
     )
     .action(async (words: string[], options: Options, command) => {
       const variables = Object.fromEntries((options.env ?? []).map((text) => variableOf(command, text)));
-      const { name, risk, ...created } = await withSupervisor("write", async (call) => {
+      if (options.prompt !== undefined) hideArguments("new");
+      const prompt = options.promptFile === undefined ? options.prompt : await readPrompt(options.promptFile);
+      if (prompt !== undefined && words.length === 0)
+        command.error('error: a prompt needs an agent, as in "moorage new --prompt TEXT -- claude".');
+      const { name, folder, queued, risk, ...created } = await withSupervisor("write", async (call) => {
         const machine = await findMachine(call, options);
         const node = await call("node.create", {
           place: { machine, folder: folderOn(options, options.cwd ?? ".") },
           environment: options.host === undefined ? userEnvironment(process.env) : undefined,
           variables,
+          prompt,
           title: options.title,
           command: words.length > 0 ? words : undefined,
         });
         return { ...node, risk: await machineRisk(call, machine) };
       });
       const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
-      respond(command, { name, warnings }, [name], warnings);
+      respond(command, { name, folder, queued, warnings }, [name], warnings);
     });
 }

@@ -14,8 +14,14 @@ const COLUMNS: Column<SessionStatus & { owner?: Owner | null }>[] = [
   { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
   {
     heading: "TURN",
-    cell: ({ turn, asleep, finishing }) =>
-      asleep ? "asleep" : `${turn ?? "-"}${finishing ? ", finishing" : ""}`,
+    cell: ({ turn, asleep, finishing, crashedAt, queued }) =>
+      [
+        crashedAt ? "crashed" : asleep ? "asleep" : (turn ?? "-"),
+        finishing && "finishing",
+        queued > 0 && `${queued} queued`,
+      ]
+        .filter(Boolean)
+        .join(", "),
   },
   {
     heading: "IDLE",

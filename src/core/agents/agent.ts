@@ -4,7 +4,9 @@ import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Place } from "../store/resumption.ts";
 import type { HookReport } from "../tmux/session.ts";
 import type { Grammar } from "./flags.ts";
+import type { Menu } from "./menu.ts";
 import type { Screen } from "./screen.ts";
+import type { TranscriptFormat } from "./transcripts/entries.ts";
 
 export type AgentProcess = Place & {
   /** The outermost process that is recognisably the agent. */
@@ -39,6 +41,8 @@ export type Reading = {
 /** What its screen shows. One that is not understood gives null, which never counts as an empty prompt. */
 export type Sight = {
   shows: "an empty prompt" | "a draft" | "a dialog" | "a turn" | "its start";
+  /** What stands at its prompt, as far as it is drawn. */
+  draft?: string;
   mode?: string | undefined;
   /** Its permissions were changed in a way that only its transcript can give back. */
   isModeChanged?: boolean;
@@ -93,6 +97,14 @@ export type Integration = {
   statusFiles?(process: AgentProcess): string[];
   read?(evidence: Evidence): Reading;
   readScreen?(screen: Screen): Sight | null;
+  /** For one whose dialogs are no list of options, one below the other. */
+  readMenu?(screen: Screen): Menu | null;
+  /** The words with which its dialogs ask for permission, and no other dialog does. */
+  asksPermission?: RegExp;
+  /** It runs a paste that begins with `!` in a shell. */
+  hasShellMark?: boolean;
+  /** In bytes. It would put a longer one in a file, and give its model only the path. */
+  longestPaste?: number;
   /** It says that it is idle only once it has drawn its prompt. Others do so seconds before. */
   drawsBeforeSpeaking?: boolean;
   /** Its permission modes, the narrowest first. A wake is given one, so it sleeps only while that is known. */
@@ -119,6 +131,11 @@ export type Integration = {
   resume(args: string[], to: Return): string[];
   conversations(machine: Machine, place: Place): Promise<StoredConversation[]>;
   transcript(machine: Machine, place: Place, conversation: string): Promise<Transcript | null>;
+  /** Where the prompts and replies of a conversation are written, the oldest file first, and how. */
+  record?: {
+    format: TranscriptFormat;
+    files(machine: Machine, place: Place, conversation: string): Promise<string[]>;
+  };
   /** In another folder it goes on in a copy of its conversation, which has an id of its own. */
   forksWhenMoved?: boolean;
   /** Before it is resumed in another folder, for one that looks for a conversation only where it began. */

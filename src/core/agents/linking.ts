@@ -1,4 +1,5 @@
 import type { Finding, Search } from "./agent.ts";
+import { lettersOf } from "./screen.ts";
 
 /** A conversation in an agent's folder that was written since that agent began, or that it was known to have. */
 export type Candidate = {
@@ -10,8 +11,6 @@ export type Candidate = {
   reply: string | null;
 };
 
-/** What wrapping, frames and markup leave of a text. */
-const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
 const SAMPLE = 60;
 /** Enough to hold a prompt above its reply. */
 const LINES_ABOVE = 500;

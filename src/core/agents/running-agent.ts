@@ -79,6 +79,11 @@ export class RunningAgent {
     return this.answer ?? this.#finding.conversation;
   }
 
+  /** What it has said when it was asked counts until a search finds otherwise. */
+  learn(conversation: string | null): void {
+    if (conversation && !this.#finding.conversation) this.#finding = { conversation };
+  }
+
   /** A line that was entered before this is not at its prompt: it started the agent, or was taken. */
   get listensSince(): number {
     return this.promptedAt ?? this.found.row.startedAt;

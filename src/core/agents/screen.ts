@@ -36,6 +36,9 @@ export function boxOf(screen: Screen) {
   };
 }
 
+/** What wrapping, frames and markup leave of a text. */
+export const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
+
 export const ESC = "\x1b";
 export const STYLE = `${ESC}\\[[\\d;]*m`;
 const FAINT = `${ESC}\\[(?:0;)?2m`;

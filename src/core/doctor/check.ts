@@ -1,4 +1,4 @@
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import type { Reply } from "../../protocol/reply.ts";
 
 export function checkOf<Value>(

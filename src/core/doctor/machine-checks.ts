@@ -1,6 +1,6 @@
 import { formatBytes, plural } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { SOCKETS } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";

@@ -1,4 +1,4 @@
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import type { Logins } from "../machine/logins.ts";

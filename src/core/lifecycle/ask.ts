@@ -38,8 +38,9 @@ export async function askConversation(
 
   const { size } = session;
   await tmux.leaveCopyMode(session, "always");
-  if (!(await look()).isEmpty) return null;
-  await press("-l", question.command);
+  const first = await look();
+  if (!first.isEmpty && !first.isTyped) return null;
+  if (first.isEmpty) await press("-l", question.command);
   const isTyped = async () => (await look()).isTyped;
   if (!((await pollUntil(isTyped, PATIENCE_MS)) && (await delay(SETTLE_MS).then(isTyped)))) {
     await press(...Array.from(question.command, () => "BSpace"));

@@ -1,4 +1,5 @@
 import { withDescendants } from "../../protocol/family.ts";
+import { plural } from "../../protocol/format.ts";
 import { identityKey, identityOf } from "../../protocol/identity.ts";
 import type { ProcessIdentity, SessionRef } from "../../protocol/names.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
@@ -28,7 +29,7 @@ import {
   writeOrWarn,
 } from "./end-processes.ts";
 
-type Parts = Pick<Store, "layout" | "ledger" | "log" | "settings"> & {
+type Parts = Pick<Store, "layout" | "ledger" | "log" | "settings" | "prompts"> & {
   reader: Reader;
   states: NodeStates;
   terminals: Terminals;
@@ -50,7 +51,16 @@ export class Endings {
   }
 
   /** Ends a session and removes its node, even if the session was gone already. */
-  kill(handle: MachineHandle, ref: SessionRef, cause: Cause, choice: Choice = {}): Promise<Receipt> {
+  async kill(handle: MachineHandle, ref: SessionRef, cause: Cause, choice: Choice = {}): Promise<Receipt> {
+    const { layout, prompts } = this.#parts;
+    const { length } = prompts.waitingAt(layout.nodeOf(ref)?.id ?? null);
+    const receipt = await this.#kill(handle, ref, cause, choice);
+    if (length > 0)
+      receipt.warnings.push(`${plural(length, "prompt")} that had not been delivered went with it.`);
+    return receipt;
+  }
+
+  #kill(handle: MachineHandle, ref: SessionRef, cause: Cause, choice: Choice): Promise<Receipt> {
     const { reader, layout, log } = this.#parts;
     return inSessionQueue(handle, ref, async () => {
       const view = await reader.read(handle, "beforeKill");

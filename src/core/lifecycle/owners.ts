@@ -35,13 +35,19 @@ export class Owners {
     return { kind, pid, basis: claim.basis, canWrite: this.#whyUnwritable(handle, status) === null };
   }
 
-  /** Throws the cause and the remedy unless someone owns the session and it can be typed into. */
-  async requireWriter(handle: MachineHandle, ref: SessionRef, remedyForNobody: string) {
+  /** Throws the cause and the remedy unless the session can be typed into. */
+  async requireWritable(handle: MachineHandle, ref: SessionRef): Promise<SessionStatus> {
     await this.#parts.claims.refresh(handle.machine);
     const status = this.#parts.statuses.on(handle).find((each) => each.ref.run === ref.run);
     if (!status) throw new Error(`There is no such session: ${ref.name}.`);
     const obstacle = this.#whyUnwritable(handle, status);
     if (obstacle) throw new Error(obstacle);
+    return status;
+  }
+
+  /** The same, unless someone also owns it. */
+  async requireWriter(handle: MachineHandle, ref: SessionRef, remedyForNobody: string) {
+    const status = await this.requireWritable(handle, ref);
     const claim = this.#claimOn(handle, status);
     if (!claim)
       throw new Error(`No window or daemon owns ${ref.name}, so it is read-only. ${remedyForNobody}`);

@@ -35,9 +35,9 @@ function mismatchOf(running: RunningAgent, { conversation, mode }: Expected): st
   return mode && shown && shown !== mode ? `is in the mode "${shown}", and not in "${mode}"` : null;
 }
 
-function isAtPrompt(
+export function isAtPrompt(
   { agent, turn, screen: { sight, stillMs, wasSeenLoading } }: RunningAgent,
-  { hasTurns }: Expected,
+  { hasTurns }: Pick<Expected, "hasTurns">,
 ): boolean {
   const mayBeLoading = sight
     ? (sight.mayBeLoading && !wasSeenLoading) || (hasTurns && sight.wasPrompted === false)
@@ -46,6 +46,9 @@ function isAtPrompt(
 }
 
 export class EndedEarly extends Error {}
+
+/** It runs as it should, and may still become ready. */
+export class NotReadyYet extends Error {}
 
 /** Returns once each of these agents is at its prompt, in its conversation. Otherwise it throws why one is not. */
 export async function awaitReady(
@@ -75,7 +78,7 @@ export async function awaitReady(
     if (!running && followed?.isVacant) throw new EndedEarly(`${agent.label} ended before it was ready.`);
     if (!running) return false;
     if (running.turn === "needs-you")
-      throw new Error(
+      throw new NotReadyYet(
         `${agent.label} has started, but needs you: it shows a dialog, and takes no prompt until that is answered.`,
       );
     // Somebody was quicker with a prompt, or it goes on with a task by itself.
@@ -116,7 +119,7 @@ export async function awaitReady(
   );
   const [late] = waiting;
   if (late)
-    throw new Error(
+    throw new NotReadyYet(
       `${late.agent.label} was not at its prompt after ${formatDuration(START_WAIT_MS)}. It is left running, and its conversation is kept.`,
     );
 }

@@ -6,12 +6,12 @@ import { type Machine, stillRunning } from "../machine/machine.ts";
 import { seal, sealEnvironmentOf } from "../machine/vault.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import { type Layout, resumptionsOf, type StoredNode } from "../store/layout.ts";
+import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Resumption, Secrets } from "../store/resumption.ts";
+import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 
-type Parts = {
-  layout: Layout;
+type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
   states: NodeStates;
   isOpen(): boolean;
   report(task: string, error: unknown): void;
@@ -113,7 +113,7 @@ export class Remembrance {
     const resumptions = slots.flatMap((slot) => {
       const { running, isVacant } = panes.find(({ pane }) => pane.slot === slot) ?? {};
       const before = stored.find((each) => slotOf(each) === slot);
-      if (!running) return isVacant ? [] : (before ?? []);
+      if (!running) return isVacant && !this.#mayBeResumed(node) ? [] : (before ?? []);
       const sealing = this.#sealingOf(running, node);
       const isAsBefore =
         before &&
@@ -126,6 +126,12 @@ export class Remembrance {
     });
     this.#parts.layout.setResumptions(node.id, resumptions);
     return resumptions;
+  }
+
+  /** Its agent has died in a turn, or may have. */
+  #mayBeResumed({ id }: StoredNode): boolean {
+    const { turn, cut } = this.#parts.marks.of(id);
+    return turn !== null || cut?.how === "crashed" || this.#parts.prompts.of(id)[0]?.state === "taken";
   }
 
   #sealingOf(running: RunningAgent, node: StoredNode): Sealing | undefined {

@@ -2,6 +2,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
+import type { Agent } from "../agents/agent.ts";
 import type { Activity } from "../sessions/activity.ts";
 import type { Claims } from "../sessions/claims.ts";
 import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
@@ -15,6 +16,7 @@ import type { Endings } from "./end-session.ts";
 import type { Gate } from "./gate.ts";
 import { awaitLaunch } from "./launching.ts";
 import { freeFrame, nextTitle, projectFor } from "./placement.ts";
+import { awaitReady } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
 import { type Caller, FIRST_SLOT, onePane } from "./runs.ts";
 import { type PlanParts, planWake } from "./wake-plan.ts";
@@ -98,6 +100,16 @@ export class Starts {
       else layout.discardNode(node.id);
       throw new Error(`The terminal could not be started. ${reasonOf(error)}`);
     }
+  }
+
+  /** Lets a window know when a new agent can be typed at. Its terminal shows whatever goes wrong. */
+  followStart(node: StoredNode, agent: Agent): void {
+    const { machines, states } = this.#parts;
+    const expected = { agent, slot: FIRST_SLOT, conversation: null, mode: null, hasTurns: false };
+    if (agent.integration)
+      states
+        .whileComingUp(node.id, () => awaitReady(machines.get(node.session.machine), node, [expected]))
+        .catch(() => {});
   }
 
   /** Gives an orphan a node, and stamps it as ours. It keeps its name and its socket. */

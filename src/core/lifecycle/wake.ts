@@ -10,7 +10,7 @@ import { isRunning, type TmuxSession } from "../tmux/session.ts";
 import { type Gate, NoRoom } from "./gate.ts";
 import { awaitLaunch, ProfileTookOver } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
-import { awaitReady, EndedEarly, type Expected, START_WAIT_MS } from "./readiness.ts";
+import { awaitReady, EndedEarly, type Expected, NotReadyYet, START_WAIT_MS } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
 import type { Sleeps } from "./sleep.ts";
 import { type PlanParts, planWake, type WakePlan } from "./wake-plan.ts";
@@ -18,7 +18,7 @@ import { type PlanParts, planWake, type WakePlan } from "./wake-plan.ts";
 const AT_ONCE = 3;
 
 type Parts = PlanParts &
-  Pick<Store, "log"> & { states: NodeStates; gate: Gate; remembrance: Remembrance; sleeps: Sleeps };
+  Pick<Store, "log" | "marks"> & { states: NodeStates; gate: Gate; remembrance: Remembrance; sleeps: Sleeps };
 
 type Request = {
   by: string;
@@ -39,7 +39,11 @@ export class Wakes {
   }
 
   /** Returns, with any warnings, once the node's agents are ready in their conversations. Otherwise it throws why not. */
-  async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+  wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+    return this.#parts.states.whileComingUp(nodeId, () => this.#wake(handle, nodeId, request));
+  }
+
+  async #wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
     const { layout, sleeps } = this.#parts;
     const before = layout.node(nodeId);
     const { expected, warnings } = await this.begin(handle, nodeId, request);
@@ -91,6 +95,7 @@ export class Wakes {
   /** Starts what a node has asleep or exited: its agents in their conversations, and its shells below their scrollback. */
   async begin(handle: MachineHandle, nodeId: string, request: Request): Promise<Begun> {
     const { layout, sleeps, remembrance } = this.#parts;
+    await this.#clearCrash(handle, nodeId, request);
     const begun = await inSessionQueue(handle, layout.node(nodeId).session, () =>
       this.#begin(handle, nodeId, request),
     );
@@ -106,11 +111,29 @@ export class Wakes {
       throw new Error(`${error.message} The node is asleep again, with all that it had.`);
     });
     if (!hasLaunched)
-      throw new Error(
+      throw new NotReadyYet(
         "Your shell's profile is still at work, or is asking something. Nothing is lost, and it goes on when that is done.",
       );
     remembrance.update(handle, session);
     return begun;
+  }
+
+  /** An agent that crashed has left its shell. It is resumed as any other is, so that goes first. */
+  async #clearCrash(handle: MachineHandle, nodeId: string, { by }: Request): Promise<void> {
+    const { layout, marks, sleeps } = this.#parts;
+    if (marks.of(nodeId).cut?.how !== "crashed") return;
+    const { session, resumption } = layout.node(nodeId);
+    if (!isRunning(await handle.observer.find(session))) return;
+    if (!resumption)
+      throw new Error("Its agent crashed before its conversation was known, so it cannot be resumed.");
+    const cause = { by, reason: "Its agent had crashed, and is resumed." };
+    await sleeps
+      .sleep(handle, session, { cause, objection: whyLossy, unlessAttached: false })
+      .catch((error) => {
+        throw new Error(
+          `It was not resumed, since that starts its terminal anew. ${reasonOf(error)} End that, or force the node to sleep, and try again.`,
+        );
+      });
   }
 
   async #begin(
@@ -142,6 +165,7 @@ export class Wakes {
         begun = await this.#start(handle, nodeId, listed, folder);
       }),
     );
+    this.#parts.marks.set(nodeId, { cut: null });
     log.add({ ...ref, action: "wake", title: node.title, by, reason: "It was asked for.", bytes: null });
     return begun;
   }

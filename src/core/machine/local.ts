@@ -9,6 +9,7 @@ import type { Listing, Listings } from "../tmux/session.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { confinedEnvironment, userEnvironment } from "./environment.ts";
 import { FileReader } from "./file-reader.ts";
+import { watchFiles } from "./file-watch.ts";
 import { directLink } from "./link.ts";
 import { LinuxPlatform } from "./linux/linux.ts";
 import { openLocalPty } from "./local-pty.ts";
@@ -91,6 +92,10 @@ export class LocalMachine implements Machine {
       files: this.#files.read(files).texts,
       tmuxChanged: listen && this.#bellFiles.read(this.#bells).changed.size > 0,
     };
+  }
+
+  watch(files: string[], changed: (file: string) => void): () => void {
+    return watchFiles([...files, ...this.#bells], changed);
   }
 
   inspect(pids: number[], variables: string[]) {

@@ -107,6 +107,8 @@ export interface Machine extends Runner {
   identify(pids: number[]): Promise<RunningProcess[]>;
   /** The look that is taken every second, at a few processes and small files. It must be very cheap. */
   quickLook(request: { pids: number[]; files: string[]; listen: boolean }): Promise<QuickLook>;
+  /** Calls back soon after one of those files changes, or a title does, where that can be told. Returns what stops it. */
+  watch(files: string[], changed: (file: string) => void): () => void;
   /** Of their environments, only the named variables are read out. */
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
   efforts(pids: number[]): Promise<Effort[]>;

@@ -12,6 +12,8 @@ const TURNS: Record<Turn, string | null> = {
   idle: null,
 };
 
+const PROMPT_COMING = "A prompt is waiting for its agent.";
+
 export function whyNotOurs({ claim }: SessionView, scope: Scope): string | null {
   if (claim === "other-app") return "It belongs to another app or profile.";
   if (claim === "unknown") return "It may belong to another app.";
@@ -19,18 +21,22 @@ export function whyNotOurs({ claim }: SessionView, scope: Scope): string | null 
 }
 
 /** What ends by itself in time: a turn, or a job. */
-export function whyBusy({ agent, job, work }: SessionView): string | null {
+export function whyBusy({ agent, job, work, isPromptComing }: SessionView): string | null {
   return (
-    (agent && (TURNS[agent.turn] ?? (agent.pending && `Its agent has ${agent.pending}.`))) || job || work
+    (agent && (TURNS[agent.turn] ?? (agent.pending && `Its agent has ${agent.pending}.`))) ||
+    job ||
+    work ||
+    (agent && isPromptComing ? PROMPT_COMING : null)
   );
 }
 
 /** All that a sleep would lose, the gravest first. A person who asks for one is told this, and may force it. */
-export function lossesOf({ uninspected, agent, job, work }: SessionView): string[] {
+export function lossesOf({ uninspected, agent, job, work, isPromptComing }: SessionView): string[] {
   const ofTurn = [
     agent && TURNS[agent.turn],
     agent?.pending && `Its agent has ${agent.pending}.`,
     job || work,
+    agent && isPromptComing && PROMPT_COMING,
   ];
   const draft = agent?.typedSinceTurn && "Its agent was typed into since its last turn.";
   // An agent that never tells its turn is better explained by why it cannot be resumed.

@@ -1,5 +1,5 @@
 import type { Notice, Offer } from "../../protocol/notices.ts";
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 
 /** Something on a machine that puts sessions at risk. The window shows it as a notice, and `doctor` as a check. */
 export type Trouble = {

@@ -1,4 +1,4 @@
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 
 const REPORT_IT = 'Run "moorage doctor". If it finds nothing wrong, paste these checks into a bug report.';

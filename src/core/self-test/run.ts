@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { version } from "../../../package.json";
 import type { Client } from "../../protocol/client.ts";
 import { formatDuration } from "../../protocol/format.ts";
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { attempt, unwrap } from "../../protocol/reply.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { Machine } from "../machine/machine.ts";

@@ -1,6 +1,6 @@
-import type { Turn } from "../../protocol/agents.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
+import type { Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
@@ -20,31 +20,41 @@ export interface Viewers {
   isComingOrGoing(run: RunId): boolean;
 }
 
+type Parts = Pick<Store, "layout" | "marks" | "isWritable"> & {
+  terminals: Viewers;
+  activity: Activity;
+  clock: Clock;
+  report(task: string, error: unknown): void;
+};
+
+type Unread = SessionStatus["unread"];
+
 /** Who is looking at each session, and what they have missed. It feeds the idle clocks. */
 export class Attention {
   readonly changed = new Announcer();
-  readonly #terminals: Viewers;
-  readonly #activity: Activity;
-  readonly #clock: Clock;
-  readonly #unread = new Map<RunId, NonNullable<SessionStatus["unread"]>>();
+  readonly #parts: Parts;
+  /** Of sessions that have no node. A node's mark is stored. */
+  readonly #unread = new Map<RunId, Unread>();
+  /** By window: the nodes that can be read in it while it has the focus. */
+  readonly #seen = new Map<object, string[]>();
 
-  constructor(terminals: Viewers, activity: Activity, clock: Clock) {
-    this.#terminals = terminals;
-    this.#activity = activity;
-    this.#clock = clock;
+  constructor(parts: Parts) {
+    const { terminals, activity } = parts;
+    this.#parts = parts;
     terminals.typed.listen(({ run, data }) => activity.seeTyped(run, data));
     terminals.resized.listen((run) => activity.seeOwnResize(run));
     terminals.shownChanged.listen((run) => {
       activity.touch(run);
-      if (terminals.isShown(run)) this.#unread.delete(run);
       this.changed.announce();
     });
   }
 
   follow({ machine, observer, tracker, jobs }: MachineHandle): void {
-    this.#terminals.acted.listen((ref) => {
+    const { terminals, activity } = this.#parts;
+    const refOf = ({ socket, name, run }: TmuxSession) => ({ machine: machine.id, socket, name, run });
+    terminals.acted.listen((ref) => {
       if (ref.machine === machine.id)
-        this.#activity.seeOwnInput(
+        activity.seeOwnInput(
           observer.sessionOf(ref),
           ref.run,
           tracker.agentOf(ref.run)?.listensSince ?? null,
@@ -52,58 +62,94 @@ export class Attention {
     });
     observer.listed.listen(() => {
       for (const session of observer.sessions) {
-        this.#activity.seeListed(session, this.#clientsOf(session));
-        if (this.isWatched(session)) this.#activity.touch(session.run);
-        if (this.#isSurelyWatched(session)) this.#unread.delete(session.run);
+        activity.seeListed(session, this.#clientsOf(session));
+        if (this.isWatched(session)) activity.touch(session.run);
+        if (this.#isVisited(session)) this.#set(refOf(session), null);
       }
     });
     tracker.applied.listen(({ account }) => {
       for (const [run, group] of account.ok ? account.groups : [])
-        if (group.origin.live) this.#activity.seeJob(run, jobs.in(group) !== null);
+        if (group.origin.live) activity.seeJob(run, jobs.in(group) !== null);
     });
     tracker.turned.listen(({ session, from, to }) => {
       if (to === "unknown") return;
       if (from !== "unknown" || to === "working")
-        this.#activity.seeTurn(session.run, from, to, tracker.agentOf(session.run)?.promptedAt != null);
+        activity.seeTurn(session.run, from, to, tracker.agentOf(session.run)?.promptedAt != null);
       // The keys that began it are told from those of a later draft by a listing in between.
-      if (this.#activity.awaitsListing(session.run)) void observer.list();
-      this.#turned(session, from, to);
+      if (activity.awaitsListing(session.run)) void observer.list();
+      if (to === "needs-you") this.mark(refOf(session), session, "needs-you");
+      if (from === "working" && to === "idle") this.mark(refOf(session), session, "finished");
     });
-    tracker.changed.listen(({ run }) => {
-      if (!tracker.agentOf(run) && this.#unread.get(run)?.kind === "needs-you") this.#unread.delete(run);
-    });
+    const forgetQuestion = (session: TmuxSession) => {
+      const mayAsk = tracker
+        .agentsOf(session.run)
+        .some(({ turn }) => turn === "needs-you" || turn === "unknown");
+      if (!mayAsk && this.unread(refOf(session))?.kind === "needs-you") this.#set(refOf(session), null);
+    };
+    tracker.changed.listen(forgetQuestion);
+    tracker.vacated.listen(forgetQuestion);
   }
 
   /** In doubt it is watched, which spares it. */
   isWatched(session: TmuxSession): boolean {
-    return this.#terminals.isShown(session.run) || this.#hasOtherClients(session);
+    return this.#parts.terminals.isShown(session.run) || this.#hasOtherClients(session);
   }
 
-  unread(run: RunId): SessionStatus["unread"] {
-    return this.#unread.get(run) ?? null;
+  unread(ref: SessionRef): Unread {
+    const node = this.#parts.layout.nodeOf(ref);
+    return (node && this.#parts.marks.of(node.id).unread) ?? this.#unread.get(ref.run) ?? null;
   }
 
-  /** In doubt nobody saw it, or a turn that ends as the user looks away would go unmarked. */
-  #isSurelyWatched({ clients, run }: TmuxSession): boolean {
-    return this.#terminals.isShown(run) || (clients > 0 && clients > this.#terminals.mostClientsListed(run));
+  /** Unless somebody sees it now, or it has that mark from `since` or later. */
+  mark(
+    ref: SessionRef,
+    listed: TmuxSession | null,
+    kind: NonNullable<Unread>["kind"],
+    since = Number.POSITIVE_INFINITY,
+  ): void {
+    const [before, node] = [this.unread(ref), this.#parts.layout.nodeOf(ref)];
+    if (before?.kind === kind && before.at >= since) return;
+    const isSeen =
+      [...this.#seen.values()].some((ids) => node && ids.includes(node.id)) ||
+      (listed && this.#isVisited(listed));
+    this.#set(ref, isSeen ? null : { kind, at: this.#parts.clock.now() });
+  }
+
+  /** Says which nodes a person can see in that window now. */
+  see(window: object, nodeIds: string[]): void {
+    if (nodeIds.length === 0) return void this.#seen.delete(window);
+    this.#seen.set(window, nodeIds);
+    for (const { id, session } of this.#parts.layout.nodes())
+      if (nodeIds.includes(id)) this.#set(session, null);
+  }
+
+  #set(ref: SessionRef, unread: Unread): void {
+    const { layout, marks, isWritable, report } = this.#parts;
+    if (this.unread(ref) === unread) return;
+    const node = isWritable && layout.nodeOf(ref);
+    if (unread && !node) this.#unread.set(ref.run, unread);
+    else this.#unread.delete(ref.run);
+    try {
+      if (node) marks.set(node.id, { unread });
+    } catch (error) {
+      report("storing an unread mark", error);
+    }
+    this.changed.announce();
+  }
+
+  /** Another tmux client shows it. In doubt none does, or a turn that ends as the user looks away would go unmarked. */
+  #isVisited({ clients, run }: TmuxSession): boolean {
+    return clients > 0 && clients > this.#parts.terminals.mostClientsListed(run);
   }
 
   #clientsOf(session: TmuxSession): Clients {
     const { clients, run } = session;
-    if (this.#terminals.isComingOrGoing(run) && clients <= this.#terminals.mostClientsListed(run))
-      return "unsettled";
+    const { terminals } = this.#parts;
+    if (terminals.isComingOrGoing(run) && clients <= terminals.mostClientsListed(run)) return "unsettled";
     return this.#hasOtherClients(session) ? "others" : "ours";
   }
 
   #hasOtherClients({ clients, run }: TmuxSession): boolean {
-    return clients > this.#terminals.clientCount(run);
-  }
-
-  #turned(session: TmuxSession, from: Turn, to: Turn): void {
-    const kind = to === "needs-you" ? "needs-you" : from === "working" && to === "idle" ? "finished" : null;
-    if (kind && !this.#isSurelyWatched(session))
-      this.#unread.set(session.run, { kind, at: this.#clock.now() });
-    else if (from !== "unknown") this.#unread.delete(session.run);
-    this.changed.announce();
+    return clients > this.#parts.terminals.clientCount(run);
   }
 }

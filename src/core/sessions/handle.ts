@@ -10,6 +10,8 @@ import { KeyedQueue } from "../support/queues.ts";
 import { Jobs } from "./jobs.ts";
 import { Observer } from "./observer.ts";
 import { AgentTracker, type TrackerContext } from "./tracker.ts";
+import { Transcripts } from "./transcripts.ts";
+import { Vigil } from "./vigil.ts";
 import { Work } from "./work.ts";
 
 /** A machine with all that is kept for it. */
@@ -18,6 +20,8 @@ export type MachineHandle = {
   tmux: Tmux;
   observer: Observer;
   tracker: AgentTracker;
+  transcripts: Transcripts;
+  vigil: Vigil;
   jobs: Jobs;
   work: Work;
   logins: KeptLogins;
@@ -36,11 +40,14 @@ export function handleOf(
   const observer = new Observer(machine, ledger, context.clock);
   const tmux = new Tmux(machine);
   const tracker = new AgentTracker(machine, tmux, observer, context);
+  const transcripts = new Transcripts(machine, context.agents);
   return {
     machine,
     tmux,
     observer,
     tracker,
+    transcripts,
+    vigil: new Vigil(machine, observer, tracker, transcripts),
     jobs: new Jobs(machine, tracker),
     work: new Work(machine),
     logins: new KeptLogins(machine, logins),

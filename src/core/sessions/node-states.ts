@@ -9,6 +9,9 @@ import type { OutOfMemory } from "./out-of-memory.ts";
 /** What a shell exits with after its command got SIGKILL. A pane that got it itself has no status. */
 const KILLED = 137;
 
+/** A profile that takes longer may be asking for a passphrase, which must reach the terminal. */
+const PROFILE_MS = 2000;
+
 type Transition = "starting" | "ending";
 
 /** A node's state is never stored. It follows from the work in hand and from what tmux last said. */
@@ -17,6 +20,7 @@ export class NodeStates {
   readonly #machines: Fleet;
   readonly #outOfMemory: OutOfMemory;
   readonly #transitions = new Map<string, Transition>();
+  readonly #comingUpSince = new Map<string, number>();
 
   constructor(machines: Fleet, outOfMemory: OutOfMemory) {
     this.#outOfMemory = outOfMemory;
@@ -37,6 +41,27 @@ export class NodeStates {
       this.#transitions.delete(nodeId);
       this.changed.announce();
     }
+  }
+
+  /** For the time from a start or a wake until its agent is ready. */
+  async whileComingUp<Result>(nodeId: string, work: () => Promise<Result>): Promise<Result> {
+    this.#comingUpSince.set(nodeId, performance.now());
+    this.changed.announce();
+    try {
+      return await work();
+    } finally {
+      this.#comingUpSince.delete(nodeId);
+      this.changed.announce();
+    }
+  }
+
+  isComingUp(node: StoredNode): boolean {
+    const since = this.#comingUpSince.get(node.id);
+    if (since === undefined) return false;
+    return (
+      performance.now() - since < PROFILE_MS ||
+      !this.sessionOf(node)?.panes.some(({ isLaunching }) => isLaunching)
+    );
   }
 
   isChanging(nodeId: string): boolean {

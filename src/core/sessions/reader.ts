@@ -35,7 +35,7 @@ const DEPTHS = {
 
 type Depth = keyof typeof DEPTHS;
 
-type Parts = Pick<Store, "layout" | "settings"> & {
+type Parts = Pick<Store, "layout" | "settings" | "prompts"> & {
   claims: Claims;
   claimants: Claimants;
   activity: Activity;
@@ -158,7 +158,7 @@ export class Reader {
     { account }: Read,
     listed: TmuxSession,
   ): SessionView {
-    const { layout, claims, claimants, activity, attention } = this.#parts;
+    const { layout, prompts, claims, claimants, activity, attention } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
     const node = layout.nodeOf(ref);
@@ -171,6 +171,7 @@ export class Reader {
       listed,
       watched: attention.isWatched(listed),
       pinned: node?.pinned ?? false,
+      isPromptComing: ["queued", "entering"].includes(prompts.waitingAt(node?.id ?? null)[0]?.state ?? ""),
       onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
       uninspected,
       job: group ? jobs.in(group) : null,

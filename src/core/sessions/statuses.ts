@@ -1,7 +1,7 @@
 import { indexBy } from "../../protocol/collections.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
-import type { Layout } from "../store/layout.ts";
+import type { Store } from "../store/store.ts";
 import { isOursToShow, type TmuxSession } from "../tmux/session.ts";
 import type { Activity } from "./activity.ts";
 import type { Attention } from "./attention.ts";
@@ -11,8 +11,7 @@ import type { MachineHandle } from "./handle.ts";
 import type { NodeStates } from "./node-states.ts";
 import type { OutOfMemory } from "./out-of-memory.ts";
 
-type Parts = {
-  layout: Layout;
+type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
   claims: Claims;
   states: NodeStates;
   activity: Activity;
@@ -40,9 +39,16 @@ export class Statuses {
       if (listed) return this.#ofListed(handle, listed);
       // Asleep, starting, or out of reach and then as it was last seen.
       const status = this.#describe(handle, node.session, claims.ofNode(node));
-      return states.of(node).state === "asleep"
-        ? { ...status, asleep: true, agent: null, turn: null, unread: null }
-        : status;
+      if (states.of(node).state !== "asleep") return status;
+      const unread = status.unread?.kind === "needs-you" ? null : status.unread;
+      return {
+        ...status,
+        asleep: true,
+        agent: null,
+        turn: null,
+        unread,
+        resumes: node.resumption?.agent ?? null,
+      };
     });
     return [...ofNodes, ...[...unclaimed.values()].map((listed) => this.#ofListed(handle, listed))];
   }
@@ -59,17 +65,27 @@ export class Statuses {
   }
 
   #describe({ machine, tracker }: MachineHandle, ref: SessionRef, claimed: Claimed): SessionStatus {
-    const { layout, activity, attention, outOfMemory } = this.#parts;
+    const { layout, marks, prompts, states, activity, attention, outOfMemory } = this.#parts;
+    const node = claimed.nodeId ? layout.node(claimed.nodeId) : null;
+    const { cut, starter } = marks.of(claimed.nodeId);
+    const crashedAt = cut?.how === "crashed" ? cut.at : null;
     const running = tracker.agentOf(ref.run);
     return Object.assign(claimed, {
       name: ref.name,
       ref,
-      projectId: claimed.nodeId && layout.node(claimed.nodeId).projectId,
+      projectId: node?.projectId ?? null,
       machine: machine.label,
       agent: running?.presence ?? null,
       turn: running?.turn ?? null,
       lastActiveAt: activity.lastActiveAt(ref.run),
-      unread: attention.unread(ref.run),
+      unread: attention.unread(ref),
+      crashedAt,
+      isAgentStarting: node !== null && states.isComingUp(node),
+      queued: prompts.waitingAt(claimed.nodeId).length,
+      parent: layout.findNode(starter)?.session.name ?? null,
+      folder: running?.process?.folder ?? node?.resumption?.folder ?? node?.folder ?? null,
+      conversation: (running ?? node?.resumption)?.conversation ?? null,
+      resumes: (crashedAt && node?.resumption?.agent) || null,
       outOfMemoryAt: outOfMemory.markedAt(ref.run),
       memoryBytes: null,
       asleep: false,

@@ -12,9 +12,10 @@ import type { Tmux } from "../machine/tmux/tmux.ts";
 import { CHEAP, type Observation, type Observer } from "../sessions/observer.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
+import { SharedRead } from "../support/queues.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { type Followed, type FollowedPane, FollowedPanes, hasAgent, shellPidOf } from "./followed-panes.ts";
-import { Inquiry, type InquiryContext } from "./inquiry.ts";
+import { Inquiry, type InquiryContext, type Located } from "./inquiry.ts";
 import { TurnReader } from "./turn-reader.ts";
 
 export type TrackerContext = InquiryContext & { clock: Clock };
@@ -44,6 +45,14 @@ export class AgentTracker {
   /** The latest table was too old to speak for some pane that has no known agent. */
   #passedOver = false;
   #listedAt = 0;
+  readonly #closeLook = new SharedRead<RunId, QuickLook["processes"]>(async (runs) => {
+    await this.#observer.list();
+    const { processes } = await this.#turns.look(false);
+    const followed = [...new Set(runs)].flatMap((run) => this.#panes.of(run));
+    for (const { running } of followed) running?.screen.expectChange();
+    await this.#turns.update(followed);
+    return processes;
+  });
 
   constructor(machine: Machine, tmux: Tmux, observer: Observer, context: TrackerContext) {
     this.#inquiry = new Inquiry(machine, tmux, context);
@@ -117,9 +126,22 @@ export class AgentTracker {
     );
   }
 
-  /** A fresh look at every pane's own process and agent. */
-  async processStates(): Promise<QuickLook["processes"]> {
-    return (await this.#turns.look(false)).processes;
+  /** Reads one session's turns and screens afresh. Returns those of its known agents that have their terminal now. */
+  async lookAt(run: RunId): Promise<Located[]> {
+    const processes = await this.#closeLook.get(run);
+    return this.#panes
+      .of(run)
+      .filter(hasAgent)
+      .filter((followed) => {
+        const { pid, start } = followed.running.found.row;
+        const [agent, shell] = [processes.get(pid), processes.get(shellPidOf(followed))];
+        const { groupId } = followed.running.found.outermost;
+        return (
+          agent?.start === start &&
+          !agent.stopped &&
+          [groupId, agent.groupId].includes(shell?.frontGroupId ?? -1)
+        );
+      });
   }
 
   /** The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. */

@@ -21,6 +21,8 @@ export type SessionView = Readonly<
     listed: TmuxSession;
     watched: boolean;
     pinned: boolean;
+    /** A prompt is on its way to its agent. */
+    isPromptComing: boolean;
     /** Its project is open in some window. */
     onOpenCanvas: boolean;
     /** Why its processes could not be looked at. */

@@ -23,6 +23,8 @@ export const LAYOUT_TABLES = [
   "machines",
   "projects",
   "nodes",
+  "prompts",
+  "marks",
   "ended_conversations",
   "ledger_sessions",
   "ledger_processes",
@@ -62,6 +64,7 @@ export class Backups {
     file: DatabaseFile | null,
     files: ProfileFiles,
     { changed, discarded }: Layout,
+    others: { changed: { listen(listener: () => void): unknown } }[],
   ) {
     this.#database = database;
     this.#file = file;
@@ -69,9 +72,10 @@ export class Backups {
     this.#paths = backupsOf(files);
     // A log is left by a supervisor that was killed, perhaps before it had copied its last change.
     this.#isBehind = !existsSync(this.#paths.layout) || (file?.logSize ?? 0) > 0;
-    changed.listen(() => {
-      this.#isBehind = true;
-    });
+    for (const source of [changed, ...others.map((other) => other.changed)])
+      source.listen(() => {
+        this.#isBehind = true;
+      });
     discarded.listen(() => {
       this.#forgetAtOnce();
       // A node's screen is overwritten in the database, and would still be in the log.
@@ -85,11 +89,16 @@ export class Backups {
 
   /** Puts all that was written beyond a power cut, and beyond the loss of the database. Throws if it is not. */
   secure(): void {
+    if (this.isInPlace()) this.#saveLayout();
+    this.flush();
+  }
+
+  /** The same for a power cut alone. */
+  flush(): void {
     if (!this.isInPlace())
       throw new Error(
         `${this.#files.database} was removed or damaged just now. It is being restored: try again.`,
       );
-    this.#saveLayout();
     this.#file?.checkpoint("PASSIVE");
   }
 

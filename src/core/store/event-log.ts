@@ -8,6 +8,8 @@ const KEPT = 10_000;
 /** Every sleep, wake and ending: who, why and how much. */
 export class EventLog {
   readonly added = new Announcer<Omit<LogEvent, "at">>();
+  /** Those that are added, and those that are not worth keeping. */
+  readonly told = new Announcer<LogEvent>();
   readonly #database: Database;
   readonly #clock: Clock;
 
@@ -16,11 +18,18 @@ export class EventLog {
     this.#clock = clock;
   }
 
-  add({ action, machine, name, title, by, reason, bytes }: Omit<LogEvent, "at">): void {
+  tell({ action, machine, name, title, by, reason, bytes }: Omit<LogEvent, "at">): LogEvent {
+    const event = { at: this.#clock.now(), action, machine, name, title, by, reason, bytes };
+    this.told.announce(event);
+    return event;
+  }
+
+  add(given: Omit<LogEvent, "at">): void {
+    const { at, action, machine, name, title, by, reason, bytes } = this.tell(given);
     this.added.announce({ action, machine, name, title, by, reason, bytes });
     const { lastInsertRowid } = this.#database
       .prepare("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
-      .run(this.#clock.now(), action, machine, name, title, by, reason, bytes);
+      .run(at, action, machine, name, title, by, reason, bytes);
     this.#database.prepare("DELETE FROM events WHERE id <= ?").run(Number(lastInsertRowid) - KEPT);
   }
 

@@ -56,6 +56,7 @@ const fromJson = (text: string | null) => JSON.parse(text ?? "null");
 export class Layout {
   readonly changed = new Announcer();
   readonly discarded = new Announcer();
+  readonly merged = new Announcer();
   readonly profileId: string;
   readonly ended: EndedStore;
   readonly #database: Database;
@@ -85,8 +86,12 @@ export class Layout {
     return this.nodes().filter(({ session }) => session.machine === machine);
   }
 
+  findNode(id: string | null): StoredNode | null {
+    return this.#contents().nodes.get(id ?? "") ?? null;
+  }
+
   node(id: string): StoredNode {
-    const node = this.#contents().nodes.get(id);
+    const node = this.findNode(id);
     if (!node) throw new Error("That node no longer exists.");
     return node;
   }
@@ -187,6 +192,7 @@ export class Layout {
   merge(other: Layout): void {
     mergeProfile(other.#database, this.#database);
     this.#cached = null;
+    this.merged.announce();
     this.changed.announce();
     this.ended.changed.announce();
   }

@@ -7,6 +7,7 @@ import { copyInMemory, emptyInMemory, Lost, withCopy } from "./database.ts";
 import { EventLog } from "./event-log.ts";
 import { copyRows, mergeProfile } from "./merge.ts";
 import type { ProfileFiles } from "./profile-files.ts";
+import { DOUBT_PROMPTS } from "./prompts.ts";
 import { type Database, openSqlite } from "./sqlite.ts";
 import { readSummary } from "./summary.ts";
 
@@ -99,6 +100,7 @@ export function replacementFor(files: ProfileFiles, lost: Lost, now: number): Da
   setMeta.run(RESTORED, JSON.stringify({ at: now, text, reclaimed: [] } satisfies Restoration));
   // An ending that was in hand then may have been settled since.
   database.exec("DELETE FROM ledger_endings");
+  database.exec(DOUBT_PROMPTS);
   const event = {
     action: "restore",
     machine: LOCAL,

@@ -1,7 +1,17 @@
+import type { ProcessIdentity } from "../../protocol/names.ts";
 import type { Sealed } from "../machine/vault.ts";
 
 /** Where an agent runs or would run. Its variables are only those that decide where it keeps its files. */
 export type Place = { folder: string; home: string; variables: Record<string, string> };
+
+/** One agent process, with all that it takes to find its transcript once it has gone. */
+export type Speaker = {
+  agent: string;
+  process: ProcessIdentity;
+  slot: string;
+  place: Place;
+  conversation: string | null;
+};
 
 /** How an agent was started. Any word of it may be a secret, so it is stored only sealed. */
 export type Invocation = {

@@ -114,11 +114,24 @@ const FORMAT_5 = `
   ALTER TABLE nodes ADD COLUMN environment TEXT;
 `;
 
+const FORMAT_6 = `
+  CREATE TABLE prompts (
+    id TEXT PRIMARY KEY,
+    node_id TEXT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('queued', 'entering', 'taken', 'failed', 'done')),
+    details TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE marks (node_id TEXT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE, marks TEXT NOT NULL) STRICT;
+`;
+
 /** Each brings a database to the format of that number, which is its `user_version`. Add to the end; never edit one. */
 export const MIGRATIONS = new Map([
   [3, FORMAT_3],
   [4, FORMAT_4],
   [5, FORMAT_5],
+  [6, FORMAT_6],
 ]);
 
 export const FORMAT = Math.max(...MIGRATIONS.keys());

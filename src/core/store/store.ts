@@ -10,9 +10,11 @@ import { EventLog } from "./event-log.ts";
 import { History } from "./history.ts";
 import { Layout } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
+import { Marks } from "./marks.ts";
 import { OtherProfiles } from "./other-profiles.ts";
 import type { Profile } from "./profile.ts";
 import { type ProfileFiles, whyUnwritable } from "./profile-files.ts";
+import { Prompts } from "./prompts.ts";
 import { install, RESTORED, Restoration, replacementFor, unlessOutdated } from "./restore.ts";
 import { Routes } from "./routes.ts";
 import { Screens } from "./screens.ts";
@@ -61,11 +63,14 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
   const files = { ...profile, database: followLink(profile.database) };
   const database = openDatabase(files, access, clock.now());
   const layout = new Layout(database, clock);
+  const [prompts, marks] = [new Prompts(database, layout, clock), new Marks(database, layout)];
   const isWritable = !database.memory && !database.readonly;
   const file = isWritable ? new DatabaseFile(database, files.database) : null;
   return {
     settings: new SettingsFile(profile.settings, environment),
     layout,
+    prompts,
+    marks,
     ledger: new Ledger(database, layout.profileId, clock),
     routes: new Routes(database),
     screens: new Screens(database),
@@ -73,7 +78,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
     history: new History(database),
     idleClocks: idleClocksIn(database),
     otherProfiles: new OtherProfiles(profile, clock),
-    backups: new Backups(database, file, files, layout),
+    backups: new Backups(database, file, files, layout, [prompts, marks]),
     isWritable,
     restoration: layout.kept(RESTORED, Restoration.nullable(), null),
     isOpen: () => database.open,

@@ -1,7 +1,7 @@
 import type { Channel } from "../../protocol/channel.ts";
 import { classifyInput } from "../../protocol/input.ts";
 import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
-import { ClientMessage, type SupervisorMessage } from "../../protocol/messages.ts";
+import { ClientMessage, type Origin, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf } from "../../protocol/operations.ts";
 import type { Topic } from "../../protocol/topics.ts";
@@ -10,6 +10,7 @@ import type { TerminalSize } from "../machine/machine.ts";
 import type { Claimant } from "../sessions/claimants.ts";
 import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
+import { agentBehind } from "./delegation.ts";
 import { type Caller, type Dispatch, describeIssues } from "./dispatcher.ts";
 import { Outbox } from "./outbox.ts";
 import type { Publisher } from "./publisher.ts";
@@ -19,8 +20,13 @@ import { refuse } from "./transports/channels.ts";
 export class Connection {
   readonly #cause = { by: "you", reason: "It was asked for." };
   #isWindow = false;
-  #visible = true;
-  #activeProjectId: string | null = null;
+  #window = {
+    visible: true,
+    focused: false,
+    readable: [] as string[],
+    activeProjectId: null as string | null,
+  };
+  #origin: Origin | undefined;
   #pid = process.pid;
   #heardAt: number | null = null;
   #withdraw: (onPurpose: boolean) => void = () => {};
@@ -60,10 +66,25 @@ export class Connection {
     this.#channel.close();
   }
 
-  #report({ visible, activeProjectId = this.#activeProjectId }: InputOf<"window.report">): void {
-    this.#visible = visible;
-    this.#activeProjectId = activeProjectId;
-    for (const viewer of this.#viewers.values()) this.#core.terminals.setVisible(viewer, visible);
+  #report(report: InputOf<"window.report">): void {
+    const before = this.#window;
+    const {
+      visible = before.visible,
+      focused = before.focused,
+      readable = before.readable,
+      activeProjectId = before.activeProjectId,
+    } = report;
+    this.#window = { visible, focused, readable, activeProjectId };
+    for (const viewer of this.#viewers.values()) this.#show(viewer);
+    this.#core.attention.see(this, visible && focused ? readable : []);
+  }
+
+  #show(viewer: Viewer): void {
+    const { visible, readable } = this.#window;
+    this.#core.terminals.setVisible(
+      viewer,
+      visible && readable.includes(this.#core.layout.nodeOf(viewer.ref)?.id ?? ""),
+    );
   }
 
   async #openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
@@ -79,7 +100,7 @@ export class Connection {
       },
     });
     this.#viewers.set(stream, viewer);
-    this.#core.terminals.setVisible(viewer, this.#visible);
+    this.#show(viewer);
     await attached.finally(() => viewer.closed && this.#viewers.delete(stream));
   }
 
@@ -94,7 +115,7 @@ export class Connection {
     else this.#handle(parsed);
   }
 
-  #greet({ version, release, kind }: Extract<ClientMessage, { type: "hello" }>): void {
+  #greet({ version, release, kind, origin }: Extract<ClientMessage, { type: "hello" }>): void {
     const refusal = versionRefusal({ protocol: version, release }, process.pid);
     if (refusal) {
       this.#refuse(refusal);
@@ -102,6 +123,7 @@ export class Connection {
     }
     if (this.#phase === "greeted") return;
     this.#phase = "greeted";
+    this.#origin = origin;
     this.#isWindow = kind === "window";
     if (kind === "daemon") this.#heardAt = this.#core.clock.now();
     if (kind === "command") this.#cause.by = "the command line";
@@ -114,8 +136,8 @@ export class Connection {
       kind,
       pid: this.#pid,
       holds: new Set([...this.#viewers.values()].map(({ ref }) => ref.run)),
-      visible: this.#visible,
-      activeProjectId: this.#activeProjectId,
+      visible: this.#window.visible,
+      activeProjectId: this.#window.activeProjectId,
       heardAt: this.#heardAt,
       focus: (nodeId) => this.#send({ type: "focus", nodeId }),
     };
@@ -155,8 +177,18 @@ export class Connection {
   async #call({ id, name, input }: Extract<ClientMessage, { type: "call" }>): Promise<void> {
     const stop = new AbortController();
     this.#calls.set(id, stop);
+    let agent: Promise<string | null> | undefined;
+    const cause = { ...this.#cause };
     const caller: Caller = {
-      cause: this.#cause,
+      cause,
+      agent: () => {
+        agent ??= agentBehind(this.#core, this.#origin).then((found) => {
+          if (found)
+            cause.by = `the agent ${this.#core.layout.findNode(found)?.session.name ?? "outside Moorage"}`;
+          return found;
+        });
+        return agent;
+      },
       signal: stop.signal,
       progress: (part) => this.#send({ type: "progress", id, part }),
       report: (window) => this.#report(window),
@@ -176,6 +208,7 @@ export class Connection {
   #release(): void {
     this.#phase = "closed";
     this.#withdraw(false);
+    this.#core.attention.see(this, []);
     for (const call of this.#calls.values()) call.abort();
     this.#publisher.unsubscribe(this.#push);
     for (const viewer of this.#viewers.values()) this.#core.terminals.leave(viewer);

@@ -8,10 +8,14 @@ import { Gate } from "../lifecycle/gate.ts";
 import { Guard } from "../lifecycle/guard.ts";
 import { Keepsakes } from "../lifecycle/keepsakes.ts";
 import { Owners } from "../lifecycle/owners.ts";
+import { Courier } from "../lifecycle/prompts/courier.ts";
+import { PromptQueue } from "../lifecycle/prompts/queue.ts";
+import { Waits } from "../lifecycle/prompts/waits.ts";
 import { Remembrance } from "../lifecycle/remember.ts";
 import { Runs } from "../lifecycle/runs.ts";
 import { Sleeps } from "../lifecycle/sleep.ts";
 import { Starts } from "../lifecycle/start.ts";
+import { TurnEnds } from "../lifecycle/turn-ends.ts";
 import { Undo } from "../lifecycle/undo.ts";
 import { Wakes } from "../lifecycle/wake.ts";
 import { userEnvironment } from "../machine/environment.ts";
@@ -63,20 +67,30 @@ export type StartSupervisor = (
 export function createCore(options: CoreOptions, access: Access, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
   const store = openStore(profile, access, environment, clock);
-  const { settings, layout, ledger, screens, backups, log, otherProfiles } = store;
+  const { settings, layout, ledger, screens, backups, log, otherProfiles, prompts, marks } = store;
   const agents = new AgentLibrary(settings, profile.folder, clock);
   const machines = createMachines(options, store, agents, clock);
 
   const activity = new Activity(store.idleClocks, clock);
   const terminals = new Terminals(machines, ledger);
-  const attention = new Attention(terminals, activity, clock);
+  const attention = new Attention({ ...store, terminals, activity, clock, report });
   const claims = new Claims(layout, environment);
   const claimants = new Claimants(clock);
   const finishing = new Finishing(layout);
   const outOfMemory = new OutOfMemory(layout, log, clock);
   const states = new NodeStates(machines, outOfMemory);
-  const statuses = new Statuses({ layout, claims, states, activity, attention, finishing, outOfMemory });
-  const reader = new Reader({ layout, settings, claims, claimants, activity, attention });
+  const statuses = new Statuses({
+    layout,
+    marks,
+    prompts,
+    claims,
+    states,
+    activity,
+    attention,
+    finishing,
+    outOfMemory,
+  });
+  const reader = new Reader({ layout, prompts, settings, claims, claimants, activity, attention });
 
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.home }
@@ -92,12 +106,13 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     paneVariables,
     environment: userEnvironment(environment),
   });
-  const remembrance = new Remembrance({ layout, states, report, isOpen: store.isOpen });
-  const undo = new Undo({ layout, screens, log, states, clock });
+  const remembrance = new Remembrance({ layout, marks, prompts, states, report, isOpen: store.isOpen });
+  const undo = new Undo({ layout, marks, prompts, screens, log, states, clock });
   const keepsakes = new Keepsakes({ layout, agents, states, undo });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });
   const endings = new Endings({
     layout,
+    prompts,
     ledger,
     log,
     settings,
@@ -121,8 +136,15 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     starts,
     endings,
   });
-  const wakes = new Wakes({ ...planning, log, sleeps });
+  const wakes = new Wakes({ ...planning, log, marks, sleeps });
   const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
+  const turnEnds = new TurnEnds({ ...store, agents, states, attention, remembrance, clock, report });
+  const prompting = { ...store, machines, states, reader, wakes, turnEnds, isResident };
+  const courier = new Courier({ ...prompting, report });
+  const [promptQueue, waits] = [
+    new PromptQueue({ ...prompting, courier }),
+    new Waits({ ...prompting, courier }),
+  ];
 
   const failed = new Announcer<{ task: string; reason: string }>();
   /** For a failure that nobody is waiting to hear of. */
@@ -156,6 +178,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     undo,
     remembrance,
     keepsakes,
+    ...{ turnEnds, courier, promptQueue, waits },
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };

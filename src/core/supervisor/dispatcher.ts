@@ -6,10 +6,13 @@ import type { TerminalSize } from "../machine/machine.ts";
 import type { Cause } from "../store/ledger.ts";
 import { whyUnwritable } from "../store/profile-files.ts";
 import type { Core } from "./core.ts";
+import { guardDelegation } from "./delegation.ts";
 
 /** The client that asked. */
 export type Caller<Name extends OperationName = OperationName> = {
   cause: Cause;
+  /** The agent that is calling, if one is. */
+  agent(): Promise<string | null>;
   /** Aborts when it asks for this call to stop, or goes. */
   signal: AbortSignal;
   progress(part: OutputOf<Name>): void;
@@ -70,6 +73,7 @@ export async function loadDispatcher(): Promise<Dispatch> {
         );
       const parsed = operation.input.safeParse(input);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));
+      await guardDelegation(core, caller.agent, name as OperationName, parsed.data);
       return (await handlers[name as OperationName](core, parsed.data, caller)) ?? {};
     });
 }

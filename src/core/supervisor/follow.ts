@@ -5,16 +5,41 @@ import { entriesNaming } from "../machine/link.ts";
 import { listedServer, type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 import type { Core } from "./core.ts";
 
+const TURNS = {
+  working: ["working", "It is at work."],
+  "needs-you": ["needs-you", "It asks something."],
+  idle: ["finished", "Its turn has ended."],
+} as const;
+
+const reconciling = new WeakMap<MachineHandle, Promise<void>>();
+
 /** Everything that is kept up to date from what is seen of a machine. */
 export function followMachine(core: Core, handle: MachineHandle): void {
   core.attention.follow(handle);
   if (!core.isWritable) return;
+  core.turnEnds.follow(handle);
   core.remembrance.follow(handle);
+  core.courier.follow(handle);
+  core.waits.follow(handle);
   reconcileOnConnect(core, handle);
   if (core.role !== "resident") return;
   logLosses(core, handle);
+  tellTurns(core, handle);
   askAboutEachServer(handle);
 }
+
+function tellTurns({ log, layout }: Core, { machine, tracker }: MachineHandle): void {
+  tracker.turned.listen(({ session, from, to }) => {
+    if (to === "unknown" || (to === "idle" && from === "unknown")) return;
+    const ref = { ...session, machine: machine.id };
+    const [action, reason] = TURNS[to];
+    const by = tracker.agentOf(session.run)?.agent.label ?? "its agent";
+    log.tell({ ...ref, action, title: layout.nodeOf(ref)?.title ?? null, by, reason, bytes: null });
+  });
+}
+
+/** Resolves once what we hold has been compared with a machine whose link has just come up. */
+export const reconciled = async (handle: MachineHandle): Promise<void> => reconciling.get(handle);
 
 /** Whenever a link comes up, compares what we hold with what the machine does. It starts nothing. */
 function reconcileOnConnect(core: Core, handle: MachineHandle): void {
@@ -33,7 +58,10 @@ function reconcileOnConnect(core: Core, handle: MachineHandle): void {
     const afterBlip = before === "blip";
     before = machine.link.state;
     if (before === "up")
-      reconcile(afterBlip).catch((error) => core.report(`connecting to ${machine.label}`, error));
+      reconciling.set(
+        handle,
+        reconcile(afterBlip).catch((error) => core.report(`connecting to ${machine.label}`, error)),
+      );
   });
 }
 
@@ -49,16 +77,19 @@ function askAboutEachServer(handle: MachineHandle): void {
 }
 
 /** Links are kept to the machines where something of ours may need the user, or the reaper. */
-export function keepNeededLinks({ layout, settings, machines }: Core): void {
+export function keepNeededLinks({ layout, prompts, settings, machines }: Core): void {
   const update = () => {
     const inUse = new Set([
       ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
-      ...layout.nodes().flatMap(({ sleep, session }) => (sleep ? [] : session.machine)),
+      ...layout
+        .nodes()
+        .flatMap(({ id, sleep, session }) => (sleep && prompts.of(id).length === 0 ? [] : session.machine)),
     ]);
     const reaped = settings.values["reaper.machines"];
     machines.keepLinks((machine) => inUse.has(machine.id) || entriesNaming(machine, reaped).length > 0);
   };
   layout.changed.listen(update);
+  prompts.changed.listen(update);
   settings.changed.listen(update);
   update();
 }

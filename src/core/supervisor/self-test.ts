@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Client } from "../../protocol/client.ts";
-import type { Check } from "../../protocol/operations.ts";
+import type { Check } from "../../protocol/operations/machines.ts";
 import { borrow } from "../machine/machines.ts";
 import { runSelfTest, type SelfTestOptions, type Supervise } from "../self-test/run.ts";
 import { openProfile } from "../store/profile.ts";

@@ -85,6 +85,7 @@ export class Supervisor {
   async finish(): Promise<void> {
     const { remembrance, keepsakes, machines, backups, isWritable } = this.core;
     if (!this.hasStopped && isWritable) {
+      await this.core.turnEnds.settled();
       await remembrance.settled();
       // What fails here is tried again by the next supervisor. On a full disk the command has said so itself.
       for (const { machine } of machines.all())

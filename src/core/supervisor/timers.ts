@@ -86,5 +86,10 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
   );
   keepNeededLinks(core);
   scheduler.every("screens", 5 * MINUTE, keepScreens(core));
+  core.courier.serveAll();
+  scheduler.every("prompts", MINUTE, () => {
+    core.prompts.forgetOld();
+    core.courier.serveAll();
+  });
   scheduler.every("history", 10 * MINUTE, () => core.history.thin(core.clock.now()));
 }

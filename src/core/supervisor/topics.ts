@@ -51,6 +51,7 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
     }),
   questions: ({ machines }) => machines.questions.all(),
   notices: currentNotices,
+  prompts: ({ courier }) => courier.waiting(),
   sessions: ({ machines, layout, statuses }) =>
     machines.withProjects(layout.projects()).flatMap((handle) => statuses.on(handle)),
   settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
@@ -72,7 +73,10 @@ type Source = { listen(listener: () => void): unknown };
 
 /** Names everything that can change a topic. */
 export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
-  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines");
+  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines", "prompts");
+  changes(core.prompts.changed, "prompts", "sessions");
+  changes(core.courier.changed, "prompts");
+  changes(core.marks.changed, "sessions");
   changes(core.machines.questions.changed, "questions");
   changes(core.states.changed, "workspace", "sessions");
   changes(core.settings.changed, "settings", "notices", "machines");

@@ -26,12 +26,17 @@ export const exactId = ({ id }: TmuxSession): string => `${id}:`;
 export const NOT_THAT_SESSION = "moorage: not that session";
 
 /** Runs commands only if that very session lives. Ids start again with a new server. */
-export function onlyIfAlive(session: TmuxSession, commands: TmuxCommand[], condition = "1"): TmuxCommand {
+export function onlyIfAlive(
+  session: TmuxSession,
+  commands: TmuxCommand[],
+  condition = "1",
+  target = exactId(session),
+): TmuxCommand {
   return [
     "if-shell",
     "-F",
     "-t",
-    exactId(session),
+    target,
     `#{&&:#{==:${IDENTITY_FORMAT},${identityText(session)}},${condition}}`,
     // The parser drops what follows a bare newline, even within quotes.
     commands.map((command) => quote(...command).replaceAll("\n", `'"\\n"'`)).join(" ; "),

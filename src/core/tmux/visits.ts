@@ -7,7 +7,7 @@ import type { TmuxSession, Typing, TypingNote } from "./session.ts";
  * tmux tells only when a client last did anything, be it a key, a scroll or its attach. `moorage attach` knows
  * better and needs no supervisor, so it leaves that in two options of the session.
  */
-const TYPED = "@moorage-typed";
+export const TYPED = "@moorage-typed";
 const VISITED = "@moorage-visited";
 
 /** A pid from the moment at which a session could first be typed into, or ran its command. tmux's times are too coarse to tell what came before. */

@@ -7,7 +7,10 @@ export function read({ messages, tools }) {
   const blocks = messages
     .filter(({ role }) => role === "user")
     .flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
-  return { inputs: blocks.map(({ text }) => text ?? null), hasTools: tools?.length > 0 };
+  return {
+    inputs: blocks.map(({ text, content }) => text ?? { result: content }),
+    hasTools: tools?.length > 0,
+  };
 }
 
 function shellCall({ command, background }, tools) {
@@ -29,6 +32,24 @@ function shellCall({ command, background }, tools) {
   };
 }
 
+function writeCall(path, tools) {
+  const { name, input_schema } = tools.find(({ name }) => /^(write|write_file|create)$/i.test(name));
+  const [pathField, textField] = [/path/i, /content|text/].map((pattern) =>
+    Object.keys(input_schema.properties).find((field) => pattern.test(field)),
+  );
+  return { name, input: { [pathField]: path, [textField]: "written\n" } };
+}
+
+function callOf(reply, tools) {
+  if (reply.command) return shellCall(reply, tools);
+  if (reply.write) return writeCall(reply.write, tools);
+  if (!reply.tool) return null;
+  return {
+    name: reply.tool,
+    input: reply.input,
+  };
+}
+
 export async function* events(reply, { model, tools }) {
   const usage = { input_tokens: 10, output_tokens: 10 };
   const start = (content_block) => ({ type: "content_block_start", index: 0, content_block });
@@ -43,7 +64,7 @@ export async function* events(reply, { model, tools }) {
     usage,
   };
   yield { type: "message_start", message };
-  const call = reply.command ? shellCall(reply, tools) : reply.call;
+  const call = callOf(reply, tools);
   if (call) {
     const { name, input } = call;
     yield start({ type: "tool_use", id: `toolu_${randomUUID()}`, name, input: {} });

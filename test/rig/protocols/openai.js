@@ -5,19 +5,20 @@ export const route = /\/v1\/responses$/;
 
 export function read({ input, tools }) {
   const inputs = input.flatMap((item) => {
-    if (item.type === "function_call_output") return [null];
+    if (item.type === "function_call_output") return [{ result: item.output }];
     return item.role === "user" ? item.content.map(({ text }) => text ?? "") : [];
   });
   return { inputs, hasTools: tools?.length > 0 };
 }
 
-function shellCall({ command, background }) {
+function shellCall({ command, background, write, isSandboxed }) {
   // A command that outlives yield_time_ms becomes a background terminal.
   const input = {
-    cmd: command,
-    yield_time_ms: background ? 500 : 10_000,
-    sandbox_permissions: "require_escalated",
-    justification: "Mock command",
+    cmd:
+      command ?? `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${write}\n+written\n*** End Patch\nEND`,
+    yield_time_ms: background ? 500 : 30_000,
+    ...(command &&
+      !isSandboxed && { sandbox_permissions: "require_escalated", justification: "Mock command" }),
   };
   return {
     type: "function_call",
@@ -30,7 +31,7 @@ function shellCall({ command, background }) {
 export async function* events(reply) {
   const id = `resp_${randomUUID()}`;
   yield { type: "response.created", response: { id } };
-  if (reply.command) {
+  if (reply.command || reply.write) {
     yield { type: "response.output_item.done", item: shellCall(reply) };
   } else {
     const item = { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [] };

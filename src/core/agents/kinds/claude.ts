@@ -1,13 +1,18 @@
 import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
+import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
 import { quote } from "../../support/programs.ts";
 import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { type Grammar, hasFlag, withoutFlags } from "../flags.ts";
-import { boxOf, firstMatch, footOf, isOnlyHint, type Screen } from "../screen.ts";
+import { boxOf, firstMatch, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { CLAUDE_FORMAT } from "../transcripts/claude.ts";
 
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
+
+const transcriptFiles = (machine: Machine, place: Place, id: string) =>
+  findFiles(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`);
 
 const SKIP_PERMISSIONS = "--dangerously-skip-permissions";
 
@@ -42,10 +47,15 @@ const MODES = {
 function readScreen(screen: Screen): Sight | null {
   const box = boxOf(screen);
   // Until the dialogs of its start are answered, it has no status file.
-  if (!box?.inside[0]?.text.startsWith("❯"))
+  // The mark of a long draft has scrolled out of its box.
+  if (!box || !(box.inside[0]?.text.startsWith("❯") || /↑ \d+ more/.test(box.rule)))
     return /enter to (confirm|continue|select)/i.test(footOf(screen, 2)) ? { shows: "a dialog" } : null;
   const isEmpty = isOnlyHint(box.inside, "❯") && !/stashed$/.test(box.above);
-  return { shows: isEmpty ? "an empty prompt" : "a draft", mode: firstMatch(box.below, MODES) };
+  return {
+    shows: isEmpty ? "an empty prompt" : "a draft",
+    draft: textOf(box.inside),
+    mode: firstMatch(box.below, MODES),
+  };
 }
 
 /** Skipping permissions stays on offer, but is no longer the mode that it starts in. */
@@ -127,6 +137,9 @@ export const claude: Agent = {
     },
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
     readScreen,
+    asksPermission: /^Do you want to (proceed\?|(create|overwrite|make this edit to|allow) )/m,
+    hasShellMark: true,
+    record: { format: CLAUDE_FORMAT, files: transcriptFiles },
     drawsBeforeSpeaking: true,
     modes: Object.keys(MODES),
     cleansUp: true,
@@ -153,7 +166,7 @@ export const claude: Agent = {
       });
     },
     async transcript(machine, place, id) {
-      const files = await findFiles(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`);
+      const files = await transcriptFiles(machine, place, id);
       if (files.length === 0) return null;
       const records = await matchesIn(machine, files, `${MODE_RECORD}|${LEAVES_WORK}`);
       const modes = records.flatMap((record) => /^"permissionMode":"(\w+)"/.exec(record)?.[1] ?? []);

@@ -6,9 +6,12 @@ import type { Agent, AgentProcess, Evidence, Search, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { CODEX_FORMAT } from "../transcripts/codex.ts";
 
 const codexHome = ({ variables, home }: Place) => variables.CODEX_HOME || `${home}/.codex`;
 const sessionsFolder = (place: Place) => `${codexHome(place)}/sessions`;
+const transcriptFiles = (machine: Machine, place: Place, id: string) =>
+  findFiles(machine, sessionsFolder(place), `*/rollout-*-${id}.jsonl*`);
 
 const PERMISSION_SWITCHES = "--dangerously-bypass-approvals-and-sandbox --yolo --approve-for-me --full-auto";
 const PERMISSION_OPTIONS = "-s --sandbox -a --ask-for-approval";
@@ -55,7 +58,11 @@ function readScreen(screen: Screen): Sight | null {
   if (/\bloading\b/.test(box.below) || /^\W*Resuming session…$/m.test(textOf(screen)))
     return { shows: "its start" };
   const isChanged = /^• Permissions? /m.test(textOf(screen)) || /Plan mode/.test(box.below);
-  return { shows: isOnlyHint(box.inside, "›") ? "an empty prompt" : "a draft", isModeChanged: isChanged };
+  return {
+    shows: isOnlyHint(box.inside, "›") ? "an empty prompt" : "a draft",
+    draft: textOf(box.inside),
+    isModeChanged: isChanged,
+  };
 }
 
 const Named = z.object({ id: z.string(), thread_name: z.string() });
@@ -113,6 +120,9 @@ export const codex: Agent = {
     statusFiles: (process) => (hasOurTitle(process) ? [] : [`${codexHome(process)}/config.toml`]),
     read: (evidence) => ({ turn: turnOf(evidence) }),
     readScreen,
+    asksPermission: /^Would you like to (run the following command|make the following edits)\?/m,
+    hasShellMark: true,
+    record: { format: CODEX_FORMAT, files: transcriptFiles },
     drawsBeforeSpeaking: true,
     /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */
     async findConversation(machine, search) {
@@ -153,7 +163,7 @@ export const codex: Agent = {
       });
     },
     async transcript(machine, place, id) {
-      const paths = await findFiles(machine, sessionsFolder(place), `*/rollout-*-${id}.jsonl*`);
+      const paths = await transcriptFiles(machine, place, id);
       return paths.length > 0 ? { paths, mode: await changedPermissions(machine, paths) } : null;
     },
   },

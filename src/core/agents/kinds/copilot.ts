@@ -1,12 +1,16 @@
 import { z } from "zod";
+import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
-import { boxOf, footOf, isOnlyHint, type Screen } from "../screen.ts";
+import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { COPILOT_FORMAT } from "../transcripts/copilot.ts";
 
 const copilotHome = ({ variables, home }: Place) => variables.COPILOT_HOME || `${home}/.copilot`;
 const sessionsFolder = (place: Place) => `${copilotHome(place)}/session-state`;
+const transcriptFiles = (machine: Machine, place: Place, id: string) =>
+  findFiles(machine, `${sessionsFolder(place)}/${id}`, "./events.jsonl");
 
 const GRAMMAR: Grammar = {
   nothing: `--fleet --trust-folder -s --silent --disable-client-telemetry --enable-memory --continue --allow-all-tools
@@ -42,6 +46,7 @@ function readScreen(screen: Screen): Sight | null {
   if (isEmpty && !mode) return { shows: "its start" };
   return {
     shows: isEmpty ? "an empty prompt" : "a draft",
+    draft: textOf(box.inside),
     mode: mode && `${mode} ${approval}`.toLowerCase(),
     pending: /\d+ scheduled$/.test(box.above) ? "a scheduled prompt" : undefined,
   };
@@ -60,6 +65,10 @@ export const copilot: Agent = {
     speaksThrough: "its screen",
     statusFiles: (process) => [`${copilotHome(process)}/open-sessions-state.json`],
     readScreen,
+    asksPermission: /^Do you want to (run|create|edit|update) /m,
+    hasShellMark: true,
+    longestPaste: 16_000,
+    record: { format: COPILOT_FORMAT, files: transcriptFiles },
     /** Its log tells which is in front. After `/new` or `/resume` it keeps the earlier ones open. */
     async findConversation(machine, { process, statusFile }) {
       const files = await filesHeldBy(machine, process);
@@ -100,7 +109,7 @@ export const copilot: Agent = {
       });
     },
     async transcript(machine, place, id) {
-      const paths = await findFiles(machine, `${sessionsFolder(place)}/${id}`, "./events.jsonl");
+      const paths = await transcriptFiles(machine, place, id);
       return paths.length > 0 ? { paths } : null;
     },
   },

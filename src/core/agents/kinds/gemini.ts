@@ -8,6 +8,7 @@ import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { type Candidate, linkByPane } from "../linking.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
 import { ANY_TEXT, endsOf, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
 
 const GRAMMAR: Grammar = {
   nothing:
@@ -42,12 +43,14 @@ function readScreen(screen: Screen): Sight | null {
   if (above.slice(-3).some((text) => /^[\u2800-\u28ff] (Resuming|Initializing)/.test(text.trim())))
     return { shows: "its start" };
   if (rule < 0 || at < 0 || at > rule + 5) return null;
+  const end = lines.findIndex((text, index) => index > at && /^[▀╰]/.test(text));
   const banner = above.findLastIndex((text) => /Gemini CLI v|^Tips/.test(text));
   const [hasBanner, hasReply] = [banner >= 0, above.slice(banner + 1).some((text) => text.startsWith("✦"))];
   return {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
       : "a draft",
+    draft: lines.slice(at, end < 0 ? at + 1 : end).join("\n"),
     mayBeLoading: !hasBanner && !hasReply,
     ...((hasReply || hasBanner) && { wasPrompted: hasReply }),
     mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
@@ -72,6 +75,16 @@ async function answeredChats(machine: Machine, place: Place, pattern: string) {
   return files
     .filter(({ fields }) => fields.answer && UUID.test(fields.id ?? ""))
     .sort((a, b) => a.modifiedAt - b.modifiedAt);
+}
+
+/** Answered or not. A file's name has the time at which it was begun, so they sort by age. */
+async function chatFiles(machine: Machine, place: Place, id: string): Promise<string[]> {
+  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-*${id.slice(0, 8)}.jsonl`, {
+    id: ['"sessionId": *"', ANY_TEXT],
+  });
+  return files
+    .flatMap(({ path, fields }) => (fields.id === id ? `${storeFolder(place)}/${path}` : []))
+    .sort();
 }
 
 const Head = z.object({
@@ -115,6 +128,8 @@ export const gemini: Agent = {
     speaksThrough: "tmux",
     read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
     readScreen,
+    asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
+    record: { format: GEMINI_FORMAT, files: chatFiles },
     modes: Object.keys(MODES),
     async findConversation(machine, search) {
       const { process, taken } = search;

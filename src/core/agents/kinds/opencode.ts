@@ -4,7 +4,10 @@ import type { Place } from "../../store/resumption.ts";
 import { quote, runScript } from "../../support/programs.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
-import type { Screen } from "../screen.ts";
+import { type Menu, plainText } from "../menu.ts";
+import { ESC, type Screen } from "../screen.ts";
+import { findFiles } from "../stores.ts";
+import { OPENCODE_FORMAT } from "../transcripts/opencode.ts";
 
 const dataFolder = ({ variables, home }: Place) =>
   `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
@@ -40,10 +43,34 @@ function readScreen(screen: Screen): Sight | null {
     .reverse();
   return {
     shows: /^(Ask anything….*)?$/.test(lines.join("")) ? "an empty prompt" : "a draft",
+    draft: lines.join("\n"),
     mode: mode.toLowerCase(),
     // It draws its prompt, then its turns, and only then the text of a reply, which stands above this mark.
     mayBeLoading: last === undefined || (/^ *▣/.test(last) && (reply?.startsWith("┃") ?? true)),
   };
+}
+
+const ANSWERS = ["Allow once", "Allow always", "Reject"];
+const TEXT_COLOUR = new RegExp(`${ESC}\\[(?:38;[\\d;]+|[39]\\d)m`, "g");
+
+/** Its answers stand in a row, where only the colour tells the selected one. Its sidebar begins after the hints. */
+function readMenu(screen: Screen): Menu | null {
+  const at = screen.findLastIndex(({ text }) => new RegExp(`^ *┃ +${ANSWERS.join(" +")}`).test(text));
+  const top = screen
+    .slice(0, Math.max(0, at))
+    .findLastIndex(({ text }) => /^ *┃ {2}△ Permission required/.test(text));
+  const row = screen[at];
+  if (!row || top < 0) return null;
+  const colours = ANSWERS.map((label) => row.raw.slice(0, row.raw.indexOf(label)).match(TEXT_COLOUR)?.at(-1));
+  const options = ANSWERS.map((label, index) => ({
+    label,
+    number: null,
+    isSelected: colours.filter((colour) => colour === colours[index]).length === 1,
+  }));
+  if (options.filter(({ isSelected }) => isSelected).length !== 1) return null;
+  const width = /^.*enter confirm/.exec(row.text)?.[0].length;
+  const lines = screen.slice(top, at).map(({ text }) => text.slice(0, width));
+  return { text: plainText([...lines, ...ANSWERS]), options, keys: { back: "Left", on: "Right" } };
 }
 
 const Listed = z.array(
@@ -66,6 +93,12 @@ export const opencode: Agent = {
       marker: report?.count,
     }),
     readScreen,
+    readMenu,
+    asksPermission: /^△ Permission required/,
+    record: {
+      format: OPENCODE_FORMAT,
+      files: (machine, place, id) => findFiles(machine, `${dataFolder(place)}/moorage`, `./${id}.jsonl`),
+    },
     modes: [],
     whyUnknown:
       "OpenCode tells its conversation only to a plugin. That is loaded in a new terminal, unless you set OPENCODE_TUI_CONFIG yourself or pass --pure.",

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
 import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { flagValue, type Grammar } from "../flags.ts";
 import { type Candidate, linkByPane } from "../linking.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { PI_FORMAT } from "../transcripts/pi.ts";
 
 const GRAMMAR: Grammar = {
   nothing: `-c --continue -r --resume --no-session -nt --no-tools -nbt --no-builtin-tools -ne --no-extensions --no-mcp -ns
@@ -22,6 +24,9 @@ const GRAMMAR: Grammar = {
 const sessionsFolder = ({ variables, home }: Place) =>
   variables.PI_CODING_AGENT_SESSION_DIR || `${variables.PI_CODING_AGENT_DIR || `${home}/.pi/agent`}/sessions`;
 
+const transcriptFiles = (machine: Machine, place: Place, id: string) =>
+  findFiles(machine, sessionsFolder(place), `*_${id}.jsonl`);
+
 const idOf = (path: string) => /_([\w-]+)\.jsonl$/.exec(path.split("/").at(-1) ?? "")?.[1];
 
 function readScreen(screen: Screen): Sight | null {
@@ -34,6 +39,7 @@ function readScreen(screen: Screen): Sight | null {
   const tokens = /↑\S+ ↓\S+/.exec(box.below)?.[0];
   return {
     shows: isEmpty ? "an empty prompt" : "a draft",
+    draft: textOf(box.inside),
     marker: tokens,
     wasPrompted: tokens !== undefined,
   };
@@ -79,6 +85,8 @@ export const pi: Agent = {
     hidesArguments: true,
     detachesServers: true,
     readScreen,
+    hasShellMark: true,
+    record: { format: PI_FORMAT, files: transcriptFiles },
     async findConversation(machine, search) {
       const { process } = search;
       const known =
@@ -88,10 +96,7 @@ export const pi: Agent = {
       const paths = (await scanStore(machine, sessionsFolder(process), "*.jsonl"))
         .filter(({ path, modifiedAt }) => idOf(path) === known || modifiedAt + 1000 > process.row.startedAt)
         .map(({ path }) => `${sessionsFolder(process)}/${path}`);
-      const ends = await endsOf(machine, paths, [
-        '"message":\\{"role":"user"',
-        '"message":\\{"role":"assistant"',
-      ]);
+      const ends = await endsOf(machine, paths, [PI_FORMAT.lines.prompts, PI_FORMAT.lines.others]);
       return linkByPane(
         ends.flatMap((lines) => candidateOf(lines, process)),
         { ...search, known },
@@ -115,7 +120,7 @@ export const pi: Agent = {
       });
     },
     async transcript(machine, place, id) {
-      const paths = await findFiles(machine, sessionsFolder(place), `*_${id}.jsonl`);
+      const paths = await transcriptFiles(machine, place, id);
       return paths.length > 0 ? { paths } : null;
     },
   },

@@ -1,17 +1,22 @@
 import { z } from "zod";
 import { ConversationId, type Turn } from "../../../protocol/agents.ts";
+import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
 import { runScript } from "../../support/programs.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { QWEN_FORMAT } from "../transcripts/qwen.ts";
 
 const qwenHome = ({ variables, home }: Place) => variables.QWEN_HOME || `${home}/.qwen`;
 const projectsFolder = (place: Place) => `${place.variables.QWEN_RUNTIME_DIR || qwenHome(place)}/projects`;
 
 const chatsFolder = (place: Place) =>
   `${projectsFolder(place)}/${place.folder.replace(/[^A-Za-z0-9]/g, "-")}/chats`;
+
+const transcriptFiles = (machine: Machine, place: Place, id: string) =>
+  findFiles(machine, projectsFolder(place), `./*/chats/${id}.jsonl`);
 
 const GRAMMAR: Grammar = {
   nothing: `--telemetry --telemetry-log-prompts -d --debug --bare --safe-mode --insecure --chat-recording -s --sandbox -y
@@ -49,13 +54,14 @@ function readScreen(screen: Screen): Sight | null {
   const box = boxOf(screen);
   const [line] = box?.inside ?? [];
   if (!box || !line || !/^[>*]( |$)/.test(line.text))
-    return /^[ │]*› \d+\. /m.test(footOf(screen, 10)) ? { shows: "a dialog" } : null;
+    return /^[ │]*› \d+\. |^ *│ › /m.test(footOf(screen, 16)) ? { shows: "a dialog" } : null;
   // Its title can be turned off, and then looks idle.
   if (/Enter to steer/.test(box.below) || /esc to cancel\)/.test(box.above)) return { shows: "a turn" };
   const isEmpty =
     /^. +Type your message or/.test(textOf(box.inside).replace(/\s+/g, " ")) || HINT.test(line.raw);
   return {
     shows: isEmpty ? "an empty prompt" : "a draft",
+    draft: textOf(box.inside),
     mode: firstMatch(box.below, MODES),
     ...(screen.some(({ text }) => /^ *◆/.test(text)) && { wasPrompted: true }),
     pending: firstMatch(box.below, {
@@ -95,6 +101,16 @@ export const qwen: Agent = {
       return { turn: TURNS[title.charAt(0)] ?? "idle", conversation: status.sessionId };
     },
     readScreen,
+    asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
+    record: {
+      format: QWEN_FORMAT,
+      // After a move, the copy in its old folder is no longer written to.
+      async files(machine, place, id) {
+        const all = await transcriptFiles(machine, place, id);
+        const own = all.filter((path) => path.startsWith(chatsFolder(place)));
+        return own.length > 0 ? own : all;
+      },
+    },
     modes: Object.keys(MODES),
     whyUnknown: "Qwen Code has not written its status file, so its conversation is not known.",
     resume: (args, { conversation, mode }) => [
@@ -114,7 +130,7 @@ export const qwen: Agent = {
       });
     },
     async transcript(machine, place, id) {
-      const paths = await findFiles(machine, projectsFolder(place), `./*/chats/${id}.jsonl`);
+      const paths = await transcriptFiles(machine, place, id);
       return paths.length > 0 ? { paths } : null;
     },
     /** It lists only the chats that name its folder, so it is given a copy that does. */

@@ -137,6 +137,11 @@ export class SshMachine implements Machine {
     return (await this.#system()).identify(pids);
   }
 
+  /** Nothing of ours runs there that could tell. */
+  watch(): () => void {
+    return () => {};
+  }
+
   async quickLook({ pids, files, listen }: Parameters<Machine["quickLook"]>[0]): Promise<QuickLook> {
     const [processStates, texts] = [(await this.#system()).processStates(pids), filesProbe(files)];
     const sections = {

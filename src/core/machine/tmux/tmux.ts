@@ -199,20 +199,6 @@ export class Tmux {
     return parseArrangement(output, fence, session.serverPid);
   }
 
-  /** As one paste, where the program has asked to be told of pastes. */
-  async paste(session: TmuxSession, pane: Pane, text: string): Promise<void> {
-    const buffer = ["-b", `moorage-${newId(4)}`];
-    const paste = onlyIfAlive(session, [["paste-buffer", "-p", ...buffer, "-t", pane.id]]);
-    await this.leaveCopyMode(session, "always");
-    try {
-      const output = await this.run(session.socket, [["load-buffer", ...buffer, "-"], paste], text);
-      if (output) throw new Error(`${session.name} no longer exists.`);
-    } finally {
-      // Any pane could read a buffer that was left behind.
-      await this.run(session.socket, [["delete-buffer", ...buffer]]).catch(() => {});
-    }
-  }
-
   holdLauncher(session: TmuxSession, held: boolean): Promise<string> {
     return this.within(session, [["set-option", "-t", exactId(session), PAUSED_OPTION, held ? "1" : ""]]);
   }

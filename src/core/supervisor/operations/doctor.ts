@@ -1,4 +1,4 @@
-import type { Check } from "../../../protocol/operations.ts";
+import type { Check } from "../../../protocol/operations/machines.ts";
 import { checkMachine } from "../../doctor/machine-checks.ts";
 import {
   checkAgents,

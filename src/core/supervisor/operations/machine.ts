@@ -8,7 +8,7 @@ import { otherProfileWarnings } from "../../remedies/other-profile.ts";
 import { checkListings } from "../../sessions/view.ts";
 import { WHOLE_MACHINE } from "../../store/history.ts";
 import type { Handlers } from "../dispatcher.ts";
-import { lookForMemoryKills } from "../follow.ts";
+import { lookForMemoryKills, reconciled } from "../follow.ts";
 import { warningsIn } from "../notices.ts";
 import { STATES } from "../topics.ts";
 
@@ -35,7 +35,7 @@ export const handlers: Handlers<"machine"> = {
     const missing = checkListings(view);
     unwrap(view.account);
     unwrap(view.turns);
-    await lookForMemoryKills(core, handle);
+    await Promise.all([lookForMemoryKills(core, handle), core.turnEnds.settled()]);
     const sessions = core.statuses
       .on(handle)
       .map((status) => (owners ? { ...status, owner: core.owners.of(handle, status) } : status));
@@ -69,8 +69,9 @@ export const handlers: Handlers<"machine"> = {
   }),
 
   async "machine.find"({ machines }, { destination }) {
-    const { id, label } = (await machines.find(destination)).machine;
-    return { machine: id, label };
+    const handle = await machines.find(destination);
+    await reconciled(handle);
+    return { machine: handle.machine.id, label: handle.machine.label };
   },
 
   "machine.list": (core) => ({ machines: STATES.machines(core) }),

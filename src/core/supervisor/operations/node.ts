@@ -1,11 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import PQueue from "p-queue";
 import { groupBy } from "../../../protocol/collections.ts";
-import { attempt } from "../../../protocol/reply.ts";
+import { promptOf } from "../../../protocol/message-text.ts";
+import { attempt, reasonOf } from "../../../protocol/reply.ts";
 import { projectFor } from "../../lifecycle/placement.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import { inSessionQueue } from "../../sessions/handle.ts";
 import type { StoredNode } from "../../store/layout.ts";
+import { newId } from "../../support/ids.ts";
 import { occurrences, plainHistory, showMatch } from "../../terminals/find.ts";
 import type { Core } from "../core.ts";
 import type { Handlers } from "../dispatcher.ts";
@@ -27,9 +29,13 @@ async function historyOf(core: Core, nodeId: string): Promise<string> {
 }
 
 export const handlers: Handlers<"node"> = {
-  async "node.create"(core, { place, agent, ...wanted }) {
-    const { layout, machines, agents, starts } = core;
-    const command = agent ? agents.named(agent).commands.slice(0, 1) : wanted.command;
+  async "node.create"(core, { place, agent, flags = [], prompt, ...wanted }, caller) {
+    const { layout, machines, agents, starts, marks, prompts, promptQueue } = core;
+    const command = agent ? [...agents.named(agent).commands.slice(0, 1), ...flags] : wanted.command;
+    const text = prompt === undefined ? null : promptOf(prompt);
+    if (text && !command) throw new Error("A prompt needs an agent to start.");
+    if (text) prompts.assertRoomFor(text);
+    const starter = await caller.agent();
     const named = "projectId" in place ? layout.project(place.projectId) : place;
     const { machine, tmux } = machines.get(named.machine);
     // tmux is asked first, so that a start which cannot work leaves no empty project behind.
@@ -37,10 +43,19 @@ export const handlers: Handlers<"node"> = {
     const project =
       "projectId" in place ? layout.project(place.projectId) : projectFor(core, machine.id, folder);
     const { node, warnings } = await starts.create(project, { ...wanted, command, folder });
+    const { name } = node.session;
+    marks.set(node.id, { starter });
+    if (agent && !text && core.isResident) starts.followStart(node, agents.named(agent));
+    const acceptance = text && promptQueue.sendFirst(node.id, newId(6), text);
+    const { queued } = await (acceptance || Promise.resolve({ queued: false })).catch((error) => {
+      throw new Error(`${name} was started. ${reasonOf(error)}`);
+    });
     return {
+      folder,
+      queued,
       nodeId: node.id,
       projectId: project.id,
-      name: node.session.name,
+      name,
       warnings,
     };
   },
@@ -60,6 +75,11 @@ export const handlers: Handlers<"node"> = {
     layout.saveNodes(...moves.map(({ nodeId, frame }) => ({ ...layout.node(nodeId), frame }))),
 
   "node.restore": ({ undo }, { nodeId }, { cause }) => undo.restore(nodeId, cause),
+
+  "node.dismissCrash"(core, { nodeId }) {
+    const { node, handle } = find(core, nodeId);
+    core.turnEnds.dismissCrash(handle, node);
+  },
 
   "node.pin": ({ layout }, { nodeId, pinned }) => layout.saveNodes({ ...layout.node(nodeId), pinned }),
 

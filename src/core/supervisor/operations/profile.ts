@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { NEEDS_SUPERVISOR } from "../../../protocol/message-text.ts";
 import { LOCAL } from "../../../protocol/places.ts";
 import { takeOver } from "../../lifecycle/take-over.ts";
 import type { Handlers } from "../dispatcher.ts";
@@ -18,6 +20,17 @@ export const handlers: Handlers<"profile"> = {
     if (core.role === "command") await lookForMemoryKills(core, handle);
     const view = await core.reader.read(handle, core.guard.notices().length > 0 ? "quick" : "listing");
     return { events: core.log.list(limit, machine), warnings: warningsIn(core, view) };
+  },
+
+  async "profile.follow"({ log, isResident }, { since, machine }, { signal, progress }) {
+    if (!isResident) throw new Error(`Nothing is running that could follow the log. ${NEEDS_SUPERVISOR}`);
+    progress({ events: log.list(10_000, machine).filter(({ at }) => at > since) });
+    const stop = log.told.listen(
+      (event) => (machine ?? event.machine) === event.machine && progress({ events: [event] }),
+    );
+    if (!signal.aborted) await once(signal, "abort");
+    stop();
+    return { events: [] };
   },
 
   "profile.setSetting": ({ settings }, { name, value }) => settings.set(name, value),

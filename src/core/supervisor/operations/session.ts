@@ -1,5 +1,4 @@
 import { groupBy } from "../../../protocol/collections.ts";
-import { sendText } from "../../lifecycle/send.ts";
 import { notSlept } from "../../lifecycle/sleep.ts";
 import { whyLossy } from "../../policy/spare.ts";
 import { describeSessions } from "../../policy/sweep.ts";
@@ -39,9 +38,6 @@ export const handlers: Handlers<"session"> = {
     const node = await starts.adopt(machines.get(session.machine), session, projectId);
     return { nodeId: node.id, projectId: node.projectId };
   },
-
-  "session.send": (core, { session, text, force = false }) =>
-    sendText(core, core.machines.get(session.machine), session, text, force),
 
   async "session.focus"({ machines, owners }, { session }) {
     const remedy = 'Open its project in a window, or use "moorage attach".';

@@ -9,6 +9,9 @@ import { openChannel, refuse } from "./channels.ts";
 /** How long a peer has to read the last messages of a connection that we have closed. */
 const FAREWELL_MS = 60_000;
 
+const IN_SANDBOX =
+  'An agent\'s sandbox is the usual cause. Have the agent run this command outside its sandbox, or give it "moorage mcp" as an MCP server, which runs outside.';
+
 /** One message a line. */
 function lineChannel(socket: Socket, maxLength: number): Channel {
   const { channel, incoming } = openChannel({
@@ -53,6 +56,8 @@ export async function connectToSocket(path: string): Promise<Channel | null> {
     return lineChannel(socket, Number.POSITIVE_INFINITY);
   } catch (error) {
     if (["ENOENT", "ECONNREFUSED", "ECONNRESET", "EAGAIN"].includes(codeOf(error))) return null;
+    if (["EPERM", "EACCES"].includes(codeOf(error)))
+      throw new Error(`${path} may not be connected to. ${IN_SANDBOX}`);
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, CircleMinus } from "lucide-react";
 import { useState } from "react";
 import { plural } from "../../../protocol/format.ts";
-import type { Check } from "../../../protocol/operations.ts";
+import type { Check } from "../../../protocol/operations/machines.ts";
 import { attempt } from "../../../protocol/reply.ts";
 import { useOnRemote } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";

@@ -1,0 +1,173 @@
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import type { WaitingPrompt } from "../../../protocol/prompts.ts";
+import { reasonOf } from "../../../protocol/reply.ts";
+import type { Hold } from "../../policy/delivery.ts";
+import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
+import type { StoredNode } from "../../store/layout.ts";
+import type { StoredPrompt } from "../../store/prompts.ts";
+import type { Store } from "../../store/store.ts";
+import { Announcer } from "../../support/announcer.ts";
+import { Delivery, type DeliveryParts } from "./delivery.ts";
+
+type Parts = DeliveryParts &
+  Pick<Store, "log" | "isOpen"> & {
+    machines: Fleet;
+    isResident: boolean;
+    report(task: string, error: unknown): void;
+  };
+
+type Held = Hold & { promptId: string; since: number; isStuck: boolean };
+
+const STEP_MS = 30;
+/** Whatever no event tells of is noticed by then. It reads nothing. */
+const REST_MS = 1000;
+const EXCERPT_LENGTH = 200;
+
+/** Works through each node's prompts, one at a time and in their order. */
+export class Courier {
+  /** Why a prompt waits has changed. */
+  readonly changed = new Announcer();
+  readonly #parts: Parts;
+  /** By node: what cuts its rest short. */
+  readonly #rounds = new Map<string, () => void>();
+  readonly #holds = new Map<string, Held>();
+  /** A lone command is about to exit, so it begins no prompt but its own. */
+  readonly #own = new Set<string>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    parts.marks.changed.listen((nodeId) => this.#rounds.get(nodeId)?.());
+    parts.prompts.changed.listen((nodeId) => this.#rounds.get(nodeId)?.());
+  }
+
+  follow({ machine, tracker }: MachineHandle): void {
+    tracker.changed.listen(({ socket, run }) => {
+      const node = this.#parts.layout.nodeOf({ machine: machine.id, socket, run });
+      if (node) this.#rounds.get(node.id)?.();
+    });
+  }
+
+  /** Takes up what an earlier supervisor has left, or what came back with a node. */
+  serveAll(): void {
+    for (const { nodeId } of this.#parts.prompts.all()) this.serve(nodeId);
+  }
+
+  serve(nodeId: string, ownPromptId?: string): void {
+    if (ownPromptId && !this.#parts.isResident) this.#own.add(ownPromptId);
+    if (this.#rounds.has(nodeId)) return;
+    this.#rounds.set(nodeId, () => {});
+    this.#round(nodeId).catch((error) => this.#parts.report("delivering a prompt", error));
+  }
+
+  isServing(nodeId: string): boolean {
+    return this.#rounds.has(nodeId);
+  }
+
+  /** Why the first prompt of a node does not go on. */
+  holdAt(nodeId: string): Held | null {
+    const [hold, [first]] = [this.#holds.get(nodeId), this.#parts.prompts.of(nodeId)];
+    return hold && hold.promptId === first?.id ? hold : null;
+  }
+
+  /** Why none of a node's prompts goes on until somebody does something. */
+  whyStuck(nodeId: string): string | null {
+    const [[first], hold] = [this.#parts.prompts.of(nodeId), this.holdAt(nodeId)];
+    if (first?.state === "failed") return `The prompt ${first.id} was not delivered. ${first.cause}`;
+    return hold?.isStuck ? hold.reason : null;
+  }
+
+  waiting(): WaitingPrompt[] {
+    const { prompts, layout } = this.#parts;
+    return prompts.all().flatMap((prompt) => {
+      const { id, nodeId, text, state } = prompt;
+      if (state === "taken") return [];
+      const [first] = prompts.of(nodeId);
+      const hold = this.holdAt(nodeId);
+      const isNext = prompt === prompts.waitingAt(nodeId)[0];
+      const waitsFor = isNext ? (hold?.isBrief ? null : hold?.reason) : "An earlier prompt is waiting.";
+      return {
+        ...{
+          id,
+          nodeId,
+          state,
+          name: layout.node(nodeId).session.name,
+          excerpt: text.slice(0, EXCERPT_LENGTH),
+        },
+        reason: prompt.state === "failed" ? prompt.cause : (waitsFor ?? null),
+        isStuck: first !== undefined && this.whyStuck(nodeId) !== null,
+      };
+    });
+  }
+
+  async #round(nodeId: string): Promise<void> {
+    const { layout, prompts, machines, isOpen, isResident } = this.#parts;
+    const { session } = layout.node(nodeId);
+    const handle = machines.get(session.machine);
+    const release = handle.vigil.keep(session);
+    let current: { id: string; delivery: Delivery } | undefined;
+    try {
+      for (;;) {
+        await nextTurn();
+        const [node, prompt] = isOpen() ? [layout.findNode(nodeId), prompts.of(nodeId)[0]] : [];
+        if (!node || !prompt || prompt.state === "failed") return;
+        const { id } = prompt;
+        if (!isResident && prompt.state !== "taken" && !this.#own.has(id)) return;
+        if (current?.id !== id)
+          current = { id, delivery: new Delivery(this.#parts, handle, (hold) => this.#note(prompt, hold)) };
+        const stirred = new Promise<void>((resolve) => this.#rounds.set(nodeId, resolve));
+        // A link that drops or a tmux that is slow says nothing of the prompt, so it is tried again.
+        const hold = await current.delivery
+          .step(node, prompt)
+          .catch((error): Hold => ({ reason: reasonOf(error), stuckAfterMs: 60_000 }));
+        if (!hold) this.#holds.delete(nodeId);
+        else if (isOpen()) await this.#rest(handle, node, prompt, hold, stirred);
+      }
+    } finally {
+      this.#rounds.delete(nodeId);
+      this.#holds.delete(nodeId);
+      release();
+      this.changed.announce();
+    }
+  }
+
+  async #rest(
+    { tracker }: MachineHandle,
+    node: StoredNode,
+    prompt: StoredPrompt,
+    hold: Hold,
+    stirred: Promise<void>,
+  ) {
+    const { since } = this.#note(prompt, hold);
+    const { failAfterMs = Number.POSITIVE_INFINITY, lookEveryMs, isBrief } = hold;
+    if (performance.now() - since >= failAfterMs) return this.#fail(node, prompt.id, hold.reason);
+    const pause = delay(isBrief ? STEP_MS : (lookEveryMs ?? REST_MS), "rested", {
+      ref: !this.#parts.isResident,
+    });
+    // A lone command has no timers.
+    if ((await (isBrief ? pause : Promise.race([pause, stirred]))) && this.#parts.isOpen())
+      await Promise.all([
+        lookEveryMs && tracker.lookAt(node.session.run),
+        this.#parts.isResident || tracker.tick(),
+      ]).catch(() => {});
+  }
+
+  #note({ id, nodeId }: StoredPrompt, hold: Hold): Held {
+    const before = this.holdAt(nodeId);
+    const isSame = before?.reason === hold.reason && before.edition === hold.edition;
+    const since = isSame ? before.since : performance.now();
+    const isStuck = performance.now() - since >= (hold.stuckAfterMs ?? Number.POSITIVE_INFINITY);
+    const held = { ...hold, promptId: id, since, isStuck };
+    this.#holds.set(nodeId, held);
+    if (!isSame || before.isStuck !== isStuck) this.changed.announce();
+    return held;
+  }
+
+  #fail({ session, title }: StoredNode, id: string, cause: string): void {
+    const { prompts, log, turnEnds } = this.#parts;
+    const prompt = prompts.find(id);
+    if (!prompt) return;
+    prompts.save({ ...prompt, state: "failed", cause });
+    turnEnds.needsYou(session);
+    log.add({ ...session, action: "undelivered", title, by: "Moorage", reason: cause, bytes: null });
+  }
+}

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import type { SessionStatus } from "../../protocol/status.ts";
+import { Announcer } from "../support/announcer.ts";
+import type { Layout } from "./layout.ts";
+import type { Speaker } from "./resumption.ts";
+import type { Database } from "./sqlite.ts";
+
+export type NodeMarks = {
+  unread: SessionStatus["unread"];
+  /** The agent that is in a turn, so that the next supervisor too can tell how that ended. */
+  turn: { speaker: Speaker; since: number } | null;
+  /** An agent went in the middle of its turn: by itself, or because somebody ended it. */
+  cut: { how: "crashed" | "ended"; speaker: Speaker; at: number } | null;
+  /** The question that was read last. */
+  question: { id: string; isAnswered: boolean } | null;
+  /** The agent that started it: the id of that one's node, or `OUTSIDE`. */
+  starter: string | null;
+};
+
+/** Stands for every agent that runs in none of our nodes. */
+export const OUTSIDE = "outside";
+
+const NONE: NodeMarks = { unread: null, turn: null, cut: null, question: null, starter: null };
+
+/** What is noted of each node beside the layout. It outlives a sleep and a restart, and goes with its node. */
+export class Marks {
+  readonly changed = new Announcer<string>();
+  readonly #database: Database;
+  #cached: Map<string, NodeMarks> | null = null;
+
+  constructor(database: Database, layout: Layout) {
+    this.#database = database;
+    for (const change of [layout.discarded, layout.merged])
+      change.listen(() => {
+        this.#cached = null;
+      });
+  }
+
+  of(nodeId: string | null): NodeMarks {
+    return this.#all().get(nodeId ?? "") ?? NONE;
+  }
+
+  /** Throws if they reached memory but not the disk. */
+  set(nodeId: string, changes: Partial<NodeMarks>): void {
+    const marks = { ...this.of(nodeId), ...changes };
+    if (isDeepStrictEqual(marks, this.of(nodeId))) return;
+    this.#all().set(nodeId, marks);
+    try {
+      this.#database
+        .prepare("INSERT OR REPLACE INTO marks SELECT id, ? FROM nodes WHERE id = ?")
+        .run(JSON.stringify(marks), nodeId);
+    } finally {
+      this.changed.announce(nodeId);
+    }
+  }
+
+  #all(): Map<string, NodeMarks> {
+    this.#cached ??= new Map(
+      this.#database
+        .prepare<[], [string, string]>("SELECT node_id, marks FROM marks")
+        .raw()
+        .all()
+        .map(([nodeId, marks]) => [nodeId, { ...NONE, ...JSON.parse(marks) }]),
+    );
+    return this.#cached;
+  }
+}

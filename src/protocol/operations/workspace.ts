@@ -1,0 +1,153 @@
+import { z } from "zod";
+import { AgentName, Conversation, ConversationId } from "../agents.ts";
+import { LIMITS } from "../limits.ts";
+import { Folder, Id, MachineId, SessionRef, Title } from "../names.ts";
+import { PromptText } from "../prompts.ts";
+import { Receipt } from "../sessions.ts";
+import { Frame, Viewport } from "../workspace.ts";
+import { operation } from "./operation.ts";
+import { Choice } from "./sessions.ts";
+
+const Word = z.string().refine((word) => !word.includes("\0"), "holds a NUL character");
+const Command = z.array(Word).min(1, "is empty");
+
+const Variables = z.record(z.string().min(1), Word);
+
+const SearchText = z
+  .string()
+  .max(LIMITS.titleLength)
+  .regex(/^\P{Cc}*$/u, "holds a control character");
+
+export const workspaceOperations = {
+  "project.welcome": operation(
+    "write",
+    "On a profile that never had a project, makes one in the home folder with a terminal.",
+    {},
+    {},
+  ),
+  "project.create": operation(
+    "write",
+    "Makes an open project with no nodes. The name defaults to the folder's.",
+    { machine: MachineId, folder: Folder, name: Title.optional() },
+    { projectId: Id },
+  ),
+  "project.update": operation(
+    "write",
+    "Renames, closes, reopens or scrolls a project. `active` makes it where new windows start.",
+    {
+      projectId: Id,
+      name: Title.optional(),
+      open: z.boolean().optional(),
+      viewport: Viewport.optional(),
+      active: z.literal(true).optional(),
+    },
+    {},
+  ),
+  "project.delete": operation(
+    "write",
+    "Ends a project's sessions, which must all be among `confirmed`, and removes it. It stays if one of them does.",
+    { projectId: Id, confirmed: z.array(SessionRef), ...Choice },
+    Receipt.shape,
+  ),
+
+  "node.create": operation(
+    "write",
+    "Starts a session. Without a frame, the node takes the first free place.",
+    {
+      place: z.union([
+        z.strictObject({ projectId: Id }),
+        z.strictObject({ machine: MachineId, folder: Folder }),
+      ]),
+      title: Title.optional(),
+      frame: Frame.optional(),
+      command: Command.optional(),
+      /** One of `agent.installed`, in place of a command. */
+      agent: AgentName.optional(),
+      flags: z.array(Word).optional(),
+      /** The caller's own, for a session on this machine. Without it, the session gets the supervisor's. */
+      environment: Variables.optional(),
+      /** Set on purpose, on any machine. A command gets them over whatever the shell's profile sets. */
+      variables: Variables.optional(),
+      prompt: PromptText.optional(),
+    },
+    {
+      nodeId: Id,
+      projectId: Id,
+      name: z.string(),
+      folder: z.string(),
+      queued: z.boolean(),
+      warnings: z.array(z.string()),
+    },
+  ),
+  "node.rename": operation("write", "Gives a node another title.", { nodeId: Id, title: Title }, {}),
+  "node.move": operation(
+    "write",
+    "Moves and resizes nodes.",
+    { moves: z.array(z.strictObject({ nodeId: Id, frame: Frame })).max(LIMITS.nodes) },
+    {},
+  ),
+  "node.wake": operation(
+    "write",
+    "Starts a new run for a node that is asleep, exited or crashed, and succeeds once its agent is ready in its conversation. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended. `folder` is where its folder has moved to.",
+    { nodeId: Id, asShell: z.boolean().optional(), folder: Folder.optional() },
+    { name: z.string(), warnings: z.array(z.string()) },
+  ),
+  "node.wakeAll": operation(
+    "write",
+    "Wakes those that are asleep, a few at a time, and stops before memory is short.",
+    { nodeIds: z.array(Id).max(LIMITS.nodes) },
+    { woken: z.int(), left: z.int(), reasons: z.array(z.string()) },
+  ),
+  "node.restore": operation(
+    "write",
+    "Brings back, asleep, a node that was ended undoably within the last minute.",
+    { nodeId: Id },
+    {},
+  ),
+  "node.dismissCrash": operation(
+    "write",
+    "Takes the mark off a node whose agent crashed. Its conversation goes to the recently ended.",
+    { nodeId: Id },
+    {},
+  ),
+  "node.pin": operation(
+    "write",
+    "Keeps a node from everything automatic, or lets it go again.",
+    { nodeId: Id, pinned: z.boolean() },
+    {},
+  ),
+  "node.screen": operation(
+    "read",
+    "The last lines that a node shows, or showed before it slept, with their colours as SGR sequences.",
+    { nodeId: Id, lines: z.int().min(1).max(2000) },
+    { text: z.string().nullable() },
+  ),
+  "node.find": operation(
+    "write",
+    "Scrolls a terminal to the nth match from its end, and counts the matches. No text ends the search.",
+    { nodeId: Id, text: SearchText, nth: z.int().min(1) },
+    { count: z.int() },
+  ),
+  "node.search": operation(
+    "read",
+    "Looks through the history of every node, sleeping ones too. `line` holds the last match.",
+    { text: SearchText.min(1) },
+    {
+      hits: z.array(z.object({ nodeId: Id, count: z.int(), line: z.string() })),
+      warnings: z.array(z.string()),
+    },
+  ),
+
+  "conversation.list": operation(
+    "read",
+    "A project's conversations from the agents' own stores, newest first. `warnings` names a store that failed.",
+    { projectId: Id, refresh: z.boolean().optional() },
+    { conversations: z.array(Conversation), warnings: z.array(z.string()) },
+  ),
+  "conversation.resume": operation(
+    "write",
+    "Gives the node that has a conversation, woken if need be, or else a new one. One that has recently ended needs no project.",
+    { agent: AgentName, id: ConversationId, projectId: Id.optional() },
+    { nodeId: Id, projectId: Id },
+  ),
+};

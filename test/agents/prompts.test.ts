@@ -1,0 +1,228 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { MOORAGE, signal } from "../support/sandbox.ts";
+import { test } from "./fixture.ts";
+import { awkwardPrompts, heardOf, sendPiped, steps } from "./prompting.ts";
+import { AGENTS, AgentTerminal } from "./rig.ts";
+
+const ranIn = (box) =>
+  existsSync(join(box.home, "project/ran")) ? readFileSync(join(box.home, "project/ran"), "utf8") : null;
+
+describe.for(AGENTS)("%s", (agent) => {
+  async function start(app, box, ...words: string[]) {
+    const started = await box.json("new", "--cwd", "project", ...words, "--", agent);
+    expect(started).toMatchObject({ ok: true });
+    app.terminals.push(new AgentTerminal(box, agent, started.name));
+    return app.terminals.at(-1);
+  }
+  const outcomeOf = async (box, name: string) => {
+    const reply = await box.json("wait", name, "--timeout", "120");
+    return reply.sessions?.[0] ?? { ...reply, ...(await box.json("prompts")) };
+  };
+
+  test("takes awkward prompts whole and in order: at once after new, in a turn, and asleep", async ({
+    app,
+    box,
+  }) => {
+    const sent = [
+      "MOCK_BRIEF first",
+      ...awkwardPrompts(1),
+      "MOCK_ECHO before the sleep",
+      "MOCK_ECHO after it",
+    ];
+    const terminal = await start(app, box, "--prompt", sent[0]);
+    const { name } = terminal;
+    for (const text of sent.slice(1, -1))
+      expect(await sendPiped(box, name, text)).toMatchObject({ ok: true });
+    expect(await outcomeOf(box, name)).toEqual({
+      name,
+      outcome: "finished",
+      reason: null,
+      question: null,
+      questionId: null,
+    });
+    expect(await box.json("read", name)).toMatchObject({
+      reply: "mock-echo before the sleep",
+      question: null,
+    });
+
+    await app.sleepWhenIdle(terminal);
+    const { unread } = app.status(terminal);
+    expect(await box.json("read", name)).toMatchObject({ reply: "mock-echo before the sleep" });
+    expect([(await outcomeOf(box, name)).outcome, app.status(terminal).asleep, unread.kind]).toEqual([
+      "finished",
+      true,
+      "finished",
+    ]);
+    expect(await sendPiped(box, name, sent.at(-1), "--wait")).toMatchObject({
+      queued: false,
+      outcome: "finished",
+      reply: "mock-echo after it",
+    });
+    expect([heardOf(box, sent), ranIn(box)]).toEqual([sent.map((_, index) => index), null]);
+
+    const clear = ["claude", "gemini", "qwen"].includes(agent) ? "/clear" : "/new";
+    expect(await box.json("send", name, clear)).toMatchObject({ ok: true });
+    expect(await box.json("send", name, "MOCK_COUNT", "--wait")).toMatchObject({
+      reply: "mock-earlier-turns=0.",
+    });
+  });
+
+  test("killed in a turn, is told to have crashed, and is resumed with the prompt that waited", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.typeByHand(agent);
+    const { name } = terminal;
+    expect(await box.json("send", name, "MOCK_PLAIN one", "--wait")).toMatchObject({
+      reply: "mock-plain-done",
+    });
+    expect(await box.json("send", name, "MOCK_SLOW two")).toMatchObject({ queued: false });
+    expect(await box.json("send", name, "MOCK_ECHO three")).toMatchObject({ queued: true });
+    await terminal.shows(/tick \d/);
+    const group = Number(
+      (await box.run("ps", ["-o", "pgid=", "-p", String(app.status(terminal).agent.pid)])).stdout,
+    );
+    for (const pid of (await box.run("pgrep", ["-g", String(group)])).stdout.match(/\d+/g))
+      signal(Number(pid), "SIGKILL");
+    expect(await outcomeOf(box, name)).toMatchObject({ outcome: "crashed" });
+    expect(app.status(terminal)).toMatchObject({ unread: { kind: "crashed" }, resumes: agent, queued: 1 });
+    expect((await box.json("log")).events.filter(({ action }) => action === "crash")).toHaveLength(1);
+
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect(await outcomeOf(box, name)).toMatchObject({ outcome: "finished" });
+    expect(await box.json("read", name)).toMatchObject({ reply: "mock-echo three" });
+    expect(heardOf(box, ["MOCK_PLAIN one", "MOCK_SLOW two", "MOCK_ECHO three"])).toEqual([0, 1, 2]);
+  });
+
+  test.skipIf(agent === "pi")(
+    "is allowed and denied only what was read, and a forced No never approves",
+    async ({ app, box }) => {
+      const terminal = await start(app, box);
+      const { name } = terminal;
+      const command = (word: string) => ({ command: `echo ${word} >>ran` });
+      async function ask(...calls: object[]) {
+        const asked = await sendPiped(box, name, steps(...calls), "--wait");
+        expect(asked).toMatchObject({
+          outcome: "needs-you",
+          queued: false,
+          question: expect.stringContaining(calls[0].command),
+        });
+        return asked;
+      }
+
+      const { questionId } = await ask(command("one"), command("two"));
+      expect(await box.json("answer", name, "allow")).toMatchObject({
+        ok: true,
+        question: expect.stringContaining("echo one"),
+      });
+      await terminal.shows(/echo two/);
+      await app.turnBecomes(terminal, "needs-you");
+      for (const flags of [[], ["--question", questionId]])
+        expect((await box.json("answer", name, "allow", ...flags)).reason).toMatch(
+          /have not read|Nothing is being asked/,
+        );
+      expect((await outcomeOf(box, name)).question).toContain("echo two");
+      expect(await box.json("answer", name, "deny")).toMatchObject({ ok: true });
+      expect(await outcomeOf(box, name)).toMatchObject({ outcome: "finished" });
+
+      const { question } = await ask({ command: `echo ${"a long command ".repeat(300)}>>ran` });
+      expect((await box.json("send", name, "go ahead", "--force")).reason).toContain("does not name");
+      expect(
+        await box.json("send", name, /(\d)\. No\b/.exec(question)?.[1] ?? "no", "--force", "--wait"),
+      ).toMatchObject({ outcome: "finished" });
+      expect(ranIn(box)).toBe("one\n");
+    },
+  );
+
+  test.skipIf(["codex", "opencode"].includes(agent))(
+    "in a folder that it does not trust needs you, and the prompt waits",
+    async ({ app, box }) => {
+      const path = box.write("home/other/.pi/settings.json", "{}").replace("/.pi/settings.json", "");
+      const trust = [
+        "home/.gemini/trustedFolders.json",
+        "home/.qwen/trustedFolders.json",
+        "home/.pi/agent/trust.json",
+        "home/.copilot/config.json",
+      ];
+      const before = trust.map((file) => readFileSync(join(box.root, file)));
+      const { name } = await start(app, box, "--cwd", path, "--prompt", "MOCK_ECHO trusted");
+      expect(await outcomeOf(box, name)).toMatchObject({
+        outcome: "needs-you",
+        question: expect.stringMatching(/trust/i),
+      });
+      expect((await box.json("answer", name, "allow")).reason).toMatch(/not recognised.*trust/is);
+      const option = { claude: "Yes, I trust", pi: "Trust" }[agent] ?? "1";
+      expect(await box.json("send", name, option, "--force")).toMatchObject({ ok: true });
+      expect(await outcomeOf(box, name)).toMatchObject({ outcome: "finished" });
+      expect(await box.json("read", name)).toMatchObject({ reply: "mock-echo trusted" });
+      // The agent itself has noted that choice.
+      trust.forEach((file, index) => void box.write(file, before[index]));
+    },
+  );
+});
+
+if (AGENTS.includes("claude")) {
+  const REPLY = "mock-echo from the second";
+
+  test("claude starts a second agent by the command line, waits for it and reads its reply", async ({
+    app,
+    box,
+  }) => {
+    box.program("moorage", `exec ${process.execPath} ${MOORAGE} "$@"`);
+    const { name: other } = await box.json("new", "--title", "another's");
+    const script = `name=$(moorage new --title second --prompt 'MOCK_''ECHO from the second' -- claude); moorage wait $name; moorage read $name; moorage kill ${other} --yes; :`;
+    const first = await app.typeByHand("claude", "claude --allowedTools Bash");
+    const { reply } = await sendPiped(box, first.name, steps({ command: script }), "--wait");
+    expect(reply).toMatch(new RegExp(`finished.*${REPLY}.*only the nodes that it started`));
+    expect((await box.json("status")).sessions.find(({ title }) => title === "second").parent).toBe(
+      first.name,
+    );
+  });
+
+  test("claude does the same through MCP", async ({ app, box }) => {
+    const server = { command: process.execPath, args: [MOORAGE, "mcp"] };
+    const config = box.write("mcp.json", JSON.stringify({ mcpServers: { moorage: server } }));
+    const first = await app.typeByHand("claude", `claude --mcp-config ${config} --allowedTools mcp__moorage`);
+    await first.ready();
+    const prompt = steps(
+      {
+        tool: "mcp__moorage__new",
+        input: { agent: "claude", title: "second", prompt: "MOCK_ECHO from the second" },
+      },
+      { tool: "mcp__moorage__wait", input: { names: ["second"] } },
+      { tool: "mcp__moorage__read", input: { name: "second" } },
+    );
+    expect((await sendPiped(box, first.name, prompt, "--wait")).reply).toContain(REPLY);
+    expect((await box.json("status")).sessions.find(({ title }) => title === "second").parent).toBe(
+      first.name,
+    );
+  });
+}
+
+if (AGENTS.includes("codex")) {
+  test("inside the sandbox of codex, a command names the cause and the way round", async ({ app, box }) => {
+    const { name } = await app.launch("codex");
+    const command = `${process.execPath} ${MOORAGE} status`;
+    const { reply } = await sendPiped(box, name, steps({ command, isSandboxed: true }), "--wait");
+    expect(reply).toMatch(/sandbox is the usual cause.*outside its sandbox.*moorage mcp/);
+  });
+
+  test("the update dialog of codex needs you, and a prompt installs nothing", async ({ app, box }) => {
+    box.write(
+      "home/.codex/version.json",
+      JSON.stringify({ latest_version: "9.9.9", last_checked_at: new Date() }),
+    );
+    const { name } = await app.typeByHand("codex", "codex -c check_for_update_on_startup=true");
+    expect(await box.json("send", name, "MOCK_ECHO later", "--wait")).toMatchObject({
+      queued: true,
+      outcome: "needs-you",
+      question: expect.stringContaining("Update available"),
+    });
+    expect(await box.json("send", name, "skip", "--force", "--wait")).toMatchObject({
+      outcome: "finished",
+      reply: "mock-echo later",
+    });
+  });
+}
