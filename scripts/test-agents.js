@@ -2,8 +2,9 @@
 import { AGENTS, runInRig } from "./agent-rig.js";
 import { build, install, say } from "./prepare.js";
 
-const isMatrix = process.argv.includes("--matrix");
-const words = process.argv.slice(2).filter((word) => word !== "--matrix");
+/** These take too long to run with the rest. */
+const long = ["matrix", "drill"].find((name) => process.argv.includes(`--${name}`));
+const words = process.argv.slice(2).filter((word) => word !== `--${long}`);
 const firstOption = words.findIndex((word) => word.startsWith("-"));
 const chosen = firstOption < 0 ? words : words.slice(0, firstOption);
 const vitestOptions = words.slice(chosen.length);
@@ -16,8 +17,8 @@ if (chosen.some((name) => !AGENTS.includes(name))) {
 install();
 build();
 runInRig(chosen.length > 0 ? chosen : AGENTS, [
-  ...(isMatrix ? ["MOORAGE_TEST_MATRIX=1"] : []),
+  ...(long ? ["MOORAGE_TEST_LONG=1"] : []),
   ...["node", "node_modules/vitest/vitest.mjs", "run", "--config", "test/agents/vitest.config.ts"],
-  ...(isMatrix ? ["test/agents/matrix.test.ts"] : []),
+  ...(long ? [`test/agents/${long}.test.ts`] : []),
   ...vitestOptions,
 ]);

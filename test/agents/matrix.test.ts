@@ -85,7 +85,7 @@ const isInSlice = ({ agent, shell, way, where }: Cell) =>
   where === "here" && (SHELLS.indexOf(shell) + AGENTS.indexOf(agent)) % 2 === Number(way === "typed");
 
 describe("the matrix", () => {
-  test.for(process.env.MOORAGE_TEST_MATRIX ? cells : cells.filter(isInSlice))(
+  test.for(process.env.MOORAGE_TEST_LONG ? cells : cells.filter(isInSlice))(
     "$agent, $way in $shell $where, sleeps unforced and wakes with its turns, arguments and variables",
     (cell, { box }) => sleepsAndWakes(box, cell),
   );

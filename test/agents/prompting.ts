@@ -9,13 +9,14 @@ export const steps = (...calls: object[]) =>
 /** Agents turn a tab into spaces, and add words of their own around a prompt. */
 const plain = (text: string) => text.replace(/\t/g, "    ");
 
-/** Which of those prompts each request to the mock model began a turn with, by its place among them. -1 is one that is not whole. */
+/** Which of those prompts each request to the mock model began a turn with, by its place among them. -1 is one that is not whole.
+ * Some agents put an earlier prompt that was never answered in front of the next. */
 export function heardOf(box: Sandbox, sent: string[]): number[] {
   return readFileSync(join(box.root, "model.log"), "utf8")
     .split("\n")
     .filter((line) => line.startsWith("heard "))
     .map((line) => plain(JSON.parse(line.slice("heard ".length))))
-    .map((heard) => sent.findIndex((text) => heard.includes(plain(text))));
+    .map((heard) => sent.findLastIndex((text) => heard.includes(plain(text))));
 }
 
 export async function sendPiped(box: Sandbox, name: string, input: string, ...flags: string[]) {

@@ -19,6 +19,7 @@ export async function connect(box: Sandbox) {
     notices: [],
     ended: [],
     machines: [],
+    prompts: [],
   };
   for (const topic of Object.keys(seen))
     client.subscribe(topic, (state) => Object.assign(seen, { [topic]: state }));
@@ -26,6 +27,12 @@ export async function connect(box: Sandbox) {
 
   const call = async (name, input = {}) => unwrap(await client.call(name, input));
   const node = (id: string) => seen.workspace.nodes.find((each) => each.id === id);
+  const readable: string[] = [];
+  function show(nodeId: string, isShown: boolean) {
+    if (isShown) readable.push(nodeId);
+    else readable.splice(readable.indexOf(nodeId), 1);
+    return call("window.report", { focused: true, readable });
+  }
   return {
     client,
     seen,
@@ -57,8 +64,15 @@ export async function connect(box: Sandbox) {
         gap: () => view.gaps++,
       });
       unwrap(await stream.attached);
+      await show(nodeId, true);
       await until(() => view.output);
-      return Object.assign(view, stream);
+      return Object.assign(view, stream, {
+        detach() {
+          stream.detach();
+          // The window may be gone by then.
+          show(nodeId, false).catch(() => {});
+        },
+      });
     },
   };
 }

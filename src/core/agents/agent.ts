@@ -103,6 +103,8 @@ export type Integration = {
   asksPermission?: RegExp;
   /** It runs a paste that begins with `!` in a shell. */
   hasShellMark?: boolean;
+  /** It takes a command such as `/new` only from its list of completions. */
+  picksCommands?: boolean;
   /** In bytes. It would put a longer one in a file, and give its model only the path. */
   longestPaste?: number;
   /** It says that it is idle only once it has drawn its prompt. Others do so seconds before. */

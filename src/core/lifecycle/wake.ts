@@ -39,8 +39,10 @@ export class Wakes {
   }
 
   /** Returns, with any warnings, once the node's agents are ready in their conversations. Otherwise it throws why not. */
-  wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
-    return this.#parts.states.whileComingUp(nodeId, () => this.#wake(handle, nodeId, request));
+  async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+    const { layout, states } = this.#parts;
+    const wake = () => this.#wake(handle, nodeId, request);
+    return layout.node(nodeId).resumption && !request.asShell ? states.whileComingUp(nodeId, wake) : wake();
   }
 
   async #wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {

@@ -5,10 +5,11 @@ import { recoverArguments } from "../agents/hidden-arguments.ts";
 import type { Found } from "../agents/recognise.ts";
 import { RunningAgent } from "../agents/running-agent.ts";
 import { placeOf, variablesToRead } from "../agents/variables.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Details, Machine } from "../machine/machine.ts";
 import { readScreens } from "../machine/tmux/screens.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import type { Resumption } from "../store/resumption.ts";
+import { pollUntil } from "../support/clock.ts";
 import type { Pane, TmuxSession } from "../tmux/session.ts";
 
 export type InquiryContext = {
@@ -18,6 +19,10 @@ export type InquiryContext = {
   /** Whether the user's login shell finds it. */
   isInstalled(machine: Machine, agent: Agent): Promise<boolean>;
 };
+
+/** While a process turns into another program, as `env` does into `node`, it shows no environment. */
+const EXEC_MS = 300;
+const YOUNG_MS = 5000;
 
 type Where = { session: TmuxSession; pane: Pane };
 export type Located = Where & { running: RunningAgent };
@@ -37,10 +42,16 @@ export class Inquiry {
   /** Null for one that has gone. */
   async meet(arrivals: (Where & { found: Found })[]): Promise<(RunningAgent | null)[]> {
     const pids = arrivals.map(({ found }) => found.row.pid);
-    const details = indexBy(
-      await this.#machine.inspect(pids, variablesToRead(this.#context.agents())),
-      ({ pid }) => pid,
-    );
+    let details = new Map<number, Details>();
+    await pollUntil(async () => {
+      details = indexBy(
+        await this.#machine.inspect(pids, variablesToRead(this.#context.agents())),
+        ({ pid }) => pid,
+      );
+      return arrivals.every(
+        ({ found: { row } }) => Date.now() - row.startedAt > YOUNG_MS || details.get(row.pid)?.variables.HOME,
+      );
+    }, EXEC_MS);
     const stored = indexBy(this.#context.storedResumptions(), ({ secrets }) => secrets?.process);
     return Promise.all(
       arrivals.map(async ({ found, session, pane }) => {

@@ -49,7 +49,11 @@ async function lookAtQuestion({ tmux, transcripts }: MachineHandle, located: Loc
   const shown =
     menu?.text ?? plainText(footOf(parseScreen(glance.captured), LINES_OF_UNKNOWN_DIALOG).split("\n"));
   const calls = callsShownIn(shown, open);
-  const unshown = calls.filter(({ subject }) => !shown.includes(subject));
+  const permission = menu && permissionIn(menu, running.agent.integration?.asksPermission);
+  const added =
+    calls.length > 0 || !permission
+      ? calls.flatMap(({ subject }) => (shown.includes(subject) ? [] : `In full: ${subject}`))
+      : open.map(({ subject }) => `Its transcript has this call open: ${subject}`);
   const asking = [
     identityKey(running.found.row),
     (calls.length > 0 ? calls : open).map(({ id }) => id),
@@ -57,9 +61,9 @@ async function lookAtQuestion({ tmux, transcripts }: MachineHandle, located: Loc
   ];
   const question: Question = {
     id: fingerprint(JSON.stringify(asking), 12),
-    text: [shown, ...unshown.map(({ subject }) => `In full: ${subject}`)].join("\n\n"),
+    text: [shown, ...added].join("\n\n"),
     menu,
-    permission: menu && permissionIn(menu, running.agent.integration?.asksPermission),
+    permission,
     call: calls.length === 1 ? (calls[0] ?? null) : null,
     glance,
   };

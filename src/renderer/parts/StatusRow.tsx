@@ -23,8 +23,9 @@ const describeSleep = (node: CanvasNode | undefined, nowMs: number): string =>
       ? `slept ${formatAge(nowMs - node.sleep.at)}`
       : "asleep";
 
-function describeState({ agent, turn }: Status, idleAge: string | null): string {
+function describeState({ agent, turn, crashedAt }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;
+  if (crashedAt) return "crashed";
   if (!agent) return idle ?? "no agent";
   return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
 }

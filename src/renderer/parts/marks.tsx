@@ -1,4 +1,4 @@
-import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal } from "lucide-react";
+import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal, TriangleAlert } from "lucide-react";
 import type { Turn } from "../../protocol/agents.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
@@ -12,7 +12,10 @@ export const TURN_NAMES: Record<Turn, string> = {
   unknown: "turn unknown",
 };
 
+export const UNREAD_NAMES = { finished: "finished", "needs-you": "needs you", crashed: "crashed" };
+
 const SHAPES = {
+  crashed: <TriangleAlert />,
   working: <span className="dot" />,
   "needs-you": <Hand />,
   idle: <span className="dot hollow" />,
@@ -46,12 +49,12 @@ export function AgentTurn({ agent, turn }: Pick<Session, "agent" | "turn">) {
 }
 
 export const StatusMark = ({ status }: { status: Status | undefined }) => (
-  <Mark state={status?.asleep ? "asleep" : (status?.turn ?? "shell")} />
+  <Mark state={status?.crashedAt ? "crashed" : status?.asleep ? "asleep" : (status?.turn ?? "shell")} />
 );
 
 export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {
   if (!unread) return null;
-  const label = unread.kind === "finished" ? "Unread: finished" : "Unread: needs you";
+  const label = `Unread: ${UNREAD_NAMES[unread.kind]}`;
   return (
     <span className="unread" role="img" aria-label={label} title={label}>
       <Bell />

@@ -8,6 +8,14 @@ import { nameAmong } from "./machines.ts";
 import { createTopics, followTopics } from "./topics.ts";
 
 export type Interruption = { why: StreamEnd; reason: string };
+/** A text that is being written for a node. `id` is that of the prompt which it `edits`, or will be. */
+export type Composition = {
+  id: string;
+  text: string;
+  edits: boolean;
+  isForShell: boolean;
+  failure: string | null;
+};
 export type Supervisor = ReturnType<typeof createSupervisor>;
 
 /** One supervisor as a window knows it: the connection, and all that is kept under its ids. */
@@ -54,6 +62,8 @@ export function createSupervisor(transport: Transport) {
     gaps: createStore<Record<string, boolean>>(() => ({})),
     /** How the last wake went, by the run that it was to follow. A later run starts with no failure. */
     wakes: createStore<Record<string, Reply | "under-way">>(() => ({})),
+    /** By node. They outlast its terminal, and its run. */
+    compositions: createStore<Record<string, Composition | null>>(() => ({})),
     /** Hundreds of cards can come into view at once. */
     screenReads: new PQueue({ concurrency: 2 }),
     /** One at a time, or a slow search could land after the one that replaced it. */

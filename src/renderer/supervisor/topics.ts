@@ -40,6 +40,7 @@ export const createTopics = () => ({
   sshQuestions: createStore<StateOf<"questions">>(() => []),
   readings: createStore<StateOf<"memory">>(() => ({})),
   notices: createStore<StateOf<"notices">>(() => []),
+  prompts: createStore<StateOf<"prompts">>(() => []),
   ended: createStore<StateOf<"ended">>(() => []),
   settings: createStore<StateOf<"settings"> | null>(() => null),
 });
@@ -86,6 +87,7 @@ export function followTopics(topics: Topics, client: Client): void {
     const all = sessions.map((session) => ({ ...session, id: idOf(session.ref) }));
     storeStatuses(topics, all, { loaded: true, current: true });
   });
+  client.subscribe("prompts", (all) => topics.prompts.setState((before) => keepUnchanged(before, all), true));
   client.subscribe("ended", (all) => topics.ended.setState(all, true));
   void client.closed.then(() => forgetWhatGoesStale(topics));
 }

@@ -8,6 +8,7 @@ import { follow } from "../ui/stores.ts";
 import { createConfirmation } from "./confirmation.ts";
 import { createNavigation } from "./navigation.ts";
 import { createSelection } from "./selection.ts";
+import { createSight } from "./sight.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
@@ -23,6 +24,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   const { call, connection } = supervisor;
   const navigation = createNavigation(supervisor, appWindow, signal);
   const confirmation = createConfirmation();
+  const sight = createSight(signal);
   const sheet = createStore<Sheet | null>(() => null);
   const showSheet = (next: Sheet | null) => sheet.setState(next, true);
 
@@ -48,7 +50,9 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
 
   function reportWindow(): void {
     const { activeProjectId } = navigation.getState();
-    void call("window.report", { visible: document.visibilityState === "visible", activeProjectId });
+    const readable = appWindow.views.getState().board ? [] : sight.getState();
+    const [visible, focused] = [document.visibilityState === "visible", document.hasFocus()];
+    void call("window.report", { visible, focused, readable, activeProjectId });
   }
 
   function enterProject(): void {
@@ -70,6 +74,9 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     if (now.activeProjectId !== before.activeProjectId) enterProject();
   });
   document.addEventListener("visibilitychange", reportWindow, { signal });
+  for (const type of ["focus", "blur"]) window.addEventListener(type, reportWindow, { signal });
+  follow(sight, signal, reportWindow);
+  follow(appWindow.views, signal, (now, before) => now.board !== before.board && reportWindow());
   signal.addEventListener("abort", confirmation.decline);
 
   return {
@@ -79,6 +86,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     callOrReport,
     navigation,
     confirmation,
+    sight,
     selection: createSelection(),
     sheet: { ...sheet, show: showSheet },
     /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */

@@ -32,3 +32,6 @@ export const nodeAround = (target: EventTarget) =>
   target instanceof Element ? target.closest<HTMLElement>(".react-flow__node, .maximised-node") : null;
 
 export const nodeIdAround = (target: EventTarget): string | undefined => nodeAround(target)?.dataset.id;
+
+/** The rest of a name or a prompt that is being written must not land in a terminal. */
+export const isWriting = (): boolean => document.activeElement?.matches("input, .composer textarea") ?? false;

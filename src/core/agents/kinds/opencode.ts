@@ -94,6 +94,7 @@ export const opencode: Agent = {
     }),
     readScreen,
     readMenu,
+    picksCommands: true,
     asksPermission: /^△ Permission required/,
     record: {
       format: OPENCODE_FORMAT,

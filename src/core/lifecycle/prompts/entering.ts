@@ -105,7 +105,12 @@ export class Entering {
 
     const draft = sight.draft ?? "";
     if (draft !== this.#draft.text) this.#draft = { text: draft, since: performance.now() };
-    if (!isDraftOf(draft, sofar) || draft === this.#draftBeforePaste)
+    // An agent may add a hint to a command. With no key since the paste, that is all that it can be.
+    const isHinted =
+      isCommand(text) &&
+      lettersOf(draft).startsWith(lettersOf(text)) &&
+      glance.quietSeconds * 1000 >= Date.now() - attempt.at;
+    if (!(isDraftOf(draft, sofar) || isHinted) || draft === this.#draftBeforePaste)
       return {
         ...unless(
           `What stands at the prompt of ${label} is not this alone, so Enter was not pressed. Send it or clear it there.`,

@@ -5,7 +5,8 @@ import { lettersOf } from "../../agents/screen.ts";
 export const isCommand = (text: string): boolean => /^\/[\w:-]+(\s|$)/.test(text);
 
 /** A prompt as it has to be pasted for an agent to take all of it as text, in as few pieces as that agent allows. */
-export function piecesOf(text: string, { hasShellMark, longestPaste }: Integration): string[] {
+export function piecesOf(text: string, { hasShellMark, picksCommands, longestPaste }: Integration): string[] {
+  if (picksCommands && isCommand(text) && !/\s/.test(text)) return [text];
   // Enter would pick a completion for such a word, or after a backslash begin a new line.
   const lastWord = text.slice(text.search(/(?<!\S)\S*$/));
   const closed = /[@$#/\\]/.test(lastWord) ? `${text} ` : text;

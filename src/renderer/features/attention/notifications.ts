@@ -1,4 +1,5 @@
 import { joinFacts } from "../../parts/figures.tsx";
+import { UNREAD_NAMES } from "../../parts/marks.tsx";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
 import { follow } from "../../ui/stores.ts";
@@ -60,7 +61,8 @@ function keepRaised(signal: AbortSignal, onUnshown: () => void) {
   return update;
 }
 
-const unreadTagOf = ({ id, unread }: Status): string | null => unread && `${id}/${unread.kind}/${unread.at}`;
+const unreadTagOf = ({ id, nodeId, unread }: Status): string | null =>
+  unread && `${nodeId ?? id}/${unread.kind}/${unread.at}`;
 
 /** One desktop notification for each unread mark and each urgent notice, for as long as that stands. */
 export function raiseNotifications({ supervisor, navigation, toasts, signal }: Scope): void {
@@ -72,12 +74,14 @@ export function raiseNotifications({ supervisor, navigation, toasts, signal }: S
   }
 
   const contentOf = (status: Status, tag: string): Content => ({
-    title: `${status.agent?.label ?? "An agent"} ${status.unread?.kind === "finished" ? "finished" : "needs you"}`,
+    title: `${status.agent?.label ?? "An agent"} ${UNREAD_NAMES[status.unread?.kind ?? "needs-you"]}`,
     body: joinFacts(titleOf(status), status.project),
     tag,
     onClick(withdraw) {
       navigation.travelToSession(
-        supervisor.statuses.getState().all.find(({ id }) => id === status.id) ?? status,
+        supervisor.statuses
+          .getState()
+          .all.find(({ id, nodeId }) => (nodeId ?? id) === (status.nodeId ?? status.id)) ?? status,
       );
       withdraw();
     },

@@ -14,6 +14,7 @@ import { CardScale } from "./NodeCard.tsx";
 import { onNodeKeyDown } from "./node-keys.ts";
 import { CanvasControls, MaximisedNode, Minimap } from "./overlays.tsx";
 import { TerminalNode } from "./TerminalNode.tsx";
+import { keepTypingAhead } from "./type-ahead.ts";
 import { useCamera } from "./use-camera.ts";
 import { useCanvasCommands } from "./use-canvas-commands.ts";
 import { useFlowNodes } from "./use-flow-nodes.ts";
@@ -57,6 +58,7 @@ function ProjectCanvas({ project }: { project: Project }) {
   const destinationNodeId = useNavigation((navigation) => navigation.destinationNodeId);
 
   useCanvasCommands(nodes);
+  useEffect(() => keepTypingAhead(scope), [scope]);
   useEffect(() => scope.selection.reset, [scope.selection]);
 
   useEffect(() => {

@@ -23,9 +23,11 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
   const { id: nodeId, title, state, pinned } = node;
   const status = useNodeStatus(nodeId);
   const live = state === "live";
-  const facts = live
-    ? joinFacts(status?.agent?.label, status?.turn && TURN_NAMES[status.turn])
-    : joinFacts(node.conversation?.label, state);
+  const facts = status?.crashedAt
+    ? joinFacts(node.conversation?.label, "crashed")
+    : live
+      ? joinFacts(status?.agent?.label, status?.turn && TURN_NAMES[status.turn])
+      : joinFacts(node.conversation?.label, state);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has Enter on the node
     <div

@@ -1,6 +1,5 @@
 import type { KeyboardEvent } from "react";
 import { saveDrafts } from "../../actions/nodes.ts";
-import { wakeInPlace } from "../../actions/wake.ts";
 import type { Supervisor } from "../../supervisor/supervisor.ts";
 import type { Scope } from "../../window/scope.ts";
 import { nodeAround } from "../../window/selection.ts";
@@ -47,15 +46,6 @@ function arrange(scope: Scope, nodeId: string, { key, altKey, ctrlKey, metaKey }
   return true;
 }
 
-/** A key that would have been typed into the terminal, had there been one. */
-function isTyping({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent, node: HTMLElement): boolean {
-  if (ctrlKey || metaKey || altKey) return false;
-  if (target === node) return key === "Enter" || (key.length === 1 && key !== " ");
-  return (
-    key.length === 1 && target instanceof Element && target.closest(".sleeping[data-failed=false]") !== null
-  );
-}
-
 /** A terminal takes Tab and Esc for itself, so Ctrl+F6 is the keyboard's way out to its node. */
 export function onNodeKeyDown(scope: Scope, event: KeyboardEvent): void {
   const element = nodeAround(event.target);
@@ -64,8 +54,6 @@ export function onNodeKeyDown(scope: Scope, event: KeyboardEvent): void {
 
   const node = scope.supervisor.nodeOf(nodeId);
   if (event.key === "F6" && event.ctrlKey) element.focus();
-  else if (node?.state === "asleep" && !node.sleep?.leftOn && isTyping(event, element))
-    void wakeInPlace(scope, node);
   else if (event.target !== element) return;
   else if (event.key === "Enter" && node) scope.navigation.travelToNode(node);
   else if (!arrange(scope, nodeId, event)) return;

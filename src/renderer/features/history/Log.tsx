@@ -1,4 +1,18 @@
-import { type LucideIcon, Moon, Pause, Play, Sun, TriangleAlert, Undo2, Unplug, X } from "lucide-react";
+import {
+  Ban,
+  Check,
+  Hand,
+  type LucideIcon,
+  MailX,
+  Moon,
+  Pause,
+  Play,
+  Sun,
+  TriangleAlert,
+  Undo2,
+  Unplug,
+  X,
+} from "lucide-react";
 import type { LogEvent } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { formatMoment } from "../../ui/time.ts";
@@ -14,6 +28,13 @@ export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: strin
   keep: { icon: Sun, word: "Left awake" },
   warning: { icon: TriangleAlert, word: "Warned" },
   restore: { icon: Undo2, word: "Restored" },
+  crash: { icon: TriangleAlert, word: "Crashed" },
+  undelivered: { icon: MailX, word: "Not delivered" },
+  allow: { icon: Check, word: "Allowed" },
+  deny: { icon: Ban, word: "Denied" },
+  working: { icon: Play, word: "Began a turn" },
+  "needs-you": { icon: Hand, word: "Asked" },
+  finished: { icon: Check, word: "Finished" },
 };
 
 /** Two events can be alike in every field, so each is told apart by its place in the log. */

@@ -68,11 +68,20 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
     label: "Pause a runaway process unasked",
     hint: "You are told, and can let it continue. A shell takes it as it does Ctrl+Z, and runs the rest of its line.",
   },
+  "delegation.reach": {
+    label: "May prompt, sleep and end",
+    hint: "“Own” is the nodes that the agent started itself. This guards against mistakes, and is no sandbox.",
+  },
+  "delegation.answer": {
+    label: "May answer questions",
+    hint: "An agent can then allow a command for which another asks permission.",
+  },
 };
 
 const SECTIONS: Record<string, string> = {
   "": "General",
   kill: "Ending processes",
+  delegation: "Agents that drive agents",
   runaway: "Runaway guard",
 };
 

@@ -1,8 +1,9 @@
-import { Info, Maximize2, Minimize2, Pencil, TriangleAlert, X } from "lucide-react";
+import { Info, Maximize2, MessageSquarePlus, Minimize2, Pencil, TriangleAlert, X } from "lucide-react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { endNode } from "../../actions/end.ts";
 import { startRenaming, toggleMaximised } from "../../actions/nodes.ts";
+import { compose } from "../../actions/prompts.ts";
 import { sleepNode } from "../../actions/sleep.ts";
 import { useNodeStatus } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
@@ -50,10 +51,21 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
       )}
       <IconButton
         icon={Pencil}
-        className="nodrag node-rename"
+        className="nodrag node-hover-button"
         label={`Rename ${title}`}
         onClick={() => startRenaming(scope, node)}
       />
+      {node.conversation && (
+        <IconButton
+          icon={MessageSquarePlus}
+          className="nodrag node-hover-button"
+          label={`Write a prompt for ${title}`}
+          onClick={() => {
+            scope.selection.makeCurrent(nodeId);
+            compose(scope, nodeId, {});
+          }}
+        />
+      )}
       <PinButton node={node} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}

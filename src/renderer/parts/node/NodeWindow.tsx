@@ -1,4 +1,5 @@
 import { LoaderCircle, Power, Unplug } from "lucide-react";
+import { useCallback } from "react";
 import { useStore } from "zustand";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
 import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
@@ -11,20 +12,28 @@ import { useScope } from "../../window/context.tsx";
 import { ConnectButton, LINKS } from "../machine.tsx";
 import { useMissedKeys } from "../terminal/gaps.tsx";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
+import { Composer } from "./Composer.tsx";
+import { CrashNotice } from "./CrashNotice.tsx";
 import { NodeHeader } from "./NodeHeader.tsx";
 import { SleepingNode } from "./SleepingNode.tsx";
+import { WaitingPrompts } from "./WaitingPrompts.tsx";
 import "./node.css";
 
 /** A node from close by. `nokey` keeps Shift-drag for selecting text, where it would select nodes. */
 export function NodeWindow({ node }: { node: CanvasNode }) {
+  const { sight } = useScope();
+  const observe = useCallback((element: HTMLDivElement) => sight.observe(node.id, element), [sight, node.id]);
   return (
-    <div className="node column raised nokey" data-state={node.state}>
+    <div ref={observe} className="node column raised nokey" data-state={node.state}>
       <NodeHeader node={node} />
       <div className="node-body">
         <ErrorBoundary title="This terminal could not be drawn">
           <NodeContent node={node} />
         </ErrorBoundary>
       </div>
+      <CrashNotice node={node} />
+      <WaitingPrompts nodeId={node.id} />
+      <Composer node={node} />
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
 import { useNavigation, useScope } from "../../window/context.tsx";
+import { isWriting } from "../../window/selection.ts";
 import { showStillScreen } from "../terminal/still-screen.ts";
 import { MovedFolderDialog } from "./MovedFolderDialog.tsx";
 import "./sleeping.css";
@@ -30,8 +31,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   const wakeButton = useRef<HTMLButtonElement>(null);
 
   useEffect(() => {
-    if (wantsFocus && !(document.activeElement instanceof HTMLInputElement))
-      wakeButton.current?.focus({ preventScroll: true });
+    if (wantsFocus && !isWriting()) wakeButton.current?.focus({ preventScroll: true });
   }, [wantsFocus]);
 
   return (

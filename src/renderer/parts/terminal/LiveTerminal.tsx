@@ -2,11 +2,13 @@ import { ExternalLink, Unplug } from "lucide-react";
 import { type KeyboardEvent, useCallback, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { closeFind } from "../../actions/nodes.ts";
-import { useConnection } from "../../supervisor/context.ts";
+import { takeComposition } from "../../actions/prompts.ts";
+import { useConnection, useStatuses } from "../../supervisor/context.ts";
 import type { Interruption } from "../../supervisor/supervisor.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope } from "../../window/context.tsx";
+import { isWriting } from "../../window/selection.ts";
 import { FindBar } from "./FindBar.tsx";
 import { GapNotice, isResumeKey } from "./gaps.tsx";
 import { TerminalScreen } from "./terminal-screen.ts";
@@ -77,10 +79,22 @@ function AttachedTerminal({ nodeId, machine, run, onInterrupted }: Props) {
 
   useEffect(() => {
     if (!wantsFocus) return;
-    // The rest of a name that is being typed must not land in a shell.
-    if (!(document.activeElement instanceof HTMLInputElement)) screen.current?.focus();
+    if (!isWriting()) screen.current?.focus();
     scope.navigation.focusTerminal(null);
   }, [scope, wantsFocus]);
+
+  // What was typed ahead of a shell is no prompt. It goes in as the keys that it was.
+  const isAhead = useStore(scope.supervisor.compositions, (all) => Boolean(all[nodeId]?.isForShell));
+  const isUp = useStatuses(({ byNode }) => {
+    const status = byNode.get(nodeId);
+    return status?.ref.run === run && !status.isAgentStarting;
+  });
+  useEffect(() => {
+    if (!isAhead || !isUp || !client) return;
+    const hadKeyboard = isWriting();
+    screen.current?.type(takeComposition(scope, nodeId).replaceAll("\n", "\r"));
+    if (hadKeyboard) screen.current?.focus();
+  }, [scope, nodeId, client, isAhead, isUp]);
 
   function resume() {
     scope.supervisor.gaps.setState({ [run]: false });

@@ -105,6 +105,10 @@ export class TerminalScreen {
     this.#terminal.focus();
   }
 
+  type(keys: string): void {
+    this.#terminal.input(keys);
+  }
+
   dispose(): void {
     clearTimeout(this.#resizeTimer);
     this.#resizeObserver.disconnect();

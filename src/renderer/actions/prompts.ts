@@ -1,0 +1,56 @@
+import type { WaitingPrompt } from "../../protocol/prompts.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
+import type { Composition } from "../supervisor/supervisor.ts";
+import type { Scope } from "../window/scope.ts";
+
+const newPromptId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
+
+const compositionOf = ({ supervisor }: Scope, nodeId: string) =>
+  supervisor.compositions.getState()[nodeId] ?? null;
+
+/** Opens a node's field if need be. A text that has changed is another prompt, unless it edits one. */
+export function compose(scope: Scope, nodeId: string, changes: Partial<Composition>): void {
+  const before = compositionOf(scope, nodeId) ?? { id: "", text: "", edits: false, isForShell: false };
+  const composition = { ...before, id: before.edits ? before.id : newPromptId(), failure: null, ...changes };
+  scope.supervisor.compositions.setState({ [nodeId]: composition });
+}
+
+/** Closes the field, and returns what it held. */
+export function takeComposition(scope: Scope, nodeId: string): string {
+  const text = compositionOf(scope, nodeId)?.text ?? "";
+  scope.supervisor.compositions.setState({ [nodeId]: null });
+  return text;
+}
+
+/** For what is typed at a node that cannot take it yet. */
+export function typeAhead(scope: Scope, { id, conversation }: CanvasNode, keys: string): void {
+  const [before, status] = [compositionOf(scope, id), scope.supervisor.statuses.getState().byNode.get(id)];
+  const isForShell = before?.isForShell ?? !(conversation || status?.agent || status?.isAgentStarting);
+  compose(scope, id, { text: (before?.text ?? "") + keys, isForShell });
+}
+
+/** The field is free at once for the next. What could not be stored comes back into it. */
+export async function submitComposition(scope: Scope, { id: nodeId, session }: CanvasNode): Promise<void> {
+  const composition = compositionOf(scope, nodeId);
+  if (!composition?.text.trim()) return;
+  const { id, text, edits, isForShell } = composition;
+  if (isForShell) return compose(scope, nodeId, { text: `${text}\n` });
+  takeComposition(scope, nodeId);
+  scope.navigation.focusTerminal(nodeId);
+  const reply = await (edits
+    ? scope.call("prompt.retry", { id, text })
+    : scope.call("prompt.send", { session, nodeId, id, text }));
+  const isListed = !edits && scope.supervisor.prompts.getState().some((prompt) => prompt.id === id);
+  if (reply.ok || isListed) return;
+  const since = compositionOf(scope, nodeId)?.text;
+  compose(scope, nodeId, { ...(since ? { text: `${text}\n${since}` } : composition), failure: reply.reason });
+}
+
+export async function editPrompt(scope: Scope, { id, nodeId }: WaitingPrompt): Promise<void> {
+  const reply = await scope.callOrReport("Could not edit the prompt", "prompt.text", { id });
+  if (reply.ok && !compositionOf(scope, nodeId)?.text)
+    compose(scope, nodeId, { id, text: reply.text, edits: true });
+}
