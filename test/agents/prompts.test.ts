@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { MOORAGE, signal } from "../support/sandbox.ts";
+import { MOORAGE, ROOT, signal } from "../support/sandbox.ts";
 import { test } from "./fixture.ts";
 import { awkwardPrompts, heardOf, sendPiped, steps } from "./prompting.ts";
 import { AGENTS, AgentTerminal } from "./rig.ts";
@@ -133,6 +133,18 @@ describe.for(AGENTS)("%s", (agent) => {
         await box.json("send", name, /(\d)\. No\b/.exec(question)?.[1] ?? "no", "--force", "--wait"),
       ).toMatchObject({ outcome: "finished" });
       expect(ranIn(box)).toBe("one\n");
+
+      // The others may write in their project unasked.
+      if (agent === "codex" || agent === "opencode") return;
+      const write = join(box.home, "project/new file.txt");
+      for (const answer of ["deny", "allow"]) {
+        expect((await sendPiped(box, name, steps({ write }), "--wait")).question).toContain(write);
+        expect(await box.json("answer", name, answer)).toMatchObject({ ok: true });
+        expect([(await outcomeOf(box, name)).outcome, existsSync(write)]).toEqual([
+          "finished",
+          answer === "allow",
+        ]);
+      }
     },
   );
 
@@ -178,6 +190,29 @@ if (AGENTS.includes("claude")) {
     expect(reply).toMatch(new RegExp(`finished.*${REPLY}.*only the nodes that it started`));
     expect((await box.json("status")).sessions.find(({ title }) => title === "second").parent).toBe(
       first.name,
+    );
+  });
+
+  test("the manual's script fans a task out over folders, and gathers the answers", async ({
+    app: _app,
+    box,
+  }) => {
+    box.program("moorage", `exec ${process.execPath} ${MOORAGE} "$@"`);
+    const script = /```sh\n(#!\/bin\/sh\n.*?)```/s.exec(
+      readFileSync(join(ROOT, "docs/prompts.md"), "utf8"),
+    )[1];
+    expect(script.trimEnd().split("\n").length).toBeLessThanOrEqual(10);
+    const folders = ["project/api", "project/web app", "project/docs"];
+    for (const folder of folders) box.write(`home/${folder}/file`, "");
+    const { stdout } = await box.run(box.write("fan-out", script, 0o755), [
+      "MOCK_ECHO all is well",
+      ...folders,
+    ]);
+    expect(stdout.match(/^## .*\nmock-echo all is well$/gm)).toEqual(
+      folders.map((folder) => `## ${folder}\nmock-echo all is well`),
+    );
+    expect((await box.json("status")).sessions.map(({ folder }) => folder)).toEqual(
+      folders.map((folder) => join(box.home, folder)),
     );
   });
 

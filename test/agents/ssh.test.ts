@@ -22,9 +22,12 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
     await expect.poll(status).toMatchObject({ agent: { name: agent }, turn: "idle", watched: false });
     await terminal.askPermission();
     await expect.poll(status).toMatchObject({ turn: "needs-you", unread: { kind: "needs-you" } });
-    expect((await box.json("send", name, "hello", "--host", "far")).reason).toContain("is asking");
-    await terminal.press("Enter");
-    await terminal.shows(/mock-tool-done/);
+    const onFar = (...words: string[]) => box.json(...words, "--host", "far");
+    expect(await onFar("send", name, "MOCK_ECHO", "next")).toMatchObject({ queued: true });
+    expect((await onFar("read", name)).question).toContain("touch mock-shell-ran");
+    expect(await onFar("answer", name, "allow")).toMatchObject({ ok: true });
+    expect((await onFar("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect(await onFar("read", name)).toMatchObject({ reply: "mock-echo next" });
     await expect.poll(status).toMatchObject({ turn: "idle", agent: { conversation: expect.any(String) } });
 
     const { pid, conversation } = status().agent;
@@ -41,5 +44,9 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
 
     expect((await box.json("send", name, "MOCK_COUNT\nin two lines", "--host", "far")).ok).toBe(true);
     expect(Number((await terminal.shows(/mock-earlier-turns=(\d+)\./))[1])).toBeGreaterThanOrEqual(2);
+
+    const second = await onFar("new", "--cwd", folder, "--prompt", "MOCK_ECHO from afar", "--", agent);
+    expect((await onFar("wait", second.name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect(await onFar("read", second.name)).toMatchObject({ reply: "mock-echo from afar" });
   },
 );

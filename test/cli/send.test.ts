@@ -11,14 +11,13 @@ import { onTerminal } from "../support/terminal.ts";
 const RECORDER = "stty raw -echo; printf '\\033[?2004hrecording'; exec cat >~/received";
 
 describeWith(["tmux"], "send", () => {
-  test("with nothing to send says only that, and with no supervisor refuses", async ({ box }) => {
+  test("with nothing to send says only that, and an unknown option is no text", async ({ box }) => {
     for (const text of [[""], [" \n"], []])
       expect((await box.json("send", "nt-none", ...text)).reason).toMatch(/nothing to send/);
-    const { name } = await box.json("new");
-    expect((await box.json("send", name, "true", "--force")).reason).toContain("moorage daemon");
+    expect(await box.moorage("send", "nt-none", "--wiat", "hello")).toMatchObject({ status: 2 });
   });
 
-  test("reaches an agent, and needs --force at its question, behind Ctrl+Z and at a shell", async ({
+  test("reaches an agent, waits at its question, and needs --force behind Ctrl+Z and at a shell", async ({
     box,
   }) => {
     installStandIns(box);
@@ -33,13 +32,16 @@ describeWith(["tmux"], "send", () => {
     await box.type(name, "claude");
     await ready(box, name);
     await box.tmux("node-terminal", "copy-mode", "-t", `=${name}:`);
-    expect(await box.json("send", name, "hello", "there")).toEqual({ ok: true, name });
+    expect(await box.json("send", name, "hello", "there")).toEqual({ ok: true, name, queued: false });
     await until(async () => (await box.screen(name)).includes("did hello there"));
 
     await tell(box, name, ["ask"]);
-    await refused(/is asking.*--force/);
+    expect(await box.json("send", name, "- quickly, a list")).toMatchObject({
+      queued: true,
+      reason: "Its agent needs you.",
+    });
     expect((await box.json("send", name, "done", "--force")).ok).toBe(true);
-    await until(async () => (await box.screen(name)).includes("did done"));
+    await until(async () => /did done\n.*did - quickly, a list/s.test(await box.screen(name)));
     await box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, "C-z");
     await until(async () => (await box.screen(name)).includes("Stopped"));
     await refused(/No agent is in front/);

@@ -47,6 +47,8 @@ export async function readBack(box: Sandbox) {
         id,
         intent: { ...intent, session: asStored(intent.session), birth: identityText(intent.key) },
       })),
+      prompts: supervisor.core.prompts.all(),
+      marks: nodes.map(({ id }) => supervisor.core.marks.of(id)),
       finishing: finishing.runs(),
       warnings: guard.notices(),
       ended: await Promise.all(layout.ended.all().map(opened)),

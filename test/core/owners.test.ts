@@ -114,9 +114,7 @@ describeWith(["tmux", "sshd"], "the owner of a session over SSH", () => {
     const { name } = await box.json("new", "--host", "far");
     await box.start("daemon");
     expect(await ownerOf(box, name, "--host", "far")).toBe(null);
-    expect((await box.json("send", name, "true", "--force", "--host", "far")).reason).toContain(
-      "Open its project in a window",
-    );
+    expect((await box.json("focus", name, "--host", "far")).reason).toContain("Open its project in a window");
 
     const window = await connect(box);
     expect(await ownerOf(box, name, "--host", "far")).toMatchObject({ kind: "window", canWrite: true });
@@ -124,8 +122,8 @@ describeWith(["tmux", "sshd"], "the owner of a session over SSH", () => {
     await until(async () => (await remote.far.screen(name, REMOTE)).includes("sent-3"));
     await window.call("machine.disconnect", { machine: remote.machine });
     const { session } = window.seen.workspace.nodes[0];
-    expect(
-      (await window.client.call("session.send", { session, text: "true", force: true })).reason,
-    ).toContain("is down");
+    expect((await window.client.call("prompt.force", { session, id: "a", text: "true" })).reason).toContain(
+      "is down",
+    );
   });
 });

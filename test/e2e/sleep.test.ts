@@ -26,7 +26,7 @@ for (const edition of EDITIONS) {
       const { name, id } = await addIdleAgent(sandbox, "review");
       const node = await goTo(page, "review");
       const byClick = () => node.locator(".sleeping-screen").click();
-      const byKey = () => node.press("x");
+      const byKey = () => node.press("Enter");
 
       for (const [wake, lastLine] of [
         [byClick, "did hello"],

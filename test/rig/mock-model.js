@@ -63,7 +63,8 @@ async function handle(request, response) {
   if (process.env.MOCK_DUMP) console.error(JSON.stringify(body));
   if (JSON.stringify(body.system ?? "").includes("MOCK_SYSTEM"))
     console.error("The system prompt has MOCK_SYSTEM.");
-  const reply = replyTo(protocol.read(body));
+  const asked = protocol.read(body);
+  const reply = replyTo(asked);
   response.writeHead(200, { "content-type": "text/event-stream" });
   for await (const event of protocol.events(reply, body)) {
     if (response.destroyed) return;
@@ -71,6 +72,7 @@ async function handle(request, response) {
     response.write(`data: ${JSON.stringify(event)}\n\n`);
   }
   response.end();
+  if (asked.hasTools) console.error("replied", Date.now());
 }
 
 const server = createServer(async (request, response) => {

@@ -12,6 +12,7 @@ const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : un
 const resumed = after("--resume") ?? after("resume");
 let id = resumed ?? after("--session-id") ?? randomUUID();
 let promptedAt;
+let lastPrompt;
 
 function write(path, text, flag = "w") {
   fs.mkdirSync(dirname(path), { recursive: true });
@@ -23,7 +24,17 @@ const claudeFolder = process.env.CLAUDE_CONFIG_DIR ?? `${home}/.claude`;
 const kind = {
   claude: {
     transcript: () => `${claudeFolder}/projects/${process.cwd().replace(/[^A-Za-z0-9]/g, "-")}/${id}.jsonl`,
-    line: (content) => ({ type: "user", message: { role: "user", content }, cwd: process.cwd() }),
+    line: (content) => ({
+      type: "user",
+      message: { role: "user", content },
+      cwd: process.cwd(),
+      timestamp: new Date(),
+    }),
+    end: (text) => ({
+      message: { role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" },
+      type: "assistant",
+      timestamp: new Date(),
+    }),
     show(turn) {
       const status = { working: "busy", "needs-you": "waiting", idle: "idle" }[turn];
       write(
@@ -80,7 +91,11 @@ else console.log(greeting);
 
 const orders = {
   ask: () => kind.show("needs-you"),
-  done: () => kind.show("idle"),
+  done() {
+    if (kind.end && lastPrompt) record(kind.end(`The reply to ${lastPrompt}.`));
+    lastPrompt = undefined;
+    kind.show("idle");
+  },
   wander: () => process.chdir("/"),
   quit: () => process.exit(0),
   helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),
@@ -99,7 +114,9 @@ const orders = {
     promptedAt = Date.now();
     record(kind.line(text));
     if (kind.reply) record(kind.reply());
+    lastPrompt = text;
     kind.show("working");
+    if (text.startsWith("quickly")) orders.done();
   },
 };
 

@@ -124,6 +124,13 @@ export class RunningAgent {
     );
   }
 
+  /** Its screen is of a kind that we do not know, but it says itself when it is at its prompt and when at a dialog. */
+  get isTakenAtItsWord(): boolean {
+    return (
+      Boolean(this.agent.integration?.drawsBeforeSpeaking) && !this.screen.wasUnderstood && !this.screen.sight
+    );
+  }
+
   get presence(): Presence {
     const { name, label } = this.agent;
     return {

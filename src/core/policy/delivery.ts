@@ -31,7 +31,7 @@ export type Recipient = Pick<CanvasNode, "state" | "note"> & {
     isFollowed: boolean;
     isYoung: boolean;
     turn: Turn;
-    sight: Sight | null;
+    sight: Pick<Sight, "shows" | "draft"> | null;
     /** It has loaded its conversation, as far as can be told. */
     hasLoaded: boolean;
   } | null;
@@ -41,7 +41,6 @@ export const FORCE = "Pass --force to send it anyway.";
 export const WORKING: Hold = { reason: "Its agent is working." };
 export const ASKING: Hold = { reason: "Its agent needs you.", stuckAfterMs: 0, lookEveryMs: 1000 };
 
-const STARTING: Hold = { reason: "Its agent is starting.", lookEveryMs: 100 };
 const never = (reason: string): Hold => ({ reason, failAfterMs: 0 });
 
 function judgeAgent({
@@ -64,7 +63,7 @@ function judgeAgent({
       edition: sight.draft,
     };
   if (turn === "idle" && sight && hasLoaded) return "enter";
-  if (isYoung) return STARTING;
+  if (isYoung) return { reason: "Its agent is starting.", lookEveryMs: 100, isBrief: turn === "idle" };
   const reason =
     turn === "idle" ? `${label} is not seen to be at its prompt.` : `What ${label} is doing is not known.`;
   return { reason, stuckAfterMs: 10_000, lookEveryMs: 500 };

@@ -11,11 +11,10 @@ export function read({ input, tools }) {
   return { inputs, hasTools: tools?.length > 0 };
 }
 
-function shellCall({ command, background, write, isSandboxed }) {
+function shellCall({ command, background, isSandboxed }) {
   // A command that outlives yield_time_ms becomes a background terminal.
   const input = {
-    cmd:
-      command ?? `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${write}\n+written\n*** End Patch\nEND`,
+    cmd: command,
     yield_time_ms: background ? 500 : 30_000,
     ...(command &&
       !isSandboxed && { sandbox_permissions: "require_escalated", justification: "Mock command" }),
@@ -31,7 +30,7 @@ function shellCall({ command, background, write, isSandboxed }) {
 export async function* events(reply) {
   const id = `resp_${randomUUID()}`;
   yield { type: "response.created", response: { id } };
-  if (reply.command || reply.write) {
+  if (reply.command) {
     yield { type: "response.output_item.done", item: shellCall(reply) };
   } else {
     const item = { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [] };

@@ -3,6 +3,7 @@ import { reasonOf } from "../../../protocol/reply.ts";
 import { lettersOf } from "../../agents/screen.ts";
 import { endingOf, lastReplyIn } from "../../agents/transcripts/entries.ts";
 import { ASKING, type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
+import type { Activity } from "../../sessions/activity.ts";
 import { hasAgent } from "../../sessions/followed-panes.ts";
 import { inSessionQueue, type MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
@@ -22,6 +23,7 @@ import { addresseeIn, recipientOf } from "./recipient.ts";
 
 export type DeliveryParts = Pick<Store, "layout" | "prompts" | "marks" | "backups"> & {
   states: NodeStates;
+  activity: Activity;
   wakes: Wakes;
   turnEnds: TurnEnds;
 };

@@ -1,12 +1,14 @@
 import type { Integration, Sight } from "../../agents/agent.ts";
-import { lettersOf, parseScreen, textOf } from "../../agents/screen.ts";
+import { readMenu } from "../../agents/menu.ts";
+import type { RunningAgent } from "../../agents/running-agent.ts";
+import { footOf, lettersOf, parseScreen, textOf } from "../../agents/screen.ts";
 import { type Entry, turnOf } from "../../agents/transcripts/entries.ts";
 import { type Glance, Keyboard } from "../../machine/tmux/keyboard.ts";
 import { ASKING, type Hold, WORKING } from "../../policy/delivery.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
 import type { Attempt } from "../../store/prompts.ts";
-import { isCommand, isDraftOf, piecesOf } from "./pasting.ts";
+import { isCommand, isDraftOf, PLACEHOLDER, piecesOf } from "./pasting.ts";
 
 /** Agents take an Enter that comes right after a paste for a part of it. */
 export const SETTLE_MS = 250;
@@ -41,12 +43,22 @@ export async function findTurn(
   return { turn: null, entries, conversation: speaker.conversation ?? current };
 }
 
-/** One with no transcript is read by a pattern for its empty prompt alone. Its draft is the end of its screen. */
-function sightOf({ readScreen, record }: Integration, { captured }: Glance, text: string): Sight | null {
+/** Where an agent's prompt cannot be made out, the text counts as its draft once its screen shows the end of that. */
+function sightOf(
+  running: RunningAgent,
+  { captured }: Glance,
+  pasted: string,
+  isEntered: boolean,
+): Sight | null {
+  const { readScreen, record } = running.agent.integration ?? {};
   const screen = parseScreen(captured);
   const sight = readScreen?.(screen) ?? null;
-  const isAtEnd = lettersOf(textOf(screen)).endsWith(lettersOf(text).slice(-SAMPLE));
-  return !record && sight?.shows === "a turn" && isAtEnd ? { shows: "a draft", draft: text } : sight;
+  const [shown, end] = [lettersOf(textOf(screen)), lettersOf(pasted).slice(-SAMPLE)];
+  const draft = { shows: "a draft", draft: pasted } as const;
+  if (!record) return pasted && sight?.shows === "a turn" && shown.endsWith(end) ? draft : sight;
+  if (sight || !running.isTakenAtItsWord) return sight;
+  if (!pasted) return readMenu(screen) ? null : { shows: "an empty prompt" };
+  return !isEntered && (shown.includes(end) || PLACEHOLDER.test(footOf(screen, 10))) ? draft : null;
 }
 
 /** Takes one prompt from an empty prompt to its agent's record. Each step begins from what tmux has noted, so any supervisor can go on. */
@@ -56,6 +68,7 @@ export class Entering {
   #draft = { text: "", since: 0 };
   #draftBeforePaste: string | null = null;
   #enters = 0;
+  #hasTurned = false;
   #enteredAt = performance.now();
 
   constructor(handle: MachineHandle, sending: Sending) {
@@ -73,7 +86,7 @@ export class Entering {
     const pasted = id !== attempt.id ? 0 : stage === ENTERED ? pieces.length : Number(stage);
     const isEntered = id === attempt.id && stage === ENTERED;
     const sofar = pieces.slice(0, pasted).join("");
-    const sight = sightOf(integration, glance, sofar || text);
+    const sight = sightOf(located.running, glance, sofar, isEntered);
 
     const pasteNext = async () => {
       if (await keyboard.paste(glance, pieces[pasted] ?? "", `${attempt.id}:${pasted + 1}`))
@@ -87,10 +100,12 @@ export class Entering {
         : pasteNext();
     }
 
+    this.#hasTurned ||= isEntered && located.running.turn !== "idle";
     const isDraft = sight?.shows === "a draft";
     if (isEntered || !isDraft) {
       const { turn, entries } = await findTurn(this.#handle, this.#sending, located.running.conversation);
-      if (turn || (isEntered && !isDraft && this.#isTakenByScreen(integration, entries))) return "taken";
+      if (turn || (isEntered && !isDraft && this.#isTakenUnrecorded(located.running, entries)))
+        return "taken";
     }
     const { label } = located.running.agent;
     if (isEntered && !isDraft && performance.now() - this.#enteredAt < RECORD_MS) return GOING_IN;
@@ -135,12 +150,10 @@ export class Entering {
   }
 
   /** It has shown the text, and let go of it at our Enter. That is all there is where it records nothing. */
-  #isTakenByScreen({ record }: Integration, entries: Entry[] | null): boolean {
-    return (
-      !record ||
-      isCommand(this.#sending.text) ||
-      (entries === null && performance.now() - this.#enteredAt > RECORD_MS)
-    );
+  #isTakenUnrecorded({ agent, isTakenAtItsWord }: RunningAgent, entries: Entry[] | null): boolean {
+    if (!agent.integration?.record || isCommand(this.#sending.text)) return true;
+    const hasLetGo = !isTakenAtItsWord || this.#hasTurned;
+    return hasLetGo && !entries?.length && performance.now() - this.#enteredAt > RECORD_MS;
   }
 
   /** An agent that was killed or stopped leaves its last screen, above a shell. */

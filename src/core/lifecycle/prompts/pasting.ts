@@ -25,7 +25,7 @@ export function piecesOf(text: string, { hasShellMark, picksCommands, longestPas
 }
 
 /** What an agent shows in place of a long paste, or of its middle. */
-const PLACEHOLDER = /\[[^\]]*(?:past|truncat)[^\]]*\]/i;
+export const PLACEHOLDER = /\[[^\]]*(?:past|truncat)[^\]]*\]/i;
 
 /** Whether what stands at a prompt is that text, or as much of its end as fits, and nothing else. */
 export function isDraftOf(draft: string, text: string): boolean {

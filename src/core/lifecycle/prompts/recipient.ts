@@ -1,5 +1,6 @@
 import type { RunningAgent } from "../../agents/running-agent.ts";
 import type { Recipient } from "../../policy/delivery.ts";
+import type { Activity } from "../../sessions/activity.ts";
 import { hasAgent } from "../../sessions/followed-panes.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
@@ -17,24 +18,26 @@ export const addresseeIn = ({ tracker }: MachineHandle, { run }: StoredNode["ses
     .filter(hasAgent)
     .find(({ isVacant }) => !isVacant) ?? null;
 
-function describeAgent(running: RunningAgent): Recipient["agent"] {
+function describeAgent({ running, session }: Located, activity: Activity): Recipient["agent"] {
   const { agent, turn, screen, found, conversation, isFresh } = running;
   const isYoung = !loaded.has(running) && Date.now() - found.row.startedAt < START_WAIT_MS;
   const hasLoaded = !isYoung || isAtPrompt(running, { hasTurns: conversation !== null && !isFresh });
-  if (hasLoaded && screen.sight?.shows === "an empty prompt") loaded.add(running);
+  const presumed = activity.typedSinceTurn(session, running.listensSince) ? "a draft" : "an empty prompt";
+  const sight = running.isTakenAtItsWord ? ({ shows: presumed } as const) : screen.sight;
+  if (hasLoaded && turn === "idle" && sight?.shows === "an empty prompt") loaded.add(running);
   return {
     label: agent.label,
     isFollowed: agent.integration !== undefined,
     isYoung,
     turn,
-    sight: screen.sight,
+    sight,
     hasLoaded,
   };
 }
 
 /** From what was last read. */
 export function recipientOf(
-  { states, marks }: { states: NodeStates; marks: Marks },
+  { states, marks, activity }: { states: NodeStates; marks: Marks; activity: Activity },
   handle: MachineHandle,
   node: StoredNode,
 ): Recipient {
@@ -48,6 +51,6 @@ export function recipientOf(
     hasCrashed: cut?.how === "crashed",
     isInTurn: turn !== null && !panes.some(hasAgent),
     front: isLaunching ? "its profile" : panes.every(({ isVacant }) => isVacant) ? "its shell" : "a program",
-    agent: located && describeAgent(located.running),
+    agent: located && describeAgent(located, activity),
   };
 }
