@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { connect } from "../support/client.ts";
+import { describeWith } from "../support/programs.ts";
 import { signal } from "../support/sandbox.ts";
 import { installStandIns, tell } from "../support/stand-ins.ts";
 import { describeIn, launchElectron, openInChromium } from "../support/windows.ts";
@@ -58,7 +59,7 @@ describeIn("chromium", "prompts in the window", () => {
     const node = await goTo(page, "review");
     await node.getByText("working", { exact: true }).waitFor();
     signal((await statusOf(sandbox, name)).agent.pid, "SIGKILL");
-    await node.getByText("Claude Code crashed in the middle of a turn").waitFor();
+    await node.getByText("Claude Code crashed in a turn").waitFor();
     await button(node, "Resume").dblclick();
     await eventually(() => sandbox.screen(name)).toContain(`ready ${id} with 2 earlier turns`);
     await node.getByText("crashed").waitFor({ state: "detached" });
@@ -100,38 +101,46 @@ describeIn("chromium", "prompts in the window", () => {
   });
 });
 
-describeIn("electron", "with another window in front", () => {
-  test("a node in full view is marked and notifies, until its window has the focus again", async () => {
-    const sandbox = newSandbox();
-    installStandIns(sandbox);
-    const { page } = await launchElectron(sandbox);
-    await promptIn(nodes(page));
-    const { name } = await addIdleAgent(sandbox, "review");
-    await goTo(page, "review");
-    await eventually(() => statusOf(sandbox, name)).toMatchObject({ watched: true, unread: null });
-    await page.evaluate(() => {
-      const raised: string[] = [];
-      class Noted extends EventTarget {
-        static permission = "granted";
-        constructor(title: string) {
-          super();
-          raised.push(title);
+describeWith(["xdotool"], "with another window in front", () =>
+  describeIn("electron", "the focus", () => {
+    test("a node in full view is marked and notifies, until its window has the focus again", async () => {
+      const sandbox = newSandbox();
+      installStandIns(sandbox);
+      const { page, electron, display } = await launchElectron(sandbox);
+      await promptIn(nodes(page));
+      const { name } = await addIdleAgent(sandbox, "review");
+      await goTo(page, "review");
+      await eventually(() => statusOf(sandbox, name)).toMatchObject({ watched: true, unread: null });
+      await page.evaluate(() => {
+        const raised: string[] = [];
+        class Noted extends EventTarget {
+          static permission = "granted";
+          constructor(title: string) {
+            super();
+            raised.push(title);
+          }
+          close() {}
         }
-        close() {}
+        Object.assign(window, { raised, Notification: Noted });
+      });
+      // Playwright would have the page believe that it always has the focus.
+      await (await page.context().newCDPSession(page)).send("Emulation.setFocusEmulationEnabled", {
+        enabled: false,
+      });
+      const ours = await electron.browserWindow(page);
+      async function focus(window: typeof ours) {
+        const id = await window.evaluate((each) => each.getNativeWindowHandle().readUInt32LE());
+        await sandbox.run("xdotool", ["windowfocus", "--sync", String(id)], { env: display });
+        await eventually(() => page.evaluate(() => document.hasFocus())).toBe(window === ours);
       }
-      Object.assign(window, { raised, Notification: Noted });
+      await focus(
+        await electron.evaluateHandle(({ BrowserWindow }) => new BrowserWindow({ width: 300, height: 200 })),
+      );
+      await sandbox.json("send", name, "quickly", "--wait");
+      await eventually(() => page.evaluate("raised")).toEqual(["Claude Code finished"]);
+      expect(await statusOf(sandbox, name)).toMatchObject({ watched: true, unread: { kind: "finished" } });
+      await focus(ours);
+      await eventually(() => statusOf(sandbox, name)).toMatchObject({ unread: null });
     });
-    // With no window manager here, and Playwright feigning the focus, its loss has to be feigned too.
-    const setFocus = (has: boolean) =>
-      page.evaluate((has) => {
-        document.hasFocus = () => has;
-        window.dispatchEvent(new Event(has ? "focus" : "blur"));
-      }, has);
-    await setFocus(false);
-    await sandbox.json("send", name, "quickly", "--wait");
-    await eventually(() => page.evaluate("raised")).toEqual(["Claude Code finished"]);
-    expect(await statusOf(sandbox, name)).toMatchObject({ watched: true, unread: { kind: "finished" } });
-    await setFocus(true);
-    await eventually(() => statusOf(sandbox, name)).toMatchObject({ unread: null });
-  });
-});
+  }),
+);

@@ -58,13 +58,5 @@ const DEEDS: { [Name in OperationName]?: (core: Core, input: InputOf<Name>) => D
   "doctor.mend": any,
 };
 
-/** Throws if an agent is calling, and may not do that. */
-export async function guardDelegation(
-  core: Core,
-  agent: () => Promise<string | null>,
-  name: OperationName,
-  input: unknown,
-) {
-  const deeds = DEEDS[name]?.(core, input as never) ?? [];
-  for (const deed of deeds) assertDelegated(core, await agent(), deed);
-}
+export const deedsOf = (core: Core, name: OperationName, input: unknown): Deed[] =>
+  DEEDS[name]?.(core, input as never) ?? [];

@@ -6,7 +6,7 @@ import type { TerminalSize } from "../machine/machine.ts";
 import type { Cause } from "../store/ledger.ts";
 import { whyUnwritable } from "../store/profile-files.ts";
 import type { Core } from "./core.ts";
-import { guardDelegation } from "./delegation.ts";
+import { assertDelegated, deedsOf } from "./delegation.ts";
 
 /** The client that asked. */
 export type Caller<Name extends OperationName = OperationName> = {
@@ -73,7 +73,9 @@ export async function loadDispatcher(): Promise<Dispatch> {
         );
       const parsed = operation.input.safeParse(input);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));
-      await guardDelegation(core, caller.agent, name as OperationName, parsed.data);
+      // Any other handler begins at once, so that it has opened its stream before the next message is read.
+      for (const deed of deedsOf(core, name as OperationName, parsed.data))
+        assertDelegated(core, await caller.agent(), deed);
       return (await handlers[name as OperationName](core, parsed.data, caller)) ?? {};
     });
 }

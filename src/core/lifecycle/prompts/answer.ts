@@ -21,7 +21,7 @@ const MOST_KEYS = 24;
 const CHANGED = "Its question changed just now, so nothing was answered. Read it again.";
 
 /** Of a session's agents, the one that asks. It is read afresh. */
-export async function askerIn({ tracker }: MachineHandle, { run }: SessionRef): Promise<Located | null> {
+async function askerIn({ tracker }: MachineHandle, { run }: SessionRef): Promise<Located | null> {
   return (await tracker.lookAt(run)).find(({ running }) => running.turn === "needs-you") ?? null;
 }
 

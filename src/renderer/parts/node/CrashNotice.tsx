@@ -16,7 +16,7 @@ export function CrashNotice({ node }: { node: CanvasNode }) {
     <div className="crash-notice nodrag">
       <Message
         tone="failure"
-        title={`${conversation?.label ?? "Its agent"} crashed in the middle of a turn`}
+        title={`${conversation?.label ?? "Its agent"} crashed in a turn`}
         onDismiss={() => scope.callOrReport("Could not dismiss it", "node.dismissCrash", { nodeId })}
       >
         {conversation && (

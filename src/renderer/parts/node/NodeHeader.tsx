@@ -51,7 +51,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
       )}
       <IconButton
         icon={Pencil}
-        className="nodrag node-hover-button"
+        className="nodrag node-hover-button node-rename"
         label={`Rename ${title}`}
         onClick={() => startRenaming(scope, node)}
       />
