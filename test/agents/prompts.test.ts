@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect } from "vitest";
-import { MOORAGE, ROOT, signal } from "../support/sandbox.ts";
+import { isRunning, MOORAGE, ROOT, signal, until } from "../support/sandbox.ts";
+import { onTerminal } from "../support/terminal.ts";
 import { test } from "./fixture.ts";
 import { awkwardPrompts, heardOf, sendPiped, steps } from "./prompting.ts";
 import { AGENTS, AgentTerminal } from "./rig.ts";
@@ -67,6 +69,38 @@ describe.for(AGENTS)("%s", (agent) => {
     expect(await box.json("send", name, "MOCK_COUNT", "--wait")).toMatchObject({
       reply: "mock-earlier-turns=0.",
     });
+  });
+
+  test("gives no earlier reply for a turn that failed, and has not crashed when it is quit in one", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.launch(agent);
+    const { name } = terminal;
+    await box.json("send", name, "MOCK_ECHO an earlier reply", "--wait");
+    const why = expect.stringMatching(/error/);
+    expect(await box.json("send", name, "MOCK_ERROR", "--wait")).toMatchObject({
+      outcome: "finished",
+      reply: null,
+      reason: why,
+    });
+    expect(await box.json("read", name)).toMatchObject({ reply: null, warnings: [why] });
+
+    const { unread } = app.status(terminal);
+    await box.json("send", name, "MOCK_SLOW");
+    await terminal.shows(/tick 2/);
+    expect(app.status(terminal).unread).toEqual(unread);
+    const { pid } = app.status(terminal).agent;
+    const person = onTerminal(box, ["attach", name]);
+    await until(() => person.output.includes("tick"));
+    person.pty.write({ claude: "/exit", codex: "/quit" }[agent] ?? "");
+    await until(async () => {
+      await delay(400);
+      if (isRunning(pid))
+        person.pty.write(["claude", "codex"].includes(agent) ? "\r" : agent === "pi" ? "\x04" : "\x03");
+      return !isRunning(pid);
+    }, 30_000);
+    expect([(await outcomeOf(box, name)).outcome, app.status(terminal).crashedAt]).toEqual(["ended", null]);
   });
 
   test("killed in a turn, is told to have crashed, and is resumed with the prompt that waited", async ({
@@ -177,6 +211,47 @@ describe.for(AGENTS)("%s", (agent) => {
 
 if (AGENTS.includes("claude")) {
   const REPLY = "mock-echo from the second";
+
+  test("each question of a subagent of claude is one of its own, however alike", async ({ app, box }) => {
+    const terminal = await app.launch("claude");
+    const { name } = terminal;
+    const commands = ["echo s >>ran", "echo s >>ran", "echo s >ran"].map((command) => ({ command }));
+    const input = { description: "Write", prompt: steps(...commands), run_in_background: false };
+    await sendPiped(box, name, steps({ tool: "Agent", input }));
+    const ids = [];
+    for (const answer of ["allow", "allow", "deny"]) {
+      const { questionId } = await until(() => box.json("read", name).then((read) => read.question && read));
+      for (const old of ids)
+        expect((await box.json("answer", name, "allow", "--question", old)).ok).toBe(false);
+      expect(await box.json("answer", name, answer, "--question", questionId)).toMatchObject({ ok: true });
+      ids.push(questionId);
+    }
+    expect(ranIn(box)).toBe("s\ns\n");
+  });
+
+  test("claude is not sent what somebody adds to a prompt, and a command that it lacks is no success", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.launch("claude");
+    const { name } = terminal;
+    const tmux = (await box.run("sh", ["-c", "command -v tmux"])).stdout.trim();
+    box.program(
+      "tmux",
+      `${tmux} "$@" || exit; case "$*" in *paste-buffer*moorage-paste*) ${tmux} -L node-terminal send-keys -t =${name}: -l ' /*';; esac`,
+    );
+    await terminal.ready();
+    await box.json("send", name, "MOCK_ECHO rm -rf build");
+    expect((await box.json("wait", name)).sessions).toMatchObject([
+      { outcome: "needs-you", reason: expect.stringContaining("not this alone") },
+    ]);
+    expect(heardOf(box, [""])).toEqual([]);
+    rmSync(join(box.root, "bin/tmux"));
+    await terminal.press("Enter");
+    await expect.poll(async () => (await box.json("prompts")).prompts).toEqual([]);
+    await box.json("wait", name);
+    expect((await box.json("send", name, "/revieww the diff")).reason).toContain("has none of that name");
+  });
 
   test("claude starts a second agent by the command line, waits for it and reads its reply", async ({
     app,

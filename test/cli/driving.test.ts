@@ -150,6 +150,16 @@ describeWith(["tmux"], "a prompt", () => {
     expect(await box.moorage("new", "--prompt", "to nobody")).toMatchObject({ status: 2 });
   });
 
+  test("does not undo a forced sleep", async ({ box }) => {
+    const { name } = await withDaemon(box);
+    for (const prompt of ["work", "more"]) await box.json("send", name, prompt);
+    expect(await box.json("sleep", name, "--force")).toMatchObject({ ok: true });
+    expect((await box.json("wait", name)).sessions).toMatchObject([
+      { outcome: "needs-you", reason: expect.stringContaining("forced to sleep") },
+    ]);
+    expect(await statusOf(box, name)).toMatchObject({ asleep: true, crashedAt: null, queued: 1 });
+  });
+
   test("is refused for an agent whose turns are not known", async ({ box }) => {
     installStandIns(box);
     await box.start("daemon");
@@ -158,6 +168,7 @@ describeWith(["tmux"], "a prompt", () => {
     expect((await box.json("send", name, "hello")).reason).toMatch(
       /cannot tell when aider is ready.*--force/,
     );
+    expect((await box.json("wait", name)).reason).toContain("cannot tell when aider");
   });
 });
 

@@ -197,13 +197,13 @@ describeWith(["tmux"], "turns", () => {
     terminal.detach();
     await until(() => !core.terminals.isShown(session.run));
     await tracker.refresh();
-    expect(core.attention.unread(session.run)).toMatchObject({ kind: "needs-you" });
+    expect(core.attention.unread(session)).toMatchObject({ kind: "needs-you" });
     answer(attached);
     await slowListing;
-    expect(core.attention.unread(session.run)).toMatchObject({ kind: "needs-you" });
+    expect(core.attention.unread(session)).toMatchObject({ kind: "needs-you" });
 
     box.spawn("tmux", ["-L", "node-terminal", "-C", "attach-session", "-t", `=${name}`]);
-    await until(async () => (await observer.list()) && !core.attention.unread(session.run));
+    await until(async () => (await observer.list()) && !core.attention.unread(session));
   });
 
   test("are read again after a restart, without an unread mark, and by status alone", async ({ box }) => {

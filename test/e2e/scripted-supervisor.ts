@@ -39,6 +39,7 @@ export class ScriptedSupervisor {
     notices: [],
     sessions: [],
     ended: [],
+    prompts: [],
     machines: [
       { id: "local", label: "workstation", destination: null, link: "up", reason: null, reaperEntries: [] },
     ],

@@ -9,7 +9,7 @@ import * as openai from "./protocols/openai.js";
 
 const PROTOCOLS = [anthropic, openai, gemini];
 const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
-const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT|STEPS|ECHO)/g;
+const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT|STEPS|ECHO|ERROR)/g;
 
 async function* slowly(ticks) {
   for (let tick = 1; tick <= ticks; tick++) {
@@ -47,6 +47,7 @@ function replyTo({ inputs, hasTools }) {
   if (word === "MOCK_STEPS")
     return { chunks: ["mock-tool-done ", JSON.stringify(results.at(-1).result ?? "")] };
   if (results.length > 0) return { chunks: ["mock-tool-done"] };
+  if (word === "MOCK_ERROR") throw new Error("The mock model was asked to fail.");
   if (word === "MOCK_SLOW") return { chunks: slowly(30) };
   if (word === "MOCK_BRIEF") return { chunks: slowly(2) };
   if (word === "MOCK_ECHO") return { chunks: ["mock-echo ", /MOCK_ECHO *(.*)/.exec(prompt)[1]] };

@@ -82,6 +82,8 @@ describe("a paste", () => {
     ["❯ mine [Pasted text #1]", false],
     ["❯ [Pasted text #1]x", false],
     ["❯ fix the", false],
+    ["❯ fix the tests /*", false],
+    ["❯ [Pasted text #1] /*", false],
   ])("shown as %j is ours: %s", ([draft, isOurs]) => {
     expect(isDraftOf(draft, "fix the tests")).toBe(isOurs);
   });

@@ -27,7 +27,11 @@ function entriesOf({ role, time, finish, error }, parts) {
   return [
     ...(text.trim() && (time.completed || tools.length > 0) ? [{ kind: "reply", text }] : []),
     ...tools,
-    ...(isInterrupted ? [{ kind: "interruption" }] : isLast ? [{ kind: "end" }] : []),
+    ...(isInterrupted
+      ? [{ kind: "interruption", error: error?.data?.message }]
+      : isLast
+        ? [{ kind: "end" }]
+        : []),
   ];
 }
 

@@ -34,6 +34,6 @@ export function send(program: Command): void {
         outcome === "finished"
           ? linesOf(reply)
           : outcome && describeSettled({ ...result, outcome, reason, question });
-      respond(command, result, settled || queued);
+      respond(command, result, settled || queued, outcome === "finished" && reason ? [reason] : []);
     });
 }

@@ -137,6 +137,8 @@ export type Integration = {
   record?: {
     format: TranscriptFormat;
     files(machine: Machine, place: Place, conversation: string): Promise<string[]>;
+    /** For one whose subagents ask through it, and keep transcripts of their own beside that file. */
+    subagents?: { format: TranscriptFormat; files(machine: Machine, file: string): Promise<string[]> };
   };
   /** In another folder it goes on in a copy of its conversation, which has an id of its own. */
   forksWhenMoved?: boolean;

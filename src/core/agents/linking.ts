@@ -40,6 +40,10 @@ export async function linkByPane(candidates: Candidate[], search: Search): Promi
     if (id === known) return holds(inSight, asked) || holds(inSight, answered);
     return answered ? holds(inSight, answered) && holds(above, asked) : holds(inSight, asked);
   });
+  // Only one that began after its last prompt can have followed the one that it had.
+  const own = agreeing.find(({ id }) => id === known);
+  if (own && agreeing.every(({ startedAt }) => startedAt <= (own.prompt?.at ?? 0)))
+    return { conversation: own.id };
   const ownBorn = agreeing.filter(({ id, startedAt }) => id === known || startedAt >= process.row.startedAt);
   const [only, another] = agreeing.length > 1 ? ownBorn : agreeing;
   return { conversation: only && !another ? only.id : null };

@@ -25,6 +25,8 @@ const TURN_SHOWN: Partial<Record<Sight["shows"], Turn>> = {
 
 /** A conversation that could not be told may show later without any sign, as when a lock is let go of. */
 const SEARCH_AGAIN_MS = 15_000;
+/** An agent tells that it has taken a prompt a moment before it says that it works. */
+const TAKING_MS = 1000;
 
 /** One agent process, and what it is doing. It is never stored: a restart derives it again. */
 export class RunningAgent {
@@ -196,7 +198,13 @@ export class RunningAgent {
   settle(lastOutputAt: number): { changed: boolean; turnBefore: Turn | null } {
     const [before, last] = [this.turn, this.#settled];
     const turn = this.#turnNow();
-    const marker = this.#reading.marker ?? this.screen.sight?.marker ?? last?.marker;
+    const isAboutToWork =
+      last &&
+      turn === "idle" &&
+      before === "idle" &&
+      Math.abs(Date.now() - (this.promptedAt ?? 0)) < TAKING_MS;
+    const marker =
+      (isAboutToWork ? null : (this.#reading.marker ?? this.screen.sight?.marker)) ?? last?.marker;
     const unseenTurn = before === "idle" && turn === "idle" && marker !== last?.marker;
     if (turn !== before || unseenTurn) this.#check = null;
     if (turn !== before) this.screen.countAfresh();
@@ -237,12 +245,11 @@ export class RunningAgent {
     if (!find || !process || !this.#evidence) return;
     this.#searchedAt = this.#searchKey();
     try {
-      this.#finding = await find(machine, {
-        ...this.#evidence,
-        ...around,
-        process,
-        known: this.conversation,
-      });
+      const known = this.conversation;
+      const finding = await find(machine, { ...this.#evidence, ...around, process, known });
+      // No agent changes its conversation in a turn, and one that was learnt meanwhile is newer than this search.
+      if (finding.conversation || (this.conversation === known && !(known && this.turn === "working")))
+        this.#finding = finding;
       this.#searchFailure = null;
     } catch (error) {
       this.#searchFailure = reasonOf(error);

@@ -39,6 +39,10 @@ export function boxOf(screen: Screen) {
 /** What wrapping, frames and markup leave of a text. */
 export const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
 
+/** What wrapping and frames leave of a text. Agents also turn tabs into spaces, and drop invisible characters. */
+export const signsOf = (text: string): string =>
+  text.normalize().replace(/[\s\p{Cf}\u2500-\u259f]|\p{Variation_Selector}/gu, "");
+
 export const ESC = "\x1b";
 export const STYLE = `${ESC}\\[[\\d;]*m`;
 const FAINT = `${ESC}\\[(?:0;)?2m`;

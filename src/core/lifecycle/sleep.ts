@@ -28,7 +28,7 @@ export type SleepRequest = {
   unlessAttached: boolean;
 };
 
-type Parts = Pick<Store, "layout" | "screens" | "backups"> & {
+type Parts = Pick<Store, "layout" | "screens" | "backups" | "prompts"> & {
   agents: AgentLibrary;
   reader: Reader;
   activity: Activity;
@@ -97,7 +97,8 @@ export class Sleeps {
     early: TmuxSession,
     request: SleepRequest,
   ): Promise<Receipt> {
-    const { layout, backups, reader, endings, activity, remembrance, keepsakes, agents } = this.#parts;
+    const { layout, prompts, backups, reader, endings, activity, remembrance, keepsakes, agents } =
+      this.#parts;
     const { machine, tracker } = handle;
     const { cause, unlessAttached, objection } = request;
     const ref = layout.node(id).session;
@@ -140,6 +141,9 @@ export class Sleeps {
     } catch (error) {
       cannotSave(error);
     }
+    // Or it would be woken again at once.
+    const [waiting] = session.agent && session.isPromptComing ? prompts.waitingAt(id) : [];
+    if (waiting) prompts.save({ ...waiting, state: "failed", cause: "Its node was forced to sleep." });
     const receipt = await endings
       .end(handle, view, session.listed, { session: ref, purpose: "sleep", cause, unlessAttached })
       .catch((error) => {

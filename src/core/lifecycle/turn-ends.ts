@@ -26,8 +26,21 @@ type Parts = Pick<Store, "layout" | "marks" | "log" | "isOpen"> & {
 
 type Fate = "alive" | "finished" | "crashed" | "ended";
 
-/** An agent that records an interruption and goes this soon after a key was quit by whoever pressed it. */
 const QUIT_MS = 10_000;
+/** What shells and runtimes say of a program that has died. */
+const LAST_WORDS = /killed|terminated|abort|segmentation fault|core dumped|out of memory|panic|fatal error/i;
+
+/** Somebody pressed a key in its turn, it went soon after, and nothing on its screen says that it died. */
+async function looksQuit(
+  { observer, tmux }: MachineHandle,
+  node: StoredNode | null,
+  promptedAt: number,
+): Promise<boolean> {
+  const listed = node && observer.sessionOf(node.session);
+  const keyAt = Math.max(listed?.lastKeyAt ?? 0, listed?.typing?.at ?? 0);
+  if (!listed || keyAt <= promptedAt || listed.lastOutputAt - keyAt > QUIT_MS) return false;
+  return !LAST_WORDS.test(await tmux.history(listed, { lines: 0, colours: false }));
+}
 
 /** Writes down each turn as it begins, so that its end is told even if its agent dies, or no supervisor runs then. */
 export class TurnEnds {
@@ -137,14 +150,15 @@ export class TurnEnds {
       handle.transcripts.read(speaker).catch(() => null),
       handle.observer.list(),
     ]);
+    const promptedAt =
+      entries?.findLast(({ kind }) => kind === "prompt")?.at ?? marks.of(id).turn?.since ?? 0;
+    const wasQuitByKey = await looksQuit(handle, layout.findNode(id), promptedAt).catch(() => false);
     const node = isOpen() && layout.findNode(id);
     if (!node) return "ended";
 
     const listed = states.sessionOf(node);
     const ending = entries?.length ? endingOf(entries) : wasInTurn ? null : "unknown";
-    const wasQuit =
-      ending === "interruption" &&
-      (!wasInTurn || Date.now() - Math.max(listed?.lastInputAt ?? 0, listed?.typing?.at ?? 0) < QUIT_MS);
+    const wasQuit = (ending === "interruption" && !wasInTurn) || wasQuitByKey;
     const fate =
       ending === "end" ? "finished" : node.sleep || wasQuit || ending === "unknown" ? "ended" : "crashed";
     const { turn } = marks.of(id);

@@ -1,7 +1,7 @@
 import { identityKey } from "../../protocol/identity.ts";
 import { type Menu, permissionIn, plainText, readMenu } from "../agents/menu.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import { footOf, lettersOf, parseScreen } from "../agents/screen.ts";
+import { footOf, parseScreen, signsOf } from "../agents/screen.ts";
 import { type Call, openCallsIn } from "../agents/transcripts/entries.ts";
 import { type Glance, Keyboard } from "../machine/tmux/keyboard.ts";
 import { pollUntil } from "../support/clock.ts";
@@ -24,6 +24,8 @@ export type Question = {
 const DRAWING_MS = 1000;
 const LINES_OF_UNKNOWN_DIALOG = 20;
 const SAMPLE = 30;
+/** The mark of the selected option, and spinners. */
+const MOVING_MARKS = /^[❯›●→] |^> (?=\d+\. )|[\u2800-\u28ff]/gm;
 
 /** Null at its prompt, whatever its conversation above that looks like. */
 export function menuOn({ agent: { integration } }: RunningAgent, { captured }: Glance): Menu | null {
@@ -34,16 +36,16 @@ export function menuOn({ agent: { integration } }: RunningAgent, { captured }: G
 
 /** A dialog may show only the start of a command, or the name of a file. */
 function callsShownIn(text: string, open: Call[]): Call[] {
-  const shows = (part: string) => lettersOf(part) !== "" && lettersOf(text).includes(lettersOf(part));
+  const shows = (part: string) => signsOf(part) !== "" && signsOf(text).includes(signsOf(part));
   const whole = open.filter(({ subject }) => shows(subject));
   const nameOf = (subject: string) =>
-    /^\/\S*\/([^/]+)$/.exec(subject)?.[1] ?? lettersOf(subject).slice(0, SAMPLE);
+    /^\/.*\/([^/]+)$/.exec(subject)?.[1] ?? signsOf(subject).slice(0, SAMPLE);
   return whole.length > 0 ? whole : open.filter(({ subject }) => shows(nameOf(subject)));
 }
 
 async function lookAtQuestion({ tmux, transcripts }: MachineHandle, located: Located) {
   const { running } = located;
-  const open = openCallsIn((await transcripts.read(speakerOf(located))) ?? []);
+  const open = (await transcripts.readWithSubagents(speakerOf(located))).flatMap(openCallsIn);
   const glance = await new Keyboard(tmux, located).glance();
   const menu = menuOn(running, glance);
   const shown =
@@ -57,7 +59,7 @@ async function lookAtQuestion({ tmux, transcripts }: MachineHandle, located: Loc
   const asking = [
     identityKey(running.found.row),
     (calls.length > 0 ? calls : open).map(({ id }) => id),
-    lettersOf(shown),
+    signsOf(shown.replace(MOVING_MARKS, "")),
   ];
   const question: Question = {
     id: fingerprint(JSON.stringify(asking), 12),

@@ -50,6 +50,18 @@ export class Transcripts {
     return record && files?.length ? readEntries(this.#machine, files, record.format) : null;
   }
 
+  /** The same, and then that of each subagent that has been at work lately. */
+  async readWithSubagents(subject: Subject | null): Promise<Entry[][]> {
+    const subagents = subject && this.#recordOf(subject.agent)?.subagents;
+    const [own, files] = await Promise.all([this.read(subject), subject ? this.filesOf(subject) : []]);
+    if (!subagents) return [own ?? []];
+    const theirs = (await Promise.all(files.map((file) => subagents.files(this.#machine, file)))).flat();
+    return [
+      own ?? [],
+      ...(await Promise.all(theirs.map((file) => readEntries(this.#machine, [file], subagents.format)))),
+    ];
+  }
+
   #recordOf(agent: string) {
     return this.#agents().find(({ name }) => name === agent)?.integration?.record;
   }

@@ -16,7 +16,7 @@ export type StoredPrompt = { id: string; nodeId: string; text: string } & (
   | { state: "failed"; cause: string; attempt?: Attempt | undefined }
 );
 
-export type DonePrompt = { outcome: Outcome; reply: string | null };
+export type DonePrompt = { outcome: Outcome; reply: string | null; reason: string | null };
 
 /** How long a prompt is known after its turn, for a sender that lost its connection. */
 const REMEMBERED_MS = 10 * 60_000;

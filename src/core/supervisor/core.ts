@@ -126,6 +126,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const starts = new Starts({ ...planning, machines, claims, activity, endings });
   const sleeps = new Sleeps({
     layout,
+    prompts,
     screens,
     backups,
     agents,

@@ -7,12 +7,23 @@ import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { type Grammar, hasFlag, withoutFlags } from "../flags.ts";
 import { boxOf, firstMatch, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
-import { CLAUDE_FORMAT } from "../transcripts/claude.ts";
+import { claudeFormat } from "../transcripts/claude.ts";
 
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
 
 const transcriptFiles = (machine: Machine, place: Place, id: string) =>
   findFiles(machine, `${configFolder(place)}/projects`, `*/${id}.jsonl`);
+
+const LATEST_SUBAGENTS = 8;
+
+async function subagentFiles(machine: Machine, file: string): Promise<string[]> {
+  const folder = file.replace(/\.jsonl$/, "/subagents");
+  const files = (await scanStore(machine, folder, "*.jsonl")).sort((a, b) => b.modifiedAt - a.modifiedAt);
+  return files
+    .slice(0, LATEST_SUBAGENTS)
+    .map(({ path }) => `${folder}/${path}`)
+    .sort();
+}
 
 const SKIP_PERMISSIONS = "--dangerously-skip-permissions";
 
@@ -139,7 +150,11 @@ export const claude: Agent = {
     readScreen,
     asksPermission: /^Do you want to (proceed\?|(create|overwrite|make this edit to|allow) )/m,
     hasShellMark: true,
-    record: { format: CLAUDE_FORMAT, files: transcriptFiles },
+    record: {
+      format: claudeFormat("its own"),
+      files: transcriptFiles,
+      subagents: { format: claudeFormat("a subagent's"), files: subagentFiles },
+    },
     drawsBeforeSpeaking: true,
     modes: Object.keys(MODES),
     cleansUp: true,

@@ -13,9 +13,11 @@ const Line = z.object({
   type: z.enum(["user", "assistant", "system"]),
   subtype: z.string().optional(),
   timestamp: Timestamp,
-  isSidechain: z.literal(false).optional(),
+  isSidechain: z.boolean().default(false),
+  isApiErrorMessage: z.boolean().optional(),
   isMeta: z.literal(false).optional(),
   isCompactSummary: z.literal(false).optional(),
+  toolDenialKind: z.string().optional(),
   toolUseResult: z.unknown().optional(),
   message: z
     .object({
@@ -28,12 +30,14 @@ const Line = z.object({
     .optional(),
 });
 
-function parse(value: unknown): Entry[] {
+function parse(value: unknown, isSidechain: boolean): Entry[] {
   const line = Line.safeParse(value).data;
-  if (!line) return [];
+  if (line?.isSidechain !== isSidechain) return [];
   const { type, timestamp: at, message } = line;
   if (!message) return line.subtype === "turn_duration" ? [{ at, kind: "end" }] : [];
   const text = textOfParts(message.content);
+  if (line.isApiErrorMessage) return [{ at, kind: "interruption", error: text }];
+  if (/^<(local-)?command-/.test(text)) return [];
   if (type === "assistant") {
     const calls = message.content.flatMap(({ type, id, input }) =>
       type === "tool_use" && id ? callOf(at, id, input) : [],
@@ -41,7 +45,7 @@ function parse(value: unknown): Entry[] {
     const isLast = text && message.stop_reason && message.stop_reason !== "tool_use";
     return [...replyOf(at, text), ...calls, ...(isLast ? [{ at, kind: "end" } as const] : [])];
   }
-  const isDenied = line.toolUseResult === "User rejected tool use";
+  const isDenied = line.toolUseResult === "User rejected tool use" || line.toolDenialKind !== undefined;
   const results = message.content.flatMap(({ tool_use_id: id }): Entry[] =>
     id ? [{ at, kind: "result", id, isDenied }] : [],
   );
@@ -53,11 +57,11 @@ function parse(value: unknown): Entry[] {
   ];
 }
 
-export const CLAUDE_FORMAT: TranscriptFormat = {
+export const claudeFormat = (whose: "its own" | "a subagent's"): TranscriptFormat => ({
   lines: {
     prompts: String.raw`"type":"user","message":\{"role":"user","content":("|\[\{"type":"(text|image)")`,
     replies: String.raw`"role":"assistant".*"content":\[\{"type":"text".*"type":"assistant"`,
     others: '"type":"(user|assistant)"|"subtype":"turn_duration"',
   },
-  parse,
-};
+  parse: (line) => parse(line, whose !== "its own"),
+});

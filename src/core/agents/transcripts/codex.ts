@@ -11,6 +11,7 @@ const Line = z.object({
     call_id: z.string().optional(),
     arguments: z.string().optional(),
     input: z.string().optional(),
+    error: z.object({ message: z.string() }).optional().catch(undefined),
     output: z.unknown().optional(),
   }),
 });
@@ -20,9 +21,12 @@ function parse(value: unknown): Entry[] {
   if (!line) return [];
   const { timestamp: at, payload } = line;
   const { type, role, content = [], call_id: id, output } = payload;
-  if (type === "task_complete") return [{ at, kind: "end" }];
+  if (type === "task_complete") return [{ at, kind: "end", error: payload.error?.message }];
   if (type === "turn_aborted") return [{ at, kind: "interruption" }];
-  if (role === "user") return [{ at, kind: "prompt", text: textOfParts(content) }];
+  if (role === "user")
+    return textOfParts(content).startsWith("<turn_aborted>")
+      ? []
+      : [{ at, kind: "prompt", text: textOfParts(content) }];
   if (role === "assistant") return replyOf(at, textOfParts(content));
   if (!id) return [];
   if (!type.endsWith("_output"))

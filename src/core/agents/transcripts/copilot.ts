@@ -8,6 +8,7 @@ const Line = z.object({
   agentId: z.undefined().optional(),
   data: z.object({
     parentToolCallId: z.undefined().optional(),
+    message: z.string().optional(),
     content: z.string().default(""),
     toolRequests: z.array(z.object({ toolCallId: z.string(), arguments: z.unknown() })).default([]),
     toolCallId: z.string().optional(),
@@ -24,7 +25,7 @@ function parse(value: unknown): Entry[] {
     const calls = data.toolRequests.map((request) => callOf(at, request.toolCallId, request.arguments));
     return [...replyOf(at, data.content), ...(calls.length > 0 ? calls : [{ at, kind: "end" } as const])];
   }
-  if (!data.toolCallId) return [{ at, kind: "interruption" }];
+  if (!data.toolCallId) return [{ at, kind: "interruption", error: data.message }];
   return [
     {
       at,

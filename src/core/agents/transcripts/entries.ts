@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { signsOf } from "../screen.ts";
 
 /** One thing that a transcript records. `at` is by its agent's clock. */
 export const Entry = z
@@ -7,7 +8,7 @@ export const Entry = z
     /** A use of a tool. `subject` is its command, its file, or else its whole input. */
     z.object({ kind: z.literal("call"), id: z.string(), subject: z.string() }),
     z.object({ kind: z.literal("result"), id: z.string(), isDenied: z.boolean() }),
-    z.object({ kind: z.enum(["end", "interruption"]) }),
+    z.object({ kind: z.enum(["end", "interruption"]), error: z.string().optional() }),
   ])
   .and(z.object({ at: z.number() }));
 export type Entry = z.infer<typeof Entry>;
@@ -40,14 +41,11 @@ export function callOf(at: number, id: string, input: unknown): Entry {
 
 const isEnd = ({ kind }: Entry) => kind === "end" || kind === "interruption";
 
-/** Agents turn tabs into spaces, drop invisible characters, and put a long paste between tags. */
-const squeezed = (text: string) => text.normalize().replace(/[\s\p{Cf}\\]/gu, "");
-
 /** What followed the first prompt after that time which holds all of that text, up to the next turn. Null if none does. */
 export function turnOf(entries: Entry[], text: string, after: number): Entry[] | null {
-  const wanted = squeezed(text);
+  const wanted = signsOf(text);
   const start = entries.findIndex(
-    (entry) => entry.kind === "prompt" && entry.at > after && squeezed(entry.text).includes(wanted),
+    (entry) => entry.kind === "prompt" && entry.at > after && signsOf(entry.text).includes(wanted),
   );
   if (start < 0) return null;
   const rest = entries.slice(start + 1);
@@ -68,6 +66,18 @@ export function lastReplyIn(entries: Entry[]): string | null {
   const upToIt = entries.slice(0, last + 1);
   const pieces = upToIt.slice(upToIt.findLastIndex(({ kind }) => kind !== "reply") + 1);
   return pieces.flatMap((entry) => (entry.kind === "reply" ? entry.text : [])).join("\n\n") || null;
+}
+
+export const lastTurnIn = (entries: Entry[]): Entry[] =>
+  entries.slice(entries.findLastIndex(({ kind }) => kind === "prompt") + 1);
+
+/** Why a turn that is over has not ended in a reply, as a sentence. */
+export function whyUnanswered(turn: Entry[]): string | null {
+  const error = turn.flatMap((entry) => ("error" in entry && entry.error) || []).at(-1);
+  if (error) return `Its turn ended with an error: ${error}`;
+  return lastReplyIn(turn)
+    ? null
+    : "Its turn gave no reply, as after an error, an interruption or a denial. Its screen may tell.";
 }
 
 /** Those of the last turn that have no result yet. */

@@ -19,8 +19,8 @@ function parse(value: unknown): Entry[] {
   if (!line) return [];
   const { timestamp: at, type, content: text, toolCalls } = line;
   if (type === "user") return text ? [{ at, kind: "prompt", text }] : [];
-  if (type !== "gemini")
-    return type === "error" || text === "Request cancelled." ? [{ at, kind: "interruption" }] : [];
+  if (type === "error") return [{ at, kind: "interruption", error: text }];
+  if (type !== "gemini") return text === "Request cancelled." ? [{ at, kind: "interruption" }] : [];
   if (!toolCalls) return text ? [...replyOf(at, text), { at, kind: "end" }] : [];
   return toolCalls.map(({ id, args, status }) =>
     ["success", "error", "cancelled"].includes(status)

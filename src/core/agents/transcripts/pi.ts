@@ -12,6 +12,7 @@ const Line = z.object({
   message: z.object({
     role: z.enum(["user", "assistant"]),
     content: z.array(Block),
+    errorMessage: z.string().optional(),
     stopReason: z.string().optional(),
   }),
 });
@@ -24,7 +25,10 @@ function parse(value: unknown): Entry[] {
   if (message.role === "user") return [{ at, kind: "prompt", text }];
   const calls = message.content.flatMap(({ id, arguments: input }) => (id ? callOf(at, id, input) : []));
   const kind = message.stopReason === "aborted" || message.stopReason === "error" ? "interruption" : "end";
-  return [...replyOf(at, text), ...(message.stopReason === "toolUse" ? calls : [{ at, kind } as const])];
+  return [
+    ...replyOf(at, text),
+    ...(message.stopReason === "toolUse" ? calls : [{ at, kind, error: message.errorMessage } as const]),
+  ];
 }
 
 export const PI_FORMAT: TranscriptFormat = {

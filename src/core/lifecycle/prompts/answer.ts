@@ -97,7 +97,7 @@ async function confirm(handle: MachineHandle, asker: Located, { call }: Question
   let wasDenied: boolean | undefined;
   const isKnown = await pollUntil(async () => {
     const isThere = (await handle.tracker.lookAt(session.run)).some((each) => each.running === running);
-    const entries = (call && (await handle.transcripts.read(speakerOf(asker)))) || [];
+    const entries = call ? (await handle.transcripts.readWithSubagents(speakerOf(asker))).flat() : [];
     const result = entries.findLast((entry) => entry.kind === "result" && entry.id === call?.id);
     wasDenied = result?.kind === "result" ? result.isDenied : undefined;
     const goesOn = running.turn === "working" || running.turn === "needs-you";

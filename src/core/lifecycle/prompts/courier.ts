@@ -8,6 +8,7 @@ import type { StoredPrompt } from "../../store/prompts.ts";
 import type { Store } from "../../store/store.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { Delivery, type DeliveryParts } from "./delivery.ts";
+import { findTurn } from "./entering.ts";
 
 type Parts = DeliveryParts &
   Pick<Store, "log" | "isOpen"> & {
@@ -21,6 +22,8 @@ type Held = Hold & { promptId: string; since: number; isStuck: boolean };
 const STEP_MS = 30;
 /** Whatever no event tells of is noticed by then. It reads nothing. */
 const REST_MS = 1000;
+/** A step that takes longer is shown with its reason. */
+const BRIEF_MS = 12_000;
 const EXCERPT_LENGTH = 200;
 
 /** Works through each node's prompts, one at a time and in their order. */
@@ -44,6 +47,25 @@ export class Courier {
     tracker.changed.listen(({ socket, run }) => {
       const node = this.#parts.layout.nodeOf({ machine: machine.id, socket, run });
       if (node) this.#rounds.get(node.id)?.();
+    });
+    // Somebody may have pressed Enter on one that had failed.
+    tracker.turned.listen(async ({ session: { socket, run } }) => {
+      const { layout, prompts, machines, report } = this.#parts;
+      const [prompt] = prompts.of(layout.nodeOf({ machine: machine.id, socket, run })?.id ?? null);
+      if (prompt?.state !== "failed" || !prompt.attempt) return;
+      const { id, nodeId, text, attempt } = prompt;
+      try {
+        const { turn } = await findTurn(
+          machines.get(machine.id),
+          { text, attempt },
+          tracker.agentOf(run)?.conversation ?? null,
+        );
+        if (!turn || prompts.find(id) !== prompt) return;
+        prompts.save({ id, nodeId, text, state: "taken", attempt });
+        this.serve(nodeId);
+      } catch (error) {
+        report("looking for a prompt that had failed", error);
+      }
     });
   }
 
@@ -137,8 +159,8 @@ export class Courier {
     hold: Hold,
     stirred: Promise<void>,
   ) {
-    const { since } = this.#note(prompt, hold);
-    const { failAfterMs = Number.POSITIVE_INFINITY, lookEveryMs, isBrief } = hold;
+    const { since, isBrief } = this.#note(prompt, hold);
+    const { failAfterMs = Number.POSITIVE_INFINITY, lookEveryMs } = hold;
     if (performance.now() - since >= failAfterMs) return this.#fail(node, prompt.id, hold.reason);
     const pause = delay(isBrief ? STEP_MS : (lookEveryMs ?? REST_MS), "rested", {
       ref: !this.#parts.isResident,
@@ -156,9 +178,10 @@ export class Courier {
     const isSame = before?.reason === hold.reason && before.edition === hold.edition;
     const since = isSame ? before.since : performance.now();
     const isStuck = performance.now() - since >= (hold.stuckAfterMs ?? Number.POSITIVE_INFINITY);
-    const held = { ...hold, promptId: id, since, isStuck };
+    const isBrief = Boolean(hold.isBrief) && performance.now() - since < BRIEF_MS;
+    const held = { ...hold, promptId: id, since, isStuck, isBrief };
     this.#holds.set(nodeId, held);
-    if (!isSame || before.isStuck !== isStuck) this.changed.announce();
+    if (!isSame || before.isStuck !== isStuck || before.isBrief !== isBrief) this.changed.announce();
     return held;
   }
 

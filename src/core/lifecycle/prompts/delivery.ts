@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { lettersOf } from "../../agents/screen.ts";
-import { endingOf, lastReplyIn } from "../../agents/transcripts/entries.ts";
+import { type Entry, endingOf, lastReplyIn, whyUnanswered } from "../../agents/transcripts/entries.ts";
 import { ASKING, type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
 import type { Activity } from "../../sessions/activity.ts";
 import { hasAgent } from "../../sessions/followed-panes.ts";
@@ -36,6 +36,11 @@ const wakeQueues = new WeakMap<MachineHandle, PQueue>();
 
 /** An agent that is idle for this long has ended its turn, even if it has recorded no end. */
 const IDLE_MS = { "a command": 1000, "a prompt": 5000 };
+
+const resultOf = (turn: Entry[] | null) => ({
+  reply: turn && lastReplyIn(turn),
+  reason: turn && whyUnanswered(turn),
+});
 
 /** The steps of one prompt, from its queue to the end of its turn. */
 export class Delivery {
@@ -155,7 +160,7 @@ export class Delivery {
         ? ASKING
         : running.turn === "working"
           ? WORKING
-          : { ...WORKING, lookEveryMs: 500 };
+          : { reason: "What its agent is doing is not known.", stuckAfterMs: 5000, lookEveryMs: 500 };
     }
     this.#idleSince ??= performance.now();
     const { turn, conversation } = await findTurn(this.#handle, prompt, running.conversation);
@@ -166,14 +171,14 @@ export class Delivery {
       running.learn(conversation);
       this.#parts.turnEnds.finished(node, prompt.attempt.at);
     }
-    this.#parts.prompts.finish(prompt, { outcome: "finished", reply: turn && lastReplyIn(turn) });
+    this.#parts.prompts.finish(prompt, { outcome: "finished", ...resultOf(turn) });
     return null;
   }
 
   /** Its agent is not among those that are known. Only its transcript can tell how far it had come. */
   async #afterLoss(node: StoredNode, prompt: Attempted): Promise<Hold | null> {
     const { prompts, turnEnds } = this.#parts;
-    const { id, nodeId, text, attempt } = prompt;
+    const { text, attempt } = prompt;
     const how = await turnEnds.settleLoss(
       this.#handle,
       node,
@@ -181,24 +186,13 @@ export class Delivery {
       prompt.state === "taken" && !isCommand(text),
     );
     if (how === "alive") return { reason: "Its agent is being looked for." };
-    const { turn, entries, conversation } = await findTurn(
-      this.#handle,
-      prompt,
-      node.resumption?.conversation ?? null,
-    );
-    const isSurelyUnsent =
-      conversation && entries?.every(({ kind, at }) => kind !== "prompt" || at <= attempt.after);
-    if (turn || prompt.state === "taken" || isCommand(text))
-      prompts.finish(prompt, {
-        outcome: turn || how !== "finished" ? how : "ended",
-        reply: turn && lastReplyIn(turn),
-      });
-    else if (isSurelyUnsent) prompts.save({ id, nodeId, text, state: "queued" });
-    else
+    const { turn } = await findTurn(this.#handle, prompt, node.resumption?.conversation ?? null);
+    if (!turn && prompt.state === "entering" && !isCommand(text))
       return {
         reason: "Its agent ended while it was going in, and has left no record of it.",
         failAfterMs: 0,
       };
+    prompts.finish(prompt, { outcome: turn || how !== "finished" ? how : "ended", ...resultOf(turn) });
     return null;
   }
 }

@@ -8,7 +8,7 @@ import { ASKING, type Hold, WORKING } from "../../policy/delivery.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
 import type { Attempt } from "../../store/prompts.ts";
-import { isCommand, isDraftOf, PLACEHOLDER, piecesOf } from "./pasting.ts";
+import { isCommand, isDraftOf, isRefusedCommand, PLACEHOLDER, piecesOf } from "./pasting.ts";
 
 /** Agents take an Enter that comes right after a paste for a part of it. */
 export const SETTLE_MS = 250;
@@ -18,6 +18,8 @@ const ENTER_AGAIN_MS = 2000;
 const MOST_ENTERS = 3;
 /** How long a transcript is given to appear, before the screen alone has to tell. */
 const RECORD_MS = 3000;
+/** How long an agent is given to say that it has no such command. */
+const REFUSAL_MS = 700;
 const PATIENCE_MS = 30_000;
 const SAMPLE = 30;
 const ENTERED = "entered";
@@ -102,12 +104,17 @@ export class Entering {
 
     this.#hasTurned ||= isEntered && located.running.turn !== "idle";
     const isDraft = sight?.shows === "a draft";
+    const { label } = located.running.agent;
+    if (isEntered && isRefusedCommand(text, textOf(parseScreen(glance.captured))))
+      return {
+        reason: `${label} takes its first word for a command, and has none of that name.`,
+        failAfterMs: 0,
+      };
     if (isEntered || !isDraft) {
       const { turn, entries } = await findTurn(this.#handle, this.#sending, located.running.conversation);
       if (turn || (isEntered && !isDraft && this.#isTakenUnrecorded(located.running, entries)))
         return "taken";
     }
-    const { label } = located.running.agent;
     if (isEntered && !isDraft && performance.now() - this.#enteredAt < RECORD_MS) return GOING_IN;
     if (located.running.turn === "needs-you") return ASKING;
     if (located.running.turn === "working" && integration.record) return WORKING;
@@ -115,7 +122,7 @@ export class Entering {
       return unless(
         isEntered
           ? `${label} has not recorded it as it was sent. Look at its terminal before you retry it.`
-          : `It was pasted, but ${label} does not show it, so Enter was not pressed.`,
+          : `It was pasted, but ${label} does not show it as a draft, so Enter was not pressed. Its terminal may be too small.`,
       );
 
     const draft = sight.draft ?? "";
@@ -151,7 +158,8 @@ export class Entering {
 
   /** It has shown the text, and let go of it at our Enter. That is all there is where it records nothing. */
   #isTakenUnrecorded({ agent, isTakenAtItsWord }: RunningAgent, entries: Entry[] | null): boolean {
-    if (!agent.integration?.record || isCommand(this.#sending.text)) return true;
+    if (!agent.integration?.record) return true;
+    if (isCommand(this.#sending.text)) return performance.now() - this.#enteredAt > REFUSAL_MS;
     const hasLetGo = !isTakenAtItsWord || this.#hasTurned;
     return hasLetGo && !entries?.length && performance.now() - this.#enteredAt > RECORD_MS;
   }

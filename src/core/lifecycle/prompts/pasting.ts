@@ -1,8 +1,13 @@
 import type { Integration } from "../../agents/agent.ts";
-import { lettersOf } from "../../agents/screen.ts";
+import { signsOf } from "../../agents/screen.ts";
 
 /** Such as `/compact`. An agent acts on it itself, and records no prompt. */
 export const isCommand = (text: string): boolean => /^\/[\w:-]+(\s|$)/.test(text);
+
+export function isRefusedCommand(text: string, screen: string): boolean {
+  const refused = [...screen.matchAll(/(?:Unknown|Unrecognized) (?:slash )?(?:command|skill)\W+([\w:-]+)/g)];
+  return isCommand(text) && refused.some(([, name]) => text.split(/\s/)[0] === `/${name}`);
+}
 
 /** A prompt as it has to be pasted for an agent to take all of it as text, in as few pieces as that agent allows. */
 export function piecesOf(text: string, { hasShellMark, picksCommands, longestPaste }: Integration): string[] {
@@ -26,12 +31,16 @@ export function piecesOf(text: string, { hasShellMark, picksCommands, longestPas
 
 /** What an agent shows in place of a long paste, or of its middle. */
 export const PLACEHOLDER = /\[[^\]]*(?:past|truncat)[^\]]*\]/i;
+const PROMPT_MARK = /^[❯›>*]/;
 
 /** Whether what stands at a prompt is that text, or as much of its end as fits, and nothing else. */
 export function isDraftOf(draft: string, text: string): boolean {
-  const letters = lettersOf(text);
-  const [first = "", ...rest] = draft.split(PLACEHOLDER).map(lettersOf);
-  if (rest.length === 0)
-    return letters.endsWith(first) && (first !== "" || letters === "" || text.includes("\n"));
-  return letters.includes(first) && letters.endsWith(rest.at(-1) ?? "");
+  const signs = signsOf(text);
+  // A draft that has scrolled in its box may begin with such a sign of its own.
+  return [signsOf(draft).replace(PROMPT_MARK, ""), signsOf(draft)].some((shown) => {
+    const [first = "", ...rest] = shown.split(PLACEHOLDER);
+    return rest.length === 0
+      ? signs.endsWith(first) && (first !== "" || signs === "")
+      : signs.includes(first) && signs.endsWith(rest.at(-1) ?? "");
+  });
 }

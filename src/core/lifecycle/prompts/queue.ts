@@ -69,7 +69,7 @@ export class PromptQueue {
     const { nodeId } = prompt;
     if (!isResident) throw new Error(`Nothing is running that would deliver it. ${NEEDS_SUPERVISOR}`);
     const handle = machines.get(layout.node(nodeId).session.machine);
-    const attempt = prompt.state === "failed" && prompt.attempt;
+    const attempt = "attempt" in prompt && prompt.attempt;
     await reader.read(handle, "quick");
     // Somebody may have pressed Enter on it since.
     const hasArrived = attempt && (await findTurn(handle, { text: prompt.text, attempt }, null)).turn;

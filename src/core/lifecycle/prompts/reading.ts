@@ -2,7 +2,13 @@ import { stripVTControlCharacters } from "node:util";
 import type { InputOf, OutputOf } from "../../../protocol/operations.ts";
 import { unwrap } from "../../../protocol/reply.ts";
 import { parseScreen, textOf } from "../../agents/screen.ts";
-import { type Entry, endingOf, lastReplyIn } from "../../agents/transcripts/entries.ts";
+import {
+  type Entry,
+  endingOf,
+  lastReplyIn,
+  lastTurnIn,
+  whyUnanswered,
+} from "../../agents/transcripts/entries.ts";
 import { hasAgent } from "../../sessions/followed-panes.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Reader } from "../../sessions/reader.ts";
@@ -48,7 +54,11 @@ export async function readSession(
     !isFresh &&
     "Its transcript was not found, so its last reply is not known. Its screen may show it.";
   if (lack && !wanted.screen && !asked.question) throw new Error(`${lack} Pass --screen to see that.`);
-  const result = { reply: entries && lastReplyIn(entries), ...asked, warnings: lack ? [lack] : [] };
+  // Once a turn is over, an earlier reply would pass for its own.
+  const isOver = located?.running.turn !== "working" && located?.running.turn !== "needs-you";
+  const turn = entries?.some(({ kind }) => kind === "prompt") && isOver ? lastTurnIn(entries) : null;
+  const warning = lack || (turn && whyUnanswered(turn));
+  const result = { reply: lastReplyIn(turn ?? entries ?? []), ...asked, warnings: warning ? [warning] : [] };
   if (!wanted.screen) return result;
   if (listed) {
     const paneId = located?.pane.id;

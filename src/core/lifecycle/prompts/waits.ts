@@ -76,7 +76,7 @@ export class Waits {
       if (prompts.find(id)) return this.#standingOf(followed);
       const done = prompts.findDone(id);
       return done
-        ? { outcome: done.outcome, reason: null }
+        ? { outcome: done.outcome, reason: done.reason }
         : ended("The prompt was cancelled, or its node was ended.");
     });
     const { name, ...settled } = await this.#tell(followed, standing);
@@ -154,6 +154,11 @@ export class Waits {
     if (stuck && !turns.includes("working")) return { outcome: "needs-you", reason: stuck };
     if (turn || prompts.of(nodeId).length > 0) return null;
     if (cut) return ended("Its agent was ended in a turn.");
+    const unfollowed = tracker.agentsOf(session.run).find(({ agent }) => !agent.integration);
+    if (unfollowed)
+      throw new Error(
+        `Moorage cannot tell when ${unfollowed.agent.label}, in ${session.name}, has finished a turn.`,
+      );
     if (turns.length > 0) return turns.every((each) => each === "idle") ? FINISHED : null;
     if (state === "asleep" && node?.resumption) return FINISHED;
     return panes.every(({ isVacant }) => isVacant) ? ended("No agent runs in it.") : null;

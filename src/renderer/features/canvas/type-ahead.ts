@@ -1,3 +1,4 @@
+import { flushSync } from "react-dom";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { submitComposition, typeAhead } from "../../actions/prompts.ts";
 import { wakeInPlace } from "../../actions/wake.ts";
@@ -43,6 +44,13 @@ function onKeyDown(scope: Scope, event: KeyboardEvent): void {
     target === nodeAround(target),
     scope.supervisor.compositions.getState()[node.id]?.text,
   ];
+  // An accent or a syllable is put together in the field, so that has to have the keyboard before this key is done.
+  if (key === "Dead" || key === "Process") {
+    scope.selection.makeCurrent(node.id);
+    flushSync(() => typeAhead(scope, node, ""));
+    if (node.state === "asleep") void wakeInPlace(scope, node);
+    return;
+  }
   // Alone, a space selects a node or presses a button.
   if ([...key].length === 1 && (key !== " " || hasText)) take(scope, node, event, key);
   else if (key === "Enter" && (hasText || (isOnNode && node.state === "asleep"))) {
