@@ -123,7 +123,7 @@ describeWith(["tmux", "sshd"], "the owner of a session over SSH", () => {
     await window.call("machine.disconnect", { machine: remote.machine });
     const { session } = window.seen.workspace.nodes[0];
     expect((await window.client.call("prompt.force", { session, id: "a", text: "true" })).reason).toContain(
-      "is down",
+      "was disconnected",
     );
   });
 });
