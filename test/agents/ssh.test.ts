@@ -5,6 +5,8 @@ import { isRunning } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
 import { AGENTS, AgentTerminal, prepareRigHome } from "./rig.ts";
 
+const FINISHED = { ok: true, sessions: [expect.objectContaining({ outcome: "finished" })] };
+
 // Pi asks for no permission. The matrix has it over SSH.
 test.for(AGENTS.filter((agent) => agent !== "pi"))(
   "%s over SSH is found, needs you while off screen, and is slept and woken",
@@ -26,7 +28,7 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
     expect(await onFar("send", name, "MOCK_ECHO", "next")).toMatchObject({ queued: true });
     expect((await onFar("read", name)).question).toContain("touch mock-shell-ran");
     expect(await onFar("answer", name, "allow")).toMatchObject({ ok: true });
-    expect((await onFar("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect(await onFar("wait", name)).toEqual(FINISHED);
     expect(await onFar("read", name)).toMatchObject({ reply: "mock-echo next" });
     await expect.poll(status).toMatchObject({ turn: "idle", agent: { conversation: expect.any(String) } });
 
@@ -46,7 +48,7 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
     expect(Number((await terminal.shows(/mock-earlier-turns=(\d+)\./))[1])).toBeGreaterThanOrEqual(2);
 
     const second = await onFar("new", "--cwd", folder, "--prompt", "MOCK_ECHO from afar", "--", agent);
-    expect((await onFar("wait", second.name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect(await onFar("wait", second.name)).toEqual(FINISHED);
     expect(await onFar("read", second.name)).toMatchObject({ reply: "mock-echo from afar" });
   },
 );

@@ -72,12 +72,16 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         // The self-test takes ten seconds and has suites of its own, so it is only asked about other machines.
         if (name === "doctor.selfTest") known.machine = ["elsewhere"];
         if (name === "session.find") known.name = known.session.map((ref) => ref.name);
+        if (name === "turn.wait")
+          known.sessions = known.session.map((session) => ({ session, nodeId: null }));
         const { input: schema, output } = operations[name];
         const [input] = fc.sample(fc.noBias(inputsFor(schema, known)), {
           seed: seed + counts.sent++,
           numRuns: 1,
         });
-        const reply = await client.call(name, input);
+        // These go on until they are stopped.
+        const signal = /^turn\.wait|follow$/.test(name) ? AbortSignal.timeout(500) : undefined;
+        const reply = await client.call(name, input, { signal });
         const what = `${name} ${JSON.stringify(input)}: ${reply.reason}`;
         if (reply.ok) expect(output.safeParse(reply).error, what).toBeUndefined();
         else expect([reply.reason.length > 10, CRASH.test(reply.reason)], what).toEqual([true, false]);

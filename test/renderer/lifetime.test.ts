@@ -63,6 +63,13 @@ test("a window and its scope, once closed, leave no listener or timer and declin
   });
   for (const name of ["window", "document"]) vi.stubGlobal(name, page);
   vi.stubGlobal("matchMedia", () => page);
+  const disconnect = vi.fn();
+  vi.stubGlobal(
+    "IntersectionObserver",
+    class {
+      disconnect = disconnect;
+    },
+  );
   vi.stubGlobal("navigator", { userAgent: "" });
   vi.stubGlobal("location", { protocol: "http:" });
   const { createSupervisor } = await import("../../src/renderer/supervisor/supervisor.ts");
@@ -81,5 +88,6 @@ test("a window and its scope, once closed, leave no listener or timer and declin
   for (const each of [scope, appWindow, supervisor]) each.close();
   expect(listeners()).toEqual([]);
   expect(vi.getTimerCount()).toBe(0);
+  expect(disconnect).toHaveBeenCalled();
   expect(await answer).toBeNull();
 });

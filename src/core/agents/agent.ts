@@ -109,6 +109,8 @@ export type Integration = {
   longestPaste?: number;
   /** It says that it is idle only once it has drawn its prompt. Others do so seconds before. */
   drawsBeforeSpeaking?: boolean;
+  /** It says that it works while it starts its servers. */
+  worksAtStart?: boolean;
   /** Its permission modes, the narrowest first. A wake is given one, so it sleeps only while that is known. */
   modes?: string[];
   /** For an agent whose conversation takes a closer look to find. */

@@ -52,7 +52,8 @@ export class RunningAgent {
   #outputAtCheck: number | null = null;
   /** The conversation in which it was last seen to end a turn. */
   #workedIn: string | null | undefined;
-  #settled: { marker: string | undefined; summary: string } | null = null;
+  /** `marker` is the `latest` once that has been told as a turn. */
+  #settled: { latest: string | undefined; marker: string | undefined; summary: string } | null = null;
 
   /** `known` is the conversation that its node has stored for this very process. */
   constructor(found: Found, particulars: Particulars, known: string | null) {
@@ -198,15 +199,12 @@ export class RunningAgent {
   settle(lastOutputAt: number): { changed: boolean; turnBefore: Turn | null } {
     const [before, last] = [this.turn, this.#settled];
     const turn = this.#turnNow();
-    const isAboutToWork =
-      last &&
-      turn === "idle" &&
-      before === "idle" &&
-      Math.abs(Date.now() - (this.promptedAt ?? 0)) < TAKING_MS;
-    const marker =
-      (isAboutToWork ? null : (this.#reading.marker ?? this.screen.sight?.marker)) ?? last?.marker;
-    const unseenTurn = before === "idle" && turn === "idle" && marker !== last?.marker;
-    if (turn !== before || unseenTurn) this.#check = null;
+    const latest = this.#reading.marker ?? this.screen.sight?.marker ?? last?.latest;
+    const staysIdle = before === "idle" && turn === "idle";
+    const isAboutToWork = staysIdle && Math.abs(Date.now() - (this.promptedAt ?? 0)) < TAKING_MS;
+    const marker = isAboutToWork ? last?.marker : latest;
+    const unseenTurn = staysIdle && marker !== last?.marker;
+    if (turn !== before || (staysIdle && latest !== last?.latest)) this.#check = null;
     if (turn !== before) this.screen.countAfresh();
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
     if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
@@ -222,7 +220,7 @@ export class RunningAgent {
       this.#isMoving,
       this.#searchFailure,
     ]);
-    this.#settled = { marker, summary };
+    this.#settled = { latest, marker, summary };
     return {
       changed: summary !== last?.summary,
       turnBefore: !last ? null : unseenTurn ? "working" : before === turn ? null : before,

@@ -126,7 +126,7 @@ export class TurnEnds {
       return;
     }
     const goesOn = own && own.running.turn !== "idle";
-    if (turn && !goesOn) this.finished(node, turn.since);
+    if (turn && !goesOn) this.#parts.attention.markFinished(handle, node.session, turn.since);
     const busy = goesOn ? own : agents.find(({ running }) => running.turn === "working");
     const speaker = busy && speakerOf(busy);
     if (speaker) this.#witnessed.set(node.id, identityKey(speaker.process));

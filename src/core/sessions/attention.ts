@@ -1,11 +1,14 @@
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
+import { STARTING_MS } from "../agents/screen-watch.ts";
 import type { Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import type { Activity, Clients } from "./activity.ts";
+import { hasAgent } from "./followed-panes.ts";
 import type { MachineHandle } from "./handle.ts";
+import { speakerOf } from "./transcripts.ts";
 
 /** What is known of the terminals that windows have open. */
 export interface Viewers {
@@ -49,7 +52,8 @@ export class Attention {
     });
   }
 
-  follow({ machine, observer, tracker, jobs }: MachineHandle): void {
+  follow(handle: MachineHandle): void {
+    const { machine, observer, tracker, jobs } = handle;
     const { terminals, activity } = this.#parts;
     const refOf = ({ socket, name, run }: TmuxSession) => ({ machine: machine.id, socket, name, run });
     terminals.acted.listen((ref) => {
@@ -78,7 +82,7 @@ export class Attention {
       // The keys that began it are told from those of a later draft by a listing in between.
       if (activity.awaitsListing(session.run)) void observer.list();
       if (to === "needs-you") this.mark(refOf(session), session, "needs-you");
-      if (from === "working" && to === "idle") this.mark(refOf(session), session, "finished");
+      if (from === "working" && to === "idle") this.markFinished(handle, refOf(session));
     });
     const forgetQuestion = (session: TmuxSession) => {
       const mayAsk = tracker
@@ -113,6 +117,25 @@ export class Attention {
       [...this.#seen.values()].some((ids) => node && ids.includes(node.id)) ||
       (listed && this.#isVisited(listed));
     this.#set(ref, isSeen ? null : { kind, at: this.#parts.clock.now() });
+  }
+
+  /** For an agent that has gone from working to idle. If it may only have been starting, its transcript has to tell of a turn. */
+  markFinished({ observer, tracker, transcripts }: MachineHandle, ref: SessionRef, since?: number): void {
+    const mark = () => this.mark(ref, observer.sessionOf(ref), "finished", since);
+    const located = tracker.panesOf(ref.run).find(hasAgent);
+    const startedAt = located?.running.found.row.startedAt ?? 0;
+    const { agent, conversation } = located?.running ?? {};
+    if (
+      !located ||
+      !conversation ||
+      !agent?.integration?.worksAtStart ||
+      Date.now() - startedAt > STARTING_MS
+    )
+      return void mark();
+    transcripts
+      .read(speakerOf(located))
+      .then((entries) => entries && (entries.at(-1)?.at ?? startedAt) >= startedAt && mark())
+      .catch((error) => this.#parts.report("telling a turn from a start", error));
   }
 
   /** Says which nodes a person can see in that window now. */

@@ -124,6 +124,7 @@ export const codex: Agent = {
     hasShellMark: true,
     record: { format: CODEX_FORMAT, files: transcriptFiles },
     drawsBeforeSpeaking: true,
+    worksAtStart: true,
     /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */
     async findConversation(machine, search) {
       const files = await filesHeldBy(machine, search.process);

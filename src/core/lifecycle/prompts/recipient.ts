@@ -22,7 +22,10 @@ function describeAgent({ running, session }: Located, activity: Activity): Recip
   const { agent, turn, screen, found, conversation, isFresh } = running;
   const isYoung = !loaded.has(running) && Date.now() - found.row.startedAt < START_WAIT_MS;
   const hasLoaded = !isYoung || isAtPrompt(running, { hasTurns: conversation !== null && !isFresh });
-  const presumed = activity.typedSinceTurn(session, running.listensSince) ? "a draft" : "an empty prompt";
+  const { typing, lastKeyAt } = session;
+  const wasSent = (typing?.last === "enter" || typing?.last === "taken") && typing.at >= lastKeyAt;
+  const presumed =
+    !wasSent && activity.typedSinceTurn(session, running.listensSince) ? "a draft" : "an empty prompt";
   const sight = running.isTakenAtItsWord ? ({ shows: presumed } as const) : screen.sight;
   if (hasLoaded && turn === "idle" && sight?.shows === "an empty prompt") loaded.add(running);
   return {
