@@ -24,7 +24,7 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
     await expect.poll(status).toMatchObject({ agent: { name: agent }, turn: "idle", watched: false });
     await terminal.askPermission();
     await expect.poll(status).toMatchObject({ turn: "needs-you", unread: { kind: "needs-you" } });
-    const onFar = (...words: string[]) => box.json(...words, "--host", "far");
+    const onFar = (command: string, ...words: string[]) => box.json(command, "--host", "far", ...words);
     expect(await onFar("send", name, "MOCK_ECHO", "next")).toMatchObject({ queued: true });
     expect((await onFar("read", name)).question).toContain("touch mock-shell-ran");
     expect(await onFar("answer", name, "allow")).toMatchObject({ ok: true });
