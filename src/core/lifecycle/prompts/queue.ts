@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { NEEDS_SUPERVISOR, promptOf } from "../../../protocol/message-text.ts";
+import type { SessionRef } from "../../../protocol/names.ts";
 import { unwrap } from "../../../protocol/reply.ts";
 import { type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
 import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
@@ -19,6 +20,15 @@ export type Acceptance = { queued: boolean; reason: string | null };
 const PATIENCE_MS = 15_000;
 /** A lone command has to see a start or a wake through as well. */
 const LONE_PATIENCE_MS = 75_000;
+
+/** A wrapper that has had a terminal for this long is not about to start an agent. */
+const ARRIVAL_MS = 8000;
+
+/** Of the program that has most recently come to the front of a pane. */
+function ageOfFront({ observer }: MachineHandle, { run }: SessionRef): number {
+  const leaders = observer.membersOf(run).filter(({ pid, frontGroupId }) => pid === frontGroupId);
+  return leaders.length > 0 ? Date.now() - Math.max(...leaders.map(({ startedAt }) => startedAt)) : 0;
+}
 
 /** What senders do with a node's prompts: add, retry and cancel. */
 export class PromptQueue {
@@ -127,7 +137,9 @@ export class PromptQueue {
       if (typeof verdict === "string") return;
       if (recipient.hasCrashed) throw new Error(verdict.reason);
       if (verdict.failAfterMs === undefined || (first && verdict.failAfterMs > PATIENCE_MS)) return;
-      if (performance.now() - began >= Math.min(verdict.failAfterMs, PATIENCE_MS))
+      const isSettled =
+        recipient.front === "a program" && ageOfFront(handle, layout.node(nodeId).session) > ARRIVAL_MS;
+      if (isSettled || performance.now() - began >= Math.min(verdict.failAfterMs, PATIENCE_MS))
         throw new Error(verdict.reason);
       await delay(300);
     }
