@@ -45,6 +45,7 @@ export class AgentTracker {
   /** The latest table was too old to speak for some pane that has no known agent. */
   #passedOver = false;
   #listedAt = 0;
+  #listedAtTick = 0;
   readonly #closeLook = new SharedRead<RunId, QuickLook["processes"]>(async (runs) => {
     await this.#observer.list();
     const { processes } = await this.#turns.look(false);
@@ -184,7 +185,15 @@ export class AgentTracker {
     };
     const mustPoll = now - this.#listedAt >= TITLE_POLL_MS && all.some(isSilent);
     const hasFailed = noticeSessions && Object.values(this.#observer.listings ?? {}).some(({ ok }) => !ok);
-    if (paneGone || look.tmuxChanged || mustPoll || hasFailed) await this.#observer.list();
+    // Such a look compares titles with those of the last, and misses one that only a listing in between has shown.
+    const mayBeStale =
+      noticeSessions &&
+      this.#listedAt !== this.#listedAtTick &&
+      all.some(
+        ({ running }) => running?.agent.integration?.speaksThrough === "tmux" && running.turn !== "idle",
+      );
+    if (paneGone || look.tmuxChanged || mustPoll || hasFailed || mayBeStale) await this.#observer.list();
+    this.#listedAtTick = this.#listedAt;
     await this.#turns.update(all.filter(({ running }, index) => running === known[index]));
   }
 
