@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { untilSealed } from "../support/client.ts";
 import { until } from "../support/sandbox.ts";
 import { pidOf, test } from "./fixture.ts";
 import { AGENTS, type AgentName } from "./rig.ts";
@@ -48,6 +49,7 @@ describe.for(AGENTS)("%s", (agent) => {
     const terminal = await app.typeByHand(agent, `cd before; ${agent}`);
     await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
     await app.conversationOf(terminal);
+    await untilSealed(box, terminal.name);
     await box.tmux("node-terminal", "kill-server");
     await expect.poll(() => app.status(terminal).asleep).toBe(true);
     await expect.poll(() => app.wake(terminal).catch(String)).toMatchObject({ warnings: [] });

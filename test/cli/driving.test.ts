@@ -6,6 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect } from "vitest";
 import { connect, query } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
+import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { MOORAGE, type Sandbox, signal, until } from "../support/sandbox.ts";
 import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
@@ -210,6 +211,19 @@ describeWith(["tmux"], "wait", () => {
 });
 
 describeWith(["tmux"], "a mark", () => {
+  test("of a crash in an agent's first turn can be resumed, however slow the machine was to seal its variables", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    box.program("openssl", `sleep 0.5; exec ${onPath("openssl")} "$@"`);
+    await box.start("daemon");
+    const { name } = await box.json("new", "--", "claude");
+    expect(await box.json("send", name, "work")).toMatchObject({ queued: false });
+    signal((await statusOf(box, name)).agent.pid, "SIGKILL");
+    expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "crashed" }]);
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+  });
+
   test("of a crash comes only in a turn, and stays with the conversation until that is resumed", async ({
     box,
   }) => {

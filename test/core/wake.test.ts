@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { connect, supervise } from "../support/client.ts";
+import { connect, supervise, untilSealed } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { signal, until } from "../support/sandbox.ts";
@@ -23,6 +23,7 @@ describeWith(["tmux"], "a wake", () => {
     expect(cleared).not.toBe(first);
     await expect.poll(() => status(name).agent.conversation).toBe(cleared);
 
+    await untilSealed(box, name);
     await box.tmux("node-terminal", "kill-server");
     await expect.poll(() => node(nodeId).state).toBe("asleep");
     await call("node.wake", { nodeId });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connect } from "../support/client.ts";
+import { connect, untilSealed } from "../support/client.ts";
 import { describeWith } from "../support/programs.ts";
 import { signal } from "../support/sandbox.ts";
 import { installStandIns, tell } from "../support/stand-ins.ts";
@@ -58,6 +58,7 @@ describeIn("chromium", "prompts in the window", () => {
     await tell(sandbox, name, ["work"]);
     const node = await goTo(page, "review");
     await node.getByText("working", { exact: true }).waitFor();
+    await untilSealed(sandbox, name);
     signal((await statusOf(sandbox, name)).agent.pid, "SIGKILL");
     await node.getByText("Claude Code crashed in a turn").waitFor();
     await button(node, "Resume").dblclick();

@@ -106,3 +106,11 @@ export function query(box: Sandbox, sql: string) {
     database.close();
   }
 }
+
+/** An agent that dies before this cannot be started again as it was. */
+export const untilSealed = (box: Sandbox, name: string) =>
+  until(() =>
+    query(box, "SELECT name FROM nodes WHERE resumption -> 'secrets' NOT NULL").some(
+      (row) => row.name === name,
+    ),
+  );

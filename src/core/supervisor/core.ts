@@ -140,7 +140,17 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const wakes = new Wakes({ ...planning, log, marks, sleeps });
   const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
   const turnEnds = new TurnEnds({ ...store, agents, states, attention, remembrance, clock, report });
-  const prompting = { ...store, machines, states, activity, reader, wakes, turnEnds, isResident };
+  const prompting = {
+    ...store,
+    machines,
+    states,
+    activity,
+    reader,
+    wakes,
+    turnEnds,
+    remembrance,
+    isResident,
+  };
   const courier = new Courier({ ...prompting, report });
   const [promptQueue, waits] = [
     new PromptQueue({ ...prompting, courier }),

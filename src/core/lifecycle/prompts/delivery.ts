@@ -15,6 +15,7 @@ import type { Store } from "../../store/store.ts";
 import { newId } from "../../support/ids.ts";
 import { askConversation } from "../ask.ts";
 import { NotReadyYet } from "../readiness.ts";
+import type { Remembrance } from "../remember.ts";
 import type { TurnEnds } from "../turn-ends.ts";
 import type { Wakes } from "../wake.ts";
 import { Entering, findTurn } from "./entering.ts";
@@ -26,6 +27,7 @@ export type DeliveryParts = Pick<Store, "layout" | "prompts" | "marks" | "backup
   activity: Activity;
   wakes: Wakes;
   turnEnds: TurnEnds;
+  remembrance: Remembrance;
 };
 
 type Attempted = Extract<StoredPrompt, { state: "entering" | "taken" }>;
@@ -72,7 +74,7 @@ export class Delivery {
   }
 
   async #begin(node: StoredNode, prompt: StoredPrompt): Promise<Hold | null> {
-    const { prompts, backups } = this.#parts;
+    const { prompts, backups, remembrance } = this.#parts;
     const handle = this.#handle;
     const judge = () => judgeDelivery(recipientOf(this.#parts, handle, node));
     const verdict = judge();
@@ -85,6 +87,8 @@ export class Delivery {
       question && lettersOf(draft) === lettersOf(question.command) && !located?.running.conversation;
     if (verdict !== "enter" && !isLeftOver) return verdict;
 
+    // Should it die in this turn, it must be possible to resume it.
+    await remembrance.settled();
     return inSessionQueue(handle, node.session, async () => {
       const isInFront = (await handle.tracker.lookAt(node.session.run)).some(
         ({ running }) => running === located?.running,
