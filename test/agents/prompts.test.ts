@@ -130,6 +130,60 @@ describe.for(AGENTS)("%s", (agent) => {
     expect(heardOf(box, ["MOCK_PLAIN one", "MOCK_SLOW two", "MOCK_ECHO three"])).toEqual([0, 1, 2]);
   });
 
+  test("needs you at a picker of its own, and takes the prompt once that is closed", async ({ app, box }) => {
+    const terminal = await app.typeByHand(agent);
+    const { name } = terminal;
+    await box.json("send", name, "MOCK_ECHO first", "--wait");
+    await terminal.say(agent === "opencode" ? "/models" : "/model");
+    await terminal.shows(/select (a )?model|configured providers|search models/i);
+    expect(await box.json("send", name, "MOCK_ECHO second", "--wait")).toMatchObject({
+      queued: true,
+      outcome: "needs-you",
+    });
+    await terminal.press("Escape");
+    await expect.poll(async () => (await box.json("read", name)).reply).toBe("mock-echo second");
+    expect(heardOf(box, ["MOCK_ECHO first", "MOCK_ECHO second"])).toEqual([0, 1]);
+  });
+
+  test("takes a prompt beside a shell that has the keyboard, and while its history is being read", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.typeByHand(agent);
+    const { name } = terminal;
+    await terminal.ready();
+    await box.tmux(
+      "node-terminal",
+      "copy-mode",
+      "-t",
+      `=${name}:`,
+      ";",
+      "split-window",
+      "-l",
+      "8",
+      "-t",
+      `=${name}:`,
+    );
+    expect(await box.json("send", name, "MOCK_ECHO beside", "--wait")).toMatchObject({
+      reply: "mock-echo beside",
+    });
+    expect(await terminal.screen()).not.toContain("beside");
+  });
+
+  test("tells apart three that have one prompt in one folder", async ({ app, box }) => {
+    const terminals = await Promise.all(
+      [1, 2, 3].map(() => start(app, box, "--prompt", "MOCK_ECHO the same")),
+    );
+    for (const { name } of terminals)
+      expect(await outcomeOf(box, name)).toMatchObject({ outcome: "finished" });
+    for (const [index, { name }] of terminals.entries())
+      await box.json("send", name, `MOCK_ECHO ${index}`, "--wait");
+    for (const [index, terminal] of terminals.entries()) {
+      await app.sleepWhenIdle(terminal);
+      expect(await box.json("read", terminal.name)).toMatchObject({ reply: `mock-echo ${index}` });
+    }
+  });
+
   test.skipIf(agent === "pi")(
     "is allowed and denied only what was read, and a forced No never approves",
     async ({ app, box }) => {

@@ -30,8 +30,9 @@ async function tui({ event, route, state, ui }) {
     hasLoaded ||= state.ready && (id === "" || (id !== null && state.session.messages(id).length > 0));
     const idle = hasLoaded && id !== null ? "idle" : "unknown";
     // A dialog of its own, as for a login or an update, covers the prompt and takes the keys.
-    const turn =
-      questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : ui.dialog.open ? "needs-you" : idle;
+    // An effect follows only what it read in its last run, so this is read in a turn too.
+    const atRest = ui.dialog.open ? "needs-you" : idle;
+    const turn = questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : atRest;
     if (id) keepEntries(state, id);
     const mail = `${process.pid}:${turn}:${id ?? ""}:`;
     if (mail === last) return;
