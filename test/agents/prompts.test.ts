@@ -184,6 +184,36 @@ describe.for(AGENTS)("%s", (agent) => {
     }
   });
 
+  test("keeps a conversation that begins after another has started in its folder", async ({ app, box }) => {
+    async function open() {
+      const terminal = await start(app, box);
+      await app.turnBecomes(terminal, "idle");
+      return terminal;
+    }
+    const [first, typed] = [await open(), await open(), await open()];
+    expect(await box.json("send", first.name, "MOCK_ECHO first", "--wait")).toMatchObject({
+      reply: "mock-echo first",
+    });
+    await open();
+    await app.sleepWhenIdle(first);
+    expect(await box.json("send", first.name, "MOCK_COUNT", "--wait")).toMatchObject({
+      reply: "mock-earlier-turns=1.",
+    });
+
+    // Gemini cannot resume this one, which is then kept awake.
+    await typed.say("MOCK_PLAIN");
+    await typed.shows(/mock-plain-done/);
+    await app.turnBecomes(typed, "idle");
+    if (
+      await app.sleepWhenIdle(typed).then(
+        () => true,
+        () => false,
+      )
+    )
+      await app.wake(typed);
+    expect(await typed.earlierTurns()).toBe(1);
+  });
+
   test.skipIf(agent === "pi")(
     "is allowed and denied only what was read, and a forced No never approves",
     async ({ app, box }) => {

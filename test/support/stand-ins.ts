@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { type Sandbox, until } from "./sandbox.ts";
 
-const SOURCE = readFileSync(new URL("stand-in-agent.cjs", import.meta.url), "utf8");
+export const STAND_IN = `#!/usr/bin/env node\n${readFileSync(new URL("stand-in-agent.cjs", import.meta.url), "utf8")}`;
 
 /** Puts stand-in agents first on the PATH. See stand-in-agent.cjs for the orders that they take. */
 export function installStandIns(box: Sandbox, names = ["claude", "codex", "gemini", "aider"]): void {
-  for (const name of names) box.write(`bin/${name}`, `#!/usr/bin/env node\n${SOURCE}`, 0o755);
+  for (const name of names) box.write(`bin/${name}`, STAND_IN, 0o755);
 }
 
 /** Waits for the nth stand-in to start in a session, and returns its conversation's id. */

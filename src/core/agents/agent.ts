@@ -139,6 +139,8 @@ export type Integration = {
   record?: {
     format: TranscriptFormat;
     files(machine: Machine, place: Place, conversation: string): Promise<string[]>;
+    /** Right after its first prompt, for one that may record that in a way which it cannot resume itself. */
+    secure?(machine: Machine, place: Place, conversation: string): Promise<void>;
     /** For one whose subagents ask through it, and keep transcripts of their own beside that file. */
     subagents?: { format: TranscriptFormat; files(machine: Machine, file: string): Promise<string[]> };
   };

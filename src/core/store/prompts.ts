@@ -8,7 +8,7 @@ import type { Speaker } from "./resumption.ts";
 import type { Database } from "./sqlite.ts";
 
 /** One try at giving a prompt to one agent process. `after` is the time of the last entry that its transcript had before. */
-export type Attempt = { id: string; speaker: Speaker; after: number; at: number };
+export type Attempt = { id: string; speaker: Speaker; after: number; at: number; isFirst: boolean };
 
 export type StoredPrompt = { id: string; nodeId: string; text: string } & (
   | { state: "queued" }

@@ -1,14 +1,19 @@
-import { z } from "zod";
 import type { Turn } from "../../../protocol/agents.ts";
 import { indexBy } from "../../../protocol/collections.ts";
-import type { Machine } from "../../machine/machine.ts";
-import type { Place } from "../../store/resumption.ts";
 import type { Agent, Sight } from "../agent.ts";
 import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
-import { type Candidate, linkByPane } from "../linking.ts";
+import { linkByPane } from "../linking.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
-import { ANY_TEXT, endsOf, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { UUID } from "../stores.ts";
 import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
+import {
+  answeredChats,
+  candidatesOf,
+  chatFiles,
+  foldersOf,
+  restoreHead,
+  storeFolder,
+} from "./gemini-chats.ts";
 
 const GRAMMAR: Grammar = {
   nothing:
@@ -32,6 +37,8 @@ const MODES = {
   yolo: /^ YOLO/m,
 };
 
+const REPLY_MARK = "✦";
+
 /** Its prompt has no frame of its own, and earlier prompts begin alike. Only the live one has the footer below it. */
 function readScreen(screen: Screen): Sight | null {
   const foot = footOf(screen, 14);
@@ -45,7 +52,10 @@ function readScreen(screen: Screen): Sight | null {
   if (rule < 0 || at < 0 || at > rule + 5) return null;
   const end = lines.findIndex((text, index) => index > at && /^[▀╰]/.test(text));
   const banner = above.findLastIndex((text) => /Gemini CLI v|^Tips/.test(text));
-  const [hasBanner, hasReply] = [banner >= 0, above.slice(banner + 1).some((text) => text.startsWith("✦"))];
+  const [hasBanner, hasReply] = [
+    banner >= 0,
+    above.slice(banner + 1).some((text) => text.startsWith(REPLY_MARK)),
+  ];
   return {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
@@ -55,66 +65,6 @@ function readScreen(screen: Screen): Sight | null {
     ...((hasReply || hasBanner) && { wasPrompted: hasReply }),
     mode: firstMatch(lines.slice(rule, at).join("\n"), MODES),
   };
-}
-
-const storeFolder = ({ variables, home }: Place) => `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
-
-/** The folder that each of its stores belongs to, by the store's name. */
-async function foldersOf(machine: Machine, place: Place) {
-  const roots = await scanStore(machine, storeFolder(place), "./*/.project_root", { folder: ["", "^/.*"] });
-  return new Map(roots.map(({ path, fields }) => [path.split("/")[0], fields.folder]));
-}
-
-/** The chats whose files match a pattern, the oldest first. One that was never answered cannot be resumed. */
-async function answeredChats(machine: Machine, place: Place, pattern: string) {
-  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-${pattern}.json*`, {
-    id: ['"sessionId": *"', ANY_TEXT],
-    prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
-    answer: ['"type": *"', "gemini"],
-  });
-  return files
-    .filter(({ fields }) => fields.answer && UUID.test(fields.id ?? ""))
-    .sort((a, b) => a.modifiedAt - b.modifiedAt);
-}
-
-/** Answered or not. A file's name has the time at which it was begun, so they sort by age. */
-async function chatFiles(machine: Machine, place: Place, id: string): Promise<string[]> {
-  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-*${id.slice(0, 8)}.jsonl`, {
-    id: ['"sessionId": *"', ANY_TEXT],
-  });
-  return files
-    .flatMap(({ path, fields }) => (fields.id === id ? `${storeFolder(place)}/${path}` : []))
-    .sort();
-}
-
-const Head = z.object({
-  sessionId: z.string(),
-  startTime: z.coerce.date().optional(),
-  kind: z.literal("main").optional(),
-});
-const Asked = z.object({
-  timestamp: z.coerce.date(),
-  content: z.array(z.object({ text: z.string().optional() })),
-});
-const Answered = z.object({ timestamp: z.coerce.date(), content: z.string() });
-
-function candidateOf(lines: string[]): Candidate[] {
-  const [head, asked, answered] = lines.map(parseJson);
-  const [chat, prompt, reply] = [
-    Head.safeParse(head).data,
-    Asked.safeParse(asked).data,
-    Answered.safeParse(answered).data,
-  ];
-  if (!chat) return [];
-  return [
-    {
-      id: chat.sessionId,
-      startedAt: chat.startTime?.getTime() ?? 0,
-      isEmpty: !lines[1] && !lines[2],
-      prompt: prompt ? { text: prompt.content[0]?.text ?? "", at: prompt.timestamp.getTime() } : null,
-      reply: prompt && reply && reply.timestamp >= prompt.timestamp ? reply.content : null,
-    },
-  ];
 }
 
 export const gemini: Agent = {
@@ -129,32 +79,25 @@ export const gemini: Agent = {
     read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
     readScreen,
     asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
-    record: { format: GEMINI_FORMAT, files: chatFiles },
+    record: { format: GEMINI_FORMAT, files: chatFiles, secure: restoreHead },
     modes: Object.keys(MODES),
     async findConversation(machine, search) {
       const { process, taken } = search;
       const given = UUID.exec(flagValue(process.args, GRAMMAR, "--session-id --resume -r") ?? "")?.[0];
       const known = search.known ?? given ?? null;
-      const [folders, files] = await Promise.all([
-        foldersOf(machine, process),
-        scanStore(machine, storeFolder(process), "./*/chats/session-*.jsonl"),
-      ]);
-      const paths = files
-        .filter(({ path }) => folders.get(path.split("/")[0]) === process.folder)
-        // A file's time comes in whole seconds.
-        .filter(
-          ({ path, modifiedAt }) =>
-            modifiedAt + 1000 > process.row.startedAt || (known && path.includes(known.slice(0, 8))),
-        )
-        .map(({ path }) => `${storeFolder(process)}/${path}`);
-      const ends = await endsOf(machine, paths, [
-        '^[^[]*"type":"user","content":\\[\\{"text":"[^<]',
-        '^[^[]*"type":"gemini"',
-      ]);
-      const candidates = ends.flatMap(candidateOf).filter(({ id }) => id === known || !taken.has(id));
-      // It writes a chat whenever it opens one, so a single one is its own.
+      const candidates = (await candidatesOf(machine, process, known)).filter(
+        ({ id }) => id === known || !taken.has(id),
+      );
+      // A single chat is its own if both have spoken. An empty one may be that of another, whose start deleted its own.
       const [only, another] = new Set([...candidates.map(({ id }) => id), ...(known ? [known] : [])]);
-      return only && !another ? { conversation: only } : linkByPane(candidates, { ...search, known });
+      const haveSpoken = async () =>
+        !candidates[0]?.isEmpty && (await search.readPane(0)).includes(REPLY_MARK);
+      const finding =
+        only && !another && (only === known || (await haveSpoken()))
+          ? { conversation: only }
+          : await linkByPane(candidates, { ...search, known });
+      const wasPrompted = candidates.some(({ id, isEmpty }) => id === known && !isEmpty);
+      return wasPrompted && finding.conversation === known ? { ...finding, wasPrompted } : finding;
     },
     question: { command: "/stats session", answer: /Session ID:[ │]+((?:[\da-f-][ │\n]*){36})/g },
     whyUnknown: "Gemini CLI tells its conversation only when it is asked at an empty prompt.",

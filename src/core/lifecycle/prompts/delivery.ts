@@ -96,6 +96,8 @@ export class Delivery {
       if (!located || !isInFront)
         return { reason: "Its agent does not have its terminal.", stuckAfterMs: 5000, lookEveryMs: 500 };
       if (judge() !== "enter" && !isLeftOver) return null;
+      const { isFresh, turnBeganAt, screen } = located.running;
+      const isFirst = screen.sight?.wasPrompted === false || (isFresh && turnBeganAt === null);
       const conversation = located.running.conversation ?? (await askConversation(handle, located));
       const found = speakerOf(located);
       if (!found) return { reason: "Its agent's process could not be read.", failAfterMs: 0 };
@@ -108,6 +110,7 @@ export class Delivery {
         speaker,
         after: Math.max(0, ...entries.map(({ at }) => at)),
         at: Date.now(),
+        isFirst,
       };
       this.#entering = null;
       prompts.save({ ...prompt, state: "entering", attempt });
@@ -153,6 +156,12 @@ export class Delivery {
       conversation: attempt.speaker.conversation ?? running.conversation,
     };
     if (!isCommand(text)) running.learn(speaker.conversation);
+    if (attempt.isFirst && speaker.conversation)
+      await running.agent.integration?.record?.secure?.(
+        this.#handle.machine,
+        speaker.place,
+        speaker.conversation,
+      );
     prompts.save({ id, nodeId, text, state: "taken", attempt: { ...attempt, speaker } });
     return null;
   }

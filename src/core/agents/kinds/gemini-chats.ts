@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Machine } from "../../machine/machine.ts";
+import type { Place } from "../../store/resumption.ts";
+import { runScript } from "../../support/programs.ts";
+import type { AgentProcess } from "../agent.ts";
+import type { Candidate } from "../linking.ts";
+import { ANY_TEXT, endsOf, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+
+export const storeFolder = ({ variables, home }: Place) => `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
+
+/** The folder that each of its stores belongs to, by the store's name. */
+export async function foldersOf(machine: Machine, place: Place) {
+  const roots = await scanStore(machine, storeFolder(place), "./*/.project_root", { folder: ["", "^/.*"] });
+  return new Map(roots.map(({ path, fields }) => [path.split("/")[0], fields.folder]));
+}
+
+/** The chats whose files match a pattern, the oldest first. One that was never answered cannot be resumed. */
+export async function answeredChats(machine: Machine, place: Place, pattern: string) {
+  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-${pattern}.json*`, {
+    id: ['"sessionId": *"', ANY_TEXT],
+    prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
+    answer: ['"type": *"', "gemini"],
+  });
+  return files
+    .filter(({ fields }) => fields.answer && UUID.test(fields.id ?? ""))
+    .sort((a, b) => a.modifiedAt - b.modifiedAt);
+}
+
+/** Answered or not. A file's name has the time at which it was begun, so they sort by age. */
+export async function chatFiles(machine: Machine, place: Place, id: string): Promise<string[]> {
+  const files = await scanStore(machine, storeFolder(place), `./*/chats/session-*${id.slice(0, 8)}.jsonl`, {
+    id: ['"sessionId": *"', ANY_TEXT],
+  });
+  return files
+    .flatMap(({ path, fields }) => ((fields.id ?? id) === id ? `${storeFolder(place)}/${path}` : []))
+    .sort();
+}
+
+const ADD_HEAD = `head=$1; shift
+for file; do
+  ! grep -q '^{"sessionId"' "$file" && head -n 1 "$file" | grep -q '^[^[]*"type":"user"' || continue
+  printf '%s\\n' "$head" >>"$file" || exit
+done`;
+
+/**
+ * Each start deletes the empty chats of its folder, open or not. Their owners then write on without the line that names
+ * them, so they cannot be resumed, and the next start deletes them again. That line counts wherever it stands.
+ */
+export async function restoreHead(machine: Machine, place: Place, sessionId: string): Promise<void> {
+  const projectHash = createHash("sha256").update(place.folder).digest("hex");
+  const now = new Date();
+  const head = JSON.stringify({ sessionId, projectHash, startTime: now, lastUpdated: now, kind: "main" });
+  await runScript(machine, ADD_HEAD, [head, ...(await chatFiles(machine, place, sessionId))], 10_000);
+}
+
+const Head = z.object({
+  sessionId: z.string(),
+  startTime: z.coerce.date().optional(),
+  kind: z.literal("main").optional(),
+});
+const Asked = z.object({
+  timestamp: z.coerce.date(),
+  content: z.array(z.object({ text: z.string().optional() })),
+});
+const Answered = z.object({ timestamp: z.coerce.date(), content: z.string() });
+
+function candidateOf(lines: string[], presumedId: string | null): Candidate[] {
+  const [head, asked, answered] = lines.map(parseJson);
+  const [chat, prompt, reply] = [
+    Head.safeParse(head).data,
+    Asked.safeParse(asked).data,
+    Answered.safeParse(answered).data,
+  ];
+  const id = chat?.sessionId ?? presumedId;
+  if (!id) return [];
+  return [
+    {
+      id,
+      startedAt: chat?.startTime?.getTime() ?? 0,
+      isEmpty: !lines[1] && !lines[2],
+      prompt: prompt ? { text: prompt.content[0]?.text ?? "", at: prompt.timestamp.getTime() } : null,
+      reply: prompt && reply && reply.timestamp >= prompt.timestamp ? reply.content : null,
+    },
+  ];
+}
+
+/** The chats of its folder that were written since it began, and the one that it was known to have. */
+export async function candidatesOf(
+  machine: Machine,
+  process: AgentProcess,
+  known: string | null,
+): Promise<Candidate[]> {
+  const [folders, files] = await Promise.all([
+    foldersOf(machine, process),
+    scanStore(machine, storeFolder(process), "./*/chats/session-*.jsonl"),
+  ]);
+  const isKnown = (path: string) => known !== null && path.includes(known.slice(0, 8));
+  const paths = files
+    .filter(({ path }) => folders.get(path.split("/")[0]) === process.folder)
+    // A file's time comes in whole seconds.
+    .filter(({ path, modifiedAt }) => modifiedAt + 1000 > process.row.startedAt || isKnown(path))
+    .map(({ path }) => `${storeFolder(process)}/${path}`);
+  const ends = await endsOf(machine, paths, [
+    '^[^[]*"type":"user","content":\\[\\{"text":"[^<]',
+    '^[^[]*"type":"gemini"',
+  ]);
+  const headless = paths.filter((_, index) => !ends[index]?.[0]?.includes('"sessionId"'));
+  const restored = headless.length > 0 ? await matchesIn(machine, headless, '^[{]"sessionId":"[^"]+') : [];
+  const ids = [...restored.flatMap((text) => UUID.exec(text)?.[0] ?? []), ...(known ? [known] : [])];
+  const presumedId = (path = "") =>
+    (headless.includes(path) && ids.find((id) => path.includes(id.slice(0, 8)))) || null;
+  return ends.flatMap((lines, index) => candidateOf(lines, presumedId(paths[index])));
+}
