@@ -64,7 +64,11 @@ export type Search = Evidence & {
   lastOutputAt: number;
 };
 
-export type Finding = Pick<Reading, "wasPrompted" | "pending"> & { conversation: string | null };
+export type Finding = Pick<Reading, "wasPrompted" | "pending"> & {
+  conversation: string | null;
+  /** It holds whatever the status file says. Where all share that file, each turn of one would have all searched again. */
+  ignoresStatus?: boolean;
+};
 
 export type Transcript = {
   /** Its files and folders. */

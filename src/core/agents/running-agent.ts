@@ -327,9 +327,10 @@ export class RunningAgent {
 
   #searchKey(): string {
     const isStuck = this.#searchFailure !== null || (!this.conversation && !this.agent.integration?.question);
+    const status = this.#finding.ignoresStatus ? "" : this.#evidence?.statusFile?.length;
     const atRest =
       this.turn === "idle"
-        ? `${this.#evidence?.title}/${this.#evidence?.statusFile?.length}/${this.screen.edition}/${this.#outputAt}`
+        ? `${this.#evidence?.title}/${status}/${this.screen.edition}/${this.#outputAt}`
         : "";
     return `${isStuck ? Math.floor(performance.now() / SEARCH_AGAIN_MS) : ""}/${this.turn}/${this.found.family.length}/${atRest}`;
   }

@@ -145,8 +145,11 @@ export class AgentTracker {
       });
   }
 
-  /** The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. */
-  async tick(): Promise<void> {
+  /**
+   * The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. A look in
+   * between reads the turns of some sessions alone.
+   */
+  async tick(isWanted: (session: TmuxSession) => boolean = () => true): Promise<void> {
     const all = this.#panes.all();
     // Where it can, this look is also all that notices a new session, or a tmux that answers again.
     const { noticeSessions } = this.#machine.can;
@@ -194,7 +197,9 @@ export class AgentTracker {
       );
     if (paneGone || look.tmuxChanged || mustPoll || hasFailed || mayBeStale) await this.#observer.list();
     this.#listedAtTick = this.#listedAt;
-    await this.#turns.update(all.filter(({ running }, index) => running === known[index]));
+    await this.#turns.update(
+      all.filter(({ running, session }, index) => running === known[index] && isWanted(session)),
+    );
   }
 
   #takeTable(): Promise<unknown> {

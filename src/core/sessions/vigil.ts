@@ -9,7 +9,8 @@ import type { AgentTracker } from "./tracker.ts";
 import { speakerOf, type Transcripts } from "./transcripts.ts";
 
 /** An agent draws the end of its turn a moment after it has recorded it. */
-const DRAWING_MS = [40, 80, 160];
+const DRAWING_MS = 300;
+const DRAWING_STEP_MS = 15;
 
 const keyOf = ({ socket, name }: Pick<SessionRef, "socket" | "name">) => `${socket} ${name}`;
 
@@ -23,6 +24,8 @@ export class Vigil {
   #watched = { paths: "", stop: () => {} };
   /** By the file of its transcript: those that show their turn only on their screen. */
   #silent = new Map<string, RunningAgent>();
+  /** Until when the screen of each of those is worth another look. */
+  readonly #drawing = new Map<RunningAgent, number>();
   #planning = false;
   #isStale = false;
   #ticking = false;
@@ -87,10 +90,15 @@ export class Vigil {
   async #hear(file: string): Promise<void> {
     const silent = this.#silent.get(file);
     if (!silent) return this.#tick();
-    for (const ms of DRAWING_MS) {
-      await delay(ms, null, { ref: false });
-      silent.screen.expectChange();
-      await this.#tick();
+    const isLooking = this.#drawing.size > 0;
+    this.#drawing.set(silent, performance.now() + DRAWING_MS);
+    if (isLooking) return;
+    while (this.#drawing.size > 0) {
+      await delay(DRAWING_STEP_MS, null, { ref: false });
+      for (const [running, until] of this.#drawing)
+        if (running.turn === "idle" || performance.now() > until) this.#drawing.delete(running);
+        else running.screen.expectChange();
+      void this.#tick();
     }
   }
 
@@ -103,7 +111,7 @@ export class Vigil {
       this.#hasStirred = false;
       const began = performance.now();
       // The look of every second meets the same failure, and reports it.
-      await this.#tracker.tick().catch(() => {});
+      await this.#tracker.tick((session) => this.#kept.has(keyOf(session))).catch(() => {});
       await delay(performance.now() - began, null, { ref: false });
     }
     this.#ticking = false;

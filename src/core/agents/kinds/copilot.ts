@@ -84,7 +84,11 @@ export const copilot: Agent = {
       const conversation = idsIn(logged).at(-1) ?? (held.length === 1 ? held[0] : null) ?? null;
       const open = OpenSessions.safeParse(parseJson(statusFile)).data;
       const isAnotherAtWork = held.some((id) => id !== conversation && open?.[id]?.working);
-      return { conversation, pending: isAnotherAtWork ? "another conversation at work" : null };
+      return {
+        conversation,
+        pending: isAnotherAtWork ? "another conversation at work" : null,
+        ignoresStatus: held.length === 1,
+      };
     },
     whyUnknown:
       "Copilot CLI has not opened its conversation yet, or has several open and keeps no log of the one in front.",
