@@ -150,7 +150,8 @@ describeWith(["tmux"], "turns", () => {
       await expect
         .poll(() => status(name))
         .toMatchObject({
-          agent: { name: agent, conversation, unresumable: null },
+          // An empty chat of Gemini's may be another's.
+          agent: { name: agent, conversation: agent === "gemini" ? null : conversation, unresumable: null },
           turn: "idle",
           unread: null,
         });
@@ -162,7 +163,7 @@ describeWith(["tmux"], "turns", () => {
       await step("hello", { turn: "working", unread: null });
       await step("ask", { turn: "needs-you", unread: { kind: "needs-you" } });
       await step("go on", { turn: "working", unread: null });
-      await step("done", { turn: "idle", unread: { kind: "finished" } });
+      await step("done", { turn: "idle", unread: { kind: "finished" }, agent: { conversation } });
 
       await view(nodeId);
       await step("ask", { turn: "needs-you", watched: true, unread: null });
