@@ -191,6 +191,8 @@ describe.for(AGENTS)("%s", (agent) => {
       return terminal;
     }
     const [first, typed] = [await open(), await open(), await open()];
+    // Its record then begins with a notice.
+    if (agent === "gemini") await box.json("send", first.name, "/memory reload", "--wait");
     expect(await box.json("send", first.name, "MOCK_ECHO first", "--wait")).toMatchObject({
       reply: "mock-echo first",
     });
@@ -204,14 +206,10 @@ describe.for(AGENTS)("%s", (agent) => {
     await typed.say("MOCK_PLAIN");
     await typed.shows(/mock-plain-done/);
     await app.turnBecomes(typed, "idle");
-    if (
-      await app.sleepWhenIdle(typed).then(
-        () => true,
-        () => false,
-      )
-    )
-      await app.wake(typed);
-    expect(await typed.earlierTurns()).toBe(1);
+    await app.sleepWhenIdle(typed).catch((error) => expect(agent, error.message).toBe("gemini"));
+    expect(await box.json("send", typed.name, "MOCK_COUNT", "--wait")).toMatchObject({
+      reply: "mock-earlier-turns=1.",
+    });
   });
 
   test.skipIf(agent === "pi")(
@@ -394,6 +392,26 @@ if (AGENTS.includes("claude")) {
     );
   });
 }
+
+if (AGENTS.includes("gemini"))
+  test("gemini is not given the conversation of one that ran elsewhere in its folder", async ({
+    app,
+    box,
+  }) => {
+    const terminal = await app.launch("gemini");
+    await terminal.ready();
+    const { stdout } = await box.run("bash", [
+      "-lc",
+      "cd project; gemini -p 'MOCK_ECHO stranger' </dev/null",
+    ]);
+    expect(stdout).toContain("mock-echo stranger");
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    await app.turnBecomes(terminal, "idle");
+    expect((await box.json("read", terminal.name)).reply ?? "").not.toContain("stranger");
+    expect(await box.json("send", terminal.name, "MOCK_ECHO mine", "--wait")).toMatchObject({
+      reply: "mock-echo mine",
+    });
+  });
 
 if (AGENTS.includes("codex")) {
   test("inside the sandbox of codex, a command names the cause and the way round", async ({ app, box }) => {

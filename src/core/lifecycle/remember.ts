@@ -53,7 +53,8 @@ export class Remembrance {
   readonly #sealings = new WeakMap<RunningAgent, Sealing>();
   /** Each sealing runs several programs, and a restart may find hundreds of agents at once. */
   readonly #queue = new PQueue({ concurrency: 2 });
-  readonly #waiting = new Set<string>();
+  /** By run. */
+  readonly #waiting = new Map<string, Promise<void>>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -80,13 +81,18 @@ export class Remembrance {
       handle.tracker.agentsOf(run).every((running) => this.#sealingOf(running, node))
     )
       return;
-    this.#waiting.add(run);
-    void this.#queue.add(async () => {
+    const sealing = this.#queue.add(async () => {
       await this.seal(handle, node, "once");
       this.#waiting.delete(run);
       // Another agent may have come meanwhile.
       if (this.#parts.isOpen()) this.update(handle, { socket, run });
     });
+    this.#waiting.set(run, sealing);
+  }
+
+  /** Resolves when what has been seen of that run is stored. */
+  async sealed(run: string): Promise<void> {
+    while (this.#waiting.has(run)) await this.#waiting.get(run);
   }
 
   /** Resolves when all that has been seen so far is stored. */

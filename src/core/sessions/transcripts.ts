@@ -62,6 +62,11 @@ export class Transcripts {
     ];
   }
 
+  /** For a conversation that has just had its first prompt. */
+  async secure({ agent, place, conversation }: Subject): Promise<void> {
+    if (conversation) await this.#recordOf(agent)?.secure?.(this.#machine, place, conversation);
+  }
+
   #recordOf(agent: string) {
     return this.#agents().find(({ name }) => name === agent)?.integration?.record;
   }

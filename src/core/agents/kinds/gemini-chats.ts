@@ -39,13 +39,15 @@ export async function chatFiles(machine: Machine, place: Place, id: string): Pro
 
 const ADD_HEAD = `head=$1; shift
 for file; do
-  ! grep -q '^{"sessionId"' "$file" && head -n 1 "$file" | grep -q '^[^[]*"type":"user"' || continue
+  ! grep -q '^{"sessionId"' "$file" || continue
+  grep -m 1 -E '^[^[]*"type":"(user|gemini)"' "$file" | grep -q '^[^[]*"type":"user"' || continue
   printf '%s\\n' "$head" >>"$file" || exit
 done`;
 
 /**
  * Each start deletes the empty chats of its folder, open or not. Their owners then write on without the line that names
  * them, so they cannot be resumed, and the next start deletes them again. That line counts wherever it stands.
+ * A chat that begins with a reply has lost more, and must not pass for whole.
  */
 export async function restoreHead(machine: Machine, place: Place, sessionId: string): Promise<void> {
   const projectHash = createHash("sha256").update(place.folder).digest("hex");

@@ -37,8 +37,6 @@ const MODES = {
   yolo: /^ YOLO/m,
 };
 
-const REPLY_MARK = "✦";
-
 /** Its prompt has no frame of its own, and earlier prompts begin alike. Only the live one has the footer below it. */
 function readScreen(screen: Screen): Sight | null {
   const foot = footOf(screen, 14);
@@ -52,10 +50,7 @@ function readScreen(screen: Screen): Sight | null {
   if (rule < 0 || at < 0 || at > rule + 5) return null;
   const end = lines.findIndex((text, index) => index > at && /^[▀╰]/.test(text));
   const banner = above.findLastIndex((text) => /Gemini CLI v|^Tips/.test(text));
-  const [hasBanner, hasReply] = [
-    banner >= 0,
-    above.slice(banner + 1).some((text) => text.startsWith(REPLY_MARK)),
-  ];
+  const [hasBanner, hasReply] = [banner >= 0, above.slice(banner + 1).some((text) => text.startsWith("✦"))];
   return {
     shows: /^│? . {2,}(Type your message|Press 'i' for INSERT)/.test(lines[at] ?? "")
       ? "an empty prompt"
@@ -88,13 +83,10 @@ export const gemini: Agent = {
       const candidates = (await candidatesOf(machine, process, known)).filter(
         ({ id }) => id === known || !taken.has(id),
       );
-      // A single chat is its own if both have spoken. An empty one may be that of another, whose start deleted its own.
-      const [only, another] = new Set([...candidates.map(({ id }) => id), ...(known ? [known] : [])]);
-      const haveSpoken = async () =>
-        !candidates[0]?.isEmpty && (await search.readPane(0)).includes(REPLY_MARK);
+      // Even a single chat may be that of another, whose start has deleted this one's.
       const finding =
-        only && !another && (only === known || (await haveSpoken()))
-          ? { conversation: only }
+        known && candidates.every(({ id }) => id === known)
+          ? { conversation: known }
           : await linkByPane(candidates, { ...search, known });
       const wasPrompted = candidates.some(({ id, isEmpty }) => id === known && !isEmpty);
       return wasPrompted && finding.conversation === known ? { ...finding, wasPrompted } : finding;

@@ -51,6 +51,7 @@ export class Delivery {
   readonly #tell: (hold: Hold) => void;
   #entering: Entering | null = null;
   #idleSince: number | null = null;
+  #isSecured = false;
 
   /** `tell` is for a step that takes long. */
   constructor(parts: DeliveryParts, handle: MachineHandle, tell: (hold: Hold) => void) {
@@ -69,6 +70,7 @@ export class Delivery {
       .panesOf(node.session.run)
       .filter(hasAgent)
       .find(({ running }) => isSpeaker(running, prompt.attempt.speaker));
+    if (!located || prompt.state === "taken") await this.#secure(prompt);
     if (!located) return this.#afterLoss(node, prompt);
     return prompt.state === "entering" ? this.#enter(prompt, located) : this.#awaitEnd(node, prompt, located);
   }
@@ -88,7 +90,7 @@ export class Delivery {
     if (verdict !== "enter" && !isLeftOver) return verdict;
 
     // Should it die in this turn, it must be possible to resume it.
-    await remembrance.settled();
+    await remembrance.sealed(node.session.run);
     return inSessionQueue(handle, node.session, async () => {
       const isInFront = (await handle.tracker.lookAt(node.session.run)).some(
         ({ running }) => running === located?.running,
@@ -156,14 +158,13 @@ export class Delivery {
       conversation: attempt.speaker.conversation ?? running.conversation,
     };
     if (!isCommand(text)) running.learn(speaker.conversation);
-    if (attempt.isFirst && speaker.conversation)
-      await running.agent.integration?.record?.secure?.(
-        this.#handle.machine,
-        speaker.place,
-        speaker.conversation,
-      );
     prompts.save({ id, nodeId, text, state: "taken", attempt: { ...attempt, speaker } });
     return null;
+  }
+
+  async #secure({ attempt: { isFirst, speaker } }: Attempted): Promise<void> {
+    if (isFirst && !this.#isSecured) await this.#handle.transcripts.secure(speaker);
+    this.#isSecured = true;
   }
 
   async #awaitEnd(node: StoredNode, prompt: Attempted, { running }: Located): Promise<Hold | null> {
