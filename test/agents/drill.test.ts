@@ -52,7 +52,7 @@ const insist = (command: () => Promise<{ ok: boolean; reason?: string }>, passin
     return reply.ok && reply;
   }, 300_000);
 
-describe.runIf(process.env.MOORAGE_TEST_LONG).for(AGENTS)("%s on a busy machine", (agent) => {
+describe.for(AGENTS)("%s on a busy machine", { skip: !process.env.MOORAGE_TEST_LONG }, (agent) => {
   test(
     "takes 50 prompts whole, once and in order, while the supervisor is killed at random",
     LONG,

@@ -37,7 +37,7 @@ export async function askConversation(
   }
 
   const { size } = session;
-  await tmux.leaveCopyMode(session, "always");
+  await tmux.leaveCopyMode(session, "always", pane.id);
   const first = await look();
   if (!first.isEmpty && !first.isTyped) return null;
   if (first.isEmpty) await press("-l", question.command);

@@ -176,10 +176,14 @@ export class Tmux {
     if (refreshes.length > 0) await this.run(session.socket, refreshes);
   }
 
-  leaveCopyMode(session: TmuxSession, when: "always" | "at-bottom"): Promise<string> {
-    const cancel = ["send-keys", "-t", exactId(session), "-X", "cancel"];
+  leaveCopyMode(
+    session: TmuxSession,
+    when: "always" | "at-bottom",
+    target = exactId(session),
+  ): Promise<string> {
+    const cancel = ["send-keys", "-t", target, "-X", "cancel"];
     const condition = when === "always" ? "#{pane_in_mode}" : `#{&&:#{pane_in_mode},${AT_BOTTOM}}`;
-    return this.run(session.socket, [onlyIfAlive(session, [cancel], condition)]);
+    return this.run(session.socket, [onlyIfAlive(session, [cancel], condition, target)]);
   }
 
   history(session: TmuxSession, request: HistoryRequest): Promise<string> {
