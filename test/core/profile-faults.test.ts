@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { connect, query, supervise, superviseHere } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
@@ -149,6 +149,20 @@ describeWith(["tmux"], "a database", () => {
       expect(conversations()).toEqual(before);
     },
   );
+
+  test("that cannot be read just then leaves the supervisor answering", async ({ box }) => {
+    const { core, call, seen } = await superviseHere(box);
+    const failures = [];
+    core.failed.listen(({ task }) => failures.push(task));
+    const meta = vi.spyOn(core.layout, "meta").mockImplementation(() => {
+      throw new Error("database disk image is malformed");
+    });
+    core.layout.changed.announce();
+    await expect.poll(() => failures).toContain("publishing workspace");
+    meta.mockRestore();
+    await call("project.create", { machine: "local", folder: box.home });
+    expect(seen.workspace.projects).toHaveLength(1);
+  });
 
   test.for(["an old backup", "no backup"])(
     "with %s gets its live sessions back by their stamps",

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { expect } from "vitest";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { isRunning, signal, until } from "../support/sandbox.ts";
 import type { Action } from "./actions.ts";
@@ -48,7 +49,8 @@ const harmDatabase =
     const reply = await meanwhile(world, action, () => harm(world.database));
     await world.window.client.closed;
     world.supervisor.stdin.end();
-    await once(world.supervisor, "exit");
+    const { code, signal, said } = await world.exit;
+    expect([code, signal], said).toEqual([0, null]);
     await world.startSupervisor();
     await world.window.call("machine.find", { destination: "far" });
     return reply;

@@ -38,6 +38,8 @@ export class World {
   remote: Remote;
   disk: Awaited<ReturnType<typeof smallDisk>> | null = null;
   supervisor: ChildProcess;
+  /** Of that supervisor, which may come before anybody waits for it. */
+  exit: Promise<{ code: number | null; signal: string | null; said: string }>;
   window: Awaited<ReturnType<typeof connect>>;
   nodes: Known[] = [];
   readonly conversations = new Set<string>();
@@ -149,6 +151,11 @@ export class World {
     const [program, ...args] = this.disk ? ["nsenter", ...this.disk.inside, ...argv] : argv;
     this.supervisor = this.box.spawn(program, args);
     const complaint = text(this.supervisor.stderr);
+    this.exit = Promise.all([once(this.supervisor, "exit"), complaint]).then(([[code, signal], said]) => ({
+      code,
+      signal,
+      said,
+    }));
     const isReady = once(this.supervisor.stdout, "data").then(() => "ready");
     expect(await Promise.race([isReady, complaint])).toBe("ready");
     this.window = await connect(this.box);

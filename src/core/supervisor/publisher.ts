@@ -37,14 +37,23 @@ export class Publisher {
   flush(): void {
     for (const topic of this.#stale) {
       this.#stale.delete(topic);
-      const subscribers = this.#subscribers.get(topic);
-      if (!subscribers?.size) continue;
-      const text = JSON.stringify({ type: "state", topic, state: STATES[topic](this.#core) });
-      for (const [subscriber, last] of subscribers) {
-        if (text === last) continue;
-        subscribers.set(subscriber, text);
-        subscriber(text, topic);
+      try {
+        this.#push(topic);
+      } catch (error) {
+        // Some are read from the database, which may just have been damaged.
+        this.#core.report(`publishing ${topic}`, error);
       }
+    }
+  }
+
+  #push(topic: Topic): void {
+    const subscribers = this.#subscribers.get(topic);
+    if (!subscribers?.size) return;
+    const text = JSON.stringify({ type: "state", topic, state: STATES[topic](this.#core) });
+    for (const [subscriber, last] of subscribers) {
+      if (text === last) continue;
+      subscribers.set(subscriber, text);
+      subscriber(text, topic);
     }
   }
 
