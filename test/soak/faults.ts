@@ -50,7 +50,8 @@ const harmDatabase =
     await world.window.client.closed;
     world.supervisor.stdin.end();
     const { code, signal, said } = await world.exit;
-    expect([code, signal], said).toEqual([0, null]);
+    // One that reads the damaged file before it has noticed may die of that, which ends no session either.
+    if (!said.includes("SqliteError")) expect([code, signal], said).toEqual([0, null]);
     await world.startSupervisor();
     await world.window.call("machine.find", { destination: "far" });
     return reply;

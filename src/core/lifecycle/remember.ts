@@ -67,7 +67,15 @@ export class Remembrance {
   }
 
   /** Nobody waits for it. A sleep stores them again, and refuses if it cannot. */
-  update(handle: MachineHandle, { socket, run }: Pick<TmuxSession, "socket" | "run">): void {
+  update(handle: MachineHandle, session: Pick<TmuxSession, "socket" | "run">): void {
+    try {
+      this.#update(handle, session);
+    } catch (error) {
+      this.#parts.report("following a conversation", error);
+    }
+  }
+
+  #update(handle: MachineHandle, { socket, run }: Pick<TmuxSession, "socket" | "run">): void {
     const { layout, states, report } = this.#parts;
     const node = layout.nodeOf({ socket, run, machine: handle.machine.id });
     if (!node || states.isChanging(node.id) || (!node.resumption && !handle.tracker.agentOf(run))) return;
