@@ -12,10 +12,10 @@ describe.for(AGENTS)("%s, set up as the manual says,", (agent) => {
     const folder = { claude: ".claude/skills", qwen: ".qwen/skills" }[agent] ?? ".agents/skills";
     expect(MANUAL).toContain(`~/${folder}`);
     const { stdout } = await box.moorage("skill");
-    box.write(`home/${folder}/moorage/SKILL.md`, stdout.replace("description: ", "$&MOCK_SKILL "));
+    box.write(`home/${folder}/mock-skill/SKILL.md`, stdout.replace("name: moorage", "name: mock-skill"));
     const terminal = await app.typeByHand(agent);
     await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
-    expect(readFileSync(join(box.root, "model.log"), "utf8")).toContain("The request has MOCK_SKILL.");
+    expect(readFileSync(join(box.root, "model.log"), "utf8")).toContain("The request has mock-skill.");
   });
 
   const line = new RegExp(`^${agent} mcp add .*`, "m").exec(MANUAL)?.[0];

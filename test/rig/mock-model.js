@@ -65,7 +65,7 @@ async function handle(request, response) {
   if (JSON.stringify(body.system ?? "").includes("MOCK_SYSTEM"))
     console.error("The system prompt has MOCK_SYSTEM.");
   const asked = protocol.read(body);
-  if (JSON.stringify(body).includes("MOCK_SKILL")) console.error("The request has MOCK_SKILL.");
+  if (JSON.stringify(body).includes("mock-skill")) console.error("The request has mock-skill.");
   const reply = replyTo(asked);
   response.writeHead(200, { "content-type": "text/event-stream" });
   for await (const event of protocol.events(reply, body)) {
