@@ -126,7 +126,7 @@ describeWith(["tmux"], "a prompt", () => {
 
     installStandIns(box);
     await box.json("prompts", "retry", id);
-    expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "finished", reason: null }]);
     expect(await box.json("read", name)).toMatchObject({ reply: "The reply to quickly then." });
   });
 

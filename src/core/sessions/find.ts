@@ -5,15 +5,16 @@ import type { Layout } from "../store/layout.ts";
 import { isOursToShow } from "../tmux/session.ts";
 import type { Claims } from "./claims.ts";
 import type { MachineHandle } from "./handle.ts";
+import type { NodeStates } from "./node-states.ts";
 import type { Statuses } from "./statuses.ts";
 
-type Parts = { layout: Layout; claims: Claims; statuses: Statuses };
+type Parts = { layout: Layout; claims: Claims; states: NodeStates; statuses: Statuses };
 
 const folded = (title: string) => title.trim().normalize().toLowerCase();
 
 /** The one session or sleeping node of that name, or else with `orTitle` of that title. */
 export async function findByName(
-  { layout, claims, statuses }: Parts,
+  { layout, claims, states, statuses }: Parts,
   handle: MachineHandle,
   { name, socket, orTitle }: InputOf<"session.find">,
 ): Promise<OutputOf<"session.find">> {
@@ -31,14 +32,16 @@ export async function findByName(
   if (matches.length > 1)
     throw new Error(`${name} exists on both ${SOCKETS.join(" and ")}. Choose one with --socket.`);
 
-  const [live] = matches;
-  if (live) {
-    const session = { machine, socket: live.socket, name, run: live.run };
-    return { session, nodeId: layout.nodeOf(session)?.id ?? null };
-  }
   const node = layout
     .nodesOn(machine)
     .find(({ session }) => session.name === name && sockets.includes(session.socket));
+  const [live] = matches;
+  // A node that wakes has its next run before tmux shows that.
+  const isWaking = node && node.session.socket === live?.socket && states.of(node).state === "starting";
+  if (live && !isWaking) {
+    const session = { machine, socket: live.socket, name, run: live.run };
+    return { session, nodeId: layout.nodeOf(session)?.id ?? null };
+  }
   if (node) return { session: node.session, nodeId: node.id };
 
   await claims.refresh(handle.machine);
