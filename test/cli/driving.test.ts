@@ -36,6 +36,13 @@ function begin(box: Sandbox, ...words: string[]) {
 }
 
 describeWith(["tmux"], "a prompt", () => {
+  test("is followed until it is taken, by an agent that begins its turn before it records it", async ({
+    box,
+  }) => {
+    const { name } = await withDaemon(box);
+    expect(await box.json("send", name, "belatedly")).toEqual({ ok: true, name, queued: false });
+  });
+
   test("waits for a busy agent, keeps its order through a restart, and is in no command line", async ({
     box,
   }) => {

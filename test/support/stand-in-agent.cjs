@@ -112,7 +112,8 @@ const orders = {
   },
   prompt(text) {
     promptedAt = Date.now();
-    record(kind.line(text));
+    if (text.startsWith("belatedly")) setTimeout(record, 5000, kind.line(text));
+    else record(kind.line(text));
     if (kind.reply) record(kind.reply());
     lastPrompt = text;
     kind.show("working");

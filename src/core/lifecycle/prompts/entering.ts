@@ -117,7 +117,8 @@ export class Entering {
     }
     if (isEntered && !isDraft && performance.now() - this.#enteredAt < RECORD_MS) return GOING_IN;
     if (located.running.turn === "needs-you") return ASKING;
-    if (located.running.turn === "working" && integration.record) return WORKING;
+    // After our Enter that is most likely this prompt's turn, whose record may lag behind.
+    if (located.running.turn === "working" && integration.record) return { ...WORKING, isBrief: isEntered };
     if (!isDraft)
       return unless(
         isEntered
