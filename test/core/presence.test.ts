@@ -13,6 +13,12 @@ import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts
 const keys = (box, name: string, key: string) =>
   box.tmux("node-terminal", "send-keys", "-t", `=${name}:`, key);
 
+/** What is typed before the shell is back in front can still go to the agent. */
+async function suspend(box, name: string) {
+  await keys(box, name, "C-z");
+  await until(async () => (await box.format(name, "#{pane_current_command}")) === "bash");
+}
+
 describeWith(["tmux"], "presence", () => {
   test("is found for any agent typed by hand, behind any wrapper, and cleared when it exits", async ({
     box,
@@ -56,18 +62,42 @@ describeWith(["tmux"], "presence", () => {
     const { pid } = status(name).agent;
     expect(status(name).agent).toMatchObject({ name: "claude", conversation });
 
-    // What is typed before the shell is back in front can still go to the agent.
-    const suspend = async () => {
-      await keys(box, name, "C-z");
-      await until(async () => (await box.format(name, "#{pane_current_command}")) === "bash");
-    };
-    await suspend();
+    await suspend(box, name);
     await box.type(name, "aider");
     await expect.poll(() => status(name).agent?.name).toBe("aider");
     await ready(box, name, 2);
-    await suspend();
+    await suspend(box, name);
     await box.type(name, "fg %1");
     await expect.poll(() => status(name).agent).toMatchObject({ pid, conversation });
+  });
+
+  test("returns to an agent although only a table saw the one that was in front meanwhile", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    box.write("profile/settings.json", '{ "watch": false }');
+    const { newNode, clock, core, call } = await superviseHere(box);
+    const { name, run } = (await newNode()).session;
+    const { tracker } = core.machines.local;
+    const agentAfterALook = async () => {
+      await clock.advance(1000);
+      await tracker.caughtUp();
+      return tracker.agentOf(run)?.agent.name;
+    };
+    await box.type(name, "claude");
+    await ready(box, name);
+    await expect.poll(agentAfterALook).toBe("claude");
+    await agentAfterALook();
+
+    await suspend(box, name);
+    await box.type(name, "aider");
+    await ready(box, name, 2);
+    await call("machine.status", { machine: "local" });
+    expect(tracker.agentOf(run).agent.name).toBe("aider");
+    await suspend(box, name);
+    await box.type(name, "fg %1");
+    await until(async () => (await box.format(name, "#{pane_current_command}")) !== "bash");
+    expect(await agentAfterALook()).toBe("claude");
   });
 
   test("reads a table only on evidence, and waits longer after each miss", async ({ box }) => {

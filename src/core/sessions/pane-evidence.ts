@@ -1,4 +1,5 @@
 import type { ProcessState } from "../machine/machine.ts";
+import type { ProcessRow } from "../machine/snapshot.ts";
 
 /** The last one repeats. Where no timer may go on reading the table, only new evidence ends that wait. */
 const RETRY_MS = {
@@ -6,12 +7,15 @@ const RETRY_MS = {
   unpolled: [5000, 20_000, Number.MAX_SAFE_INTEGER],
 };
 
+/** What a table shows of a pane. `shellName` is null unless its own process is a plain shell. */
+type Tabled = { shell: ProcessRow | undefined; shellName: string | null; leaderName: string | null };
+
 /** Decides when one pane needs the process table. It holds no presence, and reads nothing itself. */
 export class PaneEvidence {
   /** Only a table that began after this many reads were begun may speak for the pane. */
   since = 0;
   frontPid: number | null = null;
-  #front: string | null = null;
+  #front: Pick<ProcessState, "name" | "frontGroupId"> | null = null;
   #leaderName: string | null = null;
   #title: string | null = null;
   #titleSpent = false;
@@ -40,12 +44,12 @@ export class PaneEvidence {
   /** `settled`: an agent is known and running, and nothing else in front could take its place. */
   seeFront(pane: ProcessState, leader: ProcessState | undefined, settled: boolean, readsBegun: number): void {
     const atPrompt = pane.frontGroupId === pane.pid && pane.name === this.#shellName;
-    const front = `${pane.name}/${pane.frontGroupId}`;
+    const isSame = pane.name === this.#front?.name && pane.frontGroupId === this.#front.frontGroupId;
     // A wrapper that becomes the agent keeps its group, and changes only its name.
     const leaderChanged = leader && this.#leaderName !== null && leader.name !== this.#leaderName;
-    if (front === this.#front && !leaderChanged) return;
+    if (isSame && !leaderChanged) return;
     this.#leaderName = leader?.name ?? null;
-    this.#front = front;
+    this.#front = pane;
     this.frontPid = pane.frontGroupId === pane.pid ? null : pane.frontGroupId;
     this.#titleSpent = false;
     if (!atPrompt && !settled) this.raise(readsBegun);
@@ -66,11 +70,9 @@ export class PaneEvidence {
   }
 
   /** A table has answered. After a miss the same evidence waits longer each time. */
-  answer(
-    outcome: "explained" | "miss",
-    { shellName, leaderName }: { shellName: string | null; leaderName: string | null },
-    now: number,
-  ): void {
+  answer(outcome: "explained" | "miss", { shell, shellName, leaderName }: Tabled, now: number): void {
+    // It has seen something else in front, so the return of what the last look saw is a change too.
+    if (shell && shell.frontGroupId !== this.#front?.frontGroupId) this.#front = null;
     this.#leaderName = leaderName;
     this.#shellName = shellName;
     if (outcome === "explained") this.explain();

@@ -238,7 +238,7 @@ export class AgentTracker {
       const isWhole = !isStarting || (isKnown && running.turn !== "unknown");
       evidence.answer(
         (found && isWhole) || isAtPrompt ? "explained" : "miss",
-        { shellName, leaderName },
+        { shell: root, shellName, leaderName },
         now,
       );
       followed.shell = root ?? followed.shell;
