@@ -108,32 +108,31 @@ describe.for(AGENTS)("%s on a busy machine", { skip: !process.env.MOORAGE_TEST_L
     },
   );
 
-  test.skipIf(agent === "pi")(
-    "runs nothing on 20 denials, and each command once on 20 approvals",
-    LONG,
-    async ({ box }) => {
-      await prepare(box, agent);
-      await box.start("daemon");
-      const { name } = await box.json("new", "--cwd", "project");
-      await until(async () => SHELL_PROMPT.test(await box.screen(name)), 60_000);
-      await box.type(name, agent);
-      for (let n = 0; n < 40; n++) {
-        const command = `echo ${n} >>ran`;
-        const question = expect.stringContaining(command);
-        expect(await sendPiped(box, name, steps({ command }), "--wait")).toMatchObject({
-          outcome: "needs-you",
-          question,
-        });
-        expect(await box.json("answer", name, n % 2 ? "deny" : "allow")).toEqual({
-          ok: true,
-          name,
-          question,
-        });
-        expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
-      }
-      expect(readFileSync(join(box.home, "project/ran"), "utf8")).toBe(
-        Array.from({ length: 20 }, (_, n) => `${2 * n}\n`).join(""),
-      );
-    },
-  );
+  // Pi runs every command without asking. A skipIf here would be overridden by the suite's own `skip`.
+  if (agent === "pi") return;
+
+  test("runs nothing on 20 denials, and each command once on 20 approvals", LONG, async ({ box }) => {
+    await prepare(box, agent);
+    await box.start("daemon");
+    const { name } = await box.json("new", "--cwd", "project");
+    await until(async () => SHELL_PROMPT.test(await box.screen(name)), 60_000);
+    await box.type(name, agent);
+    for (let n = 0; n < 40; n++) {
+      const command = `echo ${n} >>ran`;
+      const question = expect.stringContaining(command);
+      expect(await sendPiped(box, name, steps({ command }), "--wait")).toMatchObject({
+        outcome: "needs-you",
+        question,
+      });
+      expect(await box.json("answer", name, n % 2 ? "deny" : "allow")).toEqual({
+        ok: true,
+        name,
+        question,
+      });
+      expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    }
+    expect(readFileSync(join(box.home, "project/ran"), "utf8")).toBe(
+      Array.from({ length: 20 }, (_, n) => `${2 * n}\n`).join(""),
+    );
+  });
 });
