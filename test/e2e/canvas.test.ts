@@ -134,6 +134,20 @@ describeIn("chromium", "the canvas", () => {
     expect(await boxOf(nodes(page))).toMatchObject({ x: 100, y: 120 });
   });
 
+  test("does not slide when something past its edge is brought into view", async () => {
+    const { page } = await startApp("chromium");
+    await promptIn(nodes(page));
+    const { x, y } = await boxOf(nodes(page));
+    await drag(page, { x: x + 200, y: y + 16 }, { x: 600, y: 0 });
+    const places = await button(nodes(page), /^Close /).evaluate((cross) => {
+      const before = cross.getBoundingClientRect().x;
+      cross.scrollIntoView();
+      return { before, after: cross.getBoundingClientRect().x, edge: innerWidth };
+    });
+    expect(places.before).toBeGreaterThan(places.edge);
+    expect(places.after).toBe(places.before);
+  });
+
   test("an adopted orphan becomes a working terminal", async () => {
     const app = await startApp("chromium");
     const { page } = app;

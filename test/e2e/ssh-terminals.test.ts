@@ -155,6 +155,8 @@ describeOverSsh("terminals over SSH", () => {
     await page.keyboard.type("refused\n");
     await button(page, "Sessions sidebar").click();
     await expectAccessible("outage", page.getByText(`Not connected to ${machine}.`));
+    // The sidebar pushes the node's cross past the window's edge.
+    await button(page, "Sessions sidebar").click();
     await button(terminal, "Retry now").click();
     await page.getByRole("alert").getByText(`Could not connect to ${machine}`).waitFor();
 
