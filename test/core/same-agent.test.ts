@@ -379,13 +379,16 @@ describeWith(["tmux", "sshd"], "a planted secret", () => {
       const { name } = await ask("new", "--env", "SECRET", "--", "claude", ...flags);
       await ready(host, name, 1, socket);
       await tell(host, name, ["hello", "done"], socket);
+      // In a file, or the search would itself be a process with the secrets in its arguments.
+      box.write("secrets", `${inVariable}\n${inArgument}\n`);
+      const secrets = join(box.root, "secrets");
       const inFiles = async () => {
         const folders = [box.profile, ...(far ? [join(far.home, ".moorage")] : []), join(host.home, PRIVATE)];
-        return (await box.run("grep", ["-rlE", `${inVariable}|${inArgument}`, ...folders])).stdout;
+        return (await box.run("grep", ["-rlFf", secrets, secrets, ...folders])).stdout;
       };
       for (const command of ["ls", "sleep", "status", "wake", "ls"]) {
         expect(await ask(command, ...(/sleep|wake/.test(command) ? [name] : []))).toMatchObject({ ok: true });
-        expect(await inFiles()).toBe("");
+        expect(await inFiles()).toBe(`${secrets}\n`);
       }
       const { pid } = (await ask("status")).sessions[0].agent;
       expect(readFileSync(`/proc/${pid}/environ`, "utf8")).toContain(`SECRET=${inVariable}\0`);
