@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { closeFinished } from "../../src/core/lifecycle/closing.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
+import { systemClock } from "../../src/core/support/clock.ts";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -203,6 +204,31 @@ describeWith(["tmux"], "turns", () => {
       await expect.poll(() => status(name)).toMatchObject({ agent: null, turn: null, unread: null });
     },
   );
+
+  test("each make one mark, and so one notification, even if too short to be seen", async ({ box }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const { core, call, seen, status } = await superviseHere(box, { clock: systemClock });
+    const [{ session }] = seen.workspace.nodes;
+    await call("machine.status", { machine: "local" });
+    const marks = new Set();
+    let ends = 0;
+    core.attention.changed.listen(() => marks.add(core.attention.unread(session)?.at));
+    core.machines.local.tracker.turned.listen(({ from }) => from === "working" && ends++);
+
+    const sent = () => box.json("send", name, "quickly", "--wait");
+    async function typed() {
+      await tell(box, name, ["slowly"]);
+      await until(() => status(name).turn === "working");
+      await tell(box, name, ["done"]);
+    }
+    for (const [index, turn] of [sent, sent, typed, sent].entries()) {
+      await turn();
+      await until(() => ends > index && status(name).queued === 0);
+      marks.delete(undefined);
+      expect(marks.size).toBe(index + 1);
+    }
+  });
 
   test("mark a terminal that has just left the screen, while a listing still counts our client", async ({
     box,

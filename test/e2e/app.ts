@@ -41,10 +41,14 @@ export async function startWithAgents(edition: Edition, arrange: (sandbox: Sandb
 export async function addIdleAgent(sandbox: Sandbox, title: string, megabytes = 1) {
   const { name } = await sandbox.json("new", "--title", title, "--", "claude", "--hold", `${megabytes}`);
   const id = await ready(sandbox, name);
-  await tell(sandbox, name, ["hello", "done"]);
+  const status = async () => (await sandbox.json("status")).sessions.find((each) => each.name === name);
+  await tell(sandbox, name, ["hello"]);
+  // A turn that nobody saw is told a second late, in the middle of whatever the test does next.
+  await until(async () => (await status()).turn === "working");
+  await tell(sandbox, name, ["done"]);
   // An idle clock starts when the turn's end is seen, which left to the timer can be after the next agent's.
   await until(async () => {
-    const { turn, agent } = (await sandbox.json("status")).sessions.find((each) => each.name === name);
+    const { turn, agent } = await status();
     return turn === "idle" && agent.unresumable === null;
   });
   return { name, id };

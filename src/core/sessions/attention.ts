@@ -75,14 +75,16 @@ export class Attention {
       for (const [run, group] of account.ok ? account.groups : [])
         if (group.origin.live) activity.seeJob(run, jobs.in(group) !== null);
     });
-    tracker.turned.listen(({ session, from, to }) => {
+    tracker.turned.listen(({ session, from, to, wasMissed }) => {
       if (to === "unknown") return;
       if (from !== "unknown" || to === "working")
         activity.seeTurn(session.run, from, to, tracker.agentOf(session.run)?.promptedAt != null);
       // The keys that began it are told from those of a later draft by a listing in between.
       if (activity.awaitsListing(session.run)) void observer.list();
       if (to === "needs-you") this.mark(refOf(session), session, "needs-you");
-      if (from === "working" && to === "idle") this.markFinished(handle, refOf(session));
+      // When a missed turn began is not known, so a mark that stands may be its own, made by its prompt's delivery.
+      if (from === "working" && to === "idle")
+        this.markFinished(handle, refOf(session), wasMissed ? Number.NEGATIVE_INFINITY : undefined);
     });
     const forgetQuestion = (session: TmuxSession) => {
       const mayAsk = tracker

@@ -9,7 +9,8 @@ import type { Inquiry, Located } from "./inquiry.ts";
 export class TurnReader {
   /** A session's presence, turn or conversation changed. */
   readonly changed = new Announcer<TmuxSession>();
-  readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn }>();
+  /** A turn that `wasMissed` began and ended between two looks, and is told late. */
+  readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn; wasMissed: boolean }>();
 
   readonly #machine: Machine;
   readonly #panes: FollowedPanes;
@@ -72,8 +73,9 @@ export class TurnReader {
 
   #settle(agents: Located[]): void {
     for (const { session, running } of agents) {
-      const { changed, turnBefore } = running.settle(session.lastOutputAt);
-      if (turnBefore) this.turned.announce({ session, from: turnBefore, to: running.turn });
+      const lastSeen = running.turn;
+      const { changed, turnBefore: from } = running.settle(session.lastOutputAt);
+      if (from) this.turned.announce({ session, from, to: running.turn, wasMissed: from !== lastSeen });
       if (changed) this.changed.announce(session);
     }
   }
