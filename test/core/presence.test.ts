@@ -201,7 +201,9 @@ describeWith(["tmux"], "turns", () => {
       await call("window.report", { visible: false });
       await step("again", { turn: "working", watched: false });
       signal(status(name).agent.pid, "SIGKILL");
-      await expect.poll(() => status(name)).toMatchObject({ agent: null, turn: null, unread: null });
+      await expect
+        .poll(() => status(name))
+        .toMatchObject({ agent: null, turn: null, unread: { kind: "crashed" } });
     },
   );
 
@@ -211,10 +213,13 @@ describeWith(["tmux"], "turns", () => {
     const { core, call, seen, status } = await superviseHere(box, { clock: systemClock });
     const [{ session }] = seen.workspace.nodes;
     await call("machine.status", { machine: "local" });
+    await until(() => status(name).turn === "idle");
     const marks = new Set();
-    let ends = 0;
+    let hasEnded = false;
     core.attention.changed.listen(() => marks.add(core.attention.unread(session)?.at));
-    core.machines.local.tracker.turned.listen(({ from }) => from === "working" && ends++);
+    core.machines.local.tracker.turned.listen(({ to }) => {
+      hasEnded = to === "idle";
+    });
 
     const sent = () => box.json("send", name, "quickly", "--wait");
     async function typed() {
@@ -223,8 +228,9 @@ describeWith(["tmux"], "turns", () => {
       await tell(box, name, ["done"]);
     }
     for (const [index, turn] of [sent, sent, typed, sent].entries()) {
+      hasEnded = false;
       await turn();
-      await until(() => ends > index && status(name).queued === 0);
+      await until(() => hasEnded);
       marks.delete(undefined);
       expect(marks.size).toBe(index + 1);
     }

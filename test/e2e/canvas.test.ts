@@ -88,7 +88,8 @@ describeIn("chromium", "the canvas", () => {
     const columnsBefore = Number(await columns());
 
     await drag(page, { x: before.x + before.width, y: before.y + before.height }, { x: -200, y: -100 });
-    await drag(page, { x: before.x + 300, y: before.y + 18 }, { x: -120, y: 60 });
+    const title = await boxOf(nodes(page).getByRole("heading"));
+    await drag(page, { x: title.x + 10, y: title.y + title.height / 2 }, { x: -120, y: 60 });
     await page.locator(".xterm").click();
     await page.keyboard.press("Control+F6");
     await page.keyboard.press("ArrowRight");
