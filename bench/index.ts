@@ -9,7 +9,9 @@ const all = readdirSync(new URL(".", import.meta.url), { recursive: true, encodi
 );
 // Those with the real agents need the rig, and run only when they are named.
 const wanted =
-  process.argv.length > 2 ? process.argv.slice(2) : all.filter((name) => !name.startsWith("agents/"));
+  process.argv.length > 2
+    ? process.argv.slice(2)
+    : all.filter((name) => !name.startsWith("agents/") && name !== "fleet");
 const unknown = wanted.filter((name) => !all.includes(name));
 if (unknown.length > 0)
   throw new Error(`There is no benchmark ${unknown.join(", ")}. There are: ${all.join(", ")}.`);

@@ -3,6 +3,7 @@ import { description, version } from "../../package.json";
 import { codeOf } from "../protocol/reply.ts";
 import { answer } from "./commands/answer.ts";
 import { attach } from "./commands/attach.ts";
+import { budget } from "./commands/budget.ts";
 import { daemon } from "./commands/daemon.ts";
 import { doctor } from "./commands/doctor.ts";
 import { focus } from "./commands/focus.ts";
@@ -63,6 +64,7 @@ for (const register of [
   focus,
   sleep,
   wake,
+  budget,
   reap,
   free,
   pause,

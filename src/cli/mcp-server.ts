@@ -53,14 +53,14 @@ function createServer(): McpServer {
     ({ agent, flags, prompt, cwd, title, ...target }) =>
       withSupervisor("write", async (call) => {
         const place = { machine: await findMachine(call, target), folder: folderOn(target, cwd) };
-        const { name, folder, queued, warnings } = await call("node.create", {
+        const { name, folder, queued, reason, warnings } = await call("node.create", {
           place,
           title,
           prompt,
           agent,
           flags,
         });
-        return { name, folder, queued, warnings };
+        return { name, folder, queued, ...(queued && { reason }), warnings };
       }),
   );
   tool(

@@ -18,3 +18,6 @@ export function promptOf(text: string): string {
   if (!paste) throw new Error("There is nothing to send.");
   return paste;
 }
+
+/** Ends the reason of a start or a wake that was refused for want of room, and that can be forced. */
+export const MAY_BE_FORCED = "Pass --force to go ahead anyway.";

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { budgetOperations } from "./operations/budget.ts";
 import { machineOperations } from "./operations/machines.ts";
 import { profileOperations } from "./operations/profile.ts";
 import { promptOperations } from "./operations/prompts.ts";
@@ -11,6 +12,7 @@ export const operations = {
   ...workspaceOperations,
   ...sessionOperations,
   ...promptOperations,
+  ...budgetOperations,
   ...machineOperations,
   ...profileOperations,
 };

@@ -14,6 +14,8 @@ export const WaitingPrompt = z.object({
   state: z.enum(["queued", "entering", "failed"]),
   /** What it waits for, or why it failed. */
   reason: z.string().nullable(),
+  /** Its place in the queue for room, from 1, if it is there. */
+  place: z.int().nullable(),
   /** It cannot go on until somebody does something. */
   isStuck: z.boolean(),
   excerpt: z.string(),

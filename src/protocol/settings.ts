@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AgentName } from "./agents.ts";
+import { parseSize } from "./format.ts";
 
 /** People write `"true"`, `" 8 "` and `"Dark"` too, and a variable is always text. */
 const Switch = z.union([z.boolean(), z.string().trim().pipe(z.stringbool())]);
@@ -80,6 +81,12 @@ export const SETTINGS = {
       'a list of { "name", "label", "command" }. One that can be resumed also has "resume", a list of words with {id}, and the regular expressions "conversation" and "ready"',
     fallback: [],
   },
+  "budget.memory": {
+    schema: z.union([oneOf("auto", "off"), Text.refine((text) => parseSize(text) !== null)]),
+    wants: '"auto", "off" or a size such as "6G"',
+    fallback: "auto",
+  },
+  "budget.working": optional(count(1, 1e6)),
   "reaper.enabled": toggle(true),
   "reaper.scope": { schema: oneOf("ours", "all"), wants: '"ours" or "all"', fallback: "ours" },
   "reaper.machines": {
@@ -87,7 +94,7 @@ export const SETTINGS = {
     wants: "a list of SSH machines, each as its alias or as user@host",
     fallback: [],
   },
-  "reaper.graceHours": { ...hours, fallback: 6, variable: "NODETERM_SESSION_GRACE_HOURS" },
+  "reaper.graceHours": { ...optional(hours), variable: "NODETERM_SESSION_GRACE_HOURS" },
   "reaper.idleTimeoutHours": optional(hours),
   "reaper.minAvailableMb": { ...optional(count(1, 1e9)), variable: "NODETERM_SESSION_MIN_AVAILABLE_MB" },
   "reaper.maxDetached": { ...optional(count(1, 1e6)), variable: "NODETERM_SESSION_MAX_DETACHED" },

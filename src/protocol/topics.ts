@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EndedConversation } from "./agents.ts";
+import { Budget } from "./budget.ts";
 import { MachineStatus, Question } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
@@ -14,6 +15,8 @@ export const topics = {
   workspace: Workspace,
   /** This machine is read every 30 s while anyone subscribes, and by every sweep. */
   memory: z.record(MachineId, MemoryReading),
+  /** Of this machine, and of every machine that has a project. */
+  budgets: z.record(MachineId, Budget),
   notices: z.array(Notice),
   /** On every machine: nodes in the order they were made, then sessions that have none. */
   sessions: z.array(SessionStatus),

@@ -49,6 +49,8 @@ export const CanvasNode = z.object({
     .nullable(),
   /** What a wake resumes. Null for a plain shell. An agent that has had no turn may have no id. */
   conversation: z.object({ agent: z.string(), label: z.string(), id: z.string().nullable() }).nullable(),
+  /** There was no room for it when it was made, and its first wake starts its command. */
+  isUnstarted: z.boolean(),
 });
 export type CanvasNode = z.infer<typeof CanvasNode>;
 

@@ -9,7 +9,7 @@ import * as openai from "./protocols/openai.js";
 
 const PROTOCOLS = [anthropic, openai, gemini];
 const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
-const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|WAKE_UP|SUBAGENT|STEPS|ECHO|ERROR)/g;
+const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|RECALL|WAKE_UP|SUBAGENT|STEPS|ECHO|ERROR)/g;
 
 async function* slowly(ticks) {
   for (let tick = 1; tick <= ticks; tick++) {
@@ -31,6 +31,7 @@ const STEPS = {
 };
 
 const wordsIn = (input) => (typeof input === "string" && input.match(WORD)) || [];
+const tagsIn = (input) => (typeof input === "string" && input.match(/(?<=MOCK_RECALL )\w+/g)) || [];
 
 /** `inputs` is the user's side of the conversation: texts, and `{ result }` for each tool result. */
 function replyTo({ inputs, hasTools }) {
@@ -52,6 +53,7 @@ function replyTo({ inputs, hasTools }) {
   if (word === "MOCK_BRIEF") return { chunks: slowly(2) };
   if (word === "MOCK_ECHO") return { chunks: ["mock-echo ", /MOCK_ECHO *(.*)/.exec(prompt)[1]] };
   if (word === "MOCK_COUNT") return { chunks: [`mock-earlier-turns=${inputs.flatMap(wordsIn).length - 1}.`] };
+  if (word === "MOCK_RECALL") return { chunks: [`mock-recall ${inputs.flatMap(tagsIn).join(" ")}.`] };
   return { chunks: ["mock-plain-done"] };
 }
 

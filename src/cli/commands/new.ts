@@ -1,10 +1,12 @@
 import { type Command, Option } from "commander";
 import { userEnvironment } from "../../core/machine/environment.ts";
+import { newId } from "../../core/support/ids.ts";
 import { findMachine, folderOn, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson } from "../output.ts";
 import { hideArguments, readPrompt } from "../prompt-text.ts";
-import { withSupervisor } from "../supervisor.ts";
+import { askingForRoom } from "../room.ts";
+import { throughRestarts } from "../supervisor.ts";
 
 type Options = Target & {
   cwd?: string;
@@ -12,6 +14,7 @@ type Options = Target & {
   prompt?: string;
   promptFile?: string;
   env?: string[];
+  force?: boolean;
 };
 
 /** A name alone takes its value from the caller, which keeps that off the command line. An error never repeats a value. */
@@ -40,25 +43,38 @@ export function newSession(program: Command): void {
       "a variable to set there; without a value, as it is set here",
       (text, all: string[] = []) => [...all, text],
     )
+    .option("--force", "start an agent now, although the budget has no room for it")
     .action(async (words: string[], options: Options, command) => {
       const variables = Object.fromEntries((options.env ?? []).map((text) => variableOf(command, text)));
       if (options.prompt !== undefined) hideArguments("new");
       const prompt = options.promptFile === undefined ? options.prompt : await readPrompt(options.promptFile);
       if (prompt !== undefined && words.length === 0)
         command.error('error: a prompt needs an agent, as in "moorage new --prompt TEXT -- claude".');
-      const { name, folder, queued, risk, ...created } = await withSupervisor("write", async (call) => {
-        const machine = await findMachine(call, options);
-        const node = await call("node.create", {
-          place: { machine, folder: folderOn(options, options.cwd ?? ".") },
-          environment: options.host === undefined ? userEnvironment(process.env) : undefined,
-          variables,
-          prompt,
-          title: options.title,
-          command: words.length > 0 ? words : undefined,
+      // With its id from here, asking the next supervisor again makes no second node.
+      const id = newId(4);
+      const create = (force: boolean | undefined) =>
+        throughRestarts(new AbortController().signal, async (call) => {
+          const machine = await findMachine(call, options);
+          const node = await call("node.create", {
+            place: { machine, folder: folderOn(options, options.cwd ?? ".") },
+            environment: options.host === undefined ? userEnvironment(process.env) : undefined,
+            ...{ id, force, variables },
+            prompt,
+            title: options.title,
+            command: words.length > 0 ? words : undefined,
+          });
+          return { ...node, risk: await machineRisk(call, machine) };
         });
-        return { ...node, risk: await machineRisk(call, machine) };
-      });
+      const { name, folder, queued, reason, risk, ...created } = await askingForRoom(
+        { force: options.force, json: wantsJson(command) },
+        create,
+      );
       const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
-      respond(command, { name, folder, queued, warnings }, [name], warnings);
+      respond(
+        command,
+        { name, folder, queued, ...(queued && { reason }), warnings },
+        [name],
+        [...(queued && reason ? [reason] : []), ...warnings],
+      );
     });
 }

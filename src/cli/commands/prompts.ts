@@ -38,6 +38,13 @@ export function prompts(program: Command): void {
       respond(command, { id }, ["It is queued."]);
     });
   parent
+    .command("first <id>")
+    .description("put one before its session's others, and at the head of the queue")
+    .action(async (id: string, _options, command) => {
+      await withSupervisor("write", (call) => call("prompt.first", { id }));
+      respond(command, { id }, ["It goes first."]);
+    });
+  parent
     .command("cancel <id>")
     .description("remove one")
     .action(async (id: string, _options, command) => {

@@ -4,8 +4,10 @@ import type { Frame, Project } from "../../protocol/workspace.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Fleet } from "../sessions/handle.ts";
-import type { Layout } from "../store/layout.ts";
+import type { Layout, StoredNode } from "../store/layout.ts";
+import type { Resumption } from "../store/resumption.ts";
 import { newId } from "../support/ids.ts";
+import { newRun } from "../tmux/session-key.ts";
 
 type Parts = { layout: Layout; machines: Fleet };
 
@@ -22,7 +24,7 @@ const overlap = (a: Frame, b: Frame) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 /** The first empty cell of a grid that grows as a square, so that many nodes still fit one view. */
-export function freeFrame(taken: Frame[]): Frame {
+function freeFrame(taken: Frame[]): Frame {
   for (let ring = 0; ; ring++) {
     for (let step = 0; step <= 2 * ring; step++) {
       const [column, row] = step < ring ? [ring, step] : [step - ring, ring];
@@ -32,11 +34,42 @@ export function freeFrame(taken: Frame[]): Frame {
   }
 }
 
-export function nextTitle(layout: Layout, projectId: string, stem: string): string {
+function nextTitle(layout: Layout, projectId: string, stem: string): string {
   const titles = new Set(layout.nodes(projectId).map(({ title }) => title));
   let number = 1;
   while (titles.has(`${stem} ${number}`)) number++;
   return `${stem} ${number}`;
+}
+
+/** Without a title, it gets its `stem` and a number. */
+export type Draft = {
+  folder: string;
+  id?: string | undefined;
+  title?: string | undefined;
+  stem?: string;
+  frame?: Frame | undefined;
+  resumption?: Resumption;
+};
+
+export function draftNode({ layout, machines }: Parts, project: Project, wanted: Draft): StoredNode {
+  if (layout.nodes().length >= LIMITS.nodes)
+    throw new Error(`A profile holds at most ${LIMITS.nodes} nodes.`);
+  const { id = newId(4), stem = "Terminal" } = wanted;
+  const { socket } = machines.get(project.machine).machine;
+  return {
+    id,
+    projectId: project.id,
+    title: wanted.title ?? nextTitle(layout, project.id, stem),
+    frame: wanted.frame ?? freeFrame(layout.nodes(project.id).map(({ frame }) => frame)),
+    folder: wanted.folder,
+    session: { machine: project.machine, socket, name: `nt-${id}`, run: newRun() },
+    resumption: wanted.resumption ?? null,
+    others: [],
+    arrangement: null,
+    environment: null,
+    pinned: false,
+    sleep: null,
+  };
 }
 
 export function createProject(

@@ -3,7 +3,7 @@ import type { SessionRef } from "../../protocol/names.ts";
 import type { Notice } from "../../protocol/notices.ts";
 import { attempt } from "../../protocol/reply.ts";
 import type { NamedVerdict } from "../../protocol/verdicts.ts";
-import { judgePass, mayReap, whyKept, whyPaused } from "../policy/reaper.ts";
+import { judgePass, mayReap, PRESSED_GRACE_MS, THE_REAPER, whyKept, whyPaused } from "../policy/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { checkListings, type SessionView, type View } from "../sessions/view.ts";
@@ -37,11 +37,11 @@ export async function reaperVerdicts(
 export function reap(parts: ReaperParts, handle: MachineHandle, given?: View): Promise<NamedVerdict[]> {
   const { layout, sleeps, clock } = parts;
   const objection = (session: SessionView, view: View) =>
-    whyPaused(view) ?? whyKept(session, view.settings.values, clock.now());
+    whyPaused(view) ?? whyKept(session, view.settings.values, clock.now(), PRESSED_GRACE_MS.budget);
   const carryOut = async (verdict: NamedVerdict): Promise<NamedVerdict> => {
     const { action, ref, reason } = verdict;
     if (action === "keep") return verdict;
-    const request = { cause: { by: "the reaper", reason }, objection, unlessAttached: true };
+    const request = { cause: { by: THE_REAPER, reason }, objection, unlessAttached: true };
     const sleep = await attempt(() => sleeps.sleep(handle, ref, request));
     if (!sleep.ok) return { ...verdict, action: "keep", reason: sleep.reason };
     noteReaped(layout, ref);
@@ -64,7 +64,7 @@ const untold = (layout: Layout): string[] => JSON.parse(layout.meta(UNTOLD) ?? "
 
 const untoldNodes = (layout: Layout) => {
   const ids = new Set(untold(layout));
-  return layout.nodes().filter(({ id, sleep }) => ids.has(id) && sleep?.by === "the reaper");
+  return layout.nodes().filter(({ id, sleep }) => ids.has(id) && sleep?.by === THE_REAPER);
 };
 
 /** By name, since an orphan got a new run when it was adopted. */

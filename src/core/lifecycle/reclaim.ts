@@ -2,17 +2,16 @@ import { SOCKETS } from "../../protocol/places.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Store } from "../store/store.ts";
-import { projectFor } from "./placement.ts";
-import type { Starts } from "./start.ts";
+import { draftNode, projectFor } from "./placement.ts";
 
-type Parts = Pick<Store, "layout" | "ledger" | "restoration"> & { machines: Fleet; starts: Starts };
+type Parts = Pick<Store, "layout" | "ledger" | "restoration"> & { machines: Fleet };
 
 /** After a restore, gives a node to every session on a machine that has this profile's stamp and is newer than the backup. */
 export async function reclaimSessions(
   parts: Parts,
   { machine, observer, tmux }: MachineHandle,
 ): Promise<void> {
-  const { layout, ledger, restoration, starts } = parts;
+  const { layout, ledger, restoration } = parts;
   if (restoration.get()?.reclaimed.includes(machine.id) ?? true) return;
   const listings = await observer.list();
   for (const session of SOCKETS.flatMap((socket) => unwrap(listings[socket]).sessions)) {
@@ -24,7 +23,8 @@ export async function reclaimSessions(
       .nodesOn(machine.id)
       .find((node) => node.session.socket === socket && node.session.name === name);
     const node =
-      woken ?? starts.draft(projectFor(parts, machine.id, folder), { folder, title: stamp.title || name });
+      woken ??
+      draftNode(parts, projectFor(parts, machine.id, folder), { folder, title: stamp.title || name });
     ledger.openRun(machine.id, session);
     layout.saveNodes({ ...node, session: ref, sleep: null });
   }

@@ -44,6 +44,12 @@ export const onePane = (slot: string, folder: string): Arrangement => [
   { name: null, layout: "", isActive: true, isZoomed: false, panes: [{ slot, folder, isActive: true }] },
 ];
 
+/** For a node's first run. */
+export const firstPane = (folder: string, command: Command | null) => ({
+  arrangement: onePane(FIRST_SLOT, folder),
+  panes: [{ slot: FIRST_SLOT, folder, command, replay: null }],
+});
+
 /** What a start and a wake have in common: a node's next run, and its session in tmux. */
 export class Runs {
   readonly #parts: Parts;

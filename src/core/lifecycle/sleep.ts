@@ -5,7 +5,6 @@ import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { lossesOf, whyNotOurs } from "../policy/spare.ts";
-import type { Activity } from "../sessions/activity.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { locate, type SessionView, sessionIn, type View } from "../sessions/view.ts";
@@ -13,12 +12,12 @@ import type { Cause } from "../store/ledger.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
+import { type AdoptionParts, adopt } from "./adopt.ts";
 import { askConversation, PATIENCE_MS } from "./ask.ts";
 import { type Endings, JustAttached } from "./end-session.ts";
 import type { Keepsakes } from "./keepsakes.ts";
 import type { Remembrance } from "./remember.ts";
 import { saveScreens } from "./screens.ts";
-import type { Starts } from "./start.ts";
 
 export type SleepRequest = {
   cause: Cause;
@@ -28,15 +27,14 @@ export type SleepRequest = {
   unlessAttached: boolean;
 };
 
-type Parts = Pick<Store, "layout" | "screens" | "backups" | "prompts"> & {
-  agents: AgentLibrary;
-  reader: Reader;
-  activity: Activity;
-  remembrance: Remembrance;
-  keepsakes: Keepsakes;
-  starts: Starts;
-  endings: Endings;
-};
+type Parts = AdoptionParts &
+  Pick<Store, "screens" | "backups" | "prompts"> & {
+    agents: AgentLibrary;
+    reader: Reader;
+    remembrance: Remembrance;
+    keepsakes: Keepsakes;
+    endings: Endings;
+  };
 
 /** Each holds its whole scrollback in memory for a while. */
 export const SLEEPS_AT_ONCE = 8;
@@ -63,20 +61,27 @@ const whyNoWayBack = ({ missing, conversation, isFresh }: Resumption): string | 
 export class Sleeps {
   readonly #parts: Parts;
   readonly #queues = new WeakMap<MachineHandle, PQueue>();
+  /** The reaper and the budget may choose the same session. */
+  readonly #unasked = new Set<RunId>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   /** Saves all that a wake needs, and only then ends the session. An orphan is adopted first. */
-  sleep(handle: MachineHandle, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
+  async sleep(handle: MachineHandle, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
+    const isUnasked = request.unlessAttached;
+    if (isUnasked && this.#unasked.has(asked.run)) throw new Error("It is being put to sleep already.");
+    if (isUnasked) this.#unasked.add(asked.run);
     const queue = this.#queues.get(handle) ?? new PQueue({ concurrency: SLEEPS_AT_ONCE });
     this.#queues.set(handle, queue);
-    return queue.add(() => this.#sleep(handle, asked, request), { priority: request.unlessAttached ? 0 : 1 });
+    return queue
+      .add(() => this.#sleep(handle, asked, request), { priority: isUnasked ? 0 : 1 })
+      .finally(() => isUnasked && this.#unasked.delete(asked.run));
   }
 
   async #sleep(handle: MachineHandle, asked: SessionRef, request: SleepRequest): Promise<Receipt> {
-    const { layout, reader, starts } = this.#parts;
+    const { layout, reader } = this.#parts;
     const choose = (view: View) => [this.#judge(view, asked, request).ref.run];
     const verified = await reader.verify(
       handle,
@@ -85,7 +90,7 @@ export class Sleeps {
       request.objection ? "work too" : "transcripts",
     );
     const { listed } = this.#judge(verified, asked, request);
-    const { id, session: ref } = layout.nodeOf(asked) ?? (await starts.adopt(handle, asked));
+    const { id, session: ref } = layout.nodeOf(asked) ?? (await adopt(this.#parts, handle, asked));
     return inSessionQueue(handle, ref, () => this.#saveAndEnd(handle, id, listed, request)).finally(() => {
       for (const running of handle.tracker.agentsOf(ref.run)) running.answer = null;
     });
@@ -141,8 +146,8 @@ export class Sleeps {
     } catch (error) {
       cannotSave(error);
     }
-    // Or it would be woken again at once.
-    const [waiting] = session.agent && session.isPromptComing ? prompts.waitingAt(id) : [];
+    // One that was forced would be woken again at once.
+    const [waiting] = !objection && session.agent && session.isPromptComing ? prompts.waitingAt(id) : [];
     if (waiting) prompts.save({ ...waiting, state: "failed", cause: "Its node was forced to sleep." });
     const receipt = await endings
       .end(handle, view, session.listed, { session: ref, purpose: "sleep", cause, unlessAttached })

@@ -10,9 +10,10 @@ import type { TmuxSession } from "../tmux/session.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Expected } from "./readiness.ts";
 import { revive } from "./revival.ts";
-import { FIRST_SLOT, type Outfit, onePane, type PanePlan, type Runs } from "./runs.ts";
+import { FIRST_SLOT, firstPane, type Outfit, onePane, type PanePlan, type Runs } from "./runs.ts";
+import { openCommand } from "./unstarted.ts";
 
-export type PlanParts = Pick<Store, "layout" | "screens"> & {
+export type PlanParts = Pick<Store, "layout" | "screens" | "marks"> & {
   agents: AgentLibrary;
   conversations: Conversations;
   runs: Runs;
@@ -66,7 +67,7 @@ function arrange(
  * with dead panes. `folder` is where its agent's folder, or else its shell's, has moved to.
  */
 export async function planWake(
-  { layout, screens, agents, conversations, runs }: PlanParts,
+  { layout, marks, screens, agents, conversations, runs }: PlanParts,
   handle: MachineHandle,
   stored: StoredNode,
   { exited, folder }: { exited: TmuxSession | null; folder?: string | undefined },
@@ -81,6 +82,22 @@ export async function planWake(
   const { slots, arrangement } = arrange(node, exited);
   const resumptions = resumptionsOf(node).map((resumption, index) => ({ ...resumption, slot: slots[index] }));
   const keyFile = await keyFileOf(machine);
+  const equip = () => runs.outfit(machine, node.environment ? { sealed: node.environment, keyFile } : {});
+  const { unstarted } = marks.of(node.id);
+  if (unstarted) {
+    const [{ command: words = [], ...caller }, outfit] = await Promise.all([
+      openCommand(machine, unstarted.command),
+      equip(),
+      resolveMoved(node.folder),
+    ]);
+    return {
+      node,
+      outfit,
+      ...firstPane(node.folder, runs.commandOf(words, caller)),
+      expected: [],
+      warnings: [],
+    };
+  }
   const replays =
     exited || panesOf(arrangement).every(({ slot }) => slots.includes(slot))
       ? null
@@ -109,10 +126,7 @@ export async function planWake(
     ]);
     return { pane: { slot, folder: resumption.folder, command: revived.command, replay: null }, revived };
   };
-  const [outfit, planned] = await Promise.all([
-    runs.outfit(machine, node.environment ? { sealed: node.environment, keyFile } : {}),
-    Promise.all(panesOf(arrangement).map(plan)),
-  ]);
+  const [outfit, planned] = await Promise.all([equip(), Promise.all(panesOf(arrangement).map(plan))]);
   const [resumption = null, ...others] = resumptions;
   return {
     node: { ...node, resumption, others },

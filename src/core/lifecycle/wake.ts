@@ -1,5 +1,6 @@
 import { attempt, reasonOf, unwrap } from "../../protocol/reply.ts";
 import { whyLossy } from "../policy/spare.ts";
+import type { Activity } from "../sessions/activity.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { CHEAP } from "../sessions/observer.ts";
@@ -7,18 +8,30 @@ import { locate } from "../sessions/view.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
 import { isRunning, type TmuxSession } from "../tmux/session.ts";
-import { type Gate, NoRoom } from "./gate.ts";
+import { type Asking, type Gate, NoRoom } from "./budget/gate.ts";
+import type { Queue } from "./budget/queue.ts";
+import { applicantOf, parentOf } from "./budget/tickets.ts";
+import type { Usage } from "./budget/usage.ts";
 import { awaitLaunch, ProfileTookOver } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
 import { awaitReady, EndedEarly, type Expected, NotReadyYet, START_WAIT_MS } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
+import { FIRST_SLOT } from "./runs.ts";
 import type { Sleeps } from "./sleep.ts";
 import { type PlanParts, planWake, type WakePlan } from "./wake-plan.ts";
 
 const AT_ONCE = 3;
 
 type Parts = PlanParts &
-  Pick<Store, "log" | "marks"> & { states: NodeStates; gate: Gate; remembrance: Remembrance; sleeps: Sleeps };
+  Pick<Store, "log" | "prompts"> & {
+    states: NodeStates;
+    activity: Activity;
+    gate: Gate;
+    queue: Queue;
+    usage: Usage;
+    remembrance: Remembrance;
+    sleeps: Sleeps;
+  };
 
 type Request = {
   by: string;
@@ -26,7 +39,7 @@ type Request = {
   asShell?: boolean | undefined;
   /** Where its folder has moved to. */
   folder?: string | undefined;
-  whenShort?: "warn" | "refuse";
+  way: Asking;
 };
 
 type Begun = Pick<WakePlan, "expected" | "warnings">;
@@ -42,14 +55,41 @@ export class Wakes {
   async wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
     const { layout, states } = this.#parts;
     const wake = () => this.#wake(handle, nodeId, request);
-    return layout.node(nodeId).resumption && !request.asShell ? states.whileComingUp(nodeId, wake) : wake();
+    const hasAgent = applicantOf(this.#parts, layout.node(nodeId)) && !request.asShell;
+    return hasAgent ? states.whileComingUp(nodeId, wake) : wake();
+  }
+
+  /** For a node that is wanted for its own sake. It counts as a visit, and the budget leaves it alone for a moment. */
+  async wakeForUse(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
+    const { layout, usage, activity } = this.#parts;
+    const warnings = await this.wake(handle, nodeId, request);
+    usage.visit(nodeId);
+    activity.attend(layout.node(nodeId).session.run);
+    return warnings;
+  }
+
+  /** For a node that has not started yet, has no prompt to wake it, and has been let in. */
+  async startQueued(handle: MachineHandle, nodeId: string): Promise<void> {
+    const { layout, log, queue } = this.#parts;
+    const begun = await attempt(() => this.begin(handle, nodeId, { by: "the queue", way: "forced" }));
+    if (this.#parts.prompts.of(nodeId).length === 0) queue.leave(nodeId);
+    const node = layout.findNode(nodeId);
+    if (begun.ok || !node) return;
+    const reason = `It could not be started. ${begun.reason}`;
+    if (node.sleep) layout.saveNodes({ ...node, sleep: { ...node.sleep, reason } });
+    log.add({ ...node.session, action: "warning", title: node.title, by: "the queue", reason, bytes: null });
   }
 
   async #wake(handle: MachineHandle, nodeId: string, request: Request): Promise<string[]> {
-    const { layout, sleeps } = this.#parts;
+    const { layout, marks, agents, sleeps } = this.#parts;
     const before = layout.node(nodeId);
+    const first = agents.all().find(({ name }) => name === marks.of(nodeId).unstarted?.kind);
     const { expected, warnings } = await this.begin(handle, nodeId, request);
     const node = layout.node(nodeId);
+    if (first?.integration && !request.asShell)
+      await awaitReady(handle, node, [
+        { agent: first, slot: FIRST_SLOT, conversation: null, mode: null, hasTurns: false },
+      ]);
     if (expected.length === 0) return warnings;
     await awaitReady(handle, node, expected).catch(async (error) => {
       if (!(error instanceof EndedEarly)) throw error;
@@ -69,7 +109,7 @@ export class Wakes {
     return warnings;
   }
 
-  /** A few at a time, each batch only after the last is up, and never into a shortage of memory. */
+  /** A few at a time, each batch only after the last is up, and only into room that is free. */
   async wakeAll(handle: MachineHandle, nodes: StoredNode[], by: string) {
     const waiting = [...nodes];
     const reasons: string[] = [];
@@ -78,7 +118,7 @@ export class Wakes {
       const batch = waiting.splice(0, AT_ONCE);
       const wakes = await Promise.allSettled(
         batch.map(async ({ id, title }) => {
-          const warnings = await this.wake(handle, id, { by, whenShort: "refuse" });
+          const warnings = await this.wake(handle, id, { by, way: "spare" });
           reasons.push(...warnings.map((warning) => `${title}: ${warning}`));
         }),
       );
@@ -88,7 +128,11 @@ export class Wakes {
         else if (!(errors[index] instanceof NoRoom)) reasons.push(`${title}: ${reasonOf(errors[index])}`);
       });
       if (errors[0] instanceof NoRoom)
-        return { woken, left: nodes.length - woken, reasons: [...reasons, errors[0].message] };
+        return {
+          woken,
+          left: nodes.length - woken,
+          reasons: [...reasons, `There is no room for more. ${errors[0].why}`],
+        };
       waiting.unshift(...batch.filter((_, index) => errors[index] instanceof NoRoom));
     }
     return { woken, left: nodes.length - woken, reasons };
@@ -138,12 +182,8 @@ export class Wakes {
       });
   }
 
-  async #begin(
-    handle: MachineHandle,
-    nodeId: string,
-    { by, asShell, folder, whenShort = "warn" }: Request,
-  ): Promise<Begun> {
-    const { layout, log, states, conversations, runs, gate } = this.#parts;
+  async #begin(handle: MachineHandle, nodeId: string, { by, asShell, folder, way }: Request): Promise<Begun> {
+    const { layout, log, marks, states, conversations, agents, gate } = this.#parts;
     const ref = layout.node(nodeId).session;
     const observation = await handle.observer.observe(CHEAP);
     const listed = locate(observation, ref);
@@ -156,18 +196,28 @@ export class Wakes {
       throw new Error(`Another session is now named ${ref.name}. End or rename it, and then wake this node.`);
 
     if (asShell) layout.setResumptions(nodeId, []);
+    if (asShell) marks.set(nodeId, { unstarted: null });
     assertWarnedOfCopy(layout, nodeId);
     // Nothing is awaited between this check and "starting", so of two at once only the first passes.
     const node = layout.node(nodeId);
     conversations.assertNoAwakeTwin(node);
-    const request = { session: ref, agent: runs.agentOf(node), lastBytes: node.sleep?.bytes, whenShort };
+    const applicant = applicantOf(this.#parts, node);
+    const launched = {
+      session: ref,
+      applicant,
+      agent: agents.all().find(({ name }) => name === applicant?.kind),
+    };
+    const request = { way, willWork: false, parent: parentOf(this.#parts, nodeId) };
     let begun: Begun = { expected: [], warnings: [] };
     await states.during(nodeId, "starting", () =>
-      gate.pass(handle, request, async () => {
-        begun = await this.#start(handle, nodeId, listed, folder);
-      }),
+      gate.pass(handle, applicant, request, (shortage) =>
+        gate.launch(handle, launched, async () => {
+          begun = await this.#start(handle, nodeId, listed, folder);
+          if (shortage) begun.warnings.unshift(shortage);
+        }),
+      ),
     );
-    this.#parts.marks.set(nodeId, { cut: null });
+    marks.set(nodeId, { cut: null });
     log.add({ ...ref, action: "wake", title: node.title, by, reason: "It was asked for.", bytes: null });
     return begun;
   }

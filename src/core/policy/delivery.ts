@@ -39,6 +39,9 @@ export type Recipient = Pick<CanvasNode, "state" | "note"> & {
 
 export const FORCE = "Pass --force to send it anyway.";
 export const WORKING: Hold = { reason: "Its agent is working." };
+/** The queue tells its place and its reason, which change too often to be held here. */
+export const IN_QUEUE: Hold = { reason: "It is in the queue." };
+export const LET_IN: Hold = { reason: "It has been let in, and is waking." };
 export const ASKING: Hold = { reason: "Its agent needs you.", stuckAfterMs: 0, lookEveryMs: 1000 };
 
 const never = (reason: string): Hold => ({ reason, failAfterMs: 0 });

@@ -4,7 +4,7 @@ import { unwrap } from "../../protocol/reply.ts";
 import type { FreeStep, LeftAlone } from "../../protocol/verdicts.ts";
 import { straysOf } from "../accounting/totals.ts";
 import type { SessionView, View } from "../sessions/view.ts";
-import { longestIdleFirst } from "./reaper.ts";
+import { fewestFor, inSleepingOrder } from "./recency.ts";
 import { type Scope, whySpared } from "./spare.ts";
 
 export type Wish = { bytes: number; includeStrays?: boolean };
@@ -29,9 +29,8 @@ export function planFree(
   now: number,
 ): FreeStep[] {
   const scope = settings.values["reaper.scope"];
-  const sleeps = sessions
+  const sleeps = inSleepingOrder(sessions, now)
     .filter((session) => session.agent && !whyLeftAlone(session, scope))
-    .sort(longestIdleFirst)
     .map(({ ref, title, memoryBytes, lastActiveAt }): FreeStep => {
       const idleMs = now - (lastActiveAt ?? now);
       return {
@@ -58,15 +57,6 @@ export function planFree(
 
   // A sleep loses nothing and a stray may be an overnight job, so strays come last even when allowed.
   const usable = includeStrays ? [...sleeps, ...endings] : sleeps;
-  let missing = bytes;
-  for (const step of usable) {
-    step.ticked = missing > 0;
-    if (step.ticked) missing -= step.bytes;
-  }
-  for (const step of usable.toReversed()) {
-    if (!step.ticked || step.bytes > -missing) continue;
-    step.ticked = false;
-    missing += step.bytes;
-  }
+  for (const step of fewestFor(bytes, usable, (each) => each.bytes)) step.ticked = true;
   return [...sleeps, ...endings];
 }

@@ -8,7 +8,8 @@ const MB = 1024 ** 2;
 const LASTING_WARNING_MS = 5 * 60_000;
 const TYPICAL_SESSION_BYTES = 491 * MB;
 
-export type Pressure = { shortfallBytes: number; reason: string };
+/** One that `isLingering` names no amount, and is still read for a while after its cause has gone. */
+export type Pressure = { shortfallBytes: number; reason: string; isLingering?: true };
 
 /** A kernel that has a level of its own, as that of macOS does, keeps memory full by design. Only the level counts. */
 const hasKernelLevel = (memory: Memory) => memory.kernelPressure !== undefined;
@@ -22,16 +23,27 @@ function reserveBytes({ totalBytes }: Memory, settings: Settings): number {
   return configured === null ? marginBytes(totalBytes) : configured * MB;
 }
 
+const isSwapLow = ({ swap }: Memory, settings: Settings): boolean =>
+  swap !== null &&
+  swap.totalBytes > 0 &&
+  100 * (1 - swap.usedBytes / swap.totalBytes) <= settings["reaper.swapFreePercent"];
+
+const isStalling = ({ stallPercent = 0 }: Memory, settings: Settings): boolean =>
+  stallPercent >= settings["reaper.psiFullAvg60"];
+
 /** No reading is no pressure. Where the kernel names no amount, one pass aims at the size of the reserve. */
 export function pressureOf(memory: Memory | null, warningForMs: number, settings: Settings): Pressure | null {
   if (!memory) return null;
-  const { totalBytes, availableBytes, swap, stallPercent, kernelPressure } = memory;
-  const step = marginBytes(totalBytes);
+  const { totalBytes, availableBytes, stallPercent, kernelPressure } = memory;
+  const lingering = (reason: string): Pressure => ({
+    shortfallBytes: marginBytes(totalBytes),
+    reason,
+    isLingering: true,
+  });
   if (hasKernelLevel(memory)) {
-    if (kernelPressure === KERNEL_PRESSURE.critical)
-      return { shortfallBytes: step, reason: "Memory pressure is critical." };
+    if (kernelPressure === KERNEL_PRESSURE.critical) return lingering("Memory pressure is critical.");
     const lasted = isKernelWarning(memory) && warningForMs >= LASTING_WARNING_MS;
-    return lasted ? { shortfallBytes: step, reason: "Memory pressure has been high for 5 minutes." } : null;
+    return lasted ? lingering("Memory pressure has been high for 5 minutes.") : null;
   }
 
   const reserve = reserveBytes(memory, settings);
@@ -39,16 +51,11 @@ export function pressureOf(memory: Memory | null, warningForMs: number, settings
     const reason = `Only ${formatBytes(availableBytes)} is available, less than ${formatBytes(reserve)}.`;
     return { shortfallBytes: reserve - availableBytes, reason };
   }
-  const swapIsLow =
-    swap &&
-    swap.totalBytes > 0 &&
-    100 * (1 - swap.usedBytes / swap.totalBytes) <= settings["reaper.swapFreePercent"];
-  if (swapIsLow && availableBytes <= totalBytes / 4) {
+  if (isSwapLow(memory, settings) && availableBytes <= totalBytes / 4) {
     return { shortfallBytes: Math.max(1, totalBytes / 4 - availableBytes), reason: "Swap is nearly full." };
   }
-  const isStalling = (stallPercent ?? 0) >= settings["reaper.psiFullAvg60"];
-  return isStalling
-    ? { shortfallBytes: step, reason: `The machine stalls on memory ${stallPercent}% of the time.` }
+  return isStalling(memory, settings)
+    ? lingering(`The machine stalls on memory ${stallPercent}% of the time.`)
     : null;
 }
 
@@ -66,10 +73,13 @@ export function capOf(memory: Memory | null, settings: Settings): number {
 export const excessPtys = (memory: Memory | null): number =>
   memory?.ptys ? Math.max(0, memory.ptys.used - Math.floor(memory.ptys.limit * 0.9)) : 0;
 
-/** Whether that much more can be used before memory is short. Without a reading, it can. */
-export function hasRoomFor(bytes: number, memory: Memory | null, settings: Settings): boolean {
-  if (!memory) return true;
-  return hasKernelLevel(memory)
-    ? !isKernelWarning(memory)
-    : memory.availableBytes - bytes >= reserveBytes(memory, settings);
+/** How much more can be used before that is pressure. Null without a reading, or where only a kernel's level counts. */
+export function roomIn(memory: Memory | null, settings: Settings): number | null {
+  if (!memory || hasKernelLevel(memory)) return null;
+  const forSwap = isSwapLow(memory, settings) ? memory.totalBytes / 4 : 0;
+  return memory.availableBytes - Math.max(reserveBytes(memory, settings), forSwap);
 }
+
+/** It should be given no more, although no figure says by how much it is short. */
+export const isStrained = (memory: Memory | null, settings: Settings): boolean =>
+  memory !== null && (hasKernelLevel(memory) ? isKernelWarning(memory) : isStalling(memory, settings));

@@ -14,7 +14,7 @@ const TURNS: Record<Turn, string | null> = {
 
 const PROMPT_COMING = "A prompt is waiting for its agent.";
 
-export function whyNotOurs({ claim }: SessionView, scope: Scope): string | null {
+export function whyNotOurs({ claim }: Pick<SessionView, "claim">, scope: Scope): string | null {
   if (claim === "other-app") return "It belongs to another app or profile.";
   if (claim === "unknown") return "It may belong to another app.";
   return claim === "orphan" && scope !== "all" ? "It is an orphan, which is not ours." : null;
@@ -55,7 +55,8 @@ export const whyLossy = (session: SessionView): string | null => lossesOf(sessio
 export function whySpared(session: SessionView, scope: Scope): string | null {
   return (
     whyNotOurs(session, scope) ??
-    (session.pinned ? "It is pinned." : session.watched ? "It is being watched." : whyLossy(session))
+    (session.pinned ? "It is pinned." : session.watched ? "It is being watched." : whyLossy(session)) ??
+    (session.isInTurn ? TURNS.working : null)
   );
 }
 

@@ -9,6 +9,7 @@ export type SleepFailure = { at: number; count: number; reason: string };
 
 type Entry = {
   activeAt: number;
+  attendedAt?: number;
   /** tmux's time of the last output, when it was last taken in. */
   outputSeen: number;
   /** tmux's time of the last key that is accounted for: it came through us, or a turn has taken it. */
@@ -66,6 +67,10 @@ export class Activity {
 
   lastActiveAt(run: RunId): number | null {
     return this.#entries.get(run)?.activeAt ?? null;
+  }
+
+  attendedAt(run: RunId): number | null {
+    return this.#entries.get(run)?.attendedAt ?? null;
   }
 
   /** Any key that tmux has had from another client may be part of a draft, unless a prompt has followed it. */
@@ -155,8 +160,15 @@ export class Activity {
     if (entry) entry.activeAt = this.#clock.now();
   }
 
-  seeTyped(run: RunId, data: string): void {
+  /** A person watches it, types into it or has woken it. */
+  attend(run: RunId): void {
     this.touch(run);
+    const entry = this.#entries.get(run);
+    if (entry) entry.attendedAt = entry.activeAt;
+  }
+
+  seeTyped(run: RunId, data: string): void {
+    this.attend(run);
     const entry = this.#entries.get(run);
     if (entry) entry.typed = typingOf(data, entry.typed === "backslash") ?? entry.typed;
   }
@@ -224,7 +236,9 @@ export class Activity {
   }
 
   #shift(ms: number): void {
-    for (const entry of this.#entries.values())
+    for (const entry of this.#entries.values()) {
       entry.activeAt = Math.min(this.#clock.now(), entry.activeAt + ms);
+      entry.attendedAt &&= Math.min(this.#clock.now(), entry.attendedAt + ms);
+    }
   }
 }

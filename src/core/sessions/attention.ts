@@ -47,7 +47,7 @@ export class Attention {
     terminals.typed.listen(({ run, data }) => activity.seeTyped(run, data));
     terminals.resized.listen((run) => activity.seeOwnResize(run));
     terminals.shownChanged.listen((run) => {
-      activity.touch(run);
+      activity.attend(run);
       this.changed.announce();
     });
   }
@@ -67,7 +67,7 @@ export class Attention {
     observer.listed.listen(() => {
       for (const session of observer.sessions) {
         activity.seeListed(session, this.#clientsOf(session));
-        if (this.isWatched(session)) activity.touch(session.run);
+        if (this.isWatched(session)) activity.attend(session.run);
         if (this.#isVisited(session)) this.#set(refOf(session), null);
       }
     });

@@ -116,6 +116,10 @@ export class Observer {
     return this.listings ? listedSessions(this.listings) : [];
   }
 
+  get hasTable(): boolean {
+    return this.#groups !== null;
+  }
+
   /** What a session held in the latest table. */
   memoryOf(run: RunId): number | null {
     const rows = this.membersOf(run);

@@ -35,7 +35,7 @@ const DEPTHS = {
 
 type Depth = keyof typeof DEPTHS;
 
-type Parts = Pick<Store, "layout" | "settings" | "prompts"> & {
+type Parts = Pick<Store, "layout" | "settings" | "prompts" | "marks"> & {
   claims: Claims;
   claimants: Claimants;
   activity: Activity;
@@ -158,7 +158,7 @@ export class Reader {
     { account }: Read,
     listed: TmuxSession,
   ): SessionView {
-    const { layout, prompts, claims, claimants, activity, attention } = this.#parts;
+    const { layout, prompts, marks, claims, claimants, activity, attention } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
     const node = layout.nodeOf(ref);
@@ -172,6 +172,7 @@ export class Reader {
       watched: attention.isWatched(listed),
       pinned: node?.pinned ?? false,
       isPromptComing: ["queued", "entering"].includes(prompts.waitingAt(node?.id ?? null)[0]?.state ?? ""),
+      isInTurn: ["entering", "taken"].includes(prompts.of(node?.id ?? null)[0]?.state ?? ""),
       onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
       uninspected,
       job: group ? jobs.in(group) : null,
@@ -179,6 +180,8 @@ export class Reader {
       agent: describeAgents(agents, activity.typedSinceTurn(listed, agents[0]?.listensSince ?? null)),
       failure: activity.lastFailure(run),
       lastActiveAt: activity.lastActiveAt(run),
+      attendedAt: activity.attendedAt(run),
+      visits: marks.of(node?.id ?? null).visits,
       memoryBytes: group && !uninspected ? memoryOf(rows) : null,
     });
   }

@@ -30,7 +30,7 @@ export class Statuses {
 
   /** Nodes in their order, and then the sessions that have none. */
   on(handle: MachineHandle): SessionStatus[] {
-    const { layout, claims, states } = this.#parts;
+    const { layout, marks, claims, states } = this.#parts;
     const { machine, observer } = handle;
     const unclaimed = indexBy(observer.sessions.filter(isOursToShow), ({ run }) => run);
     const ofNodes = layout.nodesOn(machine.id).map((node) => {
@@ -47,7 +47,7 @@ export class Statuses {
         agent: null,
         turn: null,
         unread,
-        resumes: node.resumption?.agent ?? null,
+        resumes: node.resumption?.agent ?? marks.of(node.id).unstarted?.kind ?? null,
       };
     });
     return [...ofNodes, ...[...unclaimed.values()].map((listed) => this.#ofListed(handle, listed))];

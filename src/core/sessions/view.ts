@@ -23,6 +23,8 @@ export type SessionView = Readonly<
     pinned: boolean;
     /** A prompt is on its way to its agent. */
     isPromptComing: boolean;
+    /** Its agent has been given one, and the turn of that is not known to have ended. */
+    isInTurn: boolean;
     /** Its project is open in some window. */
     onOpenCanvas: boolean;
     /** Why its processes could not be looked at. */
@@ -34,6 +36,10 @@ export type SessionView = Readonly<
     failure: SleepFailure | null;
     agent: AgentView | null;
     lastActiveAt: number | null;
+    /** When a person last watched it, typed into it or woke it. */
+    attendedAt: number | null;
+    /** The last few times that its node was come back to. */
+    visits: number[];
     memoryBytes: number | null;
   }
 >;

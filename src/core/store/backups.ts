@@ -63,7 +63,7 @@ export class Backups {
     database: Database,
     file: DatabaseFile | null,
     files: ProfileFiles,
-    { changed, discarded }: Layout,
+    { changed, metaChanged, discarded }: Layout,
     others: { changed: { listen(listener: () => void): unknown } }[],
   ) {
     this.#database = database;
@@ -72,7 +72,7 @@ export class Backups {
     this.#paths = backupsOf(files);
     // A log is left by a supervisor that was killed, perhaps before it had copied its last change.
     this.#isBehind = !existsSync(this.#paths.layout) || (file?.logSize ?? 0) > 0;
-    for (const source of [changed, ...others.map((other) => other.changed)])
+    for (const source of [changed, metaChanged, ...others.map((other) => other.changed)])
       source.listen(() => {
         this.#isBehind = true;
       });

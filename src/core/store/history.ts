@@ -13,8 +13,8 @@ const TIERS = [
 const MAX_POINTS = 700_000;
 const KILOBYTE = 1024;
 
-/** The series of the whole machine's used memory. */
-export const WHOLE_MACHINE = "";
+/** The names of the series that are no session's: the machine's used memory, and the figures of its budget. */
+export const TOTALS = { used: "", budget: " budget", held: " held", saved: " saved" };
 
 export type Reading = { name: string; title: string | null; bytes: number | null };
 type Series = { id: number; name: string; title: string | null };

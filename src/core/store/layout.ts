@@ -55,6 +55,7 @@ const fromJson = (text: string | null) => JSON.parse(text ?? "null");
 /** Projects and nodes, and the conversations that they had. Reads come from memory, which is safe because nobody else writes. */
 export class Layout {
   readonly changed = new Announcer();
+  readonly metaChanged = new Announcer();
   readonly discarded = new Announcer();
   readonly merged = new Announcer();
   readonly profileId: string;
@@ -109,7 +110,8 @@ export class Layout {
   }
 
   setMeta(key: string, value: string): void {
-    this.#write("INSERT OR REPLACE INTO meta VALUES (@key, @value)", { key, value });
+    this.#write("INSERT OR REPLACE INTO meta VALUES (@key, @value)", [{ key, value }]);
+    this.metaChanged.announce();
   }
 
   /** A value that is kept as JSON among the meta data. */
@@ -129,16 +131,14 @@ export class Layout {
     this.#write(
       `INSERT INTO projects VALUES (@id, @name, @machine, @folder, @open, @viewport)
        ON CONFLICT DO UPDATE SET name = @name, open = @open, viewport = @viewport`,
-      {
-        ...project,
-        open: Number(project.open),
-        viewport: project.viewport && JSON.stringify(project.viewport),
-      },
+      [{ ...project, open: Number(project.open), viewport: toJson(project.viewport) }],
     );
+    this.#readProjects();
   }
 
   removeProject(id: string): void {
-    this.#write("DELETE FROM projects WHERE id = @id", { id });
+    this.#write("DELETE FROM projects WHERE id = @id", [{ id }]);
+    this.#readProjects();
   }
 
   saveNodes(...nodes: StoredNode[]): void {
@@ -150,7 +150,7 @@ export class Layout {
        ON CONFLICT (id) DO UPDATE SET title = @title, frame = @frame, folder = @folder, run = @run,
          resumption = @resumption, sleep = @sleep, pinned = @pinned, others = @others, arrangement = @arrangement,
          environment = @environment`,
-      ...nodes.map(({ session, frame, resumption, others, arrangement, sleep, pinned, ...node }) => ({
+      nodes.map(({ session, frame, resumption, others, arrangement, sleep, pinned, ...node }) => ({
         ...node,
         ...session,
         frame: toJson(frame),
@@ -161,6 +161,7 @@ export class Layout {
         pinned: Number(pinned),
       })),
     );
+    this.#readNodes(nodes.map(({ id }) => id));
   }
 
   /** A conversation that it leaves is kept among the recently ended, so that no id is ever simply dropped. */
@@ -185,7 +186,8 @@ export class Layout {
   /** For a node that never ran, and so has no conversation to keep. */
   discardNode(id: string): void {
     this.ended.forgetSecretsOf(id);
-    this.#write("DELETE FROM nodes WHERE id = @id", { id });
+    this.#write("DELETE FROM nodes WHERE id = @id", [{ id }]);
+    this.#readNodes([id]);
     this.discarded.announce();
   }
 
@@ -203,51 +205,66 @@ export class Layout {
       if (conversation) this.ended.add({ ...entry, nodeId: id, resumption: { ...rest, conversation } });
   }
 
-  #write(sql: string, ...rows: object[]): void {
+  #write(sql: string, rows: object[]): void {
     const statement = this.#database.prepare(sql);
     this.#database.transaction(() => {
       for (const row of rows) statement.run(row);
     })();
-    this.#cached = null;
+  }
+
+  #readProjects(): void {
+    this.#contents().projects = readProjects(this.#database);
+    this.changed.announce();
+  }
+
+  /** These alone, so that a write costs no more among thousands of nodes. */
+  #readNodes(ids: string[]): void {
+    const { nodes, byRun } = this.#contents();
+    const stored = indexBy(readNodes(this.#database, ids), ({ id }) => id);
+    for (const id of ids) {
+      const [before, node] = [nodes.get(id), stored.get(id)];
+      if (before) byRun.delete(before.session.run);
+      if (node) byRun.set(node.session.run, node);
+      if (node) nodes.set(id, node);
+      else nodes.delete(id);
+    }
     this.changed.announce();
   }
 
   #contents(): Contents {
     if (this.#cached) return this.#cached;
-    const projects = this.#database
-      .prepare<[], ProjectRow>("SELECT * FROM projects ORDER BY rowid")
-      .all()
-      .map(
-        (row): Project => ({
-          ...row,
-          open: row.open === 1,
-          viewport: row.viewport && JSON.parse(row.viewport),
-        }),
-      );
-    const nodes = this.#database
-      .prepare<[], NodeRow>(
-        `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run,
-           resumption, others, arrangement, environment, sleep, pinned
-         FROM nodes ORDER BY rowid`,
-      )
-      .all()
-      .map(
-        ({ machine, socket, name, run, frame, ...node }): StoredNode => ({
-          ...node,
-          frame: fromJson(frame),
-          resumption: fromJson(node.resumption),
-          others: fromJson(node.others),
-          arrangement: fromJson(node.arrangement),
-          sleep: fromJson(node.sleep),
-          pinned: node.pinned === 1,
-          session: { machine, socket, name, run },
-        }),
-      );
+    const nodes = readNodes(this.#database);
     this.#cached = {
-      projects: indexBy(projects, ({ id }) => id),
+      projects: readProjects(this.#database),
       nodes: indexBy(nodes, ({ id }) => id),
       byRun: indexBy(nodes, ({ session }) => session.run),
     };
     return this.#cached;
   }
+}
+
+function readProjects(database: Database): Map<string, Project> {
+  const rows = database.prepare<[], ProjectRow>("SELECT * FROM projects ORDER BY rowid").all();
+  const projects = rows.map((row) => ({ ...row, open: row.open === 1, viewport: fromJson(row.viewport) }));
+  return indexBy(projects, ({ id }) => id);
+}
+
+function readNodes(database: Database, ids?: string[]): StoredNode[] {
+  return database
+    .prepare<string[], NodeRow>(
+      `SELECT id, project_id AS projectId, title, frame, folder, machine, socket, name, run,
+         resumption, others, arrangement, environment, sleep, pinned
+       FROM nodes ${ids ? "WHERE id IN (SELECT value FROM json_each(?))" : "ORDER BY rowid"}`,
+    )
+    .all(...(ids ? [JSON.stringify(ids)] : []))
+    .map(({ machine, socket, name, run, frame, ...node }) => ({
+      ...node,
+      frame: fromJson(frame),
+      resumption: fromJson(node.resumption),
+      others: fromJson(node.others),
+      arrangement: fromJson(node.arrangement),
+      sleep: fromJson(node.sleep),
+      pinned: node.pinned === 1,
+      session: { machine, socket, name, run },
+    }));
 }

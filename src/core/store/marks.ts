@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SessionStatus } from "../../protocol/status.ts";
+import type { Sealed } from "../machine/vault.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Layout } from "./layout.ts";
 import type { Speaker } from "./resumption.ts";
@@ -15,12 +16,26 @@ export type NodeMarks = {
   question: { id: string; isAnswered: boolean } | null;
   /** The agent that started it: the id of that one's node, or `OUTSIDE`. */
   starter: string | null;
+  /** Who gave it its latest prompt: the same, or `PERSON`. Null for a script. */
+  sender: string | null;
+  /** Its command, while that has not been started for want of room. `kind` is the agent's name, or else the program's. */
+  unstarted: { kind: string; command: Sealed } | null;
+  /** The most that it held in its last start. */
+  peak: { kind: string; bytes: number } | null;
+  /** The last few times that it was come back to. */
+  visits: number[];
 };
 
 /** Stands for every agent that runs in none of our nodes. */
 export const OUTSIDE = "outside";
 
-const NONE: NodeMarks = { unread: null, turn: null, cut: null, question: null, starter: null };
+/** Stands for whoever is at a window. */
+export const PERSON = "person";
+
+const NONE: NodeMarks = {
+  ...{ unread: null, turn: null, cut: null, question: null, starter: null },
+  ...{ sender: null, unstarted: null, peak: null, visits: [] },
+};
 
 /** What is noted of each node beside the layout. It outlives a sleep and a restart, and goes with its node. */
 export class Marks {

@@ -21,10 +21,16 @@ export type DonePrompt = { outcome: Outcome; reply: string | null; reason: strin
 /** How long a prompt is known after its turn, for a sender that lost its connection. */
 const REMEMBERED_MS = 10 * 60_000;
 
-/** A copy may be from before a prompt was sent, so none in it goes out unasked. */
+/** Among the meta data: the order of the nodes that wait for room. */
+export const QUEUE = "queue";
+
+/** A copy may be from before a prompt was sent or a queued start was made, so none in it goes out unasked. */
 export const DOUBT_PROMPTS = `UPDATE prompts SET state = 'failed', details = json_set(details, '$.cause',
   'The profile was restored from a backup, so this may have been sent already. Look before you retry it.')
-  WHERE state IN ('queued', 'entering')`;
+  WHERE state IN ('queued', 'entering');
+  DELETE FROM meta WHERE key = '${QUEUE}'`;
+
+export const excerptOf = ({ text }: StoredPrompt): string => text.slice(0, 200);
 
 type Row = { id: string; nodeId: string; text: string; state: string; details: string };
 
@@ -32,6 +38,8 @@ type Row = { id: string; nodeId: string; text: string; state: string; details: s
 export class Prompts {
   /** With the node's id. */
   readonly changed = new Announcer<string>();
+  /** Its turn has ended. */
+  readonly finished = new Announcer<StoredPrompt>();
   readonly #database: Database;
   readonly #clock: Clock;
   #cached: Map<string, StoredPrompt[]> | null = null;
@@ -95,7 +103,22 @@ export class Prompts {
     this.#keep(nodeId, isNew ? [...before, prompt] : before.map((each) => (each.id === id ? prompt : each)));
   }
 
-  finish({ id, nodeId }: StoredPrompt, done: DonePrompt): void {
+  /** Before the others of its node that are queued or have failed. */
+  putFirst(prompt: StoredPrompt): void {
+    const all = this.of(prompt.nodeId);
+    const begun = all.filter(({ state }) => state === "entering" || state === "taken");
+    const order = [...new Set([...begun, prompt, ...all])];
+    const last = this.#database.prepare(
+      "UPDATE prompts SET rowid = (SELECT max(rowid) + 1 FROM prompts) WHERE id = ?",
+    );
+    this.#database.transaction(() => {
+      for (const { id } of order) last.run(id);
+    })();
+    this.#keep(prompt.nodeId, order);
+  }
+
+  finish(prompt: StoredPrompt, done: DonePrompt): void {
+    const { id, nodeId } = prompt;
     const at = this.#clock.now();
     this.#database
       .prepare("UPDATE prompts SET state = 'done', text = '', details = ? WHERE id = ?")
@@ -104,6 +127,7 @@ export class Prompts {
       nodeId,
       this.of(nodeId).filter((each) => each.id !== id),
     );
+    this.finished.announce(prompt);
   }
 
   remove({ id, nodeId }: StoredPrompt): void {

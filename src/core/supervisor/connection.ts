@@ -18,7 +18,6 @@ import { refuse } from "./transports/channels.ts";
 
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
 export class Connection {
-  readonly #cause = { by: "you", reason: "It was asked for." };
   #isWindow = false;
   #window = {
     visible: true,
@@ -126,8 +125,7 @@ export class Connection {
     this.#origin = origin;
     this.#isWindow = kind === "window";
     if (kind === "daemon") this.#heardAt = this.#core.clock.now();
-    if (kind === "command") this.#cause.by = "the command line";
-    else this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
+    if (kind !== "command") this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
     this.#send({ type: "welcome" });
   }
 
@@ -178,9 +176,10 @@ export class Connection {
     const stop = new AbortController();
     this.#calls.set(id, stop);
     let agent: Promise<string | null> | undefined;
-    const cause = { ...this.#cause };
+    const cause = { by: this.#isWindow ? "you" : "the command line", reason: "It was asked for." };
     const caller: Caller = {
       cause,
+      isPerson: this.#isWindow,
       agent: () => {
         agent ??= agentBehind(this.#core, this.#origin).then((found) => {
           if (found)

@@ -2,9 +2,12 @@ import type { Channel } from "../../protocol/channel.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { Agent } from "../agents/agent.ts";
 import { AgentLibrary } from "../agents/library.ts";
+import { Gate } from "../lifecycle/budget/gate.ts";
+import { Queue } from "../lifecycle/budget/queue.ts";
+import { Startups } from "../lifecycle/budget/startups.ts";
+import { Usage } from "../lifecycle/budget/usage.ts";
 import { Conversations } from "../lifecycle/conversations.ts";
 import { Endings } from "../lifecycle/end-session.ts";
-import { Gate } from "../lifecycle/gate.ts";
 import { Guard } from "../lifecycle/guard.ts";
 import { Keepsakes } from "../lifecycle/keepsakes.ts";
 import { Owners } from "../lifecycle/owners.ts";
@@ -67,7 +70,7 @@ export type StartSupervisor = (
 export function createCore(options: CoreOptions, access: Access, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
   const store = openStore(profile, access, environment, clock);
-  const { settings, layout, ledger, screens, backups, log, otherProfiles, prompts, marks } = store;
+  const { settings, layout, ledger, screens, log, otherProfiles, prompts, marks } = store;
   const agents = new AgentLibrary(settings, profile.folder, clock);
   const machines = createMachines(options, store, agents, clock);
 
@@ -90,14 +93,13 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     finishing,
     outOfMemory,
   });
-  const reader = new Reader({ layout, prompts, settings, claims, claimants, activity, attention });
+  const reader = new Reader({ layout, prompts, marks, settings, claims, claimants, activity, attention });
 
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.home }
     : {};
   const isResident = role === "resident";
   const transientPid = isResident ? null : process.pid;
-  const gate = new Gate(settings, reader);
   const runs = new Runs({
     layout,
     ledger,
@@ -122,22 +124,36 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     clock,
     transientPid,
   });
-  const planning = { layout, screens, agents, conversations, runs, remembrance, states, gate };
-  const starts = new Starts({ ...planning, machines, claims, activity, endings });
   const sleeps = new Sleeps({
-    layout,
-    prompts,
-    screens,
-    backups,
+    ...store,
+    machines,
     agents,
     reader,
+    states,
+    claims,
     activity,
+    runs,
     remembrance,
     keepsakes,
-    starts,
     endings,
   });
-  const wakes = new Wakes({ ...planning, log, marks, sleeps });
+  const usage = new Usage({ ...store, clock, report });
+  const [queue, startups] = [new Queue(store), new Startups({ ...store, states, usage })];
+  const gate = new Gate({
+    ...store,
+    states,
+    reader,
+    queue,
+    startups,
+    usage,
+    sleeps,
+    clock,
+    isResident,
+    report,
+  });
+  const planning = { ...store, agents, conversations, runs, remembrance, states, gate, queue };
+  const starts = new Starts({ ...planning, machines, endings, clock });
+  const wakes = new Wakes({ ...planning, activity, usage, sleeps });
   const owners = new Owners({ layout, states, statuses, claims, claimants, clock });
   const turnEnds = new TurnEnds({ ...store, agents, states, attention, remembrance, clock, report });
   const prompting = {
@@ -146,6 +162,8 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     states,
     activity,
     reader,
+    gate,
+    queue,
     wakes,
     turnEnds,
     remembrance,
@@ -178,7 +196,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     reader,
   };
   const acting = {
-    gate,
+    ...{ gate, queue, startups, usage },
     runs,
     conversations,
     endings,

@@ -11,6 +11,8 @@ import { assertDelegated, deedsOf } from "./delegation.ts";
 /** The client that asked. */
 export type Caller<Name extends OperationName = OperationName> = {
   cause: Cause;
+  /** It is a window, and not a command. */
+  isPerson: boolean;
   /** The agent that is calling, if one is. */
   agent(): Promise<string | null>;
   /** Aborts when it asks for this call to stop, or goes. */

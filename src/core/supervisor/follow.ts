@@ -1,6 +1,7 @@
 import { logLosses } from "../lifecycle/losses.ts";
 import { reclaimSessions } from "../lifecycle/reclaim.ts";
 import { settleEndings } from "../lifecycle/recovery.ts";
+import { forgetStarted } from "../lifecycle/unstarted.ts";
 import { entriesNaming } from "../machine/link.ts";
 import { listedServer, type MachineHandle, refreshLogins } from "../sessions/handle.ts";
 import type { Core } from "./core.ts";
@@ -21,6 +22,10 @@ export function followMachine(core: Core, handle: MachineHandle): void {
   core.remembrance.follow(handle);
   core.courier.follow(handle);
   core.waits.follow(handle);
+  core.usage.follow(handle);
+  core.startups.follow(handle);
+  core.gate.follow(handle);
+  forgetStarted(core, handle);
   reconcileOnConnect(core, handle);
   if (core.role !== "resident") return;
   logLosses(core, handle);
@@ -77,19 +82,22 @@ function askAboutEachServer(handle: MachineHandle): void {
 }
 
 /** Links are kept to the machines where something of ours may need the user, or the reaper. */
-export function keepNeededLinks({ layout, prompts, settings, machines }: Core): void {
+export function keepNeededLinks({ layout, prompts, queue, settings, machines }: Core): void {
   const update = () => {
     const inUse = new Set([
       ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
       ...layout
         .nodes()
-        .flatMap(({ id, sleep, session }) => (sleep && prompts.of(id).length === 0 ? [] : session.machine)),
+        .flatMap(({ id, sleep, session }) =>
+          sleep && prompts.of(id).length === 0 && !queue.has(id) ? [] : session.machine,
+        ),
     ]);
     const reaped = settings.values["reaper.machines"];
     machines.keepLinks((machine) => inUse.has(machine.id) || entriesNaming(machine, reaped).length > 0);
   };
   layout.changed.listen(update);
   prompts.changed.listen(update);
+  queue.changed.listen(update);
   settings.changed.listen(update);
   update();
 }

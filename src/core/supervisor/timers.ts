@@ -53,6 +53,18 @@ function startSparingTimers(core: Core, scheduler: Scheduler, handle: MachineHan
   });
 }
 
+/** A node that has a prompt is woken by its delivery. */
+function serveQueue({ machines, gate, queue, layout, prompts, wakes, report }: Core): void {
+  queue.answered.listen((nodeId) => {
+    const node = layout.findNode(nodeId);
+    if (node && queue.isAdmitted(nodeId) && prompts.of(nodeId).length === 0)
+      wakes
+        .startQueued(machines.get(node.session.machine), nodeId)
+        .catch((error) => report("starting a queued node", error));
+  });
+  machines.onEach((handle) => gate.keeperOf(handle).stir());
+}
+
 /** Everything that a resident supervisor does unasked. */
 export function startTimers(core: Core, scheduler: Scheduler, publisher: Publisher): void {
   const { local } = core.machines;
@@ -86,6 +98,7 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
   );
   keepNeededLinks(core);
   scheduler.every("screens", 5 * MINUTE, keepScreens(core));
+  serveQueue(core);
   core.courier.serveAll();
   scheduler.every("prompts", MINUTE, () => {
     core.prompts.forgetOld();

@@ -1,20 +1,15 @@
 import type { StateOf, Topic } from "../../protocol/topics.ts";
+import { budgetOn } from "../lifecycle/budget/standing.ts";
 import { entriesNaming } from "../machine/link.ts";
-import { resumptionsOf } from "../store/layout.ts";
-import type { Resumption } from "../store/resumption.ts";
+import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Core } from "./core.ts";
 import { currentNotices } from "./notices.ts";
 
 export const LAST_ACTIVE_PROJECT = "last-active-project";
 
-function conversationOf({ agents }: Core, resumption: Resumption | null) {
-  return (
-    resumption && {
-      agent: resumption.agent,
-      label: agents.labelOf(resumption.agent),
-      id: resumption.conversation,
-    }
-  );
+function conversationOf({ agents, marks }: Core, { id, resumption }: StoredNode) {
+  const agent = resumption?.agent ?? marks.of(id).unstarted?.kind;
+  return agent ? { agent, label: agents.labelOf(agent), id: resumption?.conversation ?? null } : null;
 }
 
 /** What each topic holds now. */
@@ -27,8 +22,21 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
       nodes: core.layout.nodes().map((node) => {
         const { id, projectId, title, frame, session, pinned, sleep } = node;
         const { state, note } = core.states.of(node);
-        const conversation = conversationOf(core, node.resumption);
-        return { id, projectId, title, frame, session, pinned, sleep, state, note, conversation };
+        const conversation = conversationOf(core, node);
+        const isUnstarted = core.marks.of(id).unstarted !== null;
+        return {
+          id,
+          projectId,
+          title,
+          frame,
+          session,
+          pinned,
+          sleep,
+          state,
+          note,
+          conversation,
+          isUnstarted,
+        };
       }),
       lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
     };
@@ -49,6 +57,12 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
       const reaperEntries = entriesNaming(machine, settings.values["reaper.machines"]);
       return { id, label, destination, link: state, reason, reaperEntries };
     }),
+  budgets: (core) =>
+    Object.fromEntries(
+      core.machines
+        .withProjects(core.layout.projects())
+        .map((handle) => [handle.machine.id, budgetOn(core, handle)]),
+    ),
   questions: ({ machines }) => machines.questions.all(),
   notices: currentNotices,
   prompts: ({ courier }) => courier.waiting(),
@@ -73,13 +87,16 @@ type Source = { listen(listener: () => void): unknown };
 
 /** Names everything that can change a topic. */
 export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
-  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines", "prompts");
-  changes(core.prompts.changed, "prompts", "sessions");
+  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines", "prompts", "budgets");
+  changes(core.layout.metaChanged, "workspace", "sessions", "notices");
+  changes(core.prompts.changed, "prompts", "sessions", "budgets");
   changes(core.courier.changed, "prompts");
-  changes(core.marks.changed, "sessions");
+  changes(core.marks.changed, "sessions", "workspace");
+  changes(core.queue.changed, "prompts", "budgets");
+  changes(core.gate.changed, "prompts", "budgets");
   changes(core.machines.questions.changed, "questions");
-  changes(core.states.changed, "workspace", "sessions");
-  changes(core.settings.changed, "settings", "notices", "machines");
+  changes(core.states.changed, "workspace", "sessions", "budgets");
+  changes(core.settings.changed, "settings", "notices", "machines", "budgets");
   changes(core.layout.ended.changed, "ended");
   changes(core.attention.changed, "sessions");
   core.machines.onEach(({ machine, tmux, observer, tracker }) => {
@@ -87,7 +104,7 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
     changes(observer.listed, "workspace", "sessions");
     changes(tmux.gapsChanged, "notices");
     changes(observer.memoryRead, "memory");
-    changes(tracker.applied, "sessions");
-    changes(tracker.changed, "sessions");
+    changes(tracker.applied, "sessions", "budgets");
+    changes(tracker.changed, "sessions", "budgets");
   });
 }

@@ -1,26 +1,29 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { budgetOn } from "../lifecycle/budget/standing.ts";
 import { writeOrWarn } from "../lifecycle/end-processes.ts";
 import { pauseProcess } from "../lifecycle/pause.ts";
 import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
-import { WHOLE_MACHINE } from "../store/history.ts";
+import { TOTALS } from "../store/history.ts";
 import type { Core } from "./core.ts";
 
-function recordHistory({ history, clock }: Core, { machine }: MachineHandle, view: View): void {
+function recordHistory(core: Core, handle: MachineHandle, view: View): void {
   if (!listsBothSockets(view)) return;
   const memory = memoryIn(view);
-  const whole = {
-    name: WHOLE_MACHINE,
-    title: null,
-    bytes: memory && memory.totalBytes - memory.availableBytes,
-  };
+  const { limitBytes, usedBytes, savedBytes } = budgetOn(core, handle);
+  const totals = [
+    { name: TOTALS.used, title: null, bytes: memory && memory.totalBytes - memory.availableBytes },
+    { name: TOTALS.budget, title: null, bytes: limitBytes },
+    { name: TOTALS.held, title: null, bytes: usedBytes },
+    { name: TOTALS.saved, title: null, bytes: savedBytes },
+  ];
   const sessions = view.sessions.map(({ ref, title, memoryBytes }) => ({
     name: ref.name,
     title,
     bytes: memoryBytes,
   }));
-  history.record(machine.id, [whole, ...sessions], clock.now());
+  core.history.record(handle.machine.id, [...totals, ...sessions], core.clock.now());
 }
 
 async function guard(core: Core, handle: MachineHandle, view: View): Promise<void> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentName, InstalledAgent } from "../agents.ts";
+import { InstalledAgent } from "../agents.ts";
 import { Destination, MachineStatus } from "../machines.ts";
 import { MemoryReading } from "../memory.ts";
 import { Folder, Id, MachineId } from "../names.ts";
@@ -24,12 +24,6 @@ export const machineOperations = {
     "The agents on the login shell's `PATH`. They are looked for once, unless `refresh` is set.",
     { machine: MachineId, refresh: z.boolean().optional() },
     { agents: z.array(InstalledAgent) },
-  ),
-  "agent.forecast": operation(
-    "read",
-    "Warns if one more of this agent would leave the machine short.",
-    { machine: MachineId, agent: AgentName },
-    { warning: z.string().nullable() },
   ),
 
   "machine.completeFolder": operation(
@@ -114,6 +108,8 @@ export const machineOperations = {
     { machine: MachineId, since: z.number() },
     {
       used: Points,
+      /** The limit, what our sessions held, and what the sleeping ones had given back. */
+      ...{ budget: Points, held: Points, saved: Points },
       sessions: z.array(z.object({ name: z.string(), title: z.string().nullable(), points: Points })),
     },
   ),

@@ -33,6 +33,12 @@ export const promptOperations = {
     { id: Id, text: PromptText.optional() },
     {},
   ),
+  "prompt.first": operation(
+    "write",
+    "Puts one before its node's others, and its node at the head of the queue for room.",
+    { id: Id },
+    {},
+  ),
   "prompt.cancel": operation("write", "Removes one that is queued or has failed.", { id: Id }, {}),
 
   "turn.wait": operation(

@@ -52,8 +52,15 @@ export const workspaceOperations = {
 
   "node.create": operation(
     "write",
-    "Starts a session. Without a frame, the node takes the first free place.",
+    "Starts a session. Without a frame, the node takes the first free place. An agent for which there is no room is queued, or, for a window, refused.",
     {
+      /** A second call with the same one starts nothing, and stores no second prompt. */
+      id: z
+        .string()
+        .regex(/^[0-9a-f]{8}$/)
+        .optional(),
+      /** Although there is no room. */
+      force: z.boolean().optional(),
       place: z.union([
         z.strictObject({ projectId: Id }),
         z.strictObject({ machine: MachineId, folder: Folder }),
@@ -76,6 +83,7 @@ export const workspaceOperations = {
       name: z.string(),
       folder: z.string(),
       queued: z.boolean(),
+      reason: z.string().nullable(),
       warnings: z.array(z.string()),
     },
   ),
@@ -88,13 +96,13 @@ export const workspaceOperations = {
   ),
   "node.wake": operation(
     "write",
-    "Starts a new run for a node that is asleep, exited or crashed, and succeeds once its agent is ready in its conversation. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended. `folder` is where its folder has moved to.",
-    { nodeId: Id, asShell: z.boolean().optional(), folder: Folder.optional() },
+    "Starts a new run for a node that is asleep, exited or crashed, and succeeds once its agent is ready in its conversation. For an unreachable one, looks again. `asShell` sets its conversation aside among the recently ended. `folder` is where its folder has moved to. If no room can be made, it takes `force`.",
+    { nodeId: Id, asShell: z.boolean().optional(), folder: Folder.optional(), force: z.boolean().optional() },
     { name: z.string(), warnings: z.array(z.string()) },
   ),
   "node.wakeAll": operation(
     "write",
-    "Wakes those that are asleep, a few at a time, and stops before memory is short.",
+    "Wakes those that are asleep, a few at a time, and stops when the budget is full.",
     { nodeIds: z.array(Id).max(LIMITS.nodes) },
     { woken: z.int(), left: z.int(), reasons: z.array(z.string()) },
   ),
@@ -147,7 +155,7 @@ export const workspaceOperations = {
   "conversation.resume": operation(
     "write",
     "Gives the node that has a conversation, woken if need be, or else a new one. One that has recently ended needs no project.",
-    { agent: AgentName, id: ConversationId, projectId: Id.optional() },
+    { agent: AgentName, id: ConversationId, projectId: Id.optional(), force: z.boolean().optional() },
     { nodeId: Id, projectId: Id },
   ),
 };

@@ -1,12 +1,13 @@
 import { plural } from "../../protocol/format.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import type { Scope } from "../window/scope.ts";
+import { askingForRoom } from "./room.ts";
 
-/** For a node in view, which shows a failure itself. */
+/** For a node in view, which shows a failure itself, and asks there if it does not fit: a dialog would take the keys that woke it. */
 export async function wakeInPlace(
   scope: Scope,
   { id: nodeId, session, title }: CanvasNode,
-  how?: { asShell: true } | { folder: string },
+  how?: { asShell: true } | { folder: string } | { force: true },
 ) {
   scope.navigation.focusTerminal(nodeId);
   const { wakes } = scope.supervisor;
@@ -37,8 +38,13 @@ export async function wakeAsShell(scope: Scope, node: CanvasNode): Promise<void>
   if (agreed) await wakeInPlace(scope, node, { asShell: true });
 }
 
-export const wakeOrReport = ({ callOrReport }: Scope, nodeId: string, title: string) =>
-  callOrReport(`Could not wake “${title}”`, "node.wake", { nodeId });
+export const wakeOrAsk = (scope: Scope, nodeId: string, failure: string) =>
+  askingForRoom(scope, { failure, action: "Wake anyway" }, (force) =>
+    scope.call("node.wake", { nodeId, force }),
+  );
+
+export const wakeOrReport = (scope: Scope, nodeId: string, title: string) =>
+  wakeOrAsk(scope, nodeId, `Could not wake “${title}”`);
 
 export async function wakeAll({ callOrReport, toasts }: Scope, nodeIds: string[]): Promise<void> {
   const reply = await callOrReport("Could not wake them", "node.wakeAll", { nodeIds });

@@ -39,6 +39,7 @@ export const createTopics = () => ({
   machines: createStore<StateOf<"machines">>(() => []),
   sshQuestions: createStore<StateOf<"questions">>(() => []),
   readings: createStore<StateOf<"memory">>(() => ({})),
+  budgets: createStore<StateOf<"budgets">>(() => ({})),
   notices: createStore<StateOf<"notices">>(() => []),
   prompts: createStore<StateOf<"prompts">>(() => []),
   ended: createStore<StateOf<"ended">>(() => []),
@@ -54,6 +55,7 @@ function storeStatuses({ statuses }: Topics, fresh: Status[], flags: Partial<Sta
 /** Without a supervisor, a figure would go stale unnoticed, and "working" would stay up for ever. */
 function forgetWhatGoesStale(topics: Topics): void {
   topics.sshQuestions.setState([], true);
+  topics.budgets.setState({}, true);
   const unread = Object.entries(topics.readings.getState()).map(([machine, reading]) => [
     machine,
     { ...reading, memory: null, reason: NOT_CONNECTED },
@@ -82,6 +84,7 @@ export function followTopics(topics: Topics, client: Client): void {
     })),
   );
   client.subscribe("memory", (readings) => topics.readings.setState(readings, true));
+  client.subscribe("budgets", (budgets) => topics.budgets.setState(budgets, true));
   client.subscribe("notices", (all) => topics.notices.setState(all, true));
   client.subscribe("sessions", (sessions) => {
     const all = sessions.map((session) => ({ ...session, id: idOf(session.ref) }));

@@ -1,10 +1,11 @@
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { indexBy } from "../../../protocol/collections.ts";
 import type { WaitingPrompt } from "../../../protocol/prompts.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
-import type { Hold } from "../../policy/delivery.ts";
+import { type Hold, IN_QUEUE, LET_IN, WORKING } from "../../policy/delivery.ts";
 import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
 import type { StoredNode } from "../../store/layout.ts";
-import type { StoredPrompt } from "../../store/prompts.ts";
+import { excerptOf, type StoredPrompt } from "../../store/prompts.ts";
 import type { Store } from "../../store/store.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { Delivery, type DeliveryParts } from "./delivery.ts";
@@ -24,7 +25,6 @@ const STEP_MS = 30;
 const REST_MS = 1000;
 /** A step that takes longer is shown with its reason. */
 const BRIEF_MS = 12_000;
-const EXCERPT_LENGTH = 200;
 
 /** Works through each node's prompts, one at a time and in their order. */
 export class Courier {
@@ -39,8 +39,8 @@ export class Courier {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    parts.marks.changed.listen((nodeId) => this.#rounds.get(nodeId)?.());
-    parts.prompts.changed.listen((nodeId) => this.#rounds.get(nodeId)?.());
+    for (const source of [parts.marks.changed, parts.prompts.changed, parts.queue.answered])
+      source.listen((nodeId) => this.#rounds.get(nodeId)?.());
   }
 
   follow({ machine, tracker }: MachineHandle): void {
@@ -99,30 +99,42 @@ export class Courier {
   }
 
   waiting(): WaitingPrompt[] {
-    const { prompts, layout } = this.#parts;
+    const { prompts, layout, queue, machines } = this.#parts;
+    const places = indexBy(
+      machines.all().flatMap(({ machine }) => queue.placesOn(machine.id)),
+      ({ node }) => node.id,
+    );
     return prompts.all().flatMap((prompt) => {
-      const { id, nodeId, text, state } = prompt;
+      const { id, nodeId, state } = prompt;
       if (state === "taken") return [];
       const [first] = prompts.of(nodeId);
       const hold = this.holdAt(nodeId);
       const isNext = prompt === prompts.waitingAt(nodeId)[0];
-      const waitsFor = isNext ? (hold?.isBrief ? null : hold?.reason) : "An earlier prompt is waiting.";
+      const queued =
+        isNext && !hold?.isBrief && (!hold || hold.reason === IN_QUEUE.reason) && places.get(nodeId);
+      const own = queued
+        ? `It is number ${queued.place} in the queue. ${queued.reason}`
+        : hold?.reason === IN_QUEUE.reason
+          ? LET_IN.reason
+          : hold?.reason;
+      const waitsFor = isNext ? (hold?.isBrief ? null : own) : "An earlier prompt is waiting.";
       return {
         ...{
           id,
           nodeId,
           state,
           name: layout.node(nodeId).session.name,
-          excerpt: text.slice(0, EXCERPT_LENGTH),
+          excerpt: excerptOf(prompt),
         },
         reason: prompt.state === "failed" ? prompt.cause : (waitsFor ?? null),
+        place: queued ? queued.place : null,
         isStuck: first !== undefined && this.whyStuck(nodeId) !== null,
       };
     });
   }
 
   async #round(nodeId: string): Promise<void> {
-    const { layout, prompts, machines, isOpen, isResident } = this.#parts;
+    const { layout, prompts, machines, queue, isOpen, isResident } = this.#parts;
     const { session } = layout.node(nodeId);
     const handle = machines.get(session.machine);
     const release = handle.vigil.keep(session);
@@ -148,6 +160,7 @@ export class Courier {
       this.#rounds.delete(nodeId);
       this.#holds.delete(nodeId);
       release();
+      if (isOpen() && (isResident || queue.isAdmitted(nodeId))) queue.leave(nodeId);
       this.changed.announce();
     }
   }
@@ -159,7 +172,9 @@ export class Courier {
     hold: Hold,
     stirred: Promise<void>,
   ) {
-    const { since, isBrief } = this.#note(prompt, hold);
+    const { since, isBrief, isStuck } = this.#note(prompt, hold);
+    // It could not use a place in the queue now, and would keep it from others.
+    if (isStuck || hold.reason === WORKING.reason) this.#parts.queue.leave(node.id);
     const { failAfterMs = Number.POSITIVE_INFINITY, lookEveryMs } = hold;
     if (performance.now() - since >= failAfterMs) return this.#fail(node, prompt.id, hold.reason);
     const pause = delay(isBrief ? STEP_MS : (lookEveryMs ?? REST_MS), "rested", {

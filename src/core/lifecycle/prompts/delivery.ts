@@ -1,4 +1,3 @@
-import PQueue from "p-queue";
 import { reasonOf } from "../../../protocol/reply.ts";
 import { lettersOf } from "../../agents/screen.ts";
 import { type Entry, endingOf, lastReplyIn, whyUnanswered } from "../../agents/transcripts/entries.ts";
@@ -14,6 +13,8 @@ import type { StoredPrompt } from "../../store/prompts.ts";
 import type { Store } from "../../store/store.ts";
 import { newId } from "../../support/ids.ts";
 import { askConversation } from "../ask.ts";
+import type { Gate } from "../budget/gate.ts";
+import type { Queue } from "../budget/queue.ts";
 import { NotReadyYet } from "../readiness.ts";
 import type { Remembrance } from "../remember.ts";
 import type { TurnEnds } from "../turn-ends.ts";
@@ -25,16 +26,14 @@ import { addresseeIn, recipientOf } from "./recipient.ts";
 export type DeliveryParts = Pick<Store, "layout" | "prompts" | "marks" | "backups"> & {
   states: NodeStates;
   activity: Activity;
+  gate: Gate;
+  queue: Queue;
   wakes: Wakes;
   turnEnds: TurnEnds;
   remembrance: Remembrance;
 };
 
 type Attempted = Extract<StoredPrompt, { state: "entering" | "taken" }>;
-
-/** Each start has a peak of CPU and memory, so a prompt to hundreds wakes a few at a time. */
-const WAKES_AT_ONCE = 4;
-const wakeQueues = new WeakMap<MachineHandle, PQueue>();
 
 /** An agent that is idle for this long has ended its turn, even if it has recorded no end. */
 const IDLE_MS = { "a command": 1000, "a prompt": 5000 };
@@ -76,10 +75,12 @@ export class Delivery {
   }
 
   async #begin(node: StoredNode, prompt: StoredPrompt): Promise<Hold | null> {
-    const { prompts, backups, remembrance } = this.#parts;
+    const { prompts, backups, remembrance, gate, queue } = this.#parts;
     const handle = this.#handle;
     const judge = () => judgeDelivery(recipientOf(this.#parts, handle, node));
     const verdict = judge();
+    const held = typeof verdict === "string" && (await gate.holdOf(handle, node));
+    if (held) return held;
     if (verdict === "wake") return this.#wake(node);
     const located = addresseeIn(handle, node.session);
     const { question } = located?.running.agent.integration ?? {};
@@ -116,20 +117,21 @@ export class Delivery {
       };
       this.#entering = null;
       prompts.save({ ...prompt, state: "entering", attempt });
+      queue.leave(node.id);
       backups.flush();
       return null;
     });
   }
 
   async #wake({ id }: StoredNode): Promise<Hold | null> {
-    const { wakes, prompts } = this.#parts;
-    const queue = wakeQueues.get(this.#handle) ?? new PQueue({ concurrency: WAKES_AT_ONCE });
-    wakeQueues.set(this.#handle, queue);
+    const { wakes, marks } = this.#parts;
+    const request = { by: "a prompt", way: "forced" } as const;
     this.#tell({ reason: "It is waking." });
     try {
-      await queue.add(
-        async () => prompts.of(id).length > 0 && wakes.wake(this.#handle, id, { by: "a prompt" }),
-      );
+      // A first start may run any command, and only the prompt's own steps tell whether an agent comes of that.
+      await (marks.of(id).unstarted
+        ? wakes.begin(this.#handle, id, request)
+        : wakes.wake(this.#handle, id, request));
       return null;
     } catch (error) {
       return error instanceof NotReadyYet

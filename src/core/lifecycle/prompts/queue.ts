@@ -5,6 +5,7 @@ import { unwrap } from "../../../protocol/reply.ts";
 import { type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
 import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
 import type { Reader } from "../../sessions/reader.ts";
+import { type NodeMarks, PERSON } from "../../store/marks.ts";
 import type { StoredPrompt } from "../../store/prompts.ts";
 import { pollUntil } from "../../support/clock.ts";
 import type { Courier } from "./courier.ts";
@@ -30,7 +31,7 @@ function ageOfFront({ observer }: MachineHandle, { run }: SessionRef): number {
   return leaders.length > 0 ? Date.now() - Math.max(...leaders.map(({ startedAt }) => startedAt)) : 0;
 }
 
-/** What senders do with a node's prompts: add, retry and cancel. */
+/** What senders do with a node's prompts: add, retry, reorder and cancel. */
 export class PromptQueue {
   readonly #parts: Parts;
 
@@ -39,14 +40,16 @@ export class PromptQueue {
   }
 
   /** Refuses one that nobody would deliver. Those for one node are stored in the order in which they came. */
-  async send(nodeId: string, id: string, given: string): Promise<Acceptance> {
-    const { layout, prompts, machines } = this.#parts;
+  async send(nodeId: string, id: string, given: string, sender: NodeMarks["sender"]): Promise<Acceptance> {
+    const { layout, prompts, marks, machines, queue } = this.#parts;
     const text = promptOf(given);
     const handle = machines.get(layout.node(nodeId).session.machine);
     await handle.queue.run(`prompts of ${nodeId}`, async () => {
       if (prompts.find(id) || prompts.findDone(id)) return;
       await this.#assertDeliverable(handle, nodeId);
+      marks.set(nodeId, { sender });
       this.#store({ id, nodeId, text, state: "queued" });
+      if (sender === PERSON) queue.promote(nodeId, handle.machine.id);
     });
     return this.#follow(nodeId, id);
   }
@@ -67,9 +70,11 @@ export class PromptQueue {
     );
   }
 
-  /** For a node that was started for it, whose agent may take a while to show. */
-  sendFirst(nodeId: string, id: string, text: string): Promise<Acceptance> {
-    this.#store({ id, nodeId, text, state: "queued" });
+  /** For a node that was started for it, whose agent may take a while to show. A second call stores nothing. */
+  sendFirst(nodeId: string, text: string): Promise<Acceptance> {
+    const { prompts } = this.#parts;
+    const id = `${nodeId}0000`;
+    if (!prompts.find(id) && !prompts.findDone(id)) this.#store({ id, nodeId, text, state: "queued" });
     return this.#follow(nodeId, id);
   }
 
@@ -90,6 +95,15 @@ export class PromptQueue {
         ? { id, nodeId, text, state: "taken", attempt }
         : { id, nodeId, text, state: "queued" },
     );
+  }
+
+  putFirst(id: string): void {
+    const { prompts, queue, courier, isResident } = this.#parts;
+    const prompt = this.waiting(id);
+    prompts.putFirst(prompt);
+    if (queue.has(prompt.nodeId) && !queue.isAdmitted(prompt.nodeId) && prompt.state === "queued")
+      queue.move(prompt.nodeId, 1);
+    if (isResident) courier.serve(prompt.nodeId);
   }
 
   cancel(id: string): void {

@@ -45,12 +45,12 @@ export function recipientOf(
   node: StoredNode,
 ): Recipient {
   const [located, panes] = [addresseeIn(handle, node.session), handle.tracker.panesOf(node.session.run)];
-  const { cut, turn } = marks.of(node.id);
+  const { cut, turn, unstarted } = marks.of(node.id);
   const isLaunching = panes.some(({ pane }) => pane.isLaunching);
   return {
     ...states.of(node),
     name: node.session.name,
-    hasConversation: node.resumption !== null,
+    hasConversation: node.resumption !== null || unstarted !== null,
     hasCrashed: cut?.how === "crashed",
     isInTurn: turn !== null && !panes.some(hasAgent),
     front: isLaunching ? "its profile" : panes.every(({ isVacant }) => isVacant) ? "its shell" : "a program",

@@ -9,6 +9,7 @@ import type { Reader } from "../../sessions/reader.ts";
 import type { Store } from "../../store/store.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { pollUntil } from "../../support/clock.ts";
+import type { Queue } from "../budget/queue.ts";
 import type { TurnEnds } from "../turn-ends.ts";
 import { tellQuestion } from "./answer.ts";
 import type { Courier } from "./courier.ts";
@@ -18,6 +19,7 @@ type Parts = Pick<Store, "layout" | "prompts" | "marks" | "log" | "isWritable"> 
   states: NodeStates;
   reader: Reader;
   courier: Courier;
+  queue: Queue;
   turnEnds: TurnEnds;
   isResident: boolean;
 };
@@ -35,8 +37,8 @@ export class Waits {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    const { layout, prompts, marks, states, courier } = parts;
-    for (const { changed } of [layout, prompts, marks, states, courier])
+    const { layout, prompts, marks, states, courier, queue } = parts;
+    for (const { changed } of [layout, prompts, marks, states, courier, queue])
       changed.listen(() => this.#stirred.announce());
   }
 
@@ -134,7 +136,7 @@ export class Waits {
 
   /** Null while it goes on. */
   #standingOf(followed: Followed): Standing | null {
-    const { layout, prompts, marks, states, courier, machines } = this.#parts;
+    const { layout, prompts, marks, states, courier, queue, machines } = this.#parts;
     const { nodeId } = followed;
     const [node, session] = [layout.findNode(nodeId), this.#sessionOf(followed)];
     if (nodeId && !node) return ended("Its node was ended.");
@@ -152,7 +154,7 @@ export class Waits {
     if (prompts.of(nodeId)[0]?.state === "entering" && !stuck) return null;
     if (turns.includes("needs-you")) return { outcome: "needs-you", reason: null };
     if (stuck && !turns.includes("working")) return { outcome: "needs-you", reason: stuck };
-    if (turn || prompts.of(nodeId).length > 0) return null;
+    if (turn || prompts.of(nodeId).length > 0 || (node && queue.has(node.id))) return null;
     if (cut) return ended("Its agent was ended in a turn.");
     const unfollowed = tracker.agentsOf(session.run).find(({ agent }) => !agent.integration);
     if (unfollowed)

@@ -5,8 +5,4 @@ export const handlers: Handlers<"agent"> = {
     const installed = await agents.installed(machines.get(machine).machine, refresh);
     return { agents: installed.map(({ name, label }) => ({ name, label })) };
   },
-
-  "agent.forecast": async ({ agents, machines, gate }, { machine, agent }) => ({
-    warning: await gate.forecast(machines.get(machine), agents.named(agent)),
-  }),
 };

@@ -1,6 +1,7 @@
 import { projectFor } from "../../lifecycle/placement.ts";
 import { asResumable } from "../../lifecycle/revival.ts";
 import { resolveFolder } from "../../machine/folders.ts";
+import { wayOf } from "../callers.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"conversation"> = {
@@ -9,9 +10,10 @@ export const handlers: Handlers<"conversation"> = {
     return conversations.list(machines.get(project.machine), project, refresh);
   },
 
-  "conversation.resume": (core, { agent, id, projectId }, { cause }) =>
+  "conversation.resume": (core, { agent, id, projectId, force }, caller) =>
     core.machines.local.queue.run(`conversation ${id}`, async () => {
       const { layout, machines, conversations, wakes, starts } = core;
+      const way = wayOf(caller, force);
       const asked = projectId ? layout.project(projectId) : null;
       const ended = layout.ended.all().find(({ resumption }) => resumption.conversation === id);
       // One that was typed by hand a moment ago is not stored yet.
@@ -20,7 +22,7 @@ export const handlers: Handlers<"conversation"> = {
       await core.remembrance.settled();
       const existing = conversations.nodeWith(id);
       if (existing) {
-        await wakes.begin(machines.get(existing.session.machine), existing.id, { by: cause.by });
+        await wakes.begin(machines.get(existing.session.machine), existing.id, { by: caller.cause.by, way });
         return { nodeId: existing.id, projectId: existing.projectId };
       }
 
@@ -38,7 +40,11 @@ export const handlers: Handlers<"conversation"> = {
       const folder = await resolveFolder(machines.get(machine).machine, resumption.folder);
       await conversations.assertNotOpen(machines.get(machine), resumption);
       const project = asked ?? projectFor(core, machine, folder);
-      const { node } = await starts.create(project, { folder, title: title || undefined, resumption });
+      const { node } = await starts.create(
+        project,
+        { folder, title: title || undefined, resumption },
+        { way },
+      );
       return { nodeId: node.id, projectId: project.id };
     }),
 };

@@ -6,7 +6,7 @@ import { listAliases } from "../../machine/ssh/aliases.ts";
 import { describeMachine, describeSessions } from "../../policy/sweep.ts";
 import { otherProfileWarnings } from "../../remedies/other-profile.ts";
 import { checkListings } from "../../sessions/view.ts";
-import { WHOLE_MACHINE } from "../../store/history.ts";
+import { TOTALS } from "../../store/history.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills, reconciled } from "../follow.ts";
 import { warningsIn } from "../notices.ts";
@@ -54,9 +54,10 @@ export const handlers: Handlers<"machine"> = {
 
   "machine.history"({ history }, { machine, since }) {
     const series = history.read(machine, since);
+    const total = (of: keyof typeof TOTALS) => series.find(({ name }) => name === TOTALS[of])?.points ?? [];
     return {
-      used: series.find(({ name }) => name === WHOLE_MACHINE)?.points ?? [],
-      sessions: series.filter(({ name }) => name !== WHOLE_MACHINE),
+      ...{ used: total("used"), budget: total("budget"), held: total("held"), saved: total("saved") },
+      sessions: series.filter(({ name }) => !Object.values(TOTALS).includes(name)),
     };
   },
 

@@ -1,15 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 import PQueue from "p-queue";
 import { groupBy } from "../../../protocol/collections.ts";
-import { promptOf } from "../../../protocol/message-text.ts";
-import { attempt, reasonOf } from "../../../protocol/reply.ts";
-import { projectFor } from "../../lifecycle/placement.ts";
-import { resolveFolder } from "../../machine/folders.ts";
+import { attempt } from "../../../protocol/reply.ts";
 import { inSessionQueue } from "../../sessions/handle.ts";
 import type { StoredNode } from "../../store/layout.ts";
 import { newId } from "../../support/ids.ts";
 import { occurrences, plainHistory, showMatch } from "../../terminals/find.ts";
+import { wayOf } from "../callers.ts";
 import type { Core } from "../core.ts";
+import { createNode } from "../create-node.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 /** A history can be megabytes. */
@@ -29,36 +28,8 @@ async function historyOf(core: Core, nodeId: string): Promise<string> {
 }
 
 export const handlers: Handlers<"node"> = {
-  async "node.create"(core, { place, agent, flags = [], prompt, ...wanted }, caller) {
-    const { layout, machines, agents, starts, marks, prompts, promptQueue } = core;
-    const command = agent ? [...agents.named(agent).commands.slice(0, 1), ...flags] : wanted.command;
-    const text = prompt === undefined ? null : promptOf(prompt);
-    if (text && !command) throw new Error("A prompt needs an agent to start.");
-    if (text) prompts.assertRoomFor(text);
-    const starter = await caller.agent();
-    const named = "projectId" in place ? layout.project(place.projectId) : place;
-    const { machine, tmux } = machines.get(named.machine);
-    // tmux is asked first, so that a start which cannot work leaves no empty project behind.
-    const [folder] = await Promise.all([resolveFolder(machine, named.folder), tmux.version()]);
-    const project =
-      "projectId" in place ? layout.project(place.projectId) : projectFor(core, machine.id, folder);
-    const { node, warnings } = await starts.create(project, { ...wanted, command, folder });
-    const { name } = node.session;
-    marks.set(node.id, { starter });
-    if (agent && !text && core.isResident) starts.followStart(node, agents.named(agent));
-    const acceptance = text && promptQueue.sendFirst(node.id, newId(6), text);
-    const { queued } = await (acceptance || Promise.resolve({ queued: false })).catch((error) => {
-      throw new Error(`${name} was started. ${reasonOf(error)}`);
-    });
-    return {
-      folder,
-      queued,
-      nodeId: node.id,
-      projectId: project.id,
-      name,
-      warnings,
-    };
-  },
+  "node.create": (core, { id = newId(4), ...input }, caller) =>
+    core.machines.local.queue.run(`node ${id}`, () => createNode(core, { ...input, id }, caller)),
 
   async "node.rename"(core, { nodeId, title }) {
     const { layout, states, runs } = core;
@@ -83,11 +54,15 @@ export const handlers: Handlers<"node"> = {
 
   "node.pin": ({ layout }, { nodeId, pinned }) => layout.saveNodes({ ...layout.node(nodeId), pinned }),
 
-  async "node.wake"(core, { nodeId, ...how }, { cause }) {
+  async "node.wake"(core, { nodeId, force, ...how }, caller) {
     const { node, handle } = find(core, nodeId);
     return {
       name: node.session.name,
-      warnings: await core.wakes.wake(handle, nodeId, { ...how, by: cause.by }),
+      warnings: await core.wakes.wakeForUse(handle, nodeId, {
+        ...how,
+        by: caller.cause.by,
+        way: wayOf(caller, force),
+      }),
     };
   },
 

@@ -17,7 +17,7 @@ export const handlers: Handlers<"project"> = {
         const { machine, tmux } = machines.local;
         await tmux.version();
         const folder = await resolveFolder(machine, "~");
-        await starts.create(createProject(core, machine.id, folder, "Home"), { folder });
+        await starts.create(createProject(core, machine.id, folder, "Home"), { folder }, { way: "forced" });
       }
       layout.setMeta(WELCOMED, "yes");
     }),

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../protocol/collections.ts";
+import { adopt } from "../../lifecycle/adopt.ts";
 import { notSlept } from "../../lifecycle/sleep.ts";
 import { whyLossy } from "../../policy/spare.ts";
 import { describeSessions } from "../../policy/sweep.ts";
@@ -34,8 +35,8 @@ export const handlers: Handlers<"session"> = {
     return sleeps.sleep(handle, session, { ...request, unlessAttached: false }).catch(notSlept(session));
   },
 
-  async "session.adopt"({ machines, starts }, { session, projectId }) {
-    const node = await starts.adopt(machines.get(session.machine), session, projectId);
+  async "session.adopt"(core, { session, projectId }) {
+    const node = await adopt(core, core.machines.get(session.machine), session, projectId);
     return { nodeId: node.id, projectId: node.projectId };
   },
 

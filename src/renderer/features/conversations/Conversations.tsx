@@ -2,6 +2,7 @@ import { MessagesSquare, RefreshCw, Undo2 } from "lucide-react";
 import type { Conversation } from "../../../protocol/agents.ts";
 import type { InputOf } from "../../../protocol/operations.ts";
 import type { Project } from "../../../protocol/workspace.ts";
+import { askingForRoom } from "../../actions/room.ts";
 import { useEnded } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button, IconButton, ShrinkingButton } from "../../ui/Button.tsx";
@@ -108,16 +109,20 @@ type Props = {
 };
 
 function ConversationRow({ request, title, details, at, state, onTravel }: Props) {
-  const { callOrReport, navigation } = useScope();
+  const scope = useScope();
   const age = useClock((nowMs) => formatAge(nowMs - at));
   const name = title ?? request.id;
   const action = state === "live" ? "Go to" : "Resume";
 
   async function resume() {
-    const reply = await callOrReport("Could not resume the conversation", "conversation.resume", request);
+    const reply = await askingForRoom(
+      scope,
+      { failure: "Could not resume the conversation", action: "Resume anyway" },
+      (force) => scope.call("conversation.resume", { ...request, force }),
+    );
     if (!reply.ok) return;
     onTravel();
-    navigation.travelTo(reply);
+    scope.navigation.travelTo(reply);
   }
 
   return (

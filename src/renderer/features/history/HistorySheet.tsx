@@ -26,25 +26,35 @@ const HOURS: [string, string][] = [
 ];
 const LARGEST = "largest";
 const MACHINE = "machine";
+const BUDGET = "budget";
 
 type History = OutputOf<"machine.history"> & Span;
 type Subject = { name: string; title: string };
 
 const optionOf = (name: string) => `session/${name}`;
 
+const largestFirst = (one: Series, other: Series) => (peakOf(other.points) ?? 0) - (peakOf(one.points) ?? 0);
+
+function seriesOf({ used, held, budget, saved, sessions }: History, shown: string): Series[] {
+  if (shown === MACHINE) return [{ label: "In use", points: used }];
+  if (shown === BUDGET)
+    return [
+      { label: "Awake sessions", points: held },
+      { label: "Budget", points: budget },
+      { label: "Saved by sleep", points: saved },
+    ];
+  return sessions
+    .filter(({ name }) => shown === LARGEST || shown === optionOf(name))
+    .map(({ name, title, points }) => ({ label: title ?? name, points }));
+}
+
 /** The span shrinks to what was recorded, so that a short history is not a speck at the right edge. */
-function chartOf({ used, sessions, since, until }: History, shown: string): { series: Series[]; span: Span } {
-  const chosen =
-    shown === MACHINE
-      ? [{ label: "In use", points: used }]
-      : sessions
-          .filter(({ name }) => shown === LARGEST || shown === optionOf(name))
-          .map(({ name, title, points }) => ({ label: title ?? name, points }));
-  const series = chosen
+function chartOf(history: History, shown: string): { series: Series[]; span: Span } {
+  const { since, until } = history;
+  const recorded = seriesOf(history, shown)
     .map(({ label, points }) => ({ label, points: within(points, since, until) }))
-    .filter(({ points }) => peakOf(points) !== null)
-    .sort((one, other) => (peakOf(other.points) ?? 0) - (peakOf(one.points) ?? 0))
-    .slice(0, STROKES.length);
+    .filter(({ points }) => peakOf(points) !== null);
+  const series = shown === LARGEST ? recorded.sort(largestFirst).slice(0, STROKES.length) : recorded;
   const first = Math.min(until - SHORTEST_SPAN_MS, ...series.map(({ points }) => points[0]?.[0] ?? until));
   return { series, span: { since: first, until } };
 }
@@ -77,13 +87,14 @@ export function HistorySheet({ machine, session, onClose }: Props) {
   const known = [...(session ? [session] : []), ...(reply?.ok ? reply.sessions : [])];
   const subjects: [string, string][] = [
     [LARGEST, `The ${STROKES.length} largest sessions`],
+    [BUDGET, "The budget, and what it saved"],
     [MACHINE, "The whole machine"],
     ...new Map(known.map(({ name, title }) => [optionOf(name), title ?? name])),
   ];
   const logged = log.reply?.ok ? log.reply.events : [];
   const events = logged
     .map((event, number) => ({ ...event, number }))
-    .filter(({ name }) => shown === LARGEST || shown === MACHINE || shown === optionOf(name));
+    .filter(({ name }) => [LARGEST, BUDGET, MACHINE].includes(shown) || shown === optionOf(name));
 
   return (
     <Modal

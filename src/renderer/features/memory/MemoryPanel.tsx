@@ -9,6 +9,7 @@ import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
 import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
 import { BreakdownBar } from "./BreakdownBar.tsx";
+import { BudgetBar } from "./BudgetBar.tsx";
 import { rowActions } from "./list/row-actions.ts";
 import { SweepList } from "./list/SweepList.tsx";
 import { PressureAdvice } from "./PressureAdvice.tsx";
@@ -77,6 +78,7 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
       />
       {showsAll && <MachineCards measurements={measurements} />}
       {reply?.ok && <BreakdownBar memory={reply.memory} breakdown={reply.breakdown} />}
+      {!showsAll && reply?.ok && <BudgetBar machine={machine} onTravel={onTravel} />}
       {reply?.ok && (
         <PressureAdvice pressure={reply.pressure} sessions={reply.sessions} onSleep={actions.sleepAll} />
       )}

@@ -1,4 +1,4 @@
-import { MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
+import { Clock, MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useRef, useState } from "react";
 import { useStore } from "zustand";
@@ -8,6 +8,7 @@ import { isInModal } from "../../ui/Modal.tsx";
 import { useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
+import { describeCounts, describeUse, useBudget } from "./budget.ts";
 import { type FreeSheetSlot, MemoryPanel } from "./MemoryPanel.tsx";
 import { describeAge, usageOf } from "./usage.ts";
 import "./pill.css";
@@ -38,6 +39,14 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
   const remote = isRemote(machine);
   const age = useClock((nowMs) => (remote && reading?.memory ? describeAge(reading.readAt, nowMs) : null));
 
+  const budget = useBudget(machine);
+  const use = budget && describeUse(budget);
+  const ofBudget =
+    budget &&
+    budget.mode !== "off" &&
+    [use && `Budget: ${use}`, describeCounts(budget)].filter(Boolean).join(" · ");
+  const queue = budget?.queue ?? [];
+
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
     panel.current?.focus();
@@ -51,6 +60,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
         data-level={usage?.level ?? "none"}
         data-remote={remote}
         aria-label={remote ? undefined : (usage?.text ?? "Memory: no reading")}
+        aria-description={ofBudget || undefined}
         title={reading?.reason ?? description}
       >
         <MemoryStick className="pill-icon" />
@@ -61,6 +71,18 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
           </span>
         ) : (
           <span className="pill-mark">no reading</span>
+        )}
+        {ofBudget && (
+          <span className="pill-reveal pill-budget">
+            <span className="pill-figure figure">{ofBudget}</span>
+          </span>
+        )}
+        {queue.length > 0 && (
+          <span
+            className={`pill-mark pill-queue figure ${queue.some(({ isStuck }) => isStuck) ? "warning" : ""}`}
+          >
+            <Clock /> {queue.length} queued
+          </span>
         )}
         {age && <span className="pill-mark pill-age">{age}</span>}
         {icon && <span className="pill-mark">{icon}</span>}

@@ -11,9 +11,19 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
   "terminal.shell": { label: "Shell", hint: "For new terminals on this machine.", unset: "Login shell" },
   "terminal.scrollback": { label: "Scrollback", hint: "For new terminals.", unit: "lines" },
   agents: { label: "Your own agents", hint: "They are found by their command, and offered in New agent." },
+  "budget.memory": {
+    label: "Memory for sessions",
+    hint: "A size such as 6G, “auto” for all that the machine can hold without pressure, or “off”. Idle agents sleep to make room, and prompts wait for it.",
+  },
+  "budget.working": {
+    label: "Most that work at once",
+    hint: "Further prompts wait in the queue.",
+    unit: "agents",
+    unset: "No limit",
+  },
   "reaper.enabled": {
     label: "Put idle sessions to sleep",
-    hint: "When memory or ptys are short, or past the cap.",
+    hint: "For the budget, when memory or ptys are short, or past the cap.",
   },
   "reaper.scope": { label: "Scope", hint: "“All” adds orphans, and never another app’s sessions." },
   "reaper.machines": {
@@ -22,8 +32,9 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
   },
   "reaper.graceHours": {
     label: "Grace",
-    hint: "How long a session must be unwatched and silent before it may sleep.",
+    hint: "How long a session must be unwatched and silent before it may sleep. Automatic is 6 hours, but a minute or less for an agent whose memory is needed.",
     unit: "hours",
+    unset: "Automatic",
   },
   "reaper.idleTimeoutHours": {
     label: "Idle time-out",

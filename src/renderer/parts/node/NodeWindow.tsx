@@ -3,6 +3,7 @@ import { useCallback } from "react";
 import { useStore } from "zustand";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
 import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
+import { wakeOrAsk } from "../../actions/wake.ts";
 import { useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
@@ -59,7 +60,7 @@ const STOPPED = {
 type Props = { node: CanvasNode; state: Exclude<NodeState, "live" | "asleep"> };
 
 function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) {
-  const { navigation, callOrReport } = useScope();
+  const scope = useScope();
   const [pending, run] = usePending();
   const status = useMachine(session.machine);
   if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
@@ -68,8 +69,8 @@ function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) 
 
   const { icon, title, action, failure } = STOPPED[state];
   async function wake() {
-    navigation.focusTerminal(nodeId);
-    await callOrReport(failure, "node.wake", { nodeId });
+    scope.navigation.focusTerminal(nodeId);
+    await wakeOrAsk(scope, nodeId, failure);
   }
   return (
     <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>

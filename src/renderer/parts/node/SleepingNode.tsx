@@ -4,6 +4,7 @@ import { useStore } from "zustand";
 import { FOLDER_MAY_HAVE_MOVED } from "../../../protocol/agents.ts";
 import { formatBytes } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { shortageIn } from "../../actions/room.ts";
 import { wakeAsShell, wakeInPlace } from "../../actions/wake.ts";
 import { useConnection } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
@@ -21,7 +22,8 @@ const LINES = 200;
 export function SleepingNode({ node }: { node: CanvasNode }) {
   const scope = useScope();
   const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.run]);
-  const wakeFailure = typeof wake === "object" && !wake.ok ? wake.reason : null;
+  const shortage = typeof wake === "object" ? shortageIn(wake) : null;
+  const wakeFailure = typeof wake === "object" && !wake.ok && !shortage ? wake.reason : null;
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
 
   const lacksFolder = failure?.endsWith(FOLDER_MAY_HAVE_MOVED);
@@ -45,9 +47,18 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
       </div>
       <div className="sleeping-bar row">
         {failure === null ? <Moon className="muted" /> : <CircleAlert />}
-        <div className="sleeping-text nowheel" role={failure === null ? undefined : "alert"}>
-          {failure === null ? (
-            <SleepStory node={node} />
+        <div className="sleeping-text nowheel" role={(failure ?? shortage) === null ? undefined : "alert"}>
+          {shortage ? (
+            <>
+              <strong>It does not fit just now</strong>
+              <p>{shortage} A prompt that you send waits for room.</p>
+            </>
+          ) : failure === null ? (
+            node.isUnstarted ? (
+              <UnstartedStory node={node} />
+            ) : (
+              <SleepStory node={node} />
+            )
           ) : (
             <>
               <strong>
@@ -62,18 +73,35 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
           {failure !== null && node.conversation && (
             <Button onRun={() => wakeAsShell(scope, node)}>Open a shell instead</Button>
           )}
+          {shortage && <Button onClick={() => wakeInPlace(scope, node, { force: true })}>Wake anyway</Button>}
           <button
             ref={wakeButton}
             type="button"
             className="button primary"
             onClick={() => wakeInPlace(scope, node)}
           >
-            {failure === null ? "Wake" : "Try again"}
+            {(failure ?? shortage) !== null ? "Try again" : node.isUnstarted ? "Start" : "Wake"}
           </button>
         </div>
       </div>
       {isPointing && <MovedFolderDialog node={node} onClose={() => setPointing(false)} />}
     </div>
+  );
+}
+
+function UnstartedStory({ node: { id, session, note } }: { node: CanvasNode }) {
+  const queued = useStore(useScope().supervisor.budgets, (budgets) =>
+    budgets[session.machine]?.queue.find(({ nodeId }) => nodeId === id),
+  );
+  // The prompt that it waits with tells its place and its reason.
+  const story = queued?.promptId
+    ? "It starts when there is room."
+    : queued && `It is number ${queued.place} in the queue. ${queued.reason}`;
+  return (
+    <>
+      <strong>{queued ? "Waiting to start" : "Not started"}</strong>
+      <p>{story ?? note}</p>
+    </>
   );
 }
 

@@ -1,4 +1,4 @@
-import { CircleAlert, Clock, Pencil, X } from "lucide-react";
+import { ArrowUpToLine, CircleAlert, Clock, Pencil, X } from "lucide-react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { WaitingPrompt } from "../../../protocol/prompts.ts";
@@ -28,12 +28,14 @@ export function WaitingPrompts({ nodeId }: { nodeId: string }) {
 
 function Row({ prompt, isFirst }: { prompt: WaitingPrompt; isFirst: boolean }) {
   const scope = useScope();
-  const { id, nodeId, state, excerpt, reason } = prompt;
+  const { id, nodeId, state, excerpt, reason, place } = prompt;
   const isWriting = useStore(scope.supervisor.compositions, (all) => Boolean(all[nodeId]?.text));
   const hasFailed = state === "failed";
   // The second click of a double one would land on the row that has moved up.
   const cancel = ({ detail }: { detail: number }) =>
     detail < 2 && scope.callOrReport("Could not cancel the prompt", "prompt.cancel", { id });
+  const putFirst = ({ detail }: { detail: number }) =>
+    detail < 2 && scope.callOrReport("Could not move the prompt", "prompt.first", { id });
   return (
     <li className="row" data-failed={hasFailed}>
       {hasFailed ? <CircleAlert /> : <Clock className="muted" />}
@@ -52,6 +54,9 @@ function Row({ prompt, isFirst }: { prompt: WaitingPrompt; isFirst: boolean }) {
         >
           Retry
         </Button>
+      )}
+      {!hasFailed && (!isFirst || (place ?? 1) > 1) && (
+        <IconButton icon={ArrowUpToLine} label="Send this prompt first" onClick={putFirst} />
       )}
       <IconButton
         icon={Pencil}
