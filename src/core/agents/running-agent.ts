@@ -232,6 +232,8 @@ export class RunningAgent {
     return (
       Boolean(this.agent.integration?.findConversation) &&
       this.#evidence !== null &&
+      // A draft is sent or cleared before anything comes of it.
+      !(this.conversation && this.#searchedAt && this.screen.sight?.shows === "a draft") &&
       this.#searchedAt !== this.#searchKey()
     );
   }

@@ -95,7 +95,6 @@ export async function awaitReady(
     throw new Error(`${agent.label} has started, but ${mismatch}.${kept}`);
   }
 
-  let tableAt = performance.now();
   let waiting = all;
   await pollUntil(
     async () => {
@@ -103,13 +102,11 @@ export async function awaitReady(
       const lacksAgent =
         tracker.agentsOf(ref.run).filter(({ turn, conversation }) => conversation || turn !== "unknown")
           .length < all.length;
-      if (lacksAgent && performance.now() - tableAt > TABLE_EVERY_MS) {
+      if (lacksAgent && performance.now() - Math.max(began, observer.observedAt) > TABLE_EVERY_MS)
         await observer.observe(CHEAP);
-        tableAt = performance.now();
-      }
       for (const running of tracker.agentsOf(ref.run))
         if (running.turn !== "unknown") running.screen.expectChange();
-      await tracker.tick();
+      await tracker.tick(({ run }) => run === ref.run);
       if (lacksAgent) await tracker.caughtUp();
       waiting = waiting.filter((expected) => !isReady(expected));
       return waiting.length === 0;

@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
-import { LIST_PANES } from "../tmux/listing.ts";
+import { emptySocketIn, LIST_PANES } from "../tmux/listing.ts";
 import { bellPath } from "../tmux/options.ts";
 import type { Listing, Listings } from "../tmux/session.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
@@ -30,6 +31,9 @@ import type { Snapshot, SnapshotRequest } from "./snapshot.ts";
 import { TmuxClients } from "./tmux/clients.ts";
 import { listSocket } from "./tmux/list-socket.ts";
 
+/** tmux is asked again after this long, since it can fail in ways that leave no file either. */
+const ABSENT_MS = 2000;
+
 /** The computer that the supervisor runs on. */
 export class LocalMachine implements Machine {
   readonly id = LOCAL;
@@ -44,6 +48,8 @@ export class LocalMachine implements Machine {
   readonly #files = new FileReader();
   readonly #bellFiles = new FileReader();
   #bells: string[] = [];
+  /** What tmux said of the socket that is not ours, while that has no file. It would say the same until there is one. */
+  readonly #absent = new Map<Socket, { path: string; result: RunResult; until: number }>();
 
   constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
     this.#environment = userEnvironment(environment);
@@ -136,9 +142,18 @@ export class LocalMachine implements Machine {
   }
 
   #list(socket: Socket): Promise<Reply<Listing>> {
-    const argv = () => this.tmuxClients.argv(socket, LIST_PANES);
+    const ask = async (timeoutMs: number) => {
+      const absent = this.#absent.get(socket);
+      if (absent && performance.now() < absent.until && !existsSync(absent.path)) return absent.result;
+      const argv = this.tmuxClients.argv(socket, LIST_PANES);
+      const result = await this.#platform.runForSweep(argv, { timeoutMs }, this.#environment);
+      const path = socket === this.socket ? null : emptySocketIn(result);
+      if (path) this.#absent.set(socket, { path, result, until: performance.now() + ABSENT_MS });
+      else this.#absent.delete(socket);
+      return result;
+    };
     return listSocket(this, socket, {
-      ask: (timeoutMs) => this.#platform.runForSweep(argv(), { timeoutMs }, this.#environment),
+      ask,
       hiddenServer: (socketPath) => this.#platform.hiddenServer(socketPath),
     });
   }

@@ -52,6 +52,9 @@ export class Observer {
   /** Since when every reading has been at the kernel's warning level. */
   warningSince: number | null = null;
 
+  /** When the latest table was begun, by `performance.now`. */
+  observedAt = 0;
+
   readonly #machine: Machine;
   readonly #ledger: Ledger;
   readonly #clock: Clock;
@@ -161,6 +164,7 @@ export class Observer {
   async #observe({ clients, ...depth }: Depth): Promise<Observation> {
     const { id } = this.#machine;
     const order = ++this.#begun;
+    this.observedAt = performance.now();
     const records = this.#ledger.records(id);
     const servers = new Set([...records.sessions.values()].flatMap(({ serverPid }) => serverPid ?? []));
     const knownPids = [...records.members.keys(), ...servers];

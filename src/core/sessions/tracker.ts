@@ -20,6 +20,8 @@ import { TurnReader } from "./turn-reader.ts";
 
 export type TrackerContext = InquiryContext & { clock: Clock };
 
+type Wanted = (session: TmuxSession) => boolean;
+
 /** How often tmux is asked where it cannot tell us that a title or a screen has changed. */
 const TITLE_POLL_MS = 2000;
 const CHECKS_AT_ONCE = 4;
@@ -54,6 +56,9 @@ export class AgentTracker {
     await this.#turns.update(followed);
     return processes;
   });
+  readonly #ticks = new SharedRead<Wanted, void>((wants) =>
+    this.#tick((session) => wants.some((isWanted) => isWanted(session))),
+  );
 
   constructor(machine: Machine, tmux: Tmux, observer: Observer, context: TrackerContext) {
     this.#inquiry = new Inquiry(machine, tmux, context);
@@ -149,7 +154,11 @@ export class AgentTracker {
    * The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. A look in
    * between reads the turns of some sessions alone.
    */
-  async tick(isWanted: (session: TmuxSession) => boolean = () => true): Promise<void> {
+  tick(isWanted: Wanted = () => true): Promise<void> {
+    return this.#ticks.get(isWanted);
+  }
+
+  async #tick(isWanted: Wanted): Promise<void> {
     const all = this.#panes.all();
     // Where it can, this look is also all that notices a new session, or a tmux that answers again.
     const { noticeSessions } = this.#machine.can;

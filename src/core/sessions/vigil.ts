@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import type { Machine } from "../machine/machine.ts";
+import { nextLook } from "../support/pace.ts";
 import { hasAgent } from "./followed-panes.ts";
 import type { Observer } from "./observer.ts";
 import type { AgentTracker } from "./tracker.ts";
@@ -113,6 +114,7 @@ export class Vigil {
       // The look of every second meets the same failure, and reports it.
       await this.#tracker.tick((session) => this.#kept.has(keyOf(session))).catch(() => {});
       await delay(performance.now() - began, null, { ref: false });
+      await nextLook();
     }
     this.#ticking = false;
   }

@@ -1,4 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { nextLook } from "./pace.ts";
+
 /** Time, injected so that tests can move it. */
 export interface Clock {
   now(): number;
@@ -24,6 +26,7 @@ export async function pollUntil(
   for (let pauseMs = 5; !(await condition()); pauseMs = Math.min(pauseMs * 2, longestPauseMs)) {
     if (performance.now() >= deadline) return false;
     await delay(pauseMs);
+    await nextLook();
   }
   return true;
 }

@@ -120,9 +120,8 @@ function addPane(session: TmuxSession, fields: Fields): void {
 }
 
 export function parseListing(socket: Socket, result: RunResult): Listing {
-  const [, stalePath, missingPath] = NO_SERVER.exec(result.stderr.trim()) ?? [];
-  const emptyPath = stalePath ?? missingPath;
-  if (result.status === 1 && emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
+  const emptyPath = emptySocketIn(result);
+  if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
 
   const noSessions = result.stderr.trim() === "no current target";
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
@@ -141,4 +140,10 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
     else session.hasUnreadablePane = true;
   }
   return { socketPath, serverPid, sessions: [...sessions.values()] };
+}
+
+/** The path of the socket, if tmux says that no server is on it. */
+export function emptySocketIn({ status, stderr }: RunResult): string | null {
+  const [, stalePath, missingPath] = NO_SERVER.exec(stderr.trim()) ?? [];
+  return status === 1 ? (stalePath ?? missingPath ?? null) : null;
 }

@@ -87,19 +87,34 @@ function candidateOf(lines: string[], presumedId: string | null): Candidate[] {
   ];
 }
 
-/** The chats of its folder that were written since it began, and the one that it was known to have. */
+/** A store stays with its folder for as long as an agent runs there. */
+const ownStores = new WeakMap<Place["variables"], { folder: string; names: string[] }>();
+
+async function storesOf(machine: Machine, process: AgentProcess): Promise<string[]> {
+  const known = ownStores.get(process.variables);
+  if (known?.folder === process.folder) return known.names;
+  const folders = await foldersOf(machine, process);
+  const names = [...folders].flatMap(([name, folder]) => (name && folder === process.folder ? name : []));
+  if (names.length > 0) ownStores.set(process.variables, { folder: process.folder, names });
+  return names;
+}
+
+/** The chats of its folder that were written since it began and are not `taken`, and the one that it was known to have. */
 export async function candidatesOf(
   machine: Machine,
   process: AgentProcess,
   known: string | null,
+  taken: ReadonlySet<string>,
 ): Promise<Candidate[]> {
-  const [folders, files] = await Promise.all([
-    foldersOf(machine, process),
+  const [stores, files] = await Promise.all([
+    storesOf(machine, process),
     scanStore(machine, storeFolder(process), "./*/chats/session-*.jsonl"),
   ]);
   const isKnown = (path: string) => known !== null && path.includes(known.slice(0, 8));
+  const others = new Set([...taken].map((id) => id.slice(0, 8)));
   const paths = files
-    .filter(({ path }) => folders.get(path.split("/")[0]) === process.folder)
+    .filter(({ path }) => stores.includes(path.split("/")[0] ?? ""))
+    .filter(({ path }) => isKnown(path) || !others.has(/(\w{8})\.jsonl$/.exec(path)?.[1] ?? ""))
     // A file's time comes in whole seconds.
     .filter(({ path, modifiedAt }) => modifiedAt + 1000 > process.row.startedAt || isKnown(path))
     .map(({ path }) => `${storeFolder(process)}/${path}`);

@@ -80,7 +80,7 @@ export const gemini: Agent = {
       const { process, taken } = search;
       const given = UUID.exec(flagValue(process.args, GRAMMAR, "--session-id --resume -r") ?? "")?.[0];
       const known = search.known ?? given ?? null;
-      const candidates = (await candidatesOf(machine, process, known)).filter(
+      const candidates = (await candidatesOf(machine, process, known, taken)).filter(
         ({ id }) => id === known || !taken.has(id),
       );
       // Even a single chat may be that of another, whose start has deleted this one's.

@@ -34,9 +34,9 @@ export class Gate {
   readonly #loneStarts: LoneStarts;
 
   constructor(parts: KeeperParts) {
-    const { queue, startups, prompts, settings, layout, reader } = parts;
+    const { queue, startups, prompts, settings, layout } = parts;
     this.#parts = parts;
-    this.#loneStarts = new LoneStarts(reader);
+    this.#loneStarts = new LoneStarts(parts);
     queue.left.listen((nodeId) => startups.release(nodeId));
     for (const source of [queue.changed, prompts.finished, settings.changed, layout.discarded])
       source.listen(() => {

@@ -18,6 +18,7 @@ import { memoryIn, type SessionView, type View } from "../../sessions/view.ts";
 import type { Store } from "../../store/store.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
+import { nextLook } from "../../support/pace.ts";
 import type { Sleeps } from "../sleep.ts";
 import type { Queue } from "./queue.ts";
 import type { Startups } from "./startups.ts";
@@ -120,7 +121,7 @@ export class Keeper {
         pause(everyMs * (this.#handle.machine.can.bePolled ? 1 : FAR_SLOWER)),
       ]);
       // It rests as long as it has worked, but keeps no caller waiting for that.
-      await Promise.race([asked, Promise.all([next, pause(performance.now() - began)])]);
+      await Promise.race([asked, Promise.all([next, pause(performance.now() - began)]).then(nextLook)]);
     }
     this.#isRunning = false;
   }

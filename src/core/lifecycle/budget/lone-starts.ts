@@ -1,36 +1,63 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { SessionRef } from "../../../protocol/names.ts";
-import { unwrap } from "../../../protocol/reply.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
-import type { Reader } from "../../sessions/reader.ts";
-import { pollUntil } from "../../support/clock.ts";
+import { CHEAP } from "../../sessions/observer.ts";
+import type { Store } from "../../store/store.ts";
 import { isRunning } from "../../tmux/session.ts";
+import type { Queue } from "./queue.ts";
+
+type Parts = Pick<Store, "layout" | "prompts"> & { queue: Queue };
 
 /** How long a start waits for the one before it. */
 const LONE_START_MS = 20_000;
+/** Whoever waits for that one looks more often, and tells of what it sees. */
+const LOOK_EVERY_MS = 500;
 
 /** Where two starts can damage each other's conversations, one waits until the one before it is up. */
 export class LoneStarts {
-  readonly #reader: Reader;
+  readonly #parts: Parts;
   readonly #latest = new WeakMap<MachineHandle, { session: SessionRef; at: number }>();
 
-  constructor(reader: Reader) {
-    this.#reader = reader;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   run(handle: MachineHandle, session: SessionRef, start: () => Promise<void>): Promise<void> {
     return handle.queue.run("lone starts", async () => {
       const latest = this.#latest.get(handle);
       const leftMs = latest ? latest.at + LONE_START_MS - performance.now() : 0;
-      if (latest && leftMs > 0) await pollUntil(() => this.#hasSettled(handle, latest.session), leftMs, 500);
+      if (latest && leftMs > 0) await this.#untilSettled(handle, latest.session, leftMs);
       await start().finally(() => this.#latest.set(handle, { session, at: performance.now() }));
     });
   }
 
-  /** Whether the agent in the session of that name has told its turn, or can no longer do so. */
-  async #hasSettled(handle: MachineHandle, { socket, name }: SessionRef): Promise<boolean> {
-    const { sessions, turns } = await this.#reader.read(handle, "quick");
-    unwrap(turns);
-    const session = sessions.find(({ ref }) => ref.socket === socket && ref.name === name);
-    return !isRunning(session?.listed) || (session?.agent?.turn ?? "unknown") !== "unknown";
+  async #untilSettled(handle: MachineHandle, session: SessionRef, timeoutMs: number): Promise<void> {
+    const { observer, tracker } = handle;
+    const deadline = performance.now() + timeoutMs;
+    while (performance.now() < deadline) {
+      if (performance.now() - observer.observedAt >= LOOK_EVERY_MS)
+        await observer.observe(CHEAP).then(() => tracker.refresh());
+      if (this.#hasSettled(handle, session)) return;
+      await Promise.race([tracker.changed.next(), this.#parts.prompts.changed.next(), delay(LOOK_EVERY_MS)]);
+    }
+  }
+
+  /**
+   * Whether the agent in the session of that name has told its turn, or can no longer do so. A first prompt must be in
+   * its record too: another start may find that empty, and delete it just after the prompt was written.
+   */
+  #hasSettled({ machine, observer, tracker }: MachineHandle, { socket, name }: SessionRef): boolean {
+    const { layout, prompts, queue } = this.#parts;
+    const session = observer.sessions.find((each) => each.socket === socket && each.name === name);
+    if (!session || !isRunning(session)) return true;
+    const running = tracker.agentOf(session.run);
+    if (!running || running.turn === "unknown") return false;
+    const node = layout.nodeOf({ ...session, machine: machine.id });
+    const [first] = prompts.of(node?.id ?? null);
+    const isComing =
+      first?.state === "entering"
+        ? first.attempt.isFirst
+        : node && running.isFresh && queue.isAdmitted(node.id);
+    return running.turn === "needs-you" || !isComing;
   }
 }

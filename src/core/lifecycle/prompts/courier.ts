@@ -8,6 +8,7 @@ import type { StoredNode } from "../../store/layout.ts";
 import { excerptOf, type StoredPrompt } from "../../store/prompts.ts";
 import type { Store } from "../../store/store.ts";
 import { Announcer } from "../../support/announcer.ts";
+import { nextLook } from "../../support/pace.ts";
 import { Delivery, type DeliveryParts } from "./delivery.ts";
 import { findTurn } from "./entering.ts";
 
@@ -180,8 +181,10 @@ export class Courier {
     const pause = delay(isBrief ? STEP_MS : (lookEveryMs ?? REST_MS), "rested", {
       ref: !this.#parts.isResident,
     });
+    const hasRested = await (isBrief ? pause : Promise.race([pause, stirred]));
+    if (hasRested && (isBrief || lookEveryMs)) await nextLook();
     // A lone command has no timers.
-    if ((await (isBrief ? pause : Promise.race([pause, stirred]))) && this.#parts.isOpen())
+    if (hasRested && this.#parts.isOpen())
       await Promise.all([
         lookEveryMs && tracker.lookAt(node.session.run),
         this.#parts.isResident || tracker.tick(),
