@@ -60,7 +60,7 @@ const SETTINGS = [
   ["reaper.enabled", true, false],
   ["reaper.scope", "ours", "all"],
   ["reaper.machines", [], ["build"]],
-  ["reaper.graceHours", 6, 0.5, "GRACE_HOURS"],
+  ["reaper.graceHours", null, 0.5, "GRACE_HOURS"],
   ["reaper.idleTimeoutHours", null, 12],
   ["reaper.minAvailableMb", null, 2048, "MIN_AVAILABLE_MB"],
   ["reaper.maxDetached", null, 20, "MAX_DETACHED"],

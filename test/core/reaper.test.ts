@@ -222,9 +222,11 @@ describeWith(["tmux"], "the runaway guard", () => {
     expect(sizes.at(-1) - sizes[0]).toBeCloseTo(150, -1);
   });
 
-  test("names the session that holds the ptys, and warns of an agent that will not fit", async ({ box }) => {
+  test("names the session that holds the ptys, and refuses a click for an agent that will not fit", async ({
+    box,
+  }) => {
     const machine = smallMachine(box, { ptys: { used: 95, limit: 100 }, availableBytes: 1100 * MB });
-    const { newNode, clock, seen, call } = await superviseHere(box, { machine });
+    const { newNode, clock, seen } = await superviseHere(box, { machine });
     const { session } = await newNode({
       title: "Greedy",
       command: ["perl", "-e", '$| = 1; open($held[$_], "+<", "/dev/ptmx") for 1..5; print "open"; sleep 600'],
@@ -234,6 +236,6 @@ describeWith(["tmux"], "the runaway guard", () => {
     await expect
       .poll(() => seen.notices)
       .toMatchObject([{ text: expect.stringMatching(/perl .* in Greedy holds 5/) }]);
-    expect((await call("agent.forecast", { machine: "local", agent: "claude" })).warning).toContain("short");
+    await expect(newNode({ command: ["claude"] })).rejects.toThrow("There is no room for it.");
   });
 });

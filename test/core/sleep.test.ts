@@ -190,7 +190,11 @@ describeWith(["tmux"], "sleep and wake", () => {
 
     const wakeAll = () => call("node.wakeAll", { nodeIds: seen.workspace.nodes.map((each) => each.id) });
     await call("profile.setSetting", { name: "reaper.minAvailableMb", value: 1e9 });
-    expect(await wakeAll()).toMatchObject({ woken: 0, left: 1, reasons: [expect.stringContaining("short")] });
+    expect(await wakeAll()).toMatchObject({
+      woken: 0,
+      left: 1,
+      reasons: [expect.stringContaining("no room")],
+    });
     await call("profile.setSetting", { name: "reaper.minAvailableMb", value: 1 });
     expect(await wakeAll()).toMatchObject({ woken: 1, left: 0 });
   });

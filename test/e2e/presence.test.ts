@@ -45,7 +45,7 @@ describeIn("chromium", "presence and turns on real tmux", () => {
       await button(page, "New agent").click();
       await page.getByRole("menuitem", { name: "Claude Code" }).click();
       await confirmation(page)
-        .getByText(/Claude Code takes about .* short/)
+        .getByText(/It needs about .* the machine's memory leaves 0 B/)
         .waitFor();
       expect(await sandbox.sessionNames()).toHaveLength(1);
       await button(page, answer).click();

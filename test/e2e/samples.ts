@@ -33,6 +33,7 @@ export const node = (id: string, changes: Partial<CanvasNode> = {}): CanvasNode 
   pinned: false,
   sleep: null,
   conversation: null,
+  isUnstarted: false,
   ...changes,
 });
 

@@ -36,6 +36,7 @@ export class ScriptedSupervisor {
   readonly #state: { [Name in Topic]: StateOf<Name> } = {
     workspace: { projects: [project()], nodes: [], lastActiveProjectId: null },
     memory: memoryAt(0.5),
+    budgets: {},
     notices: [],
     sessions: [],
     ended: [],

@@ -141,11 +141,10 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
   });
 
   test("under pressure the panel says why each is kept, and sleeps the idle agents that are not pinned", async () => {
-    const { page, sandbox } = await startWithAgents("chromium", (box) =>
-      box.write("profile/settings.json", '{ "reaper.minAvailableMb": 1000000000 }'),
-    );
+    const { page, sandbox } = await startWithAgents("chromium");
     const kept = await addIdleAgent(sandbox, "kept");
     const idle = await addIdleAgent(sandbox, "resting");
+    sandbox.write("profile/settings.json", '{ "reaper.minAvailableMb": 1000000000, "reaper.graceHours": 6 }');
     await pill(page).click();
     await button(panel(page), "Pin kept to keep it awake").click();
     await row(page, "kept").getByText("It is pinned.").waitFor();

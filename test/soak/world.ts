@@ -135,10 +135,10 @@ export class World {
     return this.disk ? this.disk.outside("moorage.db") : join(this.box.profile, "moorage.db");
   }
 
-  /** Memory is always short, so the grace alone holds the reaper back. */
+  /** Memory is always short, so the grace alone holds the reaper back, and a budget would let only one agent start. */
   setGrace(graceHours: number): void {
     const reaper = { graceHours, minAvailableMb: 1e9, machines: ["far"] };
-    this.box.write("profile/settings.json", JSON.stringify({ reaper }));
+    this.box.write("profile/settings.json", JSON.stringify({ reaper, "budget.memory": "off" }));
   }
 
   async startSupervisor(): Promise<void> {

@@ -27,6 +27,8 @@ const session = (name: string, fields = {}) => ({
   job: null,
   agent: IDLE,
   lastActiveAt: 0,
+  attendedAt: null,
+  visits: [],
   memoryBytes: GB / 2,
   ...fields,
 });
@@ -44,6 +46,7 @@ const viewOf = (sessions, { memory: reading = memory(20), settings = DEFAULTS })
   memory: { ok: reading !== null, memory: reading },
   settings: { values: settings, broken: null },
   warningSince: null,
+  nodes: [],
 });
 const taken = (sessions, conditions = {}) =>
   [...judgePass(viewOf(sessions, conditions), NOW)]
@@ -55,7 +58,7 @@ test("under pressure it takes agents first, the longest idle first, until the sh
     session("shell", { agent: null }),
     session("newer", { lastActiveAt: 20 * HOUR }),
     session("older", { lastActiveAt: 10 * HOUR, onOpenCanvas: true }),
-    session("recent", { lastActiveAt: NOW - 5 * HOUR }),
+    session("recent", { lastActiveAt: NOW - 30_000 }),
   ];
   expect(taken(sessions)).toEqual([]);
   expect(taken(sessions, { memory: memory(2.5) })).toEqual(["older", "newer"]);
@@ -150,7 +153,9 @@ test("no input makes any policy choose a spared session", () => {
         chosen++;
       }
       for (const name of reaped)
-        expect(NOW - (sessions[name].lastActiveAt ?? NOW)).toBeGreaterThanOrEqual(6 * HOUR);
+        expect(NOW - (sessions[name].lastActiveAt ?? NOW)).toBeGreaterThanOrEqual(
+          sessions[name].agent && pressureOf(reading, 0, settings) ? 60_000 : 6 * HOUR,
+        );
     }),
     { seed: 3, numRuns: 500 },
   );

@@ -170,7 +170,9 @@ class Tally {
     }
     this.#isBlocked ||= way === "queued";
     const settling = staying.filter(({ hold, isWorking }) => hold === "starting" && !isWorking);
-    const isSettling = sum(chosen) + sum(settling) >= missingBytes;
+    const isSettling =
+      sum(chosen) + sum(settling) >= missingBytes ||
+      (settling.length > 0 && staying.every((each) => !each.isAgent || settling.includes(each)));
     return noRoom(isSettling ? "soon" : "wait");
   }
 

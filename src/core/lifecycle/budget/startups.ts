@@ -19,7 +19,8 @@ const Peaks = z.array(z.object({ projectId: z.string(), kind: z.string(), bytes:
 const PEAKS_KEPT = 5;
 /** An agent with nothing to do has settled once it has printed nothing for this long, which tmux tells in whole seconds. */
 const QUIET_MS = 4000;
-/** What it holds later is its work's, and not its start's. */
+/** What it holds after this much of its first turn is its work's, and not its start's. */
+const TURN_MS = 5000;
 const LONGEST_MS = 60_000;
 
 /** Keeps room for each start until it has been measured, and learns from that what the next will take. */
@@ -127,11 +128,13 @@ export class Startups {
   }
 
   #isOver(handle: MachineHandle, { nodeId, machine, at }: Reservation): boolean {
-    const { layout, states, usage } = this.#parts;
+    const { layout, marks, prompts, states, usage } = this.#parts;
     if (machine !== handle.machine.id || this.#held.has(nodeId)) return false;
     const node = layout.findNode(nodeId);
     if (!node || !states.isAwake(node) || usage.hasAnswered(node)) return true;
-    return Math.abs(Date.now() - at) > LONGEST_MS || this.#isAtRest(handle, node, at);
+    const { turn } = marks.of(nodeId);
+    const isAtWork = turn && prompts.of(nodeId)[0]?.state === "taken" && Date.now() - turn.since >= TURN_MS;
+    return isAtWork || Math.abs(Date.now() - at) > LONGEST_MS || this.#isAtRest(handle, node, at);
   }
 
   #isAtRest({ tracker }: MachineHandle, node: StoredNode, launchedAt: number): boolean {

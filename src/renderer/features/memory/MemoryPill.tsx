@@ -46,6 +46,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
     budget.mode !== "off" &&
     [use && `Budget: ${use}`, describeCounts(budget)].filter(Boolean).join(" · ");
   const queue = budget?.queue ?? [];
+  const isStuck = queue.some((queued) => queued.isStuck);
 
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
@@ -59,8 +60,13 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
         className={`pill ${tone}`}
         data-level={usage?.level ?? "none"}
         data-remote={remote}
-        aria-label={remote ? undefined : (usage?.text ?? "Memory: no reading")}
-        aria-description={ofBudget || undefined}
+        aria-label={
+          remote
+            ? undefined
+            : [usage?.text ?? "Memory: no reading", ofBudget, isStuck && "waiting for you"]
+                .filter(Boolean)
+                .join(" ")
+        }
         title={reading?.reason ?? description}
       >
         <MemoryStick className="pill-icon" />
@@ -78,10 +84,8 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
           </span>
         )}
         {queue.length > 0 && (
-          <span
-            className={`pill-mark pill-queue figure ${queue.some(({ isStuck }) => isStuck) ? "warning" : ""}`}
-          >
-            <Clock /> {queue.length} queued
+          <span className={`pill-mark pill-queue figure ${isStuck ? "warning" : ""}`}>
+            <Clock /> {isStuck ? "waiting for you" : `${queue.length} queued`}
           </span>
         )}
         {age && <span className="pill-mark pill-age">{age}</span>}
