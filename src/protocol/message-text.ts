@@ -19,5 +19,6 @@ export function promptOf(text: string): string {
   return paste;
 }
 
-/** Ends the reason of a start or a wake that was refused for want of room, and that can be forced. */
+/** These begin and end the reason of a start or a wake that was refused for want of room. */
+export const NO_ROOM = "There is no room for it.";
 export const MAY_BE_FORCED = "Pass --force to go ahead anyway.";

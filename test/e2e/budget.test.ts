@@ -33,14 +33,14 @@ describeIn("chromium", "the budget in the window", () => {
     await eventually(titles).toEqual(["three", "one", "two"]);
     await button(rows.nth(1), "Cancel this prompt").dblclick();
     await eventually(titles).toEqual(["three", "two"]);
-    expect(await pill(page).textContent()).toMatch(/of 300 MB · 2 awake · 4 asleep · 2 queued/);
+    expect(await pill(page).textContent()).toMatch(/of 300 MB · 2 awake · 4 asleep 2 queued/);
     await page.keyboard.press("Escape");
 
     await button(page, /^Fit/).click();
     const node = nodeTitled(page, "sleeper");
     await button(node, "Wake").focus();
     await page.keyboard.type("never push");
-    await node.getByText("It does not fit just now").waitFor();
+    await node.getByText("There is no room for it").waitFor();
     await page.keyboard.type(" to main\n");
     await eventually(async () => (await sandbox.json("budget")).queue.map(({ title }) => title)).toEqual([
       "sleeper",

@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
+import { isBusy } from "../support/pace.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
 import { emptySocketIn, LIST_PANES } from "../tmux/listing.ts";
 import { bellPath } from "../tmux/options.ts";
@@ -25,6 +26,7 @@ import {
   type TerminalSize,
 } from "./machine.ts";
 import type { Platform } from "./platform.ts";
+import { ProgramPool } from "./program-pool.ts";
 import { startingPointsOf } from "./relevance.ts";
 import { runProgram } from "./run-program.ts";
 import type { Snapshot, SnapshotRequest } from "./snapshot.ts";
@@ -45,6 +47,7 @@ export class LocalMachine implements Machine {
   readonly #environment: Record<string, string>;
   readonly #system: NodeJS.Platform;
   readonly #platform: Platform;
+  readonly #pool: ProgramPool;
   readonly #files = new FileReader();
   readonly #bellFiles = new FileReader();
   #bells: string[] = [];
@@ -53,12 +56,13 @@ export class LocalMachine implements Machine {
 
   constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
     this.#environment = userEnvironment(environment);
+    this.#pool = new ProgramPool(this.#environment);
     this.#system = system;
     this.#platform = system === "linux" ? new LinuxPlatform() : new PsPlatform(this, system === "darwin");
   }
 
   run(argv: string[], options: RunOptions): Promise<RunResult> {
-    return runProgram(argv, options, this.#environment);
+    return this.#runBy(runProgram, argv, options);
   }
 
   async openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
@@ -138,7 +142,14 @@ export class LocalMachine implements Machine {
   }
 
   dispose(): void {
+    this.#pool.dispose();
     this.#platform.dispose();
+  }
+
+  /** A shell is worth opening only when many programs follow, and worth using for as long as it is open. */
+  #runBy(alone: typeof runProgram, argv: string[], options: RunOptions): Promise<RunResult> {
+    const isPooled = (this.#pool.hasIdleShell || isBusy()) && ProgramPool.canRun(argv, options);
+    return isPooled ? this.#pool.run(argv, options) : alone(argv, options, this.#environment);
   }
 
   #list(socket: Socket): Promise<Reply<Listing>> {
@@ -146,7 +157,9 @@ export class LocalMachine implements Machine {
       const absent = this.#absent.get(socket);
       if (absent && performance.now() < absent.until && !existsSync(absent.path)) return absent.result;
       const argv = this.tmuxClients.argv(socket, LIST_PANES);
-      const result = await this.#platform.runForSweep(argv, { timeoutMs }, this.#environment);
+      const result = await this.#runBy((...words) => this.#platform.runForSweep(...words), argv, {
+        timeoutMs,
+      });
       const path = socket === this.socket ? null : emptySocketIn(result);
       if (path) this.#absent.set(socket, { path, result, until: performance.now() + ABSENT_MS });
       else this.#absent.delete(socket);

@@ -21,6 +21,8 @@ function gapMs(): number {
   return Math.min(LONGEST_GAP_MS, (share - EASY_SHARE) * GAP_MS_PER_SHARE);
 }
 
+export const isBusy = (): boolean => gapMs() > 0;
+
 /**
  * For a loop that waits on other processes, before it looks again. While this process is busy, as when a fleet is
  * starting, all such loops look less often and at the same moment, so that they share their reads and leave the CPU to the agents.

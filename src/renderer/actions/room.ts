@@ -1,11 +1,13 @@
-import { MAY_BE_FORCED } from "../../protocol/message-text.ts";
+import { MAY_BE_FORCED, NO_ROOM } from "../../protocol/message-text.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 
 /** Why there is no room, if that is why a start or a wake was refused. */
 export const shortageIn = (reply: Reply): string | null =>
-  !reply.ok && reply.reason.endsWith(MAY_BE_FORCED) ? reply.reason.replace(MAY_BE_FORCED, "").trim() : null;
+  !reply.ok && reply.reason.endsWith(MAY_BE_FORCED)
+    ? reply.reason.replace(NO_ROOM, "").replace(MAY_BE_FORCED, "").trim()
+    : null;
 
 /** Asks if no room can be made for what `start` starts, and reports any other failure. */
 export async function askingForRoom<Result extends Reply>(
@@ -18,7 +20,7 @@ export async function askingForRoom<Result extends Reply>(
   if (shortage) {
     const anyway = await confirmation.ask({
       about: "risk",
-      title: "This agent does not fit",
+      title: "There is no room for this agent",
       summary: "Not enough can be put to sleep for it. The budget is set in the session memory panel.",
       cautions: [shortage],
       action,

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect } from "vitest";
+import { fencedScript, parseFenced } from "../../../src/core/machine/fences.ts";
 import { valuesOf } from "../../../src/core/machine/ssh/aliases.ts";
-import { fencedScript, parseFenced } from "../../../src/core/machine/ssh/fences.ts";
 import { ProcOutput, tableOf } from "../../../src/core/machine/ssh/proc-output.ts";
 import { afterMarker, remoteCommand } from "../../../src/core/machine/ssh/remote-command.ts";
 import { parseRoute } from "../../../src/core/machine/ssh/route.ts";

@@ -1,4 +1,4 @@
-import { MAY_BE_FORCED } from "../../../protocol/message-text.ts";
+import { MAY_BE_FORCED, NO_ROOM } from "../../../protocol/message-text.ts";
 import type { SessionRef } from "../../../protocol/names.ts";
 import type { Agent } from "../../agents/agent.ts";
 import type { Admission, Ticket, Way } from "../../policy/admission.ts";
@@ -22,7 +22,7 @@ const PATIENCE_MS = 30_000;
 
 export class NoRoom extends Error {
   constructor(readonly why: string) {
-    super(`There is no room for it. ${why} ${MAY_BE_FORCED}`);
+    super(`${NO_ROOM} ${why} ${MAY_BE_FORCED}`);
   }
 }
 

@@ -1,8 +1,8 @@
 import PQueue from "p-queue";
 import { formatDuration } from "../../../protocol/format.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
+import type { Answers, Sections } from "../fences.ts";
 import { OPEN_TIMEOUT_MS, openChannelOn, wentWithMaster } from "./channels.ts";
-import type { Answers, Sections } from "./fences.ts";
 import type { SshLink } from "./link.ts";
 import { LANES, type Lane, type Master } from "./master.ts";
 import { RemoteShell } from "./shell.ts";

@@ -7,6 +7,7 @@ import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
 import { type Listings, listedSessions, unlisted } from "../../tmux/session.ts";
 import { confinementScript } from "../environment.ts";
+import type { Answers, Sections } from "../fences.ts";
 import type {
   CommandLine,
   Details,
@@ -25,7 +26,6 @@ import { startingPointsOf } from "../relevance.ts";
 import type { Snapshot, SnapshotRequest } from "../snapshot.ts";
 import { TmuxClients } from "../tmux/clients.ts";
 import { listSocket } from "../tmux/list-socket.ts";
-import type { Answers, Sections } from "./fences.ts";
 import { type LinkOptions, SshLink } from "./link.ts";
 import type { Lane } from "./master.ts";
 import { programResult, programScript } from "./remote-command.ts";

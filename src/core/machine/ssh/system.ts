@@ -1,11 +1,11 @@
 import type { Memory } from "../../../protocol/memory.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { outputOf, quote } from "../../support/programs.ts";
+import type { Answers, Sections } from "../fences.ts";
 import type { ProcessState, SignalName, SignalOutcome } from "../machine.ts";
 import type { Platform } from "../platform.ts";
 import type { StartingPoints } from "../relevance.ts";
 import type { ProcessRow, SnapshotRequest } from "../snapshot.ts";
-import type { Answers, Sections } from "./fences.ts";
 import type { Lane } from "./master.ts";
 
 /** Scripts to send along with others, and how to read what they print. Reading throws if it cannot tell. */

@@ -46,7 +46,8 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
     budget.mode !== "off" &&
     [use && `Budget: ${use}`, describeCounts(budget)].filter(Boolean).join(" · ");
   const queue = budget?.queue ?? [];
-  const isStuck = queue.some((queued) => queued.isStuck);
+  const isStuck = queue.some((each) => each.isStuck);
+  const queued = queue.length > 0 && `${queue.length} queued`;
 
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
@@ -63,9 +64,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
         aria-label={
           remote
             ? undefined
-            : [usage?.text ?? "Memory: no reading", ofBudget, isStuck && "waiting for you"]
-                .filter(Boolean)
-                .join(" ")
+            : [usage?.text ?? "Memory: no reading", ofBudget, queued].filter(Boolean).join(" ")
         }
         title={reading?.reason ?? description}
       >
@@ -83,9 +82,9 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
             <span className="pill-figure figure">{ofBudget}</span>
           </span>
         )}
-        {queue.length > 0 && (
+        {queued && (
           <span className={`pill-mark pill-queue figure ${isStuck ? "warning" : ""}`}>
-            <Clock /> {isStuck ? "waiting for you" : `${queue.length} queued`}
+            {isStuck ? <TriangleAlert /> : <Clock />} {queued}
           </span>
         )}
         {age && <span className="pill-mark pill-age">{age}</span>}

@@ -12,5 +12,6 @@ export const describeUse = ({ usedBytes, limitBytes }: Budget): string | null =>
     ? null
     : `${usedBytes === null ? "Not measured," : formatBytes(usedBytes)} of ${formatBytes(limitBytes)}`;
 
+/** A queue that is not empty has a mark of its own. */
 export const describeCounts = ({ awake, asleep, queue }: Budget): string =>
-  `${awake} awake · ${asleep} asleep · ${queue.length} queued`;
+  `${awake} awake · ${asleep} asleep${queue.length === 0 ? " · 0 queued" : ""}`;

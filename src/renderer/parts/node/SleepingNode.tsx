@@ -50,7 +50,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
         <div className="sleeping-text nowheel" role={(failure ?? shortage) === null ? undefined : "alert"}>
           {shortage ? (
             <>
-              <strong>It does not fit just now</strong>
+              <strong>There is no room for it</strong>
               <p>{shortage} A prompt that you send waits for room.</p>
             </>
           ) : failure === null ? (

@@ -1,4 +1,4 @@
-import type { RunResult } from "../../support/programs.ts";
+import type { RunResult } from "../support/programs.ts";
 
 /** Shell scripts by name. Each runs in a subshell of its own, in order. */
 export type Sections<Name extends string = string> = Record<Name, string>;

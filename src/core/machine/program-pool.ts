@@ -1,0 +1,83 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { formatDuration } from "../../protocol/format.ts";
+import { codeOf } from "../../protocol/reply.ts";
+import { quote, type RunOptions, type RunResult } from "../support/programs.ts";
+import { OpenShell } from "./open-shell.ts";
+
+const IDLE_MS = 3000;
+/** A shell reads its script slowly, and cannot hold a NUL. */
+const LONGEST_INPUT = 64 * 1024;
+const MISSING = "moorage: no such program";
+
+type Pooled = { shell: OpenShell; endGroup(): void; idling?: NodeJS.Timeout };
+
+/**
+ * Runs programs from small shells that stay open for a moment. Forking a process of our size costs several times what a
+ * call of tmux does, and holds up the event loop meanwhile, which counts when a fleet needs dozens a second.
+ */
+export class ProgramPool {
+  readonly #environment: Record<string, string>;
+  readonly #idle = new Set<Pooled>();
+
+  constructor(environment: Record<string, string>) {
+    this.#environment = environment;
+  }
+
+  get hasIdleShell(): boolean {
+    return this.#idle.size > 0;
+  }
+
+  static canRun(argv: string[], { input = "" }: RunOptions): boolean {
+    return input.length <= LONGEST_INPUT && ![...argv, input].some((text) => text.includes("\0"));
+  }
+
+  /** As `runProgram` does. */
+  async run(argv: string[], { timeoutMs, input }: RunOptions): Promise<RunResult> {
+    const [program = ""] = argv;
+    const pooled = [...this.#idle].at(-1) ?? this.#open();
+    const { shell } = pooled;
+    this.#idle.delete(pooled);
+    clearTimeout(pooled.idling);
+    const timer = setTimeout(() => {
+      pooled.endGroup();
+      shell.close(`${program} did not answer within ${formatDuration(timeoutMs)}.`);
+    }, timeoutMs);
+    const script = `set -- ${quote(...argv)}
+command -v "$1" >/dev/null || { echo '${MISSING}' >&2; exit 127; }
+${input === undefined ? 'exec "$@"' : `printf %s ${quote(input)} | exec "$@"`}`;
+    const { result } = await shell
+      .run({ result: script })
+      .catch((error) => {
+        shell.close("Its answer could not be read.");
+        throw error;
+      })
+      .finally(() => clearTimeout(timer));
+    if (!shell.isClosed) this.#idle.add(pooled);
+    pooled.idling = setTimeout(() => shell.close("It was idle."), IDLE_MS).unref();
+    if (result.stderr.startsWith(MISSING))
+      throw new Error(`${program} is not installed, or is not on the PATH.`);
+    return result;
+  }
+
+  dispose(): void {
+    for (const { shell } of this.#idle) shell.close("Moorage has stopped.");
+  }
+
+  /** In a session of its own, as every program that we run. While it runs one, that call's timer keeps us alive. */
+  #open(): Pooled {
+    const child = spawn("/bin/sh", ["-s"], { env: this.#environment, cwd: "/", detached: true });
+    const shell = new OpenShell(child);
+    child.on("error", (error) => shell.close(`A program could not run (${codeOf(error)}).`));
+    child.on("exit", (_status, signal) =>
+      shell.close(`A program could not run (${signal ?? "its shell exited"}).`),
+    );
+    child.stdin.on("error", () => {});
+    for (const handle of [child, ...(child.stdio.slice(0, 3) as Socket[])]) handle.unref();
+    // Until we have collected the shell, its pid is nobody else's, and so neither is its group.
+    const endGroup = () => void (child.pid && !shell.isClosed && process.kill(-child.pid, "SIGKILL"));
+    const pooled = { shell, endGroup };
+    void shell.closed.then(() => this.#idle.delete(pooled));
+    return pooled;
+  }
+}
