@@ -3,9 +3,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
+import { openSqlite } from "../../src/core/store/sqlite.ts";
+import { KeyedQueue } from "../../src/core/support/queues.ts";
 import { AT_PROMPT } from "../../test/agents/rig.ts";
 import { isRunning, type Sandbox, until } from "../../test/support/sandbox.ts";
-import { answerOf, type Member, promptOf, TURNS } from "./crew.ts";
+import { answerOf, folderOf, type Member, promptOf, TURNS } from "./crew.ts";
 
 const LOOK_EVERY_MS = 150;
 const PATIENCE_MS = 180_000;
@@ -17,8 +19,8 @@ export class BareScript {
   readonly #box: Sandbox;
   readonly #folder: string;
   readonly #ids = new Map<Member, string>();
-  /** Two Geminis that start at the same moment can delete each other's conversations. */
-  readonly #geminiStarts = new PQueue({ concurrency: 1 });
+  /** Two Geminis that start in one folder at the same moment can delete each other's conversations. */
+  readonly #geminiStarts = new KeyedQueue();
   readonly #wanted = new Set<string>();
   #nextLook: Promise<Map<string, string>> | null = null;
 
@@ -39,18 +41,21 @@ export class BareScript {
       );
   }
 
-  /** Keeps the server from exiting between two agents. */
+  /** Keeps the server between two agents, and the last words of one that fails. */
   async open(): Promise<void> {
-    await this.#tmux("start-server", ";", "set-option", "-s", "exit-empty", "off");
+    await this.#tmux("start-server", ";", "set-option", "-s", "exit-empty", "off", ";", "set-option", "-g", "remain-on-exit", "on");
   }
 
   async start(member: Member): Promise<void> {
     const [known, fresh] = [this.#ids.get(member), randomUUID()];
+    const folder = folderOf(this.#folder, member);
+    const lines = {
+      codex: `codex ${known ? `resume ${known}` : ""} --no-daemon`,
+      opencode: `opencode ${known ? `-s ${known}` : ""}`,
+    };
     const line =
-      member.kind === "codex"
-        ? `codex ${known ? `resume ${known}` : ""} --no-daemon`
-        : `${member.kind} ${known ? `--resume ${known}` : `--session-id ${fresh}`}`;
-    if (!known && member.kind !== "codex") this.#ids.set(member, fresh);
+      lines[member.kind] ?? `${member.kind} ${known ? `--resume ${known}` : `--session-id ${fresh}`}`;
+    if (!known && !lines[member.kind]) this.#ids.set(member, fresh);
     const start = async () => {
       await this.#tmux(
         "new-session",
@@ -62,7 +67,7 @@ export class BareScript {
         "-y",
         "40",
         "-c",
-        this.#folder,
+        folder,
         "bash",
         "-lic",
         `exec ${line}`,
@@ -72,7 +77,7 @@ export class BareScript {
         (screen) => AT_PROMPT[member.kind].test(screen) && (!known || screen.includes("mock-recall")),
       );
     };
-    await (member.kind === "gemini" ? this.#geminiStarts.add(start) : start());
+    await (member.kind === "gemini" ? this.#geminiStarts.run(folder, start) : start());
   }
 
   async prompt(member: Member, turn: number): Promise<void> {
@@ -99,7 +104,11 @@ export class BareScript {
       void this.#tmux("send-keys", "-t", target, "Enter");
       return false;
     });
-    if (!this.#ids.has(member)) this.#ids.set(member, await until(() => this.#findRollout(text)));
+    if (!this.#ids.has(member))
+      this.#ids.set(
+        member,
+        await until(() => (member.kind === "codex" ? this.#findRollout(text) : this.#findInDatabase(text))),
+      );
   }
 
   pidOf(member: Member): Promise<string> {
@@ -110,6 +119,16 @@ export class BareScript {
     const pid = Number(await this.pidOf(member));
     process.kill(-pid, "SIGTERM");
     await until(() => !isRunning(pid), PATIENCE_MS);
+    await this.#tmux("kill-session", "-t", `=${nameOf(member)}:`);
+  }
+
+  #findInDatabase(text: string): string | undefined {
+    const database = openSqlite(join(this.#box.home, ".local/share/opencode/opencode.db"), {
+      readonly: true,
+    });
+    const id = database.prepare("SELECT session_id FROM part WHERE instr(data, ?)").pluck().get(text);
+    database.close();
+    return id as string | undefined;
   }
 
   #findRollout(text: string): string | undefined {
@@ -129,7 +148,7 @@ export class BareScript {
     for (;;) {
       const screen = (await this.#look(name)).get(name) ?? "";
       if (isThere(screen)) return;
-      if (performance.now() > deadline)
+      if (performance.now() > deadline || screen.includes("Pane is dead"))
         throw new Error(`The bare script's ${member.kind} is stuck:\n${screen}`);
     }
   }

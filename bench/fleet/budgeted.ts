@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import { cpuMs } from "../measure.ts";
-import { answerOf, type Member, promptOf, TURNS, timesHeard } from "./crew.ts";
+import { answerOf, folderOf, type Member, promptOf, TURNS, timesHeard } from "./crew.ts";
 import { metered } from "./meter.ts";
 
 /** As with `xargs -P`. */
@@ -56,7 +56,17 @@ export async function runBudgeted(
   async function fanOut() {
     const names = await forEach(
       async (member) =>
-        (await moorage("new", "--cwd", folder, "--prompt", promptOf(member, 1), "--", member.kind)).name,
+        (
+          await moorage(
+            "new",
+            "--cwd",
+            folderOf(folder, member),
+            "--prompt",
+            promptOf(member, 1),
+            "--",
+            member.kind,
+          )
+        ).name,
     );
     const replies: string[][] = [];
     for (const turn of TURNS) {

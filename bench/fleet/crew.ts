@@ -1,17 +1,25 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AGENTS, type AgentName, prepareRigHome } from "../../test/agents/rig.ts";
 import { furnishShells } from "../../test/agents/shells.ts";
 import { Sandbox } from "../../test/support/sandbox.ts";
 
-export const KINDS = (["claude", "codex", "gemini"] as const).filter((kind) => AGENTS.includes(kind));
+export const KINDS = (["claude", "codex", "gemini", "opencode"] as const).filter((kind) =>
+  AGENTS.includes(kind),
+);
 export const SIZE = Number(process.env.MOORAGE_FLEET_SIZE || 200);
 export const TURNS = [1, 2];
+
+/** It shares no factor with the number of kinds, so each project has all of them. */
+const PROJECTS = 11;
 
 export type Member = { kind: AgentName; number: number };
 
 export const crewOf = (size: number): Member[] =>
   Array.from({ length: size }, (_, number) => ({ kind: KINDS[number % KINDS.length], number }));
+
+export const folderOf = (root: string, { number }: Pick<Member, "number">) =>
+  join(root, `part-${number % PROJECTS}`);
 
 const tagOf = ({ number }: Member, turn: number) => `agent${number}turn${turn}`;
 
@@ -38,6 +46,15 @@ export async function inFreshHome<Result>(
   const box = new Sandbox();
   outer.onDispose(() => box.dispose());
   const folder = await prepareRigHome(box);
+  for (let number = 0; number < PROJECTS; number++) {
+    mkdirSync(folderOf(folder, { number }));
+    appendFileSync(
+      join(box.home, ".codex/config.toml"),
+      `[projects."${folderOf(folder, { number })}"]\ntrust_level = "trusted"\n`,
+    );
+  }
+  // Its very first start makes its database, and a second one beside that fails.
+  if (KINDS.includes("opencode")) await box.run("bash", ["-lc", "opencode db 'SELECT 1'"]);
   await furnishShells(box, "", "");
   return run(box, folder).finally(() => box.dispose());
 }

@@ -123,7 +123,7 @@ export type Integration = {
   question?: { command: string; answer: RegExp };
   /** Why its conversation may be unknown, as a sentence. */
   whyUnknown: string;
-  /** Two that start at the same moment can damage each other's conversations. */
+  /** Two that start in one folder at the same moment can damage each other's conversations. */
   startsAlone?: boolean;
   /** It overwrites its arguments with a title. */
   hidesArguments?: boolean;

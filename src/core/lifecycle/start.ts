@@ -124,9 +124,7 @@ export class Starts {
     };
     try {
       await inSessionQueue(handle, node.session, () =>
-        states.during(node.id, "starting", () =>
-          gate.launch(handle, { ...starting, session: node.session }, start),
-        ),
+        states.during(node.id, "starting", () => gate.launch(handle, { ...starting, node }, start)),
       );
       const isSlow =
         (command || node.resumption) && !(await awaitLaunch(handle, node.session, PROFILE_WAIT_MS));

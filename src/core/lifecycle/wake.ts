@@ -202,11 +202,7 @@ export class Wakes {
     const node = layout.node(nodeId);
     conversations.assertNoAwakeTwin(node);
     const applicant = applicantOf(this.#parts, node);
-    const launched = {
-      session: ref,
-      applicant,
-      agent: agents.all().find(({ name }) => name === applicant?.kind),
-    };
+    const launched = { node, applicant, agent: agents.all().find(({ name }) => name === applicant?.kind) };
     const request = { way, willWork: false, parent: parentOf(this.#parts, nodeId) };
     let begun: Begun = { expected: [], warnings: [] };
     await states.during(nodeId, "starting", () =>

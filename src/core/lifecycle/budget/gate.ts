@@ -1,5 +1,4 @@
 import { MAY_BE_FORCED, NO_ROOM } from "../../../protocol/message-text.ts";
-import type { SessionRef } from "../../../protocol/names.ts";
 import type { Agent } from "../../agents/agent.ts";
 import type { Admission, Ticket, Way } from "../../policy/admission.ts";
 import { hasMemoryBudget, workingLimitOf } from "../../policy/budget.ts";
@@ -96,18 +95,14 @@ export class Gate {
   /** Within `pass`: the start of the session itself. */
   launch(
     handle: MachineHandle,
-    {
-      session,
-      agent,
-      applicant,
-    }: { session: SessionRef; agent: Agent | undefined; applicant: Applicant | null },
+    { node, agent, applicant }: { node: StoredNode; agent: Agent | undefined; applicant: Applicant | null },
     start: () => Promise<void>,
   ): Promise<void> {
     const launch = () => {
       if (applicant) this.#parts.startups.launch(applicant);
       return start();
     };
-    return agent?.integration?.startsAlone ? this.#loneStarts.run(handle, session, launch) : launch();
+    return agent?.integration?.startsAlone ? this.#loneStarts.run(handle, node, launch) : launch();
   }
 
   /** Null if the first prompt of that node may go on, with a wake if it needs one. Otherwise the node is in the queue. */

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { SessionRef } from "../../../protocol/names.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import { CHEAP } from "../../sessions/observer.ts";
+import type { StoredNode } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import { isRunning } from "../../tmux/session.ts";
 import type { Queue } from "./queue.ts";
@@ -13,21 +14,26 @@ const LONE_START_MS = 20_000;
 /** Whoever waits for that one looks more often, and tells of what it sees. */
 const LOOK_EVERY_MS = 500;
 
-/** Where two starts can damage each other's conversations, one waits until the one before it is up. */
+/** Where two starts in one folder can damage each other's conversations, one waits until the one before it is up. */
 export class LoneStarts {
   readonly #parts: Parts;
-  readonly #latest = new WeakMap<MachineHandle, { session: SessionRef; at: number }>();
+  readonly #latest = new Map<string, { session: SessionRef; at: number }>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  run(handle: MachineHandle, session: SessionRef, start: () => Promise<void>): Promise<void> {
-    return handle.queue.run("lone starts", async () => {
-      const latest = this.#latest.get(handle);
+  run(
+    handle: MachineHandle,
+    { session, folder, resumption }: StoredNode,
+    start: () => Promise<void>,
+  ): Promise<void> {
+    const key = `starts on ${session.machine} in ${resumption?.folder ?? folder}`;
+    return handle.queue.run(key, async () => {
+      const latest = this.#latest.get(key);
       const leftMs = latest ? latest.at + LONE_START_MS - performance.now() : 0;
       if (latest && leftMs > 0) await this.#untilSettled(handle, latest.session, leftMs);
-      await start().finally(() => this.#latest.set(handle, { session, at: performance.now() }));
+      await start().finally(() => this.#latest.set(key, { session, at: performance.now() }));
     });
   }
 
