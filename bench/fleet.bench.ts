@@ -70,9 +70,7 @@ export default async function (outer: Sandbox) {
   if (isWanted("nodes")) await compareNodeCounts(outer);
   if (!isWanted("plain") && !isWanted("kills")) return;
   const crew = crewOf(SIZE);
-  const allAwakeBytes = process.env.MOORAGE_FLEET_ALL_GB
-    ? Number(process.env.MOORAGE_FLEET_ALL_GB) * 1024 * MB
-    : await inFreshHome(outer, measureAllAwake);
+  const allAwakeBytes = await inFreshHome(outer, measureAllAwake);
   const budgetBytes = SHARE * allAwakeBytes;
   figure("all 200 awake, from that sample", allAwakeBytes / MB, "MB");
   figure("the budget", budgetBytes / MB, "MB");

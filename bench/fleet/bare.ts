@@ -43,7 +43,19 @@ export class BareScript {
 
   /** Keeps the server between two agents, and the last words of one that fails. */
   async open(): Promise<void> {
-    await this.#tmux("start-server", ";", "set-option", "-s", "exit-empty", "off", ";", "set-option", "-g", "remain-on-exit", "on");
+    await this.#tmux(
+      "start-server",
+      ";",
+      "set-option",
+      "-s",
+      "exit-empty",
+      "off",
+      ";",
+      "set-option",
+      "-g",
+      "remain-on-exit",
+      "on",
+    );
   }
 
   async start(member: Member): Promise<void> {

@@ -4,12 +4,19 @@ import { STATES, sourcesOf } from "./topics.ts";
 
 type Subscriber = (text: string, topic: Topic) => void;
 
-/** Pushes each topic to its subscribers, once per turn of the event loop and only if it changed. */
+/** A state of thousands of nodes takes longer than this to put together, and then gets a tenth of the time. */
+const QUICK_MS = 5;
+const REST_PER_WORK = 9;
+const LONGEST_REST_MS = 500;
+
+/** Pushes each topic to its subscribers, at most once per turn of the event loop and only if it changed. */
 export class Publisher {
   readonly #core: Core;
   /** With the text that each was sent last. */
   readonly #subscribers = new Map<Topic, Map<Subscriber, string>>();
   readonly #stale = new Set<Topic>();
+  #isDue = false;
+  #restsUntil = 0;
 
   constructor(core: Core) {
     this.#core = core;
@@ -58,7 +65,18 @@ export class Publisher {
   }
 
   #invalidate(topic: Topic): void {
-    if (this.#stale.size === 0) setImmediate(() => this.flush());
     this.#stale.add(topic);
+    if (this.#isDue) return;
+    this.#isDue = true;
+    const publish = () => {
+      const began = performance.now();
+      this.#isDue = false;
+      if (this.#core.isOpen()) this.flush();
+      const tookMs = performance.now() - began;
+      this.#restsUntil = tookMs < QUICK_MS ? 0 : performance.now() + REST_PER_WORK * tookMs;
+    };
+    const restMs = this.#restsUntil - performance.now();
+    if (restMs > 0) setTimeout(publish, Math.min(restMs, LONGEST_REST_MS)).unref();
+    else setImmediate(publish);
   }
 }

@@ -1,4 +1,5 @@
 import type { StateOf, Topic } from "../../protocol/topics.ts";
+import type { Agent } from "../agents/agent.ts";
 import { budgetOn } from "../lifecycle/budget/standing.ts";
 import { entriesNaming } from "../machine/link.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
@@ -7,22 +8,23 @@ import { currentNotices } from "./notices.ts";
 
 export const LAST_ACTIVE_PROJECT = "last-active-project";
 
-function conversationOf({ agents, marks }: Core, { id, resumption }: StoredNode) {
+function conversationOf({ marks }: Core, agents: Agent[], { id, resumption }: StoredNode) {
   const agent = resumption?.agent ?? marks.of(id).unstarted?.kind;
-  return agent ? { agent, label: agents.labelOf(agent), id: resumption?.conversation ?? null } : null;
+  const label = agents.find(({ name }) => name === agent)?.label;
+  return agent ? { agent, label: label ?? agent, id: resumption?.conversation ?? null } : null;
 }
 
 /** What each topic holds now. */
 export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
   workspace(core) {
-    const projects = core.layout.projects();
+    const [projects, agents] = [core.layout.projects(), core.agents.all()];
     const lastActive = core.layout.meta(LAST_ACTIVE_PROJECT);
     return {
       projects,
       nodes: core.layout.nodes().map((node) => {
         const { id, projectId, title, frame, session, pinned, sleep } = node;
         const { state, note } = core.states.of(node);
-        const conversation = conversationOf(core, node);
+        const conversation = conversationOf(core, agents, node);
         const isUnstarted = core.marks.of(id).unstarted !== null;
         return {
           id,
