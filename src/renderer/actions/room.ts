@@ -13,9 +13,9 @@ export const shortageIn = (reply: Reply): string | null =>
 export async function askingForRoom<Result extends Reply>(
   { confirmation, toasts }: Scope,
   { failure, action }: { failure: string; action: string },
-  start: (force: boolean) => Promise<Result>,
+  start: (force?: true) => Promise<Result>,
 ): Promise<Result> {
-  let reply = await start(false);
+  let reply = await start();
   const shortage = shortageIn(reply);
   if (shortage) {
     const anyway = await confirmation.ask({

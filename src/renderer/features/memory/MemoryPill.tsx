@@ -79,7 +79,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
         )}
         {ofBudget && (
           <span className="pill-reveal pill-budget">
-            <span className="pill-figure figure">{ofBudget}</span>
+            <span className="pill-figure figure"> {ofBudget}</span>
           </span>
         )}
         {queued && (
