@@ -7,8 +7,11 @@ import { AGENTS } from "./rig.ts";
 const GRACE_MS = 3000;
 
 /** All that is neither Moorage, tmux nor the mock model. */
+/** A busy supervisor keeps shells of its own open for a moment. */
 const membersLeft = (box) =>
-  processesIn(box).filter(({ command }) => !/^tmux|\/moorage\.js |\/mock-model\.js$/.test(command));
+  processesIn(box).filter(
+    ({ command }) => !/^tmux|^\/bin\/sh -s$|\/moorage\.js |\/mock-model\.js$/.test(command),
+  );
 
 describe.for(AGENTS)("%s", (agent) => {
   test("two conversations in one folder are listed, and each wakes as itself", async ({ app, box }) => {
@@ -95,7 +98,7 @@ describe.for(AGENTS)("%s", (agent) => {
       expect([isRunning(server), membersLeft(box)]).toEqual([false, []]);
 
       await set("reaper.enabled", false);
-      if (kind === "background") await app.wake(terminal);
+      if (kind === "background") await app.wake(terminal, { force: true });
     }
   });
 });

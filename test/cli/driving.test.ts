@@ -16,6 +16,10 @@ const statusOf = async (box: Sandbox, name: string) =>
 const timesTaken = async (box: Sandbox, name: string, prompt: string) =>
   (await box.screen(name)).split(`did ${prompt}\n`).length - 1;
 
+/** A busy one runs tmux through a shell of its own. */
+const KILL_SUPERVISOR =
+  'up=$PPID; while [ "$(ps -o args= -p $up)" = "/bin/sh -s" ]; do up=$(($(ps -o ppid= -p $up))); done; kill -9 $up';
+
 async function withDaemon(box: Sandbox) {
   installStandIns(box);
   const { name } = await idleAgent(box);
@@ -78,7 +82,7 @@ describeWith(["tmux"], "a prompt", () => {
       box.program(
         "tmux",
         `case "$*" in *${step}*) if [ -e ~/armed ] && [ "\${*#*moorage-p}" != "$*" ]; then
-        rm ~/armed; ${tmux} "$@"; kill -9 $PPID; exit; fi;; esac; exec ${tmux} "$@"`,
+        rm ~/armed; ${tmux} "$@"; ${KILL_SUPERVISOR}; exit; fi;; esac; exec ${tmux} "$@"`,
       );
       const { name } = await withDaemon(box);
       await box.start("daemon");

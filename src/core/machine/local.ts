@@ -48,13 +48,16 @@ export class LocalMachine implements Machine {
   readonly #system: NodeJS.Platform;
   readonly #platform: Platform;
   readonly #pool: ProgramPool;
+  /** A lone command is over before an open shell would pay. */
+  readonly #staysLong: boolean;
   readonly #files = new FileReader();
   readonly #bellFiles = new FileReader();
   #bells: string[] = [];
   /** What tmux said of the socket that is not ours, while that has no file. It would say the same until there is one. */
   readonly #absent = new Map<Socket, { path: string; result: RunResult; until: number }>();
 
-  constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform) {
+  constructor(environment: NodeJS.ProcessEnv, system: NodeJS.Platform = process.platform, staysLong = false) {
+    this.#staysLong = staysLong;
     this.#environment = userEnvironment(environment);
     this.#pool = new ProgramPool(this.#environment);
     this.#system = system;
@@ -148,7 +151,8 @@ export class LocalMachine implements Machine {
 
   /** A shell is worth opening only when many programs follow, and worth using for as long as it is open. */
   #runBy(alone: typeof runProgram, argv: string[], options: RunOptions): Promise<RunResult> {
-    const isPooled = (this.#pool.hasIdleShell || isBusy()) && ProgramPool.canRun(argv, options);
+    const isPooled =
+      this.#staysLong && (this.#pool.hasIdleShell || isBusy()) && ProgramPool.canRun(argv, options);
     return isPooled ? this.#pool.run(argv, options) : alone(argv, options, this.#environment);
   }
 

@@ -222,7 +222,8 @@ function createMachines(
   agents: AgentLibrary,
   clock: Clock,
 ): Fleet {
-  const { profile, environment, borrowed, machine: local = new LocalMachine(environment) } = options;
+  const { profile, role, environment, borrowed } = options;
+  const local = options.machine ?? new LocalMachine(environment, process.platform, role === "resident");
   const tracking = {
     clock,
     agents: () => agents.all(),
