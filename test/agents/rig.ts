@@ -68,7 +68,7 @@ export async function sleepWhenIdle(window, name: string): Promise<void> {
   const session = window.status(name).ref;
   const deadline = Date.now() + 30_000;
   const isPassing =
-    /is working|is unknown|is using CPU|is writing|not opened its|A command is running|job: (rg|git|bash) /;
+    /is working|is unknown|is using CPU|is writing|not opened its|A command is running|job: (rg|git) /;
   const attempt = () =>
     window.call("session.sleep", { session }).catch((error) => {
       if (!isPassing.test(error.message) || Date.now() > deadline) throw error;

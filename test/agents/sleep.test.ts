@@ -8,9 +8,19 @@ const GRACE_MS = 3000;
 
 /** All that is neither Moorage, tmux nor the mock model. */
 /** A busy supervisor keeps shells of its own open for a moment. */
+function isSupervisorsShell({ pid, command }): boolean {
+  const read = (of: number | string, file: string) => readFileSync(`/proc/${of}/${file}`, "utf8");
+  try {
+    const parent = /^PPid:\s+(\d+)/m.exec(read(pid, "status"))[1];
+    return command === "/bin/sh -s" && read(parent, "cmdline").includes("/moorage.js\0");
+  } catch {
+    return !isRunning(pid);
+  }
+}
+
 const membersLeft = (box) =>
   processesIn(box).filter(
-    ({ command }) => !/^tmux|^\/bin\/sh -s$|\/moorage\.js |\/mock-model\.js$/.test(command),
+    (each) => !/^tmux|\/moorage\.js |\/mock-model\.js$/.test(each.command) && !isSupervisorsShell(each),
   );
 
 describe.for(AGENTS)("%s", (agent) => {

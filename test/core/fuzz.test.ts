@@ -58,6 +58,18 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
       };
     }
 
+    /** A node that waits for room, behind a start that has been promised all of it. */
+    async function queued(name: string) {
+      const [handle, [project]] = [core.machines.local, core.layout.projects()];
+      await call("profile.setSetting", { name: "budget.memory", value: "1M" });
+      core.startups.hold(handle, { nodeId: "ahead", title: "ahead", projectId: project.id, kind: "claude" });
+      const wanted = { folder: box.home, command: ["claude"] };
+      const { node } = await core.starts.create(project, wanted, { way: "newcomer" });
+      if (name === "prompt.first")
+        core.prompts.save({ id: node.id, nodeId: node.id, text: "x", state: "queued" });
+      return { nodeId: [node.id], id: [node.id] };
+    }
+
     const { seed, numRuns: rounds } = runs(6);
     const counts = { sent: 0, valid: 0 };
     const [reached, succeeded] = [new Set(), new Set()];
@@ -72,6 +84,8 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         // The self-test takes ten seconds and has suites of its own, so it is only asked about other machines.
         if (name === "doctor.selfTest") known.machine = ["elsewhere"];
         if (name === "node.create") known.id = ["0123abcd", ...known.nodeId];
+        if (/^budget\.(move|admit|withdraw)$|^prompt\.first$/.test(name))
+          Object.assign(known, await queued(name));
         if (name === "session.find") known.name = known.session.map((ref) => ref.name);
         if (name === "turn.wait")
           known.sessions = known.session.map((session) => ({ session, nodeId: null }));
@@ -83,6 +97,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         // These go on until they are stopped.
         const signal = /^turn\.wait|follow$/.test(name) ? AbortSignal.timeout(500) : undefined;
         const reply = await client.call(name, input, { signal });
+        core.startups.release("ahead");
         const what = `${name} ${JSON.stringify(input)}: ${reply.reason}`;
         if (reply.ok) expect(output.safeParse(reply).error, what).toBeUndefined();
         else expect([reply.reason.length > 10, CRASH.test(reply.reason)], what).toEqual([true, false]);
@@ -94,7 +109,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
     }
     expect(counts.valid / counts.sent).toBeGreaterThan(0.8);
     expect([...reached].sort()).toEqual(Object.keys(operations).sort());
-    expect(succeeded.size / reached.size).toBeGreaterThan(0.7);
+    expect(succeeded.size / reached.size).toBeGreaterThan(0.75);
     expect(isRunning(bystander)).toBe(true);
   });
 });

@@ -1,5 +1,5 @@
 import type { Budget } from "../../../protocol/budget.ts";
-import { formatBytes } from "../../../protocol/format.ts";
+import { formatBytes, sumOrNull } from "../../../protocol/format.ts";
 import { isTended, limitOf, nextCeiling, sizeOf, workingLimitOf } from "../../policy/budget.ts";
 import { whyNotOurs } from "../../policy/spare.ts";
 import type { Claims } from "../../sessions/claims.ts";
@@ -63,7 +63,10 @@ export function budgetOn(parts: Parts, handle: MachineHandle): Budget {
   const ours = observer.sessions.filter(
     (session) => !whyNotOurs(claims.of(machine.id, session), settings.values["reaper.scope"]),
   );
-  const usedBytes = observer.hasTable ? total(ours.map(({ run }) => observer.memoryOf(run))) : null;
+  const isRead = observer.hasTable && Object.values(observer.listings ?? {}).every(({ ok }) => ok);
+  // One that is younger than the table has no members in it, and counts among what is reserved.
+  const inTable = ours.filter(({ run }) => observer.membersOf(run).length > 0);
+  const usedBytes = isRead ? sumOrNull(inTable.map(({ run }) => observer.memoryOf(run))) : null;
   const nodes = layout.nodesOn(machine.id);
   const asleep = nodes.filter((node) => states.of(node).state === "asleep");
   const toCome = [...startups.reservedOn(handle)].map(([nodeId, bytes]) => {
