@@ -1,14 +1,14 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
-import { reasonOf } from "../../protocol/reply.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Invocation, Place, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
-import type { Agent, AgentProcess, Evidence, Finding, Reading, Search, Sight } from "./agent.ts";
+import type { Agent, AgentProcess, Evidence, Reading, Search, Sight } from "./agent.ts";
+import { ConversationSearch } from "./conversation-search.ts";
 import { hasFlag, repeatable } from "./flags.ts";
 import type { Found } from "./recognise.ts";
 import { type Standing, whyArgumentsAreLost, whyNeverResumable, whyUnresumable } from "./resumability.ts";
 import { ScreenWatch } from "./screen-watch.ts";
-import { checkWake, type WakeCheck } from "./wake-check.ts";
+import { LastCheck } from "./wake-check.ts";
 
 /** What was read out of its process when it was found. `args` is null unless they are known exactly. */
 export type Particulars = {
@@ -23,8 +23,6 @@ const TURN_SHOWN: Partial<Record<Sight["shows"], Turn>> = {
   "its start": "unknown",
 };
 
-/** A conversation that could not be told may show later without any sign, as when a lock is let go of. */
-const SEARCH_AGAIN_MS = 15_000;
 /** An agent tells that it has taken a prompt a moment before it says that it works. */
 const TAKING_MS = 1000;
 
@@ -44,12 +42,9 @@ export class RunningAgent {
   #particulars: Particulars;
   #evidence: Evidence | null = null;
   #reading: Reading = { turn: "unknown" };
-  #finding: Finding = { conversation: null };
-  #searchedAt: string | null = null;
-  #searchFailure: string | null = null;
-  #check: (WakeCheck & { conversation: string | null }) | null = null;
+  readonly #search: ConversationSearch;
+  readonly #check = new LastCheck();
   #outputAt = 0;
-  #outputAtCheck: number | null = null;
   /** The conversation in which it was last seen to end a turn. */
   #workedIn: string | null | undefined;
   /** `marker` is the `latest` once that has been told as a turn. */
@@ -64,7 +59,7 @@ export class RunningAgent {
     this.#isHeadless = hasFlag(particulars.args ?? [], grammar, grammar.headless);
     this.#isMoving = hasFlag(particulars.args ?? [], grammar, grammar.moving);
     this.screen = new ScreenWatch(found.agent.integration?.readScreen);
-    if (found.agent.integration?.findConversation) this.#finding = { conversation: known };
+    this.#search = new ConversationSearch(this, known);
   }
 
   get process(): AgentProcess | null {
@@ -79,12 +74,12 @@ export class RunningAgent {
   }
 
   get conversation(): string | null {
-    return this.answer ?? this.#finding.conversation;
+    return this.answer ?? this.#search.finding.conversation;
   }
 
   /** What it has said when it was asked counts until a search finds otherwise. */
   learn(conversation: string | null): void {
-    if (conversation && !this.#finding.conversation) this.#finding = { conversation };
+    if (conversation && !this.#search.finding.conversation) this.#search.finding = { conversation };
   }
 
   /** A line that was entered before this is not at its prompt: it started the agent, or was taken. */
@@ -95,7 +90,7 @@ export class RunningAgent {
   get pending(): string | null {
     return (
       this.#reading.pending ??
-      this.#finding.pending ??
+      this.#search.finding.pending ??
       this.screen.sight?.pending ??
       (this.#reading.isUnreported ? this.#checked?.transcript?.pending : null) ??
       null
@@ -111,7 +106,7 @@ export class RunningAgent {
   /** It has had no turn, as far as anything tells. */
   get isFresh(): boolean {
     const { conversation } = this;
-    const wasPrompted = this.#reading.wasPrompted ?? this.#finding.wasPrompted;
+    const wasPrompted = this.#reading.wasPrompted ?? this.#search.finding.wasPrompted;
     if (wasPrompted || this.screen.sight?.wasPrompted || this.#checked?.transcript) return false;
     if (!conversation) return wasPrompted === false;
     const hasWorked = wasPrompted === undefined && this.#workedIn === conversation;
@@ -191,7 +186,7 @@ export class RunningAgent {
     }) ?? { turn: "unknown" };
     this.promptedAt = this.#reading.promptedAt ?? this.promptedAt;
     if (this.#reading.conversation !== undefined)
-      this.#finding = { conversation: this.#reading.conversation };
+      this.#search.finding = { conversation: this.#reading.conversation };
     this.screen.expectChange();
   }
 
@@ -204,7 +199,7 @@ export class RunningAgent {
     const isAboutToWork = staysIdle && Math.abs(Date.now() - (this.promptedAt ?? 0)) < TAKING_MS;
     const marker = isAboutToWork ? last?.marker : latest;
     const unseenTurn = staysIdle && marker !== last?.marker;
-    if (turn !== before || (staysIdle && latest !== last?.latest)) this.#check = null;
+    if (turn !== before || (staysIdle && latest !== last?.latest)) this.#check.forget();
     if (turn !== before) this.screen.countAfresh();
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
     if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
@@ -218,7 +213,7 @@ export class RunningAgent {
       this.isFresh,
       this.canBeAsked,
       this.#isMoving,
-      this.#searchFailure,
+      this.#search.failure,
     ]);
     this.#settled = { latest, marker, summary };
     return {
@@ -227,33 +222,14 @@ export class RunningAgent {
     };
   }
 
-  /** Whether the conversation may have changed since it was last searched for. */
   get needsSearch(): boolean {
-    return (
-      Boolean(this.agent.integration?.findConversation) &&
-      this.#evidence !== null &&
-      // A draft is sent or cleared before anything comes of it.
-      !(this.conversation && this.#searchedAt && this.screen.sight?.shows === "a draft") &&
-      this.#searchedAt !== this.#searchKey()
-    );
+    return this.#evidence !== null && this.#search.isDue(this.#evidence, this.#outputAt);
   }
 
-  /** A search that fails leaves the conversation as it was, and spares this agent alone until one succeeds. */
   async search(machine: Machine, around: Pick<Search, "readPane" | "taken" | "lastOutputAt">): Promise<void> {
     const { process } = this;
-    const find = this.agent.integration?.findConversation;
-    if (!find || !process || !this.#evidence) return;
-    this.#searchedAt = this.#searchKey();
-    try {
-      const known = this.conversation;
-      const finding = await find(machine, { ...this.#evidence, ...around, process, known });
-      // No agent changes its conversation in a turn, and one that was learnt meanwhile is newer than this search.
-      if (finding.conversation || (this.conversation === known && !(known && this.turn === "working")))
-        this.#finding = finding;
-      this.#searchFailure = null;
-    } catch (error) {
-      this.#searchFailure = reasonOf(error);
-    }
+    if (process && this.#evidence)
+      await this.#search.run(machine, { ...this.#evidence, ...around, process }, this.#outputAt);
   }
 
   /** It goes to a folder of its own as it starts, and that has not been read yet. */
@@ -276,19 +252,11 @@ export class RunningAgent {
     const { process, invocation, conversation, agent } = this;
     if (!process || !invocation) return;
     const { path } = this.#particulars;
-    this.#check = {
-      conversation,
-      ...(await checkWake(machine, { agent, process, invocation, conversation, path, isInstalled })),
-    };
+    await this.#check.make(machine, { agent, process, invocation, conversation, path, isInstalled });
   }
 
-  /** A check that failed is made again, and so is one that found no transcript before the agent last printed. */
   needsCheckAgain(lastOutputAt: number): boolean {
-    const check = this.#checked;
-    if (!check || (check.transcript && !check.obstacle)) return false;
-    const isDue = check.hasFailed || lastOutputAt !== this.#outputAtCheck;
-    this.#outputAtCheck = lastOutputAt;
-    return isDue;
+    return this.#check.isDueAgain(this.conversation, lastOutputAt);
   }
 
   /** What stands in the way however its turn ends. */
@@ -304,7 +272,7 @@ export class RunningAgent {
       hasWorkedUnlinked: this.#workedIn === null,
       isModeHidden: this.#isModeHidden,
       isModeChanged: this.screen.sight?.isModeChanged ?? false,
-      searchFailure: this.#searchFailure,
+      searchFailure: this.#search.failure,
       check: this.#checked,
     };
   }
@@ -315,7 +283,7 @@ export class RunningAgent {
   }
 
   get #checked() {
-    return this.#check?.conversation === this.conversation ? this.#check : null;
+    return this.#check.of(this.conversation);
   }
 
   /** A run without its screen sets no title, so what its pane shows was left by an earlier one. */
@@ -325,15 +293,5 @@ export class RunningAgent {
     if (this.#isHeadless) return "unknown";
     if (turn === "working" || turn === "needs-you" || !shows) return turn;
     return TURN_SHOWN[shows] ?? (this.agent.integration?.speaksThrough === "its screen" ? "idle" : turn);
-  }
-
-  #searchKey(): string {
-    const isStuck = this.#searchFailure !== null || (!this.conversation && !this.agent.integration?.question);
-    const status = this.#finding.ignoresStatus ? "" : this.#evidence?.statusFile?.length;
-    const atRest =
-      this.turn === "idle"
-        ? `${this.#evidence?.title}/${status}/${this.screen.edition}/${this.#outputAt}`
-        : "";
-    return `${isStuck ? Math.floor(performance.now() / SEARCH_AGAIN_MS) : ""}/${this.turn}/${this.found.family.length}/${atRest}`;
   }
 }

@@ -39,7 +39,7 @@ async function findObstacle(machine: Machine, { agent, process, invocation, path
 }
 
 /** All that can be known beforehand of whether a wake would succeed. */
-export async function checkWake(machine: Machine, subject: Subject): Promise<WakeCheck> {
+async function checkWake(machine: Machine, subject: Subject): Promise<WakeCheck> {
   const { agent, process, conversation } = subject;
   try {
     const [transcript = null, obstacle] = await Promise.all([
@@ -53,5 +53,32 @@ export async function checkWake(machine: Machine, subject: Subject): Promise<Wak
       obstacle: `Its transcript could not be checked. ${reasonOf(error)}`,
       hasFailed: true,
     };
+  }
+}
+
+/** One agent's latest check, which holds for the conversation that it was made in. */
+export class LastCheck {
+  #latest: (WakeCheck & { conversation: string | null }) | null = null;
+  #outputAt: number | null = null;
+
+  of(conversation: string | null): WakeCheck | null {
+    return this.#latest?.conversation === conversation ? this.#latest : null;
+  }
+
+  async make(machine: Machine, subject: Subject): Promise<void> {
+    this.#latest = { conversation: subject.conversation, ...(await checkWake(machine, subject)) };
+  }
+
+  forget(): void {
+    this.#latest = null;
+  }
+
+  /** A check that failed is made again, and so is one that found no transcript before the agent last printed. */
+  isDueAgain(conversation: string | null, lastOutputAt: number): boolean {
+    const check = this.of(conversation);
+    if (!check || (check.transcript && !check.obstacle)) return false;
+    const isDue = check.hasFailed || lastOutputAt !== this.#outputAt;
+    this.#outputAt = lastOutputAt;
+    return isDue;
   }
 }

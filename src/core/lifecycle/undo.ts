@@ -52,7 +52,7 @@ export class Undo {
     const held = this.#held.get(nodeId);
     if (!held)
       throw new Error("It is too late for that. If it had a conversation, that is among the recently ended.");
-    if (layout.nodes().some(({ id }) => id === nodeId)) return;
+    if (layout.findNode(nodeId)) return;
     const { node } = held;
     layout.project(node.projectId);
     const sleep = node.sleep ?? {
