@@ -47,25 +47,28 @@ type Parts = Pick<Store, "layout" | "screens"> & {
 export function keepScreens(parts: Parts): () => Promise<void> {
   const { layout, machines, states, report } = parts;
   const savedAtOutput = new Map<string, number>();
-  const save = async (nodeId: string) => {
-    const node = layout.nodes().find(({ id }) => id === nodeId);
-    const session = node && !states.isChanging(nodeId) && states.sessionOf(node);
-    if (!session) return;
-    savedAtOutput.set(nodeId, session.lastOutputAt);
-    const handle = machines.get(node.session.machine);
-    const saving = () => saveScreens(parts, handle, nodeId, session, SAVED_LINES);
-    await inSessionQueue(handle, node.session, saving).catch((error) => report("saving a screen", error));
+  const sessionOf = (node: StoredNode | null) =>
+    node && !states.isChanging(node.id) ? states.sessionOf(node) : null;
+  const save = async ({ id, session: ref }: StoredNode) => {
+    const handle = machines.get(ref.machine);
+    // By the time that its turn in the queue comes, the node may have been put to sleep or closed.
+    await inSessionQueue(handle, ref, async () => {
+      const session = sessionOf(layout.findNode(id));
+      if (!session) return;
+      savedAtOutput.set(id, session.lastOutputAt);
+      await saveScreens(parts, handle, id, session, SAVED_LINES);
+    }).catch((error) => report("saving a screen", error));
   };
   machines.onEach(({ machine, tracker }) => {
     tracker.turned.listen(({ session, to }) => {
       const node = layout.nodeOf({ ...session, machine: machine.id });
-      if (node && to === "idle") void save(node.id);
+      if (node && to === "idle") void save(node);
     });
   });
   return async () => {
     for (const node of layout.nodes()) {
-      const session = states.sessionOf(node);
-      if (session && session.lastOutputAt !== savedAtOutput.get(node.id)) await save(node.id);
+      const session = sessionOf(node);
+      if (session && session.lastOutputAt !== savedAtOutput.get(node.id)) await save(node);
     }
   };
 }
