@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { connect } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
-import { describeWith } from "../support/programs.ts";
+import { describeWith, programs } from "../support/programs.ts";
 import { MB, type Sandbox, until } from "../support/sandbox.ts";
 import { agentOf, idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 
@@ -208,6 +208,18 @@ describeWith(["tmux"], "the budget", () => {
       [],
     ]);
   }, 180_000);
+
+  test("names the cause, and no figure, when tmux cannot be asked", async ({ box }) => {
+    await withDaemon(box, {});
+    await idleAgent(box, ...AGENT);
+    expect((await box.json("budget")).usedBytes).toBeGreaterThan(200 * MB);
+    box.program(
+      "tmux",
+      `case "$*" in *node-terminal*) echo "server busy" >&2; exit 1;; esac; exec ${programs.tmux.path} "$@"`,
+    );
+    expect(await box.json("budget")).toEqual({ ok: false, reason: "tmux failed: server busy" });
+    rmSync(join(box.root, "bin/tmux"));
+  });
 
   test("a second call for the same new node makes no second node or prompt", async ({ box }) => {
     await withDaemon(box, {});

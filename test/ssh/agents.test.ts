@@ -98,6 +98,28 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
       .toMatchObject({ state: "asleep", sleep: { by: "the reaper" } });
   });
 
+  test("is held to the budget only once the reaper is turned on for its machine", async ({ box }) => {
+    const { far } = await startSshd(box);
+    installStandIns(far);
+    box.write("profile/settings.json", JSON.stringify({ "budget.memory": "300M" }));
+    const window = await supervise(box);
+    const there = (command: string, ...words: string[]) => box.json(command, "--host", "far", ...words);
+    async function start(prompt: string): Promise<string> {
+      const { name } = await there("new", "--prompt", prompt, "--", "claude", "--hold", "200");
+      await there("wait", name);
+      return name;
+    }
+    const [first, second] = [await start("quickly one"), await start("quickly two")];
+    expect(await there("budget")).toMatchObject({ mode: "off", limitBytes: null, awake: 2 });
+
+    await window.call("profile.setSetting", { name: "reaper.machines", value: ["far"] });
+    const third = await start("quickly three");
+    expect(await far.sessionNames(REMOTE)).toEqual([third]);
+    expect((await there("send", first, "quickly again", "--wait")).reply).toBe("The reply to quickly again.");
+    expect((await there("read", second)).reply).toBe("The reply to quickly two.");
+    expect(await there("budget")).toMatchObject({ mode: "size", limitBytes: 300 * MB, awake: 1, asleep: 2 });
+  }, 180_000);
+
   test("that is busy is closed once it has finished", async ({ box }) => {
     const remote = await startSshd(box);
     const { far } = remote;
