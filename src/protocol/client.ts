@@ -1,5 +1,6 @@
 import { type Channel, UNREAD } from "./channel.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
+import { restored } from "./long-lists.ts";
 import type { ClientKind, ClientMessage, Origin, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, OutputOf, ReplyOf } from "./operations.ts";
 import { failure, type Reply } from "./reply.ts";
@@ -34,6 +35,7 @@ export class Client {
   readonly #channel: Channel;
   readonly #calls = new Map<number, { settle(reply: Reply): void; onProgress?(part: object): void }>();
   readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
+  readonly #states = new Map<Topic, StateOf<Topic>>();
   readonly #terminals = new Map<number, StreamEndpoint>();
   #nextId = 1;
   #open = true;
@@ -126,6 +128,12 @@ export class Client {
     this.#readUnreported = 0;
   }
 
+  #publish(topic: Topic, sent: StateOf<Topic>): void {
+    const state = restored(topic, sent, this.#states.get(topic));
+    this.#states.set(topic, state);
+    for (const listener of this.#subscribers.get(topic) ?? []) listener(state as never);
+  }
+
   #receive(message: SupervisorMessage): void {
     switch (message.type) {
       case "welcome":
@@ -142,7 +150,7 @@ export class Client {
         this.#calls.get(message.id)?.onProgress?.(message.part);
         break;
       case "state":
-        for (const listener of this.#subscribers.get(message.topic) ?? []) listener(message.state as never);
+        this.#publish(message.topic, message.state as StateOf<Topic>);
         break;
       case "focus":
         this.onFocus(message.nodeId);

@@ -10,7 +10,7 @@ import { SettingsState } from "./settings.ts";
 import { SessionStatus } from "./status.ts";
 import { Workspace } from "./workspace.ts";
 
-/** State that is pushed whole: once on subscribing, and again whenever it changes. */
+/** State that is pushed once on subscribing, and again whenever it changes. */
 export const topics = {
   workspace: Workspace,
   /** This machine is read every 30 s while anyone subscribes, and by every sweep. */

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, vi } from "vitest";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { Outbox } from "../../src/core/supervisor/outbox.ts";
@@ -8,6 +9,22 @@ import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { MB, until } from "../support/sandbox.ts";
 import { openSocket } from "../support/web-socket.ts";
+
+/** An outbox, and what a client at its other end makes of one topic. */
+function linkedTo(topic: string) {
+  const seen = { state: null, lengths: [] as number[] };
+  let receive = (_: string) => {};
+  const client = new Client(
+    { send() {}, close() {}, listen: ({ message }) => (receive = message) },
+    "window",
+  );
+  client.subscribe(topic, (state) => (seen.state = state));
+  const send = (text: string) => {
+    seen.lengths.push(text.length);
+    receive(text);
+  };
+  return { outbox: new Outbox(send, () => {}), seen };
+}
 
 describeWith(["tmux"], "a client that has stopped reading", () => {
   test("behind a stopped serve is owed only the newest state, and gets it before its reply", async ({
@@ -59,6 +76,34 @@ test("a client that asks and never reads is cut off", () => {
   while (overflow.mock.calls.length === 0 && count++ < 1000) outbox.add(reply);
   expect(count).toBeLessThan(70);
   expect(send).toHaveBeenCalledTimes(2);
+});
+
+test("a client has the list that was published last, however many it missed", () => {
+  const row = fc.record({ ref: fc.record({ run: fc.constantFrom(..."abcdef") }), queued: fc.nat(1) });
+  const step = fc.record({ rows: fc.array(row, { maxLength: 8 }), isRead: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 1 }), (steps) => {
+      const { outbox, seen } = linkedTo("sessions");
+      for (const { rows, isRead } of steps) {
+        outbox.wasRead(Number.POSITIVE_INFINITY);
+        if (!isRead) outbox.add(JSON.stringify({ type: "focus", nodeId: "x".repeat(MB + 1) }));
+        outbox.addState("sessions", rows);
+        outbox.addState("sessions", rows.toReversed());
+      }
+      outbox.wasRead(Number.POSITIVE_INFINITY);
+      expect(seen.state).toEqual(steps.at(-1).rows.toReversed());
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
+
+test("a change to one of 2,000 nodes sends that one, and no change sends nothing", () => {
+  const { outbox, seen } = linkedTo("workspace");
+  const nodes = (title: string) =>
+    Array.from({ length: 2000 }, (_, n) => ({ id: `${n}`, title: n === 700 ? title : "Another" }));
+  for (const title of ["Before", "After", "After"]) outbox.addState("workspace", { nodes: nodes(title) });
+  expect(seen.state).toEqual({ nodes: nodes("After") });
+  expect(seen.lengths.map((length) => length < 200)).toEqual([false, true]);
 });
 
 test("a socket whose other end reads nothing is closed, whoever writes to it", async ({ box }) => {

@@ -4,7 +4,7 @@ import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
 import { ClientMessage, type Origin, type SupervisorMessage } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf } from "../../protocol/operations.ts";
-import type { Topic } from "../../protocol/topics.ts";
+import type { StateOf, Topic } from "../../protocol/topics.ts";
 import { versionRefusal } from "../../protocol/version.ts";
 import type { TerminalSize } from "../machine/machine.ts";
 import type { Claimant } from "../sessions/claimants.ts";
@@ -39,7 +39,7 @@ export class Connection {
     (text) => this.#channel.send(text),
     () => this.close(),
   );
-  readonly #push = (text: string, topic: Topic) => this.#outbox.add(text, topic);
+  readonly #push = (topic: Topic, state: StateOf<Topic>) => this.#outbox.addState(topic, state);
   #phase: "new" | "greeted" | "closed" = "new";
 
   constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher) {
@@ -143,6 +143,7 @@ export class Connection {
 
   #handle(message: Exclude<ClientMessage, { type: "hello" | "call" }>): void {
     if (message.type === "subscribe") {
+      this.#outbox.forget(message.topic);
       this.#publisher.subscribe(message.topic, this.#push);
       if (message.topic === "questions" && this.#isWindow) this.#core.machines.connectUnasked();
       return;

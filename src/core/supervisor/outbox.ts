@@ -1,5 +1,11 @@
 import { UNREAD } from "../../protocol/channel.ts";
-import type { Topic } from "../../protocol/topics.ts";
+import { abridged } from "../../protocol/long-lists.ts";
+import type { StateOf, Topic } from "../../protocol/topics.ts";
+
+type State = { topic: Topic; state: StateOf<Topic> };
+
+const textOf = ({ topic, state }: State, before?: StateOf<Topic>) =>
+  JSON.stringify({ type: "state", topic, state: abridged(topic, state, before) });
 
 /**
  * What one client is still to be sent. The client itself says how far it has read, so nothing piles up in a
@@ -9,7 +15,9 @@ export class Outbox {
   readonly #send: (text: string) => void;
   readonly #overflow: () => void;
   /** In order. A topic's newer state takes the place of its older, so it never comes later than that would have. */
-  readonly #waiting = new Map<Topic | symbol, string>();
+  readonly #waiting = new Map<Topic | symbol, string | State>();
+  /** `unchanged` is the text that the same state would have if it were sent again. */
+  readonly #sent = new Map<Topic, State & { unchanged: string }>();
   #waitingLength = 0;
   #unread = 0;
 
@@ -19,16 +27,26 @@ export class Outbox {
     this.#overflow = overflow;
   }
 
-  add(text: string, topic?: Topic): void {
+  add(text: string): void {
     if (this.#waitingLength > UNREAD.cutOffAbove) {
       this.#waiting.clear();
       this.#overflow();
       return;
     }
-    const key = topic ?? Symbol();
-    this.#waitingLength += text.length - (this.#waiting.get(key)?.length ?? 0);
-    this.#waiting.set(key, text);
+    this.#waitingLength += text.length;
+    this.#waiting.set(Symbol(), text);
     this.#flush();
+  }
+
+  /** It is sent only if it differs from the last. Nothing in it may be changed afterwards. */
+  addState(topic: Topic, state: StateOf<Topic>): void {
+    this.#waiting.set(topic, { topic, state });
+    this.#flush();
+  }
+
+  /** The topic's next state is sent whole, changed or not. */
+  forget(topic: Topic): void {
+    this.#sent.delete(topic);
   }
 
   wasRead(length: number): void {
@@ -37,12 +55,21 @@ export class Outbox {
   }
 
   #flush(): void {
-    for (const [key, text] of this.#waiting) {
+    for (const [key, message] of this.#waiting) {
       if (this.#unread > UNREAD.holdAbove) return;
       this.#waiting.delete(key);
-      this.#waitingLength -= text.length;
-      this.#unread += text.length;
-      this.#send(text);
+      if (typeof message === "string") this.#waitingLength -= message.length;
+      const text = typeof message === "string" ? message : this.#textIfNew(message);
+      this.#unread += text?.length ?? 0;
+      if (text) this.#send(text);
     }
+  }
+
+  #textIfNew(latest: State): string | null {
+    const last = this.#sent.get(latest.topic);
+    const text = textOf(latest, last?.state);
+    if (text === last?.unchanged) return null;
+    this.#sent.set(latest.topic, { ...latest, unchanged: textOf(latest, latest.state) });
+    return text;
   }
 }

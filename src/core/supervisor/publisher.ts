@@ -1,19 +1,18 @@
-import type { Topic } from "../../protocol/topics.ts";
+import type { StateOf, Topic } from "../../protocol/topics.ts";
 import type { Core } from "./core.ts";
 import { STATES, sourcesOf } from "./topics.ts";
 
-type Subscriber = (text: string, topic: Topic) => void;
+type Subscriber = (topic: Topic, state: StateOf<Topic>) => void;
 
 /** A state of thousands of nodes takes longer than this to put together, and then gets a tenth of the time. */
 const QUICK_MS = 5;
 const REST_PER_WORK = 9;
 const LONGEST_REST_MS = 500;
 
-/** Pushes each topic to its subscribers, at most once per turn of the event loop and only if it changed. */
+/** Pushes each topic to its subscribers, at most once per turn of the event loop. */
 export class Publisher {
   readonly #core: Core;
-  /** With the text that each was sent last. */
-  readonly #subscribers = new Map<Topic, Map<Subscriber, string>>();
+  readonly #subscribers = new Map<Topic, Set<Subscriber>>();
   readonly #stale = new Set<Topic>();
   #isDue = false;
   #restsUntil = 0;
@@ -27,7 +26,7 @@ export class Publisher {
   }
 
   subscribe(topic: Topic, subscriber: Subscriber): void {
-    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Map()).set(subscriber, ""));
+    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set()).add(subscriber));
     this.#invalidate(topic);
     if (topic === "memory") void this.#core.machines.local.observer.readMemory();
   }
@@ -56,12 +55,8 @@ export class Publisher {
   #push(topic: Topic): void {
     const subscribers = this.#subscribers.get(topic);
     if (!subscribers?.size) return;
-    const text = JSON.stringify({ type: "state", topic, state: STATES[topic](this.#core) });
-    for (const [subscriber, last] of subscribers) {
-      if (text === last) continue;
-      subscribers.set(subscriber, text);
-      subscriber(text, topic);
-    }
+    const state = STATES[topic](this.#core);
+    for (const subscriber of subscribers) subscriber(topic, state);
   }
 
   #invalidate(topic: Topic): void {

@@ -1,3 +1,4 @@
+import { dequal } from "dequal/lite";
 import { createStore } from "zustand";
 import type { Client } from "../../protocol/client.ts";
 import type { StateOf } from "../../protocol/topics.ts";
@@ -13,12 +14,12 @@ type Statuses = {
   byNode: Map<string, Status>;
 };
 
-/** Snapshots arrive whole. Reusing what did not change lets React skip all but the changed items. */
+/** Reusing what did not change lets React skip all but the changed items. */
 function keepUnchanged<Item extends { id: string }>(before: Item[], after: Item[]): Item[] {
   const earlier = new Map(before.map((item) => [item.id, item]));
   const merged = after.map((item) => {
     const old = earlier.get(item.id);
-    return old && JSON.stringify(old) === JSON.stringify(item) ? old : item;
+    return old && dequal(old, item) ? old : item;
   });
   return merged.length === before.length && merged.every((item, index) => item === before[index])
     ? before

@@ -1,0 +1,44 @@
+import { dequal } from "dequal/lite";
+import type { StateOf, Topic } from "./topics.ts";
+
+/** Among rows, which are objects: that stretch of the list that was sent last. */
+type Stretch = [start: number, end: number];
+
+type Rewrite = <Row extends object>(rows: Row[], before: Row[], keyOf: (row: Row) => string) => unknown[];
+
+/** The topics that have a row for each node. */
+const LONG_LISTS: {
+  [Name in Topic]?: (state: StateOf<Name>, before: StateOf<Name>, rewrite: Rewrite) => unknown;
+} = {
+  workspace: (state, before, rewrite) => ({
+    ...state,
+    nodes: rewrite(state.nodes, before.nodes, ({ id }) => id),
+  }),
+  sessions: (state, before, rewrite) => rewrite(state, before, ({ ref }) => ref.run),
+};
+
+const withStretches: Rewrite = (rows, before, keyOf) => {
+  const places = new Map(before.map((row, place) => [keyOf(row), place]));
+  const pieces: (object | Stretch)[] = [];
+  for (const row of rows) {
+    const [place = -1, last] = [places.get(keyOf(row)), pieces.at(-1)];
+    if (!dequal(row, before[place])) pieces.push(row);
+    else if (Array.isArray(last) && last[1] === place) last[1]++;
+    else pieces.push([place, place + 1]);
+  }
+  return pieces;
+};
+
+const withRows: Rewrite = (pieces, before) =>
+  pieces.flatMap((piece) => (Array.isArray(piece) ? before.slice(...piece) : piece));
+
+const rewritten =
+  (rewrite: Rewrite) =>
+  <Name extends Topic>(topic: Name, state: StateOf<Name>, before: StateOf<Name> | undefined) =>
+    ((before && LONG_LISTS[topic]?.(state, before, rewrite)) ?? state) as StateOf<Name>;
+
+/** A state as it is sent: without the rows that the client has from the one before. */
+export const abridged = rewritten(withStretches);
+
+/** The reverse. Rows that have not changed are the same objects as before. */
+export const restored = rewritten(withRows);
