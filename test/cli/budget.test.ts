@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { connect } from "../support/client.ts";
@@ -173,6 +173,8 @@ describeWith(["tmux"], "the budget", () => {
     ]);
     await box.pidFrom("waited");
     expect(await queueOf(box)).toEqual([other]);
+    const child = (await box.json("status")).sessions.find((each) => each.parent === parent).name;
+    expect((await box.json("send", child, "quickly, for a script")).reason).toContain("At most 1 agent");
     await tell(box, parent, ["done"]);
     expect((await box.json("wait", other)).sessions[0].outcome).toBe("finished");
   }, 180_000);
@@ -207,6 +209,53 @@ describeWith(["tmux"], "the budget", () => {
       2,
       [],
     ]);
+  }, 180_000);
+
+  test("with no supervisor, an agent whose turn has ended makes room, though nobody waited for it", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    setBudget(box, { memory: "300M" });
+    const { name: first } = await start(box, "quickly");
+    await until(async () => (await start(box, "quickly too")).ok, PATIENCE_MS);
+    expect((await statusOf(box, first)).asleep).toBe(true);
+    expect((await box.json("wait", first)).sessions[0].outcome).toBe("finished");
+  }, 180_000);
+
+  test("is no longer waited on for a queued node that was started by force", async ({ box }) => {
+    await withDaemon(box, { memory: "300M" });
+    await startWorking(box);
+    const { name, queued } = await box.json("new", "--", ...AGENT);
+    expect([queued, (await box.json("wake", name, "--force")).ok]).toEqual([true, true]);
+    expect((await box.json("wait", name, "--timeout", "20")).sessions[0].outcome).toBe("finished");
+  }, 180_000);
+
+  test("tells of an agent that is not installed also when room was made for it, and keeps its command", async ({
+    box,
+  }) => {
+    await withDaemon(box, { memory: "500M" });
+    await idleAgent(box, ...AGENT);
+    const { ok, reason } = await box.json("new", "--", "qwen", "--hold", "5");
+    expect([ok, reason]).toEqual([false, expect.stringMatching(/does not run.*Your shell finds no qwen/)]);
+    expect([await box.sessionNames(), await queueOf(box)]).toEqual([[], []]);
+    box.program("qwen", 'echo "$@" >~/ran; exec sleep 600');
+    await box.json("send", reason.split(" ")[0], "quickly");
+    await until(() => existsSync(join(box.home, "ran")));
+  }, 180_000);
+
+  test("keeps all of a person's prompts before a script's from another project", async ({ box }) => {
+    await withDaemon(box, { memory: "300M" });
+    const window = await connect(box);
+    await startWorking(box);
+    const mine = [];
+    for (const id of ["one", "two", "three"]) {
+      const { name } = await box.json("new", "--", ...AGENT);
+      const { nodeId, ref } = await statusOf(box, name);
+      await window.call("prompt.send", { session: ref, nodeId, id, text: "quickly" });
+      mine.push(name);
+    }
+    const { name } = await start(box, "quickly", "--cwd", join(box.write("other/file", ""), ".."));
+    expect(await queueOf(box)).toEqual([...mine, name]);
   }, 180_000);
 
   test("names the cause, and no figure, when tmux cannot be asked", async ({ box }) => {

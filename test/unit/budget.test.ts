@@ -21,7 +21,7 @@ const linux = (availableMb: number, fields = {}) => ({
   ...fields,
 });
 const ticket = (nodeId: string, megabytes: number | null, fields = {}) => ({
-  ...{ nodeId, title: nodeId, way: "queued", willWork: true, parent: null, hasHadItsShare: false },
+  ...{ nodeId, title: nodeId, way: "queued", willWork: true, parents: [], hasHadItsShare: false },
   cost: megabytes === null ? null : { bytes: megabytes * MB, isGuess: false },
   ...fields,
 });
@@ -140,13 +140,13 @@ describe("the gate", () => {
       const parents = ["p", "q"].map((id) => sessionOf(id, {}, WORKING));
       const tickets = [
         ticket("x", 100),
-        ticket("c", 100, { parent: "p" }),
-        ticket("d", 100, { parent: "q" }),
+        ticket("c", 100, { parents: ["p"] }),
+        ticket("d", 100, { parents: ["q"] }),
       ];
       const admitted = ({ actions }) => actions.map((action) => action === "admit");
       expect(admitted(rule(parents, tickets, { settings }))).toEqual([false, true, false]);
       const busy = [...parents, sessionOf("e", {}, WORKING)];
-      expect(admitted(rule(busy, tickets, { settings, children: new Set(["e"]) }))).toEqual([
+      expect(admitted(rule(busy, tickets, { settings, children: new Map([["e", ["p"]]]) }))).toEqual([
         false,
         false,
         false,
@@ -157,6 +157,31 @@ describe("the gate", () => {
         );
     },
   );
+
+  test.for([{ "budget.memory": "200M" }, { "budget.working": 2 }])(
+    "with %o, starts a grandchild, a pinned parent's child, and the child of two",
+    (settings) => {
+      const [p, q] = ["p", "q"].map((id) => sessionOf(id, {}, WORKING));
+      const [c, d] = [ticket("c", 100, { parents: ["p"] }), ticket("d", 100, { parents: ["q"] })];
+      const pinned = [p, q].map((session) => ({ ...session, pinned: true }));
+      expect([
+        rule([p, q], [c], { settings }).actions,
+        rule([p, q], [c], { settings, children: new Map([["p", ["q"]]]) }).actions,
+        rule(pinned, [c, d], { settings }).actions.map((action) => action === "admit"),
+        rule([p, q], [{ ...c, parents: ["p", "q"] }], { settings }).actions,
+      ]).toEqual([["wait"], ["admit"], [true, false], ["admit"]]);
+    },
+  );
+
+  test("lets four come up at once, and does not wait for agents that never tell their turn", () => {
+    const beside = (neverTellsTurn: boolean) =>
+      rule(
+        [..."abcd"].map((id) => sessionOf(id, {}, { turn: "unknown", neverTellsTurn })),
+        [ticket("x", 100)],
+        { settings: {}, reserved: new Map([..."abcd"].map((id) => [id, MB])) },
+      ).actions;
+    expect([beside(false), beside(true)]).toEqual([["soon"], ["admit"]]);
+  });
 
   test("on auto keeps the reaper's reserve free, and with no reading holds nothing back", () => {
     const auto = (memory, sessions = idle) => rule(sessions, [ticket("x", 150)], { settings: {}, memory });

@@ -57,7 +57,7 @@ export const viewOf = (sessions, settings: object, memory = null) => ({
 
 export const NOTHING_IN_HAND = {
   ...{ reserved: new Map(), leaving: new Map(), refused: new Map() },
-  ...{ admitted: new Set(), children: new Set(), ceiling: null },
+  ...{ admitted: new Set(), children: new Map(), ceiling: null },
 };
 
 /** Agents that start, work and sleep in whole seconds, under the real policy and the real order of the queue. */
@@ -103,7 +103,7 @@ export class SimulatedFleet {
         ...{ reserved: bytesOf("starting"), leaving: bytesOf("leaving") },
         admitted: new Set(this.agents.flatMap(({ id, isAdmitted }) => (isAdmitted ? id : []))),
         tickets: waiting.map(({ id, state, megabytes, turnsSinceWake }) => ({
-          ...{ nodeId: id, title: id, way: "queued", willWork: true, parent: null },
+          ...{ nodeId: id, title: id, way: "queued", willWork: true, parents: [] },
           cost: state === "asleep" || state === "leaving" ? { bytes: megabytes * MB, isGuess: false } : null,
           hasHadItsShare: state === "idle" && turnsSinceWake >= SHARE,
         })),

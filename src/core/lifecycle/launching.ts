@@ -17,6 +17,12 @@ const MULTIPLEXER = /^(tmux|screen|zellij|byobu)/;
 
 export class ProfileTookOver extends Error {}
 
+/** For a session whose shell has come to its command. */
+export const whyMissing = ({ observer }: MachineHandle, ref: SessionRef, program = "such command") =>
+  observer.sessionOf(ref)?.panes.some(({ lacksCommand }) => lacksCommand)
+    ? `Your shell finds no ${program}.`
+    : null;
+
 /** What a pane is doing whose shell has not come to its command. */
 function stateOf(rows: ProcessRow[], panePid: number): { prompt?: ProcessRow; intruder?: ProcessRow } {
   const shell = shellOf(rows, panePid);

@@ -5,16 +5,14 @@ import type { Agent } from "../agents/agent.ts";
 import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import type { StoredNode } from "../store/layout.ts";
-import type { NodeMarks } from "../store/marks.ts";
 import type { Clock } from "../support/clock.ts";
 import { newId } from "../support/ids.ts";
 import { quote } from "../support/programs.ts";
-import { type Asking, type Gate, NoRoom } from "./budget/gate.ts";
+import { type Asking, type Gate, type Launch, NoRoom } from "./budget/gate.ts";
 import { THE_BUDGET } from "./budget/keeper.ts";
 import type { Queue } from "./budget/queue.ts";
-import type { Applicant } from "./budget/startups.ts";
 import type { Endings } from "./end-session.ts";
-import { awaitLaunch } from "./launching.ts";
+import { awaitLaunch, whyMissing } from "./launching.ts";
 import { type Draft, draftNode } from "./placement.ts";
 import { awaitReady } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
@@ -25,7 +23,7 @@ import { type PlanParts, planWake } from "./wake-plan.ts";
 type NewNode = Caller & Omit<Draft, "stem"> & { command?: string[] | undefined };
 
 /** Who asks, and whether a prompt follows. */
-type Request = Partial<Pick<NodeMarks, "starter" | "sender">> & { way: Asking; willWork?: boolean };
+type Request = { way: Asking; willWork?: boolean; starter?: string | null; sender?: string | null };
 
 type Created = { node: StoredNode; warnings: string[] };
 
@@ -70,14 +68,14 @@ export class Starts {
     const applicant = kind
       ? { nodeId: wanted.id, title: wanted.title ?? wanted.stem, projectId: project.id, kind }
       : null;
-    const parent = layout.findNode(starter)?.id ?? null;
+    const parents = starter && layout.findNode(starter) ? [starter] : [];
     try {
       if (applicant && way === "newcomer" && queue.on(project.machine).length > 0)
         throw new NoRoom("Others are waiting before it.");
-      return await gate.pass(handle, applicant, { way, willWork, parent }, async (shortage) => {
+      return await gate.pass(handle, applicant, { way, willWork, parents }, async (shortage) => {
         const node = runs.begin(draftNode(this.#parts, project, wanted));
         this.#mark(node, request);
-        const warnings = await this.#start(handle, node, wanted, { agent, applicant });
+        const warnings = await this.#start(handle, node, wanted, { agent, applicant, way });
         return { node, warnings: shortage ? [shortage, ...warnings] : warnings };
       });
     } catch (error) {
@@ -102,7 +100,7 @@ export class Starts {
     handle: MachineHandle,
     node: StoredNode,
     wanted: NewNode,
-    starting: { agent: Agent | undefined; applicant: Applicant | null },
+    starting: Omit<Launch, "node">,
   ): Promise<string[]> {
     const { layout, states, runs, gate, endings, remembrance } = this.#parts;
     const { machine, tmux, observer } = handle;
@@ -128,8 +126,7 @@ export class Starts {
       );
       const isSlow =
         (command || node.resumption) && !(await awaitLaunch(handle, node.session, PROFILE_WAIT_MS));
-      const isMissing = observer.sessionOf(node.session)?.panes.some(({ lacksCommand }) => lacksCommand);
-      const missing = isMissing && `Your shell finds no ${command?.[0]}.`;
+      const missing = whyMissing(handle, node.session, command?.[0]);
       if (missing && starting.agent) throw new Error(missing);
       remembrance.update(handle, node.session);
       return [isSlow && SLOW_PROFILE, missing].flatMap((warning) => warning || []);
@@ -171,7 +168,7 @@ export class Starts {
   }
 
   #mark({ id }: StoredNode, { starter = null, sender = null }: Request): void {
-    this.#parts.marks.set(id, { starter, sender });
+    this.#parts.marks.set(id, { starter, senders: sender ? [sender] : [] });
   }
 
   async #plan(handle: MachineHandle, node: StoredNode, wanted: NewNode) {

@@ -10,9 +10,9 @@ import type { Store } from "../store/store.ts";
 import { isRunning, type TmuxSession } from "../tmux/session.ts";
 import { type Asking, type Gate, NoRoom } from "./budget/gate.ts";
 import type { Queue } from "./budget/queue.ts";
-import { applicantOf, parentOf } from "./budget/tickets.ts";
+import { applicantOf, parentsOf } from "./budget/tickets.ts";
 import type { Usage } from "./budget/usage.ts";
-import { awaitLaunch, ProfileTookOver } from "./launching.ts";
+import { awaitLaunch, ProfileTookOver, whyMissing } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
 import { awaitReady, EndedEarly, type Expected, NotReadyYet, START_WAIT_MS } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
@@ -140,22 +140,28 @@ export class Wakes {
 
   /** Starts what a node has asleep or exited: its agents in their conversations, and its shells below their scrollback. */
   async begin(handle: MachineHandle, nodeId: string, request: Request): Promise<Begun> {
-    const { layout, sleeps, remembrance } = this.#parts;
+    const { layout, marks, sleeps, remembrance } = this.#parts;
     await this.#clearCrash(handle, nodeId, request);
+    const unstarted = request.asShell ? null : marks.of(nodeId).unstarted;
     const begun = await inSessionQueue(handle, layout.node(nodeId).session, () =>
       this.#begin(handle, nodeId, request),
     );
     const isLaunching = this.#parts.states
       .sessionOf(layout.node(nodeId))
       ?.panes.some((pane) => pane.isLaunching);
-    if (begun.expected.length === 0 && !isLaunching) return begun;
+    if (begun.expected.length === 0 && !isLaunching && !unstarted) return begun;
     const { session } = layout.node(nodeId);
-    const hasLaunched = await awaitLaunch(handle, session, START_WAIT_MS).catch(async (error) => {
-      if (!(error instanceof ProfileTookOver)) throw error;
-      const cause = { by: "Moorage", reason: error.message };
+    const putBack = async (reason: string): Promise<never> => {
+      const cause = { by: "Moorage", reason };
       await sleeps.sleep(handle, session, { cause, objection: null, unlessAttached: false });
-      throw new Error(`${error.message} The node is asleep again, with all that it had.`);
-    });
+      marks.set(nodeId, { unstarted });
+      throw new Error(`${reason} The node is asleep again, with all that it had.`);
+    };
+    const hasLaunched = await awaitLaunch(handle, session, START_WAIT_MS).catch((error) =>
+      error instanceof ProfileTookOver ? putBack(error.message) : Promise.reject(error),
+    );
+    const missing = unstarted && whyMissing(handle, session, unstarted.kind);
+    if (missing) await putBack(missing);
     if (!hasLaunched)
       throw new NotReadyYet(
         "Your shell's profile is still at work, or is asking something. Nothing is lost, and it goes on when that is done.",
@@ -202,8 +208,13 @@ export class Wakes {
     const node = layout.node(nodeId);
     conversations.assertNoAwakeTwin(node);
     const applicant = applicantOf(this.#parts, node);
-    const launched = { node, applicant, agent: agents.all().find(({ name }) => name === applicant?.kind) };
-    const request = { way, willWork: false, parent: parentOf(this.#parts, nodeId) };
+    const launched = {
+      node,
+      applicant,
+      way,
+      agent: agents.all().find(({ name }) => name === applicant?.kind),
+    };
+    const request = { way, willWork: false, parents: parentsOf(this.#parts, nodeId) };
     let begun: Begun = { expected: [], warnings: [] };
     await states.during(nodeId, "starting", () =>
       gate.pass(handle, applicant, request, (shortage) =>

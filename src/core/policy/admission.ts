@@ -9,7 +9,15 @@ import {
   ourSessions,
   workingLimitOf,
 } from "./budget.ts";
-import { describeHolders, type Holder, holdersOf, type InHand, isLasting, whyHeld } from "./holders.ts";
+import {
+  describeHolders,
+  type Holder,
+  holdersOf,
+  type InHand,
+  isLasting,
+  waitingParents,
+  whyHeld,
+} from "./holders.ts";
 import { fewestFor, inSleepingOrder } from "./recency.ts";
 import type { Cost } from "./start-cost.ts";
 
@@ -30,8 +38,8 @@ export type Ticket = {
   cost: Cost | null;
   /** It has a prompt, and so will work. */
   willWork: boolean;
-  /** The node whose agent has asked for it, and may be waiting for it. */
-  parent: string | null;
+  /** The nodes whose agents have asked for it, and may be waiting for it. */
+  parents: string[];
   /** It is awake, and has had turns enough to make way for one that is ahead of it. */
   hasHadItsShare: boolean;
 };
@@ -40,8 +48,8 @@ export type Demand = InHand & {
   /** In the order in which they are served. */
   tickets: Ticket[];
   ceiling: Ceiling | null;
-  /** The nodes that are starting or working for another's agent. */
-  children: ReadonlySet<string>;
+  /** The nodes that are starting or working for others' agents, each with those. */
+  children: ReadonlyMap<string, string[]>;
 };
 
 /** `soon`: room is on its way. `wait`: some turn has to end first. `stuck`: not even that will do. */
@@ -77,14 +85,18 @@ class Tally {
   constructor(view: View, demand: Demand, now: number) {
     const settings = view.settings.values;
     const usedBytes = measuredBytes(ourSessions(view));
-    const parents = new Set(demand.tickets.flatMap(({ parent }) => parent ?? []));
+    const parents = waitingParents(
+      view,
+      demand.tickets.flatMap((ticket) => ticket.parents),
+      demand.children,
+    );
     const sated = new Set(demand.tickets.flatMap((ticket) => (ticket.hasHadItsShare ? ticket.nodeId : [])));
     this.#view = view;
     this.#now = now;
     const held = { memory: memoryIn(view), usedBytes, ceiling: demand.ceiling };
     this.#limit = hasMemoryBudget(view.machine, settings) ? limitOf(held, settings) : null;
     this.#workingLimit = workingLimitOf(view.machine, settings) ?? Number.POSITIVE_INFINITY;
-    this.#children = new Set(demand.children);
+    this.#children = new Set(demand.children.keys());
     this.#holders = holdersOf(view, demand, parents, now);
     const order = inSleepingOrder(view.sessions, now);
     const holding = (hold: Holder["hold"]) =>
@@ -102,7 +114,7 @@ class Tally {
     if (own) this.#yielding.delete(own);
     const verdict = this.#judgeTurn(ticket) ?? this.#judgeRoom(ticket);
     if (verdict.action !== "admit") return verdict;
-    if (ticket.parent) this.#children.add(ticket.nodeId);
+    if (ticket.parents.length > 0) this.#children.add(ticket.nodeId);
     const { nodeId, cost, willWork: isWorking } = ticket;
     if (own && !cost) own.isWorking ||= isWorking;
     else {
@@ -113,6 +125,7 @@ class Tally {
         isAgent: true,
         isWorking,
         isComingUp: true,
+        isParent: false,
       };
       this.#holders.push({ ...comer, hold: "starting" });
     }
@@ -120,11 +133,11 @@ class Tally {
   }
 
   /** Null if it may work. A child may, beside parents alone, since those would wait for it for ever. */
-  #judgeTurn({ willWork, parent }: Ticket): Admission | null {
+  #judgeTurn({ willWork, parents }: Ticket): Admission | null {
     const working = this.#holders.filter(({ isWorking }) => isWorking);
     if (!willWork || working.length + this.#promisedTurns < this.#workingLimit) return null;
-    const areAllParents = working.every(({ hold, nodeId }) => hold === "parent" || nodeId === parent);
-    if (parent && working.length > 0 && areAllParents && this.#promisedTurns === 0) return null;
+    const areAllParents = working.every(({ isParent, nodeId }) => isParent || parents.includes(nodeId ?? ""));
+    if (parents.length > 0 && working.length > 0 && areAllParents && this.#promisedTurns === 0) return null;
     return {
       action: "wait",
       reason: `At most ${plural(this.#workingLimit, "agent")} may work at once, by budget.working.`,
@@ -152,7 +165,7 @@ class Tally {
     });
     // It stands in nobody's way, since a smaller one may still fit.
     if (isStuck && !exception) return noRoom("stuck");
-    if ((this.#isBlocked || this.#prepared >= STARTS_AT_ONCE) && !(exception && ticket.parent)) {
+    if ((this.#isBlocked || this.#prepared >= STARTS_AT_ONCE) && !(exception && ticket.parents.length > 0)) {
       this.#isBlocked = true;
       return noRoom("wait");
     }
@@ -177,21 +190,20 @@ class Tally {
   }
 
   /** Why it starts although it does not fit, where it would otherwise wait for ever. */
-  #whyAllTheSame({ way, parent, cost }: Ticket, staying: Holder[], isStuck: boolean): string | null {
+  #whyAllTheSame({ way, parents, cost }: Ticket, staying: Holder[], isStuck: boolean): string | null {
     const agents = staying.filter(({ isAgent }) => isAgent);
     const moving = agents.filter(({ hold }) => !isLasting(hold));
     if (way === "spare" || (way === "click" && this.#limit?.isOfMachine)) return null;
     if (agents.length === 0 && this.#prepared === 0 && !this.#isBlocked) return "It runs alone.";
     if (!isStuck) return null;
     const isAwaited = agents.some(
-      ({ nodeId, session, isWorking }) => nodeId === parent && (isWorking || session?.job),
+      ({ nodeId, session, isWorking }) => parents.includes(nodeId ?? "") && (isWorking || session?.job),
     );
     const hasBusyChild = agents.some(
-      ({ nodeId, hold, isWorking }) =>
-        this.#children.has(nodeId ?? "") && (hold === "starting" || (isWorking && hold !== "parent")),
+      ({ nodeId, hold, isWorking, isParent }) =>
+        this.#children.has(nodeId ?? "") && (hold === "starting" || (isWorking && !isParent)),
     );
-    if (parent && isAwaited && !hasBusyChild)
-      return "It starts all the same, since its parent may be waiting for it.";
+    if (isAwaited && !hasBusyChild) return "It starts all the same, since its parent may be waiting for it.";
     const mayFit = cost?.isGuess && sum(staying) < (this.#limit?.bytes ?? 0);
     return mayFit && moving.length + this.#prepared === 0
       ? "It is tried, since its size is not known yet."

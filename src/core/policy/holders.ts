@@ -53,7 +53,24 @@ export type Holder = {
   isWorking: boolean;
   /** Its agent is not at its prompt yet. */
   isComingUp: boolean;
+  /** It may be waiting for one in the queue, whatever else holds it. */
+  isParent: boolean;
 };
+
+const isBusy = ({ agent, isInTurn }: SessionView) => agent?.turn === "working" || isInTurn;
+
+/** Those of `asking` that are still at work, and in turn those that are at work and have asked for one of them. */
+export function waitingParents(
+  view: View,
+  asking: string[],
+  parentsOf: ReadonlyMap<string, string[]>,
+): Set<string> {
+  const atWork = new Set(view.sessions.flatMap((each) => (isBusy(each) || each.job ? each.nodeId : [])));
+  const waiting = new Set(asking.filter((nodeId) => atWork.has(nodeId)));
+  for (const nodeId of waiting)
+    for (const parent of parentsOf.get(nodeId) ?? []) if (atWork.has(parent)) waiting.add(parent);
+  return waiting;
+}
 
 /** Why the budget may not put a session to sleep. One that `makesWay` goes on with its prompts after a later wake. */
 export function whyHeld(session: SessionView, view: View, makesWay: boolean, now: number): string | null {
@@ -67,16 +84,15 @@ function holdOf(session: SessionView, view: View, inHand: InHand, isParent: bool
   const isStarting = inHand.reserved.has(nodeId ?? "");
   const graceMs = graceOf(session, settings, 0);
   const isInGrace = now - (session.lastActiveAt ?? now) < graceMs;
-  const isBusy = agent?.turn === "working" || session.isInTurn;
   if (inHand.leaving.has(ref.run)) return "leaving";
   if (agent?.turn === "needs-you") return "asking";
   if (session.pinned) return "pinned";
-  if (isParent && (isBusy || job)) return "parent";
+  if (isParent) return "parent";
   if (session.watched) return "watched";
   if (whyPaused(view)) return "paused";
   if (isStarting && !agent) return "starting";
   if (agent && isInGrace && graceMs > SHORT_GRACE_MS) return "grace";
-  if (isBusy) return "working";
+  if (isBusy(session)) return "working";
   if (isStarting) return "starting";
   if (job) return "job";
   // What was seen at work a while ago is looked at again by the sleep itself.
@@ -90,26 +106,34 @@ function holdOf(session: SessionView, view: View, inHand: InHand, isParent: bool
   return isInGrace || isAttended(session, now) ? "recent" : "idle";
 }
 
-/** `parents` are the nodes whose agents have a child in the queue. */
 export function holdersOf(view: View, inHand: InHand, parents: ReadonlySet<string>, now: number): Holder[] {
   const sessions = ourSessions(view);
   const listed = sessions.map((session): Holder => {
     const { nodeId, agent, memoryBytes, isInTurn } = session;
     const reserved = inHand.reserved.get(nodeId ?? "");
+    const isParent = parents.has(nodeId ?? "");
     return {
       nodeId,
       session,
+      isParent,
       bytes: Math.max(memoryBytes ?? 0, reserved ?? 0),
-      hold: holdOf(session, view, inHand, parents.has(nodeId ?? ""), now),
+      hold: holdOf(session, view, inHand, isParent, now),
       isAgent: agent !== null || reserved !== undefined,
       isWorking:
         agent?.turn !== "needs-you" &&
         (agent?.turn === "working" || isInTurn || inHand.admitted.has(nodeId ?? "")),
-      isComingUp: reserved !== undefined && (agent?.turn ?? "unknown") === "unknown",
+      isComingUp: reserved !== undefined && (!agent || (agent.turn === "unknown" && !agent.neverTellsTurn)),
     };
   });
   const [nodeIds, runs] = [sessions.map(({ nodeId }) => nodeId), sessions.map(({ ref }) => ref.run)];
-  const unlisted = { nodeId: null, session: null, isAgent: true, isWorking: false, isComingUp: false };
+  const unlisted = {
+    nodeId: null,
+    session: null,
+    isAgent: true,
+    isWorking: false,
+    isComingUp: false,
+    isParent: false,
+  };
   const coming = [...new Set([...inHand.reserved.keys(), ...inHand.admitted])]
     .filter((nodeId) => !nodeIds.includes(nodeId))
     .map((nodeId): Holder => {

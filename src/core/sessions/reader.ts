@@ -6,6 +6,7 @@ import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import type { StoredPrompt } from "../store/prompts.ts";
 import type { Store } from "../store/store.ts";
 import { isOursToShow, listedSessions, type TmuxSession } from "../tmux/session.ts";
 import type { Activity } from "./activity.ts";
@@ -40,6 +41,7 @@ type Parts = Pick<Store, "layout" | "settings" | "prompts" | "marks"> & {
   claimants: Claimants;
   activity: Activity;
   attention: Attention;
+  isResident: boolean;
 };
 
 type Read = Pick<View, "listings" | "memory" | "account" | "unrecorded">;
@@ -158,7 +160,7 @@ export class Reader {
     { account }: Read,
     listed: TmuxSession,
   ): SessionView {
-    const { layout, prompts, marks, claims, claimants, activity, attention } = this.#parts;
+    const { layout, prompts, marks, claims, claimants, activity, attention, isResident } = this.#parts;
     const { socket, name, run } = listed;
     const ref = { machine: machine.id, socket, name, run };
     const node = layout.nodeOf(ref);
@@ -172,7 +174,7 @@ export class Reader {
       watched: attention.isWatched(listed),
       pinned: node?.pinned ?? false,
       isPromptComing: ["queued", "entering"].includes(prompts.waitingAt(node?.id ?? null)[0]?.state ?? ""),
-      isInTurn: ["entering", "taken"].includes(prompts.of(node?.id ?? null)[0]?.state ?? ""),
+      isInTurn: isInTurn(prompts.of(node?.id ?? null)[0], isResident),
       onOpenCanvas: Boolean(node && claimants.hasWindow && layout.project(node.projectId).open),
       uninspected,
       job: group ? jobs.in(group) : null,
@@ -186,6 +188,14 @@ export class Reader {
     });
   }
 }
+
+/** By then an agent that has taken a prompt says itself that it works. */
+const TAKING_MS = 5000;
+
+/** Only a resident supervisor sees a prompt through. Without one, it stays `taken` after its turn has ended. */
+const isInTurn = (prompt: StoredPrompt | undefined, isResident: boolean): boolean =>
+  prompt?.state === "entering" ||
+  (prompt?.state === "taken" && (isResident || Date.now() - prompt.attempt.at < TAKING_MS));
 
 async function withoutTable({ observer }: MachineHandle): Promise<Read> {
   const [listings, { memory, reason }] = await Promise.all([observer.list(), observer.readMemory()]);
@@ -216,6 +226,7 @@ function describeAgents(agents: RunningAgent[], wasTypedInto: boolean): AgentVie
   return {
     presence: first.presence,
     turn: TURNS.find((turn) => agents.some((agent) => agent.turn === turn)) ?? "unknown",
+    neverTellsTurn: agents.every(({ agent }) => !agent.integration),
     typedSinceTurn:
       shown.includes("a draft") || (wasTypedInto && shown.some((each) => each !== "an empty prompt")),
     pending: any(({ pending }) => pending),

@@ -47,6 +47,7 @@ export type SessionView = Readonly<
 export type AgentView = Readonly<{
   presence: Presence;
   turn: Turn;
+  neverTellsTurn: boolean;
   typedSinceTurn: boolean;
   pending: string | null;
   unresumable: string | null;

@@ -16,8 +16,8 @@ export type NodeMarks = {
   question: { id: string; isAnswered: boolean } | null;
   /** The agent that started it: the id of that one's node, or `OUTSIDE`. */
   starter: string | null;
-  /** Who gave it its latest prompt: the same, or `PERSON`. Null for a script. */
-  sender: string | null;
+  /** Who has asked for the work that it has now, or had last: the same, or `PERSON`. A script is not among them. */
+  senders: string[];
   /** Its command, while that has not been started for want of room. `kind` is the agent's name, or else the program's. */
   unstarted: { kind: string; command: Sealed } | null;
   /** The most that it held in its last start. */
@@ -34,7 +34,7 @@ export const PERSON = "person";
 
 const NONE: NodeMarks = {
   ...{ unread: null, turn: null, cut: null, question: null, starter: null },
-  ...{ sender: null, unstarted: null, peak: null, visits: [] },
+  ...{ senders: [], unstarted: null, peak: null, visits: [] },
 };
 
 /** What is noted of each node beside the layout. It outlives a sleep and a restart, and goes with its node. */

@@ -1,5 +1,5 @@
 import type { Asking } from "../lifecycle/budget/gate.ts";
-import { type NodeMarks, PERSON } from "../store/marks.ts";
+import { PERSON } from "../store/marks.ts";
 import type { Caller } from "./dispatcher.ts";
 
 type Asker = Pick<Caller, "isPerson" | "agent">;
@@ -8,5 +8,6 @@ type Asker = Pick<Caller, "isPerson" | "agent">;
 export const wayOf = ({ isPerson }: Asker, force: boolean | undefined): Asking =>
   force ? "forced" : isPerson ? "click" : "command";
 
-export const senderOf = async ({ isPerson, agent }: Asker): Promise<NodeMarks["sender"]> =>
+/** Null for a script. */
+export const senderOf = async ({ isPerson, agent }: Asker): Promise<string | null> =>
   isPerson ? PERSON : agent();

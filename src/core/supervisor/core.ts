@@ -93,12 +93,22 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     finishing,
     outOfMemory,
   });
-  const reader = new Reader({ layout, prompts, marks, settings, claims, claimants, activity, attention });
+  const isResident = role === "resident";
+  const reader = new Reader({
+    layout,
+    prompts,
+    marks,
+    settings,
+    claims,
+    claimants,
+    activity,
+    attention,
+    isResident,
+  });
 
   const paneVariables: Record<string, string> = environment.MOORAGE_HOME
     ? { MOORAGE_HOME: profile.home }
     : {};
-  const isResident = role === "resident";
   const transientPid = isResident ? null : process.pid;
   const runs = new Runs({
     layout,

@@ -14,7 +14,9 @@ import { ticketOf } from "./tickets.ts";
 /** `forced` goes ahead whatever the budget says. A queued node goes once it has been let in. */
 export type Asking = Exclude<Way, "queued"> | "forced";
 
-type Request = Pick<Ticket, "willWork" | "parent"> & { way: Asking };
+type Request = Pick<Ticket, "willWork" | "parents"> & { way: Asking };
+
+export type Launch = { node: StoredNode; agent: Agent | undefined; applicant: Applicant | null; way: Asking };
 
 /** How long a caller waits for room that is on its way. */
 const PATIENCE_MS = 30_000;
@@ -70,7 +72,7 @@ export class Gate {
     if (!applicant) return work(null);
     const { queue, startups, settings } = this.#parts;
     const { nodeId, title } = applicant;
-    const { way, willWork, parent } = request;
+    const { way, willWork, parents } = request;
     const isLimited =
       hasMemoryBudget(handle.machine, settings.values) || (willWork && this.#isCapped(handle));
     const letIn = () => {
@@ -81,7 +83,7 @@ export class Gate {
     if (way === "forced" || !isLimited || queue.isAdmitted(nodeId)) letIn();
     else {
       const cost = () => startups.costOf(handle, applicant);
-      const ticket = () => ({ nodeId, title, way, cost: cost(), willWork, parent, hasHadItsShare: false });
+      const ticket = () => ({ nodeId, title, way, cost: cost(), willWork, parents, hasHadItsShare: false });
       verdict = await this.#ask(handle, ticket, letIn);
     }
     try {
@@ -95,14 +97,16 @@ export class Gate {
   /** Within `pass`: the start of the session itself. */
   launch(
     handle: MachineHandle,
-    { node, agent, applicant }: { node: StoredNode; agent: Agent | undefined; applicant: Applicant | null },
+    { node, agent, applicant, way }: Launch,
     start: () => Promise<void>,
   ): Promise<void> {
     const launch = () => {
       if (applicant) this.#parts.startups.launch(applicant);
       return start();
     };
-    return agent?.integration?.startsAlone ? this.#loneStarts.run(handle, node, launch) : launch();
+    return agent?.integration?.startsAlone
+      ? this.#loneStarts.run(handle, node, way === "click", launch)
+      : launch();
   }
 
   /** Null if the first prompt of that node may go on, with a wake if it needs one. Otherwise the node is in the queue. */

@@ -22,7 +22,7 @@ import { nextLook } from "../../support/pace.ts";
 import type { Sleeps } from "../sleep.ts";
 import type { Queue } from "./queue.ts";
 import type { Startups } from "./startups.ts";
-import { applicantOf, parentOf, type TicketParts, ticketOf } from "./tickets.ts";
+import { applicantOf, parentsOf, type TicketParts, ticketOf } from "./tickets.ts";
 
 export type KeeperParts = TicketParts &
   Pick<Store, "settings" | "isOpen"> & {
@@ -147,7 +147,8 @@ export class Keeper {
     const { queue, startups, prompts, clock } = this.#parts;
     const [handle, now] = [this.#handle, clock.now()];
     const asked = new Map(asks.map((ask) => [ask, ask.ticket()]));
-    const askedIds = [...asked.values()].map(({ nodeId }) => nodeId);
+    // Also those that have asked since the read began: such a node counts as starting, though it has no room yet.
+    const askedIds = [...this.#asks].map((ask) => ask.ticket().nodeId);
     const waiting = this.#waiting.filter(({ id }) => !askedIds.includes(id));
     const isNewcomer = ({ way }: Ticket) => way === "newcomer";
     const tickets = [
@@ -163,6 +164,7 @@ export class Keeper {
     this.#ceiling = { latest: nextCeiling(this.ceiling, strain, view.settings.values, now), seenAt: now };
     const reserved = startups.reservedOn(handle);
     const present = [...reserved.keys(), ...view.sessions.flatMap(({ nodeId }) => nodeId ?? [])];
+    const parents = present.map((nodeId) => [nodeId, parentsOf(this.#parts, nodeId)] as const);
     const isBareStart = (nodeId: string) => queue.has(nodeId) && prompts.of(nodeId).length === 0;
 
     const { verdicts, sleeps } = judgeQueue(
@@ -171,7 +173,7 @@ export class Keeper {
         ...{ tickets, reserved, leaving, ceiling: this.ceiling },
         refused: this.#standingRefusals(view),
         admitted: new Set(queue.admittedOn(handle.machine.id).filter((nodeId) => !isBareStart(nodeId))),
-        children: new Set(present.filter((nodeId) => parentOf(this.#parts, nodeId))),
+        children: new Map(parents.filter(([, { length }]) => length > 0)),
       },
       now,
     );

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import PQueue from "p-queue";
 import type { SessionRef } from "../../../protocol/names.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import { CHEAP } from "../../sessions/observer.ts";
@@ -17,24 +18,33 @@ const LOOK_EVERY_MS = 500;
 /** Where two starts in one folder can damage each other's conversations, one waits until the one before it is up. */
 export class LoneStarts {
   readonly #parts: Parts;
+  readonly #lines = new Map<string, PQueue>();
   readonly #latest = new Map<string, { session: SessionRef; at: number }>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
+  /** A person's goes before those of scripts that still wait. */
   run(
     handle: MachineHandle,
-    { session, folder, resumption }: StoredNode,
+    { id, session, folder, resumption }: StoredNode,
+    isClick: boolean,
     start: () => Promise<void>,
   ): Promise<void> {
-    const key = `starts on ${session.machine} in ${resumption?.folder ?? folder}`;
-    return handle.queue.run(key, async () => {
-      const latest = this.#latest.get(key);
-      const leftMs = latest ? latest.at + LONE_START_MS - performance.now() : 0;
-      if (latest && leftMs > 0) await this.#untilSettled(handle, latest.session, leftMs);
-      await start().finally(() => this.#latest.set(key, { session, at: performance.now() }));
-    });
+    const key = `${session.machine} ${resumption?.folder ?? folder}`;
+    const line = this.#lines.get(key) ?? new PQueue({ concurrency: 1 });
+    this.#lines.set(key, line);
+    const priority = Number(isClick || this.#parts.queue.isPersons(id));
+    return line.add(
+      async () => {
+        const latest = this.#latest.get(key);
+        const leftMs = latest ? latest.at + LONE_START_MS - performance.now() : 0;
+        if (latest && leftMs > 0) await this.#untilSettled(handle, latest.session, leftMs);
+        await start().finally(() => this.#latest.set(key, { session, at: performance.now() }));
+      },
+      { priority },
+    );
   }
 
   async #untilSettled(handle: MachineHandle, session: SessionRef, timeoutMs: number): Promise<void> {

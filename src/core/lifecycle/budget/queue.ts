@@ -60,7 +60,8 @@ export class Queue {
   }
 
   has(nodeId: string): boolean {
-    return this.#verdicts.has(nodeId) || this.#entries.get().some((entry) => entry.nodeId === nodeId);
+    const entry = this.#entryOf(nodeId);
+    return entry !== undefined && (this.isAdmitted(nodeId) || this.#isWanted(entry));
   }
 
   verdictOn(nodeId: string): Admission | null {
@@ -78,15 +79,21 @@ export class Queue {
   /** What a person sends from a window goes before all that scripts have sent. */
   join({ id: nodeId, projectId, session }: StoredNode, { isStart = false } = {}): void {
     if (this.has(nodeId)) return;
+    const ahead = this.#personsAhead(nodeId, session.machine);
+    this.#verdicts.delete(nodeId);
     this.#save(joined(this.#wanted(), { nodeId, projectId, isStart }));
-    if (this.#isPersons(nodeId)) this.promote(nodeId, session.machine);
+    const index = this.on(session.machine).findIndex(({ id }) => id === nodeId);
+    if (index >= 0 && (this.isPersons(nodeId) || index < ahead)) this.move(nodeId, ahead + 1);
   }
 
   /** Behind those that a person has asked for before it. */
   promote(nodeId: string, machine: string): void {
-    const waiting = this.on(machine);
-    const index = waiting.findIndex(({ id }) => id === nodeId || !this.#isPersons(id));
-    if (waiting.some(({ id }) => id === nodeId)) this.move(nodeId, index + 1);
+    if (this.on(machine).some(({ id }) => id === nodeId))
+      this.move(nodeId, this.#personsAhead(nodeId, machine) + 1);
+  }
+
+  isPersons(nodeId: string): boolean {
+    return this.#parts.marks.of(nodeId).senders.includes(PERSON);
   }
 
   /** Returns the place that it then has. */
@@ -117,8 +124,7 @@ export class Queue {
   }
 
   leave(nodeId: string): void {
-    const isListed = this.has(nodeId);
-    if (!this.#admitted.delete(nodeId) && !isListed) return;
+    if (!this.#admitted.delete(nodeId) && !this.#entryOf(nodeId)) return;
     this.#verdicts.delete(nodeId);
     this.left.announce(nodeId);
     this.#save(this.#entries.get().filter((entry) => entry.nodeId !== nodeId));
@@ -131,19 +137,27 @@ export class Queue {
     return waiting;
   }
 
-  #isPersons(nodeId: string): boolean {
-    return this.#parts.marks.of(nodeId).sender === PERSON;
+  /** How many at the head of the queue a person has asked for, up to that node. */
+  #personsAhead(nodeId: string, machine: string): number {
+    const waiting = this.on(machine);
+    const index = waiting.findIndex(({ id }) => id === nodeId || !this.isPersons(id));
+    return index < 0 ? waiting.length : index;
+  }
+
+  #entryOf(nodeId: string): Entry | undefined {
+    return this.#entries.get().find((entry) => entry.nodeId === nodeId);
+  }
+
+  /** An entry outlasts its reason when its node is started, or its prompt is cancelled, in some other way. */
+  #isWanted({ nodeId, isStart }: Entry): boolean {
+    const { layout, marks, prompts } = this.#parts;
+    const hasReason =
+      prompts.of(nodeId)[0]?.state === "queued" || (isStart && marks.of(nodeId).unstarted !== null);
+    return hasReason && layout.findNode(nodeId) !== null;
   }
 
   #wanted(): Entry[] {
-    const { layout, marks, prompts } = this.#parts;
-    return this.#entries
-      .get()
-      .filter(
-        ({ nodeId, isStart }) =>
-          layout.findNode(nodeId) &&
-          (prompts.of(nodeId)[0]?.state === "queued" || (isStart && marks.of(nodeId).unstarted)),
-      );
+    return this.#entries.get().filter((entry) => this.#isWanted(entry));
   }
 
   #save(entries: Entry[]): void {

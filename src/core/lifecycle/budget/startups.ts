@@ -132,8 +132,8 @@ export class Startups {
     if (machine !== handle.machine.id || this.#held.has(nodeId)) return false;
     const node = layout.findNode(nodeId);
     if (!node || !states.isAwake(node) || usage.hasAnswered(node)) return true;
-    const { turn } = marks.of(nodeId);
-    const isAtWork = turn && prompts.of(nodeId)[0]?.state === "taken" && Date.now() - turn.since >= TURN_MS;
+    const [[prompt], { turn }] = [prompts.of(nodeId), marks.of(nodeId)];
+    const isAtWork = prompt?.state === "taken" && Date.now() - (turn?.since ?? prompt.attempt.at) >= TURN_MS;
     return isAtWork || Math.abs(Date.now() - at) > LONGEST_MS || this.#isAtRest(handle, node, at);
   }
 
@@ -142,7 +142,9 @@ export class Startups {
     const isStill = tracker
       .panesOf(node.session.run)
       .every(
-        ({ running, isVacant }) => isVacant || running?.turn === "idle" || running?.turn === "needs-you",
+        ({ running, isVacant }) =>
+          isVacant ||
+          (running && (!running.agent.integration || ["idle", "needs-you"].includes(running.turn))),
       );
     const hasPrompt = prompts.of(node.id).some(({ state }) => state !== "failed");
     const lastOutputAt = Math.max(launchedAt, states.sessionOf(node)?.lastOutputAt ?? Date.now());

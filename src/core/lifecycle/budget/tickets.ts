@@ -19,11 +19,9 @@ export function applicantOf({ marks }: Pick<Store, "marks">, node: StoredNode): 
   return kind ? { nodeId, title, projectId, kind } : null;
 }
 
-/** The node whose agent gave this one its latest prompt, or else started it. */
-export function parentOf({ layout, marks }: Pick<Store, "layout" | "marks">, nodeId: string): string | null {
-  const { sender, starter } = marks.of(nodeId);
-  return (layout.findNode(sender) ?? layout.findNode(starter))?.id ?? null;
-}
+/** The nodes whose agents have asked for this one's work. */
+export const parentsOf = ({ layout, marks }: Pick<Store, "layout" | "marks">, nodeId: string): string[] =>
+  marks.of(nodeId).senders.filter((sender) => layout.findNode(sender));
 
 /** For a node in the queue. */
 export function ticketOf(parts: TicketParts, handle: MachineHandle, node: StoredNode): Ticket {
@@ -35,7 +33,7 @@ export function ticketOf(parts: TicketParts, handle: MachineHandle, node: Stored
     way: "queued",
     cost: applicant && startups.costOf(handle, applicant),
     willWork: prompts.of(node.id).length > 0,
-    parent: parentOf(parts, node.id),
+    parents: parentsOf(parts, node.id),
     hasHadItsShare: !applicant && usage.hasHadItsShare(node),
   };
 }

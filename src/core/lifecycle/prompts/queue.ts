@@ -5,7 +5,7 @@ import { unwrap } from "../../../protocol/reply.ts";
 import { type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
 import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
 import type { Reader } from "../../sessions/reader.ts";
-import { type NodeMarks, PERSON } from "../../store/marks.ts";
+import { PERSON } from "../../store/marks.ts";
 import type { StoredPrompt } from "../../store/prompts.ts";
 import { pollUntil } from "../../support/clock.ts";
 import type { Courier } from "./courier.ts";
@@ -40,14 +40,15 @@ export class PromptQueue {
   }
 
   /** Refuses one that nobody would deliver. Those for one node are stored in the order in which they came. */
-  async send(nodeId: string, id: string, given: string, sender: NodeMarks["sender"]): Promise<Acceptance> {
+  async send(nodeId: string, id: string, given: string, sender: string | null): Promise<Acceptance> {
     const { layout, prompts, marks, machines, queue } = this.#parts;
     const text = promptOf(given);
     const handle = machines.get(layout.node(nodeId).session.machine);
     await handle.queue.run(`prompts of ${nodeId}`, async () => {
       if (prompts.find(id) || prompts.findDone(id)) return;
       await this.#assertDeliverable(handle, nodeId);
-      marks.set(nodeId, { sender });
+      const earlier = prompts.of(nodeId).length > 0 ? marks.of(nodeId).senders : [];
+      marks.set(nodeId, { senders: [...new Set([...earlier, ...(sender ? [sender] : [])])] });
       this.#store({ id, nodeId, text, state: "queued" });
       if (sender === PERSON) queue.promote(nodeId, handle.machine.id);
     });
