@@ -258,6 +258,22 @@ describeWith(["tmux"], "the budget", () => {
     expect(await queueOf(box)).toEqual([...mine, name]);
   }, 180_000);
 
+  test("holds its queue through a broken settings file, refused clicks and a cancelled prompt", async ({
+    box,
+  }) => {
+    await withDaemon(box, { memory: "300M" });
+    const window = await connect(box);
+    const busy = await startWorking(box);
+    const { name } = await box.json("new", "--", ...AGENT);
+    await box.json("send", name, "work");
+    box.write("profile/settings.json", '{"budget": {"memory": "300M"');
+    const { nodeId } = await statusOf(box, name);
+    for (let click = 0; click < 30; click++)
+      expect((await window.client.call("node.wake", { nodeId })).reason).toContain("no room");
+    await box.json("prompts", "cancel", (await box.json("prompts")).prompts[0].id);
+    expect([await queueOf(box), await box.sessionNames()]).toEqual([[name], [busy]]);
+  }, 180_000);
+
   test("names the cause, and no figure, when tmux cannot be asked", async ({ box }) => {
     await withDaemon(box, {});
     await idleAgent(box, ...AGENT);

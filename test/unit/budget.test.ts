@@ -97,6 +97,17 @@ describe("the gate", () => {
   test("leaves one that was looked at a moment ago for a script, but not for a click", () => {
     const read = idle.map((session) => ({ ...session, attendedAt: NOW - 5000 }));
     expect(rule(read, [ticket("x", 100)])).toMatchObject({ actions: ["wait"], slept: [] });
+    expect(rule(read, [ticket("x", 100, { way: "command" })])).toMatchObject({
+      actions: ["soon"],
+      slept: [],
+    });
+    const sated = ticket("a", null, { hasHadItsShare: true });
+    const besideSated = ([first, ...others]) =>
+      rule(
+        [{ ...first, isPromptComing: true }, ...others.map((each) => ({ ...each, pinned: true }))],
+        [ticket("x", 100), sated],
+      ).slept;
+    expect([besideSated(idle), besideSated(read)]).toEqual([["a"], []]);
     expect(rule(read, [ticket("x", 100, { way: "click" })]).slept).toEqual(["a"]);
     expect(rule(idle, [ticket("x", 100, { way: "spare" })]).slept).toEqual([]);
   });

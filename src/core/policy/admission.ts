@@ -18,6 +18,7 @@ import {
   waitingParents,
   whyHeld,
 } from "./holders.ts";
+import { isAttended } from "./reaper.ts";
 import { fewestFor, inSleepingOrder } from "./recency.ts";
 import type { Cost } from "./start-cost.ts";
 
@@ -103,8 +104,11 @@ class Tally {
       order.flatMap(
         (session) => this.#holders.find((each) => each.session === session && each.hold === hold) ?? [],
       );
-    for (const holder of holding("prompted"))
-      if (sated.has(holder.nodeId ?? "") && !holder.isWorking) this.#yielding.add(holder);
+    for (const holder of holding("prompted")) {
+      const { nodeId, isWorking, session } = holder;
+      if (sated.has(nodeId ?? "") && !isWorking && session && !isAttended(session, now))
+        this.#yielding.add(holder);
+    }
     this.#sleepable = [...holding("idle"), ...this.#yielding, ...holding("recent")];
   }
 
@@ -182,7 +186,10 @@ class Tally {
       return { action: "soon", reason: "Room is being made for it." };
     }
     this.#isBlocked ||= way === "queued";
-    const settling = staying.filter(({ hold, isWorking }) => hold === "starting" && !isWorking);
+    const settling = staying.filter(
+      (each) =>
+        (each.hold === "starting" && !each.isWorking) || (way === "command" && this.#isOnlyRecent(each)),
+    );
     const isSettling =
       sum(chosen) + sum(settling) >= missingBytes ||
       (settling.length > 0 && staying.every((each) => !each.isAgent || settling.includes(each)));
@@ -210,20 +217,21 @@ class Tally {
       : null;
   }
 
-  /** Only one who is waiting at the keyboard may take a session that was used a moment ago. */
+  /** Only one who has clicked may take a session that was used a moment ago. */
   #victimsFor({ way }: Ticket): Holder[] {
-    const mayTake = (holder: Holder) => {
-      const { hold, session } = holder;
-      if (hold === "idle" || (hold === "prompted" && this.#yielding.has(holder))) return true;
-      const isAsked = way === "click" || way === "command";
-      return (
-        isAsked &&
-        hold === "recent" &&
-        session &&
-        !whyHeld({ ...session, work: null }, this.#view, false, this.#now)
-      );
-    };
+    const mayTake = (holder: Holder) =>
+      holder.hold === "idle" ||
+      (holder.hold === "prompted" && this.#yielding.has(holder)) ||
+      (way === "click" && this.#isOnlyRecent(holder));
     return way === "spare" ? [] : this.#sleepable.filter(mayTake);
+  }
+
+  #isOnlyRecent({ hold, session }: Holder): boolean {
+    return (
+      hold === "recent" &&
+      session !== null &&
+      !whyHeld({ ...session, work: null }, this.#view, false, this.#now)
+    );
   }
 
   #putToSleep(holders: Holder[], { title }: Ticket): void {
@@ -262,7 +270,10 @@ function describeShortage({ bytes }: Cost, limit: Limit, holders: Holder[]): str
     : `the budget is ${formatBytes(limit.bytes)}`;
   const held =
     holders.length > 0 ? ` ${formatBytes(sum(holders))} is held by ${describeHolders(holders)}.` : "";
-  return `It needs about ${formatBytes(bytes)}, and ${room}.${held}`;
+  const hint = holders.some(({ hold, isAgent, isWorking }) => hold === "watched" && isAgent && !isWorking)
+    ? " One that is watched can sleep once it is out of view."
+    : "";
+  return `It needs about ${formatBytes(bytes)}, and ${room}.${held}${hint}`;
 }
 
 /** Who may start or work now, and who is put to sleep for them. Every ticket gets a verdict with its reason. */

@@ -13,6 +13,8 @@ export type Hold = {
   lookEveryMs?: number;
   /** It is a step of going in, which a sender waits for. */
   isBrief?: boolean;
+  /** For a sender who is refused. Once a prompt is stored, forcing it too would send it twice. */
+  mayBeForced?: boolean;
   /** Its times start again whenever this changes. */
   edition?: string | undefined;
 };
@@ -55,7 +57,10 @@ function judgeAgent({
   hasLoaded,
 }: NonNullable<Recipient["agent"]>): Hold | "enter" {
   if (!isFollowed)
-    return never(`Moorage cannot tell when ${label} is ready, or whether it has taken a prompt. ${FORCE}`);
+    return {
+      ...never(`Moorage cannot tell when ${label} is ready, or whether it has taken a prompt.`),
+      mayBeForced: true,
+    };
   if (turn === "working") return WORKING;
   if (turn === "needs-you") return ASKING;
   if (sight?.shows === "a draft")
@@ -89,6 +94,6 @@ export function judgeDelivery(node: Recipient): Hold | "wake" | "enter" {
   if (node.front === "its profile")
     return { reason: "Its shell's profile is at work, or is asking something.", stuckAfterMs: 45_000 };
   return node.front === "its shell"
-    ? { reason: `${noAgent} ${FORCE}`, failAfterMs: 2000 }
-    : { reason: `No agent has come to the front in ${name}. ${FORCE}`, failAfterMs: 120_000 };
+    ? { reason: noAgent, failAfterMs: 2000, mayBeForced: true }
+    : { reason: `No agent has come to the front in ${name}.`, failAfterMs: 120_000, mayBeForced: true };
 }

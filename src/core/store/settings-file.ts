@@ -46,15 +46,14 @@ export class SettingsFile {
       const stat = statSync(this.#path, { throwIfNoEntry: false });
       const version = `${stat?.ino}/${stat?.ctimeMs}/${stat?.size}`;
       if (this.#last?.version !== version) {
-        this.#last = { version, parsed: parseSettings(stat ? this.#contents().text : "", this.#environment) };
+        const parsed = parseSettings(stat ? this.#contents().text : "", this.#environment);
+        this.#last = { version, parsed: parsed.broken ? this.#withLastLimits(parsed) : parsed };
         this.changed.announce();
       }
       return this.#last.parsed;
     } catch (error) {
-      return {
-        ...parseSettings("", this.#environment),
-        broken: `settings.json cannot be read: ${reasonOf(error)}`,
-      };
+      const broken = `settings.json cannot be read: ${reasonOf(error)}`;
+      return this.#withLastLimits({ ...parseSettings("", this.#environment), broken });
     }
   }
 
@@ -76,6 +75,13 @@ export class SettingsFile {
     writeFileSync(`${path}.new`, mark + changed, { mode });
     renameSync(`${path}.new`, path);
     this.read();
+  }
+
+  /** Or one bad save would let the whole queue start. */
+  #withLastLimits(parsed: ParsedSettings): ParsedSettings {
+    const last = Object.entries(this.#last?.parsed.values ?? {});
+    const limits = last.filter(([name]) => /^(budget|reaper)\./.test(name));
+    return { ...parsed, values: { ...parsed.values, ...Object.fromEntries(limits) } };
   }
 
   /** `mark` is its byte order mark, if it has one. */

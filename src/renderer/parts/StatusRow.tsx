@@ -14,14 +14,14 @@ import { CancelFinishing, EndButton } from "./buttons.tsx";
 import { MemoryFigure } from "./figures.tsx";
 import { RowMachine } from "./machine.tsx";
 import { StatusMark, TURN_NAMES, UnreadMark } from "./marks.tsx";
+import { useQueued } from "./use-queued.ts";
 import "./status-row.css";
 
-const describeSleep = (node: CanvasNode | undefined, nowMs: number): string =>
-  node?.sleep?.leftOn
-    ? `left on ${node.sleep.leftOn}`
-    : node?.sleep
-      ? `slept ${formatAge(nowMs - node.sleep.at)}`
-      : "asleep";
+function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
+  if (node?.isUnstarted) return "not started";
+  if (!node?.sleep) return "asleep";
+  return node.sleep.leftOn ? `left on ${node.sleep.leftOn}` : `slept ${formatAge(nowMs - node.sleep.at)}`;
+}
 
 function describeState({ agent, turn, crashedAt }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;
@@ -39,6 +39,7 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
   const state = useClock((nowMs) =>
     status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs)),
   );
+  const queuePlace = useQueued(sleeper)?.place;
   const title = titleOf(status);
   async function adoptOrReport() {
     const reply = await adopt(scope, status.ref);
@@ -52,7 +53,9 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
         <span className="truncate">{title}</span>
         <UnreadMark unread={status.unread} />
       </span>
-      <span className="status-details caption truncate">{state}</span>
+      <span className="status-details caption truncate">
+        {queuePlace ? `number ${queuePlace} in the queue` : state}
+      </span>
       {place && <span className="status-details caption truncate">{place}</span>}
       {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
     </>

@@ -18,8 +18,8 @@ type Request = Pick<Ticket, "willWork" | "parents"> & { way: Asking };
 
 export type Launch = { node: StoredNode; agent: Agent | undefined; applicant: Applicant | null; way: Asking };
 
-/** How long a caller waits for room that is on its way. */
-const PATIENCE_MS = 30_000;
+/** How long a caller waits for room that is on its way. It outlasts the time for which a session counts as in use. */
+const PATIENCE_MS = 45_000;
 
 export class NoRoom extends Error {
   constructor(readonly why: string) {

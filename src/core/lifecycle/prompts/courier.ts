@@ -161,7 +161,7 @@ export class Courier {
       this.#rounds.delete(nodeId);
       this.#holds.delete(nodeId);
       release();
-      if (isOpen() && (isResident || queue.isAdmitted(nodeId))) queue.leave(nodeId);
+      if (isOpen() && (queue.isAdmitted(nodeId) || (isResident && !queue.has(nodeId)))) queue.leave(nodeId);
       this.changed.announce();
     }
   }

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { NEEDS_SUPERVISOR, promptOf } from "../../../protocol/message-text.ts";
 import type { SessionRef } from "../../../protocol/names.ts";
 import { unwrap } from "../../../protocol/reply.ts";
-import { type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
+import { FORCE, type Hold, judgeDelivery, WORKING } from "../../policy/delivery.ts";
 import type { Fleet, MachineHandle } from "../../sessions/handle.ts";
 import type { Reader } from "../../sessions/reader.ts";
 import { PERSON } from "../../store/marks.ts";
@@ -155,7 +155,7 @@ export class PromptQueue {
       const isSettled =
         recipient.front === "a program" && ageOfFront(handle, layout.node(nodeId).session) > ARRIVAL_MS;
       if (isSettled || performance.now() - began >= Math.min(verdict.failAfterMs, PATIENCE_MS))
-        throw new Error(verdict.reason);
+        throw new Error(verdict.mayBeForced ? `${verdict.reason} ${FORCE}` : verdict.reason);
       await delay(300);
     }
   }

@@ -30,7 +30,7 @@ export function QueueList({ queue, onTravel }: { queue: Queued[]; onTravel(): vo
 
 function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTravel(): void }) {
   const { callOrReport, supervisor, navigation } = useScope();
-  const { nodeId, place, title, project, excerpt, reason, promptId } = queued;
+  const { nodeId, name, place, title, project, excerpt, reason, promptId } = queued;
   const moveTo = (to: number) =>
     once(() => callOrReport("Could not move it", "budget.move", { nodeId, place: to }));
   const admit = () => callOrReport("Could not start it", "budget.admit", { nodeId });
@@ -52,8 +52,12 @@ function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTrave
         title={`${title}, in ${project}\n${reason}`}
         onClick={travel}
       >
-        <strong>{title}</strong> <span className="muted">{project}</span>
+        <strong>{title}</strong>
       </button>
+      <span className="queue-project truncate muted" title={project}>
+        {project}
+      </span>
+      <span className="queue-name caption muted">{name}</span>
       <span className="queue-excerpt truncate muted" title={excerpt ?? undefined}>
         {excerpt ?? "It starts with no prompt."}
       </span>

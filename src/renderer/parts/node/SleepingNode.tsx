@@ -13,6 +13,7 @@ import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { isWriting } from "../../window/selection.ts";
 import { showStillScreen } from "../terminal/still-screen.ts";
+import { useQueued } from "../use-queued.ts";
 import { MovedFolderDialog } from "./MovedFolderDialog.tsx";
 import "./sleeping.css";
 
@@ -23,6 +24,8 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   const scope = useScope();
   const wake = useStore(scope.supervisor.wakes, (wakes) => wakes[node.session.run]);
   const shortage = typeof wake === "object" ? shortageIn(wake) : null;
+  // That prompt tells the reason as it is now.
+  const hasQueuedPrompt = Boolean(useQueued(node)?.promptId);
   const wakeFailure = typeof wake === "object" && !wake.ok && !shortage ? wake.reason : null;
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
 
@@ -51,7 +54,11 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
           {shortage ? (
             <>
               <strong>There is no room for it</strong>
-              <p>{shortage} A prompt that you send waits for room.</p>
+              <p>
+                {hasQueuedPrompt
+                  ? "Its prompt waits for room."
+                  : `${shortage} A prompt that you send waits for room.`}
+              </p>
             </>
           ) : failure === null ? (
             node.isUnstarted ? (
@@ -89,10 +96,8 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   );
 }
 
-function UnstartedStory({ node: { id, session, note } }: { node: CanvasNode }) {
-  const queued = useStore(useScope().supervisor.budgets, (budgets) =>
-    budgets[session.machine]?.queue.find(({ nodeId }) => nodeId === id),
-  );
+function UnstartedStory({ node }: { node: CanvasNode }) {
+  const queued = useQueued(node);
   // The prompt that it waits with tells its place and its reason.
   const story = queued?.promptId
     ? "It starts when there is room."
@@ -100,7 +105,7 @@ function UnstartedStory({ node: { id, session, note } }: { node: CanvasNode }) {
   return (
     <>
       <strong>{queued ? "Waiting to start" : "Not started"}</strong>
-      <p>{story ?? note}</p>
+      <p>{story ?? node.note}</p>
     </>
   );
 }
