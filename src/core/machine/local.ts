@@ -87,11 +87,11 @@ export class LocalMachine implements Machine {
   async snapshot({ knownPids, ...depth }: SnapshotRequest): Promise<Snapshot> {
     const listed = this.listSockets();
     const startingPoints = listed.then((listings) => startingPointsOf(listings, [process.pid, ...knownPids]));
-    const [table, listings, memory] = await Promise.all([
+    const [table, listings] = await Promise.all([
       attempt(async () => ({ rows: await this.#platform.table(depth, startingPoints) })),
       listed,
-      attempt(async () => ({ memory: await this.memory() })),
     ]);
+    const memory = await attempt(async () => ({ memory: await this.memory() }));
     return { listings, memory, table, selfPid: process.pid };
   }
 

@@ -50,6 +50,7 @@ export type SnapshotRequest = {
 
 export type Snapshot = {
   listings: Listings;
+  /** Read after the table, or what a starting agent takes between the two would count as its own and as free too. */
   memory: Reply<{ memory: Memory }>;
   /** Every process that may belong to a session or to Moorage, and their ancestors. Never a zombie. */
   table: Reply<{ rows: ProcessRow[] }>;

@@ -116,7 +116,7 @@ export class SshMachine implements Machine {
       const table = system.table(request);
       // The clock goes last, where it is read closest to its arrival.
       const { now, ...sockets } = listingSections(system, this.tmuxClients);
-      const sections = { ...sockets, ...system.memory.sections, ...table.sections, now };
+      const sections = { ...sockets, ...table.sections, ...system.memory.sections, now };
       const answers = await this.#shells.run("sweep", sections, system.sweepTimeoutMs);
       const listings = await this.#listings(system, answers);
       return {
