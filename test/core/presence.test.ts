@@ -236,6 +236,31 @@ describeWith(["tmux"], "turns", () => {
     }
   });
 
+  test("are each told once, though a look finds the status file empty in the middle of a rewrite", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const { core, call, status } = await superviseHere(box, { clock: systemClock });
+    await call("machine.status", { machine: "local" });
+    await until(() => status(name).turn === "idle");
+    const told = [];
+    core.log.told.listen(({ action }) => told.push(action));
+    async function orders(...steps: [order: string, turn: string][]) {
+      for (const [order, turn] of steps) {
+        await tell(box, name, [order]);
+        await until(() => status(name).turn === turn);
+      }
+    }
+
+    await orders(["slowly", "working"], ["blank", "unknown"], ["done", "idle"]);
+    expect(told).toEqual(["working", "finished"]);
+    await orders(["blank", "unknown"], ["quickly", "idle"]);
+    await expect.poll(() => told).toEqual(["working", "finished", "finished"]);
+    await orders(["blank", "unknown"], ["done", "idle"], ["slowly", "working"]);
+    expect(told).toEqual(["working", "finished", "finished", "working"]);
+  });
+
   test("mark a terminal that has just left the screen, while a listing still counts our client", async ({
     box,
   }) => {

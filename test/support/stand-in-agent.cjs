@@ -96,6 +96,7 @@ const orders = {
     lastPrompt = undefined;
     kind.show("idle");
   },
+  blank: () => write(`${claudeFolder}/sessions/${process.pid}.json`, ""),
   wander: () => process.chdir("/"),
   quit: () => process.exit(0),
   helper: () => spawn("sleep", ["600"], { stdio: "ignore" }),

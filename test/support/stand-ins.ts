@@ -24,7 +24,7 @@ function typeUnnoted(box: Sandbox, name: string, line: string, socket = "node-te
   );
 }
 
-/** Gives orders one by one: `ask`, `done`, `job`, `helper`, `server`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt.
+/** Gives orders one by one: `ask`, `done`, `blank`, `job`, `helper`, `server`, `build`, `nest`, `wander`, `clear`, `run COMMAND`, or any other line as a prompt.
  * The turn of one that begins with `quickly` ends at once, and one that begins with `belatedly` is recorded after 5 s. */
 export async function tell(box: Sandbox, name: string, orders: string[], socket?: string): Promise<void> {
   for (const order of orders) {

@@ -4,6 +4,7 @@ import type { Invocation, Place, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
 import type { Agent, AgentProcess, Evidence, Reading, Search, Sight } from "./agent.ts";
 import { ConversationSearch } from "./conversation-search.ts";
+import { Course, type Move } from "./course.ts";
 import { hasFlag, repeatable } from "./flags.ts";
 import type { Found } from "./recognise.ts";
 import { type Standing, whyArgumentsAreLost, whyNeverResumable, whyUnresumable } from "./resumability.ts";
@@ -22,9 +23,6 @@ const TURN_SHOWN: Partial<Record<Sight["shows"], Turn>> = {
   "a turn": "working",
   "its start": "unknown",
 };
-
-/** An agent tells that it has taken a prompt a moment before it says that it works. */
-const TAKING_MS = 1000;
 
 /** One agent process, and what it is doing. It is never stored: a restart derives it again. */
 export class RunningAgent {
@@ -47,8 +45,8 @@ export class RunningAgent {
   #outputAt = 0;
   /** The conversation in which it was last seen to end a turn. */
   #workedIn: string | null | undefined;
-  /** `marker` is the `latest` once that has been told as a turn. */
-  #settled: { latest: string | undefined; marker: string | undefined; summary: string } | null = null;
+  readonly #course = new Course();
+  #summary: string | null = null;
 
   /** `known` is the conversation that its node has stored for this very process. */
   constructor(found: Found, particulars: Particulars, known: string | null) {
@@ -190,19 +188,15 @@ export class RunningAgent {
     this.screen.expectChange();
   }
 
-  /** Returns the turn that it had before, if a turn began or ended since it last settled. */
-  settle(lastOutputAt: number): { changed: boolean; turnBefore: Turn | null } {
-    const [before, last] = [this.turn, this.#settled];
-    const turn = this.#turnNow();
-    const latest = this.#reading.marker ?? this.screen.sight?.marker ?? last?.latest;
-    const staysIdle = before === "idle" && turn === "idle";
-    const isAboutToWork = staysIdle && Math.abs(Date.now() - (this.promptedAt ?? 0)) < TAKING_MS;
-    const marker = isAboutToWork ? last?.marker : latest;
-    const unseenTurn = staysIdle && marker !== last?.marker;
-    if (turn !== before || (staysIdle && latest !== last?.latest)) this.#check.forget();
+  /** `move` is there if a turn began or ended since it last settled. */
+  settle(lastOutputAt: number): { changed: boolean; move: Move | null } {
+    const [before, turn] = [this.turn, this.#turnNow()];
+    const marker = this.#reading.marker ?? this.screen.sight?.marker;
+    const { move, isNews } = this.#course.advance(turn, marker, this.promptedAt);
+    if (isNews) this.#check.forget();
     if (turn !== before) this.screen.countAfresh();
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
-    if (before === "working" && turn === "idle") this.#workedIn = this.conversation;
+    if (move?.from === "working" && turn === "idle" && !move.wasMissed) this.#workedIn = this.conversation;
     this.turn = turn;
     this.#outputAt = lastOutputAt;
     const summary = JSON.stringify([
@@ -215,11 +209,9 @@ export class RunningAgent {
       this.#isMoving,
       this.#search.failure,
     ]);
-    this.#settled = { latest, marker, summary };
-    return {
-      changed: summary !== last?.summary,
-      turnBefore: !last ? null : unseenTurn ? "working" : before === turn ? null : before,
-    };
+    const changed = summary !== this.#summary;
+    this.#summary = summary;
+    return { changed, move };
   }
 
   get needsSearch(): boolean {

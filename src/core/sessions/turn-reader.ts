@@ -1,4 +1,4 @@
-import type { Turn } from "../../protocol/agents.ts";
+import type { Move } from "../agents/course.ts";
 import type { Machine, QuickLook } from "../machine/machine.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { TmuxSession } from "../tmux/session.ts";
@@ -9,8 +9,7 @@ import type { Inquiry, Located } from "./inquiry.ts";
 export class TurnReader {
   /** A session's presence, turn or conversation changed. */
   readonly changed = new Announcer<TmuxSession>();
-  /** A turn that `wasMissed` began and ended between two looks, and is told late. */
-  readonly turned = new Announcer<{ session: TmuxSession; from: Turn; to: Turn; wasMissed: boolean }>();
+  readonly turned = new Announcer<Move & { session: TmuxSession }>();
 
   readonly #machine: Machine;
   readonly #panes: FollowedPanes;
@@ -73,9 +72,8 @@ export class TurnReader {
 
   #settle(agents: Located[]): void {
     for (const { session, running } of agents) {
-      const lastSeen = running.turn;
-      const { changed, turnBefore: from } = running.settle(session.lastOutputAt);
-      if (from) this.turned.announce({ session, from, to: running.turn, wasMissed: from !== lastSeen });
+      const { changed, move } = running.settle(session.lastOutputAt);
+      if (move) this.turned.announce({ session, ...move });
       if (changed) this.changed.announce(session);
     }
   }
