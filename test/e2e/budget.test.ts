@@ -37,6 +37,7 @@ describeIn("chromium", "the budget in the window", () => {
     await page.keyboard.press("Escape");
 
     await button(page, /^Fit/).click();
+    await nodeTitled(page, "two").getByText("not started", { exact: true }).waitFor();
     const node = nodeTitled(page, "sleeper");
     await button(node, "Wake").focus();
     await page.keyboard.type("never push");

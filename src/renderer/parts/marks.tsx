@@ -2,6 +2,7 @@ import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal, TriangleAlert }
 import type { Turn } from "../../protocol/agents.ts";
 import type { Session } from "../../protocol/sessions.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
+import type { CanvasNode } from "../../protocol/workspace.ts";
 import type { Status } from "../supervisor/status.ts";
 import "./marks.css";
 
@@ -13,6 +14,10 @@ export const TURN_NAMES: Record<Turn, string> = {
 };
 
 export const UNREAD_NAMES = { finished: "finished", "needs-you": "needs you", crashed: "crashed" };
+
+/** One that waits for its first start has never slept. */
+export const stateNameOf = ({ state, isUnstarted }: CanvasNode): string =>
+  state === "asleep" && isUnstarted ? "not started" : state;
 
 const SHAPES = {
   crashed: <TriangleAlert />,

@@ -3,7 +3,7 @@ import { Pin } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
-import { StatusMark, TURN_NAMES } from "../../parts/marks.tsx";
+import { StatusMark, stateNameOf, TURN_NAMES } from "../../parts/marks.tsx";
 import { lastLines } from "../../parts/terminal/screen-text.ts";
 import { useNodeStatus, useSupervisor } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
@@ -27,7 +27,7 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
     ? joinFacts(node.conversation?.label, "crashed")
     : live
       ? joinFacts(status?.agent?.label, status?.turn && TURN_NAMES[status.turn])
-      : joinFacts(node.conversation?.label, state);
+      : joinFacts(node.conversation?.label, stateNameOf(node));
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has Enter on the node
     <div

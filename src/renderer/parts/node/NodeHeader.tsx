@@ -14,7 +14,7 @@ import { shortcutOf } from "../../window/commands.ts";
 import { useScope, useSelection } from "../../window/context.tsx";
 import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
 import { MemoryFigure } from "../figures.tsx";
-import { AgentTurn, UnreadMark } from "../marks.tsx";
+import { AgentTurn, stateNameOf, UnreadMark } from "../marks.tsx";
 
 export function NodeHeader({ node }: { node: CanvasNode }) {
   const scope = useScope();
@@ -24,7 +24,11 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
 
   return (
     <div className="node-header">
-      <span className={state === "live" ? "dot neutral" : "dot hollow"} role="img" aria-label={state} />
+      <span
+        className={state === "live" ? "dot neutral" : "dot hollow"}
+        role="img"
+        aria-label={stateNameOf(node)}
+      />
       {renaming ? (
         <RenameField
           maxLength={LIMITS.titleLength}
@@ -68,7 +72,9 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
       )}
       <PinButton node={node} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
-      {state !== "live" && <span className={state === "unreachable" ? "chip warning" : "chip"}>{state}</span>}
+      {state !== "live" && (
+        <span className={state === "unreachable" ? "chip warning" : "chip"}>{stateNameOf(node)}</span>
+      )}
       {state === "live" && <SleepButton name={title} onSleep={() => sleepNode(scope, node)} />}
       <IconButton
         icon={maximised ? Minimize2 : Maximize2}
