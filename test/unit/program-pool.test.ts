@@ -1,10 +1,17 @@
 import { expect } from "vitest";
 import { ProgramPool } from "../../src/core/machine/program-pool.ts";
 import { runProgram } from "../../src/core/machine/run-program.ts";
+import { quote, SCRIPT_SHELL } from "../../src/core/support/programs.ts";
 import { test } from "../support/fixture.ts";
 import { isRunning, until } from "../support/sandbox.ts";
 
 const AWKWARD = 'it\'s "é" $(echo no) `echo no` \\n %s\n\n#nonce end\n';
+
+/** A shell words a syntax error by how it was given the script. */
+const withoutWording = (result) => ({
+  ...result,
+  stderr: result.stderr.replace(/.*syntax error.*/is, "bad"),
+});
 
 test("a program gives the same from the pool as by itself, also many at once", async ({ box }) => {
   const pool = new ProgramPool(box.env);
@@ -15,10 +22,14 @@ test("a program gives the same from the pool as by itself, also many at once", a
     [["cat"]],
     [["sh", "-c", 'printf "$HOME $PWD"; echo wrong >&2; exit 3']],
     [["moorage-no-such-program"]],
+    [SCRIPT_SHELL, `printf '%s|' "$left" "$PWD" $# ${quote(AWKWARD)}; left=over; cd; echo wrong >&2; exit 4`],
+    [SCRIPT_SHELL, "{ if; } 2>/dev/null"],
   ];
   const outcomes = (run) =>
     Promise.all(
-      calls.map(([argv, input]) => run(argv, { timeoutMs: 10_000, input }).catch(({ message }) => message)),
+      calls.map(([argv, input]) =>
+        run(argv, { timeoutMs: 10_000, input }).then(withoutWording, ({ message }) => message),
+      ),
     );
   const direct = await outcomes((argv, options) => runProgram(argv, options, box.env));
   expect(direct[1].stdout).toBe(AWKWARD);

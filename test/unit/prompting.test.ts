@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { claude, copilot, gemini } from "../../src/core/agents/kinds/index.ts";
+import { pi } from "../../src/core/agents/kinds/pi.ts";
 import { optionNamed, permissionIn, readMenu } from "../../src/core/agents/menu.ts";
 import { parseScreen } from "../../src/core/agents/screen.ts";
+import { endsOf, SMALL_FILE_BYTES } from "../../src/core/agents/stores.ts";
 import { endingOf, lastReplyIn, openCallsIn, turnOf } from "../../src/core/agents/transcripts/entries.ts";
 import { readEntries } from "../../src/core/agents/transcripts/read.ts";
 import { isDraftOf, piecesOf } from "../../src/core/lifecycle/prompts/pasting.ts";
@@ -135,5 +137,34 @@ describe("a transcript", () => {
     );
     const entries = await readEntries(new LocalMachine(box.env), [path], claude.integration.record.format);
     expect(lastReplyIn(turnOf(entries, "the task", 0))).toBe("line\u2028one\n2: two");
+  });
+
+  boxTest("reads the same whether it is small or large", async ({ box }) => {
+    const [machine, { format }] = [new LocalMachine(box.env), pi.integration.record];
+    const said = (role: string, text: string) =>
+      JSON.stringify({ timestamp: new Date(5), message: { role, content: [{ type: "text", text }] } });
+    const turns = ["one", "é\u2028#"].flatMap((text) => [
+      said("user", text),
+      said("assistant", `to ${text}`),
+    ]);
+    const paths = [0, SMALL_FILE_BYTES].map((bytes) =>
+      box.write(
+        `${bytes}.jsonl`,
+        ['{"id":1}', `{"other":"${"x".repeat(bytes)}"}`, ...turns, '{"torn'].join("\n"),
+      ),
+    );
+    const [small, large] = await Promise.all(paths.map((path) => readEntries(machine, [path], format)));
+    expect(lastReplyIn(small)).toBe("to é\u2028#");
+    expect(large).toEqual(small);
+
+    const ends = ['{"id":1}', turns[2], turns[3]];
+    const all = [paths[0], `${box.home}/gone`, box.write("empty", ""), paths[1]];
+    expect(await endsOf(machine, all, [format.lines.prompts, format.lines.others])).toEqual([
+      ends,
+      ["", "", ""],
+      ["", "", ""],
+      ends,
+    ]);
+    expect(await readEntries(machine, [all[2]], format)).toEqual([]);
   });
 });

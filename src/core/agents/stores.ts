@@ -8,6 +8,9 @@ export type StoreFile = { path: string; modifiedAt: number; fields: Record<strin
 export const PROSE = '([^<#"\\\\]|\\\\.)([^"\\\\]|\\\\.){0,200}';
 export const ANY_TEXT = '([^"\\\\]|\\\\.)*';
 
+/** Up to this size, sending a file's lines costs less than the programs that would pick the last few. */
+export const SMALL_FILE_BYTES = 100_000;
+
 /** A match may be cut anywhere, even within an escape. */
 function decode(fragment: string): string | undefined {
   try {
@@ -72,7 +75,7 @@ export async function matchesIn(machine: Machine, paths: string[], pattern: stri
   return (await runScript(machine, script, [pattern, ...paths], 60_000)).split("\n").filter(Boolean);
 }
 
-/** Of each file, its first line and the last that match each pattern, or an empty text. */
+/** Of each file, its first line and the last that match each pattern, or an empty text. JavaScript reads the patterns too. */
 export async function endsOf(
   machine: Machine,
   paths: string[],
@@ -81,13 +84,20 @@ export async function endsOf(
   if (paths.length === 0) return [];
   const script = `first=$1 second=$2; shift 2
     for file; do
-      printf '%s\\n' "$(head -n 1 "$file")"
-      for pattern in "$first" "$second"; do
-        printf '%s\\n' "$(tail -c 4000000 "$file" | LC_ALL=C grep -a -E -e "$pattern" | tail -n 1 | head -c 200000)"
-      done
+      if [ $(wc -c <"$file") -le ${SMALL_FILE_BYTES} ]; then cat "$file"; else
+        head -n 1 "$file"
+        for pattern in "$first" "$second"; do
+          echo; tail -c 4000000 "$file" | LC_ALL=C grep -a -E -e "$pattern" | tail -n 1 | head -c 200000
+        done
+      fi
+      printf '\\n#\\n'
     done 2>/dev/null`;
-  const lines = (await runScript(machine, script, [...patterns, ...paths], 60_000)).split("\n");
-  return paths.map((_, index) => lines.slice(3 * index, 3 * index + 3));
+  const parts = (await runScript(machine, script, [...patterns, ...paths], 60_000)).split("\n#\n");
+  const expressions = patterns.map((pattern) => new RegExp(pattern, "s"));
+  return paths.map((_, index) => {
+    const lines = (parts[index] ?? "").split("\n");
+    return [lines[0] ?? "", ...expressions.map((each) => lines.findLast((line) => each.test(line)) ?? "")];
+  });
 }
 
 /** A file may be empty for a moment while it is rewritten. */

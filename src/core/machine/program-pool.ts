@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { isDeepStrictEqual } from "node:util";
 import { formatDuration } from "../../protocol/format.ts";
 import { codeOf } from "../../protocol/reply.ts";
-import { quote, type RunOptions, type RunResult } from "../support/programs.ts";
+import { quote, type RunOptions, type RunResult, SCRIPT_SHELL } from "../support/programs.ts";
 import { OpenShell } from "./open-shell.ts";
 
 const IDLE_MS = 3000;
@@ -11,6 +12,14 @@ const LONGEST_INPUT = 64 * 1024;
 const MISSING = "moorage: no such program";
 
 type Pooled = { shell: OpenShell; endGroup(): void; idling?: NodeJS.Timeout };
+
+/** An open shell needs no second one to run a script. */
+function scriptFor(argv: string[], input: string | undefined): string {
+  if (isDeepStrictEqual(argv, SCRIPT_SHELL)) return `eval ${quote(input ?? "")}`;
+  return `set -- ${quote(...argv)}
+command -v "$1" >/dev/null || { echo '${MISSING}' >&2; exit 127; }
+${input === undefined ? 'exec "$@"' : `printf %s ${quote(input)} | exec "$@"`}`;
+}
 
 /**
  * Runs programs from small shells that stay open for a moment. Forking a process of our size costs several times what a
@@ -43,11 +52,8 @@ export class ProgramPool {
       pooled.endGroup();
       shell.close(`${program} did not answer within ${formatDuration(timeoutMs)}.`);
     }, timeoutMs);
-    const script = `set -- ${quote(...argv)}
-command -v "$1" >/dev/null || { echo '${MISSING}' >&2; exit 127; }
-${input === undefined ? 'exec "$@"' : `printf %s ${quote(input)} | exec "$@"`}`;
     const { result } = await shell
-      .run({ result: script })
+      .run({ result: scriptFor(argv, input) })
       .catch((error) => {
         shell.close("Its answer could not be read.");
         throw error;

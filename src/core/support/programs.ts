@@ -18,6 +18,9 @@ export function outputOf(program: string, { status, stdout, stderr }: RunResult)
   return stdout;
 }
 
+/** Runs the script that is its input. */
+export const SCRIPT_SHELL = ["/bin/sh", "-s"];
+
 /** Runs a POSIX script that has to succeed. Its arguments travel with it, so no other process can see them. */
 export async function runScript(
   machine: Runner,
@@ -27,7 +30,7 @@ export async function runScript(
 ): Promise<string> {
   // In braces, the shell reads all of it before anything in it can read standard input.
   const input = `set -- ${quote(...args)}\n{\n${script}\n} </dev/null\n`;
-  return outputOf("A script", await machine.run(["/bin/sh", "-s"], { timeoutMs, input }));
+  return outputOf("A script", await machine.run(SCRIPT_SHELL, { timeoutMs, input }));
 }
 
 /** A list of names, as a shell would split it. */

@@ -1,6 +1,6 @@
 import type { Runner } from "../../support/programs.ts";
 import { runScript } from "../../support/programs.ts";
-import { parseJson } from "../stores.ts";
+import { parseJson, SMALL_FILE_BYTES } from "../stores.ts";
 import type { Entry, TranscriptFormat } from "./entries.ts";
 
 /**
@@ -10,6 +10,7 @@ import type { Entry, TranscriptFormat } from "./entries.ts";
 const SCRIPT = `export LC_ALL=C; file=$1
   [ -e "$file" ] || exit 0
   size=$(wc -c <"$file") || exit 1
+  [ $size -gt ${SMALL_FILE_BYTES} ] || { grep -a -n -E -e "$2" -e "$3" -e "$4" "$file"; exit $(($? > 1)); }
   for bytes in 400000 16000000 $size; do
     from=$((size > bytes ? size - bytes : 1))
     part() { tail -c +$from "$file" | tail -n +$((from > 1 ? 2 : 1)); }

@@ -31,7 +31,11 @@ export async function readSession(
   wanted: InputOf<"turn.read">,
 ): Promise<OutputOf<"turn.read">> {
   const { layout, screens, reader } = parts;
-  const view = await reader.read(handle, "quick");
+  // One that sleeps has no processes to look at.
+  const before = layout.findNode(wanted.nodeId);
+  const listing = before?.sleep && (await reader.read(handle, "listing"));
+  const view =
+    listing && !findSession(listing.listings, before.session) ? listing : await reader.read(handle, "quick");
   const node = layout.findNode(wanted.nodeId);
   const session = node?.session ?? wanted.session;
   const listed = findSession(view.listings, session);
@@ -46,7 +50,7 @@ export async function readSession(
     entries = await handle.transcripts.read(subject);
     return located?.running.turn !== "idle" || !entries?.length || endingOf(entries) !== null;
   }, RECORD_MS);
-  const asked = await tellQuestion(parts, handle, session);
+  const asked = listed ? await tellQuestion(parts, handle, session) : { question: null, questionId: null };
 
   const isFresh = located?.running.isFresh ?? stored?.isFresh ?? true;
   const lack =

@@ -5,7 +5,7 @@ import { Announcer } from "../../support/announcer.ts";
 import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
-import { outputOf } from "../../support/programs.ts";
+import { outputOf, SCRIPT_SHELL } from "../../support/programs.ts";
 import { listArrangement, parseArrangement } from "../../tmux/arrangement.ts";
 import {
   exactId,
@@ -77,7 +77,7 @@ export class Tmux {
       const { serverPid, sessions } = unwrap(listings[socket]);
       if (serverPid === null) {
         const input = startServerScript(socket, await needsOwnScope(), this.#machine.can.seeSupervisor);
-        const started = await this.#machine.run(["/bin/sh", "-s"], {
+        const started = await this.#machine.run(SCRIPT_SHELL, {
           timeoutMs: SERVER_START_TIMEOUT_MS,
           input,
         });
