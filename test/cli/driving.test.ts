@@ -4,7 +4,8 @@ import { text } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect } from "vitest";
-import { connect, query } from "../support/client.ts";
+import { inSessionQueue } from "../../src/core/sessions/handle.ts";
+import { connect, query, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
@@ -117,6 +118,25 @@ describeWith(["tmux"], "a prompt", () => {
       "quickly, mine",
       "quickly, edited",
     ]);
+  });
+
+  test("is not said to need you for a question that has gone, however slow its next step", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const { name } = await idleAgent(box);
+    const { core, call } = await superviseHere(box);
+    await box.json("send", name, "quickly first", "--wait");
+    await tell(box, name, ["ask"]);
+    expect(await box.json("send", name, "quickly then")).toMatchObject({ reason: "Its agent needs you." });
+    const { session } = await call("session.find", { machine: "local", name });
+    const other = new EventTarget();
+    void inSessionQueue(core.machines.get("local"), session, () => once(other, "done"));
+    await tell(box, name, ["done"]);
+    expect((await box.json("wait", name, "--timeout", "1")).reason).toContain("Timed out");
+    other.dispatchEvent(new Event("done"));
+    expect((await box.json("wait", name)).sessions).toMatchObject([{ outcome: "finished" }]);
+    expect(await timesTaken(box, name, "quickly then")).toBe(1);
   });
 
   test("that cannot be delivered stays with its cause, holds up the next, and goes on a retry", async ({

@@ -21,6 +21,9 @@ type Parts = DeliveryParts &
 
 type Held = Hold & { promptId: string; since: number; isStuck: boolean };
 
+/** The work on one node's prompts. `judged` is how many of its `stirs` came before the step that ended last. */
+type Round = { stirs: number; judged: number; endRest?: () => void };
+
 const STEP_MS = 30;
 /** Whatever no event tells of is noticed by then. It reads nothing. */
 const REST_MS = 1000;
@@ -32,8 +35,7 @@ export class Courier {
   /** Why a prompt waits has changed. */
   readonly changed = new Announcer();
   readonly #parts: Parts;
-  /** By node: what cuts its rest short. */
-  readonly #rounds = new Map<string, () => void>();
+  readonly #rounds = new Map<string, Round>();
   readonly #holds = new Map<string, Held>();
   /** A lone command is about to exit, so it begins no prompt but its own. */
   readonly #own = new Set<string>();
@@ -41,13 +43,13 @@ export class Courier {
   constructor(parts: Parts) {
     this.#parts = parts;
     for (const source of [parts.marks.changed, parts.prompts.changed, parts.queue.answered])
-      source.listen((nodeId) => this.#rounds.get(nodeId)?.());
+      source.listen((nodeId) => this.stir(nodeId));
   }
 
   follow({ machine, tracker }: MachineHandle): void {
     tracker.changed.listen(({ socket, run }) => {
       const node = this.#parts.layout.nodeOf({ machine: machine.id, socket, run });
-      if (node) this.#rounds.get(node.id)?.();
+      if (node) this.stir(node.id);
     });
     // Somebody may have pressed Enter on one that had failed.
     tracker.turned.listen(async ({ session: { socket, run } }) => {
@@ -78,12 +80,27 @@ export class Courier {
   serve(nodeId: string, ownPromptId?: string): void {
     if (ownPromptId && !this.#parts.isResident) this.#own.add(ownPromptId);
     if (this.#rounds.has(nodeId)) return;
-    this.#rounds.set(nodeId, () => {});
-    this.#round(nodeId).catch((error) => this.#parts.report("delivering a prompt", error));
+    const round = { stirs: 0, judged: 0 };
+    this.#rounds.set(nodeId, round);
+    this.#work(nodeId, round).catch((error) => this.#parts.report("delivering a prompt", error));
   }
 
   isServing(nodeId: string): boolean {
     return this.#rounds.has(nodeId);
+  }
+
+  /** What holds up that node's first prompt may have changed, so it is judged again at once. */
+  stir(nodeId: string): void {
+    const round = this.#rounds.get(nodeId);
+    if (!round) return;
+    round.stirs++;
+    round.endRest?.();
+  }
+
+  /** Its hold is from before it was last stirred, and so may be over. */
+  isReconsidering(nodeId: string): boolean {
+    const round = this.#rounds.get(nodeId);
+    return round !== undefined && round.judged < round.stirs;
   }
 
   /** Why the first prompt of a node does not go on. */
@@ -134,7 +151,7 @@ export class Courier {
     });
   }
 
-  async #round(nodeId: string): Promise<void> {
+  async #work(nodeId: string, round: Round): Promise<void> {
     const { layout, prompts, machines, queue, isOpen, isResident } = this.#parts;
     const { session } = layout.node(nodeId);
     const handle = machines.get(session.machine);
@@ -149,13 +166,21 @@ export class Courier {
         if (!isResident && prompt.state !== "taken" && !this.#own.has(id)) return;
         if (current?.id !== id)
           current = { id, delivery: new Delivery(this.#parts, handle, (hold) => this.#note(prompt, hold)) };
-        const stirred = new Promise<void>((resolve) => this.#rounds.set(nodeId, resolve));
+        const { stirs } = round;
+        const stirred = new Promise<void>((resolve) => {
+          round.endRest = resolve;
+        });
         // A link that drops or a tmux that is slow says nothing of the prompt, so it is tried again.
         const hold = await current.delivery
           .step(node, prompt)
           .catch((error): Hold => ({ reason: reasonOf(error), stuckAfterMs: 60_000 }));
+        if (!isOpen()) return;
         if (!hold) this.#holds.delete(nodeId);
-        else if (isOpen()) await this.#rest(handle, node, prompt, hold, stirred);
+        const held = hold && this.#note(prompt, hold);
+        const isConfirmed = held?.isStuck && round.judged < stirs;
+        round.judged = stirs;
+        if (isConfirmed) this.changed.announce();
+        if (held) await this.#rest(handle, node, held, stirred);
       }
     } finally {
       this.#rounds.delete(nodeId);
@@ -166,18 +191,12 @@ export class Courier {
     }
   }
 
-  async #rest(
-    { tracker }: MachineHandle,
-    node: StoredNode,
-    prompt: StoredPrompt,
-    hold: Hold,
-    stirred: Promise<void>,
-  ) {
-    const { since, isBrief, isStuck } = this.#note(prompt, hold);
+  async #rest({ tracker }: MachineHandle, node: StoredNode, hold: Held, stirred: Promise<void>) {
+    const { promptId, since, isBrief, isStuck } = hold;
     // It could not use a place in the queue now, and would keep it from others.
     if (isStuck || hold.reason === WORKING.reason) this.#parts.queue.leave(node.id);
     const { failAfterMs = Number.POSITIVE_INFINITY, lookEveryMs } = hold;
-    if (performance.now() - since >= failAfterMs) return this.#fail(node, prompt.id, hold.reason);
+    if (performance.now() - since >= failAfterMs) return this.#fail(node, promptId, hold.reason);
     const pause = delay(isBrief ? STEP_MS : (lookEveryMs ?? REST_MS), "rested", {
       ref: !this.#parts.isResident,
     });

@@ -103,10 +103,12 @@ export class Waits {
     try {
       await Promise.all(handles.map((handle) => isReachable(handle.machine) && reader.read(handle, "quick")));
       await turnEnds.settled();
+      const ids = all.flatMap(({ nodeId }) => layout.findNode(nodeId)?.id ?? []);
+      for (const id of ids) if (courier.whyStuck(id)) courier.stir(id);
       if (!isResident && isWritable) {
-        const ids = all.flatMap(({ nodeId }) => layout.findNode(nodeId)?.id ?? []);
         for (const id of ids) courier.serve(id);
-        await pollUntil(() => ids.every((id) => !courier.isServing(id) || courier.holdAt(id)), 5000);
+        const isJudged = (id: string) => courier.holdAt(id) && !courier.isReconsidering(id);
+        await pollUntil(() => ids.every((id) => !courier.isServing(id) || isJudged(id)), 5000);
       }
       for (;;) {
         signal.throwIfAborted();
@@ -150,7 +152,7 @@ export class Waits {
     const panes = tracker.panesOf(session.run);
     const turns = tracker.agentsOf(session.run).map((running) => running.turn);
     if (cut?.how === "crashed") return { outcome: "crashed", reason: "Its agent died in a turn." };
-    const stuck = nodeId && courier.whyStuck(nodeId);
+    const stuck = nodeId && !courier.isReconsidering(nodeId) && courier.whyStuck(nodeId);
     if (prompts.of(nodeId)[0]?.state === "entering" && !stuck) return null;
     if (turns.includes("needs-you")) return { outcome: "needs-you", reason: null };
     if (stuck && !turns.includes("working")) return { outcome: "needs-you", reason: stuck };
