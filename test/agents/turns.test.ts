@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { isRunning, signal } from "../support/sandbox.ts";
 import { pidOf, test } from "./fixture.ts";
@@ -55,6 +55,33 @@ describe.for(AGENTS)("%s", (agent) => {
     expect([await terminal.earlierTurns(), await app.conversationOf(terminal)]).toEqual([1, second]);
   });
 });
+
+test.for(AGENTS.filter((agent) => agent === "gemini" || agent === "pi"))(
+  "%s is asked for its conversation before a sleep, unless it rests at the reply to our prompt",
+  async (agent, { app, box }) => {
+    const terminal = await app.typeByHand(agent);
+    const { name } = terminal;
+    await terminal.ready();
+    async function isAskedBySleep() {
+      const drawn = box.write("drawn", "");
+      await box.tmux("node-terminal", "pipe-pane", "-t", `=${name}:`, `cat >>${drawn}`);
+      await app.sleepWhenIdle(terminal);
+      await app.wake(terminal);
+      return readFileSync(drawn, "utf8").includes("ID:");
+    }
+    await box.json("send", name, "MOCK_PLAIN", "--wait");
+    const first = await app.conversationOf(terminal);
+    expect([await isAskedBySleep(), await app.conversationOf(terminal)]).toEqual([false, first]);
+
+    // Another conversation, which ends in the very same reply.
+    await box.json("send", name, "MOCK_PLAIN", "--wait");
+    await terminal.say(agent === "gemini" ? "/clear" : "/new");
+    await expect.poll(() => terminal.screen()).not.toContain("mock-plain-done");
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    expect([await isAskedBySleep(), await terminal.earlierTurns()]).toEqual([true, 1]);
+    expect(await app.conversationOf(terminal)).not.toBe(first);
+  },
+);
 
 if (AGENTS.includes("claude")) {
   test("claude runs our hook beside the user's own plugins", async ({ app, box }) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
-import { supervise } from "../support/client.ts";
+import { supervise, untilSealed } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
 import { MOORAGE, type Sandbox, until } from "../support/sandbox.ts";
@@ -424,6 +424,17 @@ describeWith(["tmux", "sshd"], "a planted secret", () => {
       await expect.poll(sealed).toBe("");
     },
   );
+
+  test("is sealed again by a sleep if its key was lost while it was awake", async ({ box }) => {
+    installStandIns(box);
+    await box.start("daemon");
+    const { name } = await idleAgent(box, "claude", "--model", "opus");
+    await untilSealed(box, name);
+    rmSync(join(box.home, PRIVATE, "key"));
+    expect(await box.json("sleep", name)).toMatchObject({ ok: true });
+    expect(await box.json("wake", name)).toMatchObject({ ok: true });
+    expect((await agentOf(box, name)).args).toContain("opus");
+  });
 
   test("cannot be opened without its key, and the conversation is kept", async ({ box }) => {
     installStandIns(box);

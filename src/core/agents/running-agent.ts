@@ -35,6 +35,8 @@ export class RunningAgent {
   turnBeganAt: number | null = null;
   /** What it has just said when it was asked for its conversation. */
   answer: string | null = null;
+  /** Its reply to a prompt of ours, until it is seen to leave its empty prompt. `keys` are its session's from when it took that prompt. */
+  lastReply: { conversation: string | null; text: string; keys: string } | null = null;
   readonly #isHeadless: boolean;
   #isMoving: boolean;
   #particulars: Particulars;
@@ -120,6 +122,12 @@ export class RunningAgent {
     );
   }
 
+  /** Nobody has typed since a prompt of ours, whose reply is in sight. So it is in the conversation that recorded that. */
+  restsAtReply(keys: string): boolean {
+    const { lastReply: reply, conversation, screen } = this;
+    return reply?.keys === keys && reply.conversation === conversation && screen.showsEndOf(reply.text);
+  }
+
   /** Its screen is of a kind that we do not know, but it says itself when it is at its prompt and when at a dialog. */
   get isTakenAtItsWord(): boolean {
     return (
@@ -194,6 +202,7 @@ export class RunningAgent {
     const marker = this.#reading.marker ?? this.screen.sight?.marker;
     const { move, isNews } = this.#course.advance(turn, marker, this.promptedAt);
     if (isNews) this.#check.forget();
+    if (turn !== "idle" || this.screen.sight?.shows !== "an empty prompt") this.lastReply = null;
     if (turn !== before) this.screen.countAfresh();
     if (turn === "working") this.turnBeganAt ??= lastOutputAt;
     if (move?.from === "working" && turn === "idle" && !move.wasMissed) this.#workedIn = this.conversation;

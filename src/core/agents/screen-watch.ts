@@ -1,10 +1,11 @@
 import type { Integration, Sight } from "./agent.ts";
-import { parseScreen } from "./screen.ts";
+import { lettersOf, parseScreen, textOf } from "./screen.ts";
 
 /** tmux counts whole seconds, and an agent draws a moment after it has told of a change. */
 const SETTLE_MS = 1500;
 /** One that is starting gives no sign when a dialog comes up. */
 export const STARTING_MS = 45_000;
+const SAMPLE = 60;
 
 /** What one agent's screen showed last, and when that is worth another look. */
 export class ScreenWatch {
@@ -36,6 +37,11 @@ export class ScreenWatch {
   /** What it showed until its agent began another turn, such as a profile's greeting, is no stillness of that turn. */
   countAfresh(): void {
     this.#shownSince = Date.now();
+  }
+
+  showsEndOf(text: string): boolean {
+    const end = lettersOf(text).slice(-SAMPLE);
+    return end !== "" && lettersOf(textOf(parseScreen(this.#captured))).includes(end);
   }
 
   expectChange(): void {

@@ -1,7 +1,8 @@
 import type { Machine } from "../machine/machine.ts";
-import { runScript } from "../support/programs.ts";
+import { outputOf, runScript, tryScript } from "../support/programs.ts";
 import type { AgentProcess } from "./agent.ts";
 
+export type Fields = Record<string, [lead: string, value: string]>;
 export type StoreFile = { path: string; modifiedAt: number; fields: Record<string, string | undefined> };
 
 /** An extended regular expression for the start of a JSON string that does not open with markup. */
@@ -21,38 +22,50 @@ function decode(fragment: string): string | undefined {
 }
 
 /**
+ * The lines of a script that finds files by `$pattern` in a store. A missing folder is an empty store, and a file that
+ * is deleted meanwhile is left out.
+ */
+async function searchIn(
+  machine: Machine,
+  script: string,
+  args: [folder: string, pattern: string, ...string[]],
+) {
+  const entering = '[ -e "$1" ] || exit 0; cd -- "$1" || exit 2; pattern=$2; shift 2';
+  const result = await tryScript(machine, `${entering}\n${script}`, args, 60_000);
+  const stderr = result.stderr.replace(/^.*\.\/.*No such file or directory\n/gm, "");
+  const status = result.status === 1 && stderr === "" ? 0 : result.status;
+  return outputOf("A search", { ...result, status, stderr }).split("\n");
+}
+
+const FIND = 'find . -type f -path "$pattern"';
+
+/**
  * Finds an agent's files by a `find -path` pattern, and the first match of each field in each. Transcripts
  * can be gigabytes and on another machine, so only the matches travel. A field is what leads up to a JSON
- * string, and then a pattern for that string. A missing folder is an empty store, and a file that is
- * deleted meanwhile is left out.
+ * string, and then a pattern for that string.
  */
 export async function scanStore(
   machine: Machine,
   folder: string,
   pattern: string,
-  fields: Record<string, [lead: string, value: string]> = {},
+  fields: Fields = {},
 ): Promise<StoreFile[]> {
   const wanted = Object.entries(fields);
+  // A Mac's PATH may have GNU's stat first.
   const script = `
-    [ -e "$1" ] || exit 0
-    cd -- "$1" || exit 1
-    pattern=$2; shift 2
-    if stat -c %Y . >/dev/null 2>&1; then style=-c format='%n:%Y'; else style=-f format='%N:%m'; fi
-    list() { LC_ALL=C find . -type f -path "$pattern" -exec stat $style "$format" {} +; [ $? -le 1 ] || echo "find failed." >&2; }
-    { why=$(list 2>&1 >&3 | grep -v '[.]/.*No such file or directory$'); } 3>&1
-    [ -z "$why" ] || { echo "$why" >&2; exit 1; }
-    for field; do echo; find . -type f -path "$pattern" -exec grep -a -m 1 -H -o -E -e "$field" {} + ; done
-    exit 0`;
-  const output = await runScript(
-    machine,
-    script,
-    [folder, pattern, ...wanted.map(([, parts]) => parts.join(""))],
-    60_000,
-  );
+    if [ -d /proc/self ]; then stat='stat -c %n:%Y'; else stat='/usr/bin/stat -f %N:%m'; fi
+    LC_ALL=C ${FIND} -exec $stat {} +; status=$?
+    for field; do echo; ${FIND} -exec grep -a -m 1 -H -o -E -e "$field" {} + 2>/dev/null; done
+    exit $status`;
+  const lines = await searchIn(machine, script, [
+    folder,
+    pattern,
+    ...wanted.map(([, parts]) => parts.join("")),
+  ]);
 
   const files = new Map<string, StoreFile>();
   let section = -1;
-  for (const line of output.split("\n")) {
+  for (const line of lines) {
     const [, path, rest = ""] = /^\.\/([^:]+):(.*)$/s.exec(line) ?? [];
     const [name, [lead] = [""]] = wanted[section] ?? [];
     const file = path && files.get(path);
@@ -67,7 +80,9 @@ export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
 /** The paths of the files that match a `find -path` pattern. */
 export const findFiles = async (machine: Machine, folder: string, pattern: string): Promise<string[]> =>
-  (await scanStore(machine, folder, pattern)).map(({ path }) => `${folder}/${path}`);
+  (await searchIn(machine, `LC_ALL=C exec ${FIND}`, [folder, pattern])).flatMap((line) =>
+    line.startsWith("./") ? folder + line.slice(1) : [],
+  );
 
 /** Every match of an extended regular expression in some files, with repeats in a row as one. */
 export async function matchesIn(machine: Machine, paths: string[], pattern: string): Promise<string[]> {

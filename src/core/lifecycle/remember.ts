@@ -3,7 +3,7 @@ import { identityKey } from "../../protocol/identity.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import { type Machine, stillRunning } from "../machine/machine.ts";
-import { seal, sealEnvironmentOf } from "../machine/vault.ts";
+import { seal, sealEnvironmentOf, unseal } from "../machine/vault.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
@@ -90,7 +90,8 @@ export class Remembrance {
     )
       return;
     const sealing = this.#queue.add(async () => {
-      await this.seal(handle, node, "once");
+      for (const running of handle.tracker.agentsOf(run))
+        if (!this.#sealingOf(running, node)) await this.#seal(handle.machine, running);
       this.#waiting.delete(run);
       // Another agent may have come meanwhile.
       if (this.#parts.isOpen()) this.update(handle, { socket, run });
@@ -108,11 +109,17 @@ export class Remembrance {
     return this.#queue.onIdle();
   }
 
-  /** What was sealed earlier may be from before the key was lost, so a sleep has it done `afresh`. */
-  async seal({ machine, tracker }: MachineHandle, node: StoredNode, how: "once" | "afresh"): Promise<void> {
-    for (const running of tracker.agentsOf(node.session.run))
-      if (how === "afresh" || !this.#sealingOf(running, node))
-        this.#sealings.set(running, await sealSecrets(machine, running));
+  /** Before a sleep: seals again what could not be sealed, or was sealed with a key that has been lost since. */
+  async renewSeals({ machine, tracker }: MachineHandle, node: StoredNode): Promise<void> {
+    for (const running of tracker.agentsOf(node.session.run)) {
+      const { secrets } = this.#sealingOf(running, node) ?? {};
+      const opened = secrets && (await unseal(machine, secrets.invocation).catch(() => null));
+      if (opened !== JSON.stringify(running.invocation)) await this.#seal(machine, running);
+    }
+  }
+
+  async #seal(machine: Machine, running: RunningAgent): Promise<void> {
+    this.#sealings.set(running, await sealSecrets(machine, running));
   }
 
   /** Returns what it has stored. An agent that has ended is let go of only once its pane is seen at a prompt, or is gone. */

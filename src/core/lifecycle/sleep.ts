@@ -4,6 +4,7 @@ import type { RunId, SessionRef } from "../../protocol/names.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
 import type { AgentLibrary } from "../agents/library.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
 import { lossesOf, whyNotOurs } from "../policy/spare.ts";
 import { inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
@@ -11,7 +12,7 @@ import { locate, type SessionView, sessionIn, type View } from "../sessions/view
 import type { Cause } from "../store/ledger.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
-import type { TmuxSession } from "../tmux/session.ts";
+import { keysOf, type TmuxSession } from "../tmux/session.ts";
 import { type AdoptionParts, adopt } from "./adopt.ts";
 import { askConversation, PATIENCE_MS } from "./ask.ts";
 import { type Endings, JustAttached } from "./end-session.ts";
@@ -42,7 +43,6 @@ export const SLEEPS_AT_ONCE = 8;
 /** An empty prompt proves nothing until the agent has had time to show the last key, whose time comes in whole seconds. */
 const ECHO_MS = 2000;
 
-const keysOf = ({ lastInputAt, typing }: TmuxSession) => `${lastInputAt} ${typing?.at}`;
 const slotsOf = ({ panes, deadPanes }: TmuxSession) =>
   [...panes, ...deadPanes]
     .map(({ slot }) => slot)
@@ -122,7 +122,7 @@ export class Sleeps {
     const settled = await this.#hearOut(handle, ref, early, request);
     const conversations = conversationsIn(handle, ref.run);
     const keep = async () => {
-      await remembrance.seal(handle, layout.node(id), "afresh");
+      await remembrance.renewSeals(handle, layout.node(id));
       if (store().length === 0) return;
       await Promise.all([keepsakes.copyTranscripts(machine, id), agents.equip(machine)]);
     };
@@ -167,7 +167,9 @@ export class Sleeps {
     if (!tracker.agentsOf(ref.run).some(({ screen }) => screen.wasUnderstood)) return null;
     const keyAt = Math.max(early.lastInputAt, early.typing?.at ?? 0);
     await delay(Math.max(0, Math.min(ECHO_MS, keyAt + ECHO_MS - Date.now())));
-    if (!tracker.agentsOf(ref.run).some(({ agent }) => agent.integration?.question)) return early;
+    const mustAsk = (running: RunningAgent) =>
+      running.agent.integration?.question && !running.restsAtReply(keysOf(early));
+    if (!tracker.agentsOf(ref.run).some(mustAsk)) return early;
 
     const { listed } = this.#judge(await this.#parts.reader.read(handle, "judging"), ref, request);
     if (request.objection && keysOf(listed) !== keysOf(early)) throw new Error("It was typed into just now.");

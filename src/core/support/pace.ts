@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 const EASY_SHARE = 0.15;
 /** Past that, what each further share adds between two looks. */
 const GAP_MS_PER_SHARE = 2000;
-const LONGEST_GAP_MS = 400;
+const LONGEST_GAP_MS = 800;
 /** The share is a mean over about this long, so that one start or one prompt is never slowed. */
 const MEMORY_MS = 5000;
 

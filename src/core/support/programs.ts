@@ -21,16 +21,21 @@ export function outputOf(program: string, { status, stdout, stderr }: RunResult)
 /** Runs the script that is its input. */
 export const SCRIPT_SHELL = ["/bin/sh", "-s"];
 
-/** Runs a POSIX script that has to succeed. Its arguments travel with it, so no other process can see them. */
+/** Runs a POSIX script. Its arguments travel with it, so no other process can see them. */
+export function tryScript(machine: Runner, script: string, args: string[], timeoutMs: number) {
+  // In braces, the shell reads all of it before anything in it can read standard input.
+  const input = `set -- ${quote(...args)}\n{\n${script}\n} </dev/null\n`;
+  return machine.run(SCRIPT_SHELL, { timeoutMs, input });
+}
+
+/** The output of one that has to succeed. */
 export async function runScript(
   machine: Runner,
   script: string,
   args: string[] = [],
   timeoutMs = 15_000,
 ): Promise<string> {
-  // In braces, the shell reads all of it before anything in it can read standard input.
-  const input = `set -- ${quote(...args)}\n{\n${script}\n} </dev/null\n`;
-  return outputOf("A script", await machine.run(SCRIPT_SHELL, { timeoutMs, input }));
+  return outputOf("A script", await tryScript(machine, script, args, timeoutMs));
 }
 
 /** A list of names, as a shell would split it. */

@@ -82,3 +82,6 @@ export const isOursToShow = ({ name, stamp }: TmuxSession): boolean =>
 /** Throws if that socket did not answer, since then nobody knows. */
 export const findSession = (listings: Listings, { socket, run }: SessionRef): TmuxSession | null =>
   unwrap(listings[socket]).sessions.find((session) => session.run === run) ?? null;
+
+/** Changes when anybody types into it, or attaches. */
+export const keysOf = ({ lastInputAt, typing }: TmuxSession): string => `${lastInputAt} ${typing?.at}`;

@@ -5,7 +5,7 @@ import type { Place } from "../../store/resumption.ts";
 import { runScript } from "../../support/programs.ts";
 import type { AgentProcess } from "../agent.ts";
 import type { Candidate } from "../linking.ts";
-import { ANY_TEXT, endsOf, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { ANY_TEXT, endsOf, type Fields, matchesIn, parseJson, scanStore, UUID } from "../stores.ts";
 
 export const storeFolder = ({ variables, home }: Place) => `${variables.GEMINI_CLI_HOME || home}/.gemini/tmp`;
 
@@ -16,11 +16,11 @@ export async function foldersOf(machine: Machine, place: Place) {
 }
 
 /** The chats whose files match a pattern, the oldest first. One that was never answered cannot be resumed. */
-export async function answeredChats(machine: Machine, place: Place, pattern: string) {
+export async function answeredChats(machine: Machine, place: Place, pattern: string, fields: Fields = {}) {
   const files = await scanStore(machine, storeFolder(place), `./*/chats/session-${pattern}.json*`, {
     id: ['"sessionId": *"', ANY_TEXT],
-    prompt: ['"type":"user","content":\\[\\{"text":"', PROSE],
     answer: ['"type": *"', "gemini"],
+    ...fields,
   });
   return files
     .filter(({ fields }) => fields.answer && UUID.test(fields.id ?? ""))

@@ -4,7 +4,7 @@ import type { Agent, Sight } from "../agent.ts";
 import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { linkByPane } from "../linking.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
-import { UUID } from "../stores.ts";
+import { PROSE, UUID } from "../stores.ts";
 import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
 import {
   answeredChats,
@@ -111,7 +111,7 @@ export const gemini: Agent = {
     async conversations(machine, place) {
       const [folders, files] = await Promise.all([
         foldersOf(machine, place),
-        answeredChats(machine, place, "*"),
+        answeredChats(machine, place, "*", { prompt: ['"type":"user","content":\\[\\{"text":"', PROSE] }),
       ]);
       const chats = files.map(({ path, modifiedAt, fields }) => ({
         id: fields.id ?? "",

@@ -12,6 +12,7 @@ import type { StoredNode } from "../../store/layout.ts";
 import type { StoredPrompt } from "../../store/prompts.ts";
 import type { Store } from "../../store/store.ts";
 import { newId } from "../../support/ids.ts";
+import { keysOf } from "../../tmux/session.ts";
 import { askConversation } from "../ask.ts";
 import type { Gate } from "../budget/gate.ts";
 import type { Queue } from "../budget/queue.ts";
@@ -51,6 +52,8 @@ export class Delivery {
   #entering: Entering | null = null;
   #idleSince: number | null = null;
   #isSecured = false;
+  /** Its session's, just after our Enter. Null if somebody may have typed in between. */
+  #keys: string | null = null;
 
   /** `tell` is for a step that takes long. */
   constructor(parts: DeliveryParts, handle: MachineHandle, tell: (hold: Hold) => void) {
@@ -155,6 +158,7 @@ export class Delivery {
       prompts.save({ id, nodeId, text, state: "queued" });
       return { reason: "Its agent is no longer ready.", isBrief: true };
     }
+    if (this.#entering.hasJustEntered) this.#keys = keysOf(located.session);
     const speaker = {
       ...attempt.speaker,
       conversation: attempt.speaker.conversation ?? running.conversation,
@@ -183,11 +187,14 @@ export class Delivery {
     const isLong = performance.now() - this.#idleSince > IDLE_MS[turn ? "a prompt" : "a command"];
     if (running.turn !== "idle" || !(isLong || (turn && endingOf(turn))))
       return { ...WORKING, lookEveryMs: 25 };
+    const result = resultOf(turn);
     if (turn) {
       running.learn(conversation);
+      if (this.#keys && result.reply)
+        running.lastReply = { conversation, text: result.reply, keys: this.#keys };
       this.#parts.turnEnds.finished(node, prompt.attempt.at);
     }
-    this.#parts.prompts.finish(prompt, { outcome: "finished", ...resultOf(turn) });
+    this.#parts.prompts.finish(prompt, { outcome: "finished", ...result });
     return null;
   }
 

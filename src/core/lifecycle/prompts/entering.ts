@@ -78,6 +78,10 @@ export class Entering {
     this.#sending = sending;
   }
 
+  get hasJustEntered(): boolean {
+    return this.#enters > 0 && performance.now() - this.#enteredAt < RECORD_MS;
+  }
+
   /** `withdrawn`: none of it has gone in, and its agent is no longer ready. */
   async step(located: Located, integration: Integration): Promise<Hold | "taken" | "withdrawn"> {
     const { text, attempt } = this.#sending;
