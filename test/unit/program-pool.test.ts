@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { ProgramPool } from "../../src/core/machine/program-pool.ts";
 import { runProgram } from "../../src/core/machine/run-program.ts";
-import { quote, SCRIPT_SHELL } from "../../src/core/support/programs.ts";
+import { quote, runScript, SCRIPT_SHELL } from "../../src/core/support/programs.ts";
 import { test } from "../support/fixture.ts";
 import { isRunning, until } from "../support/sandbox.ts";
 
@@ -38,7 +38,7 @@ test("a program gives the same from the pool as by itself, also many at once", a
 });
 
 test("one that takes too long is ended, and the next is not given its output", async ({ box }) => {
-  const pool = new ProgramPool(box.env);
+  const pool = new ProgramPool(box.env, 500);
   const slow = pool.run(["sh", "-c", "echo $$ >~/pid; echo early; exec sleep 600"], { timeoutMs: 1500 });
   await expect(slow).rejects.toThrow("sh did not answer within 1 s.");
   const pid = await box.pidFrom("pid");
@@ -46,4 +46,10 @@ test("one that takes too long is ended, and the next is not given its output", a
   const { stdout } = await pool.run(["sh", "-c", "echo $PPID"], { timeoutMs: 10_000 });
   expect(stdout).toMatch(/^\d+\n$/);
   await until(() => !isRunning(Number(stdout)));
+});
+
+test("a script knows its own pid, which is that of the program that it becomes", async ({ box }) => {
+  const pool = new ProgramPool(box.env, 500);
+  const [own, became] = (await runScript(pool, "echo $$; exec sh -c 'echo $$'")).split("\n");
+  expect(own).toBe(became);
 });

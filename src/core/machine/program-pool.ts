@@ -6,31 +6,34 @@ import { codeOf } from "../../protocol/reply.ts";
 import { quote, type RunOptions, type RunResult, SCRIPT_SHELL } from "../support/programs.ts";
 import { OpenShell } from "./open-shell.ts";
 
-const IDLE_MS = 3000;
+/** A fleet needs many at once every few seconds. */
+const IDLE_MS = 30_000;
 /** A shell reads its script slowly, and cannot hold a NUL. */
 const LONGEST_INPUT = 64 * 1024;
 const MISSING = "moorage: no such program";
 
 type Pooled = { shell: OpenShell; endGroup(): void; idling?: NodeJS.Timeout };
 
-/** An open shell needs no second one to run a script. */
+/** An open shell needs no second one to run a script, unless that asks for its own pid: in a subshell, `$$` is the parent's. */
 function scriptFor(argv: string[], input: string | undefined): string {
-  if (isDeepStrictEqual(argv, SCRIPT_SHELL)) return `eval ${quote(input ?? "")}`;
+  if (isDeepStrictEqual(argv, SCRIPT_SHELL) && input && !input.includes("$$")) return `eval ${quote(input)}`;
   return `set -- ${quote(...argv)}
 command -v "$1" >/dev/null || { echo '${MISSING}' >&2; exit 127; }
 ${input === undefined ? 'exec "$@"' : `printf %s ${quote(input)} | exec "$@"`}`;
 }
 
 /**
- * Runs programs from small shells that stay open for a moment. Forking a process of our size costs several times what a
+ * Runs programs from small shells that stay open for a while. Forking a process of our size costs several times what a
  * call of tmux does, and holds up the event loop meanwhile, which counts when a fleet needs dozens a second.
  */
 export class ProgramPool {
   readonly #environment: Record<string, string>;
+  readonly #idleMs: number;
   readonly #idle = new Set<Pooled>();
 
-  constructor(environment: Record<string, string>) {
+  constructor(environment: Record<string, string>, idleMs = IDLE_MS) {
     this.#environment = environment;
+    this.#idleMs = idleMs;
   }
 
   get hasIdleShell(): boolean {
@@ -60,7 +63,7 @@ export class ProgramPool {
       })
       .finally(() => clearTimeout(timer));
     if (!shell.isClosed) this.#idle.add(pooled);
-    pooled.idling = setTimeout(() => shell.close("It was idle."), IDLE_MS).unref();
+    pooled.idling = setTimeout(() => shell.close("It was idle."), this.#idleMs).unref();
     if (result.stderr.startsWith(MISSING))
       throw new Error(`${program} is not installed, or is not on the PATH.`);
     return result;
