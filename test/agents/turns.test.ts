@@ -71,7 +71,8 @@ test.for(AGENTS.filter((agent) => agent === "gemini" || agent === "pi"))(
     }
     await box.json("send", name, "MOCK_PLAIN", "--wait");
     const first = await app.conversationOf(terminal);
-    expect([await isAskedBySleep(), await app.conversationOf(terminal)]).toEqual([false, first]);
+    const seesKeys = (await box.format(name, "#{@moorage-rings}")) === "1";
+    expect([await isAskedBySleep(), await app.conversationOf(terminal)]).toEqual([!seesKeys, first]);
 
     // Another conversation, which ends in the very same reply.
     await box.json("send", name, "MOCK_PLAIN", "--wait");

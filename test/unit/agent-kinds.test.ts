@@ -12,6 +12,7 @@ import { qwen } from "../../src/core/agents/kinds/qwen.ts";
 import { linkByPane } from "../../src/core/agents/linking.ts";
 import { RunningAgent } from "../../src/core/agents/running-agent.ts";
 import { parseScreen } from "../../src/core/agents/screen.ts";
+import { findFiles, scanStore } from "../../src/core/agents/stores.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
 import { test } from "../support/fixture.ts";
 import type { Sandbox } from "../support/sandbox.ts";
@@ -165,6 +166,14 @@ test("a chat that is deleted while its store is read is left out", async ({ box 
   const passing = writeGeminiChat(box, "b", "Passing");
   box.program("stat", `case $* in *session-b*) rm '${passing}';; esac; exec /usr/bin/stat "$@"`);
   expect(await gemini.integration.conversations(machine, place)).toMatchObject([{ title: "Kept" }]);
+});
+
+test("a search of a store gives no path that does not exist", async ({ box }) => {
+  const { machine } = inHome(box);
+  for (const folder of ["plain é", "a:b", "c\nd"]) box.write(`home/store/${folder}/x.jsonl`, "");
+  const store = `${box.home}/store`;
+  expect(await findFiles(machine, store, "*.jsonl")).toEqual([`${store}/plain é/x.jsonl`]);
+  expect(await scanStore(machine, store, "*.jsonl")).toMatchObject([{ path: "plain é/x.jsonl" }]);
 });
 
 test("a conversation is linked to a pane only if no other agrees with it", async () => {

@@ -6,6 +6,8 @@ const SETTLE_MS = 1500;
 /** One that is starting gives no sign when a dialog comes up. */
 export const STARTING_MS = 45_000;
 const SAMPLE = 60;
+/** Fewer letters, as of "OK", may stand anywhere on a screen. */
+const TELLING = 12;
 
 /** What one agent's screen showed last, and when that is worth another look. */
 export class ScreenWatch {
@@ -41,7 +43,7 @@ export class ScreenWatch {
 
   showsEndOf(text: string): boolean {
     const end = lettersOf(text).slice(-SAMPLE);
-    return end !== "" && lettersOf(textOf(parseScreen(this.#captured))).includes(end);
+    return end.length >= TELLING && lettersOf(textOf(parseScreen(this.#captured))).includes(end);
   }
 
   expectChange(): void {

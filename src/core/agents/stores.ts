@@ -37,7 +37,8 @@ async function searchIn(
   return outputOf("A search", { ...result, status, stderr }).split("\n");
 }
 
-const FIND = 'find . -type f -path "$pattern"';
+/** A path with a colon or a line break could not be told from what follows it. */
+const FIND = `find . -type f -path "$pattern" ! -path '*[:\n]*'`;
 
 /**
  * Finds an agent's files by a `find -path` pattern, and the first match of each field in each. Transcripts

@@ -52,7 +52,7 @@ export class Delivery {
   #entering: Entering | null = null;
   #idleSince: number | null = null;
   #isSecured = false;
-  /** Its session's, just after our Enter. Null if somebody may have typed in between. */
+  /** Its session's, just after our Enter. Null if they could not tell that nobody has typed since. */
   #keys: string | null = null;
 
   /** `tell` is for a step that takes long. */
@@ -158,7 +158,8 @@ export class Delivery {
       prompts.save({ id, nodeId, text, state: "queued" });
       return { reason: "Its agent is no longer ready.", isBrief: true };
     }
-    if (this.#entering.hasJustEntered) this.#keys = keysOf(located.session);
+    // Where tmux runs none of our hooks, a script's keys leave no trace.
+    if (this.#entering.hasJustEntered && located.pane.rings) this.#keys = keysOf(located.session);
     const speaker = {
       ...attempt.speaker,
       conversation: attempt.speaker.conversation ?? running.conversation,
