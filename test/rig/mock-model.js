@@ -34,9 +34,9 @@ const wordsIn = (input) => (typeof input === "string" && input.match(WORD)) || [
 const tagsIn = (input) => (typeof input === "string" && input.match(/(?<=MOCK_RECALL )\w+/g)) || [];
 
 /** `inputs` is the user's side of the conversation: texts, and `{ result }` for each tool result. */
-function replyTo({ inputs, hasTools }) {
+function replyTo({ inputs, hasTools, wantsJsonTitle }) {
   // Without tools it is a side request, such as for the conversation's title.
-  if (!hasTools) return { chunks: ["Mock title"] };
+  if (!hasTools) return { chunks: [wantsJsonTitle ? '{"title":"Mock title"}' : "Mock title"] };
   // The CLIs add user messages of their own, so only texts with a word count as turns.
   const at = inputs.findLastIndex((input) => wordsIn(input).length > 0);
   const [prompt, word] = [inputs[at], wordsIn(inputs[at]).at(-1)];
@@ -57,6 +57,20 @@ function replyTo({ inputs, hasTools }) {
   return { chunks: ["mock-plain-done"] };
 }
 
+let requests = 0;
+
+/** No two parts are alike, nor two requests in a row, so that a part that is dropped or counted twice shows in a sum. */
+function nextUsage() {
+  const step = requests++ % 7;
+  return {
+    fresh: 31 + step,
+    written: 11 + step,
+    cached: 101 + 3 * step,
+    said: 19 + 2 * step,
+    reasoned: 3 + step,
+  };
+}
+
 async function handle(request, response) {
   const path = request.url.split("?")[0];
   const protocol = PROTOCOLS.find(({ route }) => route.test(path));
@@ -69,12 +83,21 @@ async function handle(request, response) {
   const asked = protocol.read(body);
   if (JSON.stringify(body).includes("mock-skill")) console.error("The request has mock-skill.");
   const reply = replyTo(asked);
-  response.writeHead(200, { "content-type": "text/event-stream" });
-  for await (const event of protocol.events(reply, body)) {
-    if (response.destroyed) return;
-    if (event.type) response.write(`event: ${event.type}\n`);
-    response.write(`data: ${JSON.stringify(event)}\n\n`);
+  const usage = nextUsage();
+  if (protocol.wholeRoute?.test(path)) {
+    response.writeHead(200, { "content-type": "application/json" });
+    response.write(JSON.stringify(await protocol.whole(reply, usage)));
+  } else {
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for await (const event of protocol.events(reply, usage, body)) {
+      if (response.destroyed) return;
+      if (event.type) response.write(`event: ${event.type}\n`);
+      response.write(`data: ${JSON.stringify(event)}\n\n`);
+    }
   }
+  const { fresh, written, cached, said, reasoned } = usage;
+  const tokens = { input: fresh + written, cached, output: said + reasoned };
+  console.error("used", JSON.stringify({ ...tokens, hasTools: asked.hasTools }));
   response.end();
   if (asked.hasTools) console.error("replied", Date.now());
 }

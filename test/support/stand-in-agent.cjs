@@ -31,7 +31,13 @@ const kind = {
       timestamp: new Date(),
     }),
     end: (text) => ({
-      message: { role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" },
+      message: {
+        id: `msg_${randomUUID()}`,
+        role: "assistant",
+        content: [{ type: "text", text }],
+        stop_reason: "end_turn",
+        usage: { input_tokens: 10, output_tokens: 10 },
+      },
       type: "assistant",
       timestamp: new Date(),
     }),

@@ -3,13 +3,14 @@ import { randomUUID } from "node:crypto";
 
 export const route = /\/v1\/messages$/;
 
-export function read({ messages, tools }) {
+export function read({ messages, tools, output_config }) {
   const blocks = messages
     .filter(({ role }) => role === "user")
     .flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
   return {
     inputs: blocks.map(({ text, content }) => text ?? { result: content }),
     hasTools: tools?.length > 0,
+    wantsJsonTitle: Boolean(output_config?.format?.schema?.properties?.title),
   };
 }
 
@@ -50,8 +51,13 @@ function callOf(reply, tools) {
   };
 }
 
-export async function* events(reply, { model, tools }) {
-  const usage = { input_tokens: 10, output_tokens: 10 };
+export async function* events(reply, { fresh, written, cached, said, reasoned }, { model, tools }) {
+  const usage = {
+    input_tokens: fresh,
+    cache_creation_input_tokens: written,
+    cache_read_input_tokens: cached,
+    output_tokens: said + reasoned,
+  };
   const start = (content_block) => ({ type: "content_block_start", index: 0, content_block });
   const delta = (delta) => ({ type: "content_block_delta", index: 0, delta });
 
@@ -61,7 +67,7 @@ export async function* events(reply, { model, tools }) {
     role: "assistant",
     model,
     content: [],
-    usage,
+    usage: { ...usage, output_tokens: 1 },
   };
   yield { type: "message_start", message };
   const call = callOf(reply, tools);

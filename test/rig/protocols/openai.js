@@ -27,11 +27,15 @@ function shellCall({ command, background, isSandboxed }) {
   };
 }
 
-export async function* events(reply) {
+export async function* events(reply, { fresh, written, cached, said, reasoned }) {
   const id = `resp_${randomUUID()}`;
   yield { type: "response.created", response: { id } };
   if (reply.command) {
     yield { type: "response.output_item.done", item: shellCall(reply) };
+  } else if (reply.tool) {
+    const { tool: name, namespace, input } = reply;
+    const call = { call_id: `call_${randomUUID()}`, name, namespace, arguments: JSON.stringify(input) };
+    yield { type: "response.output_item.done", item: { type: "function_call", ...call } };
   } else {
     const item = { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [] };
     yield { type: "response.output_item.added", item };
@@ -42,8 +46,12 @@ export async function* events(reply) {
     }
     yield { type: "response.output_item.done", item: { ...item, content: [{ type: "output_text", text }] } };
   }
-  yield {
-    type: "response.completed",
-    response: { id, usage: { input_tokens: 10, output_tokens: 10, total_tokens: 20 } },
+  const usage = {
+    input_tokens: fresh + written + cached,
+    input_tokens_details: { cached_tokens: cached },
+    output_tokens: said + reasoned,
+    output_tokens_details: { reasoning_tokens: reasoned },
+    total_tokens: fresh + written + cached + said + reasoned,
   };
+  yield { type: "response.completed", response: { id, usage } };
 }
