@@ -1,8 +1,6 @@
-// Keeps the end of a conversation in a small file beside OpenCode's database, which only OpenCode itself can read.
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+// Keeps the end of a conversation in a small file.
+import { write } from "./files.js";
 
-const FOLDER = `${process.env.XDG_DATA_HOME || `${homedir()}/.local/share`}/opencode/moorage`;
 const TURNS_KEPT = 3;
 
 function entriesOfTool({ callID: id, state: { status, input = {}, error = "" } }) {
@@ -49,13 +47,9 @@ export function keepEntries(state, id) {
     .join("");
   if (!text || text === written) return;
   try {
-    mkdirSync(FOLDER, { recursive: true, mode: 0o700 });
-    writeFileSync(`${FOLDER}/${id}.new`, text, { mode: 0o600 });
-    renameSync(`${FOLDER}/${id}.new`, `${FOLDER}/${id}.jsonl`);
+    write(`${id}.jsonl`, text);
     written = text;
   } catch {
     // A full disk must not stop OpenCode. Moorage says itself that it finds no prompt here.
   }
 }
-
-export const forgetEntries = (id) => rmSync(`${FOLDER}/${id}.jsonl`, { force: true });

@@ -1,9 +1,14 @@
 // A plugin for OpenCode's screen. It leaves the turn and the id of the conversation in front in a tmux pane option,
 // where Moorage finds them whenever it next runs.
 import { execFile } from "node:child_process";
-import { forgetEntries, keepEntries } from "./entries.js";
+import { setTimeout as delay } from "node:timers/promises";
+import { keepEntries } from "./entries.js";
+import { forget } from "./files.js";
+import { keepSummary } from "./summary.js";
 
-async function tui({ event, route, state, ui }) {
+const SUMMARY_PATIENCE_MS = 2000;
+
+async function tui({ client, event, route, state, ui }) {
   const { TMUX, TMUX_PANE, MOORAGE_AGENT_PID } = process.env;
   // A nested OpenCode inherits this plugin, and must not speak for the one in front.
   if (!TMUX || !TMUX_PANE || (MOORAGE_AGENT_PID && MOORAGE_AGENT_PID !== String(process.pid))) return;
@@ -17,6 +22,8 @@ async function tui({ event, route, state, ui }) {
   let last = "";
   let count = 0;
   let sending = Promise.resolve();
+  let summarised = "";
+  let summarising = Promise.resolve();
 
   /** Null while the one in front is still being loaded. */
   function conversation() {
@@ -35,8 +42,13 @@ async function tui({ event, route, state, ui }) {
     const turn = questions.size > 0 ? "needs-you" : busy.size > 0 ? "working" : atRest;
     if (id) keepEntries(state, id);
     const mail = `${process.pid}:${turn}:${id ?? ""}:`;
+    const occasion = id && `${mail}${state.session.get(id)?.title}`;
+    if (id && occasion !== summarised) summarising = summarising.then(() => keepSummary(client, id));
+    summarised = occasion;
     if (mail === last) return;
     last = mail;
+    // Moorage reads the summary as soon as it hears that a turn has ended.
+    const summary = turn === "idle" && Promise.race([summarising, delay(SUMMARY_PATIENCE_MS)]);
     // Going to another conversation is no turn.
     if (turn === "working") count++;
     const words = [
@@ -47,7 +59,9 @@ async function tui({ event, route, state, ui }) {
       // Other agents tell of a turn by their title.
       ...["set-hook", "-R", "-t", TMUX_PANE, "pane-title-changed"],
     ];
-    sending = sending.then(() => new Promise((done) => execFile("tmux", words, { timeout: 5000 }, done)));
+    sending = Promise.all([sending, summary]).then(
+      () => new Promise((done) => execFile("tmux", words, { timeout: 5000 }, done)),
+    );
   }
 
   function on(types, handle) {
@@ -66,7 +80,7 @@ async function tui({ event, route, state, ui }) {
   on(["permission.replied", "question.replied", "question.rejected"], ({ requestID }) =>
     questions.delete(requestID),
   );
-  event.on("session.deleted", ({ properties }) => forgetEntries(properties.info.id));
+  event.on("session.deleted", ({ properties }) => forget(properties.info.id));
   createRoot(() => createEffect(report));
 }
 
