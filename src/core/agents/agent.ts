@@ -7,6 +7,7 @@ import type { Grammar } from "./flags.ts";
 import type { Menu } from "./menu.ts";
 import type { Screen } from "./screen.ts";
 import type { TranscriptFormat } from "./transcripts/entries.ts";
+import type { SummaryFormat } from "./transcripts/summaries/facts.ts";
 
 export type AgentProcess = Place & {
   /** The outermost process that is recognisably the agent. */
@@ -142,6 +143,7 @@ export type Integration = {
   /** Where the prompts and replies of a conversation are written, the oldest file first, and how. */
   record?: {
     format: TranscriptFormat;
+    summary: SummaryFormat;
     files(machine: Machine, place: Place, conversation: string): Promise<string[]>;
     /** Right after its first prompt, for one that may record that in a way which it cannot resume itself. */
     secure?(machine: Machine, place: Place, conversation: string): Promise<void>;

@@ -3,6 +3,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
 import type { Entry } from "../agents/transcripts/entries.ts";
 import { readEntries } from "../agents/transcripts/read.ts";
+import { type Summary, summarise } from "../agents/transcripts/summary.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Speaker } from "../store/resumption.ts";
 import type { Located } from "./inquiry.ts";
@@ -60,6 +61,15 @@ export class Transcripts {
       own ?? [],
       ...(await Promise.all(theirs.map((file) => readEntries(this.#machine, [file], subagents.format)))),
     ];
+  }
+
+  /** Its title, first prompt and tokens, read on from `earlier`. Null if no transcript of it is known. */
+  async summarise(subject: Subject | null, earlier: Summary | null): Promise<Summary | null> {
+    if (!subject?.conversation) return null;
+    const { agent, place, conversation } = subject;
+    const [format, files] = [this.#recordOf(agent)?.summary, await this.filesOf(subject)];
+    if (!format || files.length === 0) return null;
+    return summarise(this.#machine, { format, place, conversation, files }, earlier);
   }
 
   /** For a conversation that has just had its first prompt. */

@@ -8,6 +8,7 @@ import { type Grammar, hasFlag, withoutFlags } from "../flags.ts";
 import { boxOf, firstMatch, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { claudeFormat } from "../transcripts/claude.ts";
+import { CLAUDE_SUMMARY } from "../transcripts/summaries/claude.ts";
 
 const configFolder = ({ variables, home }: Place) => variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
 
@@ -152,6 +153,7 @@ export const claude: Agent = {
     hasShellMark: true,
     record: {
       format: claudeFormat("its own"),
+      summary: CLAUDE_SUMMARY,
       files: transcriptFiles,
       subagents: { format: claudeFormat("a subagent's"), files: subagentFiles },
     },

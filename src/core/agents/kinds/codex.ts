@@ -7,6 +7,7 @@ import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { CODEX_FORMAT } from "../transcripts/codex.ts";
+import { codexSummary } from "../transcripts/summaries/codex.ts";
 
 const codexHome = ({ variables, home }: Place) => variables.CODEX_HOME || `${home}/.codex`;
 const sessionsFolder = (place: Place) => `${codexHome(place)}/sessions`;
@@ -122,7 +123,7 @@ export const codex: Agent = {
     readScreen,
     asksPermission: /^Would you like to (run the following command|make the following edits)\?/m,
     hasShellMark: true,
-    record: { format: CODEX_FORMAT, files: transcriptFiles },
+    record: { format: CODEX_FORMAT, summary: codexSummary(codexHome), files: transcriptFiles },
     drawsBeforeSpeaking: true,
     worksAtStart: true,
     /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */

@@ -6,6 +6,7 @@ import { linkByPane } from "../linking.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
 import { PROSE, UUID } from "../stores.ts";
 import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
+import { GEMINI_SUMMARY } from "../transcripts/summaries/gemini.ts";
 import {
   answeredChats,
   candidatesOf,
@@ -74,7 +75,7 @@ export const gemini: Agent = {
     read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
     readScreen,
     asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
-    record: { format: GEMINI_FORMAT, files: chatFiles, secure: restoreHead },
+    record: { format: GEMINI_FORMAT, summary: GEMINI_SUMMARY, files: chatFiles, secure: restoreHead },
     modes: Object.keys(MODES),
     async findConversation(machine, search) {
       const { process, taken } = search;

@@ -8,6 +8,7 @@ import { type Menu, plainText } from "../menu.ts";
 import { ESC, type Screen } from "../screen.ts";
 import { findFiles } from "../stores.ts";
 import { OPENCODE_FORMAT } from "../transcripts/opencode.ts";
+import { OPENCODE_SUMMARY } from "../transcripts/summaries/opencode.ts";
 
 const dataFolder = ({ variables, home }: Place) =>
   `${variables.XDG_DATA_HOME || `${home}/.local/share`}/opencode`;
@@ -98,6 +99,7 @@ export const opencode: Agent = {
     asksPermission: /^△ Permission required/,
     record: {
       format: OPENCODE_FORMAT,
+      summary: OPENCODE_SUMMARY,
       files: (machine, place, id) => findFiles(machine, `${dataFolder(place)}/moorage`, `./${id}.jsonl`),
     },
     modes: [],

@@ -7,6 +7,7 @@ import { type Candidate, linkByPane } from "../linking.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { PI_FORMAT } from "../transcripts/pi.ts";
+import { PI_SUMMARY } from "../transcripts/summaries/pi.ts";
 
 const GRAMMAR: Grammar = {
   nothing: `-c --continue -r --resume --no-session -nt --no-tools -nbt --no-builtin-tools -ne --no-extensions --no-mcp -ns
@@ -86,7 +87,7 @@ export const pi: Agent = {
     detachesServers: true,
     readScreen,
     hasShellMark: true,
-    record: { format: PI_FORMAT, files: transcriptFiles },
+    record: { format: PI_FORMAT, summary: PI_SUMMARY, files: transcriptFiles },
     async findConversation(machine, search) {
       const { process } = search;
       const known =

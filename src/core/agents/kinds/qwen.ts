@@ -8,6 +8,7 @@ import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { QWEN_FORMAT } from "../transcripts/qwen.ts";
+import { QWEN_SUMMARY } from "../transcripts/summaries/qwen.ts";
 
 const qwenHome = ({ variables, home }: Place) => variables.QWEN_HOME || `${home}/.qwen`;
 const projectsFolder = (place: Place) => `${place.variables.QWEN_RUNTIME_DIR || qwenHome(place)}/projects`;
@@ -104,6 +105,7 @@ export const qwen: Agent = {
     asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
     record: {
       format: QWEN_FORMAT,
+      summary: QWEN_SUMMARY,
       // After a move, the copy in its old folder is no longer written to.
       async files(machine, place, id) {
         const all = await transcriptFiles(machine, place, id);
