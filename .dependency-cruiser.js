@@ -3,6 +3,7 @@ const CORE = [
   "support",
   "tmux",
   "machine",
+  "git",
   "store",
   "accounting",
   "agents",

@@ -5,6 +5,7 @@ import { answer } from "./commands/answer.ts";
 import { attach } from "./commands/attach.ts";
 import { budget } from "./commands/budget.ts";
 import { daemon } from "./commands/daemon.ts";
+import { diff } from "./commands/diff.ts";
 import { doctor } from "./commands/doctor.ts";
 import { focus } from "./commands/focus.ts";
 import { free } from "./commands/free.ts";
@@ -25,6 +26,7 @@ import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
 import { wait } from "./commands/wait.ts";
 import { wake } from "./commands/wake.ts";
+import { worktrees } from "./commands/worktrees.ts";
 import { logOut } from "./early-login.ts";
 import { findTmux } from "./login-path.ts";
 import { asksForJson, fail } from "./output.ts";
@@ -61,6 +63,8 @@ for (const register of [
   read,
   answer,
   prompts,
+  diff,
+  worktrees,
   focus,
   sleep,
   wake,

@@ -48,9 +48,10 @@ function createServer(): McpServer {
       prompt: z.string().optional(),
       cwd: z.string().default(".").describe("The folder to work in."),
       title: z.string().optional(),
+      worktree: z.string().optional().describe("A branch, to work on it in a git worktree of its own."),
       host,
     },
-    ({ agent, flags, prompt, cwd, title, ...target }) =>
+    ({ agent, flags, prompt, cwd, title, worktree, ...target }) =>
       withSupervisor("write", async (call) => {
         const place = { machine: await findMachine(call, target), folder: folderOn(target, cwd) };
         const { name, folder, queued, reason, warnings } = await call("node.create", {
@@ -59,6 +60,7 @@ function createServer(): McpServer {
           prompt,
           agent,
           flags,
+          worktree: worktree === undefined ? undefined : { branch: worktree },
         });
         return { name, folder, queued, ...(queued && { reason }), warnings };
       }),

@@ -12,9 +12,11 @@ const shiftedKeys = (key: string) => ({ mac: `Shift+Cmd+${key}`, elsewhere: `Ctr
 
 const DECLARED = {
   "new-terminal": { label: "New terminal", menu: "File", ...keys("T") },
+  "new-task": { label: "New task…", menu: "File", ...shiftedKeys("A") },
   "new-project": { label: "New project…", menu: "File" },
   "new-window": { label: "New window", menu: "File", ...keys("N") },
   conversations: { label: "Resume a conversation…", menu: "File" },
+  worktrees: { label: "Worktrees…", menu: "File" },
   "rename-project": { label: "Rename project", menu: "File" },
   "close-project": { label: "Close project", menu: "File" },
   "delete-project": { label: "Delete project…", menu: "File" },
@@ -27,6 +29,7 @@ const DECLARED = {
   sleep: { label: "Put terminal to sleep", menu: "Terminal" },
   wake: { label: "Wake or restart terminal", menu: "Terminal" },
   close: { label: "Close terminal", menu: "Terminal", ...keys("W") },
+  changes: { label: "Show changes", menu: "Terminal", ...shiftedKeys("D") },
   "wake-all": { label: "Wake all", menu: "Terminal" },
   "close-idle": { label: "Close idle sessions…", menu: "Terminal" },
   "close-all": { label: "Close all sessions…", menu: "Terminal" },
@@ -35,7 +38,7 @@ const DECLARED = {
   free: { label: "Free memory…", menu: "View" },
   history: { label: "History and log", menu: "View" },
   sidebar: { label: "Show or hide the sidebar", menu: "View", ...keys("B") },
-  board: { label: "Show or hide the board", menu: "View" },
+  inbox: { label: "Show or hide the inbox", menu: "View", ...shiftedKeys("I") },
   minimap: { label: "Show or hide the minimap", menu: "View" },
   "zoom-in": { label: "Zoom in", menu: "View", mac: "Cmd+=" },
   "zoom-out": { label: "Zoom out", menu: "View", mac: "Cmd+-" },
@@ -59,6 +62,11 @@ const DECLARED = {
     mac: "Shift+Cmd+[",
     elsewhere: "Ctrl+Shift+PageUp",
   },
+
+  allow: { label: "Inbox: allow once", ...shiftedKeys("Y") },
+  deny: { label: "Inbox: deny", ...shiftedKeys("X") },
+  "mark-read": { label: "Inbox: mark as read", ...shiftedKeys("K") },
+  "go-to-terminal": { label: "Inbox: go to the terminal", ...shiftedKeys("G") },
 
   shortcuts: { label: "Keyboard shortcuts", menu: "Help", ...keys("/") },
   "self-test": { label: "Run the self-test", menu: "Help" },

@@ -1,4 +1,5 @@
 import type { ProfileFacts } from "./profiles.ts";
+import type { Tokens } from "./tokens.ts";
 
 const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB"];
 
@@ -22,6 +23,14 @@ export function formatDuration(ms: number): string {
   const hours = Math.floor(minutes / 60);
   if (hours >= 48) return `${Math.floor(hours / 24)} days`;
   return hours < 10 && minutes % 60 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
+}
+
+/** It takes a while to make, and most commands need none. */
+let compact: Intl.NumberFormat | undefined;
+
+export function formatTokens({ input, cached, output }: Tokens): string {
+  compact ??= new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+  return compact.format(input + cached + output);
 }
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>

@@ -4,6 +4,7 @@ import { machineOperations } from "./operations/machines.ts";
 import { profileOperations } from "./operations/profile.ts";
 import { promptOperations } from "./operations/prompts.ts";
 import { sessionOperations } from "./operations/sessions.ts";
+import { taskOperations } from "./operations/tasks.ts";
 import { workspaceOperations } from "./operations/workspace.ts";
 import type { Reply } from "./reply.ts";
 
@@ -12,6 +13,7 @@ export const operations = {
   ...workspaceOperations,
   ...sessionOperations,
   ...promptOperations,
+  ...taskOperations,
   ...budgetOperations,
   ...machineOperations,
   ...profileOperations,

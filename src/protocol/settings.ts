@@ -15,6 +15,7 @@ const Numeric = z.union([
 const oneOf = <const Word extends string>(...words: [Word, ...Word[]]) =>
   z.string().trim().toLowerCase().pipe(z.enum(words));
 const Text = z.string().trim().min(1).max(500);
+const CommandLine = z.string().trim().min(1).max(4000);
 
 const Pattern = z
   .string()
@@ -87,6 +88,18 @@ export const SETTINGS = {
     fallback: "auto",
   },
   "budget.working": optional(count(1, 1e6)),
+  "worktree.setup": {
+    schema: z
+      .array(z.strictObject({ folder: Text.regex(/^[/~]/), command: CommandLine, host: Text.optional() }))
+      .max(1000),
+    wants:
+      'a list of { "folder", "command" }, each folder starting with / or ~. One on an SSH machine also has "host"',
+    fallback: [],
+  },
+  "notify.command": optional({
+    schema: z.union([CommandLine, z.array(z.string().max(4000)).min(1).max(100)]),
+    wants: "a line for sh, or a list of words",
+  }),
   "reaper.enabled": toggle(true),
   "reaper.scope": { schema: oneOf("ours", "all"), wants: '"ours" or "all"', fallback: "ours" },
   "reaper.machines": {

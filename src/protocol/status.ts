@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { ChangeSize } from "./changes.ts";
 import { Id } from "./names.ts";
 import { Session } from "./sessions.ts";
+import { Tokens } from "./tokens.ts";
 
 /** Who is responsible for a session. `canWrite` is a fact of its own: owning is not writing. */
 export const Owner = z.object({
@@ -41,6 +43,18 @@ export const SessionStatus = Session.pick({
   parent: z.string().nullable(),
   folder: z.string().nullable(),
   conversation: z.string().nullable(),
+  /** Its conversation's title, or else the start of its first prompt. */
+  task: z.string().nullable(),
+  /** The start of what it asks, or else of its last turn's reply. */
+  gist: z.string().nullable(),
+  /** Of every conversation that the node has had. */
+  tokens: Tokens.nullable(),
+  branch: z.string().nullable(),
+  /** As they were when its turn last ended, or when they were last looked at. */
+  changes: ChangeSize.nullable(),
+  /** The folder of the worktree that Moorage made for it. */
+  worktree: z.string().nullable(),
+  workingSince: z.number().nullable(),
   /** While it is asleep or crashed, the name of the agent that a wake resumes. */
   resumes: z.string().nullable(),
   /** It will be closed when its turn and its jobs end. */

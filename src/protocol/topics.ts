@@ -8,6 +8,7 @@ import { Notice } from "./notices.ts";
 import { WaitingPrompt } from "./prompts.ts";
 import { SettingsState } from "./settings.ts";
 import { SessionStatus } from "./status.ts";
+import { Tokens } from "./tokens.ts";
 import { Workspace } from "./workspace.ts";
 
 /** State that is pushed once on subscribing, and again whenever it changes. */
@@ -20,6 +21,8 @@ export const topics = {
   notices: z.array(Notice),
   /** On every machine: nodes in the order they were made, then sessions that have none. */
   sessions: z.array(SessionStatus),
+  /** By project, with those of its nodes that have ended. */
+  tokens: z.record(z.string(), Tokens),
   /** Those that no agent has taken yet, in their order. */
   prompts: z.array(WaitingPrompt),
   settings: SettingsState,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "./limits.ts";
 import { Id, MachineId, SessionRef } from "./names.ts";
 
 const Coordinate = z.number().min(-1e7).max(1e7);
@@ -20,6 +21,16 @@ export const Project = z.object({
   viewport: Viewport.nullable(),
 });
 export type Project = z.infer<typeof Project>;
+
+/** What a project's last task was started with. The flags are by agent, as they were typed. */
+export const TaskChoices = z.strictObject({
+  agent: z.string().max(64),
+  folder: z.string().max(LIMITS.folderLength),
+  flags: z.record(z.string().max(64), z.string().max(LIMITS.commandBytes)),
+  worktree: z.boolean(),
+  base: z.string().max(200),
+});
+export type TaskChoices = z.infer<typeof TaskChoices>;
 
 export const NodeState = z.enum(["starting", "live", "exited", "asleep", "ending", "unreachable"]);
 export type NodeState = z.infer<typeof NodeState>;

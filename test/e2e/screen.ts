@@ -63,9 +63,17 @@ export async function rename(node: Locator, title: string): Promise<void> {
 
 export const sheet = (page: Page, name: string) => page.getByRole("dialog", { name, exact: true });
 
-/** Travels to a live node by the strip. */
+export const inboxRow = (page: Page, title: string) =>
+  page.getByRole("option").filter({ has: page.locator(".inbox-title", { hasText: title }) });
+export const detail = (page: Page) => page.getByRole("region", { name: "Chosen session" });
+export const inboxLines = (page: Page) =>
+  page
+    .locator(".inbox-line.list-heading, .inbox-line.list-remark, .inbox-title")
+    .evaluateAll((all) => all.map((each) => each.firstChild?.textContent));
+
+/** Travels to a node by the palette. */
 export async function goTo(page: Page, title: string): Promise<Locator> {
-  await page.getByRole("button", { name: `Go to ${title}` }).click();
+  await runCommand(page, title);
   await keyboardIn(nodeTitled(page, title));
   return nodeTitled(page, title);
 }

@@ -40,6 +40,7 @@ export class ScriptedSupervisor {
     notices: [],
     sessions: [],
     ended: [],
+    tokens: {},
     prompts: [],
     machines: [
       { id: "local", label: "workstation", destination: null, link: "up", reason: null, reaperEntries: [] },

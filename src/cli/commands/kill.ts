@@ -1,17 +1,20 @@
 import { type Command, Option } from "commander";
+import { indexBy } from "../../protocol/collections.ts";
 import { withDescendants } from "../../protocol/family.ts";
 import { formatBytes, plural } from "../../protocol/format.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
-import { reasonOf } from "../../protocol/reply.ts";
+import { attempt, reasonOf } from "../../protocol/reply.ts";
 import type { Process, Receipt, Session } from "../../protocol/sessions.ts";
-import { findMachine, findSession, onOneSession, processId, type Target } from "../arguments.ts";
+import type { Removal } from "../../protocol/worktrees.ts";
+import { findMachine, findSessions, onOneSession, processId, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
 import { bytesOrUnknown, describeReceipt, respond } from "../output.ts";
 import { outliveTerminal } from "../signals.ts";
 import { type Call, withSupervisor } from "../supervisor.ts";
 import { strayTable } from "../table.ts";
+import { describeRemoval, removeWorktree } from "../worktree-removal.ts";
 
-type Options = Target & { strays?: boolean; spare?: number[] };
+type Options = Target & { strays?: boolean; spare?: number[]; removeWorktree?: boolean };
 
 const CLAIMS = {
   node: "Its node goes with it.",
@@ -57,26 +60,67 @@ function nothingEnded(error: unknown): never {
 /** The supervisor that was asked before the question may have gone since. */
 const reconnect = (call: Call, options: Options) => findMachine(call, options).catch(nothingEnded);
 
-async function killSession(name: string, options: Options): Promise<Receipt> {
+/** `worktrees` are the folders of those that they were in, if those are to go too. */
+async function killSessions(names: string[], options: Options) {
   const { yes } = options;
-  const { session, live } = await withSupervisor("read", async (call) => {
-    const { session } = await findSession(call, name, options).catch(nothingEnded);
-    const preview = yes && !options.spare ? null : await call("session.preview", { sessions: [session] });
-    return { session, live: preview?.sessions[0] };
+  const { sessions, live, worktrees } = await withSupervisor("read", async (call) => {
+    const found = await findSessions(call, names, options).catch(nothingEnded);
+    const sessions = [
+      ...indexBy(
+        found.map(({ session }) => session),
+        ({ run }) => run,
+      ).values(),
+    ];
+    const preview = yes && !options.spare ? null : await call("session.preview", { sessions });
+    const worktrees = options.removeWorktree ? found.flatMap(({ worktree }) => worktree ?? []) : [];
+    return { sessions, live: preview?.sessions ?? [], worktrees: [...new Set(worktrees)] };
   });
-  const services = new Set(live?.sharedServices.map(({ pid }) => pid));
+  const services = new Set(live.flatMap(({ sharedServices }) => sharedServices.map(({ pid }) => pid)));
   const members = { spare: options.spare?.filter((pid) => !services.has(pid)) };
-  const spare = toSpare(live?.processes ?? [], members, `a process of ${name}`);
+  const spare = toSpare(
+    live.flatMap(({ processes }) => processes ?? []),
+    members,
+    `a process of ${names.join(", ")}`,
+  );
   await confirm(
-    live ? consequences(live, spare) : [`${name} is asleep. Its node goes, with its saved screen.`],
-    "End it?",
+    [
+      ...sessions.flatMap(({ name, run }) => {
+        const session = live.find(({ ref }) => ref.run === run);
+        return session
+          ? consequences(session, spare)
+          : `${name} is asleep. Its node goes, with its saved screen.`;
+      }),
+      ...worktrees.map((folder) => `The worktree ${folder} goes too, unless something would be lost.`),
+    ],
+    sessions.length === 1 ? "End it?" : "End them?",
     yes,
   );
   outliveTerminal();
-  return withSupervisor("write", async (call) => {
+  const replies = await withSupervisor("write", async (call) => {
     await reconnect(call, options);
-    return call("session.end", { session, spare });
+    return Promise.all(sessions.map((session) => attempt(() => call("session.end", { session, spare }))));
   });
+  const outcomes = replies.map((reply, index) => {
+    const name = sessions[index]?.name;
+    if (!reply.ok) return [sessions.length > 1 ? `${name}: ${reply.reason}` : reply.reason];
+    return describeReceipt(`${reply.ended.length === 0 ? "Removed the node" : "Ended"} ${name}`, reply);
+  });
+  const receipts = replies.filter((reply) => reply.ok);
+  if (receipts.length < replies.length) throw new Error(outcomes.flat().join("\n"));
+  return { receipt: mergeReceipts(receipts), lines: outcomes.flat(), worktrees };
+}
+
+/** The sessions have gone by now, so a worktree that stays is told of as a process that survives is. */
+async function removeWorktrees(folders: string[], options: Options) {
+  const [worktrees, warnings]: [Removal[], string[]] = [[], []];
+  if (folders.length === 0) warnings.push("No worktree was removed: it was in none that Moorage has made.");
+  for (const folder of folders) {
+    const reply = await attempt(() => removeWorktree(folder, options));
+    if (reply.ok) worktrees.push(reply);
+    if (!reply.ok) warnings.push(`The worktree ${folder} may still be there. ${reply.reason}`);
+    else if (!reply.removed) warnings.push(describeRemoval(reply));
+  }
+  return { worktrees, warnings };
 }
 
 /** `which` is a pid, or the name of the session that they came from. Without it, all of this profile's are meant. */
@@ -125,8 +169,8 @@ async function killStrays(which: string | undefined, options: Options): Promise<
 }
 
 export function kill(program: Command): void {
-  onOneSession(program.command("kill"), "[name]")
-    .description("end a session with its processes and its node, or end all strays")
+  onOneSession(program.command("kill"), "[name...]")
+    .description("end sessions with their processes and their nodes, or end all strays")
     .addOption(
       new Option(
         "--strays",
@@ -139,15 +183,23 @@ export function kill(program: Command): void {
       (text, earlier: number[] = []) => [...earlier, ...text.split(",").map(processId)],
     )
     .option("-y, --yes", "do not ask")
-    .action(async (name: string | undefined, options: Options, command: Command) => {
-      if (name === undefined && !options.strays)
-        command.error("error: give either a session's name or --strays");
-      const receipt = await (options.strays || name === undefined
-        ? killStrays(name, options)
-        : killSession(name, options));
-      const outcome = options.strays
-        ? "Ended strays"
-        : `${receipt.ended.length === 0 ? "Removed the node" : "Ended"} ${name}`;
-      respond(command, receipt, describeReceipt(outcome, receipt), receipt.warnings);
+    .addOption(
+      new Option(
+        "--remove-worktree",
+        "also remove its worktree, unless that is in use or something would be lost",
+      ).conflicts("strays"),
+    )
+    .action(async (names: string[], options: Options, command: Command) => {
+      if (options.strays ? names.length > 1 : names.length === 0)
+        command.error("error: give either the names of sessions, or --strays with at most one name or pid");
+      if (options.strays) {
+        const receipt = await killStrays(names[0], options);
+        return respond(command, receipt, describeReceipt("Ended strays", receipt), receipt.warnings);
+      }
+      const { receipt, lines, worktrees: folders } = await killSessions(names, options);
+      const removal = options.removeWorktree ? await removeWorktrees(folders, options) : null;
+      const warnings = [...receipt.warnings, ...(removal?.warnings ?? [])];
+      const removed = removal?.worktrees.filter(({ removed }) => removed).map(describeRemoval) ?? [];
+      respond(command, { ...receipt, ...removal, warnings }, [...lines, ...removed], warnings);
     });
 }

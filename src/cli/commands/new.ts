@@ -15,6 +15,8 @@ type Options = Target & {
   promptFile?: string;
   env?: string[];
   force?: boolean;
+  worktree?: string;
+  base?: string;
 };
 
 /** A name alone takes its value from the caller, which keeps that off the command line. An error never repeats a value. */
@@ -43,6 +45,11 @@ export function newSession(program: Command): void {
       "a variable to set there; without a value, as it is set here",
       (text, all: string[] = []) => [...all, text],
     )
+    .option("--worktree <branch>", "start in a git worktree of that branch, which is made if need be")
+    .option(
+      "--base <ref>",
+      "what a new branch starts from and is compared with (default: the folder's branch)",
+    )
     .option("--force", "start an agent now, although the budget has no room for it")
     .action(async (words: string[], options: Options, command) => {
       const variables = Object.fromEntries((options.env ?? []).map((text) => variableOf(command, text)));
@@ -50,6 +57,8 @@ export function newSession(program: Command): void {
       const prompt = options.promptFile === undefined ? options.prompt : await readPrompt(options.promptFile);
       if (prompt !== undefined && words.length === 0)
         command.error('error: a prompt needs an agent, as in "moorage new --prompt TEXT -- claude".');
+      const { worktree: branch, base } = options;
+      if (base !== undefined && branch === undefined) command.error("error: --base needs --worktree.");
       // With its id from here, asking the next supervisor again makes no second node.
       const id = newId(4);
       const create = (force: boolean | undefined) =>
@@ -61,6 +70,7 @@ export function newSession(program: Command): void {
             ...{ id, force, variables },
             prompt,
             title: options.title,
+            worktree: branch === undefined ? undefined : { branch, base },
             command: words.length > 0 ? words : undefined,
           });
           return { ...node, risk: await machineRisk(call, machine) };

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { formatDuration } from "../../protocol/format.ts";
+import { formatDuration, formatTokens } from "../../protocol/format.ts";
 import type { Owner, SessionStatus } from "../../protocol/status.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { respond } from "../output.ts";
@@ -30,6 +30,8 @@ const COLUMNS: Column<SessionStatus & { owner?: Owner | null }>[] = [
   },
   { heading: "OWNER", cell: ({ owner }) => describeOwner(owner) },
   { heading: "PROJECT", cell: ({ project }) => project ?? "-" },
+  { heading: "BRANCH", cell: ({ branch }) => branch ?? "-" },
+  { heading: "TOKENS", cell: ({ tokens }) => (tokens ? formatTokens(tokens) : "-"), right: true },
   { heading: "TITLE", cell: ({ title }) => title ?? "-" },
 ];
 

@@ -32,15 +32,21 @@ const SHORT_FLAGS: [program: RegExp, pattern: RegExp][] = [
   [/\bcurl /, /( (?:-u|--user) ?[^\s:]+:)\S+/g],
 ];
 
-/** A command line for people to read, with what looks like a token or a password masked. */
+/** Without what looks like a token or a password. */
+export function masked(text: string): string {
+  let line = text;
+  for (const pattern of PATTERNS) line = line.replace(pattern, `$1${MASK}`);
+  for (const [program, pattern] of SHORT_FLAGS)
+    if (program.test(line)) line = line.replace(pattern, `$1${MASK}`);
+  return line;
+}
+
+/** A command line for people to read. */
 export const displayCommand = memoize(commandKey, ({ name, argv }): string => {
   const words = argv.map((word, index) =>
     SECRET_FLAG.test(argv[index - 1] ?? "") && !word.startsWith("-") ? MASK : word,
   );
   // Cut generously first, so that a secret which the final cut divides has been recognised whole.
-  let line = (words.join(" ") || name).slice(0, MAX_COMMAND_LENGTH * 2);
-  for (const pattern of PATTERNS) line = line.replace(pattern, `$1${MASK}`);
-  for (const [program, pattern] of SHORT_FLAGS)
-    if (program.test(line)) line = line.replace(pattern, `$1${MASK}`);
+  const line = masked((words.join(" ") || name).slice(0, MAX_COMMAND_LENGTH * 2));
   return line.length > MAX_COMMAND_LENGTH ? `${line.slice(0, MAX_COMMAND_LENGTH)}…` : line;
 });

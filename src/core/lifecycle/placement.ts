@@ -85,10 +85,19 @@ export function createProject(
   return project;
 }
 
-/** The innermost project whose folder holds this one, and of two alike the open one. If there is none, a new one. */
-export const projectFor = (parts: Parts, machine: string, folder: string): Project =>
-  parts.layout
-    .projects()
-    .filter((project) => project.machine === machine && folderHolds(project.folder, folder))
-    .sort((a, b) => b.folder.length - a.folder.length || Number(b.open) - Number(a.open))[0] ??
-  createProject(parts, machine, folder);
+/**
+ * The innermost project whose folder holds this one, and of two alike the open one. If there is none, a new one.
+ * A worktree of ours belongs where its repository does.
+ */
+export function projectFor(parts: Parts, machine: string, given: string): Project {
+  const projects = parts.layout.projects().filter((project) => project.machine === machine);
+  const worktree = parts.layout.worktrees.holding(machine, given);
+  const folder = worktree?.repository ?? given;
+  return (
+    projects.find(({ id }) => id === worktree?.projectId) ??
+    projects
+      .filter((project) => folderHolds(project.folder, folder))
+      .sort((a, b) => b.folder.length - a.folder.length || Number(b.open) - Number(a.open))[0] ??
+    createProject(parts, machine, folder)
+  );
+}

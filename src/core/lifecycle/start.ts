@@ -20,7 +20,7 @@ import { type Caller, FIRST_SLOT, firstPane } from "./runs.ts";
 import { sealCommand } from "./unstarted.ts";
 import { type PlanParts, planWake } from "./wake-plan.ts";
 
-type NewNode = Caller & Omit<Draft, "stem"> & { command?: string[] | undefined };
+type NewNode = Caller & Omit<Draft, "stem"> & { command?: string[] | undefined; port?: number | undefined };
 
 /** Who asks, and whether a prompt follows. */
 type Request = { way: Asking; willWork?: boolean; starter?: string | null; sender?: string | null };
@@ -74,7 +74,7 @@ export class Starts {
         throw new NoRoom("Others are waiting before it.");
       return await gate.pass(handle, applicant, { way, willWork, parents }, async (shortage) => {
         const node = runs.begin(draftNode(this.#parts, project, wanted));
-        this.#mark(node, request);
+        this.#mark(node, wanted, request);
         const warnings = await this.#start(handle, node, wanted, { agent, applicant, way });
         return { node, warnings: shortage ? [shortage, ...warnings] : warnings };
       });
@@ -162,13 +162,14 @@ export class Starts {
     const node = { ...draftNode(this.#parts, project, wanted), environment, sleep };
     layout.saveNodes(node);
     marks.set(node.id, { unstarted: { kind: wanted.kind, command } });
-    this.#mark(node, request);
+    this.#mark(node, wanted, request);
     if (!request.willWork) queue.join(node, { isStart: true });
     return node;
   }
 
-  #mark({ id }: StoredNode, { starter = null, sender = null }: Request): void {
-    this.#parts.marks.set(id, { starter, senders: sender ? [sender] : [] });
+  #mark({ id }: StoredNode, { title, port }: NewNode, { starter = null, sender = null }: Request): void {
+    const senders = sender ? [sender] : [];
+    this.#parts.marks.set(id, { starter, senders, isUntitled: !title, port: port ?? null });
   }
 
   async #plan(handle: MachineHandle, node: StoredNode, wanted: NewNode) {

@@ -11,6 +11,7 @@ import { isSpeaker, speakerOf } from "../sessions/transcripts.ts";
 import type { StoredNode } from "../store/layout.ts";
 import type { Speaker } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
+import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import type { Remembrance } from "./remember.ts";
@@ -44,6 +45,8 @@ async function looksQuit(
 
 /** Writes down each turn as it begins, so that its end is told even if its agent dies, or no supervisor runs then. */
 export class TurnEnds {
+  /** For the turns that the tracker may not have seen. */
+  readonly ended = new Announcer<StoredNode>();
   readonly #parts: Parts;
   /** By process. */
   readonly #settling = new Map<string, Promise<Fate>>();
@@ -84,6 +87,7 @@ export class TurnEnds {
   /** For a turn that began at that time, and may have been too short to be seen. */
   finished(node: StoredNode, since: number): void {
     this.#parts.attention.mark(node.session, this.#parts.states.sessionOf(node), "finished", since);
+    this.ended.announce(node);
   }
 
   needsYou(session: SessionRef): void {

@@ -35,6 +35,7 @@ type Unread = SessionStatus["unread"];
 /** Who is looking at each session, and what they have missed. It feeds the idle clocks. */
 export class Attention {
   readonly changed = new Announcer();
+  readonly marked = new Announcer<NonNullable<Unread> & { ref: SessionRef }>();
   readonly #parts: Parts;
   /** Of sessions that have no node. A node's mark is stored. */
   readonly #unread = new Map<RunId, Unread>();
@@ -118,7 +119,13 @@ export class Attention {
     const isSeen =
       [...this.#seen.values()].some((ids) => node && ids.includes(node.id)) ||
       (listed && this.#isVisited(listed));
-    this.#set(ref, isSeen ? null : { kind, at: this.#parts.clock.now() });
+    const unread = isSeen ? null : { kind, at: this.#parts.clock.now() };
+    this.#set(ref, unread);
+    if (unread) this.marked.announce({ ref, ...unread });
+  }
+
+  markRead(ref: SessionRef, at: number): void {
+    if (this.unread(ref)?.at === at) this.#set(ref, null);
   }
 
   /** For an agent that has gone from working to idle. If it may only have been starting, its transcript has to tell of a turn. */

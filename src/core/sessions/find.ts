@@ -17,7 +17,7 @@ export async function findByName(
   { layout, claims, states, statuses }: Parts,
   handle: MachineHandle,
   { name, socket, orTitle }: InputOf<"session.find">,
-): Promise<OutputOf<"session.find">> {
+): Promise<Omit<OutputOf<"session.find">, "worktree">> {
   const machine = handle.machine.id;
   const sockets = socket ? [socket] : SOCKETS;
   const listings = await handle.observer.list();

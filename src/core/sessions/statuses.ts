@@ -1,6 +1,7 @@
 import { indexBy } from "../../protocol/collections.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
+import type { Layout, StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
 import { isOursToShow, type TmuxSession } from "../tmux/session.ts";
 import type { Activity } from "./activity.ts";
@@ -11,7 +12,7 @@ import type { MachineHandle } from "./handle.ts";
 import type { NodeStates } from "./node-states.ts";
 import type { OutOfMemory } from "./out-of-memory.ts";
 
-type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
+type Parts = Pick<Store, "layout" | "marks" | "prompts" | "summaries"> & {
   claims: Claims;
   states: NodeStates;
   activity: Activity;
@@ -19,6 +20,20 @@ type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
   finishing: Finishing;
   outOfMemory: OutOfMemory;
 };
+
+/** Where its agent works, or else where it starts. */
+export const folderOf = ({ tracker }: MachineHandle, node: StoredNode): string =>
+  tracker.agentOf(node.session.run)?.process?.folder ?? node.resumption?.folder ?? node.folder;
+
+/** The folder of the worktree of ours that it was started in, or else that its agent is in. */
+export function worktreeOf(
+  { worktrees }: Layout,
+  { session, folder, resumption }: StoredNode,
+): string | null {
+  const holding = (path: string | undefined) =>
+    (path && worktrees.holding(session.machine, path)?.folder) || null;
+  return holding(folder) ?? holding(resumption?.folder);
+}
 
 /** What is shown of each session between two reads. It reads nothing itself, and nothing acts on it. */
 export class Statuses {
@@ -64,10 +79,11 @@ export class Statuses {
     });
   }
 
-  #describe({ machine, tracker }: MachineHandle, ref: SessionRef, claimed: Claimed): SessionStatus {
-    const { layout, marks, prompts, states, activity, attention, outOfMemory } = this.#parts;
+  #describe(handle: MachineHandle, ref: SessionRef, claimed: Claimed): SessionStatus {
+    const { machine, tracker } = handle;
+    const { layout, marks, prompts, summaries, states, activity, attention, outOfMemory } = this.#parts;
     const node = claimed.nodeId ? layout.node(claimed.nodeId) : null;
-    const { cut, starter } = marks.of(claimed.nodeId);
+    const { cut, starter, task, asks, reply, checkout, changes, turn } = marks.of(claimed.nodeId);
     const crashedAt = cut?.how === "crashed" ? cut.at : null;
     const running = tracker.agentOf(ref.run);
     return Object.assign(claimed, {
@@ -83,9 +99,16 @@ export class Statuses {
       isAgentStarting: node !== null && states.isComingUp(node),
       queued: prompts.waitingAt(claimed.nodeId).length,
       parent: layout.findNode(starter)?.session.name ?? null,
-      folder: running?.process?.folder ?? node?.resumption?.folder ?? node?.folder ?? null,
+      folder: node ? folderOf(handle, node) : (running?.process?.folder ?? null),
       conversation: (running ?? node?.resumption)?.conversation ?? null,
       resumes: (crashedAt && node?.resumption?.agent) || null,
+      task,
+      gist: running?.turn === "needs-you" ? asks : running?.turn === "working" ? null : reply,
+      tokens: summaries.tokensBy("nodeId").get(claimed.nodeId ?? "") ?? null,
+      branch: checkout?.branch ?? null,
+      changes,
+      worktree: node && worktreeOf(layout, node),
+      workingSince: turn?.since ?? null,
       outOfMemoryAt: outOfMemory.markedAt(ref.run),
       memoryBytes: null,
       asleep: false,

@@ -25,6 +25,8 @@ export const LAYOUT_TABLES = [
   "nodes",
   "prompts",
   "marks",
+  "worktrees",
+  "summaries",
   "ended_conversations",
   "ledger_sessions",
   "ledger_processes",

@@ -11,6 +11,7 @@ import { EndedStore } from "./ended.ts";
 import { mergeProfile } from "./merge.ts";
 import type { Resumption } from "./resumption.ts";
 import type { Database } from "./sqlite.ts";
+import { WorktreeStore } from "./worktrees.ts";
 
 export type StoredNode = {
   id: string;
@@ -60,11 +61,13 @@ export class Layout {
   readonly merged = new Announcer();
   readonly profileId: string;
   readonly ended: EndedStore;
+  readonly worktrees: WorktreeStore;
   readonly #database: Database;
   #cached: Contents | null = null;
 
   constructor(database: Database, clock: Clock = systemClock) {
     this.ended = new EndedStore(database, clock);
+    this.worktrees = new WorktreeStore(database);
     this.#database = database;
     this.profileId = this.meta("profile") ?? "";
   }
@@ -194,6 +197,7 @@ export class Layout {
   merge(other: Layout): void {
     mergeProfile(other.#database, this.#database);
     this.#cached = null;
+    this.worktrees.changed.announce();
     this.merged.announce();
     this.changed.announce();
     this.ended.changed.announce();

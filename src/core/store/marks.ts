@@ -24,6 +24,19 @@ export type NodeMarks = {
   peak: { kind: string; bytes: number } | null;
   /** The last few times that it was come back to. */
   visits: number[];
+  /** Nobody has given it a title, so it takes its task's. */
+  isUntitled: boolean;
+  /** The first of the ports that it was given with its worktree. */
+  port: number | null;
+  /** The working tree that it was last seen in, and the commit that it found there. */
+  checkout: { top: string; branch: string | null; began: string | null } | null;
+  changes: SessionStatus["changes"];
+  task: string | null;
+  /** The start of its last turn's reply, and of its question. */
+  reply: string | null;
+  asks: string | null;
+  /** When its transcripts were last read for those. */
+  readAt: number | null;
 };
 
 /** Stands for every agent that runs in none of our nodes. */
@@ -35,6 +48,8 @@ export const PERSON = "person";
 const NONE: NodeMarks = {
   ...{ unread: null, turn: null, cut: null, question: null, starter: null },
   ...{ senders: [], unstarted: null, peak: null, visits: [] },
+  ...{ isUntitled: false, port: null, checkout: null, changes: null },
+  ...{ task: null, reply: null, asks: null, readAt: null },
 };
 
 /** What is noted of each node beside the layout. It outlives a sleep and a restart, and goes with its node. */

@@ -1,7 +1,17 @@
 import type { Database } from "./sqlite.ts";
 
 /** In the order of their references. The ledger and the memory history tell of the other machine, and stay. */
-const TABLES = ["machines", "projects", "nodes", "screens", "prompts", "marks", "ended_conversations"];
+const TABLES = [
+  "machines",
+  "projects",
+  "nodes",
+  "screens",
+  "prompts",
+  "marks",
+  "worktrees",
+  "summaries",
+  "ended_conversations",
+];
 
 const EVENT = "at, action, machine, name, title, actor, reason, bytes";
 

@@ -126,12 +126,30 @@ const FORMAT_6 = `
   CREATE TABLE marks (node_id TEXT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE, marks TEXT NOT NULL) STRICT;
 `;
 
+/** A title that is an agent's label and a number was not the user's choice. */
+const FORMAT_7 = `
+  CREATE TABLE worktrees (machine TEXT NOT NULL, folder TEXT NOT NULL, entry TEXT NOT NULL, PRIMARY KEY (machine, folder)) STRICT;
+
+  CREATE TABLE summaries (
+    conversation TEXT PRIMARY KEY,
+    node_id TEXT NOT NULL,
+    project_id TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    summary TEXT NOT NULL
+  ) STRICT;
+
+  INSERT INTO marks SELECT id, '{"isUntitled":true}' FROM nodes
+    WHERE title GLOB '* [0-9]*' AND rtrim(title, '0123456789') IN
+      ('Terminal ', 'Claude Code ', 'Codex ', 'Gemini CLI ', 'OpenCode ', 'Copilot CLI ', 'Qwen Code ', 'Pi ')
+    ON CONFLICT DO UPDATE SET marks = json_patch(marks, excluded.marks);
+`;
+
 /** Each brings a database to the format of that number, which is its `user_version`. Add to the end; never edit one. */
 export const MIGRATIONS = new Map([
   [3, FORMAT_3],
   [4, FORMAT_4],
   [5, FORMAT_5],
   [6, FORMAT_6],
+  [7, FORMAT_7],
 ]);
 
 export const FORMAT = Math.max(...MIGRATIONS.keys());

@@ -20,6 +20,7 @@ import { Routes } from "./routes.ts";
 import { Screens } from "./screens.ts";
 import { SettingsFile } from "./settings-file.ts";
 import type { Database } from "./sqlite.ts";
+import { ConversationSummaries } from "./summaries.ts";
 
 /** `write` is for the holder of the lock. `read` stands in for another who has it, and `copy` is for when nobody can. */
 export type Access = "write" | "read" | "copy";
@@ -71,6 +72,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
     layout,
     prompts,
     marks,
+    summaries: new ConversationSummaries(database, layout),
     ledger: new Ledger(database, layout.profileId, clock),
     routes: new Routes(database),
     screens: new Screens(database),
@@ -78,7 +80,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
     history: new History(database),
     idleClocks: idleClocksIn(database),
     otherProfiles: new OtherProfiles(profile, clock),
-    backups: new Backups(database, file, files, layout, [prompts, marks]),
+    backups: new Backups(database, file, files, layout, [prompts, marks, layout.worktrees]),
     isWritable,
     restoration: layout.kept(RESTORED, Restoration.nullable(), null),
     isOpen: () => database.open,

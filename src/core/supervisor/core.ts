@@ -18,6 +18,8 @@ import { Remembrance } from "../lifecycle/remember.ts";
 import { Runs } from "../lifecycle/runs.ts";
 import { Sleeps } from "../lifecycle/sleep.ts";
 import { Starts } from "../lifecycle/start.ts";
+import { Digests } from "../lifecycle/tasks/digests.ts";
+import { Worktrees } from "../lifecycle/tasks/worktrees.ts";
 import { TurnEnds } from "../lifecycle/turn-ends.ts";
 import { Undo } from "../lifecycle/undo.ts";
 import { Wakes } from "../lifecycle/wake.ts";
@@ -44,6 +46,7 @@ import type { StoredText } from "../support/caches.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
 import { shortFolder } from "../support/files.ts";
 import { Terminals } from "../terminals/terminals.ts";
+import { Notifier } from "./notifier.ts";
 
 /**
  * `resident` serves others and runs the timers. `command` holds the lock for one command's work.
@@ -70,7 +73,7 @@ export type StartSupervisor = (
 export function createCore(options: CoreOptions, access: Access, startAnother: StartSupervisor) {
   const { profile, role, environment, clock = systemClock } = options;
   const store = openStore(profile, access, environment, clock);
-  const { settings, layout, ledger, screens, log, otherProfiles, prompts, marks } = store;
+  const { settings, layout, ledger, screens, log, otherProfiles, prompts, marks, summaries } = store;
   const agents = new AgentLibrary(settings, profile.folder, clock);
   const machines = createMachines(options, store, agents, clock);
 
@@ -86,6 +89,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     layout,
     marks,
     prompts,
+    summaries,
     claims,
     states,
     activity,
@@ -185,6 +189,9 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     new Waits({ ...prompting, courier }),
   ];
 
+  const digests = new Digests({ ...store, states, runs, turnEnds, report });
+  const notifier = new Notifier({ ...store, machines, attention, statuses, digests, clock });
+
   const failed = new Announcer<{ task: string; reason: string }>();
   /** For a failure that nobody is waiting to hear of. */
   function report(task: string, error: unknown): void {
@@ -218,6 +225,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     remembrance,
     keepsakes,
     ...{ turnEnds, courier, promptQueue, waits },
+    ...{ digests, notifier, worktrees: new Worktrees(store) },
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };

@@ -2,6 +2,9 @@ import { promptOf } from "../../protocol/message-text.ts";
 import type { InputOf, OutputOf } from "../../protocol/operations.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import { projectFor } from "../lifecycle/placement.ts";
+import { noteCheckouts } from "../lifecycle/tasks/changes.ts";
+import { gistOf, setTask } from "../lifecycle/tasks/titles.ts";
+import type { Seat } from "../lifecycle/tasks/worktrees.ts";
 import { resolveFolder } from "../machine/folders.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { pollUntil } from "../support/clock.ts";
@@ -27,23 +30,41 @@ async function madeBefore({ layout, marks, machines, states }: Core, id: string)
 
 async function make(
   core: Core,
-  { place, agent, flags = [], prompt, force, ...wanted }: Input,
+  { place, agent, flags = [], prompt, force, worktree, ...wanted }: Input,
   caller: Caller,
 ) {
-  const { layout, machines, agents, starts, isResident } = core;
+  const { layout, machines, agents, starts, worktrees, isResident } = core;
   const command = agent ? [...agents.named(agent).commands.slice(0, 1), ...flags] : wanted.command;
   if (prompt && !command) throw new Error("A prompt needs an agent to start.");
   const [starter, sender] = [await caller.agent(), await senderOf(caller)];
   const named = "projectId" in place ? layout.project(place.projectId) : place;
-  const { machine, tmux } = machines.get(named.machine);
+  const handle = machines.get(named.machine);
   // tmux is asked first, so that a start which cannot work leaves no empty project behind.
-  const [folder] = await Promise.all([resolveFolder(machine, named.folder), tmux.version()]);
-  const project =
-    "projectId" in place ? layout.project(place.projectId) : projectFor(core, machine.id, folder);
+  const [folder] = await Promise.all([
+    resolveFolder(handle.machine, place.folder ?? named.folder),
+    handle.tmux.version(),
+  ]);
   // A lone command would leave nobody to serve the queue.
-  const way = isResident && !force && !caller.isPerson ? "newcomer" : wayOf(caller, force);
-  const request = { way, willWork: prompt !== undefined, starter, sender } as const;
-  const made = await starts.create(project, { ...wanted, command, folder }, request);
+  const mayWait = isResident && !force && (!caller.isPerson || prompt !== undefined);
+  const request = {
+    way: mayWait ? "newcomer" : wayOf(caller, force),
+    willWork: prompt !== undefined,
+    starter,
+    sender,
+  } as const;
+  const create = (seat: Partial<Seat>) => {
+    const project =
+      "projectId" in place ? layout.project(place.projectId) : projectFor(core, named.machine, folder);
+    const variables = { ...(seat.port && { MOORAGE_PORT: String(seat.port) }), ...wanted.variables };
+    return starts.create(project, { ...wanted, command, folder, variables, ...seat }, request);
+  };
+  const made = await (worktree
+    ? worktrees.within(handle, folder, worktree, create)
+    : worktrees.joining(handle, folder, create));
+  // Before its agent can commit. Without git there is no branch to tell.
+  await noteCheckouts(core, handle, [made.node]).catch(() => {});
+  const task = gistOf(prompt);
+  if (task && layout.findNode(made.node.id)) setTask(core, handle, made.node.id, task);
   if (agent && !prompt && isResident && !made.node.sleep) starts.followStart(made.node, agents.named(agent));
   return made;
 }

@@ -53,6 +53,8 @@ const DEEDS: { [Name in OperationName]?: (core: Core, input: InputOf<Name>) => D
   "budget.admit": any,
   "budget.withdraw": (core, { nodeId }) => [touch(core, nodeId)],
   "turn.answer": (core, input) => [{ kind: "answer" }, ...ofSession(core, input)],
+  "turn.choose": (core, input) => [{ kind: "answer" }, ...ofSession(core, input)],
+  "worktree.remove": (_core, { discard }) => (discard ? any() : []),
   "session.sleep": ofSession,
   "session.end": ofSession,
   "process.end": any,

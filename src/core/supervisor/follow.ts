@@ -29,6 +29,7 @@ export function followMachine(core: Core, handle: MachineHandle): void {
   reconcileOnConnect(core, handle);
   if (core.role !== "resident") return;
   logLosses(core, handle);
+  core.digests.follow(handle);
   tellTurns(core, handle);
   askAboutEachServer(handle);
 }

@@ -29,6 +29,7 @@ function standingNotices(core: Core): Notice[] {
       ? [{ id: "nodeterm", title: "nodeterm is installed", text: NODETERM_WARNING }]
       : []),
     ...restoredNotice(core),
+    ...[core.notifier.notice() ?? []].flat(),
     ...(problems ? [{ id: "settings", title, text: problems }] : []),
     ...machines.all().flatMap((handle) => troublesOn(core, handle).map(noticeOf)),
   ].filter((notice) => !isDismissed(core, notice));
@@ -71,6 +72,7 @@ export function warningsIn(core: Core, view: View): string[] {
     ...guarded,
     ...(isUnwarned ? [ptyNoticeOf(view.machine, memory)] : []),
     core.finishing.notice() ?? [],
+    core.notifier.notice() ?? [],
   ];
   const restored = restoredNotice(core).filter((notice) => !isDismissed(core, notice));
   return [

@@ -99,6 +99,7 @@ export class Supervisor {
   stop(): void {
     if (this.hasStopped) return;
     this.#scheduler.stop();
+    this.core.notifier.stop();
     this.#server?.close();
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();

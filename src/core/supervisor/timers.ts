@@ -68,6 +68,7 @@ function serveQueue({ machines, gate, queue, layout, prompts, wakes, report }: C
 /** Everything that a resident supervisor does unasked. */
 export function startTimers(core: Core, scheduler: Scheduler, publisher: Publisher): void {
   const { local } = core.machines;
+  core.notifier.start();
   void local.observer.list();
 
   scheduler.every("presence", 0.85 * SECOND, () => {

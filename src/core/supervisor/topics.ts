@@ -70,6 +70,7 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
   prompts: ({ courier }) => courier.waiting(),
   sessions: ({ machines, layout, statuses }) =>
     machines.withProjects(layout.projects()).flatMap((handle) => statuses.on(handle)),
+  tokens: ({ summaries }) => Object.fromEntries(summaries.tokensBy("projectId")),
   settings: ({ settings, profile }) => ({ path: profile.settings, ...settings.read() }),
   ended(core) {
     const inUse = new Set(
@@ -94,6 +95,9 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
   changes(core.prompts.changed, "prompts", "sessions", "budgets");
   changes(core.courier.changed, "prompts");
   changes(core.marks.changed, "sessions", "workspace");
+  changes(core.summaries.changed, "sessions", "tokens");
+  changes(core.layout.worktrees.changed, "sessions");
+  changes(core.notifier.changed, "notices");
   changes(core.queue.changed, "prompts", "budgets");
   changes(core.gate.changed, "prompts", "budgets");
   changes(core.machines.questions.changed, "questions");

@@ -6,6 +6,7 @@ import { Folder, Id, MachineId } from "../names.ts";
 import { Notice, Offer } from "../notices.ts";
 import { Sweep } from "../sessions.ts";
 import { Owner, SessionStatus } from "../status.ts";
+import { Tokens } from "../tokens.ts";
 import { Points } from "../verdicts.ts";
 import { operation } from "./operation.ts";
 
@@ -99,6 +100,8 @@ export const machineOperations = {
     { machine: MachineId, owners: z.boolean().optional() },
     {
       sessions: z.array(SessionStatus.extend({ owner: Owner.nullable().optional() })),
+      /** Those on that machine. Their tokens include those of nodes that have ended. */
+      projects: z.array(z.object({ name: z.string(), folder: z.string(), tokens: Tokens.nullable() })),
       warnings: z.array(z.string()),
     },
   ),

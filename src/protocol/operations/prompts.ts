@@ -7,6 +7,8 @@ import { operation } from "./operation.ts";
 /** A node is followed from run to run. A session that has none is only that one run. */
 const Followed = z.strictObject({ session: SessionRef, nodeId: Id.nullable() });
 
+const QuestionId = z.string().max(100);
+
 export const promptOperations = {
   "prompt.send": operation(
     "write",
@@ -60,6 +62,10 @@ export const promptOperations = {
     {
       reply: z.string().nullable(),
       ...Asked,
+      /** The question is one for permission, to be allowed or denied. */
+      asksPermission: z.boolean(),
+      /** Those of any other question. */
+      options: z.array(z.string()),
       screen: z.string().nullable().optional(),
       warnings: z.array(z.string()),
     },
@@ -67,7 +73,13 @@ export const promptOperations = {
   "turn.answer": operation(
     "write",
     "Allows once, or denies, the question of that id or else the one that was read last. It succeeds once the agent has acted on that.",
-    { session: SessionRef, answer: z.enum(["allow", "deny"]), questionId: z.string().max(100).optional() },
+    { session: SessionRef, answer: z.enum(["allow", "deny"]), questionId: QuestionId.optional() },
     { question: z.string() },
+  ),
+  "turn.choose": operation(
+    "write",
+    "Picks an option of a question that is not for permission. It succeeds once that question has gone.",
+    { session: SessionRef, option: z.string().max(1000), questionId: QuestionId },
+    {},
   ),
 };

@@ -19,12 +19,18 @@ export const sessionOperations = {
     "read",
     "Turns an exact name into the one session, or sleeping node, that has it. `orTitle` tries titles next.",
     { machine: MachineId, name: SessionName, socket: Socket.optional(), orTitle: z.boolean().optional() },
-    { session: SessionRef, nodeId: Id.nullable() },
+    { session: SessionRef, nodeId: Id.nullable(), worktree: z.string().nullable() },
   ),
   "session.focus": operation(
     "write",
     "Has the window that owns a session show it.",
     { session: SessionRef },
+    {},
+  ),
+  "session.markRead": operation(
+    "write",
+    "Clears the unread mark of that time, and not a later one.",
+    { session: SessionRef, at: z.number() },
     {},
   ),
   "session.preview": operation(

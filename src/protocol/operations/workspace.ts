@@ -4,7 +4,8 @@ import { LIMITS } from "../limits.ts";
 import { Folder, Id, MachineId, SessionRef, Title } from "../names.ts";
 import { PromptText } from "../prompts.ts";
 import { Receipt } from "../sessions.ts";
-import { Frame, Viewport } from "../workspace.ts";
+import { Frame, TaskChoices, Viewport } from "../workspace.ts";
+import { GitName } from "../worktrees.ts";
 import { operation } from "./operation.ts";
 import { Choice } from "./sessions.ts";
 
@@ -43,6 +44,18 @@ export const workspaceOperations = {
     },
     {},
   ),
+  "project.choices": operation(
+    "read",
+    "What its last task was started with.",
+    { projectId: Id },
+    { choices: TaskChoices.nullable() },
+  ),
+  "project.keepChoices": operation(
+    "write",
+    "Keeps those, sealed, since a flag may hold a secret.",
+    { projectId: Id, choices: TaskChoices },
+    {},
+  ),
   "project.delete": operation(
     "write",
     "Ends a project's sessions, which must all be among `confirmed`, and removes it. It stays if one of them does.",
@@ -52,7 +65,7 @@ export const workspaceOperations = {
 
   "node.create": operation(
     "write",
-    "Starts a session. Without a frame, the node takes the first free place. An agent for which there is no room is queued, or, for a window, refused.",
+    "Starts a session. Without a frame, the node takes the first free place. An agent for which there is no room is queued, or refused if a window asks for it without a prompt.",
     {
       /** A second call with the same one starts nothing, and stores no second prompt. */
       id: z
@@ -62,7 +75,7 @@ export const workspaceOperations = {
       /** Although there is no room. */
       force: z.boolean().optional(),
       place: z.union([
-        z.strictObject({ projectId: Id }),
+        z.strictObject({ projectId: Id, folder: Folder.optional() }),
         z.strictObject({ machine: MachineId, folder: Folder }),
       ]),
       title: Title.optional(),
@@ -76,6 +89,7 @@ export const workspaceOperations = {
       /** Set on purpose, on any machine. A command gets them over whatever the shell's profile sets. */
       variables: Variables.optional(),
       prompt: PromptText.optional(),
+      worktree: z.strictObject({ branch: GitName, base: GitName.optional() }).optional(),
     },
     {
       nodeId: Id,

@@ -1,4 +1,5 @@
 import type { CanvasNode } from "../../protocol/workspace.ts";
+import type { Status } from "../supervisor/status.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 
@@ -28,3 +29,6 @@ export async function saveDrafts({ supervisor, toasts }: Scope, nodeIds: string[
 
 export const togglePin = ({ callOrReport }: Scope, { id: nodeId, pinned }: CanvasNode) =>
   callOrReport("Could not change the pin", "node.pin", { nodeId, pinned: !pinned });
+
+export const markRead = ({ callOrReport }: Scope, { ref: session, unread }: Status) =>
+  unread && callOrReport("Could not mark it as read", "session.markRead", { session, at: unread.at });

@@ -1,12 +1,8 @@
 import type { WaitingPrompt } from "../../protocol/prompts.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
+import { newId } from "../supervisor/ids.ts";
 import type { Composition } from "../supervisor/supervisor.ts";
 import type { Scope } from "../window/scope.ts";
-
-const newPromptId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join(
-    "",
-  );
 
 const compositionOf = ({ supervisor }: Scope, nodeId: string) =>
   supervisor.compositions.getState()[nodeId] ?? null;
@@ -14,7 +10,7 @@ const compositionOf = ({ supervisor }: Scope, nodeId: string) =>
 /** Opens a node's field if need be. A text that has changed is another prompt, unless it edits one. */
 export function compose(scope: Scope, nodeId: string, changes: Partial<Composition>): void {
   const before = compositionOf(scope, nodeId) ?? { id: "", text: "", edits: false, isForShell: false };
-  const composition = { ...before, id: before.edits ? before.id : newPromptId(), failure: null, ...changes };
+  const composition = { ...before, id: before.edits ? before.id : newId(6), failure: null, ...changes };
   scope.supervisor.compositions.setState({ [nodeId]: composition });
 }
 
@@ -32,14 +28,21 @@ export function typeAhead(scope: Scope, { id, conversation }: CanvasNode, keys: 
   compose(scope, id, { text: (before?.text ?? "") + keys, isForShell });
 }
 
+/** For the field under a terminal, which then gets the keyboard back. */
+export function submitComposition(scope: Scope, node: CanvasNode): void {
+  const { text, isForShell } = compositionOf(scope, node.id) ?? {};
+  if (!text?.trim()) return;
+  if (isForShell) return void compose(scope, node.id, { text: `${text}\n` });
+  void sendComposition(scope, node);
+  scope.navigation.focusTerminal(node.id);
+}
+
 /** The field is free at once for the next. What could not be stored comes back into it. */
-export async function submitComposition(scope: Scope, { id: nodeId, session }: CanvasNode): Promise<void> {
+export async function sendComposition(scope: Scope, { id: nodeId, session }: CanvasNode): Promise<void> {
   const composition = compositionOf(scope, nodeId);
-  if (!composition?.text.trim()) return;
-  const { id, text, edits, isForShell } = composition;
-  if (isForShell) return compose(scope, nodeId, { text: `${text}\n` });
+  if (!composition) return;
+  const { id, text, edits } = composition;
   takeComposition(scope, nodeId);
-  scope.navigation.focusTerminal(nodeId);
   const reply = await (edits
     ? scope.call("prompt.retry", { id, text })
     : scope.call("prompt.send", { session, nodeId, id, text }));

@@ -9,25 +9,35 @@ export const shortageIn = (reply: Reply): string | null =>
     ? reply.reason.replace(NO_ROOM, "").replace(MAY_BE_FORCED, "").trim()
     : null;
 
-/** Asks if no room can be made for what `start` starts, and reports any other failure. */
-export async function askingForRoom<Result extends Reply>(
-  { confirmation, toasts }: Scope,
-  { failure, action }: { failure: string; action: string },
-  start: (force?: true) => Promise<Result>,
+type Start<Result> = (force?: true) => Promise<Result>;
+
+/** Asks if no room can be made for what `start` starts. */
+export async function confirmingRoom<Result extends Reply>(
+  { confirmation }: Scope,
+  action: string,
+  start: Start<Result>,
 ): Promise<Result> {
-  let reply = await start();
+  const reply = await start();
   const shortage = shortageIn(reply);
-  if (shortage) {
-    const anyway = await confirmation.ask({
+  const anyway =
+    shortage &&
+    (await confirmation.ask({
       about: "risk",
       title: "There is no room for this agent",
       summary: "Not enough can be put to sleep for it. The budget is set in the session memory panel.",
       cautions: [shortage],
       action,
-    });
-    if (!anyway) return reply;
-    reply = await start(true);
-  }
-  if (!reply.ok) toasts.show(reportOnFailure(failure, reply));
+    }));
+  return anyway ? start(true) : reply;
+}
+
+/** The same, and it reports any other failure. */
+export async function askingForRoom<Result extends Reply>(
+  scope: Scope,
+  { failure, action }: { failure: string; action: string },
+  start: Start<Result>,
+): Promise<Result> {
+  const reply = await confirmingRoom(scope, action, start);
+  if (!reply.ok && !shortageIn(reply)) scope.toasts.show(reportOnFailure(failure, reply));
   return reply;
 }

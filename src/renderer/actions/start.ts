@@ -1,6 +1,8 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { InputOf } from "../../protocol/operations.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
+import type { Status } from "../supervisor/status.ts";
+import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 import { askingForRoom } from "./room.ts";
 
@@ -24,4 +26,10 @@ export function adopt({ navigation, call }: Scope, session: SessionRef) {
   const active = navigation.activeProject();
   const projectId = active?.machine === session.machine ? active.id : undefined;
   return call("session.adopt", { session, projectId });
+}
+
+export async function adoptOrReport(scope: Scope, { ref }: Status): Promise<void> {
+  const reply = await adopt(scope, ref);
+  if (reply.ok) scope.navigation.travelTo(reply);
+  else scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
 }

@@ -46,8 +46,11 @@ export const wakeOrAsk = (scope: Scope, nodeId: string, failure: string) =>
 export const wakeOrReport = (scope: Scope, nodeId: string, title: string) =>
   wakeOrAsk(scope, nodeId, `Could not wake “${title}”`);
 
-export async function wakeAll({ callOrReport, toasts }: Scope, nodeIds: string[]): Promise<void> {
-  const reply = await callOrReport("Could not wake them", "node.wakeAll", { nodeIds });
+export async function wakeAll({ supervisor, callOrReport, toasts }: Scope, only?: string[]): Promise<void> {
+  const asleep = supervisor.workspace
+    .getState()
+    .nodes.flatMap(({ id, state }) => (state === "asleep" ? id : []));
+  const reply = await callOrReport("Could not wake them", "node.wakeAll", { nodeIds: only ?? asleep });
   if (!reply.ok) return;
   const { woken, left, reasons } = reply;
   toasts.show(

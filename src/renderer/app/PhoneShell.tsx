@@ -1,27 +1,26 @@
-import { Settings } from "lucide-react";
+import { Bot, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
-import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
 import { Attention } from "../features/attention/Attention.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
+import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPage } from "../features/memory/MemoryPanel.tsx";
 import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ProjectBar } from "../features/phone/ProjectBar.tsx";
 import { TerminalPage } from "../features/phone/TerminalPage.tsx";
 import { type Page, usePage } from "../features/phone/use-page.ts";
-import { Sidebar } from "../features/sidebar/Sidebar.tsx";
-import { IconButton } from "../ui/Button.tsx";
+import { Button, IconButton } from "../ui/Button.tsx";
 import { useHeightAboveKeyboard } from "../ui/platform.ts";
 import { useActiveProject, useScope } from "../window/context.tsx";
 import { Dialogs } from "./Dialogs.tsx";
 
 const PAGES: [Page, string][] = [
-  ["sessions", "Sessions"],
+  ["inbox", "Inbox"],
   ["terminal", "Terminal"],
   ["memory", "Memory"],
 ];
 
-/** In place of the canvas: the sessions list, one terminal, or the panel. */
+/** In place of the canvas: the inbox, one terminal, or the panel. */
 export function PhoneShell() {
   const { sheet } = useScope();
   const project = useActiveProject();
@@ -55,14 +54,18 @@ export function PhoneShell() {
       <SilentBanner />
       <WelcomeFailure />
       <main className="phone-page column">
-        {page === "sessions" && <NoticeBanners />}
+        {page === "inbox" && <NoticeBanners />}
         {page !== "terminal" && (
           <ProjectBar project={project} machine={machine}>
-            {project && <NewAgentMenu project={project} />}
+            {project && (
+              <Button onClick={() => sheet.show({ kind: "new-task" })}>
+                <Bot /> New task
+              </Button>
+            )}
           </ProjectBar>
         )}
-        {page === "sessions" && <Sidebar />}
-        {page === "terminal" && <TerminalPage nodeId={nodeId} onChoose={() => showPage("sessions")} />}
+        {page === "inbox" && <Inbox />}
+        {page === "terminal" && <TerminalPage nodeId={nodeId} onChoose={() => showPage("inbox")} />}
         {page === "memory" && (
           <MemoryPage key={machine} machine={machine} FreeSheet={FreeSheet} onTravel={showTerminal} />
         )}

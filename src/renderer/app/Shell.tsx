@@ -1,21 +1,20 @@
-import { ChartLine, Columns3, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import { Bot, ChartLine, Inbox as InboxIcon, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
 import { addTerminal } from "../actions/start.ts";
-import { NewAgentMenu } from "../features/agents/NewAgentMenu.tsx";
 import { Attention } from "../features/attention/Attention.tsx";
-import { Board } from "../features/board/Board.tsx";
 import { Canvas } from "../features/canvas/Canvas.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
 import { Conversations, RecentlyEnded } from "../features/conversations/Conversations.tsx";
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
+import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPill } from "../features/memory/MemoryPill.tsx";
 import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ClosedProjects } from "../features/projects/ClosedProjects.tsx";
 import { NoOpenProject, ProjectTabs } from "../features/projects/ProjectTabs.tsx";
 import { Sidebar } from "../features/sidebar/Sidebar.tsx";
-import { Strip } from "../features/strip/Strip.tsx";
 import { CommandButton } from "../parts/buttons.tsx";
 import { Button, ShrinkingButton } from "../ui/Button.tsx";
+import { shortcutOf } from "../window/commands.ts";
 import { useActiveProject, useScope, useViews } from "../window/context.tsx";
 import { Dialogs } from "./Dialogs.tsx";
 import { useWindowCommands } from "./use-window-commands.ts";
@@ -24,8 +23,7 @@ export function Shell() {
   const scope = useScope();
   const project = useActiveProject();
   const machine = project?.machine ?? LOCAL;
-  const { sidebar, board } = useViews();
-  const toggleBoard = () => scope.views.toggle("board");
+  const { sidebar, inbox } = useViews();
   useWindowCommands(project);
 
   return (
@@ -36,9 +34,20 @@ export function Shell() {
         <ReconnectingMark />
         <Attention projectName={project?.name} />
         <ClosedProjects />
-        <ShrinkingButton icon={Columns3} label="Board" aria-pressed={board} onClick={toggleBoard} />
+        <RecentlyEnded />
+        <ShrinkingButton
+          icon={InboxIcon}
+          label="Inbox"
+          title={`Inbox (${shortcutOf("inbox")})`}
+          aria-pressed={inbox}
+          onClick={() => scope.views.toggle("inbox")}
+        />
         {project && <Conversations project={project} />}
-        {project && <NewAgentMenu project={project} />}
+        {project && (
+          <Button title={shortcutOf("new-task")} onClick={() => scope.commands.run("new-task")}>
+            <Bot /> New task
+          </Button>
+        )}
         {project && (
           <Button onClick={() => addTerminal(scope, project.id)}>
             <Plus /> New terminal
@@ -48,18 +57,15 @@ export function Shell() {
         <CommandButton command="history" icon={ChartLine} />
         <CommandButton command="settings" icon={Settings} />
       </header>
-      <Strip>
-        <RecentlyEnded />
-      </Strip>
       <SilentBanner />
       <WelcomeFailure />
       <NoticeBanners />
       <main className="stage">
         {sidebar && <Sidebar />}
         <div className="stage-view">
-          {/* The board replaces the canvas, since a terminal left attached below it would count as watched. */}
-          {board && <Board />}
-          {!board && (project ? <Canvas key={project.id} project={project} /> : <NoOpenProject />)}
+          {/* The inbox replaces the canvas, since a terminal left attached below it would count as watched. */}
+          {inbox && <Inbox />}
+          {!inbox && (project ? <Canvas key={project.id} project={project} /> : <NoOpenProject />)}
           <MemoryPill key={machine} machine={machine} FreeSheet={FreeSheet} />
         </div>
       </main>

@@ -1,6 +1,8 @@
 import type { Project } from "../../protocol/workspace.ts";
 import { sleepInBulk } from "../actions/bulk-sleep.ts";
 import { addTerminal } from "../actions/start.ts";
+import { wakeAll } from "../actions/wake.ts";
+import { useStatuses } from "../supervisor/context.ts";
 import { useCommand, useScope } from "../window/context.tsx";
 import type { Scope } from "../window/scope.ts";
 
@@ -22,10 +24,15 @@ export function useWindowCommands(project: Project | undefined): void {
   useCommand("shortcuts", () => scope.sheet.show({ kind: "shortcuts" }));
   useCommand("self-test", () => scope.sheet.show({ kind: "self-test" }));
   useCommand("sidebar", () => scope.views.toggle("sidebar"));
-  useCommand("board", () => scope.views.toggle("board"));
+  useCommand("inbox", () => scope.views.toggle("inbox"));
+  useCommand("worktrees", () => scope.sheet.show({ kind: "worktrees" }));
   useCommand("minimap", () => scope.views.toggle("minimap"));
   useCommand("new-window", () => window.open("/", "_blank", "noopener"));
   useCommand("new-project", () => scope.sheet.show({ kind: "new-project" }));
+  useCommand(
+    "wake-all",
+    useStatuses(({ all }) => all.some(({ asleep }) => asleep)) && (() => wakeAll(scope)),
+  );
   useCommand("close-idle", () => sleepInBulk(scope, "idle"));
   useCommand("close-all", () => sleepInBulk(scope, "all"));
   useCommand("theme-light", () => setTheme(scope, "light"));
@@ -33,6 +40,7 @@ export function useWindowCommands(project: Project | undefined): void {
   useCommand("theme-system", () => setTheme(scope, "system"));
 
   useCommand("new-terminal", project && (() => addTerminal(scope, project.id)));
+  useCommand("new-task", project && (() => scope.sheet.show({ kind: "new-task" })));
   useCommand("next-project", project && (() => stepProject(scope, project, 1)));
   useCommand("previous-project", project && (() => stepProject(scope, project, -1)));
 }

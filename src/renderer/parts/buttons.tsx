@@ -31,7 +31,7 @@ export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?():
   );
 }
 
-export function CancelFinishing({ status, compact = false }: { status: Status; compact?: boolean }) {
+export function CancelFinishing({ status }: { status: Status }) {
   const scope = useScope();
   return (
     <Button
@@ -40,7 +40,7 @@ export function CancelFinishing({ status, compact = false }: { status: Status; c
       title="Finishing: it goes to sleep when its turn and its jobs end. Click to cancel."
       onClick={() => cancelFinishing(scope, [status])}
     >
-      <Hourglass /> {!compact && "finishing"}
+      <Hourglass /> finishing
     </Button>
   );
 }

@@ -1,7 +1,7 @@
 import { type LucideIcon, Plug, Server, ServerOff, Unplug, WifiLow } from "lucide-react";
 import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
 import { connectMachine } from "../actions/machines.ts";
-import { useMachine, useMachineName } from "../supervisor/context.ts";
+import { useMachine, useMachineName, useMachines, useSupervisor } from "../supervisor/context.ts";
 import { isDown, isRemote } from "../supervisor/machines.ts";
 import { Button } from "../ui/Button.tsx";
 import { useScope } from "../window/context.tsx";
@@ -63,5 +63,16 @@ export function ConnectButton({ machine, onConnected }: { machine: MachineStatus
     <Button busyText="Connecting…" onRun={connect}>
       {connectLabel(machine.link)}
     </Button>
+  );
+}
+
+/** What a list of sessions leaves out, so that it does not pass for all there is. */
+export function UnlistedMachines() {
+  const supervisor = useSupervisor();
+  const down = useMachines().filter(isDown);
+  if (down.length === 0) return null;
+  const names = new Intl.ListFormat("en").format(down.map(({ id }) => supervisor.nameOfMachine(id)));
+  return (
+    <p className="list-remark">Not connected to {names}. Sessions there that have no node are not listed.</p>
   );
 }

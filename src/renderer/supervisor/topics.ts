@@ -43,6 +43,7 @@ export const createTopics = () => ({
   budgets: createStore<StateOf<"budgets">>(() => ({})),
   notices: createStore<StateOf<"notices">>(() => []),
   prompts: createStore<StateOf<"prompts">>(() => []),
+  tokens: createStore<StateOf<"tokens">>(() => ({})),
   ended: createStore<StateOf<"ended">>(() => []),
   settings: createStore<StateOf<"settings"> | null>(() => null),
 });
@@ -92,6 +93,7 @@ export function followTopics(topics: Topics, client: Client): void {
     storeStatuses(topics, all, { loaded: true, current: true });
   });
   client.subscribe("prompts", (all) => topics.prompts.setState((before) => keepUnchanged(before, all), true));
+  client.subscribe("tokens", (all) => topics.tokens.setState(all, true));
   client.subscribe("ended", (all) => topics.ended.setState(all, true));
   void client.closed.then(() => forgetWhatGoesStale(topics));
 }

@@ -1,5 +1,6 @@
 import { Switch } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
+import { isPhone } from "./platform.ts";
 import "./switch.css";
 
 type ChoiceProps<Value> = {
@@ -57,5 +58,26 @@ export function TextField({ label, labelClass = "field", className = "", onChang
       {label}
       {input}
     </label>
+  );
+}
+
+type PromptProps = Omit<ComponentProps<"textarea">, "onChange"> & {
+  onChange(text: string): unknown;
+  onSend(): unknown;
+};
+
+/** Enter sends, and Shift+Enter begins a new line. A phone has no such key, and a button for sending. */
+export function PromptField({ onChange, onSend, ...rest }: PromptProps) {
+  return (
+    <textarea
+      className="text-field prompt-field"
+      onChange={({ target }) => onChange(target.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || isPhone()) return;
+        event.preventDefault();
+        if (!event.repeat) onSend();
+      }}
+      {...rest}
+    />
   );
 }

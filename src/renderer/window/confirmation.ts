@@ -17,6 +17,7 @@ export type Proposal =
   | { about: "sessions"; subject: Subject; machines: string[]; preview: Reply<{ sessions: Session[] }> }
   | ({ about: "processes"; machine: string; processes: Process[] } & Wording)
   | ({ about: "risk" } & Wording)
+  | ({ about: "loss"; lists: { heading: string; names: string[] }[] } & Wording)
   | { about: "bulk-sleep"; plan: Closing[] };
 
 /** Null when the user declined. With `sleep`, they chose that in place of ending. */

@@ -44,7 +44,7 @@ export function createNavigation(
 
   /** Shows a project's canvas in this window, reopening the project if need be. */
   async function showProject(projectId: string): Promise<void> {
-    if (views.getState().board) views.toggle("board");
+    if (views.getState().inbox) views.toggle("inbox");
     navigation.setState({ wantedProjectId: projectId });
     settleActiveProject();
     if (activeProject()?.id === projectId)

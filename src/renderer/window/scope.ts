@@ -12,7 +12,8 @@ import { createSight } from "./sight.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
-  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" }
+  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" | "new-task" | "worktrees" }
+  | { kind: "changes"; nodeId: string }
   | { kind: "history"; machine?: string; session?: { name: string; title: string } };
 
 export type Scope = ReturnType<typeof createScope>;
@@ -50,7 +51,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
 
   function reportWindow(): void {
     const { activeProjectId } = navigation.getState();
-    const readable = appWindow.views.getState().board ? [] : sight.getState();
+    const readable = appWindow.views.getState().inbox ? [] : sight.getState();
     const [visible, focused] = [document.visibilityState === "visible", document.hasFocus()];
     void call("window.report", { visible, focused, readable, activeProjectId });
   }
@@ -76,7 +77,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   document.addEventListener("visibilitychange", reportWindow, { signal });
   for (const type of ["focus", "blur"]) window.addEventListener(type, reportWindow, { signal });
   follow(sight, signal, reportWindow);
-  follow(appWindow.views, signal, (now, before) => now.board !== before.board && reportWindow());
+  follow(appWindow.views, signal, (now, before) => now.inbox !== before.inbox && reportWindow());
   signal.addEventListener("abort", confirmation.decline);
 
   return {

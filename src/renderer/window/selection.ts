@@ -34,4 +34,5 @@ export const nodeAround = (target: EventTarget) =>
 export const nodeIdAround = (target: EventTarget): string | undefined => nodeAround(target)?.dataset.id;
 
 /** The rest of a name or a prompt that is being written must not land in a terminal. */
-export const isWriting = (): boolean => document.activeElement?.matches("input, .composer textarea") ?? false;
+export const isWriting = (): boolean =>
+  document.activeElement?.matches("input, .composer textarea, .prompt-field") ?? false;

@@ -6,11 +6,11 @@ import { createCommands } from "./commands.ts";
 import { dropStrayClicks } from "./stray-clicks.ts";
 import { createToasts } from "./toasts.ts";
 
-type Views = { sidebar: boolean; board: boolean; minimap: boolean };
+type Views = { sidebar: boolean; inbox: boolean; minimap: boolean };
 
 function createViews() {
   const views = createStore<Views>()(
-    persist((): Views => ({ sidebar: false, board: false, minimap: true }), {
+    persist((): Views => ({ sidebar: false, inbox: false, minimap: true }), {
       name: "views",
       partialize: ({ sidebar, minimap }) => ({ sidebar, minimap }),
     }),

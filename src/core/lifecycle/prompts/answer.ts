@@ -25,18 +25,24 @@ async function askerIn({ tracker }: MachineHandle, { run }: SessionRef): Promise
   return (await tracker.lookAt(run)).find(({ running }) => running.turn === "needs-you") ?? null;
 }
 
-/** What a session asks, as it is told to a reader. An answer that names no question is for this one. */
+/**
+ * What a session asks, as it is told to a reader. An answer that names no question is for the one that a command read
+ * last. A window always names it, and what it reads must not pass for read by a script.
+ */
 export async function tellQuestion(
   { layout, marks, isWritable }: Parts,
   handle: MachineHandle,
   session: SessionRef,
+  isPerson = false,
 ) {
   const asker = await askerIn(handle, session);
   const question = asker && (await readQuestion(handle, asker));
   const node = layout.nodeOf(session);
-  if (question && node && isWritable)
+  if (question && node && isWritable && !isPerson)
     marks.set(node.id, { question: { id: question.id, isAnswered: false } });
-  return { question: question?.text ?? null, questionId: question?.id ?? null };
+  const { text = null, id = null, permission = null, menu = null } = question ?? {};
+  const options = (permission ? null : menu)?.options.map(({ label }) => label) ?? [];
+  return { question: text, questionId: id, asksPermission: permission !== null, options };
 }
 
 /** That same question, looked at again. Null once it has gone. */
@@ -113,21 +119,38 @@ async function confirm(handle: MachineHandle, asker: Located, { call }: Question
     );
 }
 
+async function openQuestionIn(handle: MachineHandle, session: SessionRef) {
+  const asker = await askerIn(handle, session);
+  if (!asker) throw new Error(`Nothing is being asked in ${session.name}.`);
+  // Agents ignore a key that comes just as their dialog does.
+  await delay(SETTLE_MS);
+  return { asker, question: await readQuestion(handle, asker) };
+}
+
+export const chooseOption = (
+  handle: MachineHandle,
+  { session, option, questionId }: InputOf<"turn.choose">,
+) =>
+  inSessionQueue(handle, session, async () => {
+    const { asker, question } = await openQuestionIn(handle, session);
+    const [wanted, namesake] = question.menu?.options.filter(({ label }) => label === option) ?? [];
+    if (question.id !== questionId || question.permission || !wanted) throw new Error(CHANGED);
+    if (namesake) throw new Error("Two of its options have those words. Answer it in its terminal.");
+    await choose(handle, asker, question, wanted);
+  });
+
 /** Returns the question that it answered. */
 export function answerQuestion(
   { layout, marks, log }: Parts,
   handle: MachineHandle,
   { session, answer, questionId }: InputOf<"turn.answer">,
-  cause: Cause,
+  { cause, isPerson }: { cause: Cause; isPerson: boolean },
 ): Promise<string> {
   return inSessionQueue(handle, session, async () => {
-    const asker = await askerIn(handle, session);
-    if (!asker) throw new Error(`Nothing is being asked in ${session.name}.`);
-    // Agents ignore a key that comes just as their dialog does.
-    await delay(SETTLE_MS);
-    const question = await readQuestion(handle, asker);
+    const { asker, question } = await openQuestionIn(handle, session);
     const node = layout.nodeOf(session);
-    const read = marks.of(node?.id ?? null).question;
+    const read = isPerson ? null : marks.of(node?.id ?? null).question;
+    if (isPerson && questionId !== question.id) throw new Error(CHANGED);
     if (
       (questionId ?? read?.id ?? question.id) !== question.id ||
       (read?.id === question.id && read.isAnswered)

@@ -23,12 +23,14 @@ type Parts = Pick<Store, "layout" | "marks" | "log" | "screens" | "isWritable"> 
 /** An agent says that it is idle a moment before its reply is on disk. */
 const RECORD_MS = 1000;
 const LINES_OF_SAVED_SCREEN = 50;
+const NOTHING_ASKED = { question: null, questionId: null, asksPermission: false, options: [] };
 
 /** Reads files and screens, and types nothing. */
 export async function readSession(
   parts: Parts,
   handle: MachineHandle,
   wanted: InputOf<"turn.read">,
+  isPerson: boolean,
 ): Promise<OutputOf<"turn.read">> {
   const { layout, screens, reader } = parts;
   // One that sleeps has no processes to look at.
@@ -50,7 +52,7 @@ export async function readSession(
     entries = await handle.transcripts.read(subject);
     return located?.running.turn !== "idle" || !entries?.length || endingOf(entries) !== null;
   }, RECORD_MS);
-  const asked = listed ? await tellQuestion(parts, handle, session) : { question: null, questionId: null };
+  const asked = listed ? await tellQuestion(parts, handle, session, isPerson) : NOTHING_ASKED;
 
   const isFresh = located?.running.isFresh ?? stored?.isFresh ?? true;
   const lack =

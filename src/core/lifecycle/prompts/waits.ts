@@ -133,7 +133,8 @@ export class Waits {
     const asked =
       standing.outcome === "needs-you" &&
       (await tellQuestion(this.#parts, handle, session).catch(() => null));
-    return { name: session.name, ...standing, question: null, questionId: null, ...asked };
+    const { question = null, questionId = null } = asked || {};
+    return { name: session.name, ...standing, question, questionId };
   }
 
   /** Null while it goes on. */

@@ -35,13 +35,24 @@ export const handlers: Handlers<"machine"> = {
     const missing = checkListings(view);
     unwrap(view.account);
     unwrap(view.turns);
-    await Promise.all([lookForMemoryKills(core, handle), core.turnEnds.settled()]);
+    const [behind] = await Promise.all([
+      core.digests.catchUp(handle),
+      lookForMemoryKills(core, handle),
+      core.turnEnds.settled(),
+    ]);
+    const tokens = core.summaries.tokensBy("projectId");
+    const projects = core.layout
+      .projects()
+      .filter((project) => project.machine === machine)
+      .map(({ id, name, folder }) => ({ name, folder, tokens: tokens.get(id) ?? null }));
     const sessions = core.statuses
       .on(handle)
       .map((status) => (owners ? { ...status, owner: core.owners.of(handle, status) } : status));
     return {
       sessions,
+      projects,
       warnings: [
+        ...behind,
         ...missing,
         ...view.doubts,
         ...otherProfileWarnings(core, handle),

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import PQueue from "p-queue";
 import { groupBy } from "../../../protocol/collections.ts";
 import { attempt } from "../../../protocol/reply.ts";
-import { inSessionQueue } from "../../sessions/handle.ts";
+import { rename } from "../../lifecycle/tasks/titles.ts";
 import type { StoredNode } from "../../store/layout.ts";
 import { newId } from "../../support/ids.ts";
 import { occurrences, plainHistory, showMatch } from "../../terminals/find.ts";
@@ -32,14 +32,9 @@ export const handlers: Handlers<"node"> = {
     core.machines.local.queue.run(`node ${id}`, () => createNode(core, { ...input, id }, caller)),
 
   async "node.rename"(core, { nodeId, title }) {
-    const { layout, states, runs } = core;
-    const { node, handle } = find(core, nodeId);
-    layout.saveNodes({ ...node, title });
-    // The stamp's title is only for other profiles to show, so a session out of reach keeps the old one.
-    await inSessionQueue(handle, node.session, async () => {
-      const session = states.sessionOf(layout.node(nodeId));
-      if (session) await handle.tmux.stamp(session, runs.stampOf(layout.node(nodeId)));
-    }).catch(() => {});
+    const { handle } = find(core, nodeId);
+    core.marks.set(nodeId, { isUntitled: false });
+    await rename(core, handle, nodeId, title);
   },
 
   "node.move": ({ layout }, { moves }) =>

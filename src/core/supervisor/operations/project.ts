@@ -3,10 +3,12 @@ import { mergeReceipts } from "../../../protocol/receipts.ts";
 import { attempt } from "../../../protocol/reply.ts";
 import { createProject } from "../../lifecycle/placement.ts";
 import { resolveFolder } from "../../machine/folders.ts";
+import { type Sealed, seal, unseal } from "../../machine/vault.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { LAST_ACTIVE_PROJECT } from "../topics.ts";
 
 const WELCOMED = "welcomed";
+const choicesOf = (projectId: string) => `choices:${projectId}`;
 
 export const handlers: Handlers<"project"> = {
   "project.welcome": (core) =>
@@ -33,6 +35,18 @@ export const handlers: Handlers<"project"> = {
     if (active) layout.setMeta(LAST_ACTIVE_PROJECT, projectId);
   },
 
+  async "project.choices"({ layout, machines }, { projectId }) {
+    const sealed = layout.meta(choicesOf(projectId));
+    return {
+      choices: JSON.parse((sealed && (await unseal(machines.local.machine, sealed as Sealed))) || "null"),
+    };
+  },
+
+  async "project.keepChoices"({ layout, machines }, { projectId, choices }) {
+    const sealed = await seal(machines.local.machine, JSON.stringify(choices));
+    layout.setMeta(choicesOf(layout.project(projectId).id), sealed);
+  },
+
   async "project.delete"({ layout, machines, endings }, { projectId, confirmed, ...choice }, caller) {
     const { name, machine } = layout.project(projectId);
     const nodes = layout.nodes(projectId);
@@ -52,6 +66,7 @@ export const handlers: Handlers<"project"> = {
       );
     }
     layout.removeProject(projectId);
+    if (layout.meta(choicesOf(projectId))) layout.setMeta(choicesOf(projectId), "");
     return mergeReceipts(kills.filter((kill) => kill.ok));
   },
 };

@@ -4,11 +4,18 @@ import { notSlept } from "../../lifecycle/sleep.ts";
 import { whyLossy } from "../../policy/spare.ts";
 import { describeSessions } from "../../policy/sweep.ts";
 import { findByName } from "../../sessions/find.ts";
+import { worktreeOf } from "../../sessions/statuses.ts";
 import { findSession } from "../../tmux/session.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"session"> = {
-  "session.find": (core, wanted) => findByName(core, core.machines.get(wanted.machine), wanted),
+  async "session.find"(core, wanted) {
+    const found = await findByName(core, core.machines.get(wanted.machine), wanted);
+    const node = core.layout.findNode(found.nodeId);
+    return { ...found, worktree: node && worktreeOf(core.layout, node) };
+  },
+
+  "session.markRead": ({ attention }, { session, at }) => attention.markRead(session, at),
 
   async "session.preview"({ machines, reader, clock }, { sessions }) {
     const byMachine = [...groupBy(sessions, ({ machine }) => machine)].map(async ([machine, refs]) => {

@@ -1,6 +1,15 @@
-import { answerQuestion } from "../../lifecycle/prompts/answer.ts";
+import type { SessionRef } from "../../../protocol/names.ts";
+import { answerQuestion, chooseOption } from "../../lifecycle/prompts/answer.ts";
 import { readSession } from "../../lifecycle/prompts/reading.ts";
+import type { Core } from "../core.ts";
 import type { Handlers } from "../dispatcher.ts";
+
+async function writable({ machines, reader, owners }: Core, session: SessionRef) {
+  const handle = machines.get(session.machine);
+  await reader.read(handle, "quick");
+  await owners.requireWritable(handle, session);
+  return handle;
+}
 
 export const handlers: Handlers<"turn"> = {
   "turn.wait": async ({ waits }, { sessions, any = false }, { signal, progress }) => ({
@@ -9,12 +18,12 @@ export const handlers: Handlers<"turn"> = {
 
   "turn.waitForPrompt": ({ waits }, { nodeId, id }, { signal }) => waits.forPrompt(nodeId, id, signal),
 
-  "turn.read": (core, wanted) => readSession(core, core.machines.get(wanted.session.machine), wanted),
+  "turn.read": (core, wanted, { isPerson }) =>
+    readSession(core, core.machines.get(wanted.session.machine), wanted, isPerson),
 
-  async "turn.answer"(core, wanted, { cause }) {
-    const handle = core.machines.get(wanted.session.machine);
-    await core.reader.read(handle, "quick");
-    await core.owners.requireWritable(handle, wanted.session);
-    return { question: await answerQuestion(core, handle, wanted, cause) };
-  },
+  "turn.answer": async (core, wanted, caller) => ({
+    question: await answerQuestion(core, await writable(core, wanted.session), wanted, caller),
+  }),
+
+  "turn.choose": async (core, wanted) => chooseOption(await writable(core, wanted.session), wanted),
 };

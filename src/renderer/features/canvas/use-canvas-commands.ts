@@ -70,6 +70,7 @@ function useNodeCommands(node: CanvasNode | undefined): void {
   useCommand("maximise", node && (() => toggleMaximised(scope, node.id)));
   useCommand("find", live && on(openFind));
   useCommand("rename", on(startRenaming));
+  useCommand("changes", node && (() => scope.sheet.show({ kind: "changes", nodeId: node.id })));
   useCommand("pin", on(togglePin));
   useCommand("sleep", live && on(sleepNode));
   useCommand("wake", wakeable && on((_, { id, title }) => wakeOrReport(scope, id, title)));

@@ -30,6 +30,13 @@ export function ConfirmationDialog() {
     <Confirmation key={id} {...proposal} answer={answer}>
       {proposal.about === "processes" && <OnMachines machines={[proposal.machine]} />}
       {proposal.about === "processes" && <EndingProcesses processes={proposal.processes} />}
+      {proposal.about === "loss" &&
+        proposal.lists.map(({ heading, names }) => (
+          <section key={heading}>
+            <h3>It holds {heading}</h3>
+            <p className="well command command-box">{names.join("\n")}</p>
+          </section>
+        ))}
     </Confirmation>
   );
 }

@@ -76,7 +76,11 @@ export function RecentlyEnded() {
   return (
     <PopoverMenu
       label="Recently ended"
-      trigger={<ShrinkingButton look="small quiet" icon={Undo2} label="Recently ended" />}
+      trigger={
+        <Button className="icon-button" aria-label="Recently ended" title="Recently ended">
+          <Undo2 />
+        </Button>
+      }
     >
       {(leave) => (
         <>

@@ -3,14 +3,14 @@ import { createStore, useStore } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import { useNavigation, useScope } from "../../window/context.tsx";
 
-export type Page = "sessions" | "terminal" | "memory";
+export type Page = "inbox" | "terminal" | "memory";
 type Place = { page: Page; nodeId: string | null };
 
 /** A phone reloads a tab that was out of sight for a while, and it should come back where it was. */
 const createPlace = () =>
   createStore<Place>()(
-    persist((): Place => ({ page: "sessions", nodeId: null }), {
-      name: "phone",
+    persist((): Place => ({ page: "inbox", nodeId: null }), {
+      name: "phone-page",
       storage: createJSONStorage(() => sessionStorage),
     }),
   );

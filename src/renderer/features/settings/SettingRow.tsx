@@ -1,11 +1,12 @@
 import { CircleAlert, Lock, RotateCcw } from "lucide-react";
 import { useEffect, useId, useState } from "react";
+import { quote } from "shell-quote";
 import { z } from "zod";
 import { SETTINGS, type SettingName, type SettingsState } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { TextField, Toggle } from "../../ui/controls.tsx";
-import { AgentList, ReaperMachines } from "./list-controls.tsx";
+import { AgentList, ReaperMachines, SetUpList } from "./list-controls.tsx";
 import { capitalised, wordingOf } from "./wording.ts";
 
 export function SettingRow({ name, settings }: { name: SettingName; settings: SettingsState }) {
@@ -49,7 +50,8 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
       </div>
       {name === "agents" && <AgentList id={id} agents={settings.values.agents} onSave={save} />}
       {name === "reaper.machines" && <ReaperMachines entries={settings.values[name]} onSave={save} />}
-      {!Array.isArray(value) && (
+      {name === "worktree.setup" && <SetUpList id={id} entries={settings.values[name]} onSave={save} />}
+      {!Array.isArray(fallback) && (
         <>
           {changed && !variable && (
             <IconButton icon={RotateCcw} label={`Reset ${label}`} onClick={() => save(undefined)} />
@@ -113,7 +115,7 @@ function TextControl({ id, name, value, disabled, onSave }: Props) {
     <TextField
       id={id}
       className="figure"
-      value={draft ?? String(value ?? "")}
+      value={draft ?? (Array.isArray(value) ? quote(value) : String(value ?? ""))}
       placeholder={wordingOf(name).unset ?? String(SETTINGS[name].fallback ?? "")}
       disabled={disabled}
       aria-invalid={refused}

@@ -2,10 +2,11 @@ import { X } from "lucide-react";
 import { type SyntheticEvent, useId, useState } from "react";
 import type { MachineStatus } from "../../../protocol/machines.ts";
 import type { Settings } from "../../../protocol/settings.ts";
-import { useMachineName, useMachines } from "../../supervisor/context.ts";
+import { useMachineName, useMachines, useWorkspace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { TextField, Toggle } from "../../ui/controls.tsx";
+import { useActiveProject } from "../../window/context.tsx";
 
 type Agents = Settings["agents"];
 type AgentProps = { id: string; agents: Agents; onSave(agents: Agents): Promise<boolean> };
@@ -56,6 +57,66 @@ export function AgentList({ id, agents, onSave }: AgentProps) {
           onChange={(typed) => setDraft({ ...draft, label: typed })}
         />
         <Button type="submit" disabled={name === ""}>
+          Add
+        </Button>
+      </form>
+    </div>
+  );
+}
+
+type SetUps = Settings["worktree.setup"];
+type SetUpProps = { id: string; entries: SetUps; onSave(entries: SetUps): Promise<boolean> };
+
+export function SetUpList({ id, entries, onSave }: SetUpProps) {
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const [projectId, setProjectId] = useState(useActiveProject()?.id);
+  const [command, setCommand] = useState("");
+  const project = projects.find(({ id }) => id === projectId) ?? projects[0];
+
+  async function add(event: SyntheticEvent) {
+    event.preventDefault();
+    if (!project) return;
+    const { folder, machine } = project;
+    const host = isRemote(machine) ? machine : undefined;
+    const others = entries.filter((entry) => entry.folder !== folder || entry.host !== host);
+    if (await onSave([...others, { folder, command, host }])) setCommand("");
+  }
+
+  return (
+    <div className="agent-list">
+      {entries.map((entry) => (
+        <div key={JSON.stringify(entry)}>
+          <span className="truncate" title={entry.folder}>
+            {entry.host ? `${entry.host}:${entry.folder}` : entry.folder}
+          </span>
+          <span className="command truncate" title={entry.command}>
+            {entry.command}
+          </span>
+          <RemoveButton
+            name={entry.command}
+            onClick={() => onSave(entries.filter((other) => other !== entry))}
+          />
+        </div>
+      ))}
+      <form onSubmit={add}>
+        <select
+          aria-label="Project to set up"
+          className="truncate"
+          value={project?.id}
+          onChange={({ target }) => setProjectId(target.value)}
+        >
+          {projects.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <TextField id={id} placeholder="Such as npm ci" value={command} onChange={setCommand} />
+        <Button
+          type="submit"
+          aria-label="Add the set-up command"
+          disabled={!project || command.trim() === ""}
+        >
           Add
         </Button>
       </form>

@@ -10,7 +10,7 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
   "terminal.fontSize": { label: "Font size", unit: "px" },
   "terminal.shell": { label: "Shell", hint: "For new terminals on this machine.", unset: "Login shell" },
   "terminal.scrollback": { label: "Scrollback", hint: "For new terminals.", unit: "lines" },
-  agents: { label: "Your own agents", hint: "They are found by their command, and offered in New agent." },
+  agents: { label: "Your own agents", hint: "They are found by their command, and offered in New task." },
   "budget.memory": {
     label: "Memory for sessions",
     hint: "A size such as 6G, “auto” for all that the machine can hold without pressure, or “off”. Idle agents sleep to make room, and prompts wait for it.",
@@ -20,6 +20,15 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
     hint: "Further prompts wait in the queue.",
     unit: "agents",
     unset: "No limit",
+  },
+  "worktree.setup": {
+    label: "Set-up commands",
+    hint: "One runs in each new worktree of its repository, before the agent starts.",
+  },
+  "notify.command": {
+    label: "Command",
+    hint: "It is run with the event as JSON on its input, when an agent that you do not see needs you, finishes or crashes.",
+    unset: "None",
   },
   "reaper.enabled": {
     label: "Put idle sessions to sleep",
@@ -91,6 +100,8 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
 
 const SECTIONS: Record<string, string> = {
   "": "General",
+  worktree: "Worktrees",
+  notify: "Notifications",
   kill: "Ending processes",
   delegation: "Agents that drive agents",
   runaway: "Runaway guard",

@@ -21,6 +21,11 @@ const SECTIONS: Record<string, [what: string, keys: string | undefined][]> = {
     ["Select all", onMac ? "⌘A" : "Ctrl+A"],
     ["Select none", "Esc"],
   ],
+  "In the inbox": [
+    ["Choose a session", "↑ ↓"],
+    ["To its reply", "Enter"],
+    ["Back to the list", "Esc"],
+  ],
   "On the canvas": [
     ["Select many", "Shift-drag"],
     ["Zoom", "Ctrl+wheel"],

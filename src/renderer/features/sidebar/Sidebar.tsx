@@ -1,10 +1,10 @@
 import { ChevronRight } from "lucide-react";
 import type { Claim } from "../../../protocol/sessions.ts";
 import type { Project } from "../../../protocol/workspace.ts";
-import { StatusRow } from "../../parts/StatusRow.tsx";
-import { useMachines, useStatuses, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
-import { isDown } from "../../supervisor/machines.ts";
+import { UnlistedMachines } from "../../parts/machine.tsx";
+import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
+import { StatusRow } from "./StatusRow.tsx";
 import "./sidebar.css";
 
 const WITHOUT_PROJECT: [Claim, string][] = [
@@ -56,16 +56,5 @@ export function Sidebar() {
         </details>
       ))}
     </aside>
-  );
-}
-
-/** What a list of sessions leaves out, so that it does not pass for all there is. */
-function UnlistedMachines() {
-  const supervisor = useSupervisor();
-  const down = useMachines().filter(isDown);
-  if (down.length === 0) return null;
-  const names = new Intl.ListFormat("en").format(down.map(({ id }) => supervisor.nameOfMachine(id)));
-  return (
-    <p className="list-remark">Not connected to {names}. Sessions there that have no node are not listed.</p>
   );
 }

@@ -1,20 +1,19 @@
 import { memo } from "react";
-import type { CanvasNode } from "../../protocol/workspace.ts";
-import { endListed } from "../actions/end.ts";
-import { adopt } from "../actions/start.ts";
-import { wakeOrReport } from "../actions/wake.ts";
-import { useWorkspace } from "../supervisor/context.ts";
-import { isRemote } from "../supervisor/machines.ts";
-import { idleAgeOf, type Status, titleOf } from "../supervisor/status.ts";
-import { Button } from "../ui/Button.tsx";
-import { reportOnFailure } from "../ui/Message.tsx";
-import { formatAge, useClock } from "../ui/time.ts";
-import { useScope } from "../window/context.tsx";
-import { CancelFinishing, EndButton } from "./buttons.tsx";
-import { MemoryFigure } from "./figures.tsx";
-import { RowMachine } from "./machine.tsx";
-import { StatusMark, TURN_NAMES, UnreadMark } from "./marks.tsx";
-import { useQueued } from "./use-queued.ts";
+import type { CanvasNode } from "../../../protocol/workspace.ts";
+import { endListed } from "../../actions/end.ts";
+import { adoptOrReport } from "../../actions/start.ts";
+import { wakeOrReport } from "../../actions/wake.ts";
+import { CancelFinishing, EndButton } from "../../parts/buttons.tsx";
+import { MemoryFigure } from "../../parts/figures.tsx";
+import { RowMachine } from "../../parts/machine.tsx";
+import { StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
+import { useQueued } from "../../parts/use-queued.ts";
+import { useWorkspace } from "../../supervisor/context.ts";
+import { isRemote } from "../../supervisor/machines.ts";
+import { idleAgeOf, type Status, titleOf } from "../../supervisor/status.ts";
+import { Button } from "../../ui/Button.tsx";
+import { formatAge, useClock } from "../../ui/time.ts";
+import { useScope } from "../../window/context.tsx";
 import "./status-row.css";
 
 function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
@@ -30,8 +29,7 @@ function describeState({ agent, turn, crashedAt }: Status, idleAge: string | nul
   return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
 }
 
-/** One session in the sidebar or on the board. */
-export const StatusRow = memo(function StatusRow({ status, place }: { status: Status; place?: string }) {
+export const StatusRow = memo(function StatusRow({ status }: { status: Status }) {
   const scope = useScope();
   const sleeper = useWorkspace(({ nodes }) =>
     status.asleep ? nodes.find(({ id }) => id === status.nodeId) : undefined,
@@ -41,11 +39,6 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
   );
   const queuePlace = useQueued(sleeper)?.place;
   const title = titleOf(status);
-  async function adoptOrReport() {
-    const reply = await adopt(scope, status.ref);
-    if (reply.ok) scope.navigation.travelTo(reply);
-    else scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
-  }
   const text = (
     <>
       <StatusMark status={status} />
@@ -56,7 +49,6 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
       <span className="status-details caption truncate">
         {queuePlace ? `number ${queuePlace} in the queue` : state}
       </span>
-      {place && <span className="status-details caption truncate">{place}</span>}
       {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
     </>
   );
@@ -89,7 +81,7 @@ export const StatusRow = memo(function StatusRow({ status, place }: { status: St
         )}
         {status.finishing && <CancelFinishing status={status} />}
         {status.claim === "orphan" && (
-          <Button className="chip" aria-label={`Adopt ${title}`} onRun={adoptOrReport}>
+          <Button className="chip" aria-label={`Adopt ${title}`} onRun={() => adoptOrReport(scope, status)}>
             Adopt
           </Button>
         )}

@@ -1,0 +1,92 @@
+import { Inbox as InboxIcon } from "lucide-react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { useStore } from "zustand";
+import { sumTokens } from "../../../protocol/tokens.ts";
+import { TokenFigure } from "../../parts/figures.tsx";
+import { UnlistedMachines } from "../../parts/machine.tsx";
+import { useStatuses, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
+import { Choice } from "../../ui/controls.tsx";
+import { Placeholder } from "../../ui/Placeholder.tsx";
+import { isPhone } from "../../ui/platform.ts";
+import { BulkButtons } from "./bulk-buttons.tsx";
+import { Detail } from "./Detail.tsx";
+import { InboxList } from "./InboxList.tsx";
+import { useOrder } from "./use-order.ts";
+import "./inbox.css";
+
+const ALL = "";
+
+export function Inbox() {
+  const loaded = useStatuses((statuses) => statuses.loaded);
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const [wanted, setWanted] = useState(ALL);
+  const projectId = projects.some(({ id }) => id === wanted) ? wanted : ALL;
+  const order = useOrder(projectId);
+  const status = order.statuses.get(order.chosenKey ?? "");
+  /** Where there is room for only one of the two, the detail is shown in place of the list. */
+  const [opened, setOpened] = useState<{ byKey: boolean } | null>(null);
+  const isOpen = opened !== null && status !== undefined;
+  const [list, detail] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+
+  useEffect(() => {
+    if (!isOpen) list.current?.focus({ preventScroll: true });
+    else if (opened.byKey)
+      (detail.current?.querySelector<HTMLElement>("[data-first]") ?? detail.current)?.focus();
+  }, [isOpen, opened, loaded]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
+    setOpened(null);
+    list.current?.focus({ preventScroll: true });
+  }
+
+  return (
+    <section className="inbox column" aria-label="Inbox" data-open={isOpen}>
+      <header className="inbox-bar row">
+        <Choice
+          label="Show"
+          options={[[ALL, "All projects"], ...projects.map(({ id, name }): [string, string] => [id, name])]}
+          value={projectId}
+          onChange={setWanted}
+        />
+        <ProjectTokens projectId={projectId} />
+        <span className="inbox-held caption truncate">
+          {order.isBehind && "The order is held while you are in the list."}
+        </span>
+        {!isPhone() && <BulkButtons />}
+      </header>
+      <UnlistedMachines />
+      <div className="inbox-panes">
+        {order.lines.length === 0 ? (
+          <p className="list-remark">{loaded ? "No sessions." : "Reading sessions…"}</p>
+        ) : (
+          <InboxList ref={list} order={order} onOpen={(byKey) => setOpened({ byKey })} />
+        )}
+        <section
+          ref={detail}
+          className="inbox-detail column"
+          aria-label="Chosen session"
+          tabIndex={-1}
+          onKeyDown={onKeyDown}
+        >
+          {status ? (
+            <Detail key={order.chosenKey} status={status} onBack={() => setOpened(null)} />
+          ) : (
+            <Placeholder
+              icon={InboxIcon}
+              title="Choose a session"
+              text="↑ and ↓ choose one, and Enter goes to its reply. Reading wakes nothing."
+            />
+          )}
+        </section>
+      </div>
+    </section>
+  );
+}
+
+function ProjectTokens({ projectId }: { projectId: string }) {
+  const counted = Object.entries(useStore(useSupervisor().tokens)).filter(
+    ([id]) => !projectId || id === projectId,
+  );
+  return <TokenFigure tokens={counted.length > 0 ? sumTokens(counted.map(([, tokens]) => tokens)) : null} />;
+}

@@ -1,0 +1,82 @@
+import { GitBranch } from "lucide-react";
+import { memo } from "react";
+import { useStore } from "zustand";
+import { ChangeFigure, TokenFigure } from "../../parts/figures.tsx";
+import { LinkMark } from "../../parts/machine.tsx";
+import { StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
+import { useQueued } from "../../parts/use-queued.ts";
+import { useMachineName, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
+import { isRemote } from "../../supervisor/machines.ts";
+import { type Status, titleOf } from "../../supervisor/status.ts";
+import { formatAge, useClock } from "../../ui/time.ts";
+
+const PLACES = { node: "", orphan: "orphan", "other-app": "other app", unknown: "claim unknown" };
+
+export function stateOf({ crashedAt, asleep, agent, turn, unread }: Status): string {
+  if (crashedAt) return "crashed";
+  if (asleep) return "asleep";
+  if (!agent) return "no agent";
+  return turn === "idle" && unread?.kind === "finished" ? "finished" : TURN_NAMES[turn ?? "unknown"];
+}
+
+/** Since when it has been as it is. */
+const sinceOf = ({ turn, workingSince, crashedAt, unread, lastActiveAt }: Status) =>
+  crashedAt ?? (turn === "working" ? workingSince : unread?.at) ?? lastActiveAt;
+
+export const useNodeOf = ({ nodeId }: Status) =>
+  useWorkspace(({ nodes }) => nodes.find(({ id }) => id === nodeId));
+
+/** Its project, machine, branch, changes and tokens. */
+export function Facts({ status }: { status: Status }) {
+  const { project, claim, branch, changes, tokens, ref } = status;
+  const machine = useMachineName(ref.machine);
+  return (
+    <span className="inbox-facts row caption">
+      <span className="truncate">{project ?? PLACES[claim]}</span>
+      {isRemote(ref.machine) && (
+        <span className="row">
+          <LinkMark machine={ref.machine} iconOnly /> <span className="truncate">{machine}</span>
+        </span>
+      )}
+      {branch && (
+        <span className="row">
+          <GitBranch /> <span className="truncate">{branch}</span>
+        </span>
+      )}
+      <ChangeFigure size={changes} />
+      <TokenFigure tokens={tokens} />
+    </span>
+  );
+}
+
+export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
+  const { nodeId, turn, task, gist, unread } = status;
+  const since = sinceOf(status);
+  const age = useClock((nowMs) => (since ? formatAge(nowMs - since) : null));
+  const place = useQueued(useNodeOf(status))?.place;
+  const obstacle = useStore(
+    useSupervisor().prompts,
+    (all) => all.find((prompt) => prompt.nodeId === nodeId && prompt.isStuck)?.reason,
+  );
+  const title = titleOf(status);
+  const isTitledByTask = !task || task.startsWith(title.replace(/…$/, ""));
+  const words =
+    (turn === "needs-you" && gist) || obstacle || (place && `Number ${place} in the queue.`) || gist;
+  return (
+    <div className="inbox-row" data-turn={turn} data-unread={unread !== null}>
+      <StatusMark status={status} />
+      <span className="row">
+        <span className="inbox-title truncate">
+          {title} {!isTitledByTask && <span className="muted">{task}</span>}
+        </span>
+        <UnreadMark unread={unread} />
+        <span className="inbox-age caption figure">
+          {stateOf(status)}
+          {age && ` · ${age}`}
+        </span>
+      </span>
+      <Facts status={status} />
+      <span className="inbox-gist truncate">{words}</span>
+    </div>
+  );
+});

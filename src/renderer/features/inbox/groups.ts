@@ -1,0 +1,53 @@
+import type { Status } from "../../supervisor/status.ts";
+
+/** In the order in which they are shown. */
+export const GROUPS = {
+  "needs-you": "Needs you",
+  crashed: "Crashed",
+  finished: "Finished and unread",
+  working: "Working",
+  queued: "Queued",
+  rest: "The rest",
+};
+export type Group = keyof typeof GROUPS;
+
+/** Where a session belongs. A node keeps its key from run to run, and the lowest rank of a group comes first. */
+export type Placing = { key: string; group: Group; rank: number };
+
+/** What else decides that: the nodes whose prompts cannot go on alone, and each one's place in its queue for room. */
+export type Waiting = { stuck: Set<string | null>; places: Map<string | null, number> };
+
+export type Line = { key: string; heading?: Group | "new" };
+
+export const keyOf = ({ nodeId, id }: Status): string => nodeId ?? id;
+
+export function placingOf(status: Status, { stuck, places }: Waiting): Placing {
+  const { nodeId, turn, unread, crashedAt, queued, workingSince, lastActiveAt } = status;
+  const place = (group: Group, rank: number | null | undefined) => ({
+    key: keyOf(status),
+    group,
+    rank: rank ?? 0,
+  });
+  if (turn === "needs-you") return place("needs-you", unread?.at ?? lastActiveAt);
+  if (crashedAt) return place("crashed", crashedAt);
+  if (stuck.has(nodeId)) return place("needs-you", unread?.at);
+  if (turn === "working") return place("working", workingSince);
+  if (unread?.kind === "finished") return place("finished", unread.at);
+  if (queued > 0 || places.has(nodeId)) return place("queued", places.get(nodeId));
+  return place("rest", -(lastActiveAt ?? 0));
+}
+
+export function linesOf(placings: Placing[]): Line[] {
+  return (Object.keys(GROUPS) as Group[]).flatMap((group) => {
+    const own = placings.filter((placing) => placing.group === group).sort((a, b) => a.rank - b.rank);
+    return own.length > 0 ? [{ key: group, heading: group }, ...own.map(({ key }) => ({ key }))] : [];
+  });
+}
+
+/** Every line stays where it is, even one whose session has ended, and newcomers go below. */
+export function heldLines(held: Line[], fresh: Line[]): Line[] {
+  const known = new Set(held.map(({ key }) => key));
+  const added = fresh.filter(({ key, heading }) => !heading && !known.has(key));
+  if (added.length === 0) return held;
+  return [...held, ...(known.has("new") ? [] : [{ key: "new", heading: "new" } as const]), ...added];
+}
