@@ -9,6 +9,7 @@ export const AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "qwen
 
 const INSTALLER = join(ROOT, "test/rig/install");
 const OFFLINE = join(ROOT, "test/rig/offline");
+const PASSED_ON = ["NO_COLOR", "ELECTRON_OVERRIDE_DIST_PATH"];
 
 const cache = resolve(process.env.MOORAGE_AGENT_CACHE || join(homedir(), ".cache/agent-rig"));
 
@@ -39,7 +40,7 @@ export function runInRig(agents, command) {
     `MOORAGE_AGENT_CACHE=${cache}`,
     `MOORAGE_TEST_AGENTS=${agents.join(" ")}`,
     `CI=${process.env.CI ?? ""}`,
-    ...(process.env.NO_COLOR ? ["NO_COLOR=1"] : []),
+    ...PASSED_ON.flatMap((name) => (process.env[name] ? `${name}=${process.env[name]}` : [])),
     ...command,
   ]);
 }

@@ -63,8 +63,8 @@ export async function rename(node: Locator, title: string): Promise<void> {
 
 export const sheet = (page: Page, name: string) => page.getByRole("dialog", { name, exact: true });
 
-export const inboxRow = (page: Page, title: string) =>
-  page.getByRole("option").filter({ has: page.locator(".inbox-title", { hasText: title }) });
+export const inboxRow = (page: Page, text: string) =>
+  page.locator(".inbox-line", { has: page.getByText(text, { exact: true }) });
 export const detail = (page: Page) => page.getByRole("region", { name: "Chosen session" });
 export const inboxLines = (page: Page) =>
   page

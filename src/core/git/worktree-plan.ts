@@ -65,7 +65,7 @@ async function freeFolder(git: Git, repository: string, branch: string, taken: s
     );
   // A Mac's disk does not tell letter case apart.
   const used = new Set([...entries, ...taken].map((path) => path.toLowerCase()));
-  const name = [...branch.replace(/[^\p{L}\p{N}._-]+/gu, "-")].slice(0, 60).join("");
+  const name = [...branch.replace(/[^\p{L}\p{N}._]+/gu, "-")].slice(0, 60).join("");
   for (let number = 1; ; number++) {
     const folder = posix.join(place, number === 1 ? name : `${name}-${number}`);
     if (!used.has(folder.toLowerCase())) return folder;

@@ -1,6 +1,6 @@
 import { fingerprint } from "../support/ids.ts";
 
-export const PORTS_IN_BLOCK = 10;
+const PORTS_IN_BLOCK = 10;
 /** Above the ports that servers commonly have, and below those that systems give to clients. */
 const FIRST_PORT = 10_100;
 const BLOCKS = 2200;

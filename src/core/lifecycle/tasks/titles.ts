@@ -26,7 +26,7 @@ function shortened(text: string, length: number): string {
 export const gistOf = (text: string | null | undefined): string | null =>
   shortened(text ?? "", GIST_LENGTH) || null;
 
-export const titleFor = (task: string): string => shortened(task, TITLE_LENGTH);
+const titleFor = (task: string): string => shortened(task, TITLE_LENGTH);
 
 export async function rename(
   { layout, states, runs }: TitleParts,
