@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { newSandbox } from "../e2e/app.ts";
 import { button, detail, inboxRow, sheet } from "../e2e/screen.ts";
@@ -12,6 +12,13 @@ import { heardOf, steps } from "./prompting.ts";
 import { AGENTS, prepareRigHome, sleepWhenIdle } from "./rig.ts";
 
 const PHONE = { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true };
+
+async function pressUntil(page: Page, key: string, wanted: Locator): Promise<void> {
+  for (let presses = 0; !(await wanted.count()); presses++) {
+    expect(presses, `${key} never reached ${wanted}`).toBeLessThan(10);
+    await page.keyboard.press(key);
+  }
+}
 
 /** In Electron everything is done by keys, and on the phone by touch. */
 const HANDS = {
@@ -27,8 +34,7 @@ const HANDS = {
       await inboxRow(page, branch).waitFor();
       await page.keyboard.press("Escape");
       await page.keyboard.press("Home");
-      while ((await inboxRow(page, branch).getAttribute("aria-selected")) !== "true")
-        await page.keyboard.press("ArrowDown");
+      await pressUntil(page, "ArrowDown", inboxRow(page, branch).and(page.locator("[aria-selected=true]")));
     },
     async press(page: Page, name: string) {
       await expect.poll(() => button(detail(page), name).isEnabled()).toBe(true);
@@ -42,9 +48,8 @@ const HANDS = {
     },
     async comment(page: Page, line: string, text: string) {
       await button(page, line).waitFor();
-      while (!(await page.locator(".line-button:focus").count())) await page.keyboard.press("Tab");
-      while (!(await button(page, line).and(page.locator(":focus")).count()))
-        await page.keyboard.press("ArrowDown");
+      await pressUntil(page, "Tab", page.locator(".line-button:focus"));
+      await pressUntil(page, "ArrowDown", button(page, line).and(page.locator(":focus")));
       await page.keyboard.type(`\n${text}\n`);
     },
   },

@@ -11,6 +11,7 @@ import {
   confirmation,
   eventually,
   goTo,
+  inboxRow,
   keyboardIn,
   nodes,
   nodeTitled,
@@ -44,29 +45,26 @@ async function startBusyCanvas() {
 const SLOW = { timeout: 180_000 };
 
 describeIn("chromium", "accessibility", () => {
-  test("axe finds nothing serious on the canvas, its menus or the board", SLOW, async () => {
+  test("axe finds nothing serious on the canvas, its menus or the inbox", SLOW, async () => {
     const page = await startBusyCanvas();
     await button(page, "Zoom in").click();
     await goTo(page, "idle");
     await expectAccessible("canvas", page.locator(".minimap"));
     await visit(page, "Find in terminal", page.getByRole("search"));
     await visit(page, "Resume a conversation", page.locator(".popover-menu li"));
-    for (const [name, content] of [
-      ["New agent", page.getByText("Look again")],
-      ["Actions for Home", page.getByRole("menuitem")],
-    ] as const) {
-      await button(page, name).click();
-      await expectAccessible(name, content);
-      await page.keyboard.press("Escape");
-    }
+    await visit(page, "New task", page.getByLabel("Flags"));
+    await button(page, "Actions for Home").click();
+    await expectAccessible("project menu", page.getByRole("menuitem"));
+    await page.keyboard.press("Escape");
     await runCommand(page, "Maximise");
     await expectAccessible("maximised", page.locator(".maximised .xterm"));
     await runCommand(page, "Maximise");
     await button(page, "Zoom out").click({ clickCount: 5 });
     await expectAccessible("cards", page.getByText("did ask"));
     await runCommand(page, "Show or hide the sidebar");
-    await runCommand(page, "Show or hide the board");
-    await expectAccessible("board and sidebar", page.getByRole("region", { name: "Needs you" }));
+    await runCommand(page, "Show or hide the inbox");
+    await inboxRow(page, "asking").click();
+    await expectAccessible("inbox and sidebar", page.getByRole("region", { name: "Question" }));
   });
 
   test("axe finds nothing serious in the panel, the palette or any dialog", SLOW, async () => {

@@ -1,10 +1,21 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { failure } from "../../src/protocol/reply.ts";
 import type { SessionStatus } from "../../src/protocol/status.ts";
 import { describeIn } from "../support/windows.ts";
 import { node, presence, session, status, sweep, unclaimed, workspace } from "./samples.ts";
-import { button, confirmation, eventually, keyboardIn, nodeTitled, panel, pill } from "./screen.ts";
+import {
+  button,
+  confirmation,
+  detail,
+  eventually,
+  inboxLines,
+  inboxRow,
+  keyboardIn,
+  nodeTitled,
+  panel,
+  pill,
+  sheet,
+} from "./screen.ts";
 import { openScripted } from "./scripted.ts";
 
 async function openWith(statuses: SessionStatus[]) {
@@ -21,9 +32,6 @@ async function openWith(statuses: SessionStatus[]) {
     .waitFor();
   return opened;
 }
-
-const titlesIn = (page: Page, column: string) =>
-  page.getByRole("region", { name: column }).locator(".status-title").allInnerTexts();
 
 type Recorder = { raised: (EventTarget & { title: string })[] };
 
@@ -70,7 +78,7 @@ describeIn("chromium", "agents", () => {
     await nodeTitled(page, "a").getByText("not measured").waitFor();
   });
 
-  test("the board sorts by turn, holds no terminal, and travels; the sidebar has orphans", async () => {
+  test("the inbox sorts by turn, holds no terminal, and travels; the sidebar has orphans", async () => {
     const { page, supervisor } = await openWith([
       status("a", { turn: "working" }),
       status("b", { turn: "needs-you" }),
@@ -79,15 +87,14 @@ describeIn("chromium", "agents", () => {
       status("e", { ...unclaimed, projectId: null, turn: "idle" }),
     ]);
     await eventually(() => supervisor.streams.size).toBe(1);
-    await button(page, "Board").click();
+    await button(page, "Inbox").click();
     await button(page, "Sessions sidebar").click();
-    const columns = ["Needs you", "Working", "Idle", "Turn unknown", "Asleep"];
-    const titles = await Promise.all(columns.map((column) => titlesIn(page, column)));
-    expect(titles).toEqual([["b"], ["a"], ["nt-e"], ["c"], ["d"]]);
+    expect(await inboxLines(page)).toEqual(["Needs you", "b", "Working", "a", "The rest", "c", "d", "nt-e"]);
     await button(page.getByRole("list", { name: "Orphans" }), "Adopt nt-e").waitFor();
     await eventually(() => supervisor.streams.size).toBe(0);
 
-    await page.getByRole("region", { name: "Needs you" }).getByText("b", { exact: true }).click();
+    await inboxRow(page, "b").click();
+    await button(detail(page), "Terminal").click();
     await keyboardIn(nodeTitled(page, "b"));
   });
 
@@ -113,15 +120,9 @@ describeIn("chromium", "agents", () => {
     }
   });
 
-  test("sixty sessions overflow, and closing takes only what it listed", async () => {
-    const all = Array.from({ length: 60 }, (_, index) =>
-      status(`s${index}`, { turn: "idle", lastActiveAt: Date.now() - (index === 59 ? 45 : 5) * 60_000 }),
-    );
-    const { page, supervisor } = await openWith(all);
-    await button(page, /^\d+ more$/).click();
-    expect(await page.locator(".strip-item").count()).toBe(60);
-    expect(await page.locator(".strip-item .figure").allInnerTexts()).toEqual(["45 min"]);
-    await page.keyboard.press("Escape");
+  test("closing takes only what it listed", async () => {
+    const { page, supervisor } = await openWith(["s0", "s1", "s2"].map((id) => status(id, { turn: "idle" })));
+    await button(page, "Inbox").click();
 
     const closings = (["close", "defer", "keep"] as const).map((action, index) => ({
       ...status(`s${index}`),
@@ -153,17 +154,20 @@ describeIn("chromium", "agents", () => {
       ok: true,
       agents: [{ name: "codex", label: "Codex" }],
     });
-    supervisor.answers["node.create"] = () => ({ ok: true, ...place, name: "nt-b" });
+    supervisor.answers["node.create"] = () => ({ ok: true, ...place, name: "nt-b", warnings: [] });
     supervisor.answers["conversation.resume"] = () => ({ ok: true, ...place });
     supervisor.answers["conversation.list"] = ({ refresh }) =>
       refresh
         ? { ok: true, warnings: [], conversations: [{ ...talk, updatedAt: 0, live: false, nodeId: null }] }
         : failure("The store is locked.");
 
-    await button(page, "New agent").click();
-    await page.getByRole("menuitem", { name: "Codex" }).click();
+    await button(page, "New task").click();
+    await sheet(page, "New task").getByLabel("Flags").fill(`-c 'a = "$B"' *.md`);
+    await page.keyboard.press("Enter");
     await keyboardIn(nodeTitled(page, "b"));
-    expect(supervisor.callsOf("node.create")).toEqual([{ place: { projectId: "shop" }, agent: "codex" }]);
+    expect(supervisor.callsOf("node.create")).toMatchObject([
+      { place: { projectId: "shop" }, agent: "codex", flags: ["-c", 'a = "$B"', "*.md"] },
+    ]);
 
     await button(page, "Conversations").click();
     await page.getByText("The store is locked.").waitFor();

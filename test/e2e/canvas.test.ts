@@ -40,10 +40,7 @@ describeIn("chromium", "the canvas", () => {
     await button(page, "Create project").click();
     await eventually(() => activeTab(page)).toBe("shop front");
     await keyboardIn(nodes(page));
-    const strip = () => page.locator(".strip-link").allTextContents();
-    await eventually(strip).toEqual([`Terminal 1${home}`, "Terminal 1shop front"]);
     await rename(nodes(page), "server");
-    await eventually(strip).toEqual(["Terminal 1", "server"]);
     await enter(nodes(page), 'basename "$PWD"; sleep 600');
     await eventually(() => linesOf(nodes(page))).toContain("shop front");
 

@@ -8,7 +8,7 @@ import { button, eventually, panel, pill, row, sheet } from "./screen.ts";
 describeIn("chromium", "freeing memory on real tmux", () => {
   test("the plan ticks idle agents and never strays, admits a shortfall, and ends in a receipt", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
-    await button(page, "Board").click();
+    await button(page, "Inbox").click();
     const older = await addIdleAgent(sandbox, "older", 100);
     const newer = await addIdleAgent(sandbox, "newer", 100);
     const busy = await addIdleAgent(sandbox, "busy");

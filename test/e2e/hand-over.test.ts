@@ -145,8 +145,8 @@ describeIn("chromium", "windows and their supervisor", () => {
     await button(tabs(first), "shop").waitFor();
     await openTab(second, "shop");
     await promptIn(nodeTitled(second, "shop"));
-    // With the board up it holds no terminal, and only its active project sets it apart.
-    await button(second, "Board").click();
+    // With the inbox up it holds no terminal, and only its active project sets it apart.
+    await button(second, "Inbox").click();
     await eventually(() => sandbox.format(name, "#{session_attached}")).toBe("0");
     expect(await sandbox.json("focus", name)).toMatchObject({ ok: true });
     await keyboardIn(nodeTitled(second, "shop"));

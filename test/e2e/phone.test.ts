@@ -10,8 +10,10 @@ import {
   boxOf,
   button,
   confirmation,
+  detail,
   enter,
   eventually,
+  inboxRow,
   keyboardIn,
   linesOf,
   panel,
@@ -26,8 +28,9 @@ const goToPage = (page: Page, name: string) => button(page.getByRole("navigation
 const terminalOf = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 async function openSession(page: Page, title: string) {
-  await goToPage(page, "Sessions");
-  await page.getByRole("list", { name: title }).getByTitle(title, { exact: true }).tap();
+  await goToPage(page, "Inbox");
+  await inboxRow(page, title).tap();
+  await button(detail(page), "Terminal").tap();
   await promptIn(terminalOf(page, title));
   return terminalOf(page, title);
 }
@@ -91,7 +94,7 @@ describeOverSsh("on a phone", () => {
     const remote = await startSshd(sandbox);
     await remote.far.orphan("nt-forgotten", undefined, REMOTE);
     const { page, made } = await openWithProjects(sandbox, [remote], PHONE);
-    await expectAccessible("phone sessions", button(page, "End nt-forgotten"));
+    await expectAccessible("phone inbox", inboxRow(page, "nt-forgotten"));
     expect(await cutOff(page)).toEqual([]);
 
     const terminal = await openSession(page, "far");

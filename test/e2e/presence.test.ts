@@ -3,7 +3,19 @@ import { signal } from "../support/sandbox.ts";
 import { tell } from "../support/stand-ins.ts";
 import { describeIn } from "../support/windows.ts";
 import { addIdleAgent, startWithAgents } from "./app.ts";
-import { button, confirmation, enter, eventually, goTo, keyboardIn, nodes, nodeTitled } from "./screen.ts";
+import {
+  button,
+  confirmation,
+  enter,
+  eventually,
+  goTo,
+  inboxLines,
+  inboxRow,
+  keyboardIn,
+  nodes,
+  nodeTitled,
+  runCommand,
+} from "./screen.ts";
 
 describeIn("chromium", "presence and turns on real tmux", () => {
   test("the header follows an agent typed by hand through its turns, until it is killed", async () => {
@@ -24,31 +36,30 @@ describeIn("chromium", "presence and turns on real tmux", () => {
     await eventually(facts).toEqual([]);
   });
 
-  test("an unwatched agent that needs you moves on the board, and the count leads to it", async () => {
+  test("an unwatched agent that needs you moves up in the inbox, and the count leads to it", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
     const { name } = await addIdleAgent(sandbox, "review");
-    await button(page, "Board").click();
-    const column = (title: string) => page.getByRole("region", { name: title, exact: true });
-    await column("Idle").getByText("review").waitFor();
+    await button(page, "Inbox").click();
+    await inboxRow(page, "review").waitFor();
     await tell(sandbox, name, ["go on", "ask"]);
-    await column("Needs you").locator("[data-unread=true]").getByText("review").waitFor();
+    await eventually(() => inboxLines(page)).toEqual(["Needs you", "review", "The rest", "Terminal 1"]);
     await eventually(() => page.title()).toMatch(/^\(1\)/);
     await button(page, "1 needs you").click();
     await keyboardIn(nodeTitled(page, "review"));
   });
 
-  test("New agent warns when it will not fit, and starts only when told to", async () => {
+  test("a new agent warns when it will not fit, and starts only when told to", async () => {
     const { page, sandbox } = await startWithAgents("chromium", (box) =>
       box.write("profile/settings.json", '{ "reaper.minAvailableMb": 1000000000 }'),
     );
+    await button(page, "New task").click();
     for (const answer of ["Cancel", "Start anyway"]) {
-      await button(page, "New agent").click();
-      await page.getByRole("menuitem", { name: "Claude Code" }).click();
+      await button(page, "Start").click();
       await confirmation(page)
         .getByText(/It needs about .* the machine's memory leaves 0 B/)
         .waitFor();
       expect(await sandbox.sessionNames()).toHaveLength(1);
-      await button(page, answer).click();
+      await button(confirmation(page), answer).click();
     }
     await nodes(page).locator(".agent-turn").getByText("idle").waitFor();
     expect(await sandbox.sessionNames()).toHaveLength(2);
@@ -60,7 +71,7 @@ describeIn("chromium", "presence and turns on real tmux", () => {
     await tell(sandbox, name, ["go on"]);
     const busy = await goTo(page, "busy");
     await busy.getByText("working", { exact: true }).waitFor();
-    await button(page, "Close all").click();
+    await runCommand(page, "Close all");
     await button(page, "Close 2 sessions").click();
     await page.getByText("Closed 1, deferred 1.").waitFor();
     expect(await sandbox.sessionNames()).toEqual([name]);

@@ -95,6 +95,8 @@ export const status = (id: string, changes: Partial<SessionStatus> = {}): Sessio
   watched: false,
   unread: null,
   finishing: false,
+  ...{ crashedAt: null, queued: 0, workingSince: null, worktree: null },
+  ...{ task: null, gist: null, tokens: null, branch: null, changes: null },
   ...changes,
 });
 

@@ -6,9 +6,11 @@ import { addIdleAgent, startWithAgents } from "./app.ts";
 import {
   button,
   confirmation,
+  detail,
   enter,
   eventually,
   goTo,
+  inboxRow,
   keyboardIn,
   linesOf,
   nodes,
@@ -72,11 +74,13 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     expect(isRunning(job)).toBe(false);
   });
 
-  test("the End dialog offers sleep first, and the board and Wake all bring nodes back", async () => {
+  test("the End dialog offers sleep first, and the inbox and Wake all bring nodes back", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
     const agents = { one: await addIdleAgent(sandbox, "one"), two: await addIdleAgent(sandbox, "two") };
+    await button(page, "Inbox").click();
     for (const title of Object.keys(agents)) {
-      await button(page, `End the session of ${title}`).click();
+      await inboxRow(page, title).click();
+      await button(detail(page), "End").click();
       await eventually(() => confirmation(page).getByRole("button").allInnerTexts()).toEqual([
         "Sleep",
         "Cancel",
@@ -85,8 +89,8 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
       await button(page, "Sleep").click();
       await page.getByText(`Put “${title}” to sleep`).waitFor();
     }
-    await button(page, "Board").click();
-    await button(page.getByRole("region", { name: "Asleep" }), "Wake one").click();
+    await inboxRow(page, "one").click();
+    await button(detail(page), "Wake").click();
     expect(await ready(sandbox, agents.one.name)).toBe(agents.one.id);
     await button(page, "Wake all").click();
     await page.getByText("Woke 1 session.").waitFor();
@@ -160,7 +164,7 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
     const { page, sandbox } = await startWithAgents("chromium");
     const shell = await nodes(page).getByRole("heading").innerText();
     await button(page, `Pin ${shell} to keep it awake`).click();
-    await button(page, "Board").click();
+    await button(page, "Inbox").click();
     const { name, id } = await addIdleAgent(sandbox, "review");
     const settings = (reaper: object) => sandbox.write("profile/settings.json", JSON.stringify({ reaper }));
     settings({ graceHours: 0.0001, idleTimeoutHours: 0.0001 });
@@ -169,7 +173,7 @@ describeIn("chromium", "sleep's refusals, failures and the reaper", () => {
 
     const told = page.getByText("The reaper put 1 session to sleep");
     await told.waitFor();
-    await button(page, "Board").click();
+    await button(page, "Inbox").click();
     await nodeTitled(page, "review").getByText("Put to sleep by the reaper").waitFor();
     await button(page, "Wake “review”").click();
     expect(await ready(sandbox, name)).toBe(id);

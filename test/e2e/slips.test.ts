@@ -76,7 +76,7 @@ describeIn("chromium", "a slip of the hand", () => {
 
   test("a double click on Free carries the whole plan out, once", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
-    await button(page, "Board").click();
+    await button(page, "Inbox").click();
     for (const title of ["one", "two", "three"]) await addIdleAgent(sandbox, title);
     await runCommand(page, "free memory");
     const free = sheet(page, "Free memory");

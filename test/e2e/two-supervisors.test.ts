@@ -73,7 +73,7 @@ describeIn("chromium", "two supervisors in one page", () => {
     await eventually(async () => (await linesOf(theirNode)).join("")).toBe("from theirs");
 
     // Navigation and renaming.
-    await top.getByRole("button", { name: "Go to ours" }).click();
+    await top.locator(".status-text").click();
     await keyboardIn(ourNode);
     await theirNode.getByRole("heading").dblclick();
     expect(await page.getByLabel("Terminal title").count()).toBe(1);

@@ -32,7 +32,7 @@ export function Inbox() {
     if (!isOpen) list.current?.focus({ preventScroll: true });
     else if (opened.byKey)
       (detail.current?.querySelector<HTMLElement>("[data-first]") ?? detail.current)?.focus();
-  }, [isOpen, opened, loaded]);
+  }, [isOpen, opened]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
@@ -56,12 +56,11 @@ export function Inbox() {
         {!isPhone() && <BulkButtons />}
       </header>
       <UnlistedMachines />
+      {order.lines.length === 0 && (
+        <p className="list-remark">{loaded ? "No sessions." : "Reading sessions…"}</p>
+      )}
       <div className="inbox-panes">
-        {order.lines.length === 0 ? (
-          <p className="list-remark">{loaded ? "No sessions." : "Reading sessions…"}</p>
-        ) : (
-          <InboxList ref={list} order={order} onOpen={(byKey) => setOpened({ byKey })} />
-        )}
+        <InboxList ref={list} order={order} onOpen={(byKey) => setOpened({ byKey })} />
         <section
           ref={detail}
           className="inbox-detail column"
