@@ -32,6 +32,28 @@
   globalThis.probes = {
     firstPrompt: () => painted(() => screens().some(hasPrompt)),
 
+    /** From the click until its rows are painted. */
+    async openInbox() {
+      const began = performance.now();
+      document.querySelector("button[aria-label=Inbox]").click();
+      await painted(() => document.querySelector(".inbox-row"));
+      await nextFrame();
+      return (await scheduler.postTask(() => performance.now(), { priority: "user-blocking" })) - began;
+    },
+
+    /** The mean time of a frame. It turns round at each end of the list. */
+    async scrollInbox(step, frames) {
+      const list = document.querySelector(".inbox-list");
+      const began = await nextFrame();
+      for (let frame = 0, direction = 1; frame < frames; frame++) {
+        const before = list.scrollTop;
+        list.scrollTop += direction * step;
+        if (Math.abs(list.scrollTop - before) < step) direction = -direction;
+        await nextFrame();
+      }
+      return ((await nextFrame()) - began) / (frames + 1);
+    },
+
     /** Times from the next key press until the first terminal's text ends that way. */
     expect(ending) {
       const [screen] = screens();

@@ -152,11 +152,13 @@ describe.for(AGENTS)("%s", (agent) => {
     }
 
     await app.sleepWhenIdle(terminal);
-    expect((await known()).tokens).toEqual(allTurns());
+    const status = async () => (await box.json("status")).sessions.find(({ name }) => name === terminal.name);
+    expect(await status()).toMatchObject({ asleep: true, tokens: allTurns() });
     await app.wake(terminal);
     await haveTurn(terminal, "MOCK_PLAIN after a sleep");
     await app.conversationOf(terminal);
-    expect((await known()).tokens).toEqual(allTurns());
+    await expect.poll(() => app.status(terminal).tokens).toEqual(allTurns());
+    expect((await box.json("status")).projects).toMatchObject([{ tokens: allTurns() }]);
 
     const before = requestsIn(box);
     await terminal.say(habits.compact);

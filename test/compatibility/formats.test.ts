@@ -57,3 +57,21 @@ test("a new database has the very tables of one that was released", ({ box }) =>
   const released = box.write("released.db", readFileSync(join(FORMATS, "3-used/profile/moorage.db")));
   expect(tablesOf(emptyInMemory())).toEqual(tablesOf(openForWriting(released)));
 });
+
+test("a released node that had only a label and a number takes its task's title, and no other does", ({
+  box,
+}) => {
+  const path = box.write("released.db", readFileSync(join(FORMATS, "3/profile/moorage.db")));
+  const titles = ["Claude Code 17", "Codex 2 review", "Sprint 3"];
+  const released = openSqlite(path, {});
+  const copy = released.prepare(
+    `INSERT INTO nodes SELECT @title, project_id, @title, frame, folder, machine, socket, name, @title, NULL, NULL, 0 FROM nodes LIMIT 1`,
+  );
+  for (const title of titles) copy.run({ title });
+  released.close();
+
+  const database = openForWriting(path);
+  const untitled = database.prepare("SELECT node_id FROM marks WHERE marks ->> 'isUntitled'").pluck().all();
+  database.close();
+  expect(titles.filter((title) => untitled.includes(title))).toEqual(["Claude Code 17"]);
+});

@@ -49,6 +49,8 @@ export async function readBack(box: Sandbox) {
       })),
       prompts: supervisor.core.prompts.all(),
       marks: nodes.map(({ id }) => supervisor.core.marks.of(id)),
+      worktrees: layout.worktrees.on("local"),
+      tokens: Object.fromEntries(supervisor.core.summaries.tokensBy("projectId")),
       finishing: finishing.runs(),
       warnings: guard.notices(),
       ended: await Promise.all(layout.ended.all().map(opened)),
