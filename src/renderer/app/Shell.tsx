@@ -44,13 +44,21 @@ export function Shell() {
         />
         {project && <Conversations project={project} />}
         {project && (
-          <Button title={shortcutOf("new-task")} onClick={() => scope.commands.run("new-task")}>
-            <Bot /> New task
+          <Button
+            aria-label="New task"
+            title={`New task (${shortcutOf("new-task")})`}
+            onClick={() => scope.commands.run("new-task")}
+          >
+            <Bot /> <span className="when-wide">New task</span>
           </Button>
         )}
         {project && (
-          <Button onClick={() => addTerminal(scope, project.id)}>
-            <Plus /> New terminal
+          <Button
+            aria-label="New terminal"
+            title="New terminal"
+            onClick={() => addTerminal(scope, project.id)}
+          >
+            <Plus /> <span className="when-wide">New terminal</span>
           </Button>
         )}
         <CommandButton command="palette" icon={Search} />

@@ -71,8 +71,11 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
         </span>
         <UnreadMark unread={unread} />
         <span className="inbox-age caption figure">
-          {stateOf(status)}
-          {age && ` · ${age}`}
+          <span className="inbox-state">
+            {stateOf(status)}
+            {age && " · "}
+          </span>
+          {age}
         </span>
       </span>
       <Facts status={status} />
