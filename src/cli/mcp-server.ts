@@ -6,6 +6,7 @@ import { attempt } from "../protocol/reply.ts";
 import { findMachine, findSession, folderOn } from "./arguments.ts";
 import { answerQuestion, readReply, sendPrompt, waitForSessions } from "./driving.ts";
 import { origin } from "./origin.ts";
+import { throughSetUp } from "./set-up.ts";
 import { withSupervisor } from "./supervisor.ts";
 
 const INSTRUCTIONS = `Moorage runs coding agents in terminals of their own. Start one with new, wait for it, and read its reply.
@@ -52,18 +53,20 @@ function createServer(): McpServer {
       host,
     },
     ({ agent, flags, prompt, cwd, title, worktree, ...target }) =>
-      withSupervisor("write", async (call) => {
-        const place = { machine: await findMachine(call, target), folder: folderOn(target, cwd) };
-        const { name, folder, queued, reason, warnings } = await call("node.create", {
-          place,
-          title,
-          prompt,
-          agent,
-          flags,
-          worktree: worktree === undefined ? undefined : { branch: worktree },
-        });
-        return { name, folder, queued, ...(queued && { reason }), warnings };
-      }),
+      throughSetUp(() =>
+        withSupervisor("write", async (call) => {
+          const place = { machine: await findMachine(call, target), folder: folderOn(target, cwd) };
+          const { name, folder, queued, reason, warnings } = await call("node.create", {
+            place,
+            title,
+            prompt,
+            agent,
+            flags,
+            worktree: worktree === undefined ? undefined : { branch: worktree },
+          });
+          return { name, folder, queued, ...(queued && { reason }), warnings };
+        }),
+      ),
   );
   tool(
     "send",

@@ -1,4 +1,5 @@
-import { HOLDING_NAMES, type Removal } from "../protocol/worktrees.ts";
+import { HOLDING_NAMES } from "../protocol/task-text.ts";
+import type { Removal } from "../protocol/worktrees.ts";
 import { findMachine, type Target } from "./arguments.ts";
 import { ask } from "./ask.ts";
 import { withSupervisor } from "./supervisor.ts";

@@ -15,13 +15,6 @@ export const Holding = z.object({
 });
 export type Holding = z.infer<typeof Holding>;
 
-export const HOLDING_NAMES: Record<Holding["kind"], string> = {
-  uncommitted: "uncommitted work",
-  ignored: "ignored files that Moorage did not put there",
-  commit: "commits on no branch",
-  unfinished: "git's own work in progress",
-};
-
 export const Removal = z.object({
   folder: z.string(),
   branch: z.string(),

@@ -170,25 +170,86 @@ test("the set-up command comes from the settings, runs once, and takes the workt
 
 test("a long command is ended at its limit, with all that it started", async ({ box }) => {
   const command = "sleep 600 & echo $! >pid; echo began; wait";
-  const running = runLong(new LocalMachine(box.env), {
-    command,
+  const long = {
+    words: ["sh", "-c", command],
     folder: box.home,
-    variables: {},
+    notes: join(box.home, "notes"),
     limitMs: 2000,
-  });
+  };
+  const running = runLong(new LocalMachine(box.env), long, 60_000);
   await expect(running).rejects.toThrow(/not done within 2 s.*began/s);
   const pid = await box.pidFrom("pid");
   await until(() => !isRunning(pid));
 });
 
-test("one that a killed supervisor left half made is finished by the next", async ({ box }) => {
-  const { folder } = makeRepository(box, { ".gitignore": "done\n" });
-  setUp(box, folder, "if [ -e ~/began ]; then touch done; else echo $$ >~/began; sleep 600; fi");
+test("a set-up keeps no other command waiting, and one that was interrupted is waited for and not run again", async ({
+  box,
+}) => {
+  const { folder } = makeRepository(box, { ".gitignore": "runs\n" });
+  setUp(box, folder, "echo run >>runs; echo $$ >~/began; until [ -e ~/go ]; do sleep 0.1; done");
   const command = box.spawn(process.execPath, [MOORAGE, "new", "--cwd", folder, "--worktree", "a"]);
   await box.pidFrom("began");
   command.kill("SIGKILL");
   await once(command, "exit");
-  expect(existsSync(join((await inWorktree(box, folder, "a")).folder, "done"))).toBe(true);
+  const again = inWorktree(box, folder, "a");
+  expect(await box.json("kill", (await box.json("new")).name, "--yes")).toMatchObject({ ok: true });
+  box.write("home/go", "");
+  const made = await again;
+  expect(readFileSync(join(made.folder, "runs"), "utf8")).toBe("run\n");
+  expect((await box.json("kill", made.name, "--remove-worktree", "--yes")).worktrees).toMatchObject([
+    { removed: true },
+  ]);
+});
+
+test("no node starts in a tree that git is still writing", async ({ box }) => {
+  const { folder, sh } = makeRepository(box, {
+    ".gitattributes": "slow filter=slow\n",
+    slow: "s\n",
+    "z.txt": "z\n",
+  });
+  sh(`git config filter.slow.smudge 'echo $$ >~/began; until [ -e ~/go ]; do sleep 0.1; done; cat'`);
+  const command = box.spawn(process.execPath, [MOORAGE, "new", "--cwd", folder, "--worktree", "a"]);
+  await box.pidFrom("began");
+  command.kill("SIGKILL");
+  await once(command, "exit");
+  expect((await inWorktree(box, folder, "a")).reason).toMatch(/not finished checking out/);
+  box.write("home/go", "");
+  expect(existsSync(join((await inWorktree(box, folder, "a")).folder, "z.txt"))).toBe(true);
+});
+
+test("a failed start takes back no file that may be somebody's", async ({ box }) => {
+  const { folder } = makeRepository(box);
+  setUp(box, folder, "[ -e mine ] || { echo mine >mine; exit 1; }");
+  expect((await inWorktree(box, folder, "a")).reason).toMatch(/status 1.*stays.*uncommitted work: mine/s);
+  expect(readFileSync(join((await inWorktree(box, folder, "a")).folder, "mine"), "utf8")).toBe("mine\n");
+});
+
+test("removal leaves the last copy of a file, a worktree that has moved, and another's in its place", async ({
+  box,
+}) => {
+  const { folder, sh } = makeRepository(box, { ".gitignore": ".env\n", ".worktreeinclude": ".env\n" });
+  writeFiles(folder, { ".env": "only" });
+  for (const branch of ["copy", "moved", "replaced"])
+    await box.json("kill", (await inWorktree(box, folder, branch)).name, "--yes");
+  sh(`rm .env; git worktree move ../shop.worktrees/moved ../elsewhere
+    git worktree remove ../shop.worktrees/replaced; git worktree add -q ../shop.worktrees/replaced`);
+  const refusal = async (branch: string) => (await box.json("worktrees", "--remove", branch)).reason;
+  expect(await refusal("copy")).toMatch(/put there: \.env/);
+  expect(await refusal("moved")).toMatch(/is now in .*elsewhere/);
+  expect((await inWorktree(box, folder, "replaced")).reason).toMatch(/is in use/);
+  expect(await refusal("replaced")).toMatch(/no longer the one that Moorage made/);
+  expect(sh("git worktree list").split("\n")).toHaveLength(4);
+});
+
+test("a task that was rebased on its base's upstream has none of upstream's changes", async ({ box }) => {
+  const { sh } = makeRepository(box);
+  sh("git clone -q . ../clone; echo theirs >theirs; git add theirs; git commit -qm theirs");
+  const made = await inWorktree(box, join(box.home, "clone"), "task");
+  shellIn(
+    box,
+    made.folder,
+  )("echo mine >mine; git add mine; git commit -qm mine; git pull -q --rebase origin main");
+  expect((await box.json("diff", made.name)).files).toMatchObject([{ path: "mine" }]);
 });
 
 test("a worktree stays while a node sleeps in it, a process stands in it, or it holds work", async ({
@@ -277,11 +338,12 @@ test("diff shows what is committed, uncommitted and untracked, and not what the 
       { path: "huge", added: null, removed: null },
       { path: "long", added: 3001 },
       { path: "new", oldPath: "old", added: 0 },
+      { path: "nested/", added: null },
     ],
   });
   const { stdout } = await box.moorage("diff", made.name);
   expect(stdout).toMatch(
-    /^task against main: 7 files.*huge is not shown.*long is not shown.*\+�\[2Jfresh.*\n\+three\n\+four\n/s,
+    /^task against main: 8 files.*huge is not shown.*long is not shown.*\+�\[2Jfresh.*\n\+three\n\+four\n/s,
   );
   expect(stdout.length).toBeLessThan(2000);
   expect(there("git status --porcelain -uall; git ls-files -s")).toBe(before);

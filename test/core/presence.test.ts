@@ -307,7 +307,7 @@ describeWith(["tmux"], "turns", () => {
     expect((await box.json("status")).sessions).toMatchObject([
       {
         name,
-        title: "Claude Code 1",
+        title: "hello",
         project: "home",
         agent: { name: "claude" },
         turn: "needs-you",

@@ -36,6 +36,7 @@ const RISKS = [
   "git init -q $u; git -C $u commit -q --allow-empty -m $u; git add $u; git commit -qm $u",
   "echo $u >>b.txt; GIT_SEQUENCE_EDITOR='sed -i.log 1s/pick/edit/' git rebase -q --autostash -i --root",
   "git -c protocol.file.allow=always submodule -q update --init; cd module; git commit -q --allow-empty -m $u; cd ..; git submodule -q deinit -f module",
+  "git -c protocol.file.allow=always submodule -q update --init; echo $u >module/$u.log",
 ];
 const TIDYING = [
   COMMIT,
@@ -68,7 +69,7 @@ async function openRepository(box: Sandbox) {
     "c.note": "cell\n",
     "d.bat": "a\n",
   };
-  makeRepository(box, { m: "m\n" }, "module");
+  makeRepository(box, { m: "m\n", ".gitignore": "*.log\n" }, "module");
   const { folder, sh } = makeRepository(box, { "a.txt": "a\n", "b.txt": "b\n", ...ignored, ...filtered });
   sh(`git config filter.strip.clean "sed /^output/d"; git config status.showUntrackedFiles no; git config diff.ignoreSubmodules all
     echo secret >.env; ln -s a.txt link; git -c protocol.file.allow=always submodule -q add ../module; git add -A; git commit -qm second`);

@@ -146,6 +146,32 @@ describeIn("chromium", "the inbox", () => {
     expect(await page.getByLabel("Reply to a").inputValue()).toBe("go on");
   });
 
+  test("a task that is being set up outlasts a reload, and its branch has no secret", async () => {
+    const { page, sandbox } = await startWithAgents("chromium", (box) => {
+      const { folder } = makeRepository(box);
+      const setup = [{ folder, command: "until [ -e ~/go ]; do sleep 0.1; done" }];
+      box.write("profile/settings.json", JSON.stringify({ "worktree.setup": setup, "budget.memory": "off" }));
+    });
+    const bar = page.getByRole("list", { name: "Tasks that have not started" });
+    await button(page, "New task").click();
+    await page.keyboard.type("quickly use password=hunter2 here");
+    await page.getByRole("checkbox").check();
+    await page.getByRole("combobox", { name: "Folder" }).fill("~/shop");
+    await page.getByLabel("Flags").press("Enter");
+    await sheet(page, "New task").waitFor({ state: "detached" });
+    await bar.getByText("Being set up").waitFor();
+    await page.reload();
+    await bar.getByText("quickly use password=hunter2 here").waitFor();
+    await button(page, "New task").click();
+    await page.getByRole("checkbox", { checked: true }).waitFor();
+    await page.keyboard.press("Escape");
+    sandbox.write("home/go", "");
+    await bar.waitFor({ state: "detached" });
+    expect((await sandbox.json("worktrees")).worktrees).toMatchObject([
+      { branch: expect.stringMatching(/^quickly-use-\w{4}$/) },
+    ]);
+  });
+
   test("a task that is refused keeps its prompt, its choices are remembered, and its worktree is discarded only by name", async () => {
     const { page, sandbox } = await startWithAgents("chromium", (box) => void makeRepository(box));
     const dialog = sheet(page, "New task");
@@ -157,8 +183,9 @@ describeIn("chromium", "the inbox", () => {
     await dialog.getByLabel("Branch").fill("cart");
     await button(dialog, "Start").click();
     await dialog.getByText("is in no git repository").waitFor();
-    await page.keyboard.press("Escape");
-    await button(page, "New task").click();
+    await page.reload();
+    await button(page, "Inbox").click();
+    await button(page.getByRole("list", { name: "Tasks that have not started" }), "Open").click();
     await dialog.getByRole("combobox", { name: "Folder" }).fill("~/shop");
     await button(dialog, "Start").dblclick();
     await inboxRow(page, "quickly mend the cart").getByText("20 tokens").click();

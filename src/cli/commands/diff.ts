@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { type ChangedFile, sizeOf, whyUndrawn } from "../../protocol/changes.ts";
+import type { ChangedFile } from "../../protocol/changes.ts";
 import { plural } from "../../protocol/format.ts";
 import type { OutputOf } from "../../protocol/operations.ts";
+import { sizeOf, whyUndrawn } from "../../protocol/task-text.ts";
 import { findSession, onOneSession, type Target } from "../arguments.ts";
 import { linesOf, respond, wantsJson } from "../output.ts";
 import { type Call, withSupervisor } from "../supervisor.ts";

@@ -6,6 +6,7 @@ import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson } from "../output.ts";
 import { hideArguments, readPrompt } from "../prompt-text.ts";
 import { askingForRoom } from "../room.ts";
+import { throughSetUp } from "../set-up.ts";
 import { throughRestarts } from "../supervisor.ts";
 
 type Options = Target & {
@@ -77,7 +78,7 @@ export function newSession(program: Command): void {
         });
       const { name, folder, queued, reason, risk, ...created } = await askingForRoom(
         { force: options.force, json: wantsJson(command) },
-        create,
+        (force) => throughSetUp(() => create(force)),
       );
       const warnings = [...created.warnings, ...(await offerRemedy(risk, options, wantsJson(command)))];
       respond(

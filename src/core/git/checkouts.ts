@@ -28,6 +28,8 @@ export async function checkoutOf(machine: Runner, folder: string): Promise<Check
   const [checkout] = await checkoutsOf(machine, [folder]);
   if (checkout) return checkout;
   await new Git(machine, folder).run("rev-parse", "--show-toplevel").catch((error) => {
+    if (/in a work tree/.test(error.message))
+      throw new Error(`The folder ${folder} is git's own, and not a working tree.`);
     if (!/not a git repository/.test(error.message)) throw error;
   });
   throw new Error(`The folder ${folder} is in no git repository.`);

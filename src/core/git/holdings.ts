@@ -35,15 +35,23 @@ const MOST_FILTERED = 2000;
 
 const keyOf = ({ path, content }: Item) => `${content}\0${path}`;
 
-/** The id of each file of HEAD. */
+const IN_SUBMODULE = `[ ! -f .git ] || {
+  printf 'in %s/\\0' "$displaypath"; printf '0 blob %s\\t.git\\0' "$(git hash-object --no-filters .git)"; git ls-tree -r -z HEAD
+}`;
+/** It stops at a repository within that is no submodule, whose files then all count. */
+const TREES = `! git rev-parse -q --verify HEAD >/dev/null || git ls-tree -r -z HEAD || exit
+[ ! -e .gitmodules ] || git submodule -q foreach --recursive "$1" 2>/dev/null || :`;
+
+/** The id of each file of HEAD, and of its submodules' own. */
 async function committedIn(git: Git): Promise<Map<string, string>> {
-  const listing = await git.script("! git rev-parse -q --verify HEAD >/dev/null || git ls-tree -r -z HEAD");
-  return new Map(
-    fieldsOf(listing).map((line) => {
-      const [, content = "", path = ""] = /^\d+ \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
-      return [path, content];
-    }),
-  );
+  const committed = new Map<string, string>();
+  let folder = "";
+  for (const line of fieldsOf(await git.script(TREES, [IN_SUBMODULE]))) {
+    const [, content, path] = /^\d+ \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
+    if (content) committed.set(folder + path, content);
+    else folder = line.slice("in ".length);
+  }
+  return committed;
 }
 
 async function withoutFiltered(git: Git, items: Item[]): Promise<Item[]> {

@@ -1,3 +1,4 @@
+import { quote } from "../support/programs.ts";
 import { fieldsOf, type Git, SLOW_GIT_MS } from "./git.ts";
 
 /** `content` is the id that git gives those very bytes, or a link's target. */
@@ -31,11 +32,29 @@ function parse(output: string): Item[] {
 export const inventoryOf = async (git: Git): Promise<Item[]> =>
   parse(await git.script(SCRIPT, [FILES, LINKS], SLOW_GIT_MS));
 
-/** For a new worktree that nobody has had yet: all that is in it now was put there by us. */
-export async function notePlaced(git: Git): Promise<void> {
-  const script = `${PLACED} && ${SCRIPT} >"$placed.new" && mv "$placed.new" "$placed"`;
-  await git.script(script, [FILES, LINKS], SLOW_GIT_MS);
-}
+/** A line for `sh`, in a new worktree that nobody has had yet: all that is in it now was put there by us. */
+export const NOTE_PLACED = `set -- ${quote(FILES, LINKS)}; ${PLACED} && ${SCRIPT} >"$placed.new" && mv "$placed.new" "$placed"`;
 
-export const placedIn = async (git: Git): Promise<Item[]> =>
-  parse(await git.script(`${PLACED} || exit; [ ! -e "$placed" ] || cat "$placed"`));
+/** For one in which somebody may have put files, so that none counts as ours. */
+export const NOTE_NOTHING = `${PLACED} && : >>"$placed"`;
+
+/** Somebody may have made a worktree of their own where one of ours was. */
+export const hasNote = async (git: Git): Promise<boolean> =>
+  (await git.script(`${PLACED} 2>/dev/null && [ -e "$placed" ] && echo yes || :`)) !== "";
+
+/** It lists the files that were copied in, and a file beside it names the folder that they came from. */
+export const COPIES = "moorage-copied";
+
+const LAST_COPIES = `copies=$(git rev-parse --git-dir)/${COPIES}
+[ ! -s "$copies" ] || xargs -0 /bin/sh -c 'from=$1; shift
+  for file; do [ -e "$from/$file" ] || [ -L "$from/$file" ] || printf "%s\\0" "$file"; done' sh "$(cat "$copies.from")" <"$copies"`;
+
+/** A copy whose original has gone is the last one, and no longer ours to delete. */
+export async function placedIn(git: Git): Promise<Item[]> {
+  const placed = parse(await git.script(`${PLACED} || exit; [ ! -e "$placed" ] || cat "$placed"`));
+  const last = new Set(fieldsOf(await git.script(LAST_COPIES)));
+  const lastFolders = [...last].filter((path) => path.endsWith("/"));
+  return placed.filter(
+    ({ path }) => !last.has(path) && !lastFolders.some((folder) => path.startsWith(folder)),
+  );
+}

@@ -38,7 +38,7 @@ export async function assertBranchName(git: Git, name: string): Promise<void> {
     );
 }
 
-async function baseOf(git: Git, revision: string, branch: string): Promise<Base & { commit: string }> {
+export async function baseOf(git: Git, revision: string, branch: string): Promise<Base & { commit: string }> {
   const commit = await git.commitOf(revision);
   if (!commit)
     throw new Error(

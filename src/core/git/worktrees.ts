@@ -1,4 +1,6 @@
+import { reasonOf } from "../../protocol/reply.ts";
 import { type Git, SLOW_GIT_MS } from "./git.ts";
+import { COPIES } from "./inventory.ts";
 import type { WorktreePlan } from "./worktree-plan.ts";
 
 /** `despiteMissing` is for a branch that git still counts as checked out in a folder that has gone. */
@@ -10,7 +12,9 @@ export async function addWorktree(
   const how = start
     ? [start.tracks ? "--track" : "--no-track", "-b", branch, folder, start.at]
     : [...(despiteMissing ? ["--force"] : []), folder, branch];
-  await git.script('git worktree add -q "$@"', how, SLOW_GIT_MS);
+  await git.script('git worktree add -q "$@"', how, SLOW_GIT_MS).catch((error) => {
+    throw new Error(`The worktree could not be made. ${reasonOf(error)}`);
+  });
 }
 
 const LEAVE_NO_PLACE = 'rmdir -- "${1%/*}" 2>/dev/null || :';
@@ -20,13 +24,17 @@ export async function deleteWorktree(git: Git, folder: string): Promise<void> {
   await git.script(`git worktree remove --force "$1" || exit\n${LEAVE_NO_PLACE}`, [folder], SLOW_GIT_MS);
 }
 
-/** Takes back as much of a plan as was carried out. A new branch goes too, unless it has moved on. */
-export async function undoWorktree(git: Git, { folder, branch, start }: WorktreePlan): Promise<void> {
-  const script = `[ ! -e "$1/.git" ] || git worktree remove --force "$1" || exit
-    ${LEAVE_NO_PLACE}
+/** For a branch that was made at `start` for a worktree that has gone. It stays if it has moved on. */
+export async function takeBackBranch(
+  git: Git,
+  folder: string,
+  branch: string,
+  start: string | null,
+): Promise<void> {
+  const script = `${LEAVE_NO_PLACE}
     [ "$3" ] && [ "$(git rev-parse -q --verify "refs/heads/$2")" = "$(git rev-parse "$3")" ] || exit 0
     git branch -q -D "$2"`;
-  await git.script(script, [folder, branch, start?.at ?? ""], SLOW_GIT_MS);
+  await git.script(script, [folder, branch, start ?? ""]);
 }
 
 /** A folder on the way may be a link in the new tree, and would lead out of it. */
@@ -42,6 +50,8 @@ done`;
 /** The files that `.worktreeinclude` names and git ignores. It overwrites none. `git` is at the top of their tree. */
 export async function copyIncluded(git: Git, into: string): Promise<void> {
   const script = `[ -f .worktreeinclude ] || exit 0
-    git ls-files -z -o -i --exclude-from=.worktreeinclude | git check-ignore -z --stdin | xargs -0 /bin/sh -c "$1" sh "$2"`;
+    copies=$(git -C "$2" rev-parse --absolute-git-dir)/${COPIES} && pwd -P >"$copies.from" || exit
+    git ls-files -z -o -i --exclude-from=.worktreeinclude | git check-ignore -z --stdin >"$copies"
+    xargs -0 /bin/sh -c "$1" sh "$2" <"$copies"`;
   await git.script(script, [COPY, into], SLOW_GIT_MS);
 }

@@ -17,6 +17,8 @@ export type Question = {
   permission: ReturnType<typeof permissionIn>;
   /** The use of a tool that it is about, if its transcript tells that for sure. */
   call: Call | null;
+  /** That call's command or file, or that of the only one which is open. */
+  subject: string | null;
   glance: Glance;
 };
 
@@ -67,6 +69,7 @@ async function lookAtQuestion({ tmux, transcripts }: MachineHandle, located: Loc
     menu,
     permission,
     call: calls.length === 1 ? (calls[0] ?? null) : null,
+    subject: (calls[0] ?? (permission && open.length === 1 ? open[0] : null))?.subject ?? null,
     glance,
   };
   return { question, isWhole: menu !== null && (!question.permission || open.length > 0) };

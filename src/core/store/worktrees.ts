@@ -8,10 +8,12 @@ export type StoredWorktree = {
   folder: string;
   /** The folder of the repository's own working tree. */
   repository: string;
-  /** Null while the first node is on its way, and it may be one that has been deleted since. */
+  /** Null until it has had a node. It may have been deleted since. */
   projectId: string | null;
   branch: string;
   base: Base;
+  /** Where its branch began, if that was made for it. */
+  start: string | null;
   /** The first of the ports that its set-up command was given. */
   port: number;
   /** Its files have been copied, and its set-up command has run. */

@@ -225,7 +225,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     remembrance,
     keepsakes,
     ...{ turnEnds, courier, promptQueue, waits },
-    ...{ digests, notifier, worktrees: new Worktrees(store) },
+    ...{ digests, notifier, worktrees: new Worktrees({ ...store, isResident }) },
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };

@@ -1,5 +1,5 @@
 import { groupBy } from "../../protocol/collections.ts";
-import { HOLDING_NAMES } from "../../protocol/worktrees.ts";
+import { HOLDING_NAMES } from "../../protocol/task-text.ts";
 import type { Status } from "../supervisor/status.ts";
 import type { Scope } from "../window/scope.ts";
 import { endSessions } from "./end.ts";

@@ -22,7 +22,9 @@ export function Dialogs({ machine }: { machine: string }) {
       {shown?.kind === "shortcuts" && <ShortcutSheet onClose={close} />}
       {shown?.kind === "palette" && <Palette onClose={close} />}
       {shown?.kind === "new-project" && <NewProjectDialog machine={machine} onClose={close} />}
-      {shown?.kind === "new-task" && project && <NewTaskDialog active={project} onClose={close} />}
+      {shown?.kind === "new-task" && project && (
+        <NewTaskDialog active={project} unsent={shown.unsent} onClose={close} />
+      )}
       {shown?.kind === "changes" && <ChangesSheet nodeId={shown.nodeId} onClose={close} />}
       {shown?.kind === "worktrees" && <WorktreesSheet machine={machine} onClose={close} />}
       {shown?.kind === "self-test" && <SelfTestSheet machine={machine} onClose={close} />}

@@ -5,6 +5,7 @@ import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/conn
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
 import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPage } from "../features/memory/MemoryPanel.tsx";
+import { UnsentTasks } from "../features/new-task/UnsentTasks.tsx";
 import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ProjectBar } from "../features/phone/ProjectBar.tsx";
 import { TerminalPage } from "../features/phone/TerminalPage.tsx";
@@ -55,6 +56,7 @@ export function PhoneShell() {
       <WelcomeFailure />
       <main className="phone-page column">
         {page === "inbox" && <NoticeBanners />}
+        {page === "inbox" && <UnsentTasks />}
         {page !== "terminal" && (
           <ProjectBar project={project} machine={machine}>
             {project && (

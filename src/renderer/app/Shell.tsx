@@ -8,6 +8,7 @@ import { Conversations, RecentlyEnded } from "../features/conversations/Conversa
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
 import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPill } from "../features/memory/MemoryPill.tsx";
+import { UnsentTasks } from "../features/new-task/UnsentTasks.tsx";
 import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ClosedProjects } from "../features/projects/ClosedProjects.tsx";
 import { NoOpenProject, ProjectTabs } from "../features/projects/ProjectTabs.tsx";
@@ -68,6 +69,7 @@ export function Shell() {
       <SilentBanner />
       <WelcomeFailure />
       <NoticeBanners />
+      <UnsentTasks />
       <main className="stage">
         {sidebar && <Sidebar />}
         <div className="stage-view">

@@ -2,11 +2,11 @@ import PQueue from "p-queue";
 import { createStore } from "zustand";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { Reply } from "../../protocol/reply.ts";
-import type { TaskChoices } from "../../protocol/workspace.ts";
 import { stayConnected, type Transport } from "./connection.ts";
 import { createDrafts } from "./drafts.ts";
 import { nameAmong } from "./machines.ts";
 import { createTopics, followTopics } from "./topics.ts";
+import { createUnsentTasks } from "./unsent-tasks.ts";
 
 export type Interruption = { why: StreamEnd; reason: string };
 /** A text that is being written for a node. `id` is that of the prompt which it `edits`, or will be. */
@@ -15,15 +15,6 @@ export type Composition = {
   text: string;
   edits: boolean;
   isForShell: boolean;
-  failure: string | null;
-};
-/** A task that has not been started. `edits` are where it differs from its project's last. */
-export type TaskDraft = {
-  id: string;
-  projectId: string;
-  prompt: string;
-  branch: string;
-  edits: Partial<TaskChoices>;
   failure: string | null;
 };
 export type Supervisor = ReturnType<typeof createSupervisor>;
@@ -74,8 +65,7 @@ export function createSupervisor(transport: Transport) {
     wakes: createStore<Record<string, Reply | "under-way">>(() => ({})),
     /** By node. They outlast its terminal, and its run. */
     compositions: createStore<Record<string, Composition | null>>(() => ({})),
-    /** Those that were put aside, or failed after their dialog had gone. It opens with the first. */
-    unsentTasks: [] as TaskDraft[],
+    unsentTasks: createUnsentTasks(topics, lifetime.signal),
     /** Hundreds of cards, or of changed files, can come into view at once. */
     screenReads: new PQueue({ concurrency: 2 }),
     /** One at a time, or a slow search could land after the one that replaced it. */

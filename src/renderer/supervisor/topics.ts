@@ -26,7 +26,7 @@ function keepUnchanged<Item extends { id: string }>(before: Item[], after: Item[
     : merged;
 }
 
-type Topics = ReturnType<typeof createTopics>;
+export type Topics = ReturnType<typeof createTopics>;
 
 /** A store for each topic that the supervisor pushes. They outlast a connection. */
 export const createTopics = () => ({

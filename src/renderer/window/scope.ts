@@ -3,6 +3,7 @@ import type { Client } from "../../protocol/client.ts";
 import type { InputOf, OperationName } from "../../protocol/operations.ts";
 import { isRemote } from "../supervisor/machines.ts";
 import type { Supervisor } from "../supervisor/supervisor.ts";
+import type { TaskDraft } from "../supervisor/unsent-tasks.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import { follow } from "../ui/stores.ts";
 import { createConfirmation } from "./confirmation.ts";
@@ -12,7 +13,8 @@ import { createSight } from "./sight.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
-  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" | "new-task" | "worktrees" }
+  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" | "worktrees" }
+  | { kind: "new-task"; unsent?: TaskDraft }
   | { kind: "changes"; nodeId: string }
   | { kind: "history"; machine?: string; session?: { name: string; title: string } };
 

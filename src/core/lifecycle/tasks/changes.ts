@@ -1,5 +1,5 @@
-import { sizeOf } from "../../../protocol/changes.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
+import { sizeOf } from "../../../protocol/task-text.ts";
 import { type Base, changedFiles, forkPoint } from "../../git/changes.ts";
 import { type Checkout, checkoutOf, checkoutsOf } from "../../git/checkouts.ts";
 import { Git, shortName } from "../../git/git.ts";

@@ -212,7 +212,7 @@ export class Digests {
     const reply = lastReplyIn(turn) ?? (endingOf(turn) && whyUnanswered(turn));
     return {
       ...(entries && { reply: gistOf(reply) }),
-      ...((withQuestion || !asker) && { asks: gistOf(question?.call?.subject ?? question?.text) }),
+      ...((withQuestion || !asker) && { asks: gistOf(question?.subject ?? question?.text) }),
     };
   }
 

@@ -1,5 +1,7 @@
 import { reasonOf } from "../../../protocol/reply.ts";
 import type { Settings } from "../../../protocol/settings.ts";
+import { Git } from "../../git/git.ts";
+import { NOTE_PLACED } from "../../git/inventory.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import { entriesNaming } from "../../machine/link.ts";
 import { runLong } from "../../machine/long-command.ts";
@@ -23,10 +25,18 @@ export async function setUpCommandFor(
   return folders.flatMap((folder) => entries[resolved.indexOf(folder)] ?? [])[0]?.command ?? null;
 }
 
-export async function setUp(machine: Machine, command: string, worktree: StoredWorktree): Promise<void> {
-  const { folder, port, repository, branch } = worktree;
-  const variables = { MOORAGE_PORT: String(port), MOORAGE_REPOSITORY: repository, MOORAGE_BRANCH: branch };
-  await runLong(machine, { command, folder, variables, limitMs: LIMIT_MS }).catch((error) => {
+/** False if it is still at work. What it writes counts as ours only if `isNew`, when nobody else can have written there. */
+export async function setUp(
+  machine: Machine,
+  { folder, port, repository, branch }: StoredWorktree,
+  { command, isNew, patienceMs }: { command: string; isNew: boolean; patienceMs: number },
+): Promise<boolean> {
+  const notes = `${await new Git(machine, folder).run("rev-parse", "--absolute-git-dir")}/moorage-set-up`;
+  const words = [
+    ...[`MOORAGE_PORT=${port}`, `MOORAGE_REPOSITORY=${repository}`, `MOORAGE_BRANCH=${branch}`],
+    ...["/bin/sh", "-c", '/bin/sh -c "$1" && eval "$2"', "sh", command, isNew ? NOTE_PLACED : ":"],
+  ];
+  return runLong(machine, { words, folder, notes, limitMs: LIMIT_MS }, patienceMs).catch((error) => {
     throw new Error(`The set-up command failed. ${reasonOf(error)}`);
   });
 }

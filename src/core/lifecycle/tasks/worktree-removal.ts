@@ -1,8 +1,11 @@
 import { groupBy } from "../../../protocol/collections.ts";
 import { reasonOf } from "../../../protocol/reply.ts";
-import { HOLDING_NAMES, type Holding, type Removal } from "../../../protocol/worktrees.ts";
+import { HOLDING_NAMES } from "../../../protocol/task-text.ts";
+import type { Holding, Removal } from "../../../protocol/worktrees.ts";
 import { Git } from "../../git/git.ts";
 import { holdingsOf } from "../../git/holdings.ts";
+import { hasNote } from "../../git/inventory.ts";
+import { listWorktrees } from "../../git/worktree-plan.ts";
 import { deleteWorktree } from "../../git/worktrees.ts";
 import { folderHolds } from "../../machine/folders.ts";
 import type { Machine } from "../../machine/machine.ts";
@@ -10,7 +13,7 @@ import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Store } from "../../store/store.ts";
 import type { StoredWorktree } from "../../store/worktrees.ts";
 import { runScript } from "../../support/programs.ts";
-import { inRepositoryQueue, inWorktreeQueue, nodesUsing } from "./worktrees.ts";
+import { inRepositoryQueue, inWorktreeQueue, nodesUsing } from "./worktree-use.ts";
 
 type Parts = Pick<Store, "layout">;
 
@@ -41,18 +44,18 @@ async function whyInUse(parts: Parts, machine: Machine, worktree: StoredWorktree
   return inside.length > 0 ? `It is the current folder of ${some(inside)}.` : null;
 }
 
-/** The one way in which a worktree that has had a node goes. `discard` is from an earlier answer. */
-export async function removeWorktree(
+/** The one way in which a worktree goes. `discard` is from an earlier answer. The caller holds its queue. */
+export async function removeUnlessLossy(
   parts: Parts,
   handle: MachineHandle,
-  folder: string,
+  worktree: StoredWorktree,
   discard: string | undefined,
 ): Promise<Removal> {
   const { machine } = handle;
-  const worktree = parts.layout.worktrees.on(machine.id).find((each) => each.folder === folder);
-  if (!worktree)
-    throw new Error(`${folder} is not a worktree that Moorage has made, or it has been removed already.`);
-  const { branch, repository } = worktree;
+  const { folder, repository } = worktree;
+  const [git, main] = [new Git(machine, folder), new Git(machine, repository)];
+  const isThere = (await runScript(machine, '[ ! -e "$1" ] || echo there', [folder])) !== "";
+  const branch = (isThere && (await git.ask("branch", "--show-current"))) || worktree.branch;
   const stays = (reason: string): Removal => ({
     folder,
     branch,
@@ -61,24 +64,45 @@ export async function removeWorktree(
     holdings: [],
     discard: null,
   });
-
-  async function remove(worktree: StoredWorktree): Promise<Removal> {
-    const use = await whyInUse(parts, machine, worktree);
-    if (use) return stays(use);
-    // What git still keeps of a folder that has gone is left to `git worktree prune`.
-    if (await runScript(machine, '[ ! -e "$1" ] || echo there', [folder])) {
-      const { holdings, state } = await holdingsOf(new Git(machine, folder));
-      if (holdings.length > 0 && discard !== state)
-        return { ...stays(describe(holdings)), holdings, discard: state };
-      const lateUse = await inRepositoryQueue(handle, repository, async () => {
-        const use = await whyInUse(parts, machine, worktree);
-        if (!use) await deleteWorktree(new Git(machine, repository), folder);
-        return use;
-      });
-      if (lateUse) return stays(lateUse);
-    }
+  const forgotten = (reason: string | null): Removal => {
     parts.layout.worktrees.forget(worktree);
-    return { folder, branch, removed: true, reason: null, holdings: [], discard: null };
+    return { ...stays(""), removed: reason === null, reason };
+  };
+
+  const use = await whyInUse(parts, machine, worktree);
+  if (use) return stays(use);
+  if (!isThere) {
+    // What git still keeps of a folder that has gone is left to `git worktree prune`.
+    const [, ...linked] = await listWorktrees(main).catch(() => []);
+    const moved = linked.find((each) => each.exists && each.branch === branch);
+    return forgotten(moved ? `Its branch is now in ${moved.folder}, which Moorage leaves alone.` : null);
   }
-  return inWorktreeQueue(handle, worktree, () => remove(worktree).catch((error) => stays(reasonOf(error))));
+  if (worktree.isReady && !(await hasNote(git)))
+    return forgotten("It is no longer the one that Moorage made, which leaves it alone.");
+  const { holdings, state } = await holdingsOf(git);
+  if (holdings.length > 0 && discard !== state)
+    return { ...stays(describe(holdings)), holdings, discard: state };
+  return inRepositoryQueue(handle, repository, async () => {
+    const lateUse = await whyInUse(parts, machine, worktree);
+    if (lateUse) return stays(lateUse);
+    await deleteWorktree(main, folder);
+    return forgotten(null);
+  });
+}
+
+export async function removeWorktree(
+  parts: Parts,
+  handle: MachineHandle,
+  folder: string,
+  discard: string | undefined,
+): Promise<Removal> {
+  const worktree = parts.layout.worktrees.on(handle.machine.id).find((each) => each.folder === folder);
+  if (!worktree)
+    throw new Error(`${folder} is not a worktree that Moorage has made, or it has been removed already.`);
+  return inWorktreeQueue(handle, worktree, () => removeUnlessLossy(parts, handle, worktree, discard)).catch(
+    (error) => ({
+      ...{ folder, branch: worktree.branch, removed: false },
+      ...{ reason: reasonOf(error), holdings: [], discard: null },
+    }),
+  );
 }

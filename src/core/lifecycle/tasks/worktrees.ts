@@ -1,22 +1,25 @@
 import { posix } from "node:path";
 import PQueue from "p-queue";
 import { reasonOf } from "../../../protocol/reply.ts";
+import { STILL_SETTING_UP } from "../../../protocol/task-text.ts";
 import { checkoutOf } from "../../git/checkouts.ts";
-import { Git } from "../../git/git.ts";
-import { notePlaced } from "../../git/inventory.ts";
-import { assertBranchName, listWorktrees, planWorktree, type WorktreePlan } from "../../git/worktree-plan.ts";
-import { addWorktree, copyIncluded, undoWorktree } from "../../git/worktrees.ts";
-import { folderHolds, resolveFolder } from "../../machine/folders.ts";
+import { Git, SLOW_GIT_MS } from "../../git/git.ts";
+import { hasNote, NOTE_NOTHING, NOTE_PLACED } from "../../git/inventory.ts";
+import { assertBranchName, baseOf, listWorktrees, planWorktree } from "../../git/worktree-plan.ts";
+import { addWorktree, copyIncluded, takeBackBranch } from "../../git/worktrees.ts";
+import { resolveFolder } from "../../machine/folders.ts";
 import { listeningPorts } from "../../machine/ports.ts";
 import { freeBlock } from "../../policy/ports.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
-import { resumptionsOf, type StoredNode } from "../../store/layout.ts";
+import type { StoredNode } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import type { StoredWorktree } from "../../store/worktrees.ts";
-import { panesOf } from "../../tmux/arrangement.ts";
+import { pollUntil } from "../../support/clock.ts";
 import { setUp, setUpCommandFor } from "./set-up.ts";
+import { removeUnlessLossy } from "./worktree-removal.ts";
+import { inRepositoryQueue, inWorktreeQueue } from "./worktree-use.ts";
 
-type Parts = Pick<Store, "layout" | "marks" | "settings">;
+type Parts = Pick<Store, "layout" | "marks" | "settings"> & { isResident: boolean };
 
 type Wanted = { branch: string; base?: string | undefined };
 
@@ -27,20 +30,9 @@ type Made = { node: StoredNode };
 
 /** An install takes as much memory as an agent, and the budget does not count it. */
 const SET_UPS_AT_ONCE = 2;
-
-/** Whatever makes, takes or removes the worktree of one branch happens one after another. */
-export const inWorktreeQueue = <Result>(
-  { queue }: MachineHandle,
-  { repository, branch }: Pick<StoredWorktree, "repository" | "branch">,
-  work: () => Promise<Result>,
-) => queue.run(`worktree ${branch} ${repository}`, work);
-
-/** Git's own files for worktrees are not safe from two of its commands at once. */
-export const inRepositoryQueue = <Result>(
-  { queue }: MachineHandle,
-  repository: string,
-  work: () => Promise<Result>,
-) => queue.run(`repository ${repository}`, work);
+/** A lone command holds the profile's lock while it waits. */
+const LONE_PATIENCE_MS = 1000;
+const CHECKOUT_PATIENCE_MS = 20_000;
 
 /** Gives nodes their worktrees. */
 export class Worktrees {
@@ -71,19 +63,23 @@ export class Worktrees {
       (common.endsWith("/.git\n") ? posix.dirname(common) : top);
 
     return inWorktreeQueue(handle, { repository, ...wanted }, async () => {
-      const { worktree, plan } = await inRepositoryQueue(handle, repository, () =>
-        this.#findOrAdd(handle, git, repository, wanted),
+      const { worktree, add } = await inRepositoryQueue(handle, repository, () =>
+        this.#findOrPlan(handle, git, repository, wanted),
       );
       try {
-        if (!worktree.isReady) await this.#furnish(handle, git, folder, worktree, plan !== null);
+        if (add) await inRepositoryQueue(handle, repository, add);
+        if (!worktree.isReady) await this.#furnish(handle, git, folder, worktree, add !== null);
         const below = posix.join(worktree.folder, posix.relative(top, folder));
         const start = await resolveFolder(machine, below).catch(() => worktree.folder);
         const made = await this.#withPort(handle, worktree, (port) => create({ folder: start, port }));
         worktrees.save({ ...worktree, isReady: true, projectId: made.node.projectId });
         return made;
       } catch (error) {
-        if (!plan || nodesUsing(this.#parts, worktree).length > 0) throw error;
-        return inRepositoryQueue(handle, repository, () => this.#undo(git, worktree, plan, error));
+        if (worktree.projectId !== null || reasonOf(error) === STILL_SETTING_UP) throw error;
+        const why = await this.#takeBack(handle, worktree).catch(reasonOf);
+        throw why
+          ? new Error(`${reasonOf(error)}\nThe new worktree ${worktree.folder} stays. ${why}`)
+          : error;
       }
     });
   }
@@ -99,20 +95,22 @@ export class Worktrees {
   }
 
   /** It is written down before it is made, so one that a killed supervisor began is known as ours, and as not ready. */
-  async #findOrAdd({ machine }: MachineHandle, git: Git, repository: string, wanted: Wanted) {
+  async #findOrPlan({ machine }: MachineHandle, git: Git, repository: string, wanted: Wanted) {
     const { worktrees } = this.#parts.layout;
     const listed = await listWorktrees(git);
     const holders = listed.filter(({ branch }) => branch === wanted.branch);
     const holder = holders.find(({ exists }) => exists);
     const ours = worktrees.on(machine.id);
     // Its HEAD is detached in the middle of a rebase.
-    const isOurs = ({ folder, branch }: StoredWorktree) =>
-      holder
-        ? folder === holder.folder
-        : branch === wanted.branch &&
-          listed.some((each) => each.folder === folder && each.exists && !each.branch);
-    const found = ours.find(isOurs);
-    if (found) return { worktree: { ...found, branch: wanted.branch }, plan: null };
+    const isDetached = (folder: string) =>
+      listed.some((each) => each.folder === folder && each.exists && !each.branch);
+    const found = ours.find(({ folder, branch }) =>
+      holder ? folder === holder.folder : branch === wanted.branch && isDetached(folder),
+    );
+    if (found && (!found.isReady || (await hasNote(new Git(machine, found.folder))))) {
+      const base = wanted.base ? await baseOf(git, wanted.base, wanted.branch) : found.base;
+      return { worktree: { ...found, branch: wanted.branch, base }, add: null };
+    }
     if (holder)
       throw new Error(
         `The branch ${wanted.branch} is in use: it is checked out in ${holder.folder}. Choose another branch, or start in that folder without a worktree.`,
@@ -122,27 +120,20 @@ export class Worktrees {
       git,
       repository,
       wanted,
-      listed.map(({ folder }) => folder),
+      [...listed, ...ours.filter(({ isReady }) => !isReady)].map(({ folder }) => folder),
     );
-    const { folder, branch, base } = plan;
+    const { folder, branch, base, start } = plan;
     const listening = await listeningPorts(machine);
     const port = freeBlock(folder, this.#givenPorts(machine.id), listening);
     const worktree = {
-      machine: machine.id,
-      folder,
-      repository,
-      projectId: null,
-      branch,
-      base,
-      port,
-      isReady: false,
+      ...{ machine: machine.id, folder, repository, projectId: null },
+      ...{ branch, base, start: start?.at ?? null, port, isReady: false },
     };
     worktrees.save(worktree);
-    await addWorktree(git, plan, holders.length > 0).catch((error) => this.#undo(git, worktree, plan, error));
-    return { worktree, plan };
+    return { worktree, add: () => addWorktree(git, plan, holders.length > 0) };
   }
 
-  /** In one that was left half made, somebody may have put files since, so none counts as ours. */
+  /** It goes on from wherever an earlier call has left it. */
   async #furnish(
     { machine }: MachineHandle,
     git: Git,
@@ -150,29 +141,43 @@ export class Worktrees {
     worktree: StoredWorktree,
     isNew: boolean,
   ) {
-    const { settings, layout } = this.#parts;
-    const source = layout.worktrees.holding(machine.id, git.folder)
-      ? new Git(machine, worktree.repository)
-      : git;
-    await copyIncluded(source, worktree.folder);
+    const { settings, layout, isResident } = this.#parts;
+    const own = new Git(machine, worktree.folder);
+    if (isNew || !(await hasNote(own))) {
+      // Git locks a worktree until it has written all its files.
+      const isWhole = async () =>
+        !(await listWorktrees(git)).some((each) => each.folder === own.folder && each.isLocked);
+      if (!isNew && !(await pollUntil(isWhole, CHECKOUT_PATIENCE_MS, 1000)))
+        throw new Error(
+          `Git has not finished checking out ${own.folder}. If it no longer runs, remove that with "git worktree remove -f -f".`,
+        );
+      const source = layout.worktrees.holding(machine.id, git.folder)
+        ? new Git(machine, worktree.repository)
+        : git;
+      await copyIncluded(source, own.folder).finally(() =>
+        own.script(isNew ? NOTE_PLACED : NOTE_NOTHING, [], SLOW_GIT_MS),
+      );
+    }
     const command = await setUpCommandFor(machine, settings.read().values, [
       folder,
       git.folder,
       worktree.repository,
     ]);
-    if (command) await this.#setUps.add(() => setUp(machine, command, worktree));
-    if (isNew) await notePlaced(new Git(machine, worktree.folder));
+    const patienceMs = isResident ? Number.POSITIVE_INFINITY : LONE_PATIENCE_MS;
+    if (command && !(await this.#setUps.add(() => setUp(machine, worktree, { command, isNew, patienceMs }))))
+      throw new Error(STILL_SETTING_UP);
     layout.worktrees.save({ ...worktree, isReady: true });
   }
 
-  async #undo(git: Git, worktree: StoredWorktree, plan: WorktreePlan, cause: unknown): Promise<never> {
-    await undoWorktree(git, plan).catch((error) => {
-      throw new Error(
-        `${reasonOf(cause)}\nThe new worktree ${plan.folder} could not be taken away again. ${reasonOf(error)}`,
+  /** For one that has had no node. Gives the reason if it has to stay. */
+  async #takeBack(handle: MachineHandle, worktree: StoredWorktree): Promise<string | null> {
+    const { folder, repository, branch, start } = worktree;
+    const { reason } = await removeUnlessLossy(this.#parts, handle, worktree, undefined);
+    if (!reason)
+      await inRepositoryQueue(handle, repository, () =>
+        takeBackBranch(new Git(handle.machine, repository), folder, branch, start),
       );
-    });
-    this.#parts.layout.worktrees.forget(worktree);
-    throw cause;
+    return reason;
   }
 
   /** The set-up command may have written its ports into files, so those go to the first node that comes. */
@@ -199,18 +204,4 @@ export class Worktrees {
     const ofWorktrees = this.#parts.layout.worktrees.on(machine).map(({ port }) => port);
     return new Set([...this.#portsOfNodes(machine), ...ofWorktrees, ...this.#promisedPorts]);
   }
-}
-
-/** An agent resumes only in the folder that it had, so one that sleeps still uses it. */
-export function nodesUsing(
-  { layout }: Pick<Store, "layout">,
-  { machine, folder }: StoredWorktree,
-): StoredNode[] {
-  return layout
-    .nodesOn(machine)
-    .filter((node) =>
-      [node, ...resumptionsOf(node), ...panesOf(node.arrangement ?? [])].some((each) =>
-        folderHolds(folder, each.folder),
-      ),
-    );
 }

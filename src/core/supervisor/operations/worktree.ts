@@ -1,5 +1,5 @@
 import { removeWorktree } from "../../lifecycle/tasks/worktree-removal.ts";
-import { nodesUsing } from "../../lifecycle/tasks/worktrees.ts";
+import { nodesUsing } from "../../lifecycle/tasks/worktree-use.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"worktree"> = {

@@ -1,7 +1,8 @@
 import { FileCheck, RefreshCw } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import { type ChangedFile, sizeOf, whyUndrawn } from "../../../protocol/changes.ts";
+import type { ChangedFile } from "../../../protocol/changes.ts";
 import { plural } from "../../../protocol/format.ts";
+import { sizeOf, whyUndrawn } from "../../../protocol/task-text.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { ChangeFigure } from "../../parts/figures.tsx";
 import { useNodeStatus, useWorkspace } from "../../supervisor/context.ts";

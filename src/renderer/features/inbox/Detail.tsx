@@ -52,6 +52,7 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
           <IconButton icon={ArrowLeft} className="detail-back" label="Back to the list" onClick={onBack} />
           <h2 className="detail-title">{titleOf(status)}</h2>
         </div>
+        {status.task && status.task !== status.title && <p className="detail-task muted">{status.task}</p>}
         <Facts status={status} />
         <p className="caption">
           {joinFacts(status.agent?.label ?? node?.conversation?.label, stateOf(status), status.name)}

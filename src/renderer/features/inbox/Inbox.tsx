@@ -55,7 +55,6 @@ export function Inbox() {
         </span>
         {!isPhone() && <BulkButtons />}
       </header>
-      <UnlistedMachines />
       {order.lines.length === 0 && (
         <p className="list-remark">{loaded ? "No sessions." : "Reading sessions…"}</p>
       )}
@@ -79,6 +78,7 @@ export function Inbox() {
           )}
         </section>
       </div>
+      <UnlistedMachines />
     </section>
   );
 }

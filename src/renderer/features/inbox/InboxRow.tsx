@@ -67,7 +67,7 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
       <StatusMark status={status} />
       <span className="row">
         <span className="inbox-title truncate">
-          {title} {!isTitledByTask && <span className="muted">{task}</span>}
+          <span>{title}</span> {!isTitledByTask && <span className="muted">{task}</span>}
         </span>
         <UnreadMark unread={unread} />
         <span className="inbox-age caption figure">

@@ -60,8 +60,17 @@ export function Question({ session, question, questionId, asksPermission, option
     give(answer === "allow" ? "Allowed once." : "Denied.", () =>
       call("turn.answer", { session, answer, questionId }),
     );
-  useCommand("allow", asksPermission && !disabled && answer("allow"));
-  useCommand("deny", asksPermission && !disabled && answer("deny"));
+  // Until its end is in view, the same keys turn its pages.
+  function turnPage() {
+    const scroller = [".detail-body", ".inbox-detail"]
+      .map((each) => end.current?.closest(each))
+      .find((each) => each && each.scrollHeight > each.clientHeight);
+    const rest =
+      (end.current?.getBoundingClientRect().bottom ?? 0) - (scroller?.getBoundingClientRect().bottom ?? 0);
+    if (scroller && rest > 0) scroller.scrollBy(0, Math.min(rest + 8, scroller.clientHeight * 0.8));
+  }
+  useCommand("allow", asksPermission && (disabled ? turnPage : answer("allow")));
+  useCommand("deny", asksPermission && (disabled ? turnPage : answer("deny")));
 
   return (
     <section className="question column" aria-label="Question" aria-busy={pending}>

@@ -37,10 +37,12 @@ export function placingOf(status: Status, { stuck, places }: Waiting): Placing {
   return place("rest", -(lastActiveAt ?? 0));
 }
 
+const headingOf = (heading: Line["heading"]): Line => ({ key: `#${heading}`, heading });
+
 export function linesOf(placings: Placing[]): Line[] {
   return (Object.keys(GROUPS) as Group[]).flatMap((group) => {
     const own = placings.filter((placing) => placing.group === group).sort((a, b) => a.rank - b.rank);
-    return own.length > 0 ? [{ key: group, heading: group }, ...own.map(({ key }) => ({ key }))] : [];
+    return own.length > 0 ? [headingOf(group), ...own.map(({ key }) => ({ key }))] : [];
   });
 }
 
@@ -49,5 +51,5 @@ export function heldLines(held: Line[], fresh: Line[]): Line[] {
   const known = new Set(held.map(({ key }) => key));
   const added = fresh.filter(({ key, heading }) => !heading && !known.has(key));
   if (added.length === 0) return held;
-  return [...held, ...(known.has("new") ? [] : [{ key: "new", heading: "new" } as const]), ...added];
+  return [...held, ...(held.some(({ heading }) => heading === "new") ? [] : [headingOf("new")]), ...added];
 }

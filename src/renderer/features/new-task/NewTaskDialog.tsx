@@ -4,11 +4,11 @@ import type { Project, TaskChoices } from "../../../protocol/workspace.ts";
 import { FolderField } from "../../parts/FolderField.tsx";
 import { useWorkspace } from "../../supervisor/context.ts";
 import { newId } from "../../supervisor/ids.ts";
-import type { TaskDraft } from "../../supervisor/supervisor.ts";
+import type { TaskDraft } from "../../supervisor/unsent-tasks.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Choice, PromptField, TextField } from "../../ui/controls.tsx";
-import { FailureMessage, Message } from "../../ui/Message.tsx";
+import { FailureMessage, Message, reportOnFailure } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
 import { isPhone } from "../../ui/platform.ts";
 import { useScope } from "../../window/context.tsx";
@@ -19,13 +19,15 @@ const SUMMARY = "Without a prompt, the agent just opens.";
 /** A start that takes longer, as with a set-up command, goes on without the dialog. */
 const PATIENCE_MS = 2000;
 
-export function NewTaskDialog({ active, onClose }: { active: Project; onClose(): void }) {
+type Props = { active: Project; unsent: TaskDraft | undefined; onClose(): void };
+
+export function NewTaskDialog({ active, unsent, onClose }: Props) {
   const scope = useScope();
   const { unsentTasks } = scope.supervisor;
   const projects = useWorkspace((workspace) => workspace.projects);
   const [draft, setDraft] = useState<TaskDraft>(
     () =>
-      unsentTasks[0] ?? {
+      unsent ?? {
         id: newId(4),
         projectId: active.id,
         prompt: "",
@@ -57,24 +59,20 @@ export function NewTaskDialog({ active, onClose }: { active: Project; onClose():
     };
   }, []);
 
-  const [first] = useState(draft);
-  useEffect(() => void (unsentTasks[0] === first && unsentTasks.shift()), [unsentTasks, first]);
-
   const change = (changes: Partial<TaskDraft>) =>
-    stage === "writing" &&
-    setDraft({ ...draft, ...changes, failure: null, id: draft.failure ? newId(4) : draft.id });
+    stage === "writing" && setDraft({ ...draft, ...changes, failure: null });
   const edit = (edits: Partial<TaskChoices>) => change({ edits: { ...draft.edits, ...edits } });
 
   async function start() {
     const hasPrompt = draft.prompt.trim() !== "";
     const closeIfShown = () => isShown.current && onClose();
-    const timer = setTimeout(() => {
-      if (!hasPrompt || !isShown.current) return;
-      scope.toasts.show({ tone: "success", title: "The task is being set up." });
-      onClose();
-    }, PATIENCE_MS);
-    const reply = await startTask(scope, { ...draft, projectId: project.id }, choices);
+    const sent = { ...draft, projectId: project.id, edits: choices };
+    const timer = hasPrompt ? setTimeout(closeIfShown, PATIENCE_MS) : undefined;
+    if (hasPrompt) unsentTasks.keep({ ...sent, failure: null, isUnderWay: true });
+    const reply = await startTask(scope, sent, choices);
     clearTimeout(timer);
+    if (reply.ok || !hasPrompt) unsentTasks.drop(draft.id);
+    else unsentTasks.keep({ ...sent, failure: reply.reason });
     if (reply.ok) {
       const details = [reply.reason ?? [], ...reply.warnings].flat();
       const goesThere = isShown.current && (!hasPrompt || !(scope.views.getState().inbox || isPhone()));
@@ -89,14 +87,7 @@ export function NewTaskDialog({ active, onClose }: { active: Project; onClose():
     } else if (isShown.current) {
       setDraft({ ...draft, failure: reply.reason });
       setStage("writing");
-    } else {
-      unsentTasks.push({ ...draft, edits: choices, failure: reply.reason });
-      scope.toasts.show({
-        tone: "failure",
-        title: "Could not start the task",
-        details: [reply.reason, "It is kept in New task."],
-      });
-    }
+    } else if (!hasPrompt) scope.toasts.show(reportOnFailure("Could not start the agent", reply));
   }
 
   // Somebody who types fast is done before the agents have been found.
@@ -112,7 +103,9 @@ export function NewTaskDialog({ active, onClose }: { active: Project; onClose():
   }
 
   function close() {
-    if (stage !== "starting" && draft.prompt.trim()) unsentTasks.unshift(draft);
+    if (stage === "starting") return onClose();
+    if (draft.prompt.trim()) unsentTasks.keep(draft);
+    else unsentTasks.drop(draft.id);
     onClose();
   }
 

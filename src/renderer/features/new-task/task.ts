@@ -2,17 +2,19 @@ import { parse } from "shell-quote";
 import { attempt, type Reply, unwrap } from "../../../protocol/reply.ts";
 import type { TaskChoices } from "../../../protocol/workspace.ts";
 import { confirmingRoom } from "../../actions/room.ts";
-import type { TaskDraft } from "../../supervisor/supervisor.ts";
+import type { TaskDraft } from "../../supervisor/unsent-tasks.ts";
 import type { Scope } from "../../window/scope.ts";
 
 const WORDS_IN_BRANCH = 5;
 
-/** Its id keeps two tasks that begin alike out of each other's worktree. */
+/** It ends before anything that could be a secret. Its id keeps two tasks that begin alike out of each other's worktree. */
 export function branchFor({ id, prompt }: TaskDraft): string {
-  const words = prompt
-    .slice(0, 200)
+  const start =
+    /^(?:(?:[\p{L}'’]{1,15}|\d{1,4})[,.?!]?(?:\s+|$))*/u.exec(prompt.trim().slice(0, 200))?.[0] ?? "";
+  const words = start
     .toLowerCase()
-    .match(/[\p{L}\p{N}]{1,15}/gu) ?? ["task"];
+    .replace(/['’]/g, "")
+    .match(/[\p{L}\d]+/gu) ?? ["task"];
   return [...words.slice(0, WORDS_IN_BRANCH), id.slice(0, 4)].join("-");
 }
 
@@ -32,6 +34,7 @@ export function startTask(
 ): Promise<Reply<{ nodeId: string; projectId: string; reason: string | null; warnings: string[] }>> {
   const { id, projectId, prompt } = draft;
   const { agent, folder, flags, worktree, base } = choices;
+  void scope.call("project.keepChoices", { projectId, choices });
   return attempt(async () => {
     const input = {
       ...{ id, agent, place: { projectId, folder }, flags: wordsOf(flags[agent] ?? "") },
@@ -43,7 +46,6 @@ export function startTask(
     const made = unwrap(
       await confirmingRoom(scope, "Start anyway", (force) => scope.call("node.create", { ...input, force })),
     );
-    void scope.call("project.keepChoices", { projectId, choices });
     return made;
   });
 }
