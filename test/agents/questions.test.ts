@@ -1,18 +1,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { supervise } from "../support/client.ts";
+import { test as base } from "../support/fixture.ts";
 import { until } from "../support/sandbox.ts";
 import { test } from "./fixture.ts";
 import { steps } from "./prompting.ts";
-import { AGENTS } from "./rig.ts";
+import { AGENTS, prepareRigHome } from "./rig.ts";
 import { furnishShells } from "./shells.ts";
 
 describe.for(AGENTS.filter((agent) => agent === "claude" || agent === "codex"))("%s", (agent) => {
-  test("is told to trust a folder by an option, and then has its prompt", async ({ app, box }) => {
+  // The agent writes that into its own settings, which the fixture `app` would take for our doing.
+  base("is told to trust a folder by an option, and then has its prompt", async ({ box }) => {
+    await prepareRigHome(box);
+    const app = await supervise(box);
     const folder = join(box.write("home/unknown/file", ""), "..");
     await box.run("git", ["init", "-q", folder]);
     const { name } = await box.json("new", "--cwd", folder, "--prompt", "MOCK_ECHO trusted", "--", agent);
-    const { ref: session, nodeId } = await until(() => app.status({ name }));
+    const { ref: session, nodeId } = await until(() => app.status(name));
     const { questionId, options, asksPermission } = await until(async () => {
       const read = await app.call("turn.read", { session, nodeId, screen: true });
       return read.options.length > 0 && read;
@@ -24,7 +29,7 @@ describe.for(AGENTS.filter((agent) => agent === "claude" || agent === "codex"))(
     );
     await app.call("turn.choose", { session, option, questionId });
     await expect
-      .poll(() => app.status({ name }), { timeout: 60_000 })
+      .poll(() => app.status(name), { timeout: 60_000 })
       .toMatchObject({ gist: "mock-echo trusted" });
   });
 

@@ -41,6 +41,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         machine: ["local"],
         folder: [box.home, "~"],
         path: ["~/"],
+        from: ["0".repeat(40)],
         agent: ["claude", "codex"],
         id: ["an-id"],
         questionId: ["an-id"],
