@@ -1,6 +1,7 @@
 import { RefreshCw } from "lucide-react";
 import { type SyntheticEvent, useEffect, useRef, useState } from "react";
 import type { Project, TaskChoices } from "../../../protocol/workspace.ts";
+import { shortageIn } from "../../actions/room.ts";
 import { FolderField } from "../../parts/FolderField.tsx";
 import { useWorkspace } from "../../supervisor/context.ts";
 import { newId } from "../../supervisor/ids.ts";
@@ -85,7 +86,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
           details,
         });
     } else if (isShown.current) {
-      setDraft({ ...draft, failure: reply.reason });
+      setDraft({ ...draft, failure: shortageIn(reply) ?? reply.reason });
       setStage("writing");
     } else if (!hasPrompt) scope.toasts.show(reportOnFailure("Could not start the agent", reply));
   }
