@@ -34,6 +34,7 @@ test("importing the renderer's modules starts nothing", async () => {
 test.each(["unanswered", "connected", "waiting to retry"])(
   "a supervisor that is closed while %s leaves no channel or timer",
   async (state) => {
+    vi.stubGlobal("localStorage", {});
     const { createSupervisor } = await import("../../src/renderer/supervisor/supervisor.ts");
     const open = new Set<ChannelListener>();
     const hangUp = () => {
@@ -63,6 +64,7 @@ test("a window and its scope, once closed, leave no listener or timer and declin
   });
   for (const name of ["window", "document"]) vi.stubGlobal(name, page);
   vi.stubGlobal("matchMedia", () => page);
+  vi.stubGlobal("localStorage", page.localStorage);
   const disconnect = vi.fn();
   vi.stubGlobal(
     "IntersectionObserver",
