@@ -241,6 +241,16 @@ test("removal leaves the last copy of a file, a worktree that has moved, and ano
   expect(sh("git worktree list").split("\n")).toHaveLength(4);
 });
 
+test("a worktree on a disk that is away is not called removed", async ({ box }) => {
+  const { folder, sh } = makeRepository(box, undefined, "disk/shop");
+  await box.json("kill", (await inWorktree(box, folder, "a")).name, "--yes");
+  sh("mv ~/disk ~/away");
+  expect(await box.json("worktrees", "--remove", "a")).toEqual({
+    ok: false,
+    reason: expect.stringMatching(/cannot be found/),
+  });
+});
+
 test("a task that was rebased on its base's upstream has none of upstream's changes", async ({ box }) => {
   const { sh } = makeRepository(box);
   sh("git clone -q . ../clone; echo theirs >theirs; git add theirs; git commit -qm theirs");

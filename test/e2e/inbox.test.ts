@@ -50,7 +50,7 @@ async function openInbox(statuses) {
 describeIn("chromium", "the inbox", () => {
   test("it groups by what is wanted of the user", async () => {
     const { page } = await openInbox([
-      status("shell"),
+      status("shell", { changes: { files: 0, added: 0, removed: 0 } }),
       status("queued", { asleep: true, queued: 1 }),
       status("working", { turn: "working", queued: 1 }),
       status("slept", { asleep: true, unread: { kind: "finished", at: 1 } }),
@@ -61,6 +61,7 @@ describeIn("chromium", "the inbox", () => {
       ...["Needs you", "asks", "Crashed", "crashed", "Finished and unread", "slept"],
       ...["Working", "working", "Queued", "queued", "The rest", "shell"],
     ]);
+    expect(await page.getByText("no changes").count()).toBe(1);
   });
 
   test("no row moves under the pointer, and the key stays with its row", async () => {

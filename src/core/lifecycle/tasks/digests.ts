@@ -227,7 +227,7 @@ export class Digests {
       const [checkout] = await noteCheckouts(this.#parts, handle, [node]);
       if (checkout) await readChanges(this.#parts, handle, node, checkout);
     } catch {
-      // Not measured, as the lists then say. The view of its changes gives the cause.
+      // The lists then show no size. The view of its changes gives the cause.
       if (isOpen() && layout.findNode(nodeId)) marks.set(nodeId, { changes: null });
     }
   }

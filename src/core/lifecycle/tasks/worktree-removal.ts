@@ -73,8 +73,10 @@ export async function removeUnlessLossy(
   if (use) return stays(use);
   if (!isThere) {
     // What git still keeps of a folder that has gone is left to `git worktree prune`.
-    const [, ...linked] = await listWorktrees(main).catch(() => []);
-    const moved = linked.find((each) => each.exists && each.branch === branch);
+    const listed = await listWorktrees(main).catch(() => null);
+    if (!listed)
+      return forgotten("It cannot be found, nor its repository read, so Moorage no longer lists it.");
+    const moved = listed.slice(1).find((each) => each.exists && each.branch === branch);
     return forgotten(moved ? `Its branch is now in ${moved.folder}, which Moorage leaves alone.` : null);
   }
   if (worktree.isReady && !(await hasNote(git)))

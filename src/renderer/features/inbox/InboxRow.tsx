@@ -43,7 +43,7 @@ export function Facts({ status }: { status: Status }) {
           <GitBranch /> <span className="truncate">{branch}</span>
         </span>
       )}
-      <ChangeFigure size={changes} />
+      {changes?.files === 0 ? <span className="figure">no changes</span> : <ChangeFigure size={changes} />}
       <TokenFigure tokens={tokens} />
     </span>
   );
