@@ -33,6 +33,27 @@ const PTY_WRAPPER = `[ -n "$WRAPPED" ] || WRAPPED=1 exec python3 -c 'import pty;
 
 describeWith(["tmux", "zsh", "fish", "tcsh"], "the user's shell", () => {
   describe.for(["bash", "zsh", "fish"] as const)("%s", (shell) => {
+    test("is at work in a loop of its own, and not while it draws its prompt again", async ({ box }) => {
+      useShell(box, shell);
+      const { name } = await box.json("new");
+      const tmux = (command: string, ...args: string[]) =>
+        box.tmux("node-terminal", command, "-t", `=${name}:`, ...args);
+      const prompts = async () => (await box.screen(name)).match(/^(\^C)?\$/gm)?.length;
+      await until(prompts);
+      const loop = shell === "fish" ? "while true; end" : "while :; do :; done";
+      await box.type(name, `echo 1 >~/began; ${loop}`);
+      await box.pidFrom("began");
+      expect((await box.json("sleep", name)).reason).toMatch(new RegExp(`${shell} .* is using CPU`));
+      await tmux("send-keys", "C-c");
+      await until(async () => (await prompts()) > 1);
+
+      let slept = null;
+      void box.json("sleep", name).then((reply) => (slept = reply));
+      for (let step = 0; !slept; step++)
+        await tmux("resize-window", "-x", `${60 + (step % 2)}`).catch(() => {});
+      expect(slept).toMatchObject({ ok: true });
+    });
+
     test("gives a launch its alias and what its prompt's hooks set, and a wake each flag once", async ({
       box,
     }) => {

@@ -3,8 +3,9 @@ import { indexBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
 import type { RunId } from "../../protocol/names.ts";
 import { START_UP_MS } from "../accounting/helpers.ts";
-import { programOf } from "../accounting/programs.ts";
+import { isInteractiveShell, programOf } from "../accounting/programs.ts";
 import { hasUsedCpu, hasWritten } from "../machine/efforts.ts";
+import { isEditingLine } from "../machine/line-editor.ts";
 import type { Effort, Machine } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 
@@ -55,13 +56,21 @@ export class Work {
     if (waitMs > 0 && !sinceLastLook) latest = await delay(waitMs).then(() => this.#sample(pids));
 
     for (const { run, suspects, baseline } of baselines) {
-      const [found] = suspects.rows.flatMap((row) => findingOf(row, suspects, baseline, latest) ?? []);
+      const findings = suspects.rows.flatMap((row) => findingOf(row, suspects, baseline, latest) ?? []);
+      const areDrawing = await Promise.all(findings.map(({ row }) => this.#isAtPrompt(row)));
+      const found = findings.find((_, index) => !areDrawing[index]);
       if (!found) continue;
       this.#findings.set(run, found);
       this.#baselines.delete(run);
     }
     for (const kept of [this.#baselines, this.#findings])
       for (const [run, entry] of kept) if (ageOf(entry) > 10 * FINDING_MS) kept.delete(run);
+  }
+
+  /** A shell draws its prompt again whenever its terminal is resized, and some do so every second. */
+  async #isAtPrompt(row: ProcessRow): Promise<boolean> {
+    const hasTerminal = isInteractiveShell(row) && row.pid === row.frontGroupId;
+    return hasTerminal && isEditingLine(this.#machine, row.pid).catch(() => false);
   }
 
   async #sample(pids: number[]): Promise<Sample> {
