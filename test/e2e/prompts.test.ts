@@ -63,7 +63,7 @@ describeIn("chromium", "prompts in the window", () => {
     await node.getByText("Claude Code crashed in a turn").waitFor();
     await button(node, "Resume").dblclick();
     await eventually(() => sandbox.screen(name)).toContain(`ready ${id} with 2 earlier turns`);
-    await node.getByText("crashed").waitFor({ state: "detached" });
+    await eventually(() => node.getByText("crashed").count()).toBe(0);
   });
 
   test("a sliver of a node is not watched, and nine on which the window opens are not read", async () => {
