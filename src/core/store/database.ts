@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, reasonOf } from "../../protocol/reply.ts";
+import { unlessMissing } from "../support/files.ts";
 import { FORMAT, MIGRATIONS } from "./schema.ts";
 import { type Database, openSqlite } from "./sqlite.ts";
 
@@ -111,18 +112,20 @@ export const emptyInMemory = (): Database => migrate(openSqlite(":memory:", {}))
  */
 export function copyInMemory(path: string): Database {
   assertThere(path);
-  const hasLog = statSync(`${path}-wal`, { throwIfNoEntry: false })?.size;
+  // The log comes first: a writer that closes meanwhile moves it into the file, and then removes it.
+  const log = unlessMissing(() => readFileSync(`${path}-wal`));
+  const bytes = log?.length ? withLogApplied(path, log) : readFileSync(path);
   // These two bytes say that there is a log, which a database in memory cannot have.
-  const bytes = hasLog ? withLogApplied(path) : readFileSync(path);
   if (bytes.length > 20) bytes.fill(1, 18, 20);
   return migrate(checked(path, openSqlite(bytes, {})));
 }
 
-function withLogApplied(path: string): Buffer {
+function withLogApplied(path: string, log: Buffer): Buffer {
   const folder = mkdtempSync(join(tmpdir(), "moorage-copy-"));
   const copy = join(folder, "moorage.db");
   try {
-    for (const part of ["", "-wal"]) writeFileSync(copy + part, readFileSync(path + part));
+    writeFileSync(copy, readFileSync(path));
+    writeFileSync(`${copy}-wal`, log);
     checked(path, openSqlite(copy, {})).close();
     return readFileSync(copy);
   } finally {

@@ -14,7 +14,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { codeOf, reasonOf } from "../../protocol/reply.ts";
-import { shortFolder } from "../support/files.ts";
+import { shortFolder, unlessMissing } from "../support/files.ts";
 import { fingerprint } from "../support/ids.ts";
 
 /** The key of a home's first profile, which lives in the home itself. */
@@ -65,14 +65,8 @@ export const editionFile = (home: string, edition: number) =>
   join(profilesFolder(home), `owners.${edition}.json`);
 
 export function editionsIn(home: string): number[] {
-  try {
-    return readdirSync(profilesFolder(home)).flatMap(
-      (name) => Number(/^owners\.(\d+)\.json$/.exec(name)?.[1]) || [],
-    );
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
+  const names = unlessMissing(() => readdirSync(profilesFolder(home))) ?? [];
+  return names.flatMap((name) => Number(/^owners\.(\d+)\.json$/.exec(name)?.[1]) || []);
 }
 
 export const latestEdition = (home: string) => Math.max(0, ...editionsIn(home));
@@ -89,8 +83,8 @@ export const isWriteObstacle = (error: unknown): boolean => codeOf(error) in OBS
 
 /** SQLite opens such a file all the same, and fails only at the first change. */
 export function assertMayWrite({ folder, database, lock }: ProfileFiles): void {
-  for (const path of [folder, database, `${database}-wal`, lock].filter(existsSync))
-    accessSync(path, constants.W_OK);
+  for (const path of [folder, database, `${database}-wal`, lock])
+    unlessMissing(() => accessSync(path, constants.W_OK));
 }
 
 /** Found by trying. It is a sentence, or null. */
