@@ -29,6 +29,14 @@ export class Conversations {
     return nodes.find((node) => this.#parts.states.isAwake(node)) ?? nodes[0];
   }
 
+  /** Those that an agent has open on that machine, or is about to. */
+  async openOn({ observer, tracker }: MachineHandle): Promise<Set<string>> {
+    const { layout, states } = this.#parts;
+    const running = observer.sessions.flatMap(({ run }) => tracker.agentsOf(run));
+    const awake = layout.nodes().flatMap((node) => (states.isAwake(node) ? resumptionsOf(node) : []));
+    return new Set([...running, ...awake].flatMap(({ conversation }) => conversation ?? []));
+  }
+
   /** Throws if another node has this one's conversation, even one whose agent has no process yet. */
   assertNoAwakeTwin(node: StoredNode): void {
     const twin = resumptionsOf(node)
@@ -85,8 +93,9 @@ export class Conversations {
 
   /** A project's conversations in the agents' own stores, newest first. */
   async list(handle: MachineHandle, project: Project, refresh?: boolean) {
-    const { agents, states } = this.#parts;
+    const { agents } = this.#parts;
     const warnings: string[] = [];
+    const open = await this.openOn(handle);
     const lists = (await agents.installed(handle.machine)).map(async (agent) => {
       const stored = await agents.conversations(handle.machine, agent, project, refresh).catch((error) => {
         warnings.push(`The conversations of ${agent.label} could not be read. ${reasonOf(error)}`);
@@ -94,7 +103,7 @@ export class Conversations {
       });
       return stored.map(({ id, title, updatedAt }): Conversation => {
         const node = this.nodeWith(id);
-        const live = Boolean(sessionWith(handle, id) || (node && states.isAwake(node)));
+        const live = open.has(id);
         return {
           agent: agent.name,
           label: agent.label,
