@@ -38,7 +38,7 @@ export default async function (box: Sandbox) {
     const view = await core.reader.read(local, depth);
     return JSON.stringify({
       sessions: describeSessions(view, Date.now()),
-      ...describeMachine(view, Date.now()),
+      ...describeMachine(view, { ok: true, surveyed: [] }, Date.now()),
     });
   };
   const ours = {

@@ -9,6 +9,7 @@ import { diff } from "./commands/diff.ts";
 import { doctor } from "./commands/doctor.ts";
 import { focus } from "./commands/focus.ts";
 import { free } from "./commands/free.ts";
+import { importAgents } from "./commands/import.ts";
 import { kill } from "./commands/kill.ts";
 import { log } from "./commands/log.ts";
 import { ls } from "./commands/ls.ts";
@@ -68,6 +69,7 @@ for (const register of [
   focus,
   sleep,
   wake,
+  importAgents,
   budget,
   reap,
   free,

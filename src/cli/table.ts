@@ -1,7 +1,10 @@
 import widthOf from "fast-string-width";
 import { formatDuration } from "../protocol/format.ts";
+import type { Outsider } from "../protocol/outside.ts";
 import type { Stray } from "../protocol/sessions.ts";
 import { bytesOrUnknown, printable } from "./output.ts";
+
+const TASK_LENGTH = 60;
 
 export type Column<Row> = { heading: string; cell(row: Row): string; right?: boolean };
 
@@ -40,3 +43,19 @@ export function strayTable(strays: Stray[]): string[] {
     ],
   );
 }
+
+export const outsideTable = (outside: Outsider[]): string[] =>
+  table(outside, [
+    { heading: "PID", cell: ({ pid }) => String(pid), right: true },
+    { heading: "MEMORY", cell: ({ memoryBytes }) => bytesOrUnknown(memoryBytes), right: true },
+    { heading: "AGENT", cell: ({ agent, kind }) => (kind === "agent" ? agent : `${agent} ${kind}`) },
+    { heading: "TURN", cell: ({ turn, kind }) => (turn === "unknown" && kind !== "agent" ? "-" : turn) },
+    {
+      heading: "IDLE",
+      cell: ({ lastActiveAt: at }) => (at === null ? "-" : formatDuration(Date.now() - at)),
+      right: true,
+    },
+    { heading: "WHERE", cell: ({ where }) => where },
+    { heading: "FOLDER", cell: ({ folder }) => folder ?? "?" },
+    { heading: "TASK", cell: ({ task }) => (task ? [...task].slice(0, TASK_LENGTH).join("") : "-") },
+  ]);

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { budgetOperations } from "./operations/budget.ts";
 import { machineOperations } from "./operations/machines.ts";
+import { outsideOperations } from "./operations/outside.ts";
 import { profileOperations } from "./operations/profile.ts";
 import { promptOperations } from "./operations/prompts.ts";
 import { sessionOperations } from "./operations/sessions.ts";
@@ -16,6 +17,7 @@ export const operations = {
   ...taskOperations,
   ...budgetOperations,
   ...machineOperations,
+  ...outsideOperations,
   ...profileOperations,
 };
 

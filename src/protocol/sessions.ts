@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
 import { Id, ProcessIdentity, RunId, SessionName, SessionRef, Socket } from "./names.ts";
+import { Outsider } from "./outside.ts";
 import type { Reply } from "./reply.ts";
 import { FreeStep, Verdict } from "./verdicts.ts";
 
@@ -81,6 +82,8 @@ export type Stray = z.infer<typeof Stray>;
 export const Breakdown = z.object({
   sessionBytes: Bytes,
   strayBytes: Bytes,
+  /** Null if those could not be read. They are then within `otherBytes`. */
+  outsideBytes: Bytes.nullable(),
   tmuxBytes: Bytes,
   moorageBytes: Bytes,
   otherBytes: Bytes,
@@ -98,6 +101,8 @@ export const Sweep = z.object({
   strays: z.array(Stray).nullable(),
   /** These outlived their session too, and serve others. */
   services: z.array(Stray),
+  /** Largest first. */
+  outside: z.array(Outsider).nullable(),
   breakdown: Breakdown.nullable(),
   warnings: z.array(z.string()),
   sweptAt: z.number(),

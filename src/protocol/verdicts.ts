@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Bytes } from "./memory.ts";
 import { MachineId, ProcessIdentity, SessionRef } from "./names.ts";
+import { Outsider } from "./outside.ts";
 
 export const Verdict = z.object({
   action: z.enum(["sleep", "keep"]),
@@ -17,10 +18,11 @@ export type NamedVerdict = z.infer<typeof NamedVerdict>;
 
 const Step = z.object({ name: z.string(), title: z.string(), bytes: Bytes, ticked: z.boolean() });
 
-/** One thing that could be done to free memory. A stray's `name` is that of the session that it came from. */
+/** One thing that could be done to free memory. A stray's `name` is that of the session that it came from, and an outside agent's is where it runs. */
 export const FreeStep = z.discriminatedUnion("action", [
   Step.extend({ action: z.literal("sleep"), session: SessionRef, idleMs: z.number() }),
   Step.extend({ action: z.literal("end"), processes: z.array(ProcessIdentity) }),
+  Step.extend({ action: z.literal("import"), agent: Outsider }),
 ]);
 export type FreeStep = z.infer<typeof FreeStep>;
 

@@ -71,5 +71,7 @@ export const Workspace = z.object({
   nodes: z.array(CanvasNode),
   /** Where a new window starts. */
   lastActiveProjectId: Id.nullable(),
+  /** What the first start has found is still to be shown. */
+  isFirstStart: z.boolean(),
 });
 export type Workspace = z.infer<typeof Workspace>;

@@ -41,6 +41,7 @@ export const workspace = (nodes: CanvasNode[], projects = [project()]): StateOf<
   projects,
   nodes,
   lastActiveProjectId: null,
+  isFirstStart: false,
 });
 
 export const session = (id: string, changes: Partial<Session> = {}): Session => ({
@@ -137,6 +138,7 @@ export const sweep = (
   sessions,
   strays: [],
   services: [],
+  outside: [],
   breakdown: null,
   warnings,
   sweptAt: 0,

@@ -34,7 +34,7 @@ export class ScriptedSupervisor {
 
   readonly #calls: { name: string; input: unknown }[] = [];
   readonly #state: { [Name in Topic]: StateOf<Name> } = {
-    workspace: { projects: [project()], nodes: [], lastActiveProjectId: null },
+    workspace: { projects: [project()], nodes: [], lastActiveProjectId: null, isFirstStart: false },
     memory: memoryAt(0.5),
     budgets: {},
     notices: [],

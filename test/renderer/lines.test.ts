@@ -9,11 +9,13 @@ import { asTree } from "../../src/renderer/supervisor/process-tree.ts";
 import { GB, member, session, stray } from "../e2e/samples.ts";
 
 const shown = (sessions: Session[], strays: Stray[] | null, view: Partial<View> = {}) =>
-  linesOf({ sessions, strays, services: [] }, { ...FIRST_VIEW, ...view }, new Map()).map((line) => {
-    if (line.kind === "session") return line.session.title;
-    if (line.kind === "process") return line.process.pid;
-    return line.kind === "note" ? line.text : `${line.title}: ${line.note}`;
-  });
+  linesOf({ sessions, strays, services: [], outside: [] }, { ...FIRST_VIEW, ...view }, new Map()).map(
+    (line) => {
+      if (line.kind === "session") return line.session.title;
+      if (line.kind === "process") return line.process.pid;
+      return line.kind === "note" ? line.text : `${line.title}: ${line.note}`;
+    },
+  );
 
 test("the longest idle comes first, and the unknown last", () => {
   const rows = [

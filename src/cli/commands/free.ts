@@ -16,7 +16,12 @@ type Options = Target & { dryRun?: boolean; includeStrays?: boolean; yes?: boole
 function shortfallOf({ shortfall, steps }: OutputOf<"free.plan">): string[] {
   const strays = bytesOf(steps.filter(({ action, ticked }) => action === "end" && !ticked));
   const hint = strays > 0 ? ` Strays hold ${formatBytes(strays)} more: see --include-strays.` : "";
-  return shortfall ? [shortfall + hint] : [];
+  const outside = bytesOf(steps.filter(({ action }) => action === "import"));
+  const offer =
+    outside > 0
+      ? ` Idle agents outside Moorage hold ${formatBytes(outside)}: see "moorage ls" and "moorage import".`
+      : "";
+  return shortfall ? [shortfall + hint + offer] : [];
 }
 
 const describePlan = (steps: FreeStep[]): string[] =>

@@ -2,13 +2,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
+import { describeOutside } from "../../protocol/outside-text.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Stray, Sweep } from "../../protocol/sessions.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
 import { bytesOrUnknown, fail, printLines, respond, wantsJson, warn } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
-import { strayTable, table } from "../table.ts";
+import { outsideTable, strayTable, table } from "../table.ts";
 
 function describeSessions({ machine, memory, sessions }: Sweep): string[] {
   const used =
@@ -38,9 +39,24 @@ function section(processes: Stray[], what: string): string[] {
   return ["", `${total} in ${what}`, "", ...strayTable(processes)];
 }
 
+function outsideSection({ outside }: Sweep): string[] {
+  if (!outside?.length) return [];
+  const ready = outside.flatMap(({ importable, pid }) => (importable ? pid : []));
+  const left = outside.flatMap(({ kind, pid, reason }) =>
+    kind === "agent" && reason ? `${pid} cannot be brought in now. ${reason}` : [],
+  );
+  const offer =
+    ready.length > 0
+      ? [
+          `"moorage import ${ready.join(" ")}" turns ${ready.length > 1 ? "those into sleeping nodes" : "that one into a sleeping node"}.`,
+        ]
+      : [];
+  return ["", describeOutside(outside), "", ...outsideTable(outside), "", ...left, ...offer];
+}
+
 function describe(sweep: Sweep): string[] {
   const { strays, services } = sweep;
-  const lines = describeSessions(sweep);
+  const lines = [...describeSessions(sweep), ...outsideSection(sweep)];
   if (!strays) return [...lines, "", "Strays could not be measured."];
   const plain = strays.filter(({ doubt }) => !doubt);
   const theirs = strays.filter(({ ours }) => !ours);

@@ -25,6 +25,8 @@ export type Group = { origin: Origin; members: Member[]; shared: SharedMember[] 
 
 /** Every process stands in one place at most. */
 export type Account = {
+  /** The whole table, with what has no place. */
+  rows: ProcessRow[];
   /** By run: every live session, and every ended one that something outlived. */
   groups: Map<RunId, Group>;
   tmux: ProcessRow[];
@@ -156,6 +158,7 @@ function collect(
 ): Account {
   const emptyGroup = (origin: Origin): Group => ({ origin, members: [], shared: [] });
   const result: Account = {
+    rows: [...places.keys()],
     groups: new Map(origins.live.map((origin) => [origin.run, emptyGroup(origin)])),
     tmux: [],
     moorage: [],

@@ -48,9 +48,11 @@ export const programOf = memoize(commandKey, (process: Named): string => {
   return installed ?? parts.findLast((part) => part && !SAYS_NOTHING.test(part)) ?? basename(script);
 });
 
+export const isShell = (process: Named): boolean => SHELL.test(executableOf(process));
+
 /** One that reads commands from a person ignores SIGTERM, and lets them control its jobs. */
 export const isInteractiveShell = (process: Named): boolean =>
-  SHELL.test(executableOf(process)) &&
+  isShell(process) &&
   process.argv
     .slice(1)
     .every(
@@ -61,5 +63,4 @@ export const isInteractiveShell = (process: Named): boolean =>
 
 /** A shell at its prompt or running a script of its own are told apart by their arguments. */
 export const isPlainShell = (process: Named): boolean =>
-  SHELL.test(executableOf(process)) &&
-  process.argv.slice(1).every((word) => /^(-[li]+|--login|--no\w+)$/.test(word));
+  isShell(process) && process.argv.slice(1).every((word) => /^(-[li]+|--login|--no\w+)$/.test(word));

@@ -18,6 +18,8 @@ const isDaemon = (row: ProcessRow) => row.leaderPid === row.pid && row.frontGrou
 export const isTmuxServer = (row: ProcessRow): boolean =>
   row.name === "tmux: server" || (row.name === "tmux" && isDaemon(row));
 
+export const AGENT_DAEMON = "an agent's shared daemon";
+
 /** A name is only ever a reason to leave a process alone. */
 const KINDS: Record<string, (candidate: Candidate) => boolean> = {
   "a tmux server": ({ row }) => isTmuxServer(row),
@@ -28,7 +30,7 @@ const KINDS: Record<string, (candidate: Candidate) => boolean> = {
   "an ssh ControlMaster": ({ executable, line }) =>
     executable === "ssh" && /\[mux\]|^\S+( -\S+( [^-]\S*)?)*? -[A-Za-z]*M|ControlMaster[= ]yes/.test(line),
   "pm2's daemon": ({ line }) => /^PM2 v|\/pm2\/lib\/Daemon\.js/.test(line),
-  "an agent's shared daemon": ({ program, line }) =>
+  [AGENT_DAEMON]: ({ program, line }) =>
     (/codex/.test(program) && / app-server( daemon | .*--managed-daemon)/.test(line)) ||
     /^\S*claude\S* daemon run\b/.test(line),
   "a virtual machine": ({ executable, line }) =>
@@ -55,7 +57,7 @@ export const STARTED_ELSEWHERE = "part of another program";
 
 /** Whether that kind starts programs for people. Those inherit the variables of the terminal that it came from. */
 export const startsPrograms = (kind: string | null): boolean =>
-  kind === "an editor" || kind === "an agent's shared daemon" || kind === STARTED_ELSEWHERE;
+  kind === "an editor" || kind === AGENT_DAEMON || kind === STARTED_ELSEWHERE;
 
 /** What kind of shared service a process is by its name, if it is one: started in one session, but serving more. */
 export const sharedServiceKind = memoize(

@@ -102,7 +102,11 @@ export const straysOf = (account: Account): Stray[] => outliving(account, false)
 /** What has outlived its session, and has a client elsewhere just now. */
 export const servicesOf = (account: Account): Stray[] => outliving(account, true);
 
-export function breakdownOf({ groups, tmux, moorage }: Account, memory: Memory): Breakdown {
+export function breakdownOf(
+  { groups, tmux, moorage }: Account,
+  memory: Memory,
+  outside: ProcessRow[] | null,
+): Breakdown {
   // A process that could not be measured stays within "everything else".
   const sum = (rows: ProcessRow[]) => rows.reduce((bytes, row) => bytes + (row.memoryBytes ?? 0), 0);
   const shown = [...groups.values()].filter(isShown);
@@ -110,9 +114,10 @@ export function breakdownOf({ groups, tmux, moorage }: Account, memory: Memory):
   const parts = {
     sessionBytes: sum(members(shown.filter((group) => group.origin.live))),
     strayBytes: sum(members(shown.filter((group) => !group.origin.live))),
+    outsideBytes: outside && sum(outside),
     tmuxBytes: sum(tmux),
     moorageBytes: sum(moorage),
   };
-  const ours = parts.sessionBytes + parts.strayBytes + parts.tmuxBytes + parts.moorageBytes;
-  return { ...parts, otherBytes: Math.max(0, memory.totalBytes - memory.availableBytes - ours) };
+  const known = Object.values(parts).reduce((all: number, bytes) => all + (bytes ?? 0), 0);
+  return { ...parts, otherBytes: Math.max(0, memory.totalBytes - memory.availableBytes - known) };
 }

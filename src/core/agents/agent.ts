@@ -37,6 +37,9 @@ export type Reading = {
   marker?: string;
   /** When it last took a prompt, by its machine's clock. */
   promptedAt?: number | undefined;
+  /** When its turn last changed. */
+  changedAt?: number | undefined;
+  task?: string | undefined;
 };
 
 /** What its screen shows. One that is not understood gives null, which never counts as an empty prompt. */
@@ -69,6 +72,26 @@ export type Finding = Pick<Reading, "wasPrompted" | "pending"> & {
   conversation: string | null;
   /** It holds whatever the status file says. Where all share that file, each turn of one would have all searched again. */
   ignoresStatus?: boolean;
+};
+
+/** What there is to go by for an agent outside Moorage. Its `title` is empty unless its pane can be read. */
+export type Tracing = Pick<Search, "process" | "title" | "taken"> & {
+  /** The other outside agents of its kind. */
+  peers: { folder: string; startedAt: number }[];
+  /** What it holds open, and what the shared daemons of its kind do. */
+  ownFiles: string[];
+  daemonFiles: string[];
+};
+
+/** How its last turn stands by what it has written. `calling`: it is open, and a use of a tool has no result yet. */
+export type RecordedTurn = { state: "over" | "open" | "calling"; at: number | null };
+
+export type Trace = Finding & {
+  /** Those that it may have open. */
+  among: string[];
+  /** For one that has no transcript to tell these. */
+  record?: RecordedTurn;
+  task?: string | undefined;
 };
 
 export type Transcript = {
@@ -120,6 +143,12 @@ export type Integration = {
   modes?: string[];
   /** For an agent whose conversation takes a closer look to find. */
   findConversation?(machine: Machine, search: Search): Promise<Finding>;
+  /** The same outside Moorage, where that has found none. */
+  trace?(machine: Machine, tracing: Tracing): Promise<Trace>;
+  /** The conversations that its shared daemon has open, by the files that it holds. */
+  heldByDaemon?(files: string[]): string[];
+  /** A signal ends it at once, and leaves its terminal on the alternate screen. */
+  leavesAlternateScreen?: boolean;
   /** For one that tells its conversation only when asked: a command that changes nothing, and where the id then shows. */
   question?: { command: string; answer: RegExp };
   /** Why its conversation may be unknown, as a sentence. */

@@ -35,6 +35,31 @@ export type Found = Recognised & {
   startedBy: string | null;
 };
 
+/** `tree` is `row` with all below it. `ancestors` are what stands around it, from the outermost in. */
+export function describeFound(
+  agents: Agent[],
+  found: Recognised,
+  row: ProcessRow,
+  tree: ProcessRow[],
+  ancestors: ProcessRow[],
+): Found {
+  const { wrapper, startedBy } = judgeWrappers(ancestors, found.agent, found.args);
+  return {
+    ...found,
+    launcher: wrapper?.words ?? found.launcher,
+    row,
+    family: tree.filter((each) => recognise(agents, each)?.agent === found.agent),
+    outermost: wrapper?.process ?? row,
+    startedBy,
+  };
+}
+
+/** Behind a wrapper of its own, an agent is several processes. A copy that it has started for some task is not among them. */
+export function ownProcessesOf({ row, family }: Found): ProcessRow[] {
+  const own = new Set([row.pid]);
+  return family.filter(({ pid, parentPid }) => (pid === row.pid || own.has(parentPid)) && own.add(pid));
+}
+
 /** The agent in front in a pane: the outermost one that is in the foreground group, or has a descendant there. */
 export function findFrontAgent(agents: Agent[], rows: ProcessRow[], shellPid: number): Found | null {
   const children = groupBy(rows, (row) => row.parentPid);
@@ -58,16 +83,7 @@ export function findFrontAgent(agents: Agent[], rows: ProcessRow[], shellPid: nu
       (each) =>
         each !== row && !isInteractiveShell(each) && !isLauncher(each.argv) && below(each).includes(row),
     );
-    const { wrapper, startedBy } = judgeWrappers(ancestors, found.agent, found.args);
-    const family = below(row).filter((each) => recognise(agents, each)?.agent === found.agent);
-    return {
-      ...found,
-      launcher: wrapper?.words ?? found.launcher,
-      row,
-      family,
-      outermost: wrapper?.process ?? row,
-      startedBy,
-    };
+    return describeFound(agents, found, row, below(row), ancestors);
   }
   return null;
 }

@@ -1,22 +1,16 @@
 import type { Presence, Turn } from "../../protocol/agents.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { Invocation, Place, Resumption } from "../store/resumption.ts";
+import type { Invocation, Resumption } from "../store/resumption.ts";
 import type { Pane } from "../tmux/session.ts";
-import type { Agent, AgentProcess, Evidence, Reading, Search, Sight } from "./agent.ts";
+import type { Agent, AgentProcess, Evidence, Finding, Reading, Search, Sight } from "./agent.ts";
 import { ConversationSearch } from "./conversation-search.ts";
 import { Course, type Move } from "./course.ts";
 import { hasFlag, repeatable } from "./flags.ts";
+import type { Particulars } from "./particulars.ts";
 import type { Found } from "./recognise.ts";
 import { type Standing, whyArgumentsAreLost, whyNeverResumable, whyUnresumable } from "./resumability.ts";
 import { ScreenWatch } from "./screen-watch.ts";
 import { LastCheck } from "./wake-check.ts";
-
-/** What was read out of its process when it was found. `args` is null unless they are known exactly. */
-export type Particulars = {
-  place: Place | null;
-  args: string[] | null;
-  path: string;
-};
 
 const TURN_SHOWN: Partial<Record<Sight["shows"], Turn>> = {
   "a dialog": "needs-you",
@@ -80,6 +74,16 @@ export class RunningAgent {
   /** What it has said when it was asked counts until a search finds otherwise. */
   learn(conversation: string | null): void {
     if (conversation && !this.#search.finding.conversation) this.#search.finding = { conversation };
+  }
+
+  /** What was traced of one outside Moorage, where no search has told. */
+  conclude(finding: Finding): void {
+    this.#search.finding = finding;
+  }
+
+  /** What it says itself. */
+  get reading(): Reading {
+    return this.#reading;
   }
 
   /** A line that was entered before this is not at its prompt: it started the agent, or was taken. */
@@ -175,7 +179,7 @@ export class RunningAgent {
   }
 
   /** Takes in the latest evidence. Nothing follows from it until `settle`. */
-  read({ title, report }: Pane, statusFile: string | null): void {
+  read({ title, report }: Pick<Pane, "title" | "report">, statusFile: string | null): void {
     const last = this.#evidence;
     const isSame =
       last?.title === title &&

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Conversation } from "../../protocol/agents.ts";
 import { nameOf } from "../../protocol/format.ts";
 import { reasonOf } from "../../protocol/reply.ts";
@@ -8,12 +9,18 @@ import type { RunningAgent } from "../agents/running-agent.ts";
 import type { CommandLine, Machine } from "../machine/machine.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
+import type { Surveyed } from "../sessions/outside/survey.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 
 type Parts = Pick<Store, "layout" | "otherProfiles"> & { states: NodeStates; agents: AgentLibrary };
+
+const DAEMON_HOLDS_MS = 120_000;
+const DAEMON_LOOK_MS = 2000;
+
+const conversationsOf = ({ agent, held }: Surveyed): string[] => agent?.among ?? held;
 
 /** Who has a conversation open. It must never be open twice. */
 export class Conversations {
@@ -30,11 +37,16 @@ export class Conversations {
   }
 
   /** Those that an agent has open on that machine, or is about to. */
-  async openOn({ observer, tracker }: MachineHandle): Promise<Set<string>> {
+  async openOn({ observer, tracker, outside }: MachineHandle): Promise<Set<string>> {
     const { layout, states } = this.#parts;
     const running = observer.sessions.flatMap(({ run }) => tracker.agentsOf(run));
     const awake = layout.nodes().flatMap((node) => (states.isAwake(node) ? resumptionsOf(node) : []));
-    return new Set([...running, ...awake].flatMap(({ conversation }) => conversation ?? []));
+    // A list is still of use without these marks, and a resume looks again.
+    const others = await outside.read("no tasks").catch(() => []);
+    return new Set([
+      ...[...running, ...awake].flatMap(({ conversation }) => conversation ?? []),
+      ...others.flatMap(conversationsOf),
+    ]);
   }
 
   /** Throws if another node has this one's conversation, even one whose agent has no process yet. */
@@ -89,6 +101,37 @@ export class Conversations {
       throw new Error(
         `That conversation is open in another ${agent.label} (pid ${holder.pid}). Go on there, or end it first.`,
       );
+    const inside = new Set(
+      handle.observer.sessions.flatMap(({ run }) => handle.observer.membersOf(run).map(({ pid }) => pid)),
+    );
+    if (!holders && processes.some((process) => !inside.has(process.pid) && recognise([agent], process)))
+      await this.#assertNotOpenOutside(handle, conversation);
+  }
+
+  /** A daemon lets go of a conversation a while after its terminal has, so a wake right after an import waits for that. */
+  async #assertNotOpenOutside({ outside }: MachineHandle, conversation: string): Promise<void> {
+    const patienceMs = (this.nodeWith(conversation)?.sleep?.at ?? 0) + DAEMON_HOLDS_MS - Date.now();
+    for (const deadline = performance.now() + patienceMs; ; await delay(DAEMON_LOOK_MS)) {
+      const holders = (await outside.read("no tasks")).filter((each) =>
+        conversationsOf(each).includes(conversation),
+      );
+      const holder = holders.find(({ agent }) => agent) ?? holders[0];
+      if (!holder) return;
+      const {
+        agent: { label },
+        row: { pid },
+      } = holder.tree;
+      if (holder.agent) {
+        const is = holder.agent.running.conversation ? "is" : "may be";
+        throw new Error(
+          `That conversation ${is} open in another ${label} (pid ${pid}). Go on there, or end it first.`,
+        );
+      }
+      if (performance.now() > deadline)
+        throw new Error(
+          `That conversation is open in the shared daemon of ${label} (pid ${pid}), which lets go of it a minute after its last terminal has.`,
+        );
+    }
   }
 
   /** A project's conversations in the agents' own stores, newest first. */

@@ -25,14 +25,23 @@ export class Keepsakes {
 
   /** Of the transcripts that an agent would delete while this node sleeps. */
   async copyTranscripts(machine: Machine, nodeId: string): Promise<void> {
-    const { layout, agents } = this.#parts;
-    const node = layout.node(nodeId);
-    for (const resumption of resumptionsOf(node)) {
+    const node = this.#parts.layout.node(nodeId);
+    await this.copyFor(machine, { id: nodeId, run: node.session.run }, resumptionsOf(node));
+  }
+
+  /** The same for a node that need not be stored yet. */
+  async copyFor(
+    machine: Machine,
+    { id: nodeId, run }: { id: string; run: string },
+    resumptions: Resumption[],
+  ): Promise<void> {
+    const { agents } = this.#parts;
+    for (const resumption of resumptions) {
       const { conversation } = resumption;
       const integration = agents.all().find(({ name }) => name === resumption.agent)?.integration;
       if (!conversation || !integration?.cleansUp) continue;
       const others = this.#copies.get().filter((copy) => copy.nodeId !== nodeId);
-      this.#copies.set([...others, { machine: machine.id, nodeId, run: node.session.run }]);
+      this.#copies.set([...others, { machine: machine.id, nodeId, run }]);
       const transcript = await integration.transcript(machine, resumption, conversation);
       if (transcript) await keepCopy(machine, nodeId, conversation, transcript.paths);
     }

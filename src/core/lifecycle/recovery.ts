@@ -5,6 +5,7 @@ import type { Store } from "../store/store.ts";
 import { listedSessions } from "../tmux/session.ts";
 import { settleChosenEnding } from "./end-chosen.ts";
 import type { Endings } from "./end-session.ts";
+import { settleImport } from "./outside/ending.ts";
 
 type Parts = Pick<Store, "ledger" | "settings"> & { machines: Fleet; endings: Endings; isResident: boolean };
 
@@ -18,9 +19,9 @@ export async function settleEndings(parts: Parts): Promise<void> {
     ledger.unsettledEndings().map(async ({ id, intent }) => {
       const handle = machines.get(intent.kind === "session" ? intent.session.machine : intent.machine);
       if (!isReachable(handle.machine)) return;
-      await (intent.kind === "session"
-        ? endings.settle(handle, { id, intent, forks })
-        : settleChosenEnding(parts, handle, { id, intent, forks }));
+      if (intent.kind === "session") await endings.settle(handle, { id, intent, forks });
+      else if (intent.kind === "import") await settleImport(parts, handle, { id, intent, forks });
+      else await settleChosenEnding(parts, handle, { id, intent, forks });
     }),
   );
 }

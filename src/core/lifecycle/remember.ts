@@ -1,15 +1,15 @@
 import PQueue from "p-queue";
 import { identityKey } from "../../protocol/identity.ts";
-import { reasonOf } from "../../protocol/reply.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import { type Machine, stillRunning } from "../machine/machine.ts";
-import { seal, sealEnvironmentOf, unseal } from "../machine/vault.ts";
+import type { Machine } from "../machine/machine.ts";
+import { unseal } from "../machine/vault.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Resumption, Secrets } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
 import type { TmuxSession } from "../tmux/session.ts";
+import { type Sealing, sealSecrets } from "./sealing.ts";
 
 type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
   states: NodeStates;
@@ -17,25 +17,9 @@ type Parts = Pick<Store, "layout" | "marks" | "prompts"> & {
   report(task: string, error: unknown): void;
 };
 
-type Sealing = Pick<Resumption, "secrets" | "missing">;
-
 const NOT_YET: Sealing = {
   missing: "Its agent was gone before its arguments and variables could be sealed.",
 };
-
-async function sealSecrets(machine: Machine, { agent, found, invocation }: RunningAgent): Promise<Sealing> {
-  if (!invocation) return {};
-  try {
-    const environment = await sealEnvironmentOf(machine, found.outermost.pid);
-    if ((await stillRunning(machine, [found.outermost])).length === 0) throw new Error("It has ended.");
-    const sealed = await seal(machine, JSON.stringify(invocation));
-    return { secrets: { invocation: sealed, environment, process: identityKey(found.row) } };
-  } catch (error) {
-    return {
-      missing: `The arguments and variables of ${agent.label} could not be sealed. ${reasonOf(error)}`,
-    };
-  }
-}
 
 /** An agent that is still opening what it was given has not left it. */
 const isStillOpening = (running: RunningAgent, stored: Resumption): boolean =>

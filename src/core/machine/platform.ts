@@ -5,7 +5,7 @@ import type { StartingPoints } from "./relevance.ts";
 import type { runProgram } from "./run-program.ts";
 import type { ProcessRow, SnapshotRequest } from "./snapshot.ts";
 
-export type TableDepth = Pick<SnapshotRequest, "memory" | "ports">;
+export type TableDepth = Pick<SnapshotRequest, "memory" | "ports" | "agents">;
 
 /** What an operating system must supply for this computer to be a machine. */
 export interface Platform {

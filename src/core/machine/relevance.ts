@@ -17,6 +17,28 @@ export function startingPointsOf(listings: Listings, knownPids: number[]): Start
   };
 }
 
+/** Finds one of those commands in a command line, and much else. JavaScript and `grep -E` read it alike. */
+export const commandPattern = (names: string[]): string =>
+  `(^|[/@])[.]?(${names.map((name) => name.replace(/[^\w-]/g, ".")).join("|")})`;
+
+/** Enough for an interpreter, its options and its script. */
+const FIRST_WORDS = 6;
+
+/** Adds whatever may be one of those agents, or a job of one. */
+export function withAgents<Row extends Pick<ProcessRow, "pid" | "jobMarks">>(
+  startingPoints: StartingPoints,
+  names: string[] | undefined,
+  table: Row[],
+  argvOf: (row: Row) => string[],
+): StartingPoints {
+  if (!names) return startingPoints;
+  const pattern = new RegExp(commandPattern(names));
+  const found = table.filter(
+    (row) => row.jobMarks || pattern.test(argvOf(row).slice(0, FIRST_WORDS).join(" ")),
+  );
+  return { ...startingPoints, pids: [...startingPoints.pids, ...found.map(({ pid }) => pid)] };
+}
+
 function isMarked({ markers }: Outline): boolean {
   const socketPath = markers?.tmux?.socketPath;
   return socketPath ? SOCKETS.some((socket) => socketPath.endsWith(`/${socket}`)) : markers !== null;

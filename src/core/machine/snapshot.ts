@@ -29,6 +29,8 @@ export type ProcessRow = ProcessIdentity & {
   /** Why `argv` may not be what it was started with: it was split at spaces, or a title has replaced it. */
   argvDoubt?: "joined" | "overwritten" | undefined;
   markers: Markers | null;
+  /** The pids or conversations of the agents whose commands it comes from. */
+  jobMarks?: string[] | undefined;
   /** A terminal that ties it to a pane where `leaderPid` cannot: the one that it still reads after `setsid`, or on macOS its own. */
   tty: string | null;
   memoryBytes: number | null;
@@ -44,6 +46,8 @@ export type SnapshotRequest = {
    */
   memory: "cheap" | "trend" | "exact";
   ports: boolean;
+  /** With these names of agents' commands, it also holds whatever may be such an agent or its job, in a session or not. */
+  agents?: string[] | undefined;
   /** Pids to include even if nothing else ties them to a session. */
   knownPids: number[];
 };

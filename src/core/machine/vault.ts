@@ -33,12 +33,12 @@ const EXPORTS_AWK = String.raw`
 { for (i = 1; i <= NF; i++) {
   if ($i == 39) entry = entry "'\\''"
   else if ($i != 0) entry = entry sprintf("%c", $i + 0)
-  else { if (entry ~ /^[A-Za-z_][A-Za-z0-9_]*=/) { print "command export '" entry "' 2>/dev/null"; found = 1 }; entry = "" }
+  else { if (entry ~ /^[A-Za-z_][A-Za-z0-9_]*=/ && entry !~ "^(" without ")=") { print "command export '" entry "' 2>/dev/null"; found = 1 }; entry = "" }
 } }
 END { if (found) print "${WHOLE}" }`;
 
 const ENVIRONMENT = `{ if [ -e /proc/self/environ ]; then od -An -v -tu1 "/proc/$1/environ"; else ${environmentBytesScript} "$1"; fi; } |
-  LC_ALL=C awk ${quote(EXPORTS_AWK)}`;
+  LC_ALL=C awk -v without="$2" ${quote(EXPORTS_AWK)}`;
 
 async function runVault(machine: Runner, script: string, args: string[] = []): Promise<string> {
   return runScript(machine, script, args, 5000).catch((error) => {
@@ -56,10 +56,14 @@ export const seal = (machine: Runner, text: string) =>
     text,
   ]) as Promise<Sealed>;
 
-/** As shell code that sets it. It is read and sealed there, and so never leaves that machine in clear. */
-export const sealEnvironmentOf = (machine: Runner, pid: number) =>
+/**
+ * As shell code that sets it. It is read and sealed there, and so never leaves that machine in clear. `without` is an
+ * extended regular expression for names.
+ */
+export const sealEnvironmentOf = (machine: Runner, pid: number, without = "=") =>
   runVault(machine, sealing(ENVIRONMENT, "Its environment could not be read."), [
     String(pid),
+    without,
   ]) as Promise<Sealed>;
 
 const WRITE = `probe=\${moorage_key%/*}/probe.$$; { echo >"$probe"; } 2>/dev/null; status=$?; rm -f "$probe" 2>/dev/null

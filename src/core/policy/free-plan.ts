@@ -1,5 +1,7 @@
 import { groupBy } from "../../protocol/collections.ts";
 import { identityOf } from "../../protocol/identity.ts";
+import type { Outsider } from "../../protocol/outside.ts";
+import { nameOfOutsider } from "../../protocol/outside-text.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { FreeStep, LeftAlone } from "../../protocol/verdicts.ts";
 import { straysOf } from "../accounting/totals.ts";
@@ -60,3 +62,16 @@ export function planFree(
   for (const step of fewestFor(bytes, usable, (each) => each.bytes)) step.ticked = true;
   return [...sleeps, ...endings];
 }
+
+/** They are not ours, so none is ever ticked. */
+export const offerImports = (outside: Outsider[]): FreeStep[] =>
+  outside
+    .filter(({ importable }) => importable)
+    .map((agent) => ({
+      action: "import",
+      name: agent.where,
+      title: nameOfOutsider(agent),
+      bytes: agent.memoryBytes ?? 0,
+      ticked: false,
+      agent,
+    }));

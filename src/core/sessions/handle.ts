@@ -9,6 +9,7 @@ import type { StoredText } from "../support/caches.ts";
 import { KeyedQueue } from "../support/queues.ts";
 import { Jobs } from "./jobs.ts";
 import { Observer } from "./observer.ts";
+import { OutsideSurvey } from "./outside/survey.ts";
 import { AgentTracker, type TrackerContext } from "./tracker.ts";
 import { Transcripts } from "./transcripts.ts";
 import { Vigil } from "./vigil.ts";
@@ -23,6 +24,7 @@ export type MachineHandle = {
   transcripts: Transcripts;
   vigil: Vigil;
   jobs: Jobs;
+  outside: OutsideSurvey;
   work: Work;
   logins: KeptLogins;
   /** For the work there that must not overlap. */
@@ -37,7 +39,7 @@ export function handleOf(
   logins: StoredText,
   context: TrackerContext,
 ): MachineHandle {
-  const observer = new Observer(machine, ledger, context.clock);
+  const observer = new Observer(machine, ledger, context.clock, context.agents);
   const tmux = new Tmux(machine);
   const tracker = new AgentTracker(machine, tmux, observer, context);
   const transcripts = new Transcripts(machine, context.agents);
@@ -49,6 +51,7 @@ export function handleOf(
     transcripts,
     vigil: new Vigil(machine, observer, tracker, transcripts),
     jobs: new Jobs(machine, tracker),
+    outside: new OutsideSurvey(machine, observer, transcripts, context),
     work: new Work(machine),
     logins: new KeptLogins(machine, logins),
     queue: new KeyedQueue(),

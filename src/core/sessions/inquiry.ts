@@ -1,10 +1,10 @@
 import { groupBy, indexBy } from "../../protocol/collections.ts";
 import { identityKey } from "../../protocol/identity.ts";
 import type { Agent } from "../agents/agent.ts";
-import { recoverArguments } from "../agents/hidden-arguments.ts";
+import { particularsOf } from "../agents/particulars.ts";
 import type { Found } from "../agents/recognise.ts";
 import { RunningAgent } from "../agents/running-agent.ts";
-import { placeOf, variablesToRead } from "../agents/variables.ts";
+import { variablesToRead } from "../agents/variables.ts";
 import type { Details, Machine } from "../machine/machine.ts";
 import { readScreens } from "../machine/tmux/screens.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
@@ -55,23 +55,12 @@ export class Inquiry {
     const stored = indexBy(this.#context.storedResumptions(), ({ secrets }) => secrets?.process);
     return Promise.all(
       arrivals.map(async ({ found, session, pane }) => {
-        const { agent, row } = found;
+        const { row } = found;
         const detail = details.get(row.pid);
         if (!detail) return null;
-        const { variables, folder } = detail;
-        const isHidden = agent.integration?.hidesArguments && row.argv.length === 1;
-        const args = isHidden
-          ? await recoverArguments(this.#machine, found, variables, () =>
-              this.#tmux.shellScreen(session, pane),
-            ).catch(() => null)
-          : row.argvDoubt === "overwritten" || (row.argvDoubt && found.args.length > 0)
-            ? null
-            : found.args;
-        const particulars = {
-          place: placeOf(agent, variables, folder),
-          args,
-          path: variables.PATH ?? "",
-        };
+        const particulars = await particularsOf(this.#machine, found, detail, () =>
+          this.#tmux.shellScreen(session, pane),
+        );
         return new RunningAgent(found, particulars, stored.get(identityKey(row))?.conversation ?? null);
       }),
     );

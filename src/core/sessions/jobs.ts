@@ -4,17 +4,11 @@ import { type AgentTree, allShellsOf, findHelpers, START_UP_MS } from "../accoun
 import { findJob, possibleWork } from "../accounting/jobs.ts";
 import type { Account, Group } from "../accounting/membership.ts";
 import { PROFILE_MS } from "../accounting/terminal-shell.ts";
-import type { Found } from "../agents/recognise.ts";
+import { ownProcessesOf } from "../agents/recognise.ts";
 import type { Details, Machine } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { AgentTracker } from "./tracker.ts";
 import type { Suspects } from "./work.ts";
-
-/** Behind a wrapper of its own, an agent is several processes. A copy that it has started for some task is not among them. */
-function ownProcessesOf({ row, family }: Found): ProcessRow[] {
-  const own = new Set([row.pid]);
-  return family.filter(({ pid, parentPid }) => (pid === row.pid || own.has(parentPid)) && own.add(pid));
-}
 
 /** A typed job reads the terminal, a file, or a pipe that its shell has let go of. */
 const readsFrom = ({ input }: Details, shell: Details) =>

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { indexBy } from "../../protocol/collections.ts";
 import type { Memory, MemoryReading } from "../../protocol/memory.ts";
@@ -6,6 +7,7 @@ import { attempt, type Reply, reasonOf } from "../../protocol/reply.ts";
 import { type Account, account } from "../accounting/membership.ts";
 import { memberRows } from "../accounting/targets.ts";
 import { memoryOf } from "../accounting/totals.ts";
+import type { Agent } from "../agents/agent.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { TableDepth } from "../machine/platform.ts";
 import { isKernelWarning, type ProcessRow, type Snapshot } from "../machine/snapshot.ts";
@@ -32,14 +34,19 @@ export type Observation = Omit<Snapshot, "table" | "selfPid"> & {
   order: number;
 };
 
-/** `clients`: who is connected to what has left a terminal. Whatever decides on an ending needs that. */
-type Depth = TableDepth & { clients: boolean };
+/**
+ * `clients`: who is connected to what has left a terminal. Whatever decides on an ending needs that.
+ * `outside`: also the agents that run in no session. No timer asks for that. `pids`: also those, wherever they are.
+ */
+type Depth = Omit<TableDepth, "agents"> & { clients: boolean; outside?: boolean; pids?: number[] };
 
 export const CHEAP: Depth = { memory: "cheap", ports: false, clients: false };
 export const WITH_CLIENTS: Depth = { ...CHEAP, clients: true };
 export const TREND: Depth = { ...WITH_CLIENTS, memory: "trend" };
 export const EXACT: Depth = { ...WITH_CLIENTS, memory: "exact" };
 export const FULL: Depth = { ...EXACT, ports: true };
+export const WITH_OUTSIDE: Depth = { ...EXACT, outside: true };
+export const WHOLE: Depth = { ...FULL, outside: true };
 
 /** The one source of a machine's listings and tables. Everything that it reads began after it was asked for. */
 export class Observer {
@@ -58,6 +65,7 @@ export class Observer {
   readonly #machine: Machine;
   readonly #ledger: Ledger;
   readonly #clock: Clock;
+  readonly #agents: () => Agent[];
   readonly #missedExits: MissedExits;
   readonly #byRun = new WeakMap<Listing, Map<RunId, TmuxSession>>();
   #begun = 0;
@@ -81,6 +89,8 @@ export class Observer {
         "cheap",
       ports: wants.some(({ ports }) => ports),
       clients: wants.some(({ clients }) => clients),
+      pids: wants.flatMap(({ pids }) => pids ?? []),
+      outside: wants.some(({ outside }) => outside),
     }).then((observation) => {
       this.#groups = observation.account.ok ? observation.account.groups : null;
       this.observed.announce(observation);
@@ -88,7 +98,8 @@ export class Observer {
     }),
   );
 
-  constructor(machine: Machine, ledger: Ledger, clock: Clock) {
+  constructor(machine: Machine, ledger: Ledger, clock: Clock, agents: () => Agent[]) {
+    this.#agents = agents;
     this.#machine = machine;
     this.#ledger = ledger;
     this.#clock = clock;
@@ -161,14 +172,17 @@ export class Observer {
     return this.#showMemory(await attempt(async () => ({ memory: await this.#machine.memory() })));
   }
 
-  async #observe({ clients, ...depth }: Depth): Promise<Observation> {
+  async #observe({ clients, outside, pids = [], ...depth }: Depth): Promise<Observation> {
     const { id } = this.#machine;
     const order = ++this.#begun;
     this.observedAt = performance.now();
     const records = this.#ledger.records(id);
     const servers = new Set([...records.sessions.values()].flatMap(({ serverPid }) => serverPid ?? []));
-    const knownPids = [...records.members.keys(), ...servers];
-    const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, knownPids });
+    const knownPids = [...records.members.keys(), ...servers, ...pids];
+    const agents = outside
+      ? this.#agents().flatMap(({ commands }) => commands.map((path) => basename(path)))
+      : undefined;
+    const { table, selfPid, ...snapshot } = await this.#machine.snapshot({ ...depth, agents, knownPids });
     this.#show(snapshot.listings, order);
     this.#showMemory(snapshot.memory);
     if (await this.#missedExits.collect(snapshot.listings)) await this.list();

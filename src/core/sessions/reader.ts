@@ -14,7 +14,7 @@ import type { Attention } from "./attention.ts";
 import type { Claimants } from "./claimants.ts";
 import type { Claims } from "./claims.ts";
 import type { MachineHandle } from "./handle.ts";
-import { CHEAP, EXACT, FULL, TREND, WITH_CLIENTS } from "./observer.ts";
+import { CHEAP, EXACT, FULL, TREND, WHOLE, WITH_CLIENTS } from "./observer.ts";
 import type { AgentView, SessionView, View } from "./view.ts";
 
 /** Each names the process table that it reads, and how the agents are then brought up to date. */
@@ -28,7 +28,7 @@ const DEPTHS = {
   exact: { table: EXACT, agents: "refresh" },
   full: { table: FULL, agents: "refresh" },
   /** These two judge no turn, and over SSH take one round trip. */
-  sweep: { table: FULL, agents: "caughtUp" },
+  sweep: { table: WHOLE, agents: "caughtUp" },
   beforeKill: { table: EXACT, agents: "caughtUp" },
   /** Its table must not grow old while another is read. */
   beforeSleep: { table: EXACT, agents: "refreshKnown" },

@@ -16,10 +16,14 @@ async function readSockets(machine: Machine, groups: Group[]): Promise<Map<Group
 }
 
 /** Tells what serves others from what belongs to its session. Without `look`, it goes by what was seen before. */
-export async function withServices(machine: Machine, account: Account, look: boolean): Promise<Account> {
-  const groups = [...account.groups.values()];
+export async function weighGroups(machine: Machine, groups: Group[], look: boolean): Promise<Group[]> {
   const sockets = look ? await readSockets(machine, groups).catch(() => "failed" as const) : "unread";
-  const weigh = (group: Group) =>
-    weighServices(group, sockets instanceof Map ? (sockets.get(group) ?? []) : sockets);
-  return { ...account, groups: indexBy(groups.map(weigh), ({ origin }) => origin.run) };
+  return groups.map((group) =>
+    weighServices(group, sockets instanceof Map ? (sockets.get(group) ?? []) : sockets),
+  );
+}
+
+export async function withServices(machine: Machine, account: Account, look: boolean): Promise<Account> {
+  const groups = await weighGroups(machine, [...account.groups.values()], look);
+  return { ...account, groups: indexBy(groups, ({ origin }) => origin.run) };
 }

@@ -43,8 +43,11 @@ export type SessionIntent = Written & {
 
 export type ProcessIntent = Written & { kind: "strays" | "members"; machine: string };
 
+/** An outside agent with its helpers. Its node was stored before this. */
+export type ImportIntent = Written & { kind: "import"; machine: string; agent: ProcessIdentity };
+
 /** An ending that was decided on. It is enough for another supervisor to finish it. */
-export type Intent = SessionIntent | ProcessIntent;
+export type Intent = SessionIntent | ProcessIntent | ImportIntent;
 
 const recordOf = (session: SessionRecord): SessionRecord => ({
   ...keyOf(session),

@@ -10,6 +10,7 @@ import { Conversations } from "../lifecycle/conversations.ts";
 import { Endings } from "../lifecycle/end-session.ts";
 import { Guard } from "../lifecycle/guard.ts";
 import { Keepsakes } from "../lifecycle/keepsakes.ts";
+import { Imports } from "../lifecycle/outside/imports.ts";
 import { Owners } from "../lifecycle/owners.ts";
 import { Courier } from "../lifecycle/prompts/courier.ts";
 import { PromptQueue } from "../lifecycle/prompts/queue.ts";
@@ -151,6 +152,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     keepsakes,
     endings,
   });
+  const imports = new Imports({ ...store, machines, states, agents, conversations, keepsakes, clock });
   const usage = new Usage({ ...store, clock, report });
   const [queue, startups] = [new Queue(store), new Startups({ ...store, states, usage })];
   const gate = new Gate({
@@ -219,6 +221,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     endings,
     starts,
     sleeps,
+    imports,
     wakes,
     owners,
     undo,

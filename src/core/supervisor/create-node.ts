@@ -1,9 +1,10 @@
 import { promptOf } from "../../protocol/message-text.ts";
 import type { InputOf, OutputOf } from "../../protocol/operations.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
+import { gistOf } from "../accounting/gist.ts";
 import { projectFor } from "../lifecycle/placement.ts";
 import { noteCheckouts } from "../lifecycle/tasks/changes.ts";
-import { gistOf, setTask } from "../lifecycle/tasks/titles.ts";
+import { setTask } from "../lifecycle/tasks/titles.ts";
 import type { Seat } from "../lifecycle/tasks/worktrees.ts";
 import { resolveFolder } from "../machine/folders.ts";
 import type { StoredNode } from "../store/layout.ts";

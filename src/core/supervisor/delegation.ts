@@ -61,6 +61,7 @@ const DEEDS: { [Name in OperationName]?: (core: Core, input: InputOf<Name>) => D
   "process.pause": any,
   "reaper.run": any,
   "free.run": any,
+  "outside.import": any,
   "doctor.mend": any,
 };
 

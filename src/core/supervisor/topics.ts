@@ -6,6 +6,7 @@ import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Core } from "./core.ts";
 import { currentNotices } from "./notices.ts";
 
+export const FIRST_START = "first-start";
 export const LAST_ACTIVE_PROJECT = "last-active-project";
 
 function conversationOf({ marks }: Core, agents: Agent[], { id, resumption }: StoredNode) {
@@ -41,6 +42,7 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
         };
       }),
       lastActiveProjectId: projects.some(({ id }) => id === lastActive) ? lastActive : null,
+      isFirstStart: core.layout.meta(FIRST_START) === "shown",
     };
   },
   memory: ({ machines }) =>

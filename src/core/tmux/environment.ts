@@ -3,6 +3,11 @@ import { RUN_VARIABLE } from "./stamp.ts";
 
 /** These tell of one terminal, so a restored environment takes them from the pane that it is restored in. */
 const OF_THE_PANE = `TMUX TMUX_PANE ${RUN_VARIABLE} TERM_PROGRAM TERM_PROGRAM_VERSION GPG_TTY SSH_TTY COLUMNS LINES PWD`;
+/** These describe a terminal app or a multiplexer, and would mislead an agent that has moved from there into a pane. */
+export const OF_ANOTHER_TERMINAL = [
+  "TERM|TERMCAP|TERMINFO|TERM_SESSION_ID|TERM_FEATURES|TERMINAL_EMULATOR|LC_TERMINAL|LC_TERMINAL_VERSION|WINDOWID|STY|WINDOW",
+  "(ZELLIJ|ITERM_|KITTY_|WEZTERM_|GHOSTTY_|ALACRITTY_|KONSOLE_|GNOME_TERMINAL_|VTE_|XTERM_)[A-Z_]*",
+].join("|");
 /** These name what a login makes, which a logout or a reboot may have removed. */
 const OF_THE_LOGIN = "SSH_AUTH_SOCK XAUTHORITY TMPDIR XDG_RUNTIME_DIR";
 
@@ -18,10 +23,11 @@ export const exportsOf = (variables: Record<string, string>): string =>
 
 /** Defines `moorage_become EXPORTS`, after which those are the shell's whole environment. */
 export const BECOME = `moorage_become() {
-  for moorage_name in ${OF_THE_PANE} ${OF_THE_LOGIN}; do eval "moorage_had_$moorage_name=\\\${$moorage_name-}"; done
+  for moorage_name in TERM ${OF_THE_PANE} ${OF_THE_LOGIN}; do eval "moorage_had_$moorage_name=\\\${$moorage_name-}"; done
   for moorage_name in ${EXPORTED_NAMES}; do command unset "$moorage_name"; done 2>/dev/null
   eval "$1"
   for moorage_name in ${OF_THE_PANE}; do moorage_renew; done
+  moorage_name=TERM; [ "\${TERM-}" ] || moorage_renew
   for moorage_name in ${OF_THE_LOGIN}; do
     eval "moorage_value=\\\${$moorage_name-} moorage_had=\\$moorage_had_$moorage_name"
     [ -z "$moorage_value" ] || [ -e "$moorage_value" ] || [ -z "$moorage_had" ] || moorage_renew

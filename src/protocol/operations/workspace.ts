@@ -26,6 +26,7 @@ export const workspaceOperations = {
     {},
     {},
   ),
+  "project.welcomed": operation("write", "Puts away what the first start has found.", {}, {}),
   "project.create": operation(
     "write",
     "Makes an open project with no nodes. The name defaults to the folder's.",

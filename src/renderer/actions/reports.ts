@@ -24,7 +24,7 @@ export const leftoversOf = ({ survivors, warnings }: Receipt): string[] => [
   ...warnings,
 ];
 
-function reportOnReceipt(done: string, receipt: Receipt): Report {
+export function reportOnReceipt(done: string, receipt: Receipt): Report {
   const details = leftoversOf(receipt);
   return {
     tone: details.length > 0 ? "warning" : "success",

@@ -2,6 +2,7 @@ import { Bot, Settings } from "lucide-react";
 import { LOCAL } from "../../protocol/places.ts";
 import { Attention } from "../features/attention/Attention.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
+import { FirstLook } from "../features/first-look/FirstLook.tsx";
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
 import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPage } from "../features/memory/MemoryPanel.tsx";
@@ -55,6 +56,7 @@ export function PhoneShell() {
       <SilentBanner />
       <WelcomeFailure />
       <main className="phone-page column">
+        {page === "inbox" && <FirstLook onShow={() => showPage("memory")} />}
         {page === "inbox" && <NoticeBanners />}
         {page === "inbox" && <UnsentTasks />}
         {page !== "terminal" && (

@@ -5,6 +5,7 @@ import { Attention } from "../features/attention/Attention.tsx";
 import { Canvas } from "../features/canvas/Canvas.tsx";
 import { ReconnectingMark, SilentBanner, WelcomeFailure } from "../features/connection/connection-states.tsx";
 import { Conversations, RecentlyEnded } from "../features/conversations/Conversations.tsx";
+import { FirstLook } from "../features/first-look/FirstLook.tsx";
 import { FreeSheet } from "../features/free/FreeSheet.tsx";
 import { Inbox } from "../features/inbox/Inbox.tsx";
 import { MemoryPill } from "../features/memory/MemoryPill.tsx";
@@ -68,6 +69,7 @@ export function Shell() {
       </header>
       <SilentBanner />
       <WelcomeFailure />
+      <FirstLook onShow={() => scope.commands.run("memory")} />
       <NoticeBanners />
       <UnsentTasks />
       <main className="stage">

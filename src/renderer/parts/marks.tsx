@@ -1,6 +1,5 @@
 import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal, TriangleAlert } from "lucide-react";
 import type { Turn } from "../../protocol/agents.ts";
-import type { Session } from "../../protocol/sessions.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import type { Status } from "../supervisor/status.ts";
@@ -39,7 +38,7 @@ export function Mark({ state }: { state: keyof typeof SHAPES }) {
   );
 }
 
-export function AgentTurn({ agent, turn }: Pick<Session, "agent" | "turn">) {
+export function AgentTurn({ agent, turn }: { agent: { label: string } | null; turn: Turn | null }) {
   if (!agent) return null;
   const known = turn ?? "unknown";
   return (

@@ -35,6 +35,7 @@ export const createTopics = () => ({
     projects: [],
     nodes: [],
     lastActiveProjectId: null,
+    isFirstStart: false,
   })),
   statuses: createStore<Statuses>(() => ({ loaded: false, current: false, all: [], byNode: new Map() })),
   machines: createStore<StateOf<"machines">>(() => []),
@@ -77,12 +78,12 @@ export function followTopics(topics: Topics, client: Client): void {
     topics.machines.setState((before) => keepUnchanged(before, all), true),
   );
   client.subscribe("settings", (settings) => topics.settings.setState(settings, true));
-  client.subscribe("workspace", ({ projects, nodes, lastActiveProjectId }) =>
+  client.subscribe("workspace", ({ projects, nodes, ...rest }) =>
     topics.workspace.setState((before) => ({
       loaded: true,
       projects: keepUnchanged(before.projects, projects),
       nodes: keepUnchanged(before.nodes, nodes),
-      lastActiveProjectId,
+      ...rest,
     })),
   );
   client.subscribe("memory", (readings) => topics.readings.setState(readings, true));

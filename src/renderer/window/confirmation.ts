@@ -1,5 +1,6 @@
 import { createStore } from "zustand";
 import type { InputOf } from "../../protocol/operations.ts";
+import type { Outsider } from "../../protocol/outside.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Process, Session } from "../../protocol/sessions.ts";
 import type { Closing } from "../../protocol/status.ts";
@@ -16,6 +17,7 @@ export type Wording = { title: string; summary: string; action: string; cautions
 export type Proposal =
   | { about: "sessions"; subject: Subject; machines: string[]; preview: Reply<{ sessions: Session[] }> }
   | ({ about: "processes"; machine: string; processes: Process[] } & Wording)
+  | ({ about: "import"; machine: string; agents: Outsider[] } & Wording)
   | ({ about: "risk" } & Wording)
   | ({ about: "loss"; lists: { heading: string; names: string[] }[] } & Wording)
   | { about: "bulk-sleep"; plan: Closing[] };

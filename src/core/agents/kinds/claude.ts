@@ -84,7 +84,15 @@ function inMode(args: string[], mode: string | null): string[] {
 
 const PLUGINS = "CLAUDE_CODE_PLUGIN_DIRS";
 const MODE_RECORD = '"permissionMode":"[A-Za-z]+"';
-const LEAVES_WORK = '"name":"(ScheduleWakeup|CronCreate)","input"|"status":"async_launched"';
+const LEAVES_WORK =
+  '"name":"(ScheduleWakeup|CronCreate)","input"|"status":"async_launched"(,"agentId":"[0-9a-z]+)?';
+const WORK_DONE = "<task-id>[0-9a-z]+";
+
+/** Claude is told when a subagent has stopped. Nothing records that a wake-up is past. */
+function leavesWork(records: string[]): boolean {
+  const isDone = (record: string, at: number) => records.includes(`<task-id>${record.split('"').at(-1)}`, at);
+  return records.some((record, at) => /^"(name|status)"/.test(record) && !isDone(record, at));
+}
 
 /** `shell` is idle with a job in the background, which shows in the process table. */
 const TURNS = new Map<string | undefined, Turn>([
@@ -103,6 +111,9 @@ const Status = z.object({
   status: z.string().optional(),
   startedAt: z.number().optional(),
   promptedAt: z.number().optional(),
+  statusUpdatedAt: z.number().optional().catch(undefined),
+  name: z.string().optional().catch(undefined),
+  nameSource: z.string().optional().catch(undefined),
 });
 
 function parseStatus(text: string | null, process: AgentProcess) {
@@ -145,6 +156,8 @@ export const claude: Agent = {
           (status.promptedAt ?? 0) > (report ? Number(report.count.split(".")[1]) * 1000 + 1000 : 0),
         marker: String(status.promptedAt),
         promptedAt: status.promptedAt,
+        changedAt: status.statusUpdatedAt,
+        task: /^(auto|user)$/.test(status.nameSource ?? "") ? status.name : undefined,
       };
     },
     whyUnknown: "Claude Code has not written its status file, so its conversation is not known.",
@@ -185,16 +198,15 @@ export const claude: Agent = {
     async transcript(machine, place, id) {
       const files = await transcriptFiles(machine, place, id);
       if (files.length === 0) return null;
-      const records = await matchesIn(machine, files, `${MODE_RECORD}|${LEAVES_WORK}`);
+      const records = await matchesIn(machine, files, `${MODE_RECORD}|${LEAVES_WORK}|${WORK_DONE}`);
       const modes = records.flatMap((record) => /^"permissionMode":"(\w+)"/.exec(record)?.[1] ?? []);
       return {
         // Its subagents' transcripts are in a folder of the same name.
         paths: files.flatMap((file) => [file, file.replace(/\.jsonl$/, "")]),
         mode: modes.at(-1),
-        pending:
-          modes.length < records.length
-            ? "had a wake-up or a subagent, and has not reported since its last prompt that those are done"
-            : undefined,
+        pending: leavesWork(records)
+          ? "had a wake-up or a subagent, and has not reported since its last prompt that those are done"
+          : undefined,
       };
     },
     async holders(machine, place, id) {

@@ -4,6 +4,7 @@ import type { Machine } from "../../machine/machine.ts";
 import type { Place } from "../../store/resumption.ts";
 import type { Agent, AgentProcess, Evidence, Search, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
+import { lockedAmong, traceThroughDaemon } from "../outside/codex-daemon.ts";
 import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { CODEX_FORMAT } from "../transcripts/codex.ts";
@@ -69,7 +70,12 @@ function readScreen(screen: Screen): Sight | null {
 const Named = z.object({ id: z.string(), thread_name: z.string() });
 
 /** For a minute after `/new` or `/resume` it still holds the one that it left. Its title names the one in front. */
-async function inFrontAmong(machine: Machine, locked: string[], files: string[], { process, title }: Search) {
+async function inFrontAmong(
+  machine: Machine,
+  locked: string[],
+  files: string[],
+  { process, title }: Pick<Search, "process" | "title">,
+) {
   if (hasOurTitle(process)) return locked.filter((id) => id.startsWith(ID_IN_TITLE.exec(title)?.[0] ?? ""));
   const name = /^(?:[\u2800-\u28ff] )?(.+?)(?:…|\.\.\.)? \| [^|]*$/.exec(title)?.[1];
   if (!name) return locked.filter((id) => !files.some((file) => file.endsWith(`-${id}.jsonl`)));
@@ -126,17 +132,20 @@ export const codex: Agent = {
     record: { format: CODEX_FORMAT, summary: codexSummary(codexHome), files: transcriptFiles },
     drawsBeforeSpeaking: true,
     worksAtStart: true,
-    /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */
+    /** Through its daemon it holds no lock itself. */
     async findConversation(machine, search) {
       const files = await filesHeldBy(machine, search.process);
-      const locks = files.filter((file) => file.includes("/thread-writer-locks/"));
-      const locked = [...new Set(locks.flatMap((file) => UUID.exec(file.slice(-41))?.[0] ?? []))];
+      const locked = lockedAmong(files);
       const [id = null, another] =
         locked.length > 1 ? await inFrontAmong(machine, locked, files, search) : locked;
       if (!id || another) return { conversation: null };
       // It opens its record with the first turn. Its title also spins while it starts its servers.
       return { conversation: id, wasPrompted: files.some((file) => file.includes(`-${id}.jsonl`)) };
     },
+    trace: (machine, tracing) =>
+      traceThroughDaemon(machine, tracing, (ids) => inFrontAmong(machine, ids, tracing.daemonFiles, tracing)),
+    heldByDaemon: lockedAmong,
+    leavesAlternateScreen: true,
     whyUnknown:
       "This Codex runs through its shared daemon, or has several conversations of one name open, so the one in this terminal is not known. Start it in a new terminal, or with --no-daemon.",
     // Set and empty, this keeps it from using its daemon.

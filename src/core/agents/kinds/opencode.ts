@@ -3,8 +3,9 @@ import { ConversationId, Turn } from "../../../protocol/agents.ts";
 import type { Place } from "../../store/resumption.ts";
 import { quote, runScript } from "../../support/programs.ts";
 import type { Agent, Sight } from "../agent.ts";
-import { type Grammar, withoutFlags } from "../flags.ts";
+import { flagValue, type Grammar, hasFlag, withoutFlags } from "../flags.ts";
 import { type Menu, plainText } from "../menu.ts";
+import { traceInLog } from "../outside/opencode-log.ts";
 import { ESC, type Screen } from "../screen.ts";
 import { findFiles } from "../stores.ts";
 import { OPENCODE_FORMAT } from "../transcripts/opencode.ts";
@@ -101,6 +102,18 @@ export const opencode: Agent = {
       format: OPENCODE_FORMAT,
       summary: OPENCODE_SUMMARY,
       files: (machine, place, id) => findFiles(machine, `${dataFolder(place)}/moorage`, `./${id}.jsonl`),
+    },
+    trace(machine, tracing) {
+      const { process } = tracing;
+      const given = hasFlag(process.args, GRAMMAR, "--fork")
+        ? null
+        : flagValue(process.args, GRAMMAR, "-s --session");
+      return traceInLog(
+        machine,
+        `${dataFolder(process)}/log/opencode.log`,
+        tracing,
+        ConversationId.safeParse(given).data ?? null,
+      );
     },
     modes: [],
     whyUnknown:

@@ -4,6 +4,7 @@ import type { Place } from "../../store/resumption.ts";
 import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { flagValue, type Grammar } from "../flags.ts";
 import { type Candidate, linkByPane } from "../linking.ts";
+import { linkByBirth } from "../outside/births.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { PI_FORMAT } from "../transcripts/pi.ts";
@@ -74,6 +75,21 @@ function candidateOf([head, asked, answered]: string[], { folder }: AgentProcess
   ];
 }
 
+const givenTo = ({ args }: AgentProcess) =>
+  UUID.exec(flagValue(args, GRAMMAR, "--session --session-id") ?? "")?.[0];
+
+async function candidatesOf(
+  machine: Machine,
+  process: AgentProcess,
+  known: string | null,
+): Promise<Candidate[]> {
+  const paths = (await scanStore(machine, sessionsFolder(process), "*.jsonl"))
+    .filter(({ path, modifiedAt }) => idOf(path) === known || modifiedAt + 1000 > process.row.startedAt)
+    .map(({ path }) => `${sessionsFolder(process)}/${path}`);
+  const ends = await endsOf(machine, paths, [PI_FORMAT.lines.prompts, PI_FORMAT.lines.others]);
+  return ends.flatMap((lines) => candidateOf(lines, process));
+}
+
 export const pi: Agent = {
   name: "pi",
   label: "Pi",
@@ -89,19 +105,14 @@ export const pi: Agent = {
     hasShellMark: true,
     record: { format: PI_FORMAT, summary: PI_SUMMARY, files: transcriptFiles },
     async findConversation(machine, search) {
-      const { process } = search;
-      const known =
-        search.known ??
-        UUID.exec(flagValue(process.args, GRAMMAR, "--session --session-id") ?? "")?.[0] ??
-        null;
-      const paths = (await scanStore(machine, sessionsFolder(process), "*.jsonl"))
-        .filter(({ path, modifiedAt }) => idOf(path) === known || modifiedAt + 1000 > process.row.startedAt)
-        .map(({ path }) => `${sessionsFolder(process)}/${path}`);
-      const ends = await endsOf(machine, paths, [PI_FORMAT.lines.prompts, PI_FORMAT.lines.others]);
-      return linkByPane(
-        ends.flatMap((lines) => candidateOf(lines, process)),
-        { ...search, known },
-      );
+      const known = search.known ?? givenTo(search.process) ?? null;
+      return linkByPane(await candidatesOf(machine, search.process, known), { ...search, known });
+    },
+    async trace(machine, tracing) {
+      const given = givenTo(tracing.process);
+      const candidates = await candidatesOf(machine, tracing.process, given ?? null);
+      const free = candidates.filter(({ id }) => id === given || !tracing.taken.has(id));
+      return { ...linkByBirth(free, tracing, given), wasPrompted: true };
     },
     question: { command: "/session", answer: new RegExp(`^ ID: (${UUID.source})`, "gm") },
     whyUnknown: "Pi tells its conversation only when it is asked at an empty prompt.",

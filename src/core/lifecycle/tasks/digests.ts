@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
+import { gistOf } from "../../accounting/gist.ts";
 import { endingOf, lastReplyIn, lastTurnIn, whyUnanswered } from "../../agents/transcripts/entries.ts";
 import type { Summary } from "../../agents/transcripts/summary.ts";
 import { isReachable } from "../../machine/link.ts";
@@ -14,7 +15,7 @@ import { KeyedQueue } from "../../support/queues.ts";
 import type { TmuxSession } from "../../tmux/session.ts";
 import type { TurnEnds } from "../turn-ends.ts";
 import { noteCheckouts, readChanges } from "./changes.ts";
-import { gistOf, setTask, type TitleParts } from "./titles.ts";
+import { setTask, type TitleParts } from "./titles.ts";
 
 type Parts = TitleParts &
   Pick<Store, "summaries" | "log" | "isWritable" | "isOpen"> & {

@@ -1,32 +1,10 @@
-import { masked } from "../../accounting/mask.ts";
+import { titleFor } from "../../accounting/gist.ts";
 import { inSessionQueue, type MachineHandle } from "../../sessions/handle.ts";
 import type { NodeStates } from "../../sessions/node-states.ts";
 import type { Store } from "../../store/store.ts";
 import type { Runs } from "../runs.ts";
 
 export type TitleParts = Pick<Store, "layout" | "marks"> & { states: NodeStates; runs: Runs };
-
-const TITLE_LENGTH = 60;
-const GIST_LENGTH = 300;
-
-/** On one line, and cut after a whole word where there is one. */
-function shortened(text: string, length: number): string {
-  const line = masked(text.trimStart().slice(0, 4 * length + 200))
-    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
-    .trim();
-  const letters = [...line];
-  if (letters.length <= length) return line;
-  return `${letters
-    .slice(0, length)
-    .join("")
-    .replace(/ \S{0,15}$/u, "")}…`;
-}
-
-/** The start of a prompt, a reply or a question, for a list. */
-export const gistOf = (text: string | null | undefined): string | null =>
-  shortened(text ?? "", GIST_LENGTH) || null;
-
-const titleFor = (task: string): string => shortened(task, TITLE_LENGTH);
 
 export async function rename(
   { layout, states, runs }: TitleParts,

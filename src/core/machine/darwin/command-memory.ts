@@ -1,9 +1,9 @@
-import { parseMarkers } from "../markers.ts";
+import { parseJobMarks, parseMarkers } from "../markers.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import type { Command } from "./kernel-commands.ts";
 import { nameOf, type PsRow } from "./parse.ts";
 
-type Learnt = Pick<ProcessRow, "name" | "argv" | "argvDoubt" | "markers">;
+type Learnt = Pick<ProcessRow, "name" | "argv" | "argvDoubt" | "markers" | "jobMarks">;
 
 /** It changes when the process runs another program, or gives itself a title. */
 const keyOf = ({ pid, start, argv }: PsRow) => `${pid} ${start} ${argv.join(" ")}`;
@@ -25,7 +25,8 @@ export class CommandMemory {
       const command = commands.get(row.pid);
       const { argv, argvDoubt } = command ?? row;
       const markers = command ? parseMarkers(command.variable) : null;
-      this.#known.set(keyOf(row), { name: nameOf(argv), argv, argvDoubt, markers, fromKernel });
+      const jobMarks = command && parseJobMarks(command.variable);
+      this.#known.set(keyOf(row), { name: nameOf(argv), argv, argvDoubt, markers, jobMarks, fromKernel });
     }
   }
 

@@ -7,7 +7,7 @@ import { attempt } from "../../../protocol/reply.ts";
 import { outputOf, type Runner } from "../../support/programs.ts";
 import { MARKER_VARIABLES, pickVariables } from "../markers.ts";
 import type { Platform, TableDepth } from "../platform.ts";
-import type { StartingPoints } from "../relevance.ts";
+import { type StartingPoints, withAgents } from "../relevance.ts";
 import { runProgram } from "../run-program.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import { CommandMemory } from "./command-memory.ts";
@@ -104,7 +104,10 @@ export class PsPlatform implements Platform {
       this.#isMac ? this.#footprints.measure(depth.memory, sources.top, scan) : (row: PsRow) => row.rssBytes,
       depth.ports ? sources.listeners().catch(() => null) : null,
     ]);
-    return psTable({ boot, table, memoryOf, listeners }, await startingPoints);
+    return psTable(
+      { boot, table, memoryOf, listeners },
+      withAgents(await startingPoints, depth.agents, table, ({ argv }) => argv),
+    );
   }
 
   async identify(pids: number[]) {

@@ -34,7 +34,7 @@ export class LinuxPlatform implements Platform {
     try {
       // The kernel takes milliseconds to list its sockets, so it does that while tmux lists its panes.
       const [, tcp] = await Promise.all([this.#inWorker("scan"), depth.ports ? this.#inWorker("tcp") : null]);
-      return await this.#inWorker("measure", depth.memory, await startingPoints, tcp);
+      return await this.#inWorker("measure", depth, await startingPoints, tcp);
     } catch (error) {
       throw new Error(`The process table could not be read: ${reasonOf(error)}`);
     }

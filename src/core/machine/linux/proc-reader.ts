@@ -2,9 +2,9 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { groupBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import type { CommandLine, Details, Effort, OpenSocket, RunningProcess } from "../machine.ts";
-import { parseMarkers, pickVariables } from "../markers.ts";
+import { parseJobMarks, parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
-import { type StartingPoints, selectRelevant } from "../relevance.ts";
+import { type StartingPoints, selectRelevant, withAgents } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 import {
   effortOf,
@@ -26,7 +26,7 @@ import { ProcFiles } from "./proc-files.ts";
 import { inodesOf, socketsOf } from "./sockets.ts";
 
 type Listeners = [inode: string, port: number][];
-type Scanned = Stat & Pick<ProcessRow, "markers" | "tty">;
+type Scanned = Stat & Pick<ProcessRow, "markers" | "jobMarks" | "tty">;
 
 /** Reads the process table of a `/proc`. */
 export class ProcReader {
@@ -59,14 +59,20 @@ export class ProcReader {
   }
 
   /** The second half: the details of those that matter, all of them read in this pass. */
-  measure(depth: TableDepth["memory"], startingPoints: StartingPoints, tcp: Listeners | null): ProcessRow[] {
-    const { measure, context } = this.#selectFresh(startingPoints);
+  measure(
+    { memory, agents }: TableDepth,
+    startingPoints: StartingPoints,
+    tcp: Listeners | null,
+  ): ProcessRow[] {
+    const { measure, context } = this.#selectFresh(
+      withAgents(startingPoints, agents, [...this.#scanned.values()], ({ pid }) => this.#argv(pid)),
+    );
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
     const listeners = tcp && new Map(tcp);
     const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
     const byStack = groupBy(this.#scanned.values(), ({ stack }) => stack);
     // A rollup walks every page, so it is read only where it can tell more than `status` does.
-    const isExact = depth === "exact";
+    const isExact = memory === "exact";
     const distrustStatus = isExact && existsSync(SEVENTEENTH_CPU);
     for (const process of measure) {
       const hasForks = byStack.get(process.stack)?.length !== 1;
@@ -132,7 +138,7 @@ export class ProcReader {
   commandLines(): CommandLine[] {
     return this.#files.pids().flatMap((pid) => {
       const stat = this.#files.stat(pid);
-      return stat ? { pid, name: stat.name, argv: parseCmdline(this.#files.read(pid, "cmdline") ?? "") } : [];
+      return stat ? { pid, name: stat.name, argv: this.#argv(pid) } : [];
     });
   }
 
@@ -180,8 +186,13 @@ export class ProcReader {
       known.tty &&= this.#inputTty(pid);
       return Object.assign(known, stat);
     }
-    const markers = parseMarkers(parseEnviron(this.#files.read(pid, "environ") ?? ""));
-    return { ...stat, markers, tty: markers || stat.hasTerminal ? null : this.#inputTty(pid) };
+    const variable = parseEnviron(this.#files.read(pid, "environ") ?? "");
+    const [markers, jobMarks] = [parseMarkers(variable), parseJobMarks(variable)];
+    return { ...stat, markers, jobMarks, tty: markers || stat.hasTerminal ? null : this.#inputTty(pid) };
+  }
+
+  #argv(pid: number): string[] {
+    return parseCmdline(this.#files.read(pid, "cmdline") ?? "");
   }
 
   #tcpTables(): string {
@@ -229,11 +240,12 @@ export class ProcReader {
       stopped,
       ignoresHangup,
       markers,
+      jobMarks,
       tty,
     } = process;
     const { memoryBytes, rssBytes, swapBytes } = usage;
     const startedAt = Math.round(bootedAt + start * MS_PER_TICK);
-    const argv = parseCmdline(this.#files.read(pid, "cmdline") ?? "");
+    const argv = this.#argv(pid);
     const boot = this.#bootId();
     return {
       boot,
@@ -249,6 +261,7 @@ export class ProcReader {
       stopped,
       ignoresHangup,
       markers,
+      jobMarks,
       tty,
       memoryBytes,
       rssBytes,

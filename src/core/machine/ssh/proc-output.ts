@@ -11,8 +11,8 @@ import {
   UNMEASURED,
   type Usage,
 } from "../linux/parse.ts";
-import { parseMarkers } from "../markers.ts";
-import { type StartingPoints, selectRelevant } from "../relevance.ts";
+import { parseJobMarks, parseMarkers } from "../markers.ts";
+import { type StartingPoints, selectRelevant, withAgents } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
 
 const CUT_SHORT = "The process table came back incomplete.";
@@ -81,7 +81,7 @@ export class ProcOutput {
 }
 
 /** The rows that the local reader gives for the same machine. */
-export function tableOf(output: ProcOutput, startingPoints: StartingPoints): ProcessRow[] {
+export function tableOf(output: ProcOutput, startingPoints: StartingPoints, agents?: string[]): ProcessRow[] {
   output.expect("environ", "status", "cmdline");
   const [now, uptime] = output.text("clock").split(" ").map(Number);
   // On that machine's own clock, which its tmux and its agents use too. It told only whole seconds.
@@ -96,9 +96,10 @@ export function tableOf(output: ProcOutput, startingPoints: StartingPoints): Pro
   const listeners = output.text("tcp") ? parseListeners(output.expect("fd/").text("tcp")) : null;
 
   const table = output.stats().map((stat) => {
-    const markers = parseMarkers(output.variables(stat.pid));
+    const variable = output.variables(stat.pid);
+    const [markers, jobMarks] = [parseMarkers(variable), parseJobMarks(variable)];
     const tty = markers || stat.hasTerminal ? null : terminals.get(output.text("fd/0", stat.pid).trim());
-    return { ...stat, markers, tty: tty ?? null };
+    return { ...stat, markers, jobMarks, tty: tty ?? null };
   });
   const rowOf = (
     { stack, hasTerminal, cpuMs, childrenCpuMs, isRunnable, hasThreads, ...process }: (typeof table)[number],
@@ -114,7 +115,10 @@ export function tableOf(output: ProcOutput, startingPoints: StartingPoints): Pro
     });
   };
 
-  const { measure, context } = selectRelevant(table, startingPoints);
+  const { measure, context } = selectRelevant(
+    table,
+    withAgents(startingPoints, agents, table, ({ pid }) => output.argv(pid)),
+  );
   return [
     ...context.map((process) => rowOf(process, UNMEASURED, null)),
     ...measure.flatMap((process) => {

@@ -4,7 +4,8 @@ import { quote } from "../../support/programs.ts";
 import { RUN_VARIABLE } from "../../tmux/stamp.ts";
 import { CGROUP_ROOT, CGROUP_VERSIONS, MEMORY_FILES } from "../linux/memory.ts";
 import { SEVENTEENTH_CPU } from "../linux/parse.ts";
-import { MARKER_VARIABLES } from "../markers.ts";
+import { JOB_VARIABLES, MARKER_VARIABLES } from "../markers.ts";
+import { commandPattern } from "../relevance.ts";
 import type { SnapshotRequest } from "../snapshot.ts";
 
 /**
@@ -65,6 +66,7 @@ function keep(pid) { if (pid in parent && !(pid in measured) && !(pid in kept)) 
 }
 /^[0-9]+\\/environ:${RUN_VARIABLE}=/ { marked[pid] = 1 }
 /^[0-9]+\\/fd\\/0:/ { if (!terminal[pid]) lead[pid] = 1 }
+/^[0-9]+\\/environ:(${JOB_VARIABLES.join("|")})=/ { if (jobs) lead[pid] = 1 }
 /^[0-9]+\\/known:/ { lead[pid] = 1 }
 END {
   for (pid in elsewhere) if (pid in parent && parent[pid] == server[pid]) delete tmux[server[pid]]
@@ -97,9 +99,12 @@ else rollups="$rollups $(printf '%s\\n' "$status" | sed -n 's|/status:RssShmem:.
 const beside = (first: string, second: string) =>
   `{ {\n${second}\n} </dev/null | { {\n${first}\n} </dev/null; cat; }; }`;
 
-export function tableScript(root: string, { memory, ports, knownPids }: SnapshotRequest): string {
+const findAgents = (names: string[]) =>
+  `paths %s/cmdline $all | xargs grep -s -l -a -E -e ${quote(commandPattern(names))} | sed 's|/.*|/known:|'`;
+
+export function tableScript(root: string, { memory, ports, agents, knownPids }: SnapshotRequest): string {
   const outline = beside(
-    `lines stat '' $all; printf '%s/known:\\n' 0 ${knownPids.join(" ")}`,
+    `lines stat '' $all; printf '%s/known:\\n' 0 ${knownPids.join(" ")}\n${agents ? findAgents(agents) : ""}`,
     beside(`variables '${MARKER_VARIABLES.join("|")}' $all`, INPUTS),
   );
   const usage = `status=$(lines status '^(State|VmRSS|RssAnon|RssShmem|VmPTE|VmSwap):' $measure); printf '%s\\n' "$status"
@@ -109,7 +114,7 @@ lines smaps_rollup '^(Pss_Anon|Pss_Shmem|SwapPss):' $rollups`;
 read -r uptime rest <uptime; echo "0/clock:$(date +%s) $uptime"
 stat -c '0/pts:%d.%i %n' /dev/pts/* 2>/dev/null
 all=$(echo [0-9]*)
-${outline} | awk -v self=$$ ${quote(SELECT_AWK)} | {
+${outline} | awk -v self=$$ -v jobs=${agents ? 1 : 0} ${quote(SELECT_AWK)} | {
   read -r measure && read -r rollups && read -r kept && cat || exit
   ${beside(usage, ports ? PORTS : ":")}
   echo; whole cmdline $kept

@@ -6,6 +6,7 @@ import { readLinuxMemory } from "../linux/memory.ts";
 import { effortOf, parseUnixListeners, type Stat } from "../linux/parse.ts";
 import { inodesOf, socketsOf, UNIX_PEERS_ARGV } from "../linux/sockets.ts";
 import { pickVariables } from "../markers.ts";
+import type { StartingPoints } from "../relevance.ts";
 import type { Lane } from "./master.ts";
 import { ProcOutput, tableOf } from "./proc-output.ts";
 import { MEMORY_SCRIPT, oddRoot, SAME_PROCESS, tableScript, toolsIn } from "./proc-scripts.ts";
@@ -49,7 +50,11 @@ export function remoteLinux(run: RunProbe): RemoteSystem {
   return {
     sweepTimeoutMs: 30_000,
     memory,
-    table: (request) => procProbe((root) => tableScript(root, request), tableOf),
+    table: (request) =>
+      procProbe(
+        (root) => tableScript(root, request),
+        (output, startingPoints: StartingPoints) => tableOf(output, startingPoints, request.agents),
+      ),
     processStates: (pids) =>
       procProbe(withTools(`lines stat '' ${pids.join(" ")}`), (output) =>
         indexBy(statsOf(output, pids), ({ pid }) => pid),

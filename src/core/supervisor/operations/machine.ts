@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { unwrap } from "../../../protocol/reply.ts";
+import { attempt, unwrap } from "../../../protocol/reply.ts";
 import { completeFolder } from "../../machine/folders.ts";
 import { isReachable } from "../../machine/link.ts";
 import { listAliases } from "../../machine/ssh/aliases.ts";
@@ -20,7 +20,8 @@ export const handlers: Handlers<"machine"> = {
     await nextTurn();
     const sessions = describeSessions(view, core.clock.now());
     await nextTurn();
-    const sweep = describeMachine(view, core.clock.now());
+    const outside = await attempt(async () => ({ surveyed: await handle.outside.read("with tasks", view) }));
+    const sweep = describeMachine(view, outside, core.clock.now());
     const notices = withNotices ? warningsIn(core, view) : [];
     return {
       ...sweep,

@@ -5,7 +5,7 @@ import { createProject } from "../../lifecycle/placement.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import { type Sealed, seal, unseal } from "../../machine/vault.ts";
 import type { Handlers } from "../dispatcher.ts";
-import { LAST_ACTIVE_PROJECT } from "../topics.ts";
+import { FIRST_START, LAST_ACTIVE_PROJECT } from "../topics.ts";
 
 const WELCOMED = "welcomed";
 const choicesOf = (projectId: string) => `choices:${projectId}`;
@@ -19,10 +19,13 @@ export const handlers: Handlers<"project"> = {
         const { machine, tmux } = machines.local;
         await tmux.version();
         const folder = await resolveFolder(machine, "~");
+        layout.setMeta(FIRST_START, "shown");
         await starts.create(createProject(core, machine.id, folder, "Home"), { folder }, { way: "forced" });
       }
       layout.setMeta(WELCOMED, "yes");
     }),
+
+  "project.welcomed": ({ layout }) => layout.setMeta(FIRST_START, "over"),
 
   async "project.create"(core, input) {
     const { machine } = core.machines.get(input.machine);

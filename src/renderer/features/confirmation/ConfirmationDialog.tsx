@@ -17,6 +17,7 @@ import { useScope } from "../../window/context.tsx";
 import { BulkSleepConfirmation } from "./BulkSleepConfirmation.tsx";
 import { Confirmation } from "./Confirmation.tsx";
 import { EndingProcesses, EndingSessions, isOptional, LeftTreeList } from "./lists.tsx";
+import { OutsideList } from "./OutsideList.tsx";
 
 export function ConfirmationDialog() {
   const { confirmation } = useScope();
@@ -27,8 +28,9 @@ export function ConfirmationDialog() {
     return <BulkSleepConfirmation key={id} plan={proposal.plan} answer={answer} />;
   if (proposal.about === "sessions") return <SessionsConfirmation key={id} {...proposal} answer={answer} />;
   return (
-    <Confirmation key={id} {...proposal} answer={answer}>
-      {proposal.about === "processes" && <OnMachines machines={[proposal.machine]} />}
+    <Confirmation key={id} {...proposal} harmless={proposal.about === "import"} answer={answer}>
+      {"machine" in proposal && <OnMachines machines={[proposal.machine]} />}
+      {proposal.about === "import" && <OutsideList agents={proposal.agents} />}
       {proposal.about === "processes" && <EndingProcesses processes={proposal.processes} />}
       {proposal.about === "loss" &&
         proposal.lists.map(({ heading, names }) => (

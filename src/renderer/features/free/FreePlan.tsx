@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
+import { IMPORT_TERMS, unseenAmong } from "../../../protocol/outside-text.ts";
 import { bytesOf } from "../../../protocol/receipts.ts";
 import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
@@ -11,12 +12,20 @@ import { stepKey } from "./freeing.ts";
 
 const SECTIONS = [
   { action: "sleep", title: "Put to sleep", remark: "Nothing is lost." },
+  { action: "import", title: "Bring in from outside", remark: IMPORT_TERMS },
   {
     action: "end",
     title: "End strays",
     remark: "This cannot be undone, and one may be a job that you want.",
   },
 ] as const;
+
+function describe(step: FreeStep): string {
+  if (step.action === "sleep") return `idle ${formatDuration(step.idleMs)}`;
+  return step.action === "import"
+    ? `in ${step.name}`
+    : `${plural(step.processes.length, "stray")} of ${step.name}`;
+}
 
 type Props = OutputOf<"free.plan"> & {
   onStart(steps: FreeStep[]): void;
@@ -27,8 +36,12 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
   const [ticked, setTicked] = useState(() => steps.filter((step) => step.ticked));
   const tick = (changed: FreeStep, on: boolean) =>
     setTicked(steps.filter((step) => (step === changed ? on : ticked.includes(step))));
-  const lack =
-    expectedBytes > 0 ? shortfall : "Nothing can be freed safely: no agent is idle, unwatched and resumable.";
+  const offersImports = steps.some(({ action }) => action === "import");
+  const none = offersImports
+    ? "None of Moorage’s own agents can be put to sleep. Those outside are brought in only if you tick them."
+    : "Nothing can be freed safely: no agent is idle, unwatched and resumable.";
+  const lack = expectedBytes > 0 ? shortfall : none;
+  const unseen = unseenAmong(ticked.flatMap((step) => (step.action === "import" ? step.agent : [])));
   const endsStrays = ticked.some(({ action }) => action === "end");
 
   return (
@@ -55,11 +68,7 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
                         <span className="item-text truncate" title={step.title}>
                           {step.title}
                         </span>
-                        <span className="muted truncate">
-                          {step.action === "sleep"
-                            ? `idle ${formatDuration(step.idleMs)}`
-                            : `${plural(step.processes.length, "stray")} of ${step.name}`}
-                        </span>
+                        <span className="muted truncate">{describe(step)}</span>
                         <MemoryFigure bytes={step.bytes} />
                       </label>
                     </li>
@@ -85,6 +94,7 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
           ))}
         </FoldedItemList>
       </div>
+      <Warnings texts={unseen ? [unseen] : []} />
       <div className="dialog-actions row">
         <Button onClick={onCancel}>Cancel</Button>
         <Button

@@ -10,7 +10,7 @@ export type Run = { steps: FreeStep[]; outcomes: FreeOutcome[]; report: Report |
 
 function describe({ step, reply }: FreeOutcome): string {
   if (!reply.ok) return "left alone";
-  if (step.action === "sleep") return "asleep";
+  if (step.action !== "end") return "asleep";
   return reply.survivors.length > 0 ? "not all ended" : "ended";
 }
 

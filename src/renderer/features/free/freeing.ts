@@ -5,8 +5,10 @@ import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { leftoversOf } from "../../actions/reports.ts";
 import type { Report } from "../../ui/Message.tsx";
 
-export const stepKey = (step: FreeStep): string =>
-  step.action === "sleep" ? step.session.run : `${step.name}/${step.processes[0]?.pid}`;
+export function stepKey(step: FreeStep): string {
+  if (step.action === "sleep") return step.session.run;
+  return `${step.name}/${step.action === "end" ? step.processes[0]?.pid : step.agent.pid}`;
+}
 
 export function reportOnFreeing(planned: FreeStep[], outcomes: FreeOutcome[]): Report {
   const receipts = outcomes.flatMap(({ reply }) => (reply.ok ? [reply] : []));

@@ -1,12 +1,18 @@
 import { formatBytes } from "../../../protocol/format.ts";
 import type { Memory } from "../../../protocol/memory.ts";
 import type { Breakdown, Sweep } from "../../../protocol/sessions.ts";
+import { MemoryFigure } from "../../parts/figures.tsx";
 import { usageOf } from "./usage.ts";
 import "./breakdown.css";
 
 const PARTS: { part: keyof Breakdown; label: string; hint: string }[] = [
   { part: "sessionBytes", label: "Sessions", hint: "Every session, with the members that left its tree" },
   { part: "strayBytes", label: "Strays", hint: "Processes that outlived their session" },
+  {
+    part: "outsideBytes",
+    label: "Outside agents",
+    hint: "Your agents in other terminals, with their MCP servers and daemons",
+  },
   { part: "tmuxBytes", label: "tmux", hint: "Its servers, scrollback and clients" },
   { part: "moorageBytes", label: "Moorage", hint: "The supervisor and the app" },
   { part: "otherBytes", label: "Everything else", hint: "Other programs and the system" },
@@ -46,14 +52,16 @@ function Parts({ breakdown, totalBytes }: { breakdown: Breakdown; totalBytes: nu
   return (
     <>
       <div className="breakdown-bar" aria-hidden>
-        {PARTS.filter(({ part }) => breakdown[part] > 0).map(({ part, label }) => (
-          <span
-            key={part}
-            data-part={part}
-            title={`${label}: ${formatBytes(breakdown[part])}`}
-            style={{ width: `${(100 * breakdown[part]) / totalBytes}%` }}
-          />
-        ))}
+        {PARTS.map((each) => ({ ...each, bytes: breakdown[each.part] ?? 0 }))
+          .filter(({ bytes }) => bytes > 0)
+          .map(({ part, label, bytes }) => (
+            <span
+              key={part}
+              data-part={part}
+              title={`${label}: ${formatBytes(bytes)}`}
+              style={{ width: `${(100 * bytes) / totalBytes}%` }}
+            />
+          ))}
       </div>
       <dl className="breakdown-legend">
         {PARTS.map(({ part, label, hint }) => (
@@ -61,7 +69,9 @@ function Parts({ breakdown, totalBytes }: { breakdown: Breakdown; totalBytes: nu
             <dt>
               <span data-part={part} /> {label}
             </dt>
-            <dd className="figure">{formatBytes(breakdown[part])}</dd>
+            <dd>
+              <MemoryFigure bytes={breakdown[part]} />
+            </dd>
           </div>
         ))}
       </dl>

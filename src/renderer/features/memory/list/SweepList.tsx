@@ -8,6 +8,7 @@ import type { Measurement } from "../use-measurements.ts";
 import { SelectionBar, Toolbar } from "./bars.tsx";
 import { LINE_HEIGHTS } from "./line.ts";
 import { type PlacedLine, placedLines } from "./machine-lines.ts";
+import { OutsiderRow } from "./OutsiderRow.tsx";
 import type { RowActions } from "./row-actions.ts";
 import { GroupRow, ProcessRow } from "./rows.tsx";
 import { SessionRow } from "./SessionRow.tsx";
@@ -32,7 +33,8 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
   const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
   const sessions = sweeps.flatMap((sweep) => sweep.sessions);
   const strays = sweeps.flatMap((sweep) => [...(sweep.strays ?? []), ...sweep.services]);
-  if (!byMachine && sessions.length === 0 && strays.length === 0) {
+  const outside = sweeps.flatMap((sweep) => sweep.outside ?? []);
+  if (!byMachine && sessions.length + strays.length + outside.length === 0) {
     return (
       <>
         {sweeps[0]?.strays === null && <Message tone="warning" title="Strays could not be measured." />}
@@ -53,7 +55,9 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
   // The panel grows upwards, so a height that followed the lines would move them from under the pointer.
   const height = byMachine
     ? "100vh"
-    : sessions.length * LINE_HEIGHTS.session + strays.length * LINE_HEIGHTS.group + ROOM_FOR_A_TREE_PX;
+    : (sessions.length + outside.length) * LINE_HEIGHTS.session +
+      strays.length * LINE_HEIGHTS.group +
+      ROOM_FOR_A_TREE_PX;
 
   function draw({ line, from: { machine, reply, cpu, history } }: PlacedLine) {
     const now = reply?.ok ? reply.sweptAt : Date.now();
@@ -66,6 +70,14 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
         return <GroupRow machine={machine} line={line} actions={actions} onToggle={onToggle} />;
       case "process":
         return <ProcessRow machine={machine} line={line} cpu={cpu} now={now} actions={actions} />;
+      case "outsider":
+        return (
+          <OutsiderRow
+            outsider={line.outsider}
+            now={now}
+            onBringIn={() => actions.bringIn(machine, [line.outsider])}
+          />
+        );
       case "note":
         return (
           <p className={`note-row truncate ${line.warning ? "warning" : ""}`} title={line.text}>

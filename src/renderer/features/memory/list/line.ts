@@ -1,3 +1,4 @@
+import type { Outsider } from "../../../../protocol/outside.ts";
 import type { Process, Session } from "../../../../protocol/sessions.ts";
 import { type Cpu, cpuOf, type Weight } from "./view.ts";
 
@@ -10,6 +11,8 @@ export type GroupLine = {
   weight: Weight;
   /** The strays that its button ends. */
   ends?: { label: string; strays: Process[] };
+  /** The outside agents that its button brings in. */
+  imports?: Outsider[];
 };
 export type SessionLine = { kind: "session"; key: string; session: Session; open: boolean };
 export type ProcessLine = {
@@ -22,16 +25,18 @@ export type ProcessLine = {
   /** Where it is from, when the lines above do not say. */
   origin?: string;
 };
+type OutsiderLine = { kind: "outsider"; key: string; outsider: Outsider };
 type NoteLine = { kind: "note"; key: string; text: string; warning?: boolean };
 
 /** The list is flat, so that one virtualiser draws groups, rows and open trees alike. */
-export type Line = GroupLine | SessionLine | ProcessLine | NoteLine;
+export type Line = GroupLine | SessionLine | OutsiderLine | ProcessLine | NoteLine;
 
 export const LINE_HEIGHTS: Record<Line["kind"], number> = {
   machine: 38,
   section: 34,
   group: 34,
   session: 66,
+  outsider: 66,
   process: 28,
   note: 28,
 };

@@ -5,28 +5,30 @@ import type { Process, Session, Stray, Sweep } from "../../../../protocol/sessio
 import { namePorts } from "../../../actions/end-wording.ts";
 import { asTree } from "../../../supervisor/process-tree.ts";
 import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";
+import { outsideLines } from "./outside-lines.ts";
 import { programLines } from "./program-lines.ts";
 import { type Cpu, matchingSessions, matchingStrays, sessionKey, sortBy, type View } from "./view.ts";
 
-/** Strays come first: below two hundred sessions nobody would find them. */
+/** Strays and outside agents come first: below two hundred sessions nobody would find them. */
 export function linesOf(
-  sweep: Pick<Sweep, "sessions" | "strays" | "services">,
+  sweep: Pick<Sweep, "sessions" | "strays" | "services" | "outside">,
   view: View,
   cpu: Cpu,
 ): Line[] {
   const unmeasured: Line[] = sweep.strays
     ? []
     : [{ kind: "note", key: "strays", text: "Strays could not be measured.", warning: true }];
-  if (view.grouping === "program") return [...unmeasured, ...programLines(sweep, view, cpu)];
+  const outside = outsideLines(sweep.outside, view);
+  if (view.grouping === "program") return [...unmeasured, ...programLines(sweep, view, cpu), ...outside];
 
-  const strays = strayLines([...(sweep.strays ?? []), ...sweep.services], view, cpu);
+  const others = [...strayLines([...(sweep.strays ?? []), ...sweep.services], view, cpu), ...outside];
   const sessions = matchingSessions(sweep.sessions, view.filter);
-  if (view.grouping === "project") return [...unmeasured, ...strays, ...projectLines(sessions, view, cpu)];
+  if (view.grouping === "project") return [...unmeasured, ...others, ...projectLines(sessions, view, cpu)];
   const rows =
-    strays.length > 0 && sessions.length > 0
+    others.length > 0 && sessions.length > 0
       ? sessionSection("sessions", "Sessions", sessions, view, cpu)
       : sessionLines(sessions, view, cpu);
-  return [...unmeasured, ...strays, ...rows];
+  return [...unmeasured, ...others, ...rows];
 }
 
 /** A group that starts open. */

@@ -13,7 +13,11 @@ function noteOn({ reply }: Measurement): Line[] {
   const note = (text: string, warning = false): Line[] => [{ kind: "note", key: "state", text, warning }];
   if (!reply) return note("Measuring…");
   if (!reply.ok) return note(`Could not measure. ${reply.reason}`, true);
-  return note(reply.sessions.length > 0 || reply.strays?.length ? "Nothing matches." : "No sessions.");
+  return note(
+    reply.sessions.length > 0 || reply.strays?.length || reply.outside?.length
+      ? "Nothing matches."
+      : "No sessions.",
+  );
 }
 
 /** With a `title` it gets a heading, and always a line: one that failed must not look like one that is empty. */

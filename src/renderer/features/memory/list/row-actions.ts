@@ -1,7 +1,9 @@
+import type { Outsider } from "../../../../protocol/outside.ts";
 import type { Process, Session } from "../../../../protocol/sessions.ts";
 import type { CanvasNode } from "../../../../protocol/workspace.ts";
 import { endSessions } from "../../../actions/end.ts";
 import { endMember, endStrays } from "../../../actions/end-processes.ts";
+import { bringIn } from "../../../actions/import.ts";
 import { sleepSession, sleepSessions } from "../../../actions/sleep.ts";
 import { adopt } from "../../../actions/start.ts";
 import { titleOf } from "../../../supervisor/status.ts";
@@ -44,6 +46,8 @@ export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Pane
     sleepAll: (chosen: Session[]) => actOn(chosen, sleepSessions(scope, chosen, false)),
     end: (chosen: Session[]) => actOn(chosen, endSessions(scope, chosen)),
     endMember: (process: Process, session: Session) => actOn([session], endMember(scope, process, session)),
+    bringIn: async (machine: string, agents: Outsider[]) =>
+      showResult(await bringIn(scope, machine, agents), [machine]),
     endStrays: async (machine: string, strays: Process[]) =>
       showResult(await endStrays(scope, machine, strays), [machine]),
   };

@@ -11,7 +11,7 @@ import { type Cpu, cpuOf } from "./view.ts";
 type GroupProps = { machine: string; line: GroupLine; actions: RowActions; onToggle(): void };
 
 export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
-  const { kind, title, note, open, weight, ends } = line;
+  const { kind, title, note, open, weight, ends, imports = [] } = line;
   return (
     <div className={`list-row row ${kind}-row`}>
       <Button className="group-heading row" aria-expanded={open} onClick={onToggle}>
@@ -21,6 +21,11 @@ export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
         </span>{" "}
         <span className="caption truncate">{note}</span>
       </Button>
+      {imports.length > 0 && (
+        <Button look="small" busyText="Bringing in…" onRun={() => actions.bringIn(machine, imports)}>
+          Bring in {imports.length} idle…
+        </Button>
+      )}
       <CpuCell percent={weight.cpu} />
       <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
       {ends ? (
