@@ -59,7 +59,7 @@ describe("ls", () => {
     expect(sessions.map(({ name }) => name)).toEqual([inside.name]);
     expect(breakdown).toMatchObject({ outsideBytes: memoryBytes, sessionBytes: sessions[0].memoryBytes });
     expect((await box.moorage("ls")).stdout).toMatch(
-      /1 agent holds \d+ MB outside Moorage; 1 is idle[^]*mend the cart[^]*moorage import \d+/,
+      /1 agent holds \d+ MB outside Moorage; 1 is idle.*mend the cart.*moorage import \d+/s,
     );
   });
 

@@ -61,7 +61,7 @@ export async function enterLine(terminal: OwnTerminal, line: string): Promise<vo
 
 export async function expectShellWorks(terminal: OwnTerminal): Promise<void> {
   await enterLine(terminal, "expr 6000 + 543");
-  await until(async () => /expr 6000 \+ 543[^]*^6543/m.test(await terminal.screen()));
+  await until(async () => /expr 6000 \+ 543.*^6543/ms.test(await terminal.screen()));
 }
 
 /** Types a stand-in agent's command, and gives it those orders. See `tell`. */

@@ -138,22 +138,22 @@ export class Imports {
     };
     const reason = `It was brought in from ${viewOf(subject, intent.at).facts.where}.`;
     const sleep = { by: cause.by, reason, at: intent.at, bytes: null };
-    return states.during(berth.id, "ending", async () => {
-      let ending: number | undefined;
-      try {
-        berth.store(sleep);
-        ending = ledger.beginEnding(intent);
-        await resetTerminal(
-          machine,
-          agent.terminal ?? "",
-          tree.agent.integration?.leavesAlternateScreen ?? false,
-        );
-      } catch (error) {
-        if (ending !== undefined) ledger.settleEnding(ending);
-        berth.withdraw();
-        throw new Error(`Nothing was ended. ${reasonOf(error)}`);
-      }
+    let ending = 0;
+    const withdraw = (error: unknown): never => {
+      ledger.settleEnding(ending);
+      berth.withdraw();
+      throw new Error(`Nothing was ended. ${reasonOf(error)}`);
+    };
+    try {
+      berth.store(sleep);
+      ending = ledger.beginEnding(intent);
+    } catch (error) {
+      withdraw(error);
+    }
 
+    return states.during(berth.id, "ending", async () => {
+      const leavesAlternate = tree.agent.integration?.leavesAlternateScreen ?? false;
+      await resetTerminal(machine, agent.terminal ?? "", leavesAlternate).catch(withdraw);
       const { signalled, survivors } = await endOutside(handle, settings.values, intent, {
         forks: true,
         measured,
