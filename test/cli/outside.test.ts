@@ -59,7 +59,7 @@ describe("ls", () => {
     expect(sessions.map(({ name }) => name)).toEqual([inside.name]);
     expect(breakdown).toMatchObject({ outsideBytes: memoryBytes, sessionBytes: sessions[0].memoryBytes });
     expect((await box.moorage("ls")).stdout).toMatch(
-      /1 agent holds \d+ MB outside Moorage; 1 is idle.*mend the cart.*moorage import \d+/s,
+      /1 agent holds [\d.]+ MB outside Moorage; 1 is idle.*mend the cart.*moorage import \d+/s,
     );
   });
 
@@ -324,7 +324,7 @@ describe("an outside agent", () => {
     const freed = await box.json("free", "1G", "--yes", "--include-strays");
     expect(freed).toMatchObject({
       steps: [],
-      warnings: [expect.stringMatching(/outside Moorage hold \d+ MB/)],
+      warnings: [expect.stringMatching(/outside Moorage hold [\d.]+ MB/)],
     });
     await box.json("reap");
     await box.json("kill", "--strays", "--yes");

@@ -1,5 +1,6 @@
 import type { Presence } from "../../src/protocol/agents.ts";
 import type { ReplyOf } from "../../src/protocol/operations.ts";
+import type { Outsider } from "../../src/protocol/outside.ts";
 import { LOCAL } from "../../src/protocol/places.ts";
 import type { Process, Session, Stray, Sweep } from "../../src/protocol/sessions.ts";
 import type { SessionStatus } from "../../src/protocol/status.ts";
@@ -121,6 +122,13 @@ export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
   session: "nt-gone",
   run: "gone",
   ours: true,
+  ...changes,
+});
+
+export const outsider = (pid: number, changes: Partial<Outsider> = {}): Outsider => ({
+  ...{ boot: "boot", pid, start: pid, kind: "agent", agent: "claude", label: "Claude Code" },
+  ...{ task: `Task ${pid}`, folder: "/srv/shop", where: "iTerm2", turn: "idle", conversation: `talk-${pid}` },
+  ...{ lastActiveAt: 0, memoryBytes: 400 * MB, isScreenSeen: false, importable: true, reason: null },
   ...changes,
 });
 
