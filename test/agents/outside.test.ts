@@ -133,6 +133,7 @@ describe.for(cells)("$agent in $place", ({ agent, place, shell }) => {
     await terminal.prompt("MOCK_SLOW", /tick 2/);
     await expectRefused(box, /is working/);
     await terminal.interruptReply();
+    await becomes(box, { turn: expect.not.stringMatching("working") });
     if (place !== "a plain terminal") {
       await becomes(box, { importable: true });
       await terminal.press("-l", "half a thought");
