@@ -20,7 +20,8 @@ export function agentAt(agents: Agent[], path: string): Agent | undefined {
 export function recognise(agents: Agent[], process: Pick<ProcessRow, "name" | "argv">): Recognised | null {
   const words = wordsOf(process);
   const script = scriptOf(process);
-  const agent = agentAt(agents, script?.path ?? words[0] ?? "");
+  // A title may stand in the first word, as in `claude bg-spare`.
+  const agent = agentAt(agents, script?.path ?? words[0]?.replace(/^([^/ ]+) .*/s, "$1") ?? "");
   if (!agent) return null;
   const args = script?.args ?? words.slice(1);
   return { agent, args, launcher: words.slice(0, words.length - args.length) };

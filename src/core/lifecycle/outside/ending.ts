@@ -2,6 +2,7 @@ import { withDescendants } from "../../../protocol/family.ts";
 import { identityKey } from "../../../protocol/identity.ts";
 import { unwrap } from "../../../protocol/reply.ts";
 import type { Settings } from "../../../protocol/settings.ts";
+import { withAncestors } from "../../accounting/helpers.ts";
 import { sharedServiceKind } from "../../accounting/shared-services.ts";
 import { stillRunning } from "../../machine/machine.ts";
 import type { ProcessRow } from "../../machine/snapshot.ts";
@@ -14,12 +15,20 @@ import { endProcesses, following, type Unsettled } from "../end-processes.ts";
 /** An agent that still runs this long after it was to be signalled never was, or did not mind. */
 const EXIT_MS = 60_000;
 
-/** Ends what was written down. `measured` are those rows as they were a moment ago, which spares the wait for a table. */
+type Way = {
+  forks: boolean;
+  /** The targets as they were a moment ago, which spares the wait for a table. */
+  measured?: ProcessRow[];
+  /** The process that draws. Its wrappers go after it, or the shell would prompt while it still writes its last lines. */
+  innermost?: ProcessRow;
+};
+
+/** Ends what was written down. */
 export function endOutside(
   { machine, observer }: MachineHandle,
   settings: Settings,
   { targets, spare }: ImportIntent,
-  { forks, measured }: { forks: boolean; measured?: ProcessRow[] },
+  { forks, measured, innermost }: Way,
 ) {
   const follow = following(targets, forks);
   let known = measured;
@@ -34,7 +43,9 @@ export function endOutside(
     const spared = withDescendants(rows, [...spare, ...newServices]);
     const found = follow(rows.filter((row) => !spared.has(row)));
     for (const { pid } of found) pids.add(pid);
-    return found;
+    const drawing = found.filter((row) => innermost && identityKey(row) === identityKey(innermost));
+    const wrappers = withAncestors(found, drawing);
+    return found.filter((row) => drawing.includes(row) || !wrappers.has(row));
   });
 }
 

@@ -129,7 +129,7 @@ export class Imports {
   ): Promise<Imported> {
     const { layout, ledger, log, settings, states, clock } = this.#parts;
     const { machine } = handle;
-    const { tree, agent } = subject;
+    const { tree, agent, innermost } = subject;
     const measured = targets.map(({ row }) => row);
     const intent: ImportIntent = {
       ...{ kind: "import", machine: machine.id, at: clock.now(), agent: identityOf(tree.row) },
@@ -157,6 +157,7 @@ export class Imports {
       const { signalled, survivors } = await endOutside(handle, settings.values, intent, {
         forks: true,
         measured,
+        innermost,
       }).catch((error) => {
         throw new Error(
           `Its node is stored, but whether it has ended could not be checked. ${reasonOf(error)}`,
@@ -164,7 +165,7 @@ export class Imports {
       });
       const warnings: string[] = [];
       writeOrWarn(warnings, () => ledger.settleEnding(ending));
-      const lasting = survivors.find(({ pid }) => pid === tree.row.pid);
+      const lasting = survivors.find(({ pid }) => pid === tree.row.pid || pid === innermost.pid);
       if (lasting) throw new Error(`Its node is stored, but it is still running. ${lasting.why}`);
 
       const gain = await tally(machine, measured, signalled);

@@ -30,6 +30,8 @@ export type Surveyed = {
   held: string[];
   /** It sees other files than we do. */
   isApart: boolean;
+  /** Behind its own wrappers, the process that draws. */
+  innermost: ProcessRow;
   /** A program below it that has taken over its terminal, as an editor does for a prompt. */
   guest: string | null;
   /** Why it could not be studied. */
@@ -119,7 +121,15 @@ export class OutsideSurvey {
   async #meet(tree: OutsideTree, detail: Details, details: Map<number, Details>) {
     const { found, row, rows, ancestors, kind } = tree;
     const held = (kind === "daemon" && tree.agent.integration?.heldByDaemon?.(detail.openFiles)) || [];
-    const met = { tree, folder: detail.folder, agent: null, held, guest: null, failure: null };
+    const met = {
+      tree,
+      folder: detail.folder,
+      agent: null,
+      held,
+      innermost: row,
+      guest: null,
+      failure: null,
+    };
     if (!found) return met;
 
     const terminal = row.frontGroupId !== null && isTerminalDevice(detail.input) ? detail.input : null;
@@ -137,13 +147,8 @@ export class OutsideSurvey {
     const stored = this.#context
       .storedResumptions()
       .find(({ secrets }) => secrets?.process === identityKey(row));
-    const guest = rows.find(
-      (each) =>
-        each.start > row.start &&
-        !found.family.includes(each) &&
-        terminal &&
-        details.get(each.pid)?.input === terminal,
-    );
+    const readers = rows.filter(({ pid }) => terminal && details.get(pid)?.input === terminal);
+    const guest = readers.find((each) => each.start > row.start && !found.family.includes(each));
     return {
       ...met,
       folder: particulars.place?.folder ?? detail.folder,
@@ -152,6 +157,7 @@ export class OutsideSurvey {
         terminal,
         pane,
       ),
+      innermost: found.family.findLast((each) => readers.includes(each)) ?? row,
       guest: guest ? `${programOf(guest)} (pid ${guest.pid})` : null,
     };
   }
