@@ -26,17 +26,22 @@ export const nameOfOutsider = ({ kind, label, task }: Outsider): string =>
   kind === "daemon" ? `The shared daemon of ${label}` : (task ?? label);
 
 export const IMPORT_TERMS =
-  "Each is ended where it runs, and becomes a sleeping node with its conversation, its flags and its variables.";
+  "Each is ended as if you had quit it, so its shell goes on with whatever was to follow. It becomes a sleeping node with its conversation, its flags and its variables.";
 
 /** What must be said before any of these is brought in. */
-export function unseenAmong(agents: Pick<Outsider, "isScreenSeen">[]): string | null {
-  const { length } = agents.filter(({ isScreenSeen }) => !isScreenSeen);
-  if (length === 0) return null;
-  const whose =
-    agents.length === 1
-      ? "its screen"
-      : length === agents.length
-        ? "their screens"
-        : `the screens of ${length} of them`;
-  return `Moorage cannot read ${whose}. An unsent draft cannot be seen there, and would be lost. So may a permission mode that was changed with a key.`;
+export function cautionsAmong(agents: Pick<Outsider, "isScreenSeen" | "hasShell">[]): string[] {
+  const about = ({ length }: unknown[], text: string) => {
+    const whom = length === agents.length ? "" : `For ${length} of them: `;
+    return length > 0 ? [whom + text] : [];
+  };
+  return [
+    ...about(
+      agents.filter(({ isScreenSeen }) => !isScreenSeen),
+      "The screen cannot be read, so an unsent draft cannot be seen, and would be lost. So may a permission mode that was changed with a key.",
+    ),
+    ...about(
+      agents.filter(({ hasShell }) => !hasShell),
+      "No shell waits behind the agent, so its terminal or its tmux pane may close with it.",
+    ),
+  ];
 }

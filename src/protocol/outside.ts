@@ -20,6 +20,8 @@ export const Outsider = ProcessIdentity.extend({
   memoryBytes: Bytes.nullable(),
   /** Its screen was read and understood, so a draft would have been seen. */
   isScreenSeen: z.boolean(),
+  /** It was typed into a shell. Otherwise its terminal may close with it. */
+  hasShell: z.boolean(),
   importable: z.boolean(),
   /** Why it is not. */
   reason: z.string().nullable(),

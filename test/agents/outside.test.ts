@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { test as bare } from "../support/fixture.ts";
 import {
@@ -163,6 +164,42 @@ if (AGENTS.includes("codex"))
     expect(await (await wake(box, "codex", imported[0].name)).terminal.earlierTurns()).toBe(1);
     expect(isRunning(daemon.pid)).toBe(true);
   });
+
+describe.for(AGENTS.filter((agent) => ["gemini", "opencode", "pi"].includes(agent)))(
+  "%s, which leaves no trace,",
+  (agent) => {
+    test.for(Object.keys(PLACES) as Place[])(
+      "is not taken for its old conversation after a new one in %s",
+      async (place, { box, app: _ }) => {
+        const terminal = await typeByHand(box, agent, place);
+        await becomes(box, { importable: true });
+        // Past the step in which the kernel has noted the end of its turn.
+        await delay(12_000);
+        await terminal.say(agent === "gemini" ? "/clear" : "/new");
+        await expectRefused(box, /not known for sure/);
+      },
+    );
+
+    test("comes in from a folder that was used before, and is not woken beside one that continues it", async ({
+      box,
+      app: _,
+    }) => {
+      await typeByHand(box, agent, "a plain terminal");
+      const { pid } = await only(box);
+      process.kill(-pid, "SIGTERM");
+      await until(async () => !(await only(box)));
+      await delay(3000);
+      const terminal = await typeByHand(box, agent, "a plain terminal");
+      await becomes(box, { importable: true });
+      const { imported } = await bringIn(box, (await only(box)).pid);
+
+      await enterLine(terminal, `clear; ${agent} ${agent === "gemini" ? "--resume latest" : "-c"}`);
+      await until(() => only(box));
+      await terminal.resumed();
+      expect((await box.json("wake", imported[0].name)).reason).toMatch(/open in another/);
+    });
+  },
+);
 
 if (AGENTS.includes("claude")) {
   test("Claude wakes in the mode that a key had set where no screen could be read", async ({

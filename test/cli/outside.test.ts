@@ -14,7 +14,7 @@ import {
 } from "../support/outside.ts";
 import { isRunning, MB, Sandbox, until } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
-import { agentOf, idleAgent, installStandIns, ready } from "../support/stand-ins.ts";
+import { agentOf, idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
 import { onTerminal } from "../support/terminal.ts";
 
 const listed = async (box: Sandbox, id: string, ...flags: string[]) =>
@@ -87,11 +87,12 @@ describe("ls", () => {
     expect([pid, daemon.pid, job.pid].map(isRunning)).toEqual([false, true, true]);
   });
 
-  test("takes no editor of a file for an agent, and none of another home", async ({ box }) => {
+  test("takes no namesake for an agent, and none of another home", async ({ box }) => {
     const other = new Sandbox();
     box.onDispose(() => other.dispose());
     await outsider(other);
     box.spawn("tail", ["-F", "/claude"]);
+    box.spawn("sh", [box.write("home/pi.sh", "sleep 600; :")]);
     expect((await box.json("ls")).outside).toEqual([]);
   });
 
@@ -166,6 +167,8 @@ describe("import", () => {
     ["with a helper at work", "claude", ["quickly", "run while :; do :; done"], /is using CPU/],
     ["that a pipe drives", "cat | claude", ["quickly"], /driven by another program/],
     ["that a script has started", "sh ~/script", ["quickly"], /was started by script/],
+    ["with more to follow it", "sh -c 'claude; rm -rf wt'", ["quickly"], /has more to do/],
+    ["with no turn and a wide mode", "claude --dangerously-skip-permissions", [], /mode is not known/],
     ["that a wake cannot repeat", "claude --no-session-persistence", ["quickly"], /cannot repeat/],
   ] as const)("refuses one %s, and leaves it as it was", async ([, line, orders, reason], { box }) => {
     box.write("home/script", "claude; echo more");
@@ -216,6 +219,26 @@ describe("import", () => {
       asking.pty.write(`${answer}\r`);
       expect([await asking.exited, isRunning(pid)]).toEqual([Number(runs), runs]);
     }
+  });
+
+  test.for([
+    "nohup sleep 606 >/dev/null </dev/null & sleep 0.2; exec claude",
+    "exec bash -c 'sleep 606 & exec claude'",
+  ])("takes no job for a helper after %s", async (line, { box }) => {
+    installStandIns(box);
+    const terminal = await ownTmuxSession(box, "work");
+    const { id } = await standInOutside(terminal, line, ["quickly"]);
+    expect((await listed(box, id)).reason).toMatch(/running in it: sleep/);
+  });
+
+  test("says that a pane closes with its own command, and keeps what that showed", async ({ box }) => {
+    installStandIns(box);
+    await box.tmux("default", "new-session", "-d", "-s", "bare", "claude");
+    const id = await ready(box, "bare", 1, "default");
+    await tell(box, "bare", ["quickly"], "default");
+    const { imported, warnings } = await box.json("import", "--yes", String((await listed(box, id)).pid));
+    expect(warnings).toContainEqual(expect.stringMatching(/pane may close/));
+    expect((await box.json("read", "--screen", imported[0].name)).screen).toContain("did quickly");
   });
 
   test.for(["a new turn", "quickly", "clear", "job"])(

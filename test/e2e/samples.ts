@@ -128,7 +128,14 @@ export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
 export const outsider = (pid: number, changes: Partial<Outsider> = {}): Outsider => ({
   ...{ boot: "boot", pid, start: pid, kind: "agent", agent: "claude", label: "Claude Code" },
   ...{ task: `Task ${pid}`, folder: "/srv/shop", where: "iTerm2", turn: "idle", conversation: `talk-${pid}` },
-  ...{ lastActiveAt: 0, memoryBytes: 400 * MB, isScreenSeen: false, importable: true, reason: null },
+  ...{
+    lastActiveAt: 0,
+    memoryBytes: 400 * MB,
+    isScreenSeen: false,
+    hasShell: true,
+    importable: true,
+    reason: null,
+  },
   ...changes,
 });
 

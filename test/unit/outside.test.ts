@@ -3,6 +3,7 @@ import { claude } from "../../src/core/agents/kinds/claude.ts";
 import { linkByBirth } from "../../src/core/agents/outside/births.ts";
 import { hostOf } from "../../src/core/agents/outside/hosts.ts";
 import { recordedTurn } from "../../src/core/agents/outside/record.ts";
+import { shellWithSequel } from "../../src/core/agents/outside/sequel.ts";
 
 const AGENT_GROUP = 50;
 const onTerminal = (...argv: string[]) => ({ pid: 9, name: argv[0], argv, frontGroupId: AGENT_GROUP });
@@ -45,12 +46,36 @@ test.for([
   ],
   ["an SSH login", false, [onTerminal("-bash"), apart("sshd", "sshd: me@pts/3")]],
   ["kitty", false, [onTerminal("fish"), apart("kitty", "kitty")]],
+  ["kitty", false, [apart("kitty", "kitty")]],
+  ["driver", true, [apart("python3", "python3", "driver.py")]],
   ["Neovim", true, [apart("nvim", "nvim", "--embed")]],
 ])("an agent in %s is placed there", ([name, isDriver, ancestors]) => {
-  expect(hostOf({ kind: "agent", agent: claude, row: onTerminal("claude"), ancestors })).toEqual({
+  expect(
+    hostOf({
+      kind: "agent",
+      agent: claude,
+      row: { ...onTerminal("claude"), groupId: AGENT_GROUP },
+      ancestors,
+    }),
+  ).toMatchObject({
     name,
     isDriver,
   });
+});
+
+test.for([
+  ["claude --model 'a; b'", false],
+  ["cd wt && /usr/bin/claude 2>log; exec $SHELL -l", false],
+  ["claude; exec bash", false],
+  ["cd wt; claude; cd ..; rm -rf wt", true],
+  ["claude\nrm -rf wt", true],
+  ["claude && git push", true],
+  ["while :; do claude; done", true],
+  ["make watch & claude", true],
+  ["my_function", true],
+])("sh -c %j has more to do: %s", ([code, hasMore]) => {
+  const tree = { agent: claude, row: onTerminal("claude"), ancestors: [onTerminal("sh", "-c", code)] };
+  expect(shellWithSequel(tree)).toBe(hasMore ? "sh (pid 9)" : null);
 });
 
 const SECOND = 1000;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural } from "../../protocol/format.ts";
 import { identityOf } from "../../protocol/identity.ts";
-import { IMPORT_TERMS, unseenAmong } from "../../protocol/outside-text.ts";
+import { cautionsAmong, IMPORT_TERMS } from "../../protocol/outside-text.ts";
 import { mergeReceipts } from "../../protocol/receipts.ts";
 import { findMachine, onMachine, processId, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
@@ -33,23 +33,26 @@ export function importAgents(program: Command): void {
       const left = named.flatMap(({ pid, agent }) =>
         agent?.importable ? [] : { pid, reason: agent?.reason ?? NOT_OUTSIDE },
       );
-      const unseen = [unseenAmong(agents) ?? []].flat();
 
       let result = { imported: [] as { pid: number; name: string }[], refused: left, ...mergeReceipts([]) };
       if (agents.length > 0) {
-        await confirm([...outsideTable(agents), IMPORT_TERMS, ...unseen], "Bring in?", options.yes);
+        await confirm(
+          [...outsideTable(agents), IMPORT_TERMS, ...cautionsAmong(agents)],
+          "Bring in?",
+          options.yes,
+        );
         outliveTerminal();
         const done = await withSupervisor("write", async (call) => {
           await findMachine(call, options);
           return call("outside.import", { machine, processes: agents.map(identityOf) });
         });
         const unasked = options.yes
-          ? unseenAmong(agents.filter(({ pid }) => done.imported.some((each) => each.pid === pid)))
-          : null;
+          ? cautionsAmong(agents.filter(({ pid }) => done.imported.some((each) => each.pid === pid)))
+          : [];
         result = {
           ...done,
           refused: [...left, ...done.refused],
-          warnings: [...done.warnings, ...(unasked ? [unasked] : [])],
+          warnings: [...done.warnings, ...unasked],
         };
       }
 

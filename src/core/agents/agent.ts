@@ -74,8 +74,9 @@ export type Finding = Pick<Reading, "wasPrompted" | "pending"> & {
   ignoresStatus?: boolean;
 };
 
-/** What there is to go by for an agent outside Moorage. Its `title` is empty unless its pane can be read. */
+/** What there is to go by for an agent outside Moorage. Its `title` is empty unless its pane `isSeen`. */
 export type Tracing = Pick<Search, "process" | "title" | "taken"> & {
+  isSeen: boolean;
   /** The other outside agents of its kind. */
   peers: { folder: string; startedAt: number }[];
   /** What it holds open, and what the shared daemons of its kind do. */
@@ -89,6 +90,8 @@ export type RecordedTurn = { state: "over" | "open" | "calling"; at: number | nu
 export type Trace = Finding & {
   /** Those that it may have open. */
   among: string[];
+  /** It has had turns in that conversation, and nothing would show if it had gone to another since. */
+  mayHaveLeft?: boolean;
   /** For one that has no transcript to tell these. */
   record?: RecordedTurn;
   task?: string | undefined;

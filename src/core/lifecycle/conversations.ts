@@ -22,6 +22,13 @@ const DAEMON_LOOK_MS = 2000;
 
 const conversationsOf = ({ agent, held }: Surveyed): string[] => agent?.among ?? held;
 
+const mayHold = (outsider: Surveyed, { agent, folder, conversation }: Resumption, sleptAt: number): boolean =>
+  conversationsOf(outsider).includes(conversation ?? "") ||
+  (outsider.agent?.continuesUnknown === true &&
+    outsider.tree.agent.name === agent &&
+    outsider.folder === folder &&
+    outsider.tree.row.startedAt > sleptAt);
+
 /** Who has a conversation open. It must never be open twice. */
 export class Conversations {
   readonly #parts: Parts;
@@ -105,16 +112,18 @@ export class Conversations {
       handle.observer.sessions.flatMap(({ run }) => handle.observer.membersOf(run).map(({ pid }) => pid)),
     );
     if (!holders && processes.some((process) => !inside.has(process.pid) && recognise([agent], process)))
-      await this.#assertNotOpenOutside(handle, conversation);
+      await this.#assertNotOpenOutside(handle, resumption);
   }
 
   /** A daemon lets go of a conversation a while after its terminal has, so a wake right after an import waits for that. */
-  async #assertNotOpenOutside({ outside }: MachineHandle, conversation: string): Promise<void> {
-    const patienceMs = (this.nodeWith(conversation)?.sleep?.at ?? 0) + DAEMON_HOLDS_MS - Date.now();
+  async #assertNotOpenOutside(
+    { outside }: MachineHandle,
+    resumption: Resumption & { conversation: string },
+  ): Promise<void> {
+    const sleptAt = this.nodeWith(resumption.conversation)?.sleep?.at ?? 0;
+    const patienceMs = sleptAt + DAEMON_HOLDS_MS - Date.now();
     for (const deadline = performance.now() + patienceMs; ; await delay(DAEMON_LOOK_MS)) {
-      const holders = (await outside.read("no tasks")).filter((each) =>
-        conversationsOf(each).includes(conversation),
-      );
+      const holders = (await outside.read("no tasks")).filter((each) => mayHold(each, resumption, sleptAt));
       const holder = holders.find(({ agent }) => agent) ?? holders[0];
       if (!holder) return;
       const {

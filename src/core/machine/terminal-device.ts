@@ -1,5 +1,5 @@
 import { newId } from "../support/ids.ts";
-import { type Runner, runScript } from "../support/programs.ts";
+import { type Runner, runScript, tryScript } from "../support/programs.ts";
 
 export const isTerminalDevice = (path: string | null | undefined): path is string =>
   /^\/dev\/(pts\/|tty)/.test(path ?? "");
@@ -33,6 +33,12 @@ export async function glanceAt(machine: Runner, terminals: string[], paths: stri
     terminals: new Map<string | undefined, TerminalTimes>(times),
     files: new Map(paths.map((path, index) => [path, texts[index]])),
   };
+}
+
+/** A program that reads key by key takes its terminal out of line mode. */
+export async function readsKeys(machine: Runner, terminal: string): Promise<boolean> {
+  const { stdout } = await tryScript(machine, 'stty -a <"$1"', [terminal], 5000);
+  return /(^|\s)-icanon\b/.test(stdout);
 }
 
 /** Reports of keys, the mouse, the focus and the colour scheme off, and the cursor, wrapping and plain text back. */

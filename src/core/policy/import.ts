@@ -22,12 +22,14 @@ export function whyNotImportable(view: OutsideView): string | null {
     view.pending && `It has ${view.pending}.`,
     view.job,
     view.hasDraft && "It has a draft that was not sent.",
+    view.sequel && `It was started by ${view.sequel}, which has more to do and would go on with that.`,
     view.uninspected && `It could not be inspected. ${view.uninspected}`,
     view.neverResumable,
-    !conversation &&
-      "Its conversation is not known for sure. Quit it there, and resume that from Conversations.",
+    !conversation && "Its conversation is not known for sure, or it has had no turn yet.",
     turn === "unknown" && "What it is doing is unknown.",
     view.unresumable,
+    view.isModeUnknown &&
+      "It has had no turn, so its permission mode is not known, and a wake might start it with a wider one.",
   ];
   return reasons.find(Boolean) || null;
 }

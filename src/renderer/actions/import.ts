@@ -1,7 +1,7 @@
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import { identityOf } from "../../protocol/identity.ts";
 import type { Outsider } from "../../protocol/outside.ts";
-import { IMPORT_TERMS, nameOfOutsider, unseenAmong } from "../../protocol/outside-text.ts";
+import { cautionsAmong, IMPORT_TERMS, nameOfOutsider } from "../../protocol/outside-text.ts";
 import { type Report, reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 import { reportOnReceipt } from "./reports.ts";
@@ -21,7 +21,7 @@ export async function bringIn(
     agents,
     title: `Bring in ${what}?`,
     summary: `${IMPORT_TERMS}${bytes === null ? "" : ` This gives back about ${formatBytes(bytes)}.`}`,
-    cautions: [unseenAmong(agents) ?? []].flat(),
+    cautions: cautionsAmong(agents),
     action: "Bring in",
   });
   if (!agreed) return null;

@@ -3,7 +3,7 @@ import { indexBy } from "../../../protocol/collections.ts";
 import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { linkByPane } from "../linking.ts";
-import { linkByBirth } from "../outside/births.ts";
+import { traceUnseen } from "../outside/births.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
 import { PROSE, UUID } from "../stores.ts";
 import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
@@ -67,9 +67,6 @@ function readScreen(screen: Screen): Sight | null {
 const givenTo = ({ args }: AgentProcess) =>
   UUID.exec(flagValue(args, GRAMMAR, "--session-id --resume -r") ?? "")?.[0];
 
-const freeCandidates: typeof candidatesOf = async (machine, process, known, taken) =>
-  (await candidatesOf(machine, process, known, taken)).filter(({ id }) => id === known || !taken.has(id));
-
 export const gemini: Agent = {
   name: "gemini",
   label: "Gemini CLI",
@@ -87,7 +84,9 @@ export const gemini: Agent = {
     async findConversation(machine, search) {
       const { process, taken } = search;
       const known = search.known ?? givenTo(process) ?? null;
-      const candidates = await freeCandidates(machine, process, known, taken);
+      const candidates = (await candidatesOf(machine, process, known, taken)).filter(
+        ({ id }) => id === known || !taken.has(id),
+      );
       // Even a single chat may be that of another, whose start has deleted this one's.
       const finding =
         known && candidates.every(({ id }) => id === known)
@@ -98,12 +97,11 @@ export const gemini: Agent = {
     },
     async trace(machine, tracing) {
       const { process, taken } = tracing;
-      const candidates = await freeCandidates(machine, process, givenTo(process) ?? null, taken);
-      const trace = linkByBirth(candidates, tracing, givenTo(process));
-      return {
-        ...trace,
-        wasPrompted: candidates.some(({ id, isEmpty }) => id === trace.conversation && !isEmpty),
-      };
+      return traceUnseen(
+        await candidatesOf(machine, process, givenTo(process) ?? null, taken),
+        tracing,
+        givenTo(process),
+      );
     },
     question: { command: "/stats session", answer: /Session ID:[ │]+((?:[\da-f-][ │\n]*){36})/g },
     whyUnknown: "Gemini CLI tells its conversation only when it is asked at an empty prompt.",

@@ -108,12 +108,7 @@ export const opencode: Agent = {
       const given = hasFlag(process.args, GRAMMAR, "--fork")
         ? null
         : flagValue(process.args, GRAMMAR, "-s --session");
-      return traceInLog(
-        machine,
-        `${dataFolder(process)}/log/opencode.log`,
-        tracing,
-        ConversationId.safeParse(given).data ?? null,
-      );
+      return traceInLog(machine, dataFolder(process), tracing, ConversationId.safeParse(given).data ?? null);
     },
     modes: [],
     whyUnknown:

@@ -4,7 +4,7 @@ import type { Place } from "../../store/resumption.ts";
 import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { flagValue, type Grammar } from "../flags.ts";
 import { type Candidate, linkByPane } from "../linking.ts";
-import { linkByBirth } from "../outside/births.ts";
+import { traceUnseen } from "../outside/births.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { PI_FORMAT } from "../transcripts/pi.ts";
@@ -110,9 +110,7 @@ export const pi: Agent = {
     },
     async trace(machine, tracing) {
       const given = givenTo(tracing.process);
-      const candidates = await candidatesOf(machine, tracing.process, given ?? null);
-      const free = candidates.filter(({ id }) => id === given || !tracing.taken.has(id));
-      return { ...linkByBirth(free, tracing, given), wasPrompted: true };
+      return traceUnseen(await candidatesOf(machine, tracing.process, given ?? null), tracing, given);
     },
     question: { command: "/session", answer: new RegExp(`^ ID: (${UUID.source})`, "gm") },
     whyUnknown: "Pi tells its conversation only when it is asked at an empty prompt.",

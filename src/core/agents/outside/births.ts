@@ -1,4 +1,5 @@
 import type { Trace, Tracing } from "../agent.ts";
+import type { Candidate } from "../linking.ts";
 
 export type Born = { id: string; startedAt: number };
 
@@ -7,6 +8,16 @@ const [EARLY_MS, LATE_MS] = [2000, 30_000];
 
 export const mayHaveBegun = (startedAt: number, born: Born): boolean =>
   born.startedAt > startedAt - EARLY_MS && born.startedAt < startedAt + LATE_MS;
+
+/** For one that is linked by its screen where that can be read. A start may rewrite older files, which makes them no candidates. */
+export function traceUnseen(candidates: Candidate[], tracing: Tracing, given: string | undefined): Trace {
+  const { process, taken, isSeen } = tracing;
+  const isSince = ({ startedAt, prompt }: Candidate) =>
+    Math.max(startedAt, prompt?.at ?? 0) > process.row.startedAt - EARLY_MS;
+  const possible = candidates.filter((each) => each.id === given || (!taken.has(each.id) && isSince(each)));
+  const { conversation, among } = linkByBirth(possible, tracing, given);
+  return { conversation: isSeen ? null : conversation, among, mayHaveLeft: true };
+}
 
 /**
  * For an agent that leaves no trace of its conversation, where no screen can be compared. `candidates` are all that it

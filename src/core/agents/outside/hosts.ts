@@ -1,4 +1,4 @@
-import { executableOf, isInteractiveShell, isShell, programOf, wordsOf } from "../../accounting/programs.ts";
+import { executableOf, isShell, programOf, wordsOf } from "../../accounting/programs.ts";
 import { isTmuxServer } from "../../accounting/shared-services.ts";
 import type { ProcessRow } from "../../machine/snapshot.ts";
 import type { OutsideTree } from "./trees.ts";
@@ -27,6 +27,11 @@ const TERMINALS: Record<string, RegExp> = {
   Warp: /^warp/,
   "GNU Screen": /^screen$/i,
   Zellij: /^zellij$/,
+  kitty: /^kitty$/,
+  foot: /^foot$/,
+  xterm: /^xterm$/,
+  Terminal: /\/Terminal\.app\//,
+  script: /^script$/,
   Mosh: /^mosh-server$/,
   "an SSH login": /^(sshd|dropbear)/,
 };
@@ -43,23 +48,28 @@ function nameAmong(names: Record<string, RegExp>, row: ProcessRow): string | und
 
 export type Host = {
   name: string;
-  /** An editor has started it by itself, and not through a shell that a person types into. */
+  /** It was typed into a shell, which has its terminal again when it ends. */
+  hasShell: boolean;
+  /** An editor or some other program has started it by itself, and may be using it. */
   isDriver: boolean;
 };
 
 /** The program that holds its terminal or, if it has none, the one that started it. */
 export function hostOf({ kind, agent, row, ancestors }: OutsideTree): Host {
-  if (kind === "job") return { name: `the daemon of ${agent.label}`, isDriver: false };
+  if (kind === "job") return { name: `the daemon of ${agent.label}`, hasShell: false, isDriver: false };
   const isOnItsTerminal = (each: ProcessRow) =>
     row.frontGroupId !== null && each.frontGroupId === row.frontGroupId;
   const host = ancestors.find((each) => !isOnItsTerminal(each) && !isShell(each));
+  const hasShell = ancestors.some(
+    (each) => isOnItsTerminal(each) && isShell(each) && each.groupId !== row.groupId,
+  );
   if (kind === "daemon" || !host || host.pid === 1 || host.name === "systemd")
-    return { name: row.frontGroupId === null ? "the background" : "a terminal", isDriver: false };
+    return { name: row.frontGroupId === null ? "the background" : "a terminal", hasShell, isDriver: false };
   const editor = nameAmong(EDITORS, host);
   const other = isTmuxServer(host) ? "tmux" : nameAmong(TERMINALS, host);
-  const hasShell = ancestors.some((each) => isOnItsTerminal(each) && isInteractiveShell(each));
   return {
     name: editor ?? other ?? /\/([^/]+)\.app\//.exec(host.argv[0] ?? "")?.[1] ?? programOf(host),
-    isDriver: editor !== undefined && !hasShell,
+    hasShell,
+    isDriver: !other && !hasShell,
   };
 }

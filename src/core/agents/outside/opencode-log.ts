@@ -1,6 +1,6 @@
 import { groupBy } from "../../../protocol/collections.ts";
 import type { Machine } from "../../machine/machine.ts";
-import { runScript } from "../../support/programs.ts";
+import { runScript, splitWords } from "../../support/programs.ts";
 import type { Trace, Tracing } from "../agent.ts";
 import { parseJson } from "../stores.ts";
 import { linkByBirth, mayHaveBegun } from "./births.ts";
@@ -19,19 +19,34 @@ function parseLine(line: string) {
   return { field, at: Date.parse(field("timestamp")), run: field("run"), message: field("message") };
 }
 
+/** In its database, a conversation's title stands a little after its id. */
+async function titledAmong(
+  machine: Machine,
+  folder: string,
+  ids: string[],
+  title: string,
+): Promise<string[]> {
+  const script = `folder=$1 title=$2; shift 2; export LC_ALL=C
+    for id; do ! grep -a -h -o -e "$id.*" "$folder"/opencode*.db* | cut -c 1-2500 | grep -a -q -F -e "$title" || echo "$id"; done 2>/dev/null`;
+  const start = title.replace(/(…|\.\.\.)$/, "");
+  return splitWords(await runScript(machine, script, [folder, start, ...ids], 60_000));
+}
+
 /**
  * Without our plugin, only the log tells what an OpenCode does. All share it, and each marks its lines with a word of its
  * own. It has no line for a change of conversation, so one that has had turns in several may show any of them.
  */
 export async function traceInLog(
   machine: Machine,
-  log: string,
+  folder: string,
   tracing: Tracing,
   given: string | null,
 ): Promise<Trace> {
-  const { process, title } = tracing;
+  const { process, title, isSeen } = tracing;
   const since = new Date(process.row.startedAt - 60_000).toISOString();
-  const lines = (await runScript(machine, SCRIPT, [log, since], 60_000)).split("\n").map(parseLine);
+  const lines = (await runScript(machine, SCRIPT, [`${folder}/log/opencode.log`, since], 60_000))
+    .split("\n")
+    .map(parseLine);
   const runs = groupBy(lines, ({ run }) => run);
   const starts = [...runs]
     .flatMap(([id, [first]]) =>
@@ -55,8 +70,13 @@ export async function traceInLog(
     (each) => each.at(-1)?.message,
   );
   const last = own.at(-1);
+  const only = among.length === 1 ? among : [];
+  const [conversation = null] = isSeen
+    ? await titledAmong(machine, folder, task ? only : [], task ?? "")
+    : only;
   return {
-    conversation: among.length === 1 ? (among[0] ?? null) : null,
+    conversation,
+    mayHaveLeft: !isSeen,
     among,
     task,
     wasPrompted: among.length > 0,

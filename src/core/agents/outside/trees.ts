@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { indexBy } from "../../../protocol/collections.ts";
-import { childrenByParent } from "../../../protocol/family.ts";
+import { childrenByParent, withDescendants } from "../../../protocol/family.ts";
 import type { Outsider } from "../../../protocol/outside.ts";
 import { SOCKETS } from "../../../protocol/places.ts";
 import { withAncestors } from "../../accounting/helpers.ts";
 import { type Account, isShown } from "../../accounting/membership.ts";
-import { isInteractiveShell, isShell } from "../../accounting/programs.ts";
+import { isInteractiveShell, isShell, scriptOf } from "../../accounting/programs.ts";
 import { AGENT_DAEMON, sharedServiceKind } from "../../accounting/shared-services.ts";
 import { memberRows } from "../../accounting/targets.ts";
 import type { ProcessRow } from "../../machine/snapshot.ts";
@@ -72,6 +72,13 @@ export function findOutside(agents: Agent[], account: Account): OutsideTree[] {
     return { kind: "agent", agent: what.agent, found, row, rows, ancestors: above(top) };
   }
 
+  /** Only a name ties a script such as `pi.py` to an agent that is written in no such language, unless it runs that. */
+  function isNamesake(row: ProcessRow, { agent }: Recognised): boolean {
+    const isScript = (each: ProcessRow) => /\.(py|sh)$/.test(scriptOf(each)?.path ?? "");
+    const isAgent = (each: ProcessRow) => recognised(each)?.agent === agent && !isScript(each);
+    return Boolean(agent.paths) && isScript(row) && ![...withDescendants(free, [row])].some(isAgent);
+  }
+
   /** A copy that is kept in reserve has no terminal yet, and counts with the daemon. */
   function daemonTrees(daemon: ProcessRow, agent: Agent): OutsideTree[] {
     const hasTerminal = (row: ProcessRow) => row.frontGroupId !== null && recognised(row) !== null;
@@ -99,7 +106,7 @@ export function findOutside(agents: Agent[], account: Account): OutsideTree[] {
 
   return free.flatMap((row) => {
     const what = !taken.has(row) && recognised(row);
-    if (!what) return [];
+    if (!what || isNamesake(row, what)) return [];
     return sharedServiceKind(row) === AGENT_DAEMON ? daemonTrees(row, what.agent) : agentTree(row, what);
   });
 }

@@ -6,6 +6,7 @@ import type { ProcessIdentity } from "../../../protocol/names.ts";
 import { attempt, type Reply, reasonOf, unwrap } from "../../../protocol/reply.ts";
 import type { Receipt } from "../../../protocol/sessions.ts";
 import { chooseTargets } from "../../accounting/targets.ts";
+import { resolveFolder } from "../../machine/folders.ts";
 import { stillRunning } from "../../machine/machine.ts";
 import { resetTerminal } from "../../machine/terminal-device.ts";
 import { whyNotImportable } from "../../policy/import.ts";
@@ -172,6 +173,9 @@ export class Imports {
       await berth
         .complete()
         .catch((error) => warnings.push(`Its last lines could not be saved. ${reasonOf(error)}`));
+      await resolveFolder(machine, subject.folder ?? "/").catch((error) =>
+        warnings.push(`${reasonOf(error)} It went as the agent ended, and a wake needs it.`),
+      );
       const node = { ...layout.node(berth.id), sleep: { ...sleep, bytes: gain.freedBytes } };
       writeOrWarn(warnings, () => {
         layout.saveNodes(node);

@@ -1,12 +1,16 @@
 import type { Turn } from "../../../protocol/agents.ts";
 import { identityKey } from "../../../protocol/identity.ts";
 import type { RecordedTurn, Trace, Tracing } from "../../agents/agent.ts";
+import { hasFlag } from "../../agents/flags.ts";
 import { recordedTurn } from "../../agents/outside/record.ts";
 import type { RunningAgent } from "../../agents/running-agent.ts";
 import type { Machine } from "../../machine/machine.ts";
-import { glanceAt, QUIET_MS, type TerminalTimes } from "../../machine/terminal-device.ts";
+import { glanceAt, QUIET_MS, readsKeys, type TerminalTimes } from "../../machine/terminal-device.ts";
 import type { ForeignPane, PaneSight } from "../../machine/tmux/foreign.ts";
 import type { Transcripts } from "../transcripts.ts";
+
+/** An agent draws a moment longer than it writes. */
+const LAST_DRAWING_MS = 3000;
 
 /** A running agent outside Moorage. It has none of our hooks, and its screen can be read only in tmux. */
 export class OutsideAgent {
@@ -55,7 +59,7 @@ export class OutsideAgent {
   async study(
     machine: Machine,
     transcripts: Transcripts,
-    around: Omit<Tracing, "process" | "title">,
+    around: Omit<Tracing, "process" | "title" | "isSeen">,
   ): Promise<void> {
     const { running, pane, sight } = this;
     if (running.hasMoved) await running.followMove(machine);
@@ -67,15 +71,28 @@ export class OutsideAgent {
       readPane: async (lines) => (sight && pane ? pane.history(lines, false) : ""),
     });
     if (!running.conversation && agent.integration?.trace) {
-      this.#trace = await agent.integration.trace(machine, { ...around, process, title: sight?.title ?? "" });
-      const isContradicted = this.#trace.wasPrompted && running.screen.sight?.wasPrompted === false;
-      if (!isContradicted) running.conclude(this.#trace);
+      const tracing = { ...around, process, title: sight?.title ?? "", isSeen: sight !== null };
+      this.#trace = await agent.integration.trace(machine, tracing);
+      running.conclude(this.#trace);
     }
-    if (this.#tellsTurn) return;
-    this.#record = this.#trace?.record ?? null;
-    if (this.#record || !running.conversation) return;
-    const entries = await transcripts.read(this.#subject);
-    this.#record = entries || running.isFresh ? recordedTurn(entries ?? [], process.row.startedAt) : null;
+    if (!this.#tellsTurn) this.#record = this.#trace?.record ?? (await this.#readRecord(transcripts));
+    if (this.#trace?.mayHaveLeft && running.conversation && !(await this.#restsAtRecord(machine)))
+      running.conclude({ conversation: null });
+  }
+
+  async #readRecord(transcripts: Transcripts): Promise<RecordedTurn | null> {
+    const { conversation, isFresh, found } = this.running;
+    const entries = conversation && (await transcripts.read(this.#subject));
+    return entries || (conversation && isFresh) ? recordedTurn(entries || [], found.row.startedAt) : null;
+  }
+
+  /** Its terminal was last drawn on as that record's last turn ended, by a program that still reads keys there. */
+  async #restsAtRecord(machine: Machine): Promise<boolean> {
+    const [{ state, at } = {}, times, { terminal }] = [this.#record ?? undefined, this.#times, this];
+    if (!at || !times || !terminal) return false;
+    const isInTime =
+      times.printedAt > at - QUIET_MS && (state !== "over" || times.printedAt < at + LAST_DRAWING_MS);
+    return isInTime && readsKeys(machine, terminal);
   }
 
   async readTask(transcripts: Transcripts): Promise<void> {
@@ -88,6 +105,14 @@ export class OutsideAgent {
   get among(): string[] {
     const { conversation } = this.running;
     return conversation ? [conversation] : (this.#trace?.among ?? []);
+  }
+
+  /** It was started to go on with some conversation of its folder, and has left no sign of which. */
+  get continuesUnknown(): boolean {
+    const { agent, process, invocation } = this.running;
+    const grammar = agent.integration?.grammar;
+    if (!grammar || !process || this.among.length > 0) return false;
+    return !invocation || hasFlag(process.args, grammar, grammar.once);
   }
 
   /** Every agent draws a spinner while it works, so a record counts only if its terminal agrees. */

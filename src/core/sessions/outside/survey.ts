@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import { indexBy } from "../../../protocol/collections.ts";
+import { withDescendants } from "../../../protocol/family.ts";
 import { identityKey } from "../../../protocol/identity.ts";
 import { reasonOf, unwrap } from "../../../protocol/reply.ts";
 import { isShell, programOf } from "../../accounting/programs.ts";
@@ -32,13 +33,22 @@ export type Surveyed = {
   isApart: boolean;
   /** Behind its own wrappers, the process that draws. */
   innermost: ProcessRow;
-  /** A program below it that has taken over its terminal, as an editor does for a prompt. */
+  /** A program below it that is the user's: an editor that was opened for a prompt, or a job of the shell that it replaced. */
   guest: string | null;
   /** Why it could not be studied. */
   failure: string | null;
 };
 
 const STUDIES_AT_ONCE = 4;
+
+/** No agent starts anything this soon. */
+const AT_ONCE_MS = 50;
+
+/** A shell that has become the agent, by `exec`, has left it its own jobs for children. */
+const isInherited = (child: ProcessRow, agent: ProcessRow): boolean =>
+  child.parentPid === agent.pid &&
+  child.frontGroupId !== null &&
+  (child.groupId !== agent.groupId || child.startedAt - agent.startedAt < AT_ONCE_MS);
 
 /** Reads one machine's outside agents. It keeps nothing, and no timer calls it. */
 export class OutsideSurvey {
@@ -148,7 +158,10 @@ export class OutsideSurvey {
       .storedResumptions()
       .find(({ secrets }) => secrets?.process === identityKey(row));
     const readers = rows.filter(({ pid }) => terminal && details.get(pid)?.input === terminal);
-    const guest = readers.find((each) => each.start > row.start && !found.family.includes(each));
+    const isPiped = ({ pid }: ProcessRow) => /^(pipe|socket):|^->/.test(details.get(pid)?.input ?? "");
+    const guest = [...withDescendants(rows, [row])]
+      .filter((each) => !found.family.includes(each))
+      .find((each) => readers.includes(each) || (isInherited(each, row) && !isPiped(each)));
     return {
       ...met,
       folder: particulars.place?.folder ?? detail.folder,

@@ -4,6 +4,7 @@ import { gistOf } from "../../accounting/gist.ts";
 import { displayCommand } from "../../accounting/mask.ts";
 import { memoryOf } from "../../accounting/totals.ts";
 import { hostOf } from "../../agents/outside/hosts.ts";
+import { shellWithSequel } from "../../agents/outside/sequel.ts";
 import { jobOf } from "./jobs.ts";
 import type { Surveyed } from "./survey.ts";
 
@@ -19,9 +20,15 @@ export type OutsideView = Readonly<{
   pending: string | null;
   job: string | null;
   hasDraft: boolean;
+  /** A shell that has more to do once it ends. */
+  sequel: string | null;
+  /** Its flags widen its permissions, and neither a screen nor a transcript can tell whether that still holds. */
+  isModeUnknown: boolean;
   neverResumable: string | null;
   unresumable: string | null;
 }>;
+
+const MODE_FLAG = /^--?(.*permission|approval-mode|yolo|y$)/;
 
 export function viewOf(
   { tree, table, folder, agent, isApart, guest, failure }: Surveyed,
@@ -45,6 +52,7 @@ export function viewOf(
       lastActiveAt: idleMs === null ? null : now - idleMs,
       memoryBytes: memoryOf(tree.rows),
       isScreenSeen: shows !== undefined,
+      hasShell: host.hasShell,
     },
     isDriven: host.isDriver || !agent?.terminal,
     isApart,
@@ -53,6 +61,13 @@ export function viewOf(
     pending: running?.pending ?? null,
     job: running ? (jobOf(tree, table, running) ?? (guest && `A command is running in it: ${guest}.`)) : null,
     hasDraft: shows === "a draft",
+    sequel: shellWithSequel(tree),
+    isModeUnknown: Boolean(
+      !shows &&
+        running?.isFresh &&
+        !agent?.task &&
+        running.process?.args.some((word) => MODE_FLAG.test(word)),
+    ),
     neverResumable: running?.whyNeverResumable() ?? null,
     unresumable: running?.presence.unresumable ?? null,
   };

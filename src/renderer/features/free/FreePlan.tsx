@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { formatBytes, formatDuration, plural } from "../../../protocol/format.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
-import { IMPORT_TERMS, unseenAmong } from "../../../protocol/outside-text.ts";
+import { cautionsAmong, IMPORT_TERMS } from "../../../protocol/outside-text.ts";
 import { bytesOf } from "../../../protocol/receipts.ts";
 import type { FreeStep } from "../../../protocol/verdicts.ts";
 import { MemoryFigure } from "../../parts/figures.tsx";
@@ -41,7 +41,7 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
     ? "None of Moorage’s own agents can be put to sleep. Those outside are brought in only if you tick them."
     : "Nothing can be freed safely: no agent is idle, unwatched and resumable.";
   const lack = expectedBytes > 0 ? shortfall : none;
-  const unseen = unseenAmong(ticked.flatMap((step) => (step.action === "import" ? step.agent : [])));
+  const cautions = cautionsAmong(ticked.flatMap((step) => (step.action === "import" ? step.agent : [])));
   const endsStrays = ticked.some(({ action }) => action === "end");
 
   return (
@@ -94,7 +94,7 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
           ))}
         </FoldedItemList>
       </div>
-      <Warnings texts={unseen ? [unseen] : []} />
+      <Warnings texts={cautions} />
       <div className="dialog-actions row">
         <Button onClick={onCancel}>Cancel</Button>
         <Button
