@@ -7,6 +7,7 @@ const CORE = [
   "store",
   "accounting",
   "agents",
+  "search",
   "sessions",
   "terminals",
   "policy",

@@ -11,6 +11,7 @@ export default defineConfig({
           index: "src/main/index.ts",
           cli: "src/cli/index.ts",
           "proc-worker": "src/core/machine/linux/proc-worker.ts",
+          "search-worker": "src/core/search/search-worker.ts",
         },
         // Node loads CommonJS in a fraction of the time, which is most of what a command costs.
         output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "chunks/[name]-[hash].cjs" },

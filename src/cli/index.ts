@@ -20,6 +20,7 @@ import { profiles } from "./commands/profiles.ts";
 import { prompts } from "./commands/prompts.ts";
 import { read } from "./commands/read.ts";
 import { reap } from "./commands/reap.ts";
+import { search } from "./commands/search.ts";
 import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
 import { sleep } from "./commands/sleep.ts";
@@ -63,6 +64,7 @@ for (const register of [
   read,
   answer,
   prompts,
+  search,
   diff,
   worktrees,
   focus,

@@ -17,7 +17,7 @@ export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>
 
 const HELLO_TIMEOUT_MS = 3000;
 /** How long to queue behind other commands for the lock. A reader can do without it, and none of them owns a session. */
-const PATIENCE_MS = { read: 2500, owner: 2500, write: 90_000 };
+const PATIENCE_MS = { read: 2500, owner: 2500, search: 2500, write: 90_000 };
 
 type Intent = keyof typeof PATIENCE_MS;
 
@@ -60,8 +60,11 @@ async function openReadOnly(): Promise<Link> {
 async function openLink(intent: Intent): Promise<Link> {
   const deadline = performance.now() + PATIENCE_MS[intent];
   do {
-    const socket = knownSocket(process.env);
-    const channel = socket && (await connectToSocket(socket));
+    const socket = knownSocket(process.env) ?? (await loadProfile(process.env)).socket;
+    const channel = await connectToSocket(socket);
+    // Building the index can take minutes, so it takes the lock only if the profile cannot be read without it.
+    const unlocked = !channel && intent === "search" && (await openReadOnly().catch(() => null));
+    if (unlocked) return unlocked;
     const reached = channel
       ? { channel }
       : await reachSupervisor(await coreOptions("command"), deadline - performance.now());
@@ -112,12 +115,13 @@ export const withSupervisor = async <Result>(intent: Intent, work: Work<Result>)
 
 async function workThrough<Result>(link: Link, intent: Intent, work: Work<Result>): Promise<Result> {
   const done = start(link, work).then((result) => ({ result }));
+  const onlyReads = intent === "read" || intent === "search";
   const silence = link.isOwn
     ? []
-    : [fallsSilent(link.client, intent === "read" ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];
+    : [fallsSilent(link.client, onlyReads ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];
   const outcome = await Promise.race([done, ...silence]).finally(link.close);
   if (outcome !== "silent") return outcome.result;
-  if (intent !== "read") throw new Error(STOPPED_ANSWERING);
+  if (!onlyReads) throw new Error(STOPPED_ANSWERING);
   const readOnly = await openReadOnly();
   return start(readOnly, work).finally(readOnly.close);
 }

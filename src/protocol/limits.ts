@@ -17,6 +17,8 @@ export const LIMITS = {
   nodes: 2000,
   /** In one request. Even so many identities fit in a message. */
   processes: 40_000,
+  matches: 1000,
+  conversationsOnAPage: 100,
   terminalCells: 1000,
 } as const;
 

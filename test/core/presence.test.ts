@@ -371,12 +371,12 @@ describeWith(["tmux"], "turns", () => {
 });
 
 describeWith(["tmux"], "conversations", () => {
-  test("are listed from the agents' stores, cached, and never opened twice", async ({ box }) => {
+  test("are listed from the agents' stores, and never opened twice", async ({ box }) => {
     installStandIns(box);
     const open = await idleAgent(box);
     const [codex, gemini] = [await idleAgent(box, "codex"), await idleAgent(box, "gemini")];
     for (const { name } of [codex, gemini]) await box.json("kill", name, "--yes");
-    const { call, seen, clock } = await superviseHere(box);
+    const { call, seen } = await superviseHere(box);
     await call("machine.status", { machine: "local" });
     const projectId = seen.workspace.projects[0].id;
     const list = async (refresh = false) =>
@@ -392,10 +392,9 @@ describeWith(["tmux"], "conversations", () => {
     expect(seen.ended.map(({ id }) => id)).toEqual([gemini.id, codex.id]);
 
     await tell(box, open.name, ["clear", "second", "done"]);
-    expect([(await list()).length, (await list(true)).length]).toEqual([3, 4]);
+    expect(await list()).toHaveLength(4);
     await tell(box, open.name, ["clear", "third", "done"]);
-    await clock.advance(15_000);
-    expect(await list()).toHaveLength(5);
+    expect(await list(true)).toHaveLength(5);
 
     const resume = () => call("conversation.resume", { agent: "codex", id: codex.id });
     const [first, second] = await Promise.all([resume(), resume()]);

@@ -158,7 +158,15 @@ describeIn("chromium", "agents", () => {
     supervisor.answers["conversation.resume"] = () => ({ ok: true, ...place });
     supervisor.answers["conversation.list"] = ({ refresh }) =>
       refresh
-        ? { ok: true, warnings: [], conversations: [{ ...talk, updatedAt: 0, live: false, nodeId: null }] }
+        ? {
+            ok: true,
+            complete: true,
+            indexing: null,
+            warnings: [],
+            total: 1,
+            next: null,
+            conversations: [{ ...talk, updatedAt: 0, live: false, nodeId: null }],
+          }
         : failure("The store is locked.");
 
     await button(page, "New task").click();

@@ -23,6 +23,14 @@ export class ScriptedSupervisor {
     "project.welcome": () => ({ ok: true }),
     "window.report": () => ({ ok: true }),
     "project.update": () => ({ ok: true }),
+    "conversation.search": () => ({
+      ok: true,
+      matches: [],
+      more: false,
+      complete: true,
+      indexing: null,
+      warnings: [],
+    }),
     "window.attach": ({ stream, nodeId }) => {
       this.streams.set(nodeId, stream);
       return { ok: true };

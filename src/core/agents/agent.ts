@@ -6,6 +6,7 @@ import type { HookReport } from "../tmux/session.ts";
 import type { Grammar } from "./flags.ts";
 import type { Menu } from "./menu.ts";
 import type { Screen } from "./screen.ts";
+import type { Archive } from "./transcripts/archives/archive.ts";
 import type { TranscriptFormat } from "./transcripts/entries.ts";
 import type { SummaryFormat } from "./transcripts/summaries/facts.ts";
 
@@ -144,6 +145,9 @@ export type Integration = {
   record?: {
     format: TranscriptFormat;
     summary: SummaryFormat;
+    /** The folders that hold all of its conversations, and how the search index reads those. */
+    stores(place: Place): string[];
+    archive: Archive;
     files(machine: Machine, place: Place, conversation: string): Promise<string[]>;
     /** Right after its first prompt, for one that may record that in a way which it cannot resume itself. */
     secure?(machine: Machine, place: Place, conversation: string): Promise<void>;

@@ -17,6 +17,10 @@ find . -type f -exec sh -c 'for file; do
   path=\${file#.}; [ -e "$path" ] || { mkdir -p "\${path%/*}" && cp "$file" "$path.new" && mv "$path.new" "$path"; } || exit
 done' sh {} +`;
 
+/** Below it, each file of a conversation's copy has the whole path of its original. */
+export const copyFolder = (home: string, nodeId: string, conversation: string): string =>
+  `${COPIES.replace('"$HOME"', () => home)}/${nodeId}/${conversation}`;
+
 /** In place of any earlier copy. */
 export const keepCopy = (
   machine: Machine,

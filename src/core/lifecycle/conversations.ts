@@ -1,11 +1,8 @@
-import type { Conversation } from "../../protocol/agents.ts";
 import { nameOf } from "../../protocol/format.ts";
-import { reasonOf } from "../../protocol/reply.ts";
-import type { Project } from "../../protocol/workspace.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { recognise } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import type { CommandLine, Machine } from "../machine/machine.ts";
+import type { CommandLine } from "../machine/machine.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
@@ -89,51 +86,6 @@ export class Conversations {
       throw new Error(
         `That conversation is open in another ${agent.label} (pid ${holder.pid}). Go on there, or end it first.`,
       );
-  }
-
-  /** A project's conversations in the agents' own stores, newest first. */
-  async list(handle: MachineHandle, project: Project, refresh?: boolean) {
-    const { agents } = this.#parts;
-    const warnings: string[] = [];
-    const open = await this.openOn(handle);
-    const lists = (await agents.installed(handle.machine)).map(async (agent) => {
-      const stored = await agents.conversations(handle.machine, agent, project, refresh).catch((error) => {
-        warnings.push(`The conversations of ${agent.label} could not be read. ${reasonOf(error)}`);
-        return [];
-      });
-      return stored.map(({ id, title, updatedAt }): Conversation => {
-        const node = this.nodeWith(id);
-        const live = open.has(id);
-        return {
-          agent: agent.name,
-          label: agent.label,
-          id,
-          title,
-          updatedAt,
-          live,
-          nodeId: node?.id ?? null,
-        };
-      });
-    });
-    const conversations = (await Promise.all(lists)).flat().sort((a, b) => b.updatedAt - a.updatedAt);
-    if (conversations.length === 0 && warnings.length > 0) throw new Error(warnings.join(" "));
-    return { conversations, warnings };
-  }
-
-  /** How to resume a conversation that never ran here, as the agent's store tells. */
-  async findStored(machine: Machine, project: Project, agentName: string, conversation: string) {
-    const { agents } = this.#parts;
-    const agent = agents.named(agentName);
-    const stored = (await agents.conversations(machine, agent, project)).find(
-      ({ id }) => id === conversation,
-    );
-    if (!stored) throw new Error(`${agent.label} has no such conversation in ${project.folder}.`);
-    const place = await agents.placeOf(machine, agent, stored.folder);
-    return {
-      machine: machine.id,
-      title: stored.title?.replace(/\s+/g, " ").trim().slice(0, 60),
-      resumption: { ...place, agent: agent.name, conversation },
-    };
   }
 
   #nodesWith(conversation: string): StoredNode[] {

@@ -31,6 +31,7 @@ export function filesOf(home: string, key: string) {
     backups: join(folder, "backups"),
     lock: join(folder, "supervisor.lock"),
     log: join(folder, "logs", "supervisor.log"),
+    searchIndex: join(folder, "search.db"),
     summary: join(folder, "summary.json"),
   };
 }

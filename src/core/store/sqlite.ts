@@ -15,5 +15,13 @@ export function openSqlite(path: string | Buffer, options: BetterSqlite3.Options
       { cause },
     );
   }
-  return new Sqlite(path, options);
+  // The library reads this as it opens its first database, and takes a name such as file:…?immutable=1 only then.
+  const { SQLITE_USE_URI: before } = process.env;
+  process.env.SQLITE_USE_URI = "1";
+  try {
+    return new Sqlite(path, options);
+  } finally {
+    if (before === undefined) delete process.env.SQLITE_USE_URI;
+    else process.env.SQLITE_USE_URI = before;
+  }
 }

@@ -18,6 +18,7 @@ import { Remembrance } from "../lifecycle/remember.ts";
 import { Runs } from "../lifecycle/runs.ts";
 import { Sleeps } from "../lifecycle/sleep.ts";
 import { Starts } from "../lifecycle/start.ts";
+import { StoredConversations } from "../lifecycle/stored-conversations.ts";
 import { Digests } from "../lifecycle/tasks/digests.ts";
 import { Worktrees } from "../lifecycle/tasks/worktrees.ts";
 import { TurnEnds } from "../lifecycle/turn-ends.ts";
@@ -27,6 +28,7 @@ import { userEnvironment } from "../machine/environment.ts";
 import { LocalMachine } from "../machine/local.ts";
 import type { Machine } from "../machine/machine.ts";
 import { type Borrowed, Machines } from "../machine/machines.ts";
+import { ConversationIndex } from "../search/conversation-index.ts";
 import { Activity } from "../sessions/activity.ts";
 import { Attention } from "../sessions/attention.ts";
 import { Claimants } from "../sessions/claimants.ts";
@@ -126,6 +128,13 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const undo = new Undo({ layout, marks, prompts, screens, log, states, clock });
   const keepsakes = new Keepsakes({ layout, agents, states, undo });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });
+  const searching = { layout, agents, machines, environment, isResident };
+  const index = new ConversationIndex({
+    ...searching,
+    path: profile.searchIndex,
+    machine: machines.local.machine,
+  });
+  const stored = new StoredConversations({ ...searching, reader, conversations, index });
   const endings = new Endings({
     layout,
     prompts,
@@ -226,6 +235,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     keepsakes,
     ...{ turnEnds, courier, promptQueue, waits },
     ...{ digests, notifier, worktrees: new Worktrees({ ...store, isResident }) },
+    ...{ index, stored },
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };

@@ -30,6 +30,11 @@ export class Scheduler {
     this.#cancels.set(name, this.#clock.after(firstMs, run));
   }
 
+  once(name: string, afterMs: number, task: () => Promise<unknown>): void {
+    const run = () => void task().catch((error) => this.#stopped || this.#report(name, error));
+    this.#cancels.set(name, this.#clock.after(afterMs, run));
+  }
+
   stop(): void {
     this.#stopped = true;
     for (const cancel of this.#cancels.values()) cancel();

@@ -92,6 +92,7 @@ export class Supervisor {
         if (machine.link.state === "up") await keepsakes.dropUnused(machine).catch(() => {});
       if (!this.hasStopped) await backups.catchUp().catch(() => {});
     }
+    await this.core.index.close();
     this.stop();
   }
 
@@ -100,6 +101,7 @@ export class Supervisor {
     if (this.hasStopped) return;
     this.#scheduler.stop();
     this.core.notifier.stop();
+    void this.core.index.close();
     this.#server?.close();
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();

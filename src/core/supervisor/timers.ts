@@ -105,5 +105,6 @@ export function startTimers(core: Core, scheduler: Scheduler, publisher: Publish
     core.prompts.forgetOld();
     core.courier.serveAll();
   });
+  scheduler.once("indexing conversations", 5 * SECOND, () => core.index.begin());
   scheduler.every("history", 10 * MINUTE, () => core.history.thin(core.clock.now()));
 }

@@ -3,6 +3,7 @@ import { AgentName, Conversation, ConversationId } from "../agents.ts";
 import { LIMITS } from "../limits.ts";
 import { Folder, Id, MachineId, SessionRef, Title } from "../names.ts";
 import { PromptText } from "../prompts.ts";
+import { Coverage, Match, PageStart } from "../search.ts";
 import { Receipt } from "../sessions.ts";
 import { Frame, TaskChoices, Viewport } from "../workspace.ts";
 import { GitName } from "../worktrees.ts";
@@ -162,13 +163,23 @@ export const workspaceOperations = {
 
   "conversation.list": operation(
     "read",
-    "A project's conversations from the agents' own stores, newest first. `warnings` names a store that failed.",
-    { projectId: Id, refresh: z.boolean().optional() },
-    { conversations: z.array(Conversation), warnings: z.array(z.string()) },
+    "A page of a project's conversations from the agents' own stores, newest first. `next` is the `after` of the following page. While the index catches up, its progress is the page so far.",
+    { projectId: Id, after: PageStart.optional(), refresh: z.boolean().optional() },
+    { conversations: z.array(Conversation), total: z.int(), next: PageStart.nullable(), ...Coverage.shape },
+  ),
+  "conversation.search": operation(
+    "read",
+    "The conversations on this machine that have a prompt or a reply with all the words, newest first. It waits for the index to catch up, `timeoutMs` at most, and its progress is the answer so far.",
+    {
+      text: SearchText.min(1),
+      limit: z.int().min(1).max(LIMITS.matches),
+      timeoutMs: z.number().min(0).optional(),
+    },
+    { matches: z.array(Match), more: z.boolean(), ...Coverage.shape },
   ),
   "conversation.resume": operation(
     "write",
-    "Gives the node that has a conversation, woken if need be, or else a new one. One that has recently ended needs no project.",
+    "Gives the node that has a conversation, woken if need be, or else a new one. One that has recently ended, or is stored on this machine, needs no project.",
     { agent: AgentName, id: ConversationId, projectId: Id.optional(), force: z.boolean().optional() },
     { nodeId: Id, projectId: Id },
   ),

@@ -7,6 +7,7 @@ import type { Agent, AgentProcess, Sight } from "../agent.ts";
 import { type Grammar, hasFlag, withoutFlags } from "../flags.ts";
 import { boxOf, firstMatch, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { CLAUDE_ARCHIVE } from "../transcripts/archives/claude.ts";
 import { claudeFormat } from "../transcripts/claude.ts";
 import { CLAUDE_SUMMARY } from "../transcripts/summaries/claude.ts";
 
@@ -154,6 +155,8 @@ export const claude: Agent = {
     record: {
       format: claudeFormat("its own"),
       summary: CLAUDE_SUMMARY,
+      stores: (place) => [`${configFolder(place)}/projects`],
+      archive: CLAUDE_ARCHIVE,
       files: transcriptFiles,
       subagents: { format: claudeFormat("a subagent's"), files: subagentFiles },
     },

@@ -6,6 +6,7 @@ import type { Agent, AgentProcess, Evidence, Search, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { CODEX_ARCHIVE } from "../transcripts/archives/codex.ts";
 import { CODEX_FORMAT } from "../transcripts/codex.ts";
 import { codexSummary } from "../transcripts/summaries/codex.ts";
 
@@ -123,7 +124,13 @@ export const codex: Agent = {
     readScreen,
     asksPermission: /^Would you like to (run the following command|make the following edits)\?/m,
     hasShellMark: true,
-    record: { format: CODEX_FORMAT, summary: codexSummary(codexHome), files: transcriptFiles },
+    record: {
+      format: CODEX_FORMAT,
+      summary: codexSummary(codexHome),
+      stores: (place) => [sessionsFolder(place), `${codexHome(place)}/archived_sessions`],
+      archive: CODEX_ARCHIVE,
+      files: transcriptFiles,
+    },
     drawsBeforeSpeaking: true,
     worksAtStart: true,
     /** It holds a lock for each conversation that it has open, its subagents' too. Through its daemon it holds none. */

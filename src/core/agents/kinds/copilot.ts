@@ -5,6 +5,7 @@ import type { Agent, Sight } from "../agent.ts";
 import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { COPILOT_ARCHIVE } from "../transcripts/archives/copilot.ts";
 import { COPILOT_FORMAT } from "../transcripts/copilot.ts";
 import { COPILOT_SUMMARY } from "../transcripts/summaries/copilot.ts";
 
@@ -69,7 +70,13 @@ export const copilot: Agent = {
     asksPermission: /^Do you want to (run|create|edit|update) /m,
     hasShellMark: true,
     longestPaste: 16_000,
-    record: { format: COPILOT_FORMAT, summary: COPILOT_SUMMARY, files: transcriptFiles },
+    record: {
+      format: COPILOT_FORMAT,
+      summary: COPILOT_SUMMARY,
+      stores: (place) => [sessionsFolder(place)],
+      archive: COPILOT_ARCHIVE,
+      files: transcriptFiles,
+    },
     /** Its log tells which is in front. After `/new` or `/resume` it keeps the earlier ones open. */
     async findConversation(machine, { process, statusFile }) {
       const files = await filesHeldBy(machine, process);

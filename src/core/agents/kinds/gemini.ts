@@ -5,6 +5,7 @@ import { flagValue, type Grammar, withoutFlags } from "../flags.ts";
 import { linkByPane } from "../linking.ts";
 import { firstMatch, footOf, type Screen } from "../screen.ts";
 import { PROSE, UUID } from "../stores.ts";
+import { GEMINI_ARCHIVE } from "../transcripts/archives/gemini.ts";
 import { GEMINI_FORMAT } from "../transcripts/gemini.ts";
 import { GEMINI_SUMMARY } from "../transcripts/summaries/gemini.ts";
 import {
@@ -75,7 +76,14 @@ export const gemini: Agent = {
     read: ({ title }) => ({ turn: TURNS[title.charAt(0)] ?? "unknown" }),
     readScreen,
     asksPermission: /^(Allow execution of|Apply this change\?|Do you want to proceed\?)/m,
-    record: { format: GEMINI_FORMAT, summary: GEMINI_SUMMARY, files: chatFiles, secure: restoreHead },
+    record: {
+      format: GEMINI_FORMAT,
+      summary: GEMINI_SUMMARY,
+      stores: (place) => [storeFolder(place)],
+      archive: GEMINI_ARCHIVE,
+      files: chatFiles,
+      secure: restoreHead,
+    },
     modes: Object.keys(MODES),
     async findConversation(machine, search) {
       const { process, taken } = search;

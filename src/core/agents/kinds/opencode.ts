@@ -7,6 +7,7 @@ import { type Grammar, withoutFlags } from "../flags.ts";
 import { type Menu, plainText } from "../menu.ts";
 import { ESC, type Screen } from "../screen.ts";
 import { findFiles } from "../stores.ts";
+import { OPENCODE_ARCHIVE } from "../transcripts/archives/opencode.ts";
 import { OPENCODE_FORMAT } from "../transcripts/opencode.ts";
 import { OPENCODE_SUMMARY } from "../transcripts/summaries/opencode.ts";
 
@@ -100,6 +101,8 @@ export const opencode: Agent = {
     record: {
       format: OPENCODE_FORMAT,
       summary: OPENCODE_SUMMARY,
+      stores: (place) => [dataFolder(place)],
+      archive: OPENCODE_ARCHIVE,
       files: (machine, place, id) => findFiles(machine, `${dataFolder(place)}/moorage`, `./${id}.jsonl`),
     },
     modes: [],

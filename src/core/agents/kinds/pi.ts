@@ -6,6 +6,7 @@ import { flagValue, type Grammar } from "../flags.ts";
 import { type Candidate, linkByPane } from "../linking.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { PI_ARCHIVE } from "../transcripts/archives/pi.ts";
 import { PI_FORMAT } from "../transcripts/pi.ts";
 import { PI_SUMMARY } from "../transcripts/summaries/pi.ts";
 
@@ -87,7 +88,13 @@ export const pi: Agent = {
     detachesServers: true,
     readScreen,
     hasShellMark: true,
-    record: { format: PI_FORMAT, summary: PI_SUMMARY, files: transcriptFiles },
+    record: {
+      format: PI_FORMAT,
+      summary: PI_SUMMARY,
+      stores: (place) => [sessionsFolder(place)],
+      archive: PI_ARCHIVE,
+      files: transcriptFiles,
+    },
     async findConversation(machine, search) {
       const { process } = search;
       const known =

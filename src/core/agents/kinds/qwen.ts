@@ -7,6 +7,7 @@ import type { Agent, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { boxOf, ESC, firstMatch, footOf, type Screen, STYLE, textOf } from "../screen.ts";
 import { ANY_TEXT, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { QWEN_ARCHIVE } from "../transcripts/archives/qwen.ts";
 import { QWEN_FORMAT } from "../transcripts/qwen.ts";
 import { QWEN_SUMMARY } from "../transcripts/summaries/qwen.ts";
 
@@ -106,6 +107,8 @@ export const qwen: Agent = {
     record: {
       format: QWEN_FORMAT,
       summary: QWEN_SUMMARY,
+      stores: (place) => [projectsFolder(place)],
+      archive: QWEN_ARCHIVE,
       // After a move, the copy in its old folder is no longer written to.
       async files(machine, place, id) {
         const all = await transcriptFiles(machine, place, id);

@@ -5,10 +5,11 @@ import { wayOf } from "../callers.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"conversation"> = {
-  "conversation.list"({ layout, machines, conversations }, { projectId, refresh }) {
-    const project = layout.project(projectId);
-    return conversations.list(machines.get(project.machine), project, refresh);
-  },
+  "conversation.list": ({ layout, stored }, { projectId, after, refresh }, { signal, progress }) =>
+    stored.list(layout.project(projectId), after, { refresh, signal, progress }),
+
+  "conversation.search": ({ stored }, { text, limit, timeoutMs }, { signal, progress }) =>
+    stored.search(text, limit, { timeoutMs, signal, progress }),
 
   "conversation.resume": (core, { agent, id, projectId, force }, caller) =>
     core.machines.local.queue.run(`conversation ${id}`, async () => {
@@ -18,7 +19,7 @@ export const handlers: Handlers<"conversation"> = {
       const ended = layout.ended.all().find(({ resumption }) => resumption.conversation === id);
       // One that was typed by hand a moment ago is not stored yet.
       const where = asked?.machine ?? ended?.machine;
-      if (where) await core.reader.read(machines.get(where), "quick");
+      await core.reader.read(where ? machines.get(where) : machines.local, "quick");
       await core.remembrance.settled();
       const existing = conversations.nodeWith(id);
       if (existing) {
@@ -27,10 +28,9 @@ export const handlers: Handlers<"conversation"> = {
       }
 
       const found =
-        asked && asked.machine !== ended?.machine
-          ? await conversations.findStored(machines.get(asked.machine).machine, asked, agent, id)
-          : ended;
-      if (!found) throw new Error("That conversation is no longer among the recently ended.");
+        ended && (!asked || asked.machine === ended.machine)
+          ? ended
+          : await core.stored.find(asked, agent, id);
       const { machine, title } = found;
       const resumption = {
         ...(await asResumable(machines.get(machine).machine, found.resumption)),

@@ -1,21 +1,27 @@
 import { MessagesSquare, RefreshCw, Undo2 } from "lucide-react";
+import { useState } from "react";
 import type { Conversation } from "../../../protocol/agents.ts";
-import type { InputOf } from "../../../protocol/operations.ts";
+import type { InputOf, ReplyOf } from "../../../protocol/operations.ts";
+import type { PageStart } from "../../../protocol/search.ts";
+import { OPEN_OUTSIDE } from "../../../protocol/search-text.ts";
 import type { Project } from "../../../protocol/workspace.ts";
-import { askingForRoom } from "../../actions/room.ts";
+import { resumeConversation } from "../../actions/resume.ts";
+import { IndexCoverage } from "../../parts/IndexCoverage.tsx";
 import { useEnded } from "../../supervisor/context.ts";
-import { useRead } from "../../supervisor/use-read.ts";
+import { useFollowed } from "../../supervisor/use-followed.ts";
 import { Button, IconButton, ShrinkingButton } from "../../ui/Button.tsx";
-import { FailureMessage, Message } from "../../ui/Message.tsx";
+import { FailureMessage } from "../../ui/Message.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
 import { formatAge, useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
 import "./conversations.css";
 
-function stateOf({ live, nodeId }: Conversation): "live" | "asleep" | undefined {
-  if (live) return "live";
-  return nodeId === null ? undefined : "asleep";
+type State = "live" | "asleep" | "outside";
+
+function stateOf({ live, nodeId }: Conversation): State | undefined {
+  if (nodeId === null) return live ? "outside" : undefined;
+  return live ? "live" : "asleep";
 }
 
 export function Conversations({ project }: { project: Project }) {
@@ -32,41 +38,63 @@ export function Conversations({ project }: { project: Project }) {
   );
 }
 
-function ConversationList({ project, onTravel }: { project: Project; onTravel(): void }) {
-  const projectId = project.id;
-  const { reply, reading, refresh } = useRead("conversation.list", { projectId }, { refresh: true });
+type Listing = { project: Project; onTravel(): void };
+
+function ConversationList({ project, onTravel }: Listing) {
+  const { reply, reading, readAgain } = useFollowed("conversation.list", { projectId: project.id });
   return (
     <>
       <div className="list-heading">
         <h2 className="truncate">Conversations in {project.name}</h2>
-        <IconButton icon={RefreshCw} label="Refresh" busy={reading} onClick={refresh} />
+        {reply?.ok && reply.total > 0 && <span className="figure">{reply.total.toLocaleString()}</span>}
+        <IconButton
+          icon={RefreshCw}
+          label="Refresh"
+          busy={reading}
+          onClick={() => readAgain({ refresh: true })}
+        />
       </div>
-      {!reply && <p className="list-remark">Reading conversations…</p>}
-      <FailureMessage title="Could not read the conversations" reply={reply} />
-      {reply?.ok && (
-        <>
-          {reply.warnings.length > 0 && (
-            <Message tone="warning" title="Some may be missing" details={reply.warnings} />
-          )}
-          {reply.conversations.length === 0 && reply.warnings.length === 0 && (
-            <p className="list-remark">No agent has a conversation in this project’s folder yet.</p>
-          )}
-          <ul>
-            {reply.conversations.map((conversation) => (
-              <ConversationRow
-                key={`${conversation.agent}/${conversation.id}`}
-                request={{ agent: conversation.agent, id: conversation.id, projectId }}
-                title={conversation.title}
-                details={conversation.label}
-                at={conversation.updatedAt}
-                state={stateOf(conversation)}
-                onTravel={onTravel}
-              />
-            ))}
-          </ul>
-        </>
+      {reply?.ok && <IndexCoverage {...reply} />}
+      {reply?.ok && reply.total === 0 && reply.complete && (
+        <p className="list-remark">No agent has a conversation in this project’s folder yet.</p>
       )}
+      <Page {...{ project, onTravel, reply }} />
     </>
+  );
+}
+
+/** Its rows, and then the way to the following page. */
+function Page({ project, onTravel, reply }: Listing & { reply: ReplyOf<"conversation.list"> | null }) {
+  if (!reply) return <p className="list-remark">Reading conversations…</p>;
+  if (!reply.ok) return <FailureMessage title="Could not read the conversations" reply={reply} />;
+  return (
+    <>
+      <ul>
+        {reply.conversations.map((conversation) => (
+          <ConversationRow
+            key={`${conversation.agent}/${conversation.id}`}
+            request={{ agent: conversation.agent, id: conversation.id, projectId: project.id }}
+            title={conversation.title}
+            details={conversation.label}
+            at={conversation.updatedAt}
+            state={stateOf(conversation)}
+            onTravel={onTravel}
+          />
+        ))}
+      </ul>
+      {reply.next && <OlderPage key={reply.next.id} after={reply.next} {...{ project, onTravel }} />}
+    </>
+  );
+}
+
+function OlderPage({ project, onTravel, after }: Listing & { after: PageStart }) {
+  const [isWanted, setWanted] = useState(false);
+  const { reply } = useFollowed("conversation.list", isWanted ? { projectId: project.id, after } : null);
+  if (reply) return <Page {...{ project, onTravel, reply }} />;
+  return (
+    <Button look="small conversations-more" aria-busy={isWanted} onClick={() => setWanted(true)}>
+      Show older
+    </Button>
   );
 }
 
@@ -108,7 +136,7 @@ type Props = {
   title: string | null;
   details: string;
   at: number;
-  state?: "live" | "asleep";
+  state?: State;
   onTravel(): void;
 };
 
@@ -118,17 +146,6 @@ function ConversationRow({ request, title, details, at, state, onTravel }: Props
   const name = title ?? request.id;
   const action = state === "live" ? "Go to" : "Resume";
 
-  async function resume() {
-    const reply = await askingForRoom(
-      scope,
-      { failure: "Could not resume the conversation", action: "Resume anyway" },
-      (force) => scope.call("conversation.resume", { ...request, force }),
-    );
-    if (!reply.ok) return;
-    onTravel();
-    scope.navigation.travelTo(reply);
-  }
-
   return (
     <li className="conversation row">
       <div className="list-text" title={`${name}\n${request.id}`}>
@@ -137,10 +154,20 @@ function ConversationRow({ request, title, details, at, state, onTravel }: Props
           {details} · {age}
         </p>
       </div>
-      {state && <span className={state === "live" ? "chip success" : "chip"}>{state}</span>}
-      <Button look="small" aria-label={`${action} ${name}`} onRun={resume}>
-        {action}
-      </Button>
+      {state === "outside" ? (
+        <span className="chip">{OPEN_OUTSIDE}</span>
+      ) : (
+        <>
+          {state && <span className={state === "live" ? "chip success" : "chip"}>{state}</span>}
+          <Button
+            look="small"
+            aria-label={`${action} ${name}`}
+            onRun={() => resumeConversation(scope, request, onTravel)}
+          >
+            {action}
+          </Button>
+        </>
+      )}
     </li>
   );
 }

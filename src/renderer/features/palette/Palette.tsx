@@ -3,6 +3,7 @@ import { Search, TextSearch } from "lucide-react";
 import { useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { Modal } from "../../ui/Modal.tsx";
+import { ConversationHits, ConversationRemarks, useConversationHits } from "./ConversationHits.tsx";
 import { useEntries } from "./entries.tsx";
 import { rank } from "./rank.ts";
 import { TextHits } from "./TextHits.tsx";
@@ -18,6 +19,8 @@ export function Palette({ onClose }: { onClose(): void }) {
   const chosen = useRef<() => unknown>(undefined);
   const entries = useEntries();
   const text = query.trim();
+  const found = useConversationHits(text);
+  const conversations = <ConversationHits {...found} onChoose={choose} />;
 
   function choose(action: () => unknown) {
     chosen.current = action;
@@ -57,7 +60,11 @@ export function Palette({ onClose }: { onClose(): void }) {
             }}
           />
         </div>
-        {searched !== null && <TextHits text={searched} onChoose={choose} />}
+        {searched !== null && (
+          <TextHits text={searched} onChoose={choose}>
+            {conversations}
+          </TextHits>
+        )}
         {searched === null && (
           <Command.List label="Sessions and commands">
             {rank(entries, text)
@@ -76,8 +83,10 @@ export function Palette({ onClose }: { onClose(): void }) {
                 <span className="truncate">Search the text of all sessions for “{text}”</span>
               </Command.Item>
             )}
+            {conversations}
           </Command.List>
         )}
+        <ConversationRemarks {...found} />
       </Command>
     </Modal>
   );

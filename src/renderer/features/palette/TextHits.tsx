@@ -1,4 +1,5 @@
 import { Command } from "cmdk";
+import type { ReactNode } from "react";
 import { plural } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { openFind } from "../../actions/nodes.ts";
@@ -15,7 +16,10 @@ function goToHit(scope: Scope, node: CanvasNode, text: string): void {
   if (node.state === "live") openFind(scope, node, text);
 }
 
-export function TextHits({ text, onChoose }: { text: string; onChoose(action: () => unknown): void }) {
+/** `children` follow the hits in their list. */
+type Props = { text: string; onChoose(action: () => unknown): void; children: ReactNode };
+
+export function TextHits({ text, onChoose, children }: Props) {
   const scope = useScope();
   const { reply } = useRead("node.search", { text });
   const { nodes, projects } = useWorkspace();
@@ -60,6 +64,7 @@ export function TextHits({ text, onChoose }: { text: string; onChoose(action: ()
             </Command.Item>
           );
         })}
+        {reply && children}
       </Command.List>
     </>
   );

@@ -43,7 +43,7 @@ const Prompt = z.object({
   message: z.object({ content: Texts }),
 });
 
-const INJECTED =
+export const INJECTED =
   /^(<((local-)?command-\w+|bash-(input|stdout|stderr)|system-reminder|task-notification|ide_\w+)>|\[Request interrupted by user)/;
 
 export const CLAUDE_SUMMARY: SummaryFormat = {

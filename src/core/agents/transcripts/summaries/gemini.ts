@@ -17,7 +17,8 @@ const Title = z.object({
 /** `displayContent` is what was typed, where a command or a file was expanded. */
 const Prompt = z.object({ type: z.literal("user"), content: Texts, displayContent: Texts.optional() });
 
-const INJECTED = /^(<(session_context|state_snapshot|hook_context)>|I ran the following shell command:)/;
+export const INJECTED =
+  /^(<(session_context|state_snapshot|hook_context)>|I ran the following shell command:)/;
 
 export const GEMINI_SUMMARY: SummaryFormat = {
   rules: [

@@ -3,8 +3,10 @@ import { Tokens } from "../../../../protocol/tokens.ts";
 import { parseJson } from "../../stores.ts";
 import type { SummaryFormat } from "./facts.ts";
 
+export const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-/;
+
 const Note = z.object({
-  title: z.string().transform((title) => (/^(New|Child) session - \d{4}-/.test(title) ? null : title)),
+  title: z.string().transform((title) => (PLACEHOLDER_TITLE.test(title) ? null : title)),
   firstPrompt: z.string().nullable(),
   tokens: Tokens.nullable(),
 });

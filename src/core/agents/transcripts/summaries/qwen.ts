@@ -27,6 +27,8 @@ const Prompt = z.object({
   message: z.object({ parts: Texts }),
 });
 
+export const INJECTED = /^<system-reminder>/;
+
 export const QWEN_SUMMARY: SummaryFormat = {
   rules: [
     rule(
@@ -45,7 +47,5 @@ export const QWEN_SUMMARY: SummaryFormat = {
       isUsers: titleSource !== "auto",
     })),
   ],
-  prompts: [
-    rule(['"type":"user"'], Prompt, ({ message }) => promptAmong(message.parts, /^<system-reminder>/)),
-  ],
+  prompts: [rule(['"type":"user"'], Prompt, ({ message }) => promptAmong(message.parts, INJECTED))],
 };

@@ -1,0 +1,218 @@
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { plural } from "../../protocol/format.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
+import type { Coverage } from "../../protocol/search.ts";
+import type { AgentStore } from "../store/search/catalogue.ts";
+import { isBusy, isDamage } from "../store/search/file.ts";
+import type { Queries } from "../store/search/queries.ts";
+import { openSearchIndex, type SearchIndex } from "../store/search/search-index.ts";
+import { Announcer } from "../support/announcer.ts";
+import { Intake } from "./intake.ts";
+import { Survey } from "./survey.ts";
+
+/** Agents write many times a second, so their changes are gathered. A question does not wait for this. */
+const GATHER_MS = 3000;
+const AUDIT_AFTER_MS = 60_000;
+const ERASED_AT_ONCE = 30_000;
+/** After so many failures in a row, it rests until it is asked again. */
+const MOST_FAILURES = 4;
+const MOST_WARNINGS = 5;
+
+/** `changes` is what may have changed, and `all` trusts no watch. */
+export type Look = "changes" | "all";
+
+/** `isHindered`: the index itself cannot be written. */
+export type Standing = Coverage & { isHindered: boolean };
+
+type Open = { index: SearchIndex; survey: Survey; intake: Intake; isErasing: boolean };
+
+function describe(error: unknown): string {
+  if (isBusy(error)) return "another process keeps it locked";
+  if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(codeOf(error))) return "its disk is full";
+  if (/^(SQLITE_READONLY|EROFS|EACCES|EPERM)/.test(codeOf(error))) return "it or its folder is read-only";
+  return reasonOf(error);
+}
+
+/** Keeps the index up to date in small steps, between which it answers. */
+export class Indexer {
+  readonly #path: string;
+  readonly #watches: boolean;
+  readonly #caughtUp = new Announcer();
+  #open: Open | null = null;
+  #stores: AgentStore[] = [];
+  #look: Look | "what was heard" | null = null;
+  #isBehind = false;
+  #isWorking = false;
+  #isClosed = false;
+  #obstacle: string | null = null;
+  #auditedAt = performance.now();
+  #gathering: NodeJS.Timeout | null = null;
+
+  constructor(path: string, watches: boolean) {
+    this.#path = path;
+    this.#watches = watches;
+  }
+
+  async lookAt(stores: AgentStore[], look: Look): Promise<void> {
+    // What was written before the question came is heard of first.
+    await nextTurn();
+    await nextTurn();
+    this.#stores = stores;
+    this.#look = this.#look === "all" ? "all" : look;
+    this.#stir();
+  }
+
+  /** Waits that long at most for the index to catch up. */
+  async answer<Answer>(ask: (queries: Queries) => Answer, patienceMs: number): Promise<Answer & Standing> {
+    for (let failures = 1; ; failures++) {
+      if (this.#isBehind) await this.#catchUp(patienceMs);
+      try {
+        const open = this.#opened();
+        return open.index.reading(() => ({ ...ask(open.index.queries), ...this.#coverage(open) }));
+      } catch (error) {
+        if (failures >= MOST_FAILURES || !this.#recover(error))
+          throw new Error(`The search index ${this.#path} cannot be used: ${describe(error)}.`);
+      }
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    if (this.#gathering) clearTimeout(this.#gathering);
+    this.#shut("close");
+  }
+
+  #catchUp(patienceMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const settle = () => {
+        clearTimeout(timer);
+        stop();
+        resolve();
+      };
+      const [timer, stop] = [setTimeout(settle, patienceMs), this.#caughtUp.listen(settle)];
+    });
+  }
+
+  #coverage({ index, survey }: Open): Standing {
+    const { count, reasons } = index.catalogue.problems();
+    const warnings = [
+      ...(this.#obstacle ? [this.#obstacle] : []),
+      ...survey.problems().slice(0, MOST_WARNINGS),
+      ...(count > 0 ? [`${plural(count, "transcript")} could not be read. ${reasons.join(" ")}`] : []),
+    ];
+    const indexing = this.#isBehind ? index.catalogue.progress() : null;
+    return {
+      complete: !indexing && warnings.length === 0,
+      indexing,
+      warnings,
+      isHindered: this.#obstacle !== null,
+    };
+  }
+
+  #stir(): void {
+    this.#isBehind = true;
+    this.#obstacle = null;
+    if (!this.#isWorking) void this.#work();
+  }
+
+  #gather(): void {
+    this.#gathering ??= setTimeout(() => {
+      this.#gathering = null;
+      this.#look ??= "what was heard";
+      this.#stir();
+    }, GATHER_MS);
+  }
+
+  #opened(): Open {
+    if (this.#isClosed) throw new Error("the supervisor is stopping");
+    const file = this.#open?.index.file;
+    if (file && !(file.isInPlace() && file.hasOurVersion())) this.#shut("close");
+    if (this.#open) return this.#open;
+    const index = openSearchIndex(this.#path);
+    const survey = new Survey(index, this.#watches ? () => this.#gather() : null);
+    this.#open = { index, survey, intake: new Intake(index), isErasing: false };
+    if (!this.#obstacle) {
+      this.#look = "all";
+      this.#stir();
+    }
+    return this.#open;
+  }
+
+  #shut(how: "close" | "discard"): void {
+    const open = this.#open;
+    this.#open = null;
+    open?.survey.close();
+    open?.intake.close();
+    open?.index.file[how]();
+  }
+
+  /** Whether to try again. A step that failed has lost its place, so everything is looked at again. */
+  #recover(error: unknown): boolean {
+    const hasMoved = this.#open?.index.file.isInPlace() === false;
+    try {
+      this.#shut(isDamage(error) ? "discard" : "close");
+    } catch {
+      return false;
+    }
+    return hasMoved || isDamage(error) || isBusy(error);
+  }
+
+  async #work(): Promise<void> {
+    this.#isWorking = true;
+    await nextTurn();
+    for (let [failures, rebuilds] = [0, 0]; !this.#isClosed; ) {
+      try {
+        const open = this.#opened();
+        const isReading = !this.#look && open.survey.isDone();
+        const hasWorked = this.#step(open);
+        // A failure brings a new survey, whose success says nothing yet.
+        if (isReading) failures = 0;
+        if (hasWorked) await nextTurn();
+        else {
+          this.#isBehind = false;
+          this.#caughtUp.announce();
+          // Those who waited are answered first.
+          await delay(1);
+          if (!this.#isBehind && !this.#open?.survey.advanceAudit()) break;
+        }
+      } catch (error) {
+        if (this.#recover(error) && (isDamage(error) ? ++rebuilds : ++failures) < MOST_FAILURES) continue;
+        this.#obstacle = `The search index ${this.#path} cannot be brought up to date: ${describe(error)}.`;
+        break;
+      }
+    }
+    [this.#isWorking, this.#isBehind] = [false, false];
+    this.#caughtUp.announce();
+  }
+
+  /** False if there was nothing to do. */
+  #step(open: Open): boolean {
+    if (this.#look) this.#plan(open);
+    return open.survey.advance() || open.intake.takeBatch() || this.#erase(open);
+  }
+
+  #plan({ index, survey }: Open): void {
+    const look = this.#look;
+    this.#look = null;
+    survey.setStores(this.#stores);
+    survey.lookAtChanges();
+    if (look === "what was heard") return;
+    const isAuditDue = performance.now() > this.#auditedAt + AUDIT_AFTER_MS;
+    if (look === "all") survey.lookAtAll();
+    else survey.lookAtUnwatched();
+    if (look !== "all" && !isAuditDue) return;
+    if (look !== "all") survey.beginAudit();
+    this.#auditedAt = performance.now();
+    if (index.catalogue.problems().count > 0) index.writing(() => index.catalogue.retryProblems());
+  }
+
+  #erase(open: Open): boolean {
+    const { passages, writing } = open.index;
+    const wasErasing = open.isErasing;
+    open.isErasing = passages.hasHidden();
+    if (!open.isErasing) return false;
+    if (!wasErasing && passages.isMostlyHidden()) this.#shut("discard");
+    else writing(() => passages.erase(ERASED_AT_ONCE));
+    return true;
+  }
+}
