@@ -7,11 +7,11 @@ import { missed } from "./measure.ts";
 const all = readdirSync(new URL(".", import.meta.url), { recursive: true, encoding: "utf8" }).flatMap(
   (file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? [],
 );
-// Those with the real agents need the rig, and run only when they are named.
+// Those with the real agents need the rig, and the largest takes long, so they run only when they are named.
 const wanted =
   process.argv.length > 2
     ? process.argv.slice(2)
-    : all.filter((name) => !name.startsWith("agents/") && name !== "fleet");
+    : all.filter((name) => !name.startsWith("agents/") && !["fleet", "search-tenfold"].includes(name));
 const unknown = wanted.filter((name) => !all.includes(name));
 if (unknown.length > 0)
   throw new Error(`There is no benchmark ${unknown.join(", ")}. There are: ${all.join(", ")}.`);

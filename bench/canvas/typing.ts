@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { MB } from "../../test/support/sandbox.ts";
+import { MB, type Sandbox } from "../../test/support/sandbox.ts";
 import { figure, median, percentile, target } from "../measure.ts";
 import { type App, type Desk, probe } from "./desk.ts";
 import { ourProcesses, pssBytes, sumOf } from "./processes.ts";
@@ -22,7 +22,7 @@ async function timeKey(app: App, key: string, ending: string): Promise<number> {
   return probe(app, "result");
 }
 
-async function echoes(app: App): Promise<number[]> {
+export async function echoes(app: App): Promise<number[]> {
   await focus(app, 0);
   const times: number[] = [];
   for (let count = 0; count < KEYS_A_ROUND; count++) {
@@ -33,7 +33,7 @@ async function echoes(app: App): Promise<number[]> {
   return times;
 }
 
-async function duringFlood<Result>(app: App, measure: (app: App) => Promise<Result>): Promise<Result> {
+export async function duringFlood<Result>(app: App, measure: (app: App) => Promise<Result>): Promise<Result> {
   const flooded = app.page.locator(".xterm-rows").nth(1);
   await focus(app, 1);
   await app.page.keyboard.type("yes\n");
@@ -55,7 +55,7 @@ async function catLargeFile(app: App): Promise<number[]> {
 }
 
 /** The two take turns, each with its window in front, so that a busy moment hits both alike. */
-async function inTurns(pair: Pair, measure: (app: App) => Promise<number[]>) {
+export async function inTurns(pair: Pair, measure: (app: App) => Promise<number[]>) {
   const times = { floor: [], moorage: [] };
   for (let round = 0; round < ROUNDS; round++) {
     for (const [name, app] of Object.entries(pair)) {
@@ -66,7 +66,11 @@ async function inTurns(pair: Pair, measure: (app: App) => Promise<number[]>) {
   return times;
 }
 
-function reportEcho(name: string, { floor, moorage }: Record<keyof Pair, number[]>, frames: number): void {
+export function reportEcho(
+  name: string,
+  { floor, moorage }: Record<keyof Pair, number[]>,
+  frames: number,
+): void {
   for (const [label, fraction] of [
     ["median", 0.5],
     ["99th percentile", 0.99],
@@ -77,14 +81,19 @@ function reportEcho(name: string, { floor, moorage }: Record<keyof Pair, number[
   }
 }
 
-export async function besideTheFloor(desk: Desk): Promise<void> {
-  const profile = await desk.profile(2);
-  profile.write("home/large", `${LINE.repeat((50 * MB) / LINE.length)}end\n`);
+export async function launchPair(desk: Desk, profile: Sandbox): Promise<Pair> {
   const moorage = await desk.launch(profile);
   const [name] = await profile.sessionNames();
   profile.env.FLOOR_COLUMNS = await profile.format(name, "#{pane_width}");
   profile.env.FLOOR_ROWS = await profile.format(name, "#{pane_height}");
-  const pair = { floor: await desk.launch(profile, FLOOR), moorage };
+  return { floor: await desk.launch(profile, FLOOR), moorage };
+}
+
+export async function besideTheFloor(desk: Desk): Promise<void> {
+  const profile = await desk.profile(2);
+  profile.write("home/large", `${LINE.repeat((50 * MB) / LINE.length)}end\n`);
+  const pair = await launchPair(desk, profile);
+  const { moorage } = pair;
 
   reportEcho("key to painted echo", await inTurns(pair, echoes), 1);
   reportEcho("the same beside yes", await inTurns(pair, (app) => duringFlood(app, echoes)), 2);

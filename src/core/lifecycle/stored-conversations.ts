@@ -7,6 +7,7 @@ import type { AgentLibrary } from "../agents/library.ts";
 import { folderHolds } from "../machine/folders.ts";
 import type { ConversationIndex, Following } from "../search/conversation-index.ts";
 import type { AnswerTo } from "../search/questions.ts";
+import type { Running } from "../search/stores.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { type Layout, resumptionsOf } from "../store/layout.ts";
@@ -48,6 +49,11 @@ const resumable = (
   resumption: { ...place, agent, conversation },
 });
 
+const runningOn = ({ observer, tracker }: MachineHandle): Running[] =>
+  observer.sessions
+    .flatMap(({ run }) => tracker.agentsOf(run))
+    .flatMap(({ agent, process: place }) => (place ? { agent: agent.name, place } : []));
+
 /** What the agents' own stores hold, joined with the nodes that have it. */
 export class StoredConversations {
   readonly #parts: Parts;
@@ -60,7 +66,7 @@ export class StoredConversations {
     const { index, reader, machines, isResident } = this.#parts;
     // A lone command has not seen the sessions yet.
     const seen = isResident
-      ? []
+      ? Promise.resolve([])
       : reader.read(machines.local, "quick").then(
           () => [],
           (error) => [`It is not known which conversations are open. ${reasonOf(error)}`],
@@ -69,7 +75,8 @@ export class StoredConversations {
       const warnings = [...answer.warnings, ...(await seen)];
       return { matches: await this.#matchesOf(answer.matches), more, complete, indexing, warnings };
     };
-    return dress(await index.ask("search", { text, limit }, through(following, dress)));
+    const running = seen.then(() => runningOn(machines.local));
+    return dress(await index.ask("search", { text, limit }, through(following, dress), running));
   }
 
   /** A page of a project's conversations, newest first. */

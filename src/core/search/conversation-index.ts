@@ -5,7 +5,7 @@ import type { Layout } from "../store/layout.ts";
 import { IndexThread } from "./index-thread.ts";
 import type { Standing } from "./indexer.ts";
 import type { AnswerTo, InputTo, Question } from "./questions.ts";
-import { storesOn } from "./stores.ts";
+import { type Running, storesOn } from "./stores.ts";
 
 type Parts = {
   path: string;
@@ -58,9 +58,10 @@ export class ConversationIndex {
       signal,
       progress,
     }: Following<AnswerTo<Name> & Standing> = {},
+    running?: Promise<Running[]>,
   ): Promise<AnswerTo<Name> & Standing> {
     this.#thread.start();
-    const { stores, warnings } = await storesOn(this.#parts.machine, this.#parts);
+    const { stores, warnings } = await storesOn(this.#parts.machine, this.#parts, running);
     const deadline = performance.now() + timeoutMs;
     for (let isFirst = true; ; isFirst = false) {
       const first = isFirst ? ({ stores, look: refresh ? "all" : "changes" } as const) : null;

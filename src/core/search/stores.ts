@@ -10,12 +10,21 @@ import type { AgentStore } from "../store/search/catalogue.ts";
 
 type Parts = { layout: Layout; agents: AgentLibrary; environment: NodeJS.ProcessEnv };
 
+/** An agent that runs now. It may not be stored with a node yet, or have none. */
+export type Running = { agent: string; place: Place };
+
 /** Every folder of this machine in which an agent may keep conversations, whether or not it is there. */
-export async function storesOn(machine: Machine, { layout, agents, environment }: Parts) {
+export async function storesOn(
+  machine: Machine,
+  { layout, agents, environment }: Parts,
+  running: Promise<Running[]> | Running[] = [],
+) {
   const home = environment.HOME ?? homedir();
   const stores = new Map<string, AgentStore>();
   const warnings = new Set<string>();
-  const recording = new Map(agents.all().map((agent) => [agent.name, agent]));
+  const recording = new Map(
+    agents.all().flatMap((agent) => (agent.integration?.record ? [[agent.name, agent]] : [])),
+  );
 
   function add(agent: string, { folder, home, variables }: Place, copy?: string): void {
     const place = { folder, home, variables: foldersAmong(variables) };
@@ -26,15 +35,14 @@ export async function storesOn(machine: Machine, { layout, agents, environment }
     }
   }
 
-  const asked = [...recording.values()].filter(({ integration }) => integration?.record);
-  for (const [index, result] of (
-    await Promise.allSettled(asked.map((agent) => agents.placeOf(machine, agent, home)))
-  ).entries()) {
-    const agent = asked[index]?.name ?? "";
-    if (result.status === "fulfilled") add(agent, result.value);
-    else warnings.add(`Stores that your login shell moves may be missing. ${reasonOf(result.reason)}`);
-    add(agent, { folder: home, home, variables: {} });
-  }
+  const atLogin = [...recording.values()].map((agent) =>
+    agents.placeOf(machine, agent, home).then(
+      (place) => add(agent.name, place),
+      (error) => warnings.add(`Stores that your login shell moves may be missing. ${reasonOf(error)}`),
+    ),
+  );
+  await Promise.all(atLogin);
+  for (const agent of recording.keys()) add(agent, { folder: home, home, variables: {} });
   for (const node of layout.nodesOn(machine.id))
     for (const resumption of resumptionsOf(node)) {
       const { agent, conversation } = resumption;
@@ -44,5 +52,6 @@ export async function storesOn(machine: Machine, { layout, agents, environment }
     }
   for (const ended of layout.ended.all())
     if (ended.machine === machine.id) add(ended.resumption.agent, ended.resumption);
+  for (const { agent, place } of await running) add(agent, place);
   return { stores: [...stores.values()], warnings: [...warnings] };
 }

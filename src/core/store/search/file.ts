@@ -24,7 +24,7 @@ const SCHEMA = `
   CREATE INDEX transcripts_with_problems ON transcripts (problem) WHERE problem NOT NULL;
   CREATE TABLE passages (
     id INTEGER PRIMARY KEY, transcript INTEGER, position INTEGER NOT NULL, key TEXT,
-    role TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL, terms TEXT
+    role TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL, kept_terms TEXT
   );
   CREATE INDEX passages_by_transcript ON passages (transcript, key);
   CREATE VIRTUAL TABLE terms USING fts5 (spaced, content = '', columnsize = 0, tokenize = "ascii tokenchars '${SIGNS}'");

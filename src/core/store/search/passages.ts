@@ -63,7 +63,7 @@ export class Passages {
   /** Hidden passages of about that length in all. */
   erase(length: number): void {
     const next = this.#sql<{ id: number; text: string; terms: string | null }>(
-      "SELECT id, text, terms FROM passages WHERE transcript IS NULL",
+      "SELECT id, text, kept_terms AS terms FROM passages WHERE transcript IS NULL",
     );
     const chosen = [];
     let left = length;

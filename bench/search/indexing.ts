@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { supervise } from "../../test/support/client.ts";
+import { MB, type Sandbox } from "../../test/support/sandbox.ts";
+import { cpuMs, figure, target, timed } from "../measure.ts";
+import { RARE } from "./corpus.ts";
+
+/** A supervisor begins to index within this time of its start, if there is any store. */
+const SETTLING_MS = 8000;
+const IDLE_MS = 30_000;
+
+const statusBytes = (pid: number, name: string) =>
+  1024 * Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+
+export async function idleCpuMs(pid: number): Promise<number> {
+  await delay(SETTLING_MS);
+  const before = cpuMs(pid);
+  await delay(IDLE_MS);
+  return cpuMs(pid) - before;
+}
+
+/** A supervisor in a home that has no stores. */
+export async function withoutStores(box: Sandbox) {
+  const { child } = await supervise(box);
+  const measured = { idleCpuMs: await idleCpuMs(child.pid), bytes: statusBytes(child.pid, "VmRSS") };
+  child.kill();
+  await once(child, "exit");
+  return measured;
+}
+
+/** Starts a supervisor, and has it build the whole index. The kernel keeps the peak of its memory. */
+export async function buildIndex(box: Sandbox, bareBytes: number) {
+  const window = await supervise(box);
+  const ms = await timed(async () => {
+    const { complete, warnings } = await window.call("conversation.search", { text: RARE.word, limit: 50 });
+    if (!complete) throw new Error(`The index is incomplete: ${warnings}`);
+  });
+  figure("building the index", ms / 1000, "s");
+  figure("its file", statSync(join(box.profile, "search.db")).size / MB, "MB");
+  target(
+    "memory that indexing adds, at its peak",
+    (statusBytes(window.child.pid, "VmHWM") - bareBytes) / MB,
+    100,
+    "MB",
+  );
+  figure(
+    "memory that the index holds afterwards",
+    (statusBytes(window.child.pid, "VmRSS") - bareBytes) / MB,
+    "MB",
+  );
+  return window;
+}
