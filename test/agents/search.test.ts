@@ -14,8 +14,9 @@ describe.for(AGENTS)("%s", (agent) => {
       expect(warnings).toEqual([]);
       return matches;
     };
-    // On another tmux server, so that the conversation is never ours.
-    await box.orphan("own", `cd ${box.home}/project && exec bash -lc ${agent}`, "elsewhere");
+    // On another tmux server, so that the conversation is never ours. Codex's daemon would hold it for a minute.
+    const line = agent === "codex" ? "codex --no-daemon" : agent;
+    await box.orphan("own", `cd ${box.home}/project && exec bash -lc '${line}'`, "elsewhere");
     const terminal = new AgentTerminal(box, agent, "own", "elsewhere");
     await terminal.say("MOCK_PLAIN Un café pour le héron 购物车");
     await terminal.shows(/mock-plain-done/);
@@ -39,7 +40,7 @@ describe.for(AGENTS)("%s", (agent) => {
       "--wait",
     );
     while (turn.outcome === "needs-you") {
-      await box.json("answer", resumed.name, "allow");
+      expect(await box.json("answer", resumed.name, "allow")).toMatchObject({ ok: true });
       [turn] = (await box.json("wait", resumed.name)).sessions;
     }
     await expect

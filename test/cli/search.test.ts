@@ -46,6 +46,7 @@ describeWith(["tmux"], "moorage search", () => {
   });
 
   test("prints for people, and refuses what it cannot do", async ({ box }) => {
+    box.env.TZ = "UTC";
     const { id } = talk(box, "Pass --force \x1b[31mto it");
     expect((await box.moorage("search", "--", "--force")).stdout).toBe(
       `2026-01-01 00:00  Claude Code  ${box.home}  ${id}\n  Pass --force [31mto it\n`,

@@ -211,6 +211,17 @@ describe("a transcript", () => {
     expect([await index.excerpts("crane"), await index.excerpts("stork")]).toEqual([["crane"], []]);
   });
 
+  test("that is only touched stays as it is, and one that is edited in place does not", async ({ index }) => {
+    const padding = { prompt: "Go on", reply: "Done.", outputs: ["x".repeat(300_000)] };
+    const { file } = index.write("claude", padding, "heron", padding);
+    await index.search("heron");
+    openSqlite(index.path, {}).exec("UPDATE passages SET at = 7").close();
+    fs.utimesSync(file, 100, 100);
+    expect((await index.search("heron")).matches).toMatchObject([{ at: 7 }]);
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace("heron", "stork"));
+    expect([await index.excerpts("heron"), await index.excerpts("stork")]).toEqual([[], ["stork"]]);
+  });
+
   test("is read again when it is rewritten, cut or replaced", async ({ index }) => {
     const { file, lines } = index.write("qwen", "first bird");
     for (const [text, write] of [
@@ -296,6 +307,10 @@ describe("the habits of", () => {
     fs.writeFileSync(subagent, fs.readFileSync(subagent, "utf8").replace('"cli"', '{"subagent":"review"}'));
     expect((await index.search("heron")).matches).toMatchObject([{ conversation: id }]);
     execFileSync("zstd", ["-q", "--rm", file]);
+    await Promise.all([index.search("heron"), openIndex(box).search("heron")]);
+    const database = openSqlite(index.path, {});
+    expect(database.prepare("SELECT count(*) FROM passages").pluck().get()).toBe(2 * turns.length);
+    database.close();
     for (const text of [turns[0], turns.at(-1)]) expect(await index.excerpts(text)).toEqual([text]);
     expect((await index.page()).total).toBe(1);
     fs.renameSync(dirname(file), join(box.home, ".codex/archived_sessions"));

@@ -18,7 +18,7 @@ function dateOf(at: number): string {
 }
 
 function describe({ at, label, project, folder, name, live, conversation, excerpt }: Match): string[] {
-  const where = name ? `${name}${live ? "" : " (asleep)"}` : live && OPEN_OUTSIDE;
+  const where = name ? `${name}${live ? "" : " (not running)"}` : live && OPEN_OUTSIDE;
   return [
     [dateOf(at), label, project ?? folder, conversation, where].filter(Boolean).join("  "),
     `  ${excerpt}`,

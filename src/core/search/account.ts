@@ -11,10 +11,17 @@ import { flatten } from "../store/search/terms.ts";
 /** The weakest first. */
 const TITLE_SOURCES = ["nothing", "a command", "a prompt", "the agent", "the user"] as const;
 
-const Bookmark = z.object({
-  /** Where to read on, and what must still stand before that place. Each kind of archive has its own measure. */
+const Place = z.object({
+  /** Where to read on, and what must still stand before that place. Each kind of transcript has its own measure. */
   offset: z.int().default(0),
   proof: z.string().default(""),
+  /** Of a plain file: how many bytes were seen, a torn last line included, and their checksum. */
+  seen: z.int().default(0),
+  checksum: z.int().default(0),
+});
+type Place = z.infer<typeof Place>;
+
+const Bookmark = Place.extend({
   conversation: z.string().optional(),
   folder: z.string().optional(),
   title: z.string().optional(),
@@ -56,8 +63,9 @@ export class Account {
     this.#needsReply = needsReply;
   }
 
-  get place(): { offset: number; proof: string } {
-    return this.#state;
+  get place(): Place {
+    const { offset, proof, seen, checksum } = this.#state;
+    return { offset, proof, seen, checksum };
   }
 
   beginAnew(): void {
@@ -80,8 +88,8 @@ export class Account {
   }
 
   /** Hands over what was learnt since the last stretch. */
-  stretchTo(offset: number, proof: string): Stretch {
-    const state = Object.assign(this.#state, { offset, proof });
+  stretchTo(place: Partial<Place>): Stretch {
+    const state = Object.assign(this.#state, place);
     const heading = {
       conversation: (!state.isSubagent && state.conversation) || null,
       folder: state.folder ?? null,

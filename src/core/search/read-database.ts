@@ -31,6 +31,6 @@ export function* readDatabase(
       if (!isHeld) [offset, proof, isHeld] = [next, message.id, isOpen];
       next++;
     }
-    yield account.stretchTo(offset, proof);
+    yield account.stretchTo({ offset, proof });
   }
 }

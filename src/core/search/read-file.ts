@@ -1,5 +1,6 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import { formatBytes } from "../../protocol/format.ts";
 import { parseJson } from "../agents/stores.ts";
 import type { FileArchive } from "../agents/transcripts/archives/archive.ts";
@@ -11,53 +12,110 @@ import { Lines, LONGEST_LINE_BYTES, pour, pourUnpacked } from "./lines.ts";
 const NOISE_BYTES = 400;
 const PROOF_BYTES = 2048;
 
+/** `begin` is told whether what was read before still holds. `learn` gives false for a text that is no JSON. */
+type Source = {
+  descriptor: number;
+  stat: Stats;
+  account: Account;
+  lines: Lines;
+  begin(stillHolds: boolean): void;
+  learn(text: string): boolean;
+};
+
 /** Of the file's identity, its start, and what stands just before that offset. */
-function proofAt(descriptor: number, inode: number, offset: number): string {
+function proofAt({ descriptor, stat }: Source, offset: number): string {
   const length = Math.min(offset, PROOF_BYTES);
   const bytes = Buffer.alloc(2 * length);
   readSync(descriptor, bytes, 0, length, 0);
   readSync(descriptor, bytes, length, length, offset - length);
-  return digestOf(String(inode), bytes);
+  return digestOf(String(stat.ino), bytes);
+}
+
+function checksumOf({ descriptor, stat }: Source): number {
+  let checksum = 0;
+  const add = (bytes: Buffer) => {
+    checksum = crc32(bytes, checksum);
+  };
+  Array.from(pour(descriptor, 0, stat.size, add));
+  return checksum;
+}
+
+/** A file that has grown is taken to be appended to. One that has not may only have been touched, which a checksum tells. */
+function* readPlain(source: Source): Generator<Stretch> {
+  const { descriptor, stat, account, lines } = source;
+  const { offset, proof, seen, checksum } = account.place;
+  const hasOnlyGrown = stat.size > seen || (stat.size === seen && checksumOf(source) === checksum);
+  source.begin(hasOnlyGrown && proof === proofAt(source, offset));
+
+  const place = { ...account.place };
+  let at = place.offset;
+  function take(bytes: Buffer) {
+    const unseen = bytes.subarray(place.seen - at);
+    if (unseen.length > 0) place.checksum = crc32(unseen, place.checksum);
+    at += bytes.length;
+    place.seen = Math.max(place.seen, at);
+    lines.add(bytes);
+  }
+  const stretchTo = (offset: number) =>
+    account.stretchTo({ ...place, offset, proof: proofAt(source, offset) });
+  for (const reached of pour(descriptor, at, stat.size, take))
+    if (reached < stat.size) yield stretchTo(at - lines.unfinishedBytes);
+  // A last line that is whole counts without its line break. One that is torn is read again when the file grows.
+  yield stretchTo(source.learn(lines.unfinished().toString()) ? at : at - lines.unfinishedBytes);
+}
+
+/** Its offset counts unpacked bytes, which have to be unpacked again to be skipped. */
+function* readPacked({ descriptor, stat, account, lines, begin, learn }: Source): Generator<Stretch> {
+  const proof = digestOf(`${stat.ino}:${stat.size}:${stat.mtimeMs}`);
+  begin(account.place.proof === proof);
+  const { offset: from } = account.place;
+  let at = 0;
+  function take(bytes: Buffer) {
+    lines.add(bytes.subarray(Math.max(0, from - at)));
+    at += bytes.length;
+  }
+  for (const _ of pourUnpacked(descriptor, stat.size, take))
+    yield account.stretchTo({ offset: Math.max(from, at - lines.unfinishedBytes), proof });
+  learn(lines.unfinished().toString());
+  yield account.stretchTo({ offset: at, proof });
+}
+
+function* readWhole({ descriptor, stat, account, begin, learn }: Source): Generator<Stretch> {
+  if (stat.size > LONGEST_LINE_BYTES)
+    throw new Error(`It is one value of over ${formatBytes(LONGEST_LINE_BYTES)}.`);
+  begin(false);
+  learn(readFileSync(descriptor, "utf8"));
+  yield account.stretchTo({ offset: stat.size, proof: "" });
 }
 
 /** What has been appended to a transcript since its bookmark, or all of it if it has changed in any other way. */
 export function* readFile(archive: FileArchive, store: KnownStore, transcript: Unread): Generator<Stretch> {
   const { directory, name, bookmark, modifiedAt } = transcript;
-  const descriptor = unlessMissing(() => openSync(join(store.folder, directory, name), "r"));
-  if (descriptor === null) return;
-  try {
-    const { ino, size } = fstatSync(descriptor);
-    const account = new Account(bookmark, modifiedAt, archive.needsReply);
-    const stretchTo = (offset: number) => account.stretchTo(offset, proofAt(descriptor, ino, offset));
-    const { offset, proof } = account.place;
-    const hasGrown = name.endsWith(".jsonl") && size > offset && proof === proofAt(descriptor, ino, offset);
-    if (bookmark && !hasGrown) account.beginAnew();
+  const account = new Account(bookmark, modifiedAt, archive.needsReply);
 
+  function begin(stillHolds: boolean): void {
+    if (bookmark && !stillHolds) account.beginAnew();
     const { folderFile } = archive;
     const folder =
       folderFile && unlessMissing(() => readFileSync(join(store.folder, directory, folderFile), "utf8"));
     const conversation = archive.transcripts.exec(join(directory, name))?.groups?.id;
     const isArchived = archive.archivedStore?.test(store.folder) ?? false;
     account.learn([{ kind: "about", conversation, folder: folder?.trim(), isArchived }]);
+  }
+  function learn(text: string): boolean {
+    const value = text ? parseJson(text) : null;
+    if (value !== null) account.learn(archive.notesOf(value));
+    return value !== null;
+  }
+  const lines = new Lines(
+    (line) => archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES)) || learn(line.toString()),
+  );
 
-    const learn = (value: unknown) => value !== null && account.learn(archive.notesOf(value));
-    const lines = new Lines((line) => {
-      if (!archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES))) learn(parseJson(line.toString()));
-    });
-    if (name.endsWith(".json")) {
-      if (size > LONGEST_LINE_BYTES)
-        throw new Error(`It is one value of over ${formatBytes(LONGEST_LINE_BYTES)}.`);
-      learn(parseJson(readFileSync(descriptor, "utf8")));
-    } else if (name.endsWith(".zst")) {
-      for (const at of pourUnpacked(descriptor, size, (bytes) => lines.add(bytes))) yield stretchTo(at);
-    } else {
-      for (const at of pour(descriptor, account.place.offset, size, (bytes) => lines.add(bytes)))
-        if (at < size) yield stretchTo(at - lines.unfinishedBytes);
-    }
-    // A last line that is whole counts without its line break. One that is torn is read again when the file grows.
-    const last = lines.unfinishedBytes > 0 ? parseJson(lines.unfinished().toString()) : null;
-    learn(last);
-    yield stretchTo(last || name.endsWith(".zst") ? size : Math.max(0, size - lines.unfinishedBytes));
+  const descriptor = unlessMissing(() => openSync(join(store.folder, directory, name), "r"));
+  if (descriptor === null) return;
+  try {
+    const read = name.endsWith(".zst") ? readPacked : name.endsWith(".json") ? readWhole : readPlain;
+    yield* read({ descriptor, stat: fstatSync(descriptor), account, lines, begin, learn });
   } finally {
     closeSync(descriptor);
   }
