@@ -44,13 +44,21 @@ export default async function (box: Sandbox) {
   figure("CPU of a supervisor with no stores, in 30 s", bare.idleCpuMs, "ms");
   figure("CPU of one with the index, in 30 s", await idleCpuMs(child.pid), "ms");
 
-  const deleted = corpus.files.slice(0, TRANSCRIPTS / 100);
-  for (const path of deleted) rmSync(path);
-  const erasing = await timed(() => call("conversation.search", { text: RARE.word, limit: 1 }));
-  figure(`erasing ${deleted.length} deleted transcripts`, erasing / 1000, "s");
-
   child.kill();
   await once(child, "exit");
-  const ms = await race({ grep: grep("总价"), command: command("总价") }, 7, 1);
+  const ms = await race(
+    { grep: grep("总价"), command: command("总价"), status: () => box.json("status") },
+    7,
+    1,
+  );
+  figure("moorage status with no supervisor", ms.status / ms.grep, "×");
   target("moorage search with no supervisor", ms.command / ms.grep, 0.1);
+
+  const deleted = corpus.files.slice(0, TRANSCRIPTS / 100);
+  for (const path of deleted) rmSync(path);
+  figure(
+    `the same, erasing ${deleted.length} deleted transcripts`,
+    (await timed(command("总价"))) / 1000,
+    "s",
+  );
 }

@@ -190,6 +190,7 @@ describe("a transcript", () => {
     const late = lines("stork");
     const huge = lines(`ibis ${"x".repeat(LONGEST_LINE_BYTES)}`);
     fs.appendFileSync(file, `{"type":"user","mess\n\0\xff\nnull\n[]\n${huge}${lines("crane")}`);
+    fs.appendFileSync(file, lines("ibis").replaceAll('"uuid"', `"many":[${"{},".repeat(200_000)}{}],"uuid"`));
     fs.appendFileSync(file, late.slice(0, late.indexOf("stork")));
     const counts = () =>
       Promise.all(
@@ -385,6 +386,19 @@ describe("the index", () => {
       });
       expect(fs.statSync(index.path).mode & 0o777).toBe(0o600);
     }
+  });
+
+  test("is built again when most of it has gone, which is quicker than erasing that", async ({ index }) => {
+    index.write("pi", "heron");
+    const { file } = index.write("pi", ...Array.from({ length: 3000 }, (_, nth) => `xylophone ${nth}`));
+    await index.search("heron");
+    const { size } = fs.statSync(index.path);
+    fs.rmSync(file);
+    expect(await index.search("heron")).toMatchObject({ complete: true, matches: [{ excerpt: "heron" }] });
+    expect([
+      fs.statSync(index.path).size < size / 4,
+      fs.readFileSync(index.path).includes("ylophone"),
+    ]).toEqual([true, false]);
   });
 
   test("reads the newest first, says how far it has come, and can be built by two at once", async ({

@@ -14,6 +14,8 @@ import { Survey } from "./survey.ts";
 const GATHER_MS = 3000;
 const AUDIT_AFTER_MS = 60_000;
 const ERASED_AT_ONCE = 30_000;
+/** What is hidden is found no more. One that watches stays, and so keeps no answer waiting longer for the erasing. */
+const ERASING_PATIENCE_MS = 1000;
 /** After so many failures in a row, it rests until it is asked again. */
 const MOST_FAILURES = 4;
 const MOST_WARNINGS = 5;
@@ -24,7 +26,7 @@ export type Look = "changes" | "all";
 /** `isHindered`: the index itself cannot be written. */
 export type Standing = Coverage & { isHindered: boolean };
 
-type Open = { index: SearchIndex; survey: Survey; intake: Intake; isErasing: boolean };
+type Open = { index: SearchIndex; survey: Survey; intake: Intake; erasingSince: number | null };
 
 function describe(error: unknown): string {
   if (isBusy(error)) return "another process keeps it locked";
@@ -130,7 +132,7 @@ export class Indexer {
     if (this.#open) return this.#open;
     const index = openSearchIndex(this.#path);
     const survey = new Survey(index, this.#watches ? () => this.#gather() : null);
-    this.#open = { index, survey, intake: new Intake(index), isErasing: false };
+    this.#open = { index, survey, intake: new Intake(index), erasingSince: null };
     if (!this.#obstacle) {
       this.#look = "all";
       this.#stir();
@@ -144,6 +146,11 @@ export class Indexer {
     open?.survey.close();
     open?.intake.close();
     open?.index.file[how]();
+  }
+
+  #rebuild(): void {
+    this.#shut("discard");
+    this.#opened();
   }
 
   /** Whether to try again. A step that failed has lost its place, so everything is looked at again. */
@@ -173,7 +180,7 @@ export class Indexer {
           this.#caughtUp.announce();
           // Those who waited are answered first.
           await delay(1);
-          if (!this.#isBehind && !this.#open?.survey.advanceAudit()) break;
+          if (!this.#isBehind && !this.#tidy()) break;
         }
       } catch (error) {
         if (this.#recover(error) && (isDamage(error) ? ++rebuilds : ++failures) < MOST_FAILURES) continue;
@@ -188,7 +195,15 @@ export class Indexer {
   /** False if there was nothing to do. */
   #step(open: Open): boolean {
     if (this.#look) this.#plan(open);
-    return open.survey.advance() || open.intake.takeBatch() || this.#erase(open);
+    if (open.survey.advance() || open.intake.takeBatch()) return true;
+    const isLate = open.erasingSince !== null && performance.now() > open.erasingSince + ERASING_PATIENCE_MS;
+    return !(this.#watches && isLate) && this.#erase(open);
+  }
+
+  /** A step that no answer waits for. False if there was none. */
+  #tidy(): boolean {
+    const open = this.#open;
+    return open !== null && (this.#erase(open) || open.survey.advanceAudit());
   }
 
   #plan({ index, survey }: Open): void {
@@ -208,11 +223,13 @@ export class Indexer {
 
   #erase(open: Open): boolean {
     const { passages, writing } = open.index;
-    const wasErasing = open.isErasing;
-    open.isErasing = passages.hasHidden();
-    if (!open.isErasing) return false;
-    if (!wasErasing && passages.isMostlyHidden()) this.#shut("discard");
+    if (!passages.hasHidden()) {
+      open.erasingSince = null;
+      return false;
+    }
+    if (open.erasingSince === null && passages.isMostlyHidden()) this.#rebuild();
     else writing(() => passages.erase(ERASED_AT_ONCE));
+    open.erasingSince ??= performance.now();
     return true;
   }
 }

@@ -12,6 +12,22 @@ const LINE_BREAK = 10;
 /** All reads share it, so nobody may keep a part of it. */
 const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
 
+/** Each value takes many times its size once it is parsed. */
+const MOST_VALUES = 100_000;
+const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
+
+export function hasTooManyValues(json: Buffer): boolean {
+  if (json.length < 2 * MOST_VALUES) return false;
+  let [values, isInString] = [0, false];
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === BACKSLASH) at++;
+    else if (byte === QUOTE) isInString = !isInString;
+    else if (!isInString && (byte === COMMA || byte === BRACKET || byte === BRACE)) values++;
+  }
+  return values > MOST_VALUES;
+}
+
 /** Cuts bytes into lines as they come. */
 export class Lines {
   readonly #take: (line: Buffer) => void;

@@ -7,19 +7,19 @@ import type { FileArchive } from "../agents/transcripts/archives/archive.ts";
 import type { KnownStore, Unread } from "../store/search/catalogue.ts";
 import { unlessMissing } from "../support/files.ts";
 import { Account, digestOf, type Stretch } from "./account.ts";
-import { Lines, LONGEST_LINE_BYTES, pour, pourUnpacked } from "./lines.ts";
+import { hasTooManyValues, Lines, LONGEST_LINE_BYTES, pour, pourUnpacked } from "./lines.ts";
 
 const NOISE_BYTES = 400;
 const PROOF_BYTES = 2048;
 
-/** `begin` is told whether what was read before still holds. `learn` gives false for a text that is no JSON. */
+/** `begin` is told whether what was read before still holds. `learn` gives false for what it cannot parse. */
 type Source = {
   descriptor: number;
   stat: Stats;
   account: Account;
   lines: Lines;
   begin(stillHolds: boolean): void;
-  learn(text: string): boolean;
+  learn(json: Buffer): boolean;
 };
 
 /** Of the file's identity, its start, and what stands just before that offset. */
@@ -61,7 +61,7 @@ function* readPlain(source: Source): Generator<Stretch> {
   for (const reached of pour(descriptor, at, stat.size, take))
     if (reached < stat.size) yield stretchTo(at - lines.unfinishedBytes);
   // A last line that is whole counts without its line break. One that is torn is read again when the file grows.
-  yield stretchTo(source.learn(lines.unfinished().toString()) ? at : at - lines.unfinishedBytes);
+  yield stretchTo(source.learn(lines.unfinished()) ? at : at - lines.unfinishedBytes);
 }
 
 /** Its offset counts unpacked bytes, which have to be unpacked again to be skipped. */
@@ -76,7 +76,7 @@ function* readPacked({ descriptor, stat, account, lines, begin, learn }: Source)
   }
   for (const _ of pourUnpacked(descriptor, stat.size, take))
     yield account.stretchTo({ offset: Math.max(from, at - lines.unfinishedBytes), proof });
-  learn(lines.unfinished().toString());
+  learn(lines.unfinished());
   yield account.stretchTo({ offset: at, proof });
 }
 
@@ -84,7 +84,7 @@ function* readWhole({ descriptor, stat, account, begin, learn }: Source): Genera
   if (stat.size > LONGEST_LINE_BYTES)
     throw new Error(`It is one value of over ${formatBytes(LONGEST_LINE_BYTES)}.`);
   begin(false);
-  learn(readFileSync(descriptor, "utf8"));
+  if (!learn(readFileSync(descriptor))) throw new Error("It is torn, or holds too many values.");
   yield account.stretchTo({ offset: stat.size, proof: "" });
 }
 
@@ -102,13 +102,13 @@ export function* readFile(archive: FileArchive, store: KnownStore, transcript: U
     const isArchived = archive.archivedStore?.test(store.folder) ?? false;
     account.learn([{ kind: "about", conversation, folder: folder?.trim(), isArchived }]);
   }
-  function learn(text: string): boolean {
-    const value = text ? parseJson(text) : null;
+  function learn(json: Buffer): boolean {
+    const value = json.length > 0 && !hasTooManyValues(json) ? parseJson(json.toString()) : null;
     if (value !== null) account.learn(archive.notesOf(value));
     return value !== null;
   }
   const lines = new Lines(
-    (line) => archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES)) || learn(line.toString()),
+    (line) => archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES)) || learn(line),
   );
 
   const descriptor = unlessMissing(() => openSync(join(store.folder, directory, name), "r"));
