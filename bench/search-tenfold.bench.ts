@@ -4,13 +4,13 @@ import { dirname } from "node:path";
 import { MB, type Sandbox } from "../test/support/sandbox.ts";
 import { figure } from "./measure.ts";
 import { TRANSCRIPTS, writeCorpus } from "./search/corpus.ts";
-import { buildIndex, withoutStores } from "./search/indexing.ts";
+import { buildIndex, bytesWithoutStores } from "./search/indexing.ts";
 
 const TIMES = 10;
 
 /** The copies are hard links under other ids. Each is read and indexed in full, and takes no room. */
 export default async function (box: Sandbox) {
-  const bare = await withoutStores(box);
+  const bareBytes = await bytesWithoutStores(box);
   const { files, database, bytes } = writeCorpus(box.home, 2048 * MB);
   for (let copy = 1; copy < TIMES; copy++) {
     linkSync(database, database.replace(/\.db$/, `-${copy}.db`));
@@ -21,5 +21,5 @@ export default async function (box: Sandbox) {
     }
   }
   figure(`${TIMES * TRANSCRIPTS} transcripts of seven agents`, (TIMES * bytes) / MB, "MB");
-  await buildIndex(box, bare.bytes);
+  await buildIndex(box, bareBytes);
 }

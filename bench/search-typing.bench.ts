@@ -14,6 +14,8 @@ export default async function (box: Sandbox) {
   const { call } = await connect(profile);
   const search = (timeoutMs?: number) =>
     call("conversation.search", { text: RARE.word, limit: 1, timeoutMs });
+  const besideYes = (app: typeof pair.floor) => duringFlood(app, echoes);
+  reportEcho("key to painted echo beside yes, with nothing to index", await inTurns(pair, besideYes), 2);
   writeCorpus(profile.home, 2048 * MB);
 
   const whileIndexing = (measure: typeof echoes) => async (app: typeof pair.floor) => {
@@ -25,6 +27,5 @@ export default async function (box: Sandbox) {
     return times;
   };
   reportEcho("key to painted echo while indexing", await inTurns(pair, whileIndexing(echoes)), 1);
-  const besideYes = whileIndexing((app) => duringFlood(app, echoes));
-  reportEcho("the same beside yes", await inTurns(pair, besideYes), 2);
+  reportEcho("the same beside yes", await inTurns(pair, whileIndexing(besideYes)), 2);
 }

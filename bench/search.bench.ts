@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { MB, type Sandbox } from "../test/support/sandbox.ts";
 import { figure, race, target, timed } from "./measure.ts";
 import { RARE, STORES, TRANSCRIPTS, writeCorpus } from "./search/corpus.ts";
-import { buildIndex, idleCpuMs, withoutStores } from "./search/indexing.ts";
+import { buildIndex, bytesWithoutStores, idleCpuMs } from "./search/indexing.ts";
 
 const SEARCHES = {
   "a rare word": RARE.word,
@@ -14,11 +14,11 @@ const SEARCHES = {
 };
 
 export default async function (box: Sandbox) {
-  const bare = await withoutStores(box);
+  const bareBytes = await bytesWithoutStores(box);
   const corpus = writeCorpus(box.home, 2048 * MB);
   figure(`${TRANSCRIPTS} transcripts of seven agents`, corpus.bytes / MB, "MB");
   figure("their prompts and replies", corpus.textBytes / MB, "MB");
-  const { call, child } = await buildIndex(box, bare.bytes);
+  const { call, child } = await buildIndex(box, bareBytes);
 
   // Into a pipe, since grep stops at the first match when it writes to /dev/null.
   const grep = (text: string) => () => box.run("sh", ["-c", 'grep -rF "$@" | wc -l', "sh", text, ...STORES]);
@@ -41,8 +41,7 @@ export default async function (box: Sandbox) {
   figure(`a page of Conversations, of ${total}`, page, "ms");
   await call("project.delete", { projectId, confirmed: [] });
 
-  figure("CPU of a supervisor with no stores, in 30 s", bare.idleCpuMs, "ms");
-  figure("CPU of one with the index, in 30 s", await idleCpuMs(child.pid), "ms");
+  target("CPU of the index's thread in 30 s with nothing changing", await idleCpuMs(child.pid), 0, "ms");
 
   child.kill();
   await once(child, "exit");

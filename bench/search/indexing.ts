@@ -1,33 +1,38 @@
 import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { supervise } from "../../test/support/client.ts";
 import { MB, type Sandbox } from "../../test/support/sandbox.ts";
-import { cpuMs, figure, target, timed } from "../measure.ts";
+import { figure, target, timed } from "../measure.ts";
 import { RARE } from "./corpus.ts";
 
-/** A supervisor begins to index within this time of its start, if there is any store. */
-const SETTLING_MS = 8000;
+/** V8 collects a few times after a thread has gone quiet. */
+const SETTLING_MS = 30_000;
 const IDLE_MS = 30_000;
 
 const statusBytes = (pid: number, name: string) =>
   1024 * Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
 
+/** Of the thread that has built the index, which is the one that has worked most. */
 export async function idleCpuMs(pid: number): Promise<number> {
+  const threadMs = (thread: string) =>
+    Number(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8").split(" ")[0]) / 1e6;
+  const [thread] = readdirSync(`/proc/${pid}/task`).sort((a, b) => threadMs(b) - threadMs(a));
   await delay(SETTLING_MS);
-  const before = cpuMs(pid);
+  const before = threadMs(thread);
   await delay(IDLE_MS);
-  return cpuMs(pid) - before;
+  return threadMs(thread) - before;
 }
 
-/** A supervisor in a home that has no stores. */
-export async function withoutStores(box: Sandbox) {
+/** The memory of a supervisor in a home that has no stores. */
+export async function bytesWithoutStores(box: Sandbox): Promise<number> {
   const { child } = await supervise(box);
-  const measured = { idleCpuMs: await idleCpuMs(child.pid), bytes: statusBytes(child.pid, "VmRSS") };
+  await delay(SETTLING_MS);
+  const bytes = statusBytes(child.pid, "VmRSS");
   child.kill();
   await once(child, "exit");
-  return measured;
+  return bytes;
 }
 
 /** Starts a supervisor, and has it build the whole index. The kernel keeps the peak of its memory. */

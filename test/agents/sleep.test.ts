@@ -127,8 +127,8 @@ if (AGENTS.includes("opencode")) {
     ])
       expect(await box.run("bash", ["-lc", 'opencode db "$0"', query])).toMatchObject({ status: 0 });
 
-    const { conversations } = await app.call("conversation.list", { projectId: app.projectId });
-    expect([conversations.length, conversations[0].id]).toEqual([1999, "ses_2000"]);
+    const { conversations, total } = await app.call("conversation.list", { projectId: app.projectId });
+    expect([total, conversations[0].id]).toEqual([1999, "ses_2000"]);
     expect(readFileSync(config, "utf8")).toBe("{}");
     box.write(path, original);
   });

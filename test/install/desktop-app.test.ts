@@ -12,6 +12,7 @@ import { onPath } from "../support/on-path.ts";
 import { isRunning, Sandbox, until } from "../support/sandbox.ts";
 import { installStandIns, ready } from "../support/stand-ins.ts";
 import { mayMakeRoot, NEEDS_ROOT, throwawayRoot } from "../support/throwaway-root.ts";
+import { writeTalk } from "../support/transcripts.ts";
 import { describeIn, OFFLINE, startDisplay } from "../support/windows.ts";
 import { makePackages, type Packages } from "./packages.ts";
 
@@ -88,6 +89,17 @@ describeIn("electron", "the packaged app", () => {
     const { name } = await box.json("new", "--", "claude");
     await ready(box, name);
     expect((await box.run("find", [box.profile, "-name", "hooks.json"])).stdout).toContain("claude/hooks");
+
+    // The index's thread loads SQLite from beside the archive.
+    writeTalk(box.home, "opencode", {
+      id: "ses_1",
+      folder: box.home,
+      turns: [{ prompt: "heron", reply: "Done." }],
+    });
+    expect(await box.json("search", "heron")).toMatchObject({
+      complete: true,
+      matches: [{ conversation: "ses_1" }],
+    });
   });
 
   test("comes as a .deb that needs tmux, in which only the sandbox's helper is setuid", async ({ skip }) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -7,6 +8,7 @@ import { describeWith } from "../support/programs.ts";
 import { isRunning, MB, until } from "../support/sandbox.ts";
 import { newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
 import { installStandIns, ready, tell } from "../support/stand-ins.ts";
+import { writeTalk } from "../support/transcripts.ts";
 
 describeWith(["tmux", "sshd"], "an agent over SSH", () => {
   for (const agent of ["claude", "codex"]) {
@@ -40,6 +42,25 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
       expect(existsSync(join(box.home, ".moorage"))).toBe(false);
     });
   }
+
+  test("has its conversations listed in pages, and resumed, but not searched", async ({ box }) => {
+    const { far, machine } = await startSshd(box);
+    installStandIns(far);
+    const turns = [{ prompt: "heron", reply: "Done." }];
+    for (let nth = 0; nth < 120; nth++)
+      writeTalk(far.home, "claude", { id: randomUUID(), folder: far.home, turns });
+    const { call, node } = await supervise(box);
+    await call("machine.find", { destination: "far" });
+    const { projectId } = await call("project.create", { machine, folder: far.home });
+    const first = await call("conversation.list", { projectId });
+    const second = await call("conversation.list", { projectId, after: first.next });
+    const ids = new Set([...first.conversations, ...second.conversations].map(({ id }) => id));
+    expect([first.total, first.conversations.length, second.next, ids.size]).toEqual([120, 100, null, 120]);
+    const [{ id }] = second.conversations;
+    const { nodeId } = await call("conversation.resume", { agent: "claude", id, projectId });
+    expect(await ready(far, node(nodeId).session.name, 1, REMOTE)).toBe(id);
+    expect((await box.json("search", "heron")).matches).toEqual([]);
+  });
 
   test("is put to sleep by free, and a shell comes back with its scrollback", async ({ box }) => {
     const { far } = await startSshd(box);

@@ -94,7 +94,8 @@ export class Account {
       conversation: (!state.isSubagent && state.conversation) || null,
       folder: state.folder ?? null,
       title: state.title ?? null,
-      isListed: !state.isArchived && (this.#needsReply ? state.hasReply : state.messages > 0),
+      isListed:
+        !state.isArchived && (this.#needsReply ? state.hasReply : state.messages > 0 || Boolean(state.title)),
     };
     const stretch = {
       bookmark: JSON.stringify(state),

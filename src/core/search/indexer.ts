@@ -8,6 +8,7 @@ import type { Queries } from "../store/search/queries.ts";
 import { openSearchIndex, type SearchIndex } from "../store/search/search-index.ts";
 import { Announcer } from "../support/announcer.ts";
 import { Intake } from "./intake.ts";
+import { Pace } from "./pace.ts";
 import { Survey } from "./survey.ts";
 
 /** Agents write many times a second, so their changes are gathered. A question does not wait for this. */
@@ -35,11 +36,24 @@ function describe(error: unknown): string {
   return reasonOf(error);
 }
 
+const nextOrAfter = (announcer: Announcer, ms: number) =>
+  new Promise<void>((resolve) => {
+    const settle = () => {
+      clearTimeout(timer);
+      stop();
+      resolve();
+    };
+    const [timer, stop] = [setTimeout(settle, ms), announcer.listen(settle)];
+  });
+
 /** Keeps the index up to date in small steps, between which it answers. */
 export class Indexer {
   readonly #path: string;
   readonly #watches: boolean;
   readonly #caughtUp = new Announcer();
+  readonly #wanted = new Announcer();
+  readonly #pace = new Pace();
+  #waiting = 0;
   #open: Open | null = null;
   #stores: AgentStore[] = [];
   #look: Look | "what was heard" | null = null;
@@ -81,18 +95,23 @@ export class Indexer {
   close(): void {
     this.#isClosed = true;
     if (this.#gathering) clearTimeout(this.#gathering);
+    this.#wanted.announce();
     this.#shut("close");
   }
 
-  #catchUp(patienceMs: number): Promise<void> {
-    return new Promise((resolve) => {
-      const settle = () => {
-        clearTimeout(timer);
-        stop();
-        resolve();
-      };
-      const [timer, stop] = [setTimeout(settle, patienceMs), this.#caughtUp.listen(settle)];
-    });
+  async #catchUp(patienceMs: number): Promise<void> {
+    this.#waiting++;
+    this.#wanted.announce();
+    await nextOrAfter(this.#caughtUp, patienceMs);
+    this.#waiting--;
+  }
+
+  /** Lets questions in. */
+  async #pause(stepBegan: number): Promise<void> {
+    await nextTurn();
+    const restMs = this.#pace.restAfter(performance.now() - stepBegan);
+    if (restMs > 0 && this.#watches && this.#waiting === 0 && !this.#isClosed)
+      await nextOrAfter(this.#wanted, restMs);
   }
 
   #coverage({ index, survey }: Open): Standing {
@@ -169,19 +188,19 @@ export class Indexer {
     await nextTurn();
     for (let [failures, rebuilds] = [0, 0]; !this.#isClosed; ) {
       try {
-        const open = this.#opened();
+        const [began, open] = [performance.now(), this.#opened()];
         const isReading = !this.#look && open.survey.isDone();
         const hasWorked = this.#step(open);
         // A failure brings a new survey, whose success says nothing yet.
         if (isReading) failures = 0;
-        if (hasWorked) await nextTurn();
-        else {
+        if (!hasWorked) {
           this.#isBehind = false;
           this.#caughtUp.announce();
           // Those who waited are answered first.
           await delay(1);
           if (!this.#isBehind && !this.#tidy()) break;
         }
+        await this.#pause(began);
       } catch (error) {
         if (this.#recover(error) && (isDamage(error) ? ++rebuilds : ++failures) < MOST_FAILURES) continue;
         this.#obstacle = `The search index ${this.#path} cannot be brought up to date: ${describe(error)}.`;

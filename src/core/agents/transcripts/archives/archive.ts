@@ -3,7 +3,7 @@ import type { Rewind, Role } from "../../../store/search/passages.ts";
 import { Timestamp } from "../entries.ts";
 
 /** What a transcript tells of itself. Of a conversation and a folder, the first that is told holds. */
-export type About = {
+type About = {
   kind: "about";
   conversation?: string | undefined;
   folder?: string | undefined;
