@@ -414,7 +414,9 @@ describe("the index", () => {
         (queries) => QUESTIONS.search(queries, { text: "heron", limit: total }),
         0,
       );
-    expect(early).toMatchObject({ complete: false, indexing: { read: early.matches.length, total } });
+    expect(early).toMatchObject({ complete: false, indexing: { total } });
+    // A batch may end between the last line of a transcript and its end.
+    expect([0, 1]).toContain(early.matches.length - early.indexing.read);
     const numbers = early.matches.map(({ excerpt }) => Number(excerpt.split(" ")[1]));
     expect(Math.min(...numbers)).toBe(total - numbers.length);
 
