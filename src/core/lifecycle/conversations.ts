@@ -1,37 +1,27 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { Conversation } from "../../protocol/agents.ts";
 import { nameOf } from "../../protocol/format.ts";
-import { reasonOf } from "../../protocol/reply.ts";
-import type { Project } from "../../protocol/workspace.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { recognise } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
-import type { CommandLine, Machine } from "../machine/machine.ts";
+import type { CommandLine } from "../machine/machine.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
-import type { Surveyed } from "../sessions/outside/survey.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
 import type { Store } from "../store/store.ts";
+import { Cache } from "../support/caches.ts";
+import { systemClock } from "../support/clock.ts";
 import type { TmuxSession } from "../tmux/session.ts";
+import { assertNotOpenOutside, openOutside } from "./outside/holders.ts";
 
 type Parts = Pick<Store, "layout" | "otherProfiles"> & { states: NodeStates; agents: AgentLibrary };
 
-const DAEMON_HOLDS_MS = 120_000;
-const DAEMON_LOOK_MS = 2000;
-
-const conversationsOf = ({ agent, held }: Surveyed): string[] => agent?.among ?? held;
-
-const mayHold = (outsider: Surveyed, { agent, folder, conversation }: Resumption, sleptAt: number): boolean =>
-  conversationsOf(outsider).includes(conversation ?? "") ||
-  (outsider.agent?.continuesUnknown === true &&
-    outsider.tree.agent.name === agent &&
-    outsider.folder === folder &&
-    outsider.tree.row.startedAt > sleptAt);
+/** A search asks with every key. A resume always looks afresh. */
+const OUTSIDE_LIFETIME_MS = 3000;
 
 /** Who has a conversation open. It must never be open twice. */
 export class Conversations {
   readonly #parts: Parts;
+  readonly #outside = new Cache<string[]>(systemClock, OUTSIDE_LIFETIME_MS);
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -44,16 +34,13 @@ export class Conversations {
   }
 
   /** Those that an agent has open on that machine, or is about to. */
-  async openOn({ observer, tracker, outside }: MachineHandle): Promise<Set<string>> {
+  async openOn({ machine, observer, tracker, outside }: MachineHandle): Promise<Set<string>> {
     const { layout, states } = this.#parts;
     const running = observer.sessions.flatMap(({ run }) => tracker.agentsOf(run));
     const awake = layout.nodes().flatMap((node) => (states.isAwake(node) ? resumptionsOf(node) : []));
-    // A list is still of use without these marks, and a resume looks again.
-    const others = await outside.read("no tasks").catch(() => []);
-    return new Set([
-      ...[...running, ...awake].flatMap(({ conversation }) => conversation ?? []),
-      ...others.flatMap(conversationsOf),
-    ]);
+    // A list is still of use without these marks.
+    const others = await this.#outside.get(machine.id, () => openOutside(outside)).catch(() => []);
+    return new Set([...[...running, ...awake].flatMap(({ conversation }) => conversation ?? []), ...others]);
   }
 
   /** Throws if another node has this one's conversation, even one whose agent has no process yet. */
@@ -112,80 +99,7 @@ export class Conversations {
       handle.observer.sessions.flatMap(({ run }) => handle.observer.membersOf(run).map(({ pid }) => pid)),
     );
     if (!holders && processes.some((process) => !inside.has(process.pid) && recognise([agent], process)))
-      await this.#assertNotOpenOutside(handle, resumption);
-  }
-
-  /** A daemon lets go of a conversation a while after its terminal has, so a wake right after an import waits for that. */
-  async #assertNotOpenOutside(
-    { outside }: MachineHandle,
-    resumption: Resumption & { conversation: string },
-  ): Promise<void> {
-    const sleptAt = this.nodeWith(resumption.conversation)?.sleep?.at ?? 0;
-    const patienceMs = sleptAt + DAEMON_HOLDS_MS - Date.now();
-    for (const deadline = performance.now() + patienceMs; ; await delay(DAEMON_LOOK_MS)) {
-      const holders = (await outside.read("no tasks")).filter((each) => mayHold(each, resumption, sleptAt));
-      const holder = holders.find(({ agent }) => agent) ?? holders[0];
-      if (!holder) return;
-      const {
-        agent: { label },
-        row: { pid },
-      } = holder.tree;
-      if (holder.agent) {
-        const is = holder.agent.running.conversation ? "is" : "may be";
-        throw new Error(
-          `That conversation ${is} open in another ${label} (pid ${pid}). Go on there, or end it first.`,
-        );
-      }
-      if (performance.now() > deadline)
-        throw new Error(
-          `That conversation is open in the shared daemon of ${label} (pid ${pid}), which lets go of it a minute after its last terminal has.`,
-        );
-    }
-  }
-
-  /** A project's conversations in the agents' own stores, newest first. */
-  async list(handle: MachineHandle, project: Project, refresh?: boolean) {
-    const { agents } = this.#parts;
-    const warnings: string[] = [];
-    const open = await this.openOn(handle);
-    const lists = (await agents.installed(handle.machine)).map(async (agent) => {
-      const stored = await agents.conversations(handle.machine, agent, project, refresh).catch((error) => {
-        warnings.push(`The conversations of ${agent.label} could not be read. ${reasonOf(error)}`);
-        return [];
-      });
-      return stored.map(({ id, title, updatedAt }): Conversation => {
-        const node = this.nodeWith(id);
-        const live = open.has(id);
-        return {
-          agent: agent.name,
-          label: agent.label,
-          id,
-          title,
-          updatedAt,
-          live,
-          nodeId: node?.id ?? null,
-        };
-      });
-    });
-    const conversations = (await Promise.all(lists)).flat().sort((a, b) => b.updatedAt - a.updatedAt);
-    if (conversations.length === 0 && warnings.length > 0) throw new Error(warnings.join(" "));
-    return { conversations, warnings };
-  }
-
-  /** How to resume a conversation that never ran here, as the agent's store tells. */
-  async findStored(machine: Machine, project: Project, agentName: string, conversation: string) {
-    const { agents } = this.#parts;
-    const agent = agents.named(agentName);
-    const stored = (await agents.conversations(machine, agent, project)).find(
-      ({ id }) => id === conversation,
-    );
-    if (!stored) throw new Error(`${agent.label} has no such conversation in ${project.folder}.`);
-    const place = await agents.placeOf(machine, agent, stored.folder);
-    return {
-      machine: machine.id,
-      title: stored.title?.replace(/\s+/g, " ").trim().slice(0, 60),
-      resumption: { ...place, agent: agent.name, conversation },
-    };
+      await assertNotOpenOutside(handle.outside, resumption, this.nodeWith(conversation)?.sleep?.at ?? 0);
   }
 
   #nodesWith(conversation: string): StoredNode[] {

@@ -24,7 +24,7 @@ export async function readFreePlan(
 ) {
   const [first, outside] = await Promise.all([
     reader.read(handle, "exact"),
-    attempt(async () => ({ surveyed: await handle.outside.read("with tasks") })),
+    attempt(async () => ({ surveyed: await handle.outside.read("all") })),
   ]);
   const warnings = checkListings(first);
   if (!outside.ok && warnings.length === 0)

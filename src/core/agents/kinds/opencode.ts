@@ -8,6 +8,7 @@ import { type Menu, plainText } from "../menu.ts";
 import { traceInLog } from "../outside/opencode-log.ts";
 import { ESC, type Screen } from "../screen.ts";
 import { findFiles } from "../stores.ts";
+import { OPENCODE_ARCHIVE } from "../transcripts/archives/opencode.ts";
 import { OPENCODE_FORMAT } from "../transcripts/opencode.ts";
 import { OPENCODE_SUMMARY } from "../transcripts/summaries/opencode.ts";
 
@@ -101,6 +102,8 @@ export const opencode: Agent = {
     record: {
       format: OPENCODE_FORMAT,
       summary: OPENCODE_SUMMARY,
+      stores: (place) => [dataFolder(place)],
+      archive: OPENCODE_ARCHIVE,
       files: (machine, place, id) => findFiles(machine, `${dataFolder(place)}/moorage`, `./${id}.jsonl`),
     },
     trace(machine, tracing) {

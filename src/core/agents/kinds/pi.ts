@@ -7,6 +7,7 @@ import { type Candidate, linkByPane } from "../linking.ts";
 import { traceUnseen } from "../outside/births.ts";
 import { boxOf, type Screen, textOf } from "../screen.ts";
 import { ANY_TEXT, endsOf, findFiles, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
+import { PI_ARCHIVE } from "../transcripts/archives/pi.ts";
 import { PI_FORMAT } from "../transcripts/pi.ts";
 import { PI_SUMMARY } from "../transcripts/summaries/pi.ts";
 
@@ -103,7 +104,13 @@ export const pi: Agent = {
     detachesServers: true,
     readScreen,
     hasShellMark: true,
-    record: { format: PI_FORMAT, summary: PI_SUMMARY, files: transcriptFiles },
+    record: {
+      format: PI_FORMAT,
+      summary: PI_SUMMARY,
+      stores: (place) => [sessionsFolder(place)],
+      archive: PI_ARCHIVE,
+      files: transcriptFiles,
+    },
     async findConversation(machine, search) {
       const known = search.known ?? givenTo(search.process) ?? null;
       return linkByPane(await candidatesOf(machine, search.process, known), { ...search, known });

@@ -69,7 +69,7 @@ export class Imports {
 
   async #surveyAtRest({ outside }: MachineHandle, keys: Set<string>): Promise<Map<string, Surveyed>> {
     for (let waits = 0; ; waits++) {
-      const all = indexBy(await outside.read("with tasks"), ({ tree }) => identityKey(tree.row));
+      const all = indexBy(await outside.read("all"), ({ tree }) => identityKey(tree.row));
       const agents = [...keys].flatMap((key) => all.get(key)?.agent ?? []);
       const waitMs = Math.max(0, ...agents.map((agent) => (agent.isRecordedIdle ? agent.settlesInMs : 0)));
       if (waitMs === 0 || waits === MOST_WAITS) return all;

@@ -15,7 +15,7 @@ import type { ProcessRow } from "../../machine/snapshot.ts";
 import { isTerminalDevice } from "../../machine/terminal-device.ts";
 import { ForeignPane } from "../../machine/tmux/foreign.ts";
 import type { InquiryContext } from "../inquiry.ts";
-import { type Observation, type Observer, WITH_OUTSIDE } from "../observer.ts";
+import { CHEAP, type Observation, type Observer, WITH_OUTSIDE } from "../observer.ts";
 import type { Transcripts } from "../transcripts.ts";
 import { OutsideAgent } from "./outside-agent.ts";
 
@@ -38,6 +38,9 @@ export type Surveyed = {
   /** Why it could not be studied. */
   failure: string | null;
 };
+
+/** `conversations` leaves out their tasks, and their exact memory. */
+type Wanted = "all" | "conversations";
 
 const STUDIES_AT_ONCE = 4;
 
@@ -71,11 +74,10 @@ export class OutsideSurvey {
   }
 
   /** `observation` must have been read with the outside. */
-  async read(
-    wanted: "with tasks" | "no tasks",
-    observation?: Pick<Observation, "account" | "listings">,
-  ): Promise<Surveyed[]> {
-    const observed = observation ?? (await this.#observer.observe(WITH_OUTSIDE));
+  async read(wanted: Wanted, observation?: Pick<Observation, "account" | "listings">): Promise<Surveyed[]> {
+    const observed =
+      observation ??
+      (await this.#observer.observe(wanted === "all" ? WITH_OUTSIDE : { ...CHEAP, outside: true }));
     const trees = this.treesIn(observed);
     if (trees.length === 0) return [];
     const [details, { own, apart, privateHome }] = await Promise.all([
@@ -179,7 +181,7 @@ export class OutsideSurvey {
     subject: Surveyed,
     all: Surveyed[],
     details: Map<number, Details>,
-    wanted: string,
+    wanted: Wanted,
   ): Promise<void> {
     const { tree, agent } = subject;
     if (!agent) return;
@@ -195,6 +197,6 @@ export class OutsideSurvey {
       daemonFiles: filesOf(kin.flatMap(({ tree }) => (tree.kind === "daemon" ? tree.row : []))),
     });
     // A task only names it.
-    if (wanted === "with tasks") await agent.readTask(this.#transcripts).catch(() => {});
+    if (wanted === "all") await agent.readTask(this.#transcripts).catch(() => {});
   }
 }

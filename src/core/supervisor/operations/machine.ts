@@ -20,7 +20,7 @@ export const handlers: Handlers<"machine"> = {
     await nextTurn();
     const sessions = describeSessions(view, core.clock.now());
     await nextTurn();
-    const outside = await attempt(async () => ({ surveyed: await handle.outside.read("with tasks", view) }));
+    const outside = await attempt(async () => ({ surveyed: await handle.outside.read("all", view) }));
     const sweep = describeMachine(view, outside, core.clock.now());
     const notices = withNotices ? warningsIn(core, view) : [];
     return {

@@ -6,7 +6,7 @@ import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"outside"> = {
   "outside.list": async ({ machines, clock }, { machine }) => ({
-    outside: describeOutsiders(await machines.get(machine).outside.read("with tasks"), clock.now()),
+    outside: describeOutsiders(await machines.get(machine).outside.read("all"), clock.now()),
   }),
 
   async "outside.import"({ machines, imports }, { machine, processes }, { cause, signal }) {
