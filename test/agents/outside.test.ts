@@ -44,6 +44,7 @@ async function typeByHand(
   const terminal = Object.assign(new AgentTerminal(box, agent, ""), own);
   await terminal.shows(/[$❯] *$/m);
   await enterLine(own, "cd project");
+  await terminal.shows(/cd project.*[$❯] *$/ms);
   await enterLine(own, `ON_PURPOSE='two  words' ${agent} ${flags.join(" ")}`);
   await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
   return terminal;
@@ -106,12 +107,15 @@ describe.for(cells)("$agent in $place", ({ agent, place, shell }) => {
         importable: true,
         isScreenSeen: place !== "a plain terminal",
       });
+      await becomes(box, { task: expect.stringMatching(/^(Mock title|MOCK_PLAIN \w+)$/) });
       const { pid, where, task } = await only(box);
-      const error = async () => Math.abs((await only(box)).memoryBytes / kernelBytes(pid) - 1);
-      await expect.poll(error).toBeLessThan(0.01);
-      console.log(
-        `${agent} in ${where}, "${task}": ${(100 * (await error())).toFixed(2)}% from the kernel's figure`,
-      );
+      let error = 1;
+      const measure = async () => {
+        error = Math.abs((await only(box)).memoryBytes / kernelBytes(pid) - 1);
+        return error;
+      };
+      await expect.poll(measure).toBeLessThan(0.01);
+      console.log(`${agent} in ${where}, "${task}": ${(100 * error).toFixed(2)}% from the kernel's figure`);
       const server = await pidOf(box, /mcp-server\.js/);
 
       const { imported, freedBytes } = await bringIn(box, pid);

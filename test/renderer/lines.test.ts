@@ -6,7 +6,7 @@ import { reportOnProcesses, reportOnSessions } from "../../src/renderer/actions/
 import { linesOf } from "../../src/renderer/features/memory/list/lines.ts";
 import { FIRST_VIEW, type View } from "../../src/renderer/features/memory/list/view.ts";
 import { asTree } from "../../src/renderer/supervisor/process-tree.ts";
-import { GB, member, session, stray } from "../e2e/samples.ts";
+import { GB, member, outsider, session, stray } from "../e2e/samples.ts";
 
 const shown = (sessions: Session[], strays: Stray[] | null, view: Partial<View> = {}) =>
   linesOf({ sessions, strays, services: [], outside: [] }, { ...FIRST_VIEW, ...view }, new Map()).map(
@@ -33,6 +33,14 @@ test("the filter is plain words, found in titles, commands and ports", () => {
   ];
   expect(shown(rows, [stray(7)], { filter: "vite (dev :5173" })).toEqual(["web"]);
   expect(shown(rows, [], { filter: ".*" })).toEqual([]);
+});
+
+test("the button for all outside agents takes only those that are shown and can come in", () => {
+  const outside = [outsider(1), outsider(2, { importable: false }), outsider(3, { where: "VS Code" })];
+  const sweep = { sessions: [], strays: [], services: [], outside };
+  const [heading, ...rows] = linesOf(sweep, { ...FIRST_VIEW, filter: "iterm" }, new Map());
+  expect(heading).toMatchObject({ note: "2 agents", imports: [{ pid: 1 }] });
+  expect(rows).toHaveLength(2);
 });
 
 test("projects are ordered by their totals", () => {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../protocol/collections.ts";
 import type { Machine } from "../../machine/machine.ts";
-import { runScript, splitWords } from "../../support/programs.ts";
+import { runScript } from "../../support/programs.ts";
 import type { Trace, Tracing } from "../agent.ts";
 import { parseJson } from "../stores.ts";
 import { linkByBirth, mayHaveBegun } from "./births.ts";
@@ -19,17 +19,17 @@ function parseLine(line: string) {
   return { field, at: Date.parse(field("timestamp")), run: field("run"), message: field("message") };
 }
 
-/** In its database, a conversation's title stands a little after its id. */
-async function titledAmong(
-  machine: Machine,
-  folder: string,
-  ids: string[],
-  title: string,
-): Promise<string[]> {
-  const script = `folder=$1 title=$2; shift 2; export LC_ALL=C
-    for id; do ! grep -a -h -o -e "$id.*" "$folder"/opencode*.db* | cut -c 1-2500 | grep -a -q -F -e "$title" || echo "$id"; done 2>/dev/null`;
-  const start = title.replace(/(…|\.\.\.)$/, "");
-  return splitWords(await runScript(machine, script, [folder, start, ...ids], 60_000));
+/** What follows a conversation's id in the bytes of the database, where its folder stands too. That holds its title. */
+async function rowsOf(machine: Machine, data: string, id: string, folder: string): Promise<string[]> {
+  const script = `export LC_ALL=C; grep -a -h -o -e "$2.*" "$1"/opencode*.db* | cut -c 1-2500 | grep -a -F -e "$3" | tail -n 200`;
+  return (await runScript(machine, script, [data, id, folder], 60_000)).split("\n");
+}
+
+/** Its columns follow one another with nothing in between, and the line that tells of its making has those around it. */
+function titleIn(rows: string[], { field }: ReturnType<typeof parseLine>): string | undefined {
+  const before = ["slug", "directory", "path"].map(field).join("");
+  const titles = rows.map((row) => row.split(before)[1]?.split(field("version"))[0]);
+  return titles.findLast((title) => title && !title.startsWith("New session") && !/\p{Cc}/u.test(title));
 }
 
 /**
@@ -38,13 +38,13 @@ async function titledAmong(
  */
 export async function traceInLog(
   machine: Machine,
-  folder: string,
+  data: string,
   tracing: Tracing,
   given: string | null,
 ): Promise<Trace> {
   const { process, title, isSeen } = tracing;
   const since = new Date(process.row.startedAt - 60_000).toISOString();
-  const lines = (await runScript(machine, SCRIPT, [`${folder}/log/opencode.log`, since], 60_000))
+  const lines = (await runScript(machine, SCRIPT, [`${data}/log/opencode.log`, since], 60_000))
     .split("\n")
     .map(parseLine);
   const runs = groupBy(lines, ({ run }) => run);
@@ -63,22 +63,22 @@ export async function traceInLog(
   );
   const used = own.map(({ field }) => field("session.id")).filter((id) => id && !subagents.includes(id));
   const among = [...new Set([...(given ? [given] : []), ...used])];
-  const task = /^OC \| (.+)/.exec(title)?.[1];
-  if (!ownRun) return { conversation: null, among, task };
+  const shown = /^OC \| (.+)/.exec(title)?.[1];
+  if (!ownRun) return { conversation: null, among, task: shown };
 
   const latest = [...groupBy(own, ({ field }) => field("session.id")).values()].map(
     (each) => each.at(-1)?.message,
   );
   const last = own.at(-1);
-  const only = among.length === 1 ? among : [];
-  const [conversation = null] = isSeen
-    ? await titledAmong(machine, folder, task ? only : [], task ?? "")
-    : only;
+  const [only, another] = among;
+  const rows = only && !another ? await rowsOf(machine, data, only, process.folder) : [];
+  const isShown = shown !== undefined && rows.some((row) => row.includes(shown.replace(/(…|\.\.\.)$/, "")));
+  const made = own.find(({ message, field }) => message === "created" && field("id") === only);
   return {
-    conversation,
+    conversation: only && !another && (isShown || !isSeen) ? only : null,
     mayHaveLeft: !isSeen,
     among,
-    task,
+    task: shown ?? (made && titleIn(rows, made)),
     wasPrompted: among.length > 0,
     record: {
       state: last?.message === "asking" ? "calling" : latest.includes("loop") ? "open" : "over",
