@@ -79,7 +79,9 @@ describe("ls", () => {
       outside.find((each) => each.kind === kind),
     );
     expect(job).toMatchObject({ agent: "codex", task: "sleep 602", importable: false });
-    expect(agent.memoryBytes / kernelBytes(pid, [daemon.pid])).toBeCloseTo(1, 1);
+    const share = async () =>
+      (await listed(box, agent.conversation)).memoryBytes / kernelBytes(pid, [daemon.pid]);
+    await expect.poll(share).toBeCloseTo(1, 2);
 
     const reply = await box.json("import", "--yes", ...outside.map((each) => String(each.pid)));
     expect(reply.imported.map((each) => each.pid)).toEqual([pid]);
@@ -288,8 +290,9 @@ describe("import", () => {
     const start = () => outsider(box, "claude --model big", ["helper", "quickly"]);
     const fates = new Set<string>();
     let agent = await start();
-    for (let step = 1, program = ""; program !== null; step++) {
-      program = await importKilledAt(box, agent.pid, step);
+    for (let step = 0, program = ""; program !== null; step++) {
+      // The number of programs varies a little, and only this one comes between the storing and the signal.
+      program = await importKilledAt(box, agent.pid, step || "stty");
       const hasNode = query(box, "SELECT resumption FROM nodes").some(({ resumption }) =>
         resumption.includes(agent.id),
       );
@@ -329,7 +332,9 @@ describe("import", () => {
       task: "quickly",
       importable: true,
     });
-    expect(rest.memoryBytes / kernelBytes(pid)).toBeCloseTo(1, 1);
+    await expect
+      .poll(async () => (await listed(box, id, "--host", "far")).memoryBytes / kernelBytes(pid))
+      .toBeCloseTo(1, 2);
 
     const { imported } = await box.json("import", "--host", "far", "--yes", String(pid));
     expect(isRunning(pid)).toBe(false);

@@ -103,15 +103,21 @@ function parentOf(pid: number): number | null {
 const STEPS = ["openssl", "cp", "stat", "stty", "tmux"];
 
 /**
- * Runs `moorage import`, which is its own supervisor, and kills that as it starts its nth program. Tells the program, or
- * null if it ran to its end.
+ * Runs `moorage import`, which is its own supervisor, and kills that as it starts its nth program, or the one
+ * that is named. Tells the program, or null if it ran to its end.
  */
-export async function importKilledAt(box: Sandbox, pid: number, step: number): Promise<string | null> {
+export async function importKilledAt(
+  box: Sandbox,
+  pid: number,
+  step: number | string,
+): Promise<string | null> {
   const log = box.write("steps", "");
+  const isEarlier = (name: string) =>
+    typeof step === "number" ? `[ $(wc -l <${log}) -lt ${step} ]` : String(name !== step);
   for (const name of STEPS)
     box.write(
       `killers/${name}`,
-      `#!/bin/sh\necho ${name} >>${log}\n[ $(wc -l <${log}) -lt ${step} ] || { kill -9 $(cat ${box.root}/victim); exit 1; }\nexec ${onPath(name)} "$@"\n`,
+      `#!/bin/sh\necho ${name} >>${log}\n${isEarlier(name)} || { kill -9 $(cat ${box.root}/victim); exit 1; }\nexec ${onPath(name)} "$@"\n`,
       0o755,
     );
   const script = `echo $$ >${box.root}/victim; exec "$@"`;
@@ -120,5 +126,5 @@ export async function importKilledAt(box: Sandbox, pid: number, step: number): P
     PATH: `${join(box.root, "killers")}:${box.env.PATH}`,
   });
   const [, signal] = await once(child, "exit");
-  return signal && readFileSync(log, "utf8").split("\n")[step - 1];
+  return signal && readFileSync(log, "utf8").trimEnd().split("\n").at(-1);
 }
