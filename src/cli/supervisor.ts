@@ -114,8 +114,11 @@ export const withSupervisor = async <Result>(intent: Intent, work: Work<Result>)
   workThrough(await openLink(intent), intent, work);
 
 async function workThrough<Result>(link: Link, intent: Intent, work: Work<Result>): Promise<Result> {
-  const done = start(link, work).then((result) => ({ result }));
   const onlyReads = intent === "read" || intent === "search";
+  const done = start(link, work).then(
+    (result) => ({ result }),
+    (error) => (onlyReads && reasonOf(error) === LOST ? ("silent" as const) : Promise.reject(error)),
+  );
   const silence = link.isOwn
     ? []
     : [fallsSilent(link.client, onlyReads ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];

@@ -27,6 +27,8 @@ export const Match = z.object({
   nodeId: Id.nullable(),
   /** A process has it open, or is starting to. */
   live: z.boolean(),
+  /** That process runs in no session. */
+  outside: z.boolean(),
   project: z.string().nullable(),
   folder: z.string().nullable(),
   role: z.enum(["prompt", "reply"]),

@@ -305,6 +305,7 @@ describe("import", () => {
             ((await agent.terminal.screen()).includes(`did run : ${step}`) && "runs"),
         )) === "runs";
       fates.add(`${runs ? "runs" : "gone"}, ${hasNode ? "with" : "without"} a node`);
+      if (runs && hasNode) await box.json("kill", "--yes", (await box.json("status")).sessions[0].name);
       if (runs) continue;
       const { name } = (await box.json("status")).sessions.find(
         ({ conversation }) => conversation === agent.id,

@@ -56,7 +56,7 @@ describeIn("chromium", "what the index has not read, and what is open elsewhere"
 
   test("the palette says both, and resumes nothing twice", async () => {
     const match = { ...talk, conversation: "a", title: "Cart", name: null, project: null, folder: "/shop" };
-    const matches = [{ ...match, role: "reply", at: 0, excerpt: "A heron", marks: [] }];
+    const matches = [{ ...match, outside: true, role: "reply", at: 0, excerpt: "A heron", marks: [] }];
     const { page, supervisor } = await openScripted(({ answers }) => {
       answers["conversation.search"] = () => ({ ok: true, more: false, ...coverage, matches });
     });
@@ -66,6 +66,31 @@ describeIn("chromium", "what the index has not read, and what is open elsewhere"
     await page.getByText("1,200 of 20,000 transcripts").waitFor();
     await page.getByText("A store is unreadable.").waitFor();
     await hit.click({ force: true });
+    expect([await hit.isDisabled(), supervisor.callsOf("conversation.resume")]).toEqual([true, []]);
+  });
+
+  test("a match of what was typed before cannot be chosen", async () => {
+    const match = {
+      ...talk,
+      live: false,
+      conversation: "a",
+      title: "Heron",
+      name: null,
+      project: null,
+      folder: "/shop",
+    };
+    const matches = [{ ...match, role: "reply", at: 0, excerpt: "A heron", marks: [] }];
+    const { page, supervisor } = await openScripted(({ answers }) => {
+      answers["conversation.search"] = ({ text }) =>
+        text === "heron" ? { ok: true, more: false, ...coverage, matches } : new Promise(() => {});
+    });
+    await button(page, "Conversations").waitFor();
+    const hit = await searchFor(page, "heron");
+    await eventually(() => hit.isEnabled()).toBe(true);
+    await page.getByRole("combobox").fill("stork");
+    await page.getByText("Searching conversations…").waitFor();
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
     expect([await hit.isDisabled(), supervisor.callsOf("conversation.resume")]).toEqual([true, []]);
   });
 

@@ -41,6 +41,7 @@ function openIndex(box: Sandbox) {
     path,
     indexer,
     search,
+    lookAtAll: () => indexer.lookAt(stores, "all"),
     excerpts: async (text: string) => (await search(text)).matches.map(({ excerpt }) => excerpt),
     page: (after?: object, limit = 100) => ask("page", { folder: box.home, after, limit }),
     write(agent: string, ...turns: (Turn | string)[]) {
@@ -201,6 +202,12 @@ describe("a transcript", () => {
     expect([await counts(), await index.excerpts("egret")]).toEqual([[1, 0, 1, 1], ["egret"]]);
   });
 
+  test("keeps a record that was written straight behind a torn one", async ({ index }) => {
+    const { file, lines } = index.write("qwen", "heron");
+    fs.appendFileSync(file, `{"type":"torn","x":{"y":"ab${lines("pelican")}`);
+    expect(await index.excerpts("pelican")).toEqual(["pelican"]);
+  });
+
   test("is read only where it was appended to", async ({ index }) => {
     const padding = { prompt: "Go on", reply: "Done.", outputs: ["x".repeat(10_000)] };
     const { file, lines } = index.write("claude", padding, "heron", padding);
@@ -316,6 +323,30 @@ describe("the habits of", () => {
     expect((await index.page()).total).toBe(1);
     fs.renameSync(dirname(file), join(box.home, ".codex/archived_sessions"));
     expect([(await index.excerpts("heron")).length, (await index.page()).total]).toEqual([1, 0]);
+  });
+
+  test("Gemini CLI: a first prompt that was taken back is no title", async ({ index }) => {
+    const { file, lines } = index.write("gemini", "heron");
+    await index.search("heron");
+    const first = fs
+      .readFileSync(file, "utf8")
+      .split("\n")
+      .find((line) => line.includes("heron"));
+    fs.appendFileSync(file, jsonLines([{ $rewindTo: JSON.parse(first).id }]) + lines("egret"));
+    expect((await index.page()).rows).toMatchObject([{ title: "egret" }]);
+  });
+
+  test("OpenCode: a part that was taken back, in a database behind a link", async ({ box, index }) => {
+    const { file } = index.write("opencode", { prompt: "heron", reply: "stork" });
+    const moved = join(box.root, "moved.db");
+    fs.renameSync(file, moved);
+    fs.symlinkSync(moved, file);
+    expect(await index.excerpts("stork")).toHaveLength(1);
+    const database = openSqlite(moved, {});
+    box.onDispose(() => database.close());
+    database.exec("DELETE FROM part WHERE data LIKE '%stork%'");
+    await index.lookAtAll();
+    expect([await index.excerpts("stork"), await index.excerpts("heron")]).toEqual([[], ["heron"]]);
   });
 
   test("Gemini CLI: rewinds, several files, and its old format", async ({ index }) => {

@@ -17,8 +17,18 @@ function dateOf(at: number): string {
   return Number.isNaN(local.getTime()) ? "?" : local.toISOString().slice(0, 16).replace("T", " ");
 }
 
-function describe({ at, label, project, folder, name, live, conversation, excerpt }: Match): string[] {
-  const where = name ? `${name}${live ? "" : " (not running)"}` : live && OPEN_OUTSIDE;
+function describe({
+  at,
+  label,
+  project,
+  folder,
+  name,
+  live,
+  outside,
+  conversation,
+  excerpt,
+}: Match): string[] {
+  const where = outside ? OPEN_OUTSIDE : name && `${name}${live ? "" : " (not running)"}`;
   return [
     [dateOf(at), label, project ?? folder, conversation, where].filter(Boolean).join("  "),
     `  ${excerpt}`,
@@ -56,10 +66,13 @@ export function search(program: Command): void {
       const { matches, more, complete, indexing } = answer;
       const warnings = [...(indexing ? [describeIndexing(indexing)] : []), ...answer.warnings];
       const none = complete ? "No conversation holds that." : "Nothing that has been read holds that.";
+      const hint = text.includes('"')
+        ? ["Quotes are searched as text. Without them, the words may stand in any order."]
+        : [];
       const lines = [
         ...matches.flatMap(describe),
         ...(more ? ["Older ones hold it too. Add a word, or raise --limit."] : []),
       ];
-      respond(command, { ...answer, warnings }, matches.length > 0 ? lines : [none], warnings);
+      respond(command, { ...answer, warnings }, matches.length > 0 ? lines : [none, ...hint], warnings);
     });
 }

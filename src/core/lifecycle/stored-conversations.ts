@@ -9,6 +9,7 @@ import type { ConversationIndex, Following } from "../search/conversation-index.
 import type { AnswerTo } from "../search/questions.ts";
 import type { Running } from "../search/stores.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
+import type { NodeStates } from "../sessions/node-states.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { type Layout, resumptionsOf } from "../store/layout.ts";
 import type { Place } from "../store/resumption.ts";
@@ -19,6 +20,7 @@ type Parts = {
   machines: Fleet;
   agents: AgentLibrary;
   reader: Reader;
+  states: NodeStates;
   conversations: Conversations;
   index: ConversationIndex;
   isResident: boolean;
@@ -170,7 +172,7 @@ export class StoredConversations {
     const { layout, machines, agents, conversations } = this.#parts;
     const open = await conversations.openOn(machines.local);
     return matches.map((match) => {
-      const { node, name } = this.#holderOf(machines.local, match.conversation);
+      const { node, name, isInside } = this.#holderOf(machines.local, match.conversation);
       const resumption =
         node && resumptionsOf(node).find(({ conversation }) => conversation === match.conversation);
       const folder = resumption?.folder ?? match.folder;
@@ -180,6 +182,7 @@ export class StoredConversations {
         name,
         nodeId: node?.id ?? null,
         live: open.has(match.conversation),
+        outside: open.has(match.conversation) && !isInside,
         folder,
         project: node ? layout.project(node.projectId).name : folder && this.#projectHolding(folder),
       };
@@ -188,14 +191,18 @@ export class StoredConversations {
 
   /** An agent that was typed by hand a moment ago is not stored with its node yet, and an orphan has no node. */
   #holderOf({ machine, observer, tracker }: MachineHandle, conversation: string) {
-    const { layout, conversations } = this.#parts;
+    const { layout, states, conversations } = this.#parts;
     const session = observer.sessions.find(({ run }) =>
       tracker.agentsOf(run).some((running) => running.conversation === conversation),
     );
     const node = session
       ? layout.nodeOf({ ...session, machine: machine.id })
       : conversations.nodeWith(conversation);
-    return { node, name: session?.name ?? node?.session.name ?? null };
+    return {
+      node,
+      name: session?.name ?? node?.session.name ?? null,
+      isInside: Boolean(session || (node && states.isAwake(node))),
+    };
   }
 
   #projectHolding(folder: string): string | null {

@@ -11,6 +11,9 @@ import { flatten } from "../store/search/terms.ts";
 /** The weakest first. */
 const TITLE_SOURCES = ["nothing", "a command", "a prompt", "the agent", "the user"] as const;
 
+/** These would turn the rest of a row around. */
+const DIRECTION_MARKS = /[\u202a-\u202e\u2066-\u2069]/g;
+
 const Place = z.object({
   /** Where to read on, and what must still stand before that place. Each kind of transcript has its own measure. */
   offset: z.int().default(0),
@@ -25,6 +28,8 @@ const Bookmark = Place.extend({
   conversation: z.string().optional(),
   folder: z.string().optional(),
   title: z.string().optional(),
+  /** That of the prompt which gave the title. */
+  titleKey: z.string().optional(),
   titleSource: z.enum(TITLE_SOURCES).default("nothing"),
   isSubagent: z.boolean().default(false),
   isArchived: z.boolean().default(false),
@@ -82,7 +87,7 @@ export class Account {
         state.isSubagent ||= note.isSubagent ?? false;
         state.isArchived = note.isArchived ?? state.isArchived;
       } else if (note.kind === "title") this.#entitle(note.text, note.isUsers ? "the user" : "the agent");
-      else if (note.kind === "rewind") this.#changes.push(note);
+      else if (note.kind === "rewind") this.#rewind(note);
       else if (!state.isSubagent) this.#add(note);
     }
   }
@@ -115,15 +120,22 @@ export class Account {
       if (digest === state.lastMessage) return;
       state.lastMessage = digest;
     }
-    if (kind === "prompt" && text) this.#entitle(text, /^\/[\w:-]+ /.test(text) ? "a command" : "a prompt");
+    if (kind === "prompt" && text)
+      this.#entitle(text, /^\/[\w:-]+ /.test(text) ? "a command" : "a prompt", key);
     this.#changes.push({ kind, text, at, key, position: state.messages++ });
   }
 
+  #rewind(note: Rewind): void {
+    if (note.key === this.#state.titleKey)
+      Object.assign(this.#state, { title: undefined, titleSource: "nothing" });
+    this.#changes.push(note);
+  }
+
   /** Of prompts the first counts, and of titles the last. */
-  #entitle(text: string, source: (typeof TITLE_SOURCES)[number]): void {
+  #entitle(text: string, source: (typeof TITLE_SOURCES)[number], titleKey?: string): void {
     const gain = TITLE_SOURCES.indexOf(source) - TITLE_SOURCES.indexOf(this.#state.titleSource);
     if (gain < 0 || (gain === 0 && source.startsWith("a "))) return;
-    const title = flatten(text.trimStart().slice(0, LIMITS.titleLength));
-    if (title) Object.assign(this.#state, { title, titleSource: source });
+    const title = flatten(text.trimStart().slice(0, LIMITS.titleLength).replace(DIRECTION_MARKS, ""));
+    if (title) Object.assign(this.#state, { title, titleKey, titleSource: source });
   }
 }

@@ -5,9 +5,14 @@ import type { KnownStore, Unread } from "../store/search/catalogue.ts";
 import { Account, type Stretch } from "./account.ts";
 import { LONGEST_LINE_BYTES } from "./lines.ts";
 
+type Identified = { id: string; parts: { id: string }[] };
+
+const idsOf = (message: Identified | undefined): string =>
+  message ? [message, ...message.parts].map(({ id }) => `${id} `).join("") : "";
+
 /**
- * One conversation of OpenCode's. Its bookmark is the number and the id of the first message that may still change: a
- * reply that is being written, or else the last. If another message has that number now, some were taken back.
+ * One conversation of OpenCode's. Its bookmark is the number and the ids of the first message that may still change: a
+ * reply that is being written, or else the last. If those ids no longer stand at that number, something was taken back.
  */
 export function* readDatabase(
   store: KnownStore,
@@ -17,7 +22,7 @@ export function* readDatabase(
   const from = (offset: number) =>
     openCodeMessages(join(store.folder, directory), name, offset, LONGEST_LINE_BYTES);
   let page = from(account.place.offset);
-  if (account.place.proof && page?.messages[0]?.id !== account.place.proof) {
+  if (!idsOf(page?.messages[0]).startsWith(account.place.proof)) {
     account.beginAnew();
     page = from(0);
   }
@@ -28,7 +33,7 @@ export function* readDatabase(
     for (const message of page.messages) {
       const { notes, isOpen } = readMessage(message);
       account.learn(notes);
-      if (!isHeld) [offset, proof, isHeld] = [next, message.id, isOpen];
+      if (!isHeld) [offset, proof, isHeld] = [next, idsOf(message), isOpen];
       next++;
     }
     yield account.stretchTo({ offset, proof });

@@ -11,6 +11,7 @@ import { hasTooManyValues, Lines, LONGEST_LINE_BYTES, pour, pourUnpacked } from 
 
 const NOISE_BYTES = 400;
 const PROOF_BYTES = 2048;
+const MOST_RECORD_STARTS = 30;
 
 /** `begin` is told whether what was read before still holds. `learn` gives false for what it cannot parse. */
 type Source = {
@@ -107,8 +108,13 @@ export function* readFile(archive: FileArchive, store: KnownStore, transcript: U
     if (value !== null) account.learn(archive.notesOf(value));
     return value !== null;
   }
+  /** An agent that goes on after a crash may write its next record straight behind the torn one. */
+  function learnEnd(line: Buffer): void {
+    for (let [at, tries] = [line.indexOf('{"', 1), 0]; at > 0 && tries < MOST_RECORD_STARTS; tries++)
+      at = learn(line.subarray(at)) ? -1 : line.indexOf('{"', at + 1);
+  }
   const lines = new Lines(
-    (line) => archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES)) || learn(line),
+    (line) => archive.noise?.test(line.toString("latin1", 0, NOISE_BYTES)) || learn(line) || learnEnd(line),
   );
 
   const descriptor = unlessMissing(() => openSync(join(store.folder, directory, name), "r"));

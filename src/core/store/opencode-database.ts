@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { type Database, openSqlite } from "./sqlite.ts";
@@ -16,7 +16,7 @@ function openUntouched(path: string): Database {
 }
 
 function reading<Result>(path: string, read: (database: Database) => Result): Result {
-  const database = openUntouched(path);
+  const database = openUntouched(realpathSync(path));
   try {
     return database.transaction(() => read(database))();
   } finally {

@@ -135,7 +135,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     path: profile.searchIndex,
     machine: machines.local.machine,
   });
-  const stored = new StoredConversations({ ...searching, reader, conversations, index });
+  const stored = new StoredConversations({ ...searching, reader, states, conversations, index });
   const endings = new Endings({
     layout,
     prompts,

@@ -16,7 +16,7 @@ const MOST_SHOWN = 30;
 const TYPING_MS = 120;
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
-type Found = { reply: ReplyOf<"conversation.search"> | null; reading: boolean };
+type Found = { reply: ReplyOf<"conversation.search"> | null; isStale: boolean; reading: boolean };
 type Choosing = { onChoose(action: () => unknown): void };
 
 export function useConversationHits(typed: string): Found {
@@ -37,19 +37,18 @@ function Excerpt({ excerpt, marks }: Match) {
   );
 }
 
-function Hit({ match, onChoose }: Choosing & { match: Match }) {
+function Hit({ match, isStale, onChoose }: Choosing & { match: Match; isStale: boolean }) {
   const scope = useScope();
-  const { agent, label, conversation: id, title, nodeId, live, project, folder, at } = match;
+  const { agent, label, conversation: id, title, nodeId, outside: isOutside, project, folder, at } = match;
   const node = useWorkspace(({ nodes }) => nodes.find((each) => each.id === nodeId));
   const status = useStatuses(({ byNode }) => byNode.get(nodeId ?? ""));
-  const isOutside = live && !nodeId;
   const go = () => (node ? scope.navigation.travelToNode(node) : resumeConversation(scope, { agent, id }));
   return (
     <Command.Item
       value={`conversation/${agent}/${id}`}
       className="menu-item palette-hit"
       title={folder ?? undefined}
-      disabled={isOutside}
+      disabled={isOutside || isStale}
       onSelect={() => onChoose(go)}
     >
       {node ? <StatusMark status={status} /> : <MessagesSquare />}
@@ -64,18 +63,23 @@ function Hit({ match, onChoose }: Choosing & { match: Match }) {
 }
 
 /** For within the palette's list. */
-export const ConversationHits = ({ reply, onChoose }: Found & Choosing) =>
+export const ConversationHits = ({ reply, isStale, onChoose }: Found & Choosing) =>
   reply?.ok &&
   reply.matches.length > 0 && (
     <Command.Group heading="In conversations">
       {reply.matches.map((match) => (
-        <Hit key={`${match.agent}/${match.conversation}`} match={match} onChoose={onChoose} />
+        <Hit
+          key={`${match.agent}/${match.conversation}`}
+          match={match}
+          isStale={isStale}
+          onChoose={onChoose}
+        />
       ))}
     </Command.Group>
   );
 
-function remarkOn({ reply, reading }: Found): string | null {
-  if (!reply) return reading ? "Searching conversations…" : null;
+function remarkOn({ reply, isStale, reading }: Found): string | null {
+  if (!reply || isStale) return reading ? "Searching conversations…" : null;
   if (!reply.ok) return null;
   if (reply.more) return `These are the newest ${MOST_SHOWN} conversations. Add a word to find older ones.`;
   if (reply.matches.length > 0 || !reply.complete) return null;
