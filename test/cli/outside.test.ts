@@ -225,7 +225,7 @@ describe("import", () => {
 
   test.for([
     "nohup sleep 606 >/dev/null </dev/null & sleep 0.2; exec claude",
-    "exec bash -c 'sleep 606 & exec claude'",
+    "sleep 0.2; exec bash -c 'sleep 606 & exec claude'",
   ])("takes no job for a helper after %s", async (line, { box }) => {
     installStandIns(box);
     const terminal = await ownTmuxSession(box, "work");

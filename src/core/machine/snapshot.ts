@@ -23,6 +23,8 @@ export type ProcessRow = ProcessIdentity & {
   stopped: boolean;
   /** As after `nohup`. Only Linux tells. */
   ignoresHangup?: boolean | undefined;
+  /** As after `&` in a script. Only Linux tells. */
+  ignoresInterrupt?: boolean | undefined;
   startedAt: number;
   name: string;
   argv: string[];

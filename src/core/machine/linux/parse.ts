@@ -19,6 +19,7 @@ export type Stat = Pick<
   | "frontGroupId"
   | "stopped"
   | "ignoresHangup"
+  | "ignoresInterrupt"
   | "start"
 > & {
   hasTerminal: boolean;
@@ -55,6 +56,7 @@ export function parseStat(text: string): Stat | null {
     frontGroupId: frontGroupId > 0 ? frontGroupId : null,
     stopped: state === "T" || state === "t",
     ignoresHangup: Number(fields[30]) % 2 === 1,
+    ignoresInterrupt: Number(fields[30]) % 4 > 1,
     hasThreads: Number(fields[17]) > 1,
     cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
     childrenCpuMs: (Number(fields[13]) + Number(fields[14])) * MS_PER_TICK,

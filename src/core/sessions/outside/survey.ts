@@ -44,14 +44,11 @@ type Wanted = "all" | "conversations";
 
 const STUDIES_AT_ONCE = 4;
 
-/** No agent starts anything this soon. */
-const AT_ONCE_MS = 50;
-
 /** A shell that has become the agent, by `exec`, has left it its own jobs for children. */
 const isInherited = (child: ProcessRow, agent: ProcessRow): boolean =>
   child.parentPid === agent.pid &&
   child.frontGroupId !== null &&
-  (child.groupId !== agent.groupId || child.startedAt - agent.startedAt < AT_ONCE_MS);
+  (child.groupId !== agent.groupId || child.ignoresInterrupt === true);
 
 /** Reads one machine's outside agents. It keeps nothing, and no timer calls it. */
 export class OutsideSurvey {
