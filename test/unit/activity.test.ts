@@ -72,3 +72,13 @@ test.for([
     expect(activity.typedSinceTurn(listed(2000), null)).toBe(isDraft);
   },
 );
+
+test("what happens after the clock was set back is not made older by the next heartbeat", () => {
+  const clock = new ManualClock();
+  const activity = new Activity({ read: () => null, write() {} }, clock);
+  clock.time -= 9 * 3600_000;
+  activity.seeListed({ ...listed(0), lastOutputAt: clock.time }, "ours");
+  activity.touch("run");
+  activity.heartbeat();
+  expect(activity.lastActiveAt("run")).toBe(clock.time);
+});

@@ -99,7 +99,7 @@ export class Activity {
 
   seeListed(session: TmuxSession, clients: Clients): void {
     const { run, lastOutputAt, lastInputAt, createdAt } = session;
-    const now = this.#clock.now();
+    const now = this.#now();
     // tmux counts whole seconds, and its machine's clock need not be ours.
     const activeAt = (at: number) => Math.min(now, at + 999);
     const entry = this.#entries.get(run) ?? {
@@ -156,8 +156,8 @@ export class Activity {
   }
 
   touch(run: RunId): void {
-    const entry = this.#entries.get(run);
-    if (entry) entry.activeAt = this.#clock.now();
+    const [now, entry] = [this.#now(), this.#entries.get(run)];
+    if (entry) entry.activeAt = now;
   }
 
   /** A person watches it, types into it or has woken it. */
@@ -233,6 +233,12 @@ export class Activity {
       entries: Object.fromEntries(this.#entries),
     };
     this.#stored.write(JSON.stringify(stored));
+  }
+
+  /** A clock that was set back is taken in first, or what is noted now would later be shifted back once more. */
+  #now(): number {
+    if (this.#clock.now() < this.#beatAt) this.heartbeat();
+    return this.#clock.now();
   }
 
   #shift(ms: number): void {
