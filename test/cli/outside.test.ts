@@ -346,6 +346,18 @@ describe("import", () => {
 });
 
 describe("an outside agent", () => {
+  test("that cannot be looked into is not passed over in silence by a search", async ({ box }) => {
+    await outsider(box);
+    expect(await box.json("search", "hello")).toMatchObject({ matches: [{ outside: true }], warnings: [] });
+    box.program(
+      "tmux",
+      `case "$*" in *nodeterm-rmt*) echo broken >&2; exit 1;; esac; PATH=\${PATH#*:} exec tmux "$@"`,
+    );
+    expect((await box.json("search", "hello")).warnings).toContainEqual(
+      expect.stringMatching(/not known which conversations are open outside/),
+    );
+  });
+
   test("is offered by free, and touched by nothing automatic", async ({ box }) => {
     box.write("profile/settings.json", JSON.stringify({ "budget.memory": "1M", "reaper.scope": "all" }));
     const { pid } = await outsider(box, "claude --hold 40");

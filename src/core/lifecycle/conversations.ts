@@ -1,4 +1,5 @@
 import { nameOf } from "../../protocol/format.ts";
+import { attempt } from "../../protocol/reply.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { recognise } from "../agents/recognise.ts";
 import type { RunningAgent } from "../agents/running-agent.ts";
@@ -33,14 +34,21 @@ export class Conversations {
     return nodes.find((node) => this.#parts.states.isAwake(node)) ?? nodes[0];
   }
 
-  /** Those that an agent has open on that machine, or is about to. */
-  async openOn({ machine, observer, tracker, outside }: MachineHandle): Promise<Set<string>> {
+  /** Those that an agent has open on that machine, or is about to. A warning tells if some may be missing. */
+  async openOn({ machine, observer, tracker, outside }: MachineHandle) {
     const { layout, states } = this.#parts;
     const running = observer.sessions.flatMap(({ run }) => tracker.agentsOf(run));
     const awake = layout.nodes().flatMap((node) => (states.isAwake(node) ? resumptionsOf(node) : []));
-    // A list is still of use without these marks.
-    const others = await this.#outside.get(machine.id, () => openOutside(outside)).catch(() => []);
-    return new Set([...[...running, ...awake].flatMap(({ conversation }) => conversation ?? []), ...others]);
+    const inside = [...running, ...awake].flatMap(({ conversation }) => conversation ?? []);
+    const others = await attempt(async () => ({
+      ids: await this.#outside.get(machine.id, () => openOutside(outside)),
+    }));
+    return {
+      open: new Set([...inside, ...(others.ok ? others.ids : [])]),
+      warnings: others.ok
+        ? []
+        : [`It is not known which conversations are open outside Moorage. ${others.reason}`],
+    };
   }
 
   /** Throws if another node has this one's conversation, even one whose agent has no process yet. */

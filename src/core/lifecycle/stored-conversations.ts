@@ -74,8 +74,9 @@ export class StoredConversations {
           (error) => [`It is not known which conversations are open. ${reasonOf(error)}`],
         );
     const dress = async ({ more, complete, indexing, ...answer }: AnswerTo<"search"> & Coverage) => {
-      const warnings = [...answer.warnings, ...(await seen)];
-      return { matches: await this.#matchesOf(answer.matches), more, complete, indexing, warnings };
+      const unseen = await seen;
+      const { matches, warnings } = await this.#matchesOf(answer.matches);
+      return { matches, more, complete, indexing, warnings: [...answer.warnings, ...unseen, ...warnings] };
     };
     const running = seen.then(() => runningOn(machines.local));
     return dress(await index.ask("search", { text, limit }, through(following, dress), running));
@@ -152,7 +153,7 @@ export class StoredConversations {
   async #pageOf(handle: MachineHandle, { rows, total, complete, indexing, warnings }: Rows): Promise<Page> {
     const { agents, conversations } = this.#parts;
     if (total === 0 && !indexing && warnings.length > 0) throw new Error(warnings.join(" "));
-    const open = await conversations.openOn(handle);
+    const { open, warnings: unseen } = await conversations.openOn(handle);
     const shown = rows.slice(0, LIMITS.conversationsOnAPage);
     const last = rows.length > shown.length ? shown.at(-1) : undefined;
     return {
@@ -163,15 +164,15 @@ export class StoredConversations {
         nodeId: this.#holderOf(handle, row.id).node?.id ?? null,
       })),
       next: last ? { updatedAt: last.updatedAt, id: last.id } : null,
-      ...{ total, complete, indexing, warnings },
+      ...{ total, complete, indexing, warnings: [...warnings, ...unseen] },
     };
   }
 
-  async #matchesOf(matches: AnswerTo<"search">["matches"]): Promise<Match[]> {
-    if (matches.length === 0) return [];
+  async #matchesOf(found: AnswerTo<"search">["matches"]): Promise<Pick<Matches, "matches" | "warnings">> {
+    if (found.length === 0) return { matches: [], warnings: [] };
     const { layout, machines, agents, conversations } = this.#parts;
-    const open = await conversations.openOn(machines.local);
-    return matches.map((match) => {
+    const { open, warnings } = await conversations.openOn(machines.local);
+    const matches = found.map((match) => {
       const { node, name, isInside } = this.#holderOf(machines.local, match.conversation);
       const resumption =
         node && resumptionsOf(node).find(({ conversation }) => conversation === match.conversation);
@@ -187,6 +188,7 @@ export class StoredConversations {
         project: node ? layout.project(node.projectId).name : folder && this.#projectHolding(folder),
       };
     });
+    return { matches, warnings };
   }
 
   /** An agent that was typed by hand a moment ago is not stored with its node yet, and an orphan has no node. */

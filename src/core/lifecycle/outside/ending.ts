@@ -50,8 +50,8 @@ export function endOutside(
 }
 
 /**
- * An import that was begun and not finished. Its node is stored, and stays. An agent that still runs is never signalled
- * again, since its user may have gone on with it. Once it is gone, its helpers are ended.
+ * An import that was begun and not finished. Its node is stored, and stays. An agent that still runs is never ended
+ * later, since its user may have gone on with it. Once it is gone, its helpers are ended.
  */
 export function settleImport(
   { ledger, settings }: Pick<Store, "ledger" | "settings">,
