@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { budgetOperations } from "./operations/budget.ts";
+import { fileOperations } from "./operations/files.ts";
 import { machineOperations } from "./operations/machines.ts";
 import { outsideOperations } from "./operations/outside.ts";
 import { profileOperations } from "./operations/profile.ts";
@@ -17,6 +18,7 @@ export const operations = {
   ...taskOperations,
   ...budgetOperations,
   ...machineOperations,
+  ...fileOperations,
   ...outsideOperations,
   ...profileOperations,
 };

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { connect } from "node:net";
 import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
@@ -70,6 +72,12 @@ export class LocalMachine implements Machine {
 
   async openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
     return openLocalPty(argv, size, listener, this.#environment);
+  }
+
+  async dial(port: number) {
+    const socket = connect({ port, host: "localhost", allowHalfOpen: true });
+    await once(socket, "connect");
+    return socket;
   }
 
   memory() {

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import { identityKey } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
@@ -98,6 +99,8 @@ export interface Machine extends Runner {
   readonly tmuxClients: TmuxClients;
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
+  /** Connects to a port on its loopback. */
+  dial(port: number): Promise<Duplex>;
 
   memory(): Promise<Memory>;
   listSockets(): Promise<Listings>;

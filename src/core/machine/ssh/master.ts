@@ -44,6 +44,10 @@ export class Master {
   readonly ready: Promise<void>;
 
   readonly environment: Record<string, string>;
+  /** Its control socket. */
+  readonly socket: string;
+  /** Each line that ssh prints once it is logged in. */
+  readonly complained = new Announcer<string>();
   capacity = DEFAULT_CHANNELS;
   readonly channels = new Set<{ kind: ChannelKind }>();
   /** Since its last echo. */
@@ -51,7 +55,6 @@ export class Master {
   isClosed = false;
   readonly #argv: string[];
   readonly #route: Route;
-  readonly #socket: string;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #echoed = new Announcer();
   #pings = 0;
@@ -60,10 +63,10 @@ export class Master {
 
   constructor({ route, environment, folder, ask }: MasterOptions) {
     const name = `ssh-${newId(4)}`;
-    const fits = Buffer.byteLength(join(folder, name)) <= MAX_CONTROL_PATH_BYTES && !/[%$]/.test(folder);
-    this.#socket = join(fits ? folder : shortFolder(), name);
+    const fits = Buffer.byteLength(join(folder, name)) <= MAX_CONTROL_PATH_BYTES && !/[%$:]/.test(folder);
+    this.socket = join(fits ? folder : shortFolder(), name);
     this.#route = route;
-    this.#argv = [...sshArgv(environment), "-S", this.#socket];
+    this.#argv = [...sshArgv(environment), "-S", this.socket];
     this.environment = userEnvironment(environment);
 
     const askpass = new Askpass(folder, ask);
@@ -107,6 +110,11 @@ export class Master {
     return this.#closed.listen(listener);
   }
 
+  /** One of its channels has delivered something. */
+  hear(): void {
+    this.silentSeconds = 0;
+  }
+
   ping(): void {
     this.#pings++;
     this.#child.stdin.write("\n");
@@ -136,7 +144,7 @@ export class Master {
       // macOS refuses a group that holds only a zombie.
     }
     for (const stream of this.#child.stdio) stream?.destroy();
-    rmSync(this.#socket, { force: true });
+    rmSync(this.socket, { force: true });
     this.#closed.announce(reason);
   }
 
@@ -171,6 +179,7 @@ export class Master {
     createLineReader(this.#child.stderr).on("line", (line) => {
       const answered = askpass.take(line);
       if (!answered) {
+        if (isLoggedIn) this.complained.announce(line);
         if (line.trim()) said.splice(0, said.push(line.trim()) - 3);
         return;
       }

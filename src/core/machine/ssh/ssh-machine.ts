@@ -35,6 +35,7 @@ import { RemotePty } from "./remote-pty.ts";
 import type { Route } from "./route.ts";
 import { type ScriptRunner, Shells, withPreamble } from "./shells.ts";
 import { type Probe, type RemoteSystem, signalProbe } from "./system.ts";
+import { dialThrough } from "./tunnels.ts";
 import { filesProbe, tmuxDigest } from "./watch-probe.ts";
 
 /** For the way there and back, on top of what the work itself may take. */
@@ -86,6 +87,10 @@ export class SshMachine implements Machine {
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
     const first = this.#preamble ? ["/bin/sh", "-c", `${this.#preamble}\nexec "$@"`, "moorage"] : [];
     return RemotePty.open(this.link, [...first, ...argv], size, listener);
+  }
+
+  async dial(port: number) {
+    return dialThrough(await this.link.main(), port);
   }
 
   async memory(): Promise<Memory> {
