@@ -7,7 +7,7 @@ const SHOW_WINDOW_URL = `${APP_URL}show-window`;
 /** And this, when the system has not shown its notification. */
 const CALL_ATTENTION_URL = `${APP_URL}call-attention`;
 
-const ALLOWED_PERMISSIONS = ["clipboard-sanitized-write", "notifications"];
+const ALLOWED_PERMISSIONS = ["clipboard-read", "clipboard-sanitized-write", "notifications"];
 
 /** The page never navigates and opens no window but another of the app. Web links go to the user's browser. */
 export function lockDownContents(): void {

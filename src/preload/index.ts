@@ -10,8 +10,8 @@ window.addEventListener("message", ({ source, data, ports }) => {
 window.addEventListener(
   "drop",
   ({ isTrusted, dataTransfer, target }) => {
-    const paths = [...(dataTransfer?.files ?? [])].map(webUtils.getPathForFile).filter(Boolean);
-    if (!isTrusted || paths.length === 0) return;
+    const paths = [...(dataTransfer?.files ?? [])].map(webUtils.getPathForFile);
+    if (!isTrusted || !paths.some(Boolean)) return;
     target?.dispatchEvent(
       new CustomEvent(DROPPED_PATHS_EVENT, { bubbles: true, detail: JSON.stringify(paths) }),
     );

@@ -10,6 +10,10 @@ export const LIMITS = {
   /** The prompts that wait, for all nodes together. */
   waitingPrompts: 10_000,
   waitingPromptsLength: 32 * 1024 * 1024,
+  /** A file that is sent or downloaded. */
+  fileBytes: 1024 * 1024 * 1024,
+  /** As base64, it fits in a message. */
+  filePieceBytes: 2 * 1024 * 1024,
   titleLength: 200,
   folderLength: 1024,
   /** A command travels to its shell in variables, each of which the system limits. */
@@ -21,5 +25,10 @@ export const LIMITS = {
   conversationsOnAPage: 100,
   terminalCells: 1000,
 } as const;
+
+export function assertFileFits(size: number): void {
+  if (size <= LIMITS.fileBytes) return;
+  throw new Error(`It is ${formatBytes(size)}, and the limit is ${formatBytes(LIMITS.fileBytes)}.`);
+}
 
 export const TOO_LARGE = `A message was larger than ${formatBytes(LIMITS.messageBytes)}.`;

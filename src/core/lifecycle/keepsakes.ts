@@ -7,8 +7,9 @@ import type { NodeStates } from "../sessions/node-states.ts";
 import { type Kept, type Layout, resumptionsOf } from "../store/layout.ts";
 import { foldersAmong, type Invocation, type Resumption } from "../store/resumption.ts";
 import type { Undo } from "./undo.ts";
+import type { Uploads } from "./uploads.ts";
 
-type Parts = { layout: Layout; agents: AgentLibrary; states: NodeStates; undo: Undo };
+type Parts = { layout: Layout; agents: AgentLibrary; states: NodeStates; undo: Undo; uploads: Uploads };
 
 /** `run` is the one that had ended, or was about to, when the copy was made. */
 const Copies = z.array(z.object({ machine: z.string(), nodeId: z.string(), run: z.string() }));
@@ -58,7 +59,8 @@ export class Keepsakes {
 
   /** A copy goes with its node, once that can no longer be brought back. */
   async dropUnused(machine: Machine): Promise<void> {
-    const { layout, undo } = this.#parts;
+    const { layout, undo, uploads } = this.#parts;
+    await uploads.dropUnused(machine);
     const ids = new Set(layout.nodes().map(({ id }) => id));
     const unused = this.#copies
       .get()

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { connect } from "node:net";
@@ -12,6 +13,7 @@ import { bellPath } from "../tmux/options.ts";
 import type { Listing, Listings } from "../tmux/session.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { confinedEnvironment, userEnvironment } from "./environment.ts";
+import { type Feed, pour, resultOfFed, writeTo } from "./feed.ts";
 import { FileReader } from "./file-reader.ts";
 import { watchFiles } from "./file-watch.ts";
 import { directLink } from "./link.ts";
@@ -72,6 +74,15 @@ export class LocalMachine implements Machine {
 
   async openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
     return openLocalPty(argv, size, listener, this.#environment);
+  }
+
+  feed([program = "", ...args]: string[], feed: Feed): Promise<RunResult> {
+    const child = spawn(program, args, { env: this.#environment, cwd: "/", detached: true });
+    child.stdin.on("error", () => {});
+    return resultOfFed(
+      child,
+      pour(feed, (piece) => writeTo(child.stdin, piece)),
+    );
   }
 
   async dial(port: number) {

@@ -2,8 +2,9 @@ import type { Duplex } from "node:stream";
 import { identityKey } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
-import type { Runner } from "../support/programs.ts";
+import type { Runner, RunResult } from "../support/programs.ts";
 import type { Listings } from "../tmux/session.ts";
+import type { Feed } from "./feed.ts";
 import type { Link } from "./link.ts";
 import type { ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
 import type { TmuxClients } from "./tmux/clients.ts";
@@ -99,6 +100,8 @@ export interface Machine extends Runner {
   readonly tmuxClients: TmuxClients;
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
+  /** Runs a program with an input of any length, which takes only what the link has to spare. */
+  feed(argv: string[], feed: Feed): Promise<RunResult>;
   /** Connects to a port on its loopback. */
   dial(port: number): Promise<Duplex>;
 

@@ -24,6 +24,7 @@ import { Digests } from "../lifecycle/tasks/digests.ts";
 import { Worktrees } from "../lifecycle/tasks/worktrees.ts";
 import { TurnEnds } from "../lifecycle/turn-ends.ts";
 import { Undo } from "../lifecycle/undo.ts";
+import { Uploads } from "../lifecycle/uploads.ts";
 import { Wakes } from "../lifecycle/wake.ts";
 import { userEnvironment } from "../machine/environment.ts";
 import { LocalMachine } from "../machine/local.ts";
@@ -127,7 +128,8 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   });
   const remembrance = new Remembrance({ layout, marks, prompts, states, report, isOpen: store.isOpen });
   const undo = new Undo({ layout, marks, prompts, screens, log, states, clock });
-  const keepsakes = new Keepsakes({ layout, agents, states, undo });
+  const uploads = new Uploads({ layout, undo, clock });
+  const keepsakes = new Keepsakes({ layout, agents, states, undo, uploads });
   const conversations = new Conversations({ layout, otherProfiles, states, agents });
   const searching = { layout, agents, machines, environment, isResident };
   const index = new ConversationIndex({
@@ -236,6 +238,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     undo,
     remembrance,
     keepsakes,
+    uploads,
     ...{ turnEnds, courier, promptQueue, waits },
     ...{ digests, notifier, worktrees: new Worktrees({ ...store, isResident }) },
     ...{ index, stored },

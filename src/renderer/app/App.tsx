@@ -2,6 +2,7 @@ import { Tooltip } from "radix-ui";
 import { useStore } from "zustand";
 import { NotConnected } from "../features/connection/connection-states.tsx";
 import { LoginDialog } from "../features/login/LoginDialog.tsx";
+import { Transfers } from "../features/transfers/Transfers.tsx";
 import { useConnection, useWorkspace } from "../supervisor/context.ts";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Message } from "../ui/Message.tsx";
@@ -42,6 +43,7 @@ function ToastStack() {
       {all.map(({ id, report }) => (
         <Message key={id} {...report} onDismiss={() => toasts.dismiss(id)} />
       ))}
+      <Transfers />
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { createConfirmation } from "./confirmation.ts";
 import { createNavigation } from "./navigation.ts";
 import { createSelection } from "./selection.ts";
 import { createSight } from "./sight.ts";
+import { createTransfers } from "./transfers.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
@@ -91,6 +92,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     confirmation,
     sight,
     selection: createSelection(),
+    transfers: createTransfers(signal),
     sheet: { ...sheet, show: showSheet },
     /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */
     finding: createStore(() => ({ nodeId: null as string | null, text: "", asked: 0 })),

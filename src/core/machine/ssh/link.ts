@@ -92,12 +92,11 @@ export class SshLink implements Link {
     return master;
   }
 
-  /** Finds room for a channel, on a further master if need be. Terminals leave the first room for the shells. */
+  /** Finds room for a channel, on a further master if need be. The first keeps room for the shells. */
   async takeChannel(channel: { kind: ChannelKind }): Promise<Master> {
     const hasRoom = ({ channels, capacity }: Master, index: number) => {
-      const terminals = [...channels].filter(({ kind }) => kind === "terminal").length;
-      const isKeptForShells =
-        index === 0 && channel.kind === "terminal" && terminals + SHELL_CHANNELS >= capacity;
+      const others = [...channels].filter(({ kind }) => kind !== "shell").length;
+      const isKeptForShells = index === 0 && channel.kind !== "shell" && others + SHELL_CHANNELS >= capacity;
       return channels.size < capacity && !isKeptForShells;
     };
     for (;;) {

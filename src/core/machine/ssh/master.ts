@@ -15,7 +15,7 @@ import { type Route, spawnSsh, sshArgv } from "./route.ts";
 /** Trying again unasked will not help, and may get the user locked out. */
 export class Refused extends Error {}
 
-export type ChannelKind = "shell" | "terminal";
+export type ChannelKind = "shell" | "terminal" | "transfer";
 
 export type MasterOptions = {
   route: Route;

@@ -7,6 +7,7 @@ import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
 import { type Listings, listedSessions, unlisted } from "../../tmux/session.ts";
 import { confinementScript } from "../environment.ts";
+import type { Feed } from "../feed.ts";
 import type { Answers, Sections } from "../fences.ts";
 import type {
   CommandLine,
@@ -28,6 +29,7 @@ import { TmuxClients } from "../tmux/clients.ts";
 import { listSocket } from "../tmux/list-socket.ts";
 import { type LinkOptions, SshLink } from "./link.ts";
 import type { Lane } from "./master.ts";
+import { feedOverLink } from "./paced-input.ts";
 import { programResult, programScript } from "./remote-command.ts";
 import { remoteLinux } from "./remote-linux.ts";
 import { remotePs } from "./remote-ps.ts";
@@ -85,8 +87,11 @@ export class SshMachine implements Machine {
   }
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
-    const first = this.#preamble ? ["/bin/sh", "-c", `${this.#preamble}\nexec "$@"`, "moorage"] : [];
-    return RemotePty.open(this.link, [...first, ...argv], size, listener);
+    return RemotePty.open(this.link, this.#afterPreamble(argv), size, listener);
+  }
+
+  feed(argv: string[], feed: Feed): Promise<RunResult> {
+    return feedOverLink(this.link, this.#afterPreamble(argv), feed);
   }
 
   async dial(port: number) {
@@ -189,6 +194,10 @@ export class SshMachine implements Machine {
 
   dispose(): void {
     if (this.#preamble === null) this.link.disconnect();
+  }
+
+  #afterPreamble(argv: string[]): string[] {
+    return this.#preamble ? ["/bin/sh", "-c", `${this.#preamble}\nexec "$@"`, "moorage", ...argv] : argv;
   }
 
   async #system(): Promise<RemoteSystem> {

@@ -1,7 +1,10 @@
+import { useRef } from "react";
 import { useStore } from "zustand";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { markRead } from "../../actions/nodes.ts";
 import { compose, sendComposition, takeComposition } from "../../actions/prompts.ts";
+import { Attach, useIsAttaching } from "../../parts/Attach.tsx";
+import { addPath } from "../../parts/given-files.ts";
 import type { Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { PromptField } from "../../ui/controls.tsx";
@@ -11,9 +14,11 @@ import { useScope } from "../../window/context.tsx";
 export function ReplyField({ node, status }: { node: CanvasNode; status: Status }) {
   const scope = useScope();
   const { text = "", edits, failure } = useStore(scope.supervisor.compositions, (all) => all[node.id]) ?? {};
+  const field = useRef<HTMLTextAreaElement>(null);
+  const canSend = !useIsAttaching(node.id) && text.trim() !== "";
 
   function send() {
-    if (!text.trim()) return;
+    if (!canSend) return;
     void markRead(scope, status);
     void sendComposition(scope, node);
   }
@@ -22,6 +27,7 @@ export function ReplyField({ node, status }: { node: CanvasNode; status: Status 
     <div className="detail-reply">
       <div className="row">
         <PromptField
+          ref={field}
           data-first
           aria-label={`Reply to ${node.title}`}
           placeholder={status.turn === "needs-you" ? "A prompt for after its question" : "Reply"}
@@ -33,7 +39,13 @@ export function ReplyField({ node, status }: { node: CanvasNode; status: Status 
           }
           onSend={send}
         />
-        <Button look="primary" disabled={!text.trim()} onClick={send}>
+        <Attach
+          field={field}
+          machine={node.session.machine}
+          nodeId={node.id}
+          onPath={(path) => addPath(scope, node.id, path)}
+        />
+        <Button look="primary" disabled={!canSend} onClick={send}>
           {edits ? "Save" : "Send"}
         </Button>
       </div>

@@ -2,7 +2,9 @@ import { RefreshCw } from "lucide-react";
 import { type SyntheticEvent, useEffect, useRef, useState } from "react";
 import type { Project, TaskChoices } from "../../../protocol/workspace.ts";
 import { shortageIn } from "../../actions/room.ts";
+import { Attach, useIsAttaching } from "../../parts/Attach.tsx";
 import { FolderField } from "../../parts/FolderField.tsx";
+import { withPath } from "../../parts/given-files.ts";
 import { useWorkspace } from "../../supervisor/context.ts";
 import { newId } from "../../supervisor/ids.ts";
 import type { TaskDraft } from "../../supervisor/unsent-tasks.ts";
@@ -52,6 +54,12 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
   const agent = (agents.find(({ name }) => name === wanted.agent) ?? agents[0])?.name ?? "";
   const choices = { ...wanted, agent };
 
+  const field = useRef<HTMLTextAreaElement>(null);
+  const isAttaching = useIsAttaching(draft.id);
+  // A file that was sent for it lies on that machine alone.
+  const isTiedToMachine = isAttaching || draft.prompt.includes(`/${draft.id}/`);
+  const addPath = (path: string) => setDraft((now) => ({ ...now, prompt: withPath(now.prompt, path) }));
+
   const isShown = useRef(true);
   useEffect(() => {
     isShown.current = true;
@@ -93,7 +101,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
 
   // Somebody who types fast is done before the agents have been found.
   useEffect(() => {
-    if (stage !== "asked" || !isLoaded) return;
+    if (stage !== "asked" || !isLoaded || isAttaching) return;
     setStage(agent ? "starting" : "writing");
     if (agent) void start();
   });
@@ -105,6 +113,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
 
   function close() {
     if (stage === "starting") return onClose();
+    for (const { nodeId, cancel } of scope.transfers.getState()) if (nodeId === draft.id) cancel();
     if (draft.prompt.trim()) unsentTasks.keep(draft);
     else unsentTasks.drop(draft.id);
     onClose();
@@ -114,6 +123,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
     <Modal kind="prompt" title="New task" summary={SUMMARY} className="new-task" onClose={close}>
       <form className="form" onSubmit={submit}>
         <PromptField
+          ref={field}
           data-first
           aria-label="Prompt"
           placeholder="What is to be done?"
@@ -126,6 +136,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
             label="Project"
             options={projects
               .filter(({ id, open }) => open || id === project.id)
+              .filter(({ machine }) => !isTiedToMachine || machine === project.machine)
               .map(({ id, name }) => [id, name])}
             value={project.id}
             onChange={(projectId) => change({ projectId, edits: {} })}
@@ -142,6 +153,7 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
             busy={installed.reading}
             onClick={installed.refresh}
           />
+          <Attach field={field} machine={project.machine} nodeId={draft.id} onPath={addPath} />
         </div>
         <FailureMessage title="Could not look for agents" reply={installed.reply} />
         {installed.reply?.ok && agents.length === 0 && (

@@ -1,6 +1,7 @@
-import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, SquareTerminal } from "lucide-react";
+import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Paperclip, SquareTerminal } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { useStore } from "zustand";
+import { chooseFiles } from "../../parts/given-files.ts";
 import { RowMachine } from "../../parts/machine.tsx";
 import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
 import { pressSoftKey, type SoftKey } from "../../parts/terminal/keys.ts";
@@ -26,16 +27,22 @@ export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onCh
     );
   }
 
-  function press(key: SoftKey) {
+  function atTerminal(act: (host: Element) => void) {
     const host = page.current?.querySelector(".terminal-host");
-    if (host) pressSoftKey(host, key);
+    if (host) act(host);
   }
 
   return (
     <section key={node.id} ref={page} className="phone-terminal column" aria-label={node.title}>
       {isRemote(node.session.machine) && <RowMachine machine={node.session.machine} />}
       <NodeWindow node={node} />
-      {node.state === "live" && <KeyRow onPress={press} onCtrl={() => navigation.focusTerminal(node.id)} />}
+      {node.state === "live" && (
+        <KeyRow
+          onPress={(key) => atTerminal((host) => pressSoftKey(host, key))}
+          onAttach={() => atTerminal(chooseFiles)}
+          onCtrl={() => navigation.focusTerminal(node.id)}
+        />
+      )}
     </section>
   );
 }
@@ -43,10 +50,10 @@ export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onCh
 /** Were the focus to leave the terminal, the phone would put its keyboard away. */
 const keepFocus = (event: MouseEvent) => event.preventDefault();
 
-type Props = { onPress(key: SoftKey): void; onCtrl(): void };
+type Props = { onPress(key: SoftKey): void; onCtrl(): void; onAttach(): void };
 
 /** The keys that a phone's keyboard lacks. */
-function KeyRow({ onPress, onCtrl }: Props) {
+function KeyRow({ onPress, onCtrl, onAttach }: Props) {
   const { heldCtrl } = useScope();
   const held = useStore(heldCtrl);
   useEffect(() => () => heldCtrl.setState(false), [heldCtrl]);
@@ -73,6 +80,9 @@ function KeyRow({ onPress, onCtrl }: Props) {
       {key("down", <ArrowDown />, "Down")}
       {key("up", <ArrowUp />, "Up")}
       {key("right", <ArrowRight />, "Right")}
+      <Button aria-label="Attach files" onClick={onAttach}>
+        <Paperclip />
+      </Button>
     </div>
   );
 }

@@ -6,6 +6,8 @@ import { compose, submitComposition, takeComposition } from "../../actions/promp
 import type { Composition } from "../../supervisor/supervisor.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
+import { Attach, useIsAttaching } from "../Attach.tsx";
+import { addPath } from "../given-files.ts";
 import "./prompts.css";
 
 const MOST_ROWS = 5;
@@ -24,6 +26,7 @@ function Field({
 }) {
   const scope = useScope();
   const field = useRef<HTMLTextAreaElement>(null);
+  const isAttaching = useIsAttaching(node.id);
 
   // It also mounts when its node is panned back into view, and must not take another's keys then.
   useLayoutEffect(() => {
@@ -38,7 +41,7 @@ function Field({
   }
   function onKeyDown(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "Enter" && !event.shiftKey) void submitComposition(scope, node);
+    if (event.key === "Enter" && !event.shiftKey) void (isAttaching || submitComposition(scope, node));
     else if (event.key === "Escape" && (!text || edits)) discard();
     else return;
     event.preventDefault();
@@ -59,8 +62,18 @@ function Field({
           onChange={({ target }) => compose(scope, node.id, { text: target.value })}
           onKeyDown={onKeyDown}
         />
+        <Attach
+          field={field}
+          machine={node.session.machine}
+          nodeId={node.id}
+          onPath={(path) => addPath(scope, node.id, path)}
+        />
         {!isForShell && (
-          <Button look="primary" disabled={!text.trim()} onClick={() => submitComposition(scope, node)}>
+          <Button
+            look="primary"
+            disabled={!text.trim() || isAttaching}
+            onClick={() => submitComposition(scope, node)}
+          >
             {edits ? "Save" : "Send"}
           </Button>
         )}

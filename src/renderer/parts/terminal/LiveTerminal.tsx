@@ -65,7 +65,7 @@ function AttachedTerminal({ nodeId, machine, run, onInterrupted }: Props) {
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = new TerminalScreen(scope, host.current, { machine, run });
+    const opened = new TerminalScreen(scope, host.current, { machine, nodeId, run });
     screen.current = opened;
     // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
     if (scope.selection.getState().currentId === nodeId && document.activeElement === document.body)

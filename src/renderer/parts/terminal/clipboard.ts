@@ -1,7 +1,8 @@
 import type { Terminal } from "@xterm/xterm";
 import { LIMITS } from "../../../protocol/limits.ts";
-import { reasonOf } from "../../../protocol/reply.ts";
+import { attempt, reasonOf } from "../../../protocol/reply.ts";
 import type { Scope } from "../../window/scope.ts";
+import { giveFiles } from "../given-files.ts";
 import { copiedText } from "./osc52.ts";
 import type { Surface } from "./surface.ts";
 
@@ -27,6 +28,17 @@ export function paste({ toasts }: Scope, terminal: Terminal, text: string): void
   }
 }
 
+/** False if the clipboard holds none, or may not be read. */
+export async function pasteImage(host: HTMLElement): Promise<boolean> {
+  const found = await attempt(async () => {
+    const item = (await navigator.clipboard.read()).find(({ types }) => types.includes("image/png"));
+    return { image: await item?.getType("image/png") };
+  });
+  if (!found.ok || !found.image) return false;
+  giveFiles(host, [new File([found.image], "image.png")]);
+  return true;
+}
+
 /** Programs may write the clipboard. Only the user's own paste ever reads it. */
 export function connectClipboard({ scope, terminal, host, signal }: Surface): void {
   terminal.parser.registerOscHandler(52, (payload) => {
@@ -38,7 +50,10 @@ export function connectClipboard({ scope, terminal, host, signal }: Surface): vo
   const onPaste = (event: ClipboardEvent) => {
     event.preventDefault();
     event.stopPropagation();
-    paste(scope, terminal, event.clipboardData?.getData("text/plain") ?? "");
+    const text = event.clipboardData?.getData("text/plain");
+    // Ctrl+Shift+V is a browser's key for plain text, whose event hides an image.
+    if (text) paste(scope, terminal, text);
+    else void pasteImage(host);
   };
   host.addEventListener("paste", onPaste, { capture: true, signal });
 }

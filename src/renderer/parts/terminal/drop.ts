@@ -1,35 +1,25 @@
-import { z } from "zod";
-import { DROPPED_PATHS_EVENT } from "../../../protocol/commands.ts";
-import { isRemote } from "../../supervisor/machines.ts";
+import { deliverFiles, type GivenFile } from "../../actions/upload.ts";
+import { acceptFiles, addPath } from "../given-files.ts";
 import { paste } from "./clipboard.ts";
 import { quotePath } from "./quote-path.ts";
 import type { Surface } from "./surface.ts";
 
-/** A dropped file is typed as its quoted path, and dropped text as a paste. */
-export function acceptDrops({ scope, terminal, host, machine, signal }: Surface): void {
-  // The desktop shell tells the paths just before the drop itself arrives.
-  let paths: string[] = [];
-  function notePaths(event: Event) {
-    if (event instanceof CustomEvent) paths = z.array(z.string()).parse(JSON.parse(event.detail));
+/** A file is pasted as its quoted path on the terminal's machine, and dropped text as it is. */
+export function acceptDrops({ scope, terminal, host, machine, nodeId, signal }: Surface): void {
+  function take(files: GivenFile[]) {
+    terminal.focus();
+    // One paste for each, since an agent attaches an image only if its path is all that was pasted.
+    deliverFiles(scope, { machine, nodeId }, files, (path) =>
+      signal.aborted ? addPath(scope, nodeId, path) : paste(scope, terminal, `${quotePath(path)} `),
+    );
   }
 
-  function onDrop(event: DragEvent) {
+  function dropText(event: DragEvent) {
     event.preventDefault();
     terminal.focus();
-    if (isRemote(machine) && event.dataTransfer?.files.length) {
-      paths = [];
-      const details = [
-        `This terminal runs on ${scope.supervisor.nameOfMachine(machine)}. Copy the file there first, as with scp.`,
-      ];
-      scope.toasts.show({ tone: "warning", title: "The file is on another machine", details });
-    } else if (paths.length > 0) paste(scope, terminal, `${paths.splice(0).map(quotePath).join(" ")} `);
-    else if (event.dataTransfer?.files.length) {
-      const details = ["A browser does not tell where a file lies. Type its path, or use the desktop app."];
-      scope.toasts.show({ tone: "warning", title: "The file’s path is not known", details });
-    } else paste(scope, terminal, event.dataTransfer?.getData("text/plain") ?? "");
+    paste(scope, terminal, event.dataTransfer?.getData("text/plain") ?? "");
   }
 
-  host.addEventListener(DROPPED_PATHS_EVENT, notePaths, { signal });
-  host.addEventListener("dragover", (event) => event.preventDefault(), { signal });
-  host.addEventListener("drop", onDrop, { signal });
+  acceptFiles(host, { machine, signal }, take);
+  host.addEventListener("drop", dropText, { signal });
 }

@@ -1,13 +1,15 @@
 import type { Terminal } from "@xterm/xterm";
+import { isRemote } from "../../supervisor/machines.ts";
 import { onMac } from "../../ui/platform.ts";
 import type { Scope } from "../../window/scope.ts";
-import { copy } from "./clipboard.ts";
+import { copy, pasteImage } from "./clipboard.ts";
 import type { Surface } from "./surface.ts";
 
 /** What agent CLIs take for a new line that does not submit. */
 const NEW_LINE = "\x1b\r";
+const CTRL_V = "\x16";
 
-function meaningOf(event: KeyboardEvent): "copy" | "paste" | "new-line" | null {
+function meaningOf(event: KeyboardEvent): "copy" | "paste" | "paste-image" | "new-line" | null {
   const { key, ctrlKey, shiftKey, altKey, metaKey } = event;
   if (altKey || event.isComposing) return null;
 
@@ -15,22 +17,28 @@ function meaningOf(event: KeyboardEvent): "copy" | "paste" | "new-line" | null {
   if (onlyShift && key === "Enter") return "new-line";
   if (onlyShift && key === "Insert") return "paste";
 
-  if (!(onMac ? metaKey && !ctrlKey : ctrlKey && shiftKey)) return null;
   // On a layout without Latin letters, the key's place decides.
   const letter = /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : event.code;
+  if (letter === "KeyV" && ctrlKey && !shiftKey && !metaKey) return "paste-image";
+  if (!(onMac ? metaKey && !ctrlKey : ctrlKey && shiftKey)) return null;
   if (letter === "KeyC") return "copy";
   return letter === "KeyV" ? "paste" : null;
 }
 
-export function handleKeys({ scope, terminal }: Surface): void {
+export function handleKeys({ scope, terminal, host, machine, nodeId }: Surface): void {
+  // At Ctrl+V an agent looks for an image on the clipboard of its own machine, which is not the user's.
+  const lacksClipboard = () =>
+    isRemote(machine) && scope.supervisor.statuses.getState().byNode.get(nodeId)?.agent;
+
   terminal.attachCustomKeyEventHandler((event) => {
     const meaning = meaningOf(event);
-    if (meaning === null) return true;
+    if (meaning === null || (meaning === "paste-image" && !lacksClipboard())) return true;
     // Left alone, the browser turns a paste key into a paste event, which needs no permission.
     if (meaning === "paste" || event.type !== "keydown") return false;
 
     event.preventDefault();
     if (meaning === "new-line") terminal.input(NEW_LINE);
+    else if (meaning === "paste-image") void pasteImage(host).then((had) => had || terminal.input(CTRL_V));
     else if (terminal.hasSelection()) void copy(scope, terminal.getSelection());
     return false;
   });

@@ -43,14 +43,18 @@ export class TerminalScreen {
     this.#resizeTimer = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
   });
 
-  constructor(scope: Scope, host: HTMLElement, { machine, run }: { machine: string; run: string }) {
+  constructor(
+    scope: Scope,
+    host: HTMLElement,
+    { machine, nodeId, run }: Record<"machine" | "nodeId" | "run", string>,
+  ) {
     this.#scope = scope;
     this.#run = run;
     this.#host = host;
     const { terminal, fitter } = createXterm({ macOptionClickForcesSelection: true });
     this.#terminal = terminal;
     this.#fitter = fitter;
-    const surface = { scope, terminal, host, machine, signal: this.#disposal.signal };
+    const surface = { scope, terminal, host, machine, nodeId, signal: this.#disposal.signal };
     // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(surface, () => this.#fit());
 
@@ -58,8 +62,8 @@ export class TerminalScreen {
     terminal.onResize(({ cols, rows }) => this.#stream?.resize(cols, rows));
     handleKeys(surface);
     enableLinks(surface);
-    connectClipboard(surface);
     acceptDrops(surface);
+    connectClipboard(surface);
     acceptSoftKeys(surface);
     scrollByTouch(surface);
     shareWheelWithCanvas(surface);

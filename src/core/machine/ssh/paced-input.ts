@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import type { Writable } from "node:stream";
+import { Pace } from "../../../protocol/pace.ts";
+import { newId } from "../../support/ids.ts";
+import { quote, type RunResult } from "../../support/programs.ts";
+import { type Feed, pour, resultOfFed, writeTo } from "../feed.ts";
+import { type Opening, openChannelOn, type Slot, wentWithMaster } from "./channels.ts";
+import type { SshLink } from "./link.ts";
+import type { Master } from "./master.ts";
+import { afterMarker, remoteCommand } from "./remote-command.ts";
+import { spawnSsh } from "./route.ts";
+
+/** Two of these are as much as ssh itself lets be under way. */
+const LARGEST_PIECE_BYTES = 1024 * 1024;
+
+/** Writes to one of a master's channels. Only two pieces wait for their echo, so a key finds little before it. */
+export function pourPaced(master: Master, input: Writable, feed: Feed): Promise<void> {
+  const pace = new Pace(LARGEST_PIECE_BYTES);
+  let earlier = Promise.resolve(true);
+  function write(piece: Uint8Array): Promise<boolean> {
+    const before = earlier;
+    earlier = pace.time(writeTo(input, piece).then((isTaken) => isTaken && master.echo()));
+    return before;
+  }
+  return pour(feed, write, () => pace.bytes);
+}
+
+type Channel = { child: ReturnType<typeof spawnSsh>; master: Master };
+
+/** Input begins only after the marker, since a login script could read some of it. */
+function open({ master, release, overdue }: Slot, argv: string[]): Promise<Opening<Channel>> {
+  const marker = newId();
+  const command = remoteCommand(marker, `exec ${quote(...argv)}`);
+  const child = spawnSsh(master.channelArgv("transfer", command), { env: master.environment });
+  const close = () => {
+    child.kill("SIGKILL");
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const stopListening = master.onClose(close);
+  overdue.addEventListener("abort", close);
+  const closed = once(child, "close").finally(() => {
+    stopListening();
+    release();
+  });
+  return new Promise((resolve, reject) => {
+    const look = afterMarker(marker, () => {
+      child.stdout.off("data", look).pause();
+      resolve({ channel: { child, master } });
+    });
+    child.stdout.setEncoding("utf8").on("data", look);
+    closed.then(() => resolve({ cause: "The machine did not open a channel." }), reject);
+  });
+}
+
+/** Runs a program that prints nothing until it has read its input, on a channel of its own. */
+export async function feedOverLink(link: SshLink, argv: string[], feed: Feed): Promise<RunResult> {
+  const { child, master } = await openChannelOn(link, "transfer", (slot) => open(slot, argv));
+  const lost = new Error(`The connection to ${link.destination} was lost.`);
+  const result = await resultOfFed(child, pourPaced(master, child.stdin, feed)).catch((error) => {
+    throw master.isClosed ? lost : error;
+  });
+  if (result.status === 255 && (await wentWithMaster(master))) throw lost;
+  return result;
+}
