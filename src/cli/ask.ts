@@ -30,6 +30,10 @@ export async function askOnTerminal(
   { kind, prompt }: Pick<Question, "kind" | "prompt">,
   signal: AbortSignal,
 ): Promise<string | null> {
+  if (kind === "notice") {
+    printLines(prompt.split("\n"), process.stderr);
+    return once(signal, "abort").then(() => null);
+  }
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   const reader = createInterface({
     input: process.stdin,

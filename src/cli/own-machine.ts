@@ -22,6 +22,8 @@ export async function logIn(
     folder,
     clock: systemClock,
     spawned: () => {},
+    // A notice is printed even where there is no terminal to ask on.
+    isAttended: () => true,
     async ask(question, signal) {
       if (question.kind !== "notice" && !process.stdin.isTTY) throw nobodyToAsk(route.label, question.prompt);
       const answer = await askOnTerminal(question, signal);

@@ -11,7 +11,10 @@ export class Wire {
   latencyMs = 0;
   /** Towards the server. Zero is no limit. */
   bytesPerSecond = 0;
+  /** From the server, for all connections together, as on one line. Zero is no limit. */
+  bytesPerSecondBack = 0;
   connections = 0;
+  #sentBack = Promise.resolve();
   #isDown = false;
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer({ noDelay: true }, (socket) => this.#accept(socket));
@@ -58,6 +61,17 @@ export class Wire {
     this.#server.close();
   }
 
+  #sendBack(far: Socket, near: Socket, data: Buffer): void {
+    far.pause();
+    const packet = data.subarray(0, 4 * PACKET_BYTES);
+    if (packet.length < data.length) far.unshift(data.subarray(packet.length));
+    this.#sentBack = this.#sentBack.then(async () => {
+      await delay((1000 * packet.length) / this.bytesPerSecondBack);
+      near.write(packet);
+      far.resume();
+    });
+  }
+
   #accept(near: Socket): void {
     this.connections++;
     if (this.#isDown) {
@@ -73,6 +87,7 @@ export class Wire {
       const pass = (work: () => void) => (this.latencyMs ? setTimeout(work, this.latencyMs / 2) : work());
       let sent = Promise.resolve();
       from.on("data", (data) => {
+        if (from === far && this.bytesPerSecondBack) return this.#sendBack(far, near, data);
         if (from === far || !this.bytesPerSecond) return void pass(() => to.write(data));
         for (let start = 0; start < data.length; start += PACKET_BYTES) {
           const packet = data.subarray(start, start + PACKET_BYTES);

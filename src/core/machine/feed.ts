@@ -9,7 +9,7 @@ export type Feed = {
   /** With how many have left so far. */
   onSent(count: number): void;
   /** Ends the input early. */
-  signal: AbortSignal;
+  signal?: AbortSignal;
 };
 
 /** False once the stream takes no more. */
@@ -27,7 +27,7 @@ export async function pour(
     for (let rest = chunk; rest.length > 0; ) {
       const piece = rest.subarray(0, pieceBytes());
       rest = rest.subarray(piece.length);
-      if (signal.aborted || !(await write(piece))) return;
+      if (signal?.aborted || !(await write(piece))) return;
       sent += piece.length;
       onSent(sent);
     }

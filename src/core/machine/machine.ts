@@ -69,11 +69,16 @@ export interface Pty {
   write(data: string): Promise<boolean>;
   resize(size: TerminalSize): void;
   kill(): void;
+  /** Ends its program and drops the output that is on its way, until `resume` runs it again. Writes wait for that. */
+  pause?(): void;
+  resume?(): void;
 }
 export type PtyListener = {
   data(data: string): void;
   /** The way to the program broke, and whatever it had not read is lost. It may be run again. */
   interrupted(): void;
+  /** The link is full, and it has sent that much since the link last kept up. */
+  congested?(length: number): void;
   exit(cleanly: boolean): void;
 };
 

@@ -114,8 +114,11 @@ export class Machines<Handle extends { machine: Machine }> {
   #addRemote(route: Route, borrowed?: Machine): Handle {
     const { environment, folder, clock, spawned } = this.#options;
     const ask: Ask = (question, signal) => this.questions.ask({ ...question, machine: route.label }, signal);
+    const isAttended = () => this.questions.canBeAnswered();
     this.#routes.set(route.id, route);
-    return this.#add(borrowed ?? new SshMachine({ route, environment, folder, clock, spawned, ask }));
+    return this.#add(
+      borrowed ?? new SshMachine({ route, environment, folder, clock, spawned, ask, isAttended }),
+    );
   }
 
   #add(machine: Machine): Handle {

@@ -15,8 +15,9 @@ export class OpenShell {
   /** With the cause. */
   readonly closed: Promise<string>;
   isClosed = false;
+  /** Some of a script has left, or some of its answer has come. */
+  readonly progressed = new Announcer();
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #received = new Announcer();
   #stdout = emptyStream();
   #stderr = emptyStream();
   #close: (reason: string) => void = () => {};
@@ -32,7 +33,7 @@ export class OpenShell {
       stream.tail = (stream.tail + chunk).slice(-4096);
       stream.length += chunk.length;
       if (stream.length > MAX_ANSWER_LENGTH) this.close("Its answer was too long.");
-      this.#received.announce();
+      this.progressed.announce();
     };
     child.stdout.setEncoding("utf8").on(
       "data",
@@ -56,7 +57,7 @@ export class OpenShell {
     const nonce = newId();
     const [stdout, stderr] = [emptyStream(), emptyStream()];
     [this.#stdout, this.#stderr] = [stdout, stderr];
-    this.#child.stdin.write(fencedScript(nonce, sections));
+    this.send(fencedScript(nonce, sections));
     await this.#until(() => [stdout, stderr].every(({ tail }) => tail.includes(endFence(nonce))));
     [this.#stdout, this.#stderr] = [emptyStream(), emptyStream()];
     return parseFenced(nonce, Object.keys(sections) as Name[], stdout.text.join(""), stderr.text.join(""));
@@ -69,13 +70,17 @@ export class OpenShell {
     // An SSH master holds these pipes too, and closes the channel only when we let go of them.
     for (const stream of this.#child.stdio) stream?.destroy();
     this.#close(reason);
-    this.#received.announce();
+    this.progressed.announce();
+  }
+
+  protected send(script: string): void {
+    this.#child.stdin.write(script);
   }
 
   async #until(isDone: () => boolean): Promise<void> {
     while (!isDone()) {
       if (this.isClosed) throw new Error(await this.closed);
-      await this.#received.next();
+      await this.progressed.next();
     }
   }
 }

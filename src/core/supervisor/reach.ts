@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Channel } from "../../protocol/channel.ts";
+import { offerKeyAgent } from "../machine/key-agent.ts";
 import type { Profile } from "../store/profile.ts";
 import type { CoreOptions } from "./core.ts";
 import type { Supervisor } from "./supervisor.ts";
@@ -16,6 +17,7 @@ export const loadProfile = async (environment: NodeJS.ProcessEnv): Promise<Profi
 
 /** Connect, else lock. Null if all that time something held the lock and did not listen. */
 export async function reachSupervisor(options: CoreOptions, patienceMs: number): Promise<Reached | null> {
+  await offerKeyAgent(options.environment);
   const deadline = performance.now() + patienceMs;
   do {
     const channel = await connectToSocket(options.profile.socket);

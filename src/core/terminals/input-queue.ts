@@ -43,6 +43,10 @@ export class InputQueue {
     return this.#length > LIMITS.heldInputLength / 2;
   }
 
+  get hasKeysUnderWay(): boolean {
+    return this.#unsettledKeys().length > 0;
+  }
+
   /** Settles when the input has arrived, or after the gap that it fell into was reported. */
   write(data: string, typed: boolean): Promise<void> {
     const length = data.length + OVERHEAD_LENGTH;
@@ -94,7 +98,7 @@ export class InputQueue {
 
   close(): void {
     this.#closed = true;
-    if (this.#unsettledKeys().length > 0) this.#halt();
+    if (this.hasKeysUnderWay) this.#halt();
     this.#dropAll();
   }
 

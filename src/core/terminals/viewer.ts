@@ -5,15 +5,15 @@ import type { Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import { exactId } from "../tmux/command.ts";
 import type { TmuxSession } from "../tmux/session.ts";
+import { Backlog } from "./backlog.ts";
 import { InputQueue } from "./input-queue.ts";
 import { Pacer } from "./pacer.ts";
+import { Stills } from "./stills.ts";
 
 export type ViewerSink = { output(data: string): void; gap(): void; closed(why: StreamEnd): void };
 
 /** How long a view that has closed goes on delivering. The longest paste takes this long at 14 kbit/s. */
 const LEAVE_PATIENCE_MS = 300_000;
-const DROP_ABOVE = 256 * 1024;
-const RESUME_BELOW = 16 * 1024;
 /** Abandons whatever escape sequence the dropped bytes would have finished. */
 const CANCEL = "\x18";
 
@@ -41,8 +41,8 @@ export class Viewer {
   readonly #pacer = new Pacer((data) => this.#sink.output(data));
   #attached: { session: TmuxSession; pty: Pty } | null = null;
   #closed = false;
-  #unacknowledged = 0;
-  #dropping = false;
+  readonly #backlog = new Backlog();
+  readonly #stills: Stills;
   #mayBeInCopyMode = true;
   #searching = false;
   #hasDrawn = false;
@@ -53,6 +53,11 @@ export class Viewer {
     this.size = size;
     this.#tmux = tmux;
     this.#sink = sink;
+    this.#stills = new Stills(
+      tmux,
+      () => this.size,
+      (data) => this.#output(data),
+    );
   }
 
   get session(): TmuxSession | null {
@@ -61,7 +66,7 @@ export class Viewer {
 
   /** tmux has drawn it, and it has not been closed since. */
   get isAttached(): boolean {
-    return this.#hasDrawn && this.#attached !== null && !this.#closed;
+    return this.#hasDrawn && this.#attached !== null && !this.#closed && !this.#stills.areShown;
   }
 
   get closed(): boolean {
@@ -78,7 +83,11 @@ export class Viewer {
         this.#startInput();
       },
       interrupted: () => this.input.interrupt(),
+      congested: (length) => {
+        if (this.#attached && !this.input.hasKeysUnderWay) this.#stills.beginIfFlood(this.#attached, length);
+      },
       exit: (cleanly) => {
+        this.#stills.end();
         this.input.close();
         exit(cleanly);
       },
@@ -93,15 +102,16 @@ export class Viewer {
   }
 
   acknowledge(length: number): void {
-    this.#unacknowledged = Math.max(0, this.#unacknowledged - length);
-    if (!this.#dropping || this.#unacknowledged >= RESUME_BELOW || !this.#attached) return;
-    this.#dropping = false;
+    if (!this.#backlog.acknowledge(length) || !this.#attached) return;
     this.#output(CANCEL);
     this.#tmux.redraw(this.#attached.session).catch(() => {});
   }
 
   write(data: string): Promise<void> {
-    return this.input.write(data, classifyInput(data).typed);
+    const { typed, mouse } = classifyInput(data);
+    if (typed || mouse) this.#stills.end();
+    // The terminal's own replies are for a client that has gone, and the next would take them for keys.
+    return this.#stills.areShown ? Promise.resolve() : this.input.write(data, typed);
   }
 
   /** Another viewer used the mouse, and copy mode belongs to the pane. */
@@ -146,11 +156,7 @@ export class Viewer {
 
   /** The pty is never paused, or the tmux server would grow instead. A viewer that is behind loses bytes. */
   #output(data: string): void {
-    if (this.#closed || this.leaving) return;
-    if (this.#unacknowledged > DROP_ABOVE) this.#dropping = true;
-    if (this.#dropping) return;
-    this.#unacknowledged += data.length;
-    this.#pacer.output(data);
+    if (!this.#closed && !this.leaving && this.#backlog.admit(data.length)) this.#pacer.output(data);
   }
 
   /** Until tmux draws, its terminal is not raw, and would cut a long line short. */
@@ -169,6 +175,7 @@ export class Viewer {
     if (typed || mouse) {
       this.#searching = false;
       this.#pacer.noteInput();
+      this.#backlog.noteInput();
     }
     if (typed && this.#mayBeInCopyMode) {
       this.#mayBeInCopyMode = false;

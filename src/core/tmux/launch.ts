@@ -2,6 +2,7 @@ import type { RunId } from "../../protocol/names.ts";
 import { quote } from "../support/programs.ts";
 import type { TmuxCommand } from "./command.ts";
 import { BECOME, exportsOf } from "./environment.ts";
+import { withStableKeys } from "./key-agent.ts";
 import { type Command, carriersOf, launchLine } from "./launcher.ts";
 import { ENTER_PANE_SCOPE } from "./scope.ts";
 import { RUN_VARIABLE } from "./stamp.ts";
@@ -75,7 +76,7 @@ export MOORAGE_TMUX="$moorage_tmux" MOORAGE_SOCKET="\${TMUX%,*,*}" MOORAGE_PANE=
   return [
     replay ? `printf '%s\\033[m\\n' ${quote(replay)}` : "",
     BECOME,
-    environment,
+    withStableKeys(environment),
     `cd -- ${quote(folder)} || exit 1`,
     setup,
     TERMINAL,

@@ -49,4 +49,5 @@ export async function openChannelOn<Channel>(
 }
 
 /** Waits until the link knows whether a channel went with its master. True if it did. */
-export const wentWithMaster = async (master: Master): Promise<boolean> => !(await master.answers(VERDICT_MS));
+export const wentWithMaster = async (master: Master): Promise<boolean> =>
+  !(await master.heartbeat.answers(VERDICT_MS));

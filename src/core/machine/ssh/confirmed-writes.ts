@@ -1,6 +1,6 @@
 import { firstPiece } from "../input-pieces.ts";
 import type { Pty } from "../machine.ts";
-import type { Master } from "./master.ts";
+import { type Master, USER_IS_HERE } from "./master.ts";
 
 /** No more than this waits for its echo, so that a paste on a slow link never stands long before a heartbeat. */
 const WINDOW_LENGTH = 16 * 1024;
@@ -53,10 +53,11 @@ export class ConfirmedWrites {
   }
 
   async #confirm(channel: Channel): Promise<void> {
-    const { master } = channel;
+    const { heartbeat } = channel.master;
     const count = this.#sent.length;
     // ssh reads the terminal and the pings in no set order, so the first ping may overtake.
-    const arrived = (await this.#sent.at(-1)?.taken) && (await master.echo()) && (await master.echo());
+    const arrived =
+      (await this.#sent.at(-1)?.taken) && (await heartbeat.echo(USER_IS_HERE)) && (await heartbeat.echo());
     if (!arrived || this.#channel !== channel) return;
     for (const { ends } of this.#sent.splice(0, count)) ends?.settle(true);
     if (this.#sent.length > 0) this.confirming = this.#confirm(channel);

@@ -3,8 +3,9 @@ import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Link } from "../link.ts";
-import { type ChannelKind, Master, type MasterOptions, Refused, SHELL_CHANNELS } from "./master.ts";
-import { findRoute } from "./route.ts";
+import { Refused } from "./login.ts";
+import { type ChannelKind, Master, type MasterOptions, SHELL_CHANNELS } from "./master.ts";
+import { readConfig } from "./route.ts";
 
 export type LinkOptions = MasterOptions & {
   /** Only to notice that this computer has slept. */
@@ -156,13 +157,13 @@ export class SshLink implements Link {
   async #logIn(): Promise<Master> {
     const { route, environment, spawned } = this.#options;
     const era = this.#era;
-    const now = await findRoute(route.destination, environment);
+    const { route: now, overrides } = await readConfig(route.destination, environment);
     if (now.id !== route.id)
       throw new Refused(
         `${route.destination} now leads to ${now.id}, which is not ${route.id}. Change your SSH config back, or forget this machine.`,
       );
     if (era !== this.#era) throw new Error(this.reason ?? "");
-    const master = new Master(this.#options);
+    const master = new Master(this.#options, overrides);
     this.#loggingIn.add(master);
     if (master.pid) spawned(master.pid);
     try {
@@ -192,7 +193,7 @@ export class SshLink implements Link {
     if (master !== this.#masters[0]) this.#masters = this.#masters.filter((each) => each !== master);
     else if (!this.#kept) this.#close("off", reason);
     else {
-      this.#lostSeconds = master.silentSeconds;
+      this.#lostSeconds = master.heartbeat.silentSeconds;
       for (const other of this.#masters.splice(0)) other.close(reason);
       const isEarly = performance.now() - this.#loggedInAt < EARLY_DROP.withinMs;
       this.#earlyDrops = isEarly ? this.#earlyDrops + 1 : 0;
@@ -212,14 +213,15 @@ export class SshLink implements Link {
     if (hasSlept) this.#failures = this.#retryInSeconds = 0;
 
     const [first, ...further] = this.#masters;
-    const silence = first ? first.silentSeconds : this.#lostSeconds++;
+    const silence = first ? first.heartbeat.silentSeconds : this.#lostSeconds++;
     for (const master of further) {
-      if (silence === 0 && master.silentSeconds >= GRACE_SECONDS) master.close("The connection hung.");
+      if (silence === 0 && master.heartbeat.silentSeconds >= GRACE_SECONDS)
+        master.close("The connection hung.");
     }
-    for (const master of this.#masters) {
+    for (const { heartbeat } of this.#masters) {
       // A connection seldom outlives a sleep, so it gets only a moment to show that it has.
-      master.silentSeconds = Math.max(master.silentSeconds + 1, hasSlept ? GRACE_SECONDS - 1 : 0);
-      master.ping();
+      heartbeat.silentSeconds = Math.max(heartbeat.silentSeconds + 1, hasSlept ? GRACE_SECONDS - 1 : 0);
+      heartbeat.ping();
     }
 
     if (this.state === "connecting") return;

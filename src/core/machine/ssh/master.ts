@@ -2,41 +2,40 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface as createLineReader } from "node:readline";
-import { formatDuration } from "../../../protocol/format.ts";
-import { codeOf, reasonOf } from "../../../protocol/reply.ts";
+import { codeOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { shortFolder } from "../../support/files.ts";
 import { newId } from "../../support/ids.ts";
+import { OFFER_KEYS } from "../../tmux/key-agent.ts";
 import { userEnvironment } from "../environment.ts";
-import { type Ask, Askpass } from "./askpass.ts";
+import { withCurrentKeyAgent } from "../key-agent.ts";
+import { Heartbeat } from "./heartbeat.ts";
+import { ANSWER_TIMEOUT_MS, Login, type LoginOptions } from "./login.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import { type Route, spawnSsh, sshArgv } from "./route.ts";
 
-/** Trying again unasked will not help, and may get the user locked out. */
-export class Refused extends Error {}
-
 export type ChannelKind = "shell" | "terminal" | "transfer";
 
-export type MasterOptions = {
-  route: Route;
-  environment: NodeJS.ProcessEnv;
-  /** A private folder, for the control socket and for ssh's questions. */
-  folder: string;
-  ask: Ask;
-};
+export type MasterOptions = LoginOptions & { route: Route; environment: NodeJS.ProcessEnv };
 
 /** sshd's default `MaxSessions`, less the master's own channel. */
 const DEFAULT_CHANNELS = 9;
-const LOGIN_TIMEOUT_MS = 30_000;
-const ANSWER_TIMEOUT_MS = 300_000;
 /** ssh adds to the path of a control socket while it makes it. */
 const MAX_CONTROL_PATH_BYTES = 90;
-const REFUSAL =
-  /Permission denied|Host key verification failed|Too many authentication|Bad (configuration|owner)/;
+const KEEP_ALIVE_SECONDS = 15;
 
-/** The user's config may ask for these, which suit an interactive login and would break ours. */
-const PLAIN = ["RemoteCommand=none", "PermitLocalCommand=no", "ControlPersist=no", "ClearAllForwardings=yes"];
-const options = (...settings: string[]) => [...PLAIN, ...settings].flatMap((setting) => ["-o", setting]);
+/** A ping with this says that the user types here, so that of two laptops theirs is the one whose keys are used. */
+export const USER_IS_HERE = "here";
+
+/** Its first echo comes unasked, and tells that the login is complete. With builtins alone, since it runs every second. */
+const ECHO = `${OFFER_KEYS}
+word=${USER_IS_HERE}
+while :; do
+  [ -z "$word" ] && [ -S "$moorage_keys" ] || offer_keys
+  echo; read -r word || exit 0
+done`;
+
+const asOptions = (...settings: string[]) => settings.flatMap((setting) => ["-o", setting]);
 
 /** One ControlMaster. Its own channel echoes, which shows that it answers, and ends it when we die. */
 export class Master {
@@ -48,47 +47,44 @@ export class Master {
   readonly socket: string;
   /** Each line that ssh prints once it is logged in. */
   readonly complained = new Announcer<string>();
+  readonly heartbeat = new Heartbeat((line) => this.#child.stdin.write(line));
   capacity = DEFAULT_CHANNELS;
   readonly channels = new Set<{ kind: ChannelKind }>();
-  /** Since its last echo. */
-  silentSeconds = 0;
   isClosed = false;
   readonly #argv: string[];
   readonly #route: Route;
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #echoed = new Announcer();
-  #pings = 0;
-  #echoes = 0;
   readonly #closed = new Announcer<string>();
 
-  constructor({ route, environment, folder, ask }: MasterOptions) {
+  /** `overrides` are settings that go before the user's. */
+  constructor({ route, environment, ...asking }: MasterOptions, overrides: string[]) {
+    const { folder } = asking;
     const name = `ssh-${newId(4)}`;
     const fits = Buffer.byteLength(join(folder, name)) <= MAX_CONTROL_PATH_BYTES && !/[%$:]/.test(folder);
     this.socket = join(fits ? folder : shortFolder(), name);
     this.#route = route;
-    this.#argv = [...sshArgv(environment), "-S", this.socket];
-    this.environment = userEnvironment(environment);
+    this.#argv = [...sshArgv(environment), "-S", this.socket, ...asOptions(...overrides)];
+    this.environment = withCurrentKeyAgent(userEnvironment(environment));
 
-    const askpass = new Askpass(folder, ask);
+    const login = new Login(route.label, asking, (reason) => this.close(reason));
     const marker = newId();
     const argv = [
       ...this.#argv,
       // At a quieter level ssh would not say that it was refused.
-      ...options("ControlMaster=yes", "ServerAliveInterval=15", "LogLevel=INFO"),
-      ...["-T", "--", route.destination, remoteCommand(marker, "exec cat")],
+      ...asOptions("ControlMaster=yes", "LogLevel=INFO", `ServerAliveInterval=${KEEP_ALIVE_SECONDS}`),
+      // The two also limit how long ssh waits for a server that waits for the user.
+      ...asOptions(`ServerAliveCountMax=${ANSWER_TIMEOUT_MS / 1000 / KEEP_ALIVE_SECONDS}`),
+      ...["-T", "--", route.destination, remoteCommand(marker, ECHO)],
     ];
     // With no terminal of its own ssh asks through us, and before OpenSSH 8.4 only if DISPLAY is set.
-    const env = { DISPLAY: ":", ...this.environment, ...askpass.environment };
-    this.#child = spawnSsh(argv, { env, detached: true });
-    this.#child.stdout.setEncoding("utf8").on(
-      "data",
-      afterMarker(marker, (text) => {
-        this.#echoes += text.length;
-        this.silentSeconds = 0;
-        this.#echoed.announce();
-      }),
-    );
-    this.ready = this.#logIn(askpass).finally(() => askpass.close());
+    const env = { DISPLAY: ":", ...this.environment, ...login.askpass.environment };
+    try {
+      this.#child = spawnSsh(argv, { env, detached: true });
+    } catch (error) {
+      login.end();
+      throw error;
+    }
+    this.ready = this.#follow(login, marker).finally(() => login.end());
   }
 
   get pid(): number | undefined {
@@ -99,7 +95,7 @@ export class Master {
   channelArgv(kind: ChannelKind, command: string): string[] {
     return [
       ...this.#argv,
-      ...options("ControlMaster=no", "ProxyCommand=false", "BatchMode=yes"),
+      ...asOptions("ControlMaster=no", "ProxyCommand=false", "BatchMode=yes"),
       ...(kind === "terminal" ? ["-tt", "-q", "-e", "none"] : ["-T"]),
       ...["--", this.#route.destination, command],
     ];
@@ -108,29 +104,6 @@ export class Master {
   /** The listener gets the cause, as a sentence. */
   onClose(listener: (reason: string) => void): () => void {
     return this.#closed.listen(listener);
-  }
-
-  /** One of its channels has delivered something. */
-  hear(): void {
-    this.silentSeconds = 0;
-  }
-
-  ping(): void {
-    this.#pings++;
-    this.#child.stdin.write("\n");
-  }
-
-  /** True once all that this connection has sent so far is at the other machine. False if it closes first. */
-  echo(): Promise<boolean> {
-    this.ping();
-    const ping = this.#pings;
-    return this.#until(() => this.#echoes >= ping);
-  }
-
-  /** Tells a channel that failed by itself from one that went with its master. */
-  answers(withinMs: number): Promise<boolean> {
-    this.ping();
-    return this.#until(() => true, withinMs);
   }
 
   close(reason: string): void {
@@ -146,55 +119,19 @@ export class Master {
     for (const stream of this.#child.stdio) stream?.destroy();
     rmSync(this.socket, { force: true });
     this.#closed.announce(reason);
+    this.heartbeat.stop();
   }
 
-  /** Waits for an echo after which the condition holds. */
-  #until(holds: () => boolean, withinMs?: number): Promise<boolean> {
-    if (this.isClosed) return Promise.resolve(false);
-    return new Promise((resolve) => {
-      const settle = (answered: boolean) => {
-        clearTimeout(timer);
-        for (const stop of listeners) stop();
-        resolve(answered);
-      };
-      const timer = withinMs === undefined ? undefined : setTimeout(settle, withinMs, false);
-      const listeners = [
-        this.#echoed.listen(() => holds() && settle(true)),
-        this.onClose(() => settle(false)),
-      ];
-    });
-  }
-
-  #logIn(askpass: Askpass): Promise<void> {
+  #follow(login: Login, marker: string): Promise<void> {
     const { label } = this.#route;
+    const { stdout, stderr } = this.#child;
     const said: string[] = [];
-    let isRefused = false;
-    let timer: NodeJS.Timeout | undefined;
-    const allow = (ms: number, what: string) => {
-      clearTimeout(timer);
-      if (!this.isClosed) timer = setTimeout(() => this.close(`${what} within ${formatDuration(ms)}.`), ms);
-    };
-    allow(LOGIN_TIMEOUT_MS, `${label} did not answer`);
-
-    createLineReader(this.#child.stderr).on("line", (line) => {
-      const answered = askpass.take(line);
-      if (!answered) {
-        if (isLoggedIn) this.complained.announce(line);
-        if (line.trim()) said.splice(0, said.push(line.trim()) - 3);
-        return;
-      }
-      isRefused = true;
-      allow(ANSWER_TIMEOUT_MS, `The question about ${label} was not answered`);
-      answered.then(
-        () => {
-          isRefused = false;
-          allow(LOGIN_TIMEOUT_MS, `${label} did not answer`);
-        },
-        // Closed, since ssh would take a refusal for an empty password, and try that.
-        (error) => isLoggedIn || this.close(reasonOf(error)),
-      );
-    });
     let isLoggedIn = false;
+
+    createLineReader(stderr).on("line", (line) => {
+      if (isLoggedIn) this.complained.announce(line);
+      if (!login.read(line) && line.trim()) said.splice(0, said.push(line.trim()) - 3);
+    });
     const ended = () => {
       const what = isLoggedIn ? `The connection to ${label} was lost.` : `${label} could not be reached.`;
       this.close([what, ...said].join(" "));
@@ -204,16 +141,21 @@ export class Master {
     this.#child.on("close", ended).on("exit", () => (isLoggedIn ? ended() : setTimeout(ended, 200)));
 
     return new Promise<void>((resolve, reject) => {
-      const stopListening = this.#echoed.listen(() => {
-        stopListening();
+      const takeEchoes = afterMarker(marker, ({ length }) => {
+        if (isLoggedIn) return this.heartbeat.takeEchoes(length);
+        if (length === 0) return;
         isLoggedIn = true;
         said.length = 0;
+        // So that the link's own round trip is known before anything can fill it.
+        this.heartbeat.ping();
         resolve();
       });
-      this.onClose((reason) =>
-        reject(isRefused || REFUSAL.test(reason) ? new Refused(reason) : new Error(reason)),
-      );
-    }).finally(() => clearTimeout(timer));
+      stdout.setEncoding("utf8").on("data", (text: string) => {
+        takeEchoes(text);
+        if (!isLoggedIn) for (const line of text.replace(marker, "").split("\n")) login.read(line);
+      });
+      this.onClose((reason) => reject(login.failure(reason)));
+    });
   }
 }
 

@@ -19,7 +19,7 @@ export function pourPaced(master: Master, input: Writable, feed: Feed): Promise<
   let earlier = Promise.resolve(true);
   function write(piece: Uint8Array): Promise<boolean> {
     const before = earlier;
-    earlier = pace.time(writeTo(input, piece).then((isTaken) => isTaken && master.echo()));
+    earlier = pace.time(writeTo(input, piece).then((isTaken) => isTaken && master.heartbeat.echo()));
     return before;
   }
   return pour(feed, write, () => pace.bytes);

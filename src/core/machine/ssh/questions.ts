@@ -24,11 +24,11 @@ export class Questions {
 
   ask(asked: Omit<Question, "id">, signal: AbortSignal): Promise<string> {
     const { machine, kind, prompt } = asked;
-    if (kind !== "notice" && !this.canBeAnswered()) {
+    if (this.canBeAnswered()) this.unasked.delete(machine);
+    else {
       this.unasked.add(machine);
-      return Promise.reject(nobodyToAsk(machine, prompt));
+      if (kind !== "notice") return Promise.reject(nobodyToAsk(machine, prompt));
     }
-    this.unasked.delete(machine);
     return new Promise((resolve, reject) => {
       const id = newId();
       const settle = (answer: string | null) => {

@@ -11,6 +11,9 @@ import { afterMarker, remoteCommand } from "./remote-command.ts";
 /** tmux flushes its terminal as it starts, which on a busy machine takes the marker too. Then it sets modes. */
 const TMUX_BEGINS = "\x1b[?";
 
+/** After this much output, the link is asked whether it keeps up. */
+const BURST_LENGTH = 16 * 1024;
+
 /** A terminal on the other machine. It rides out a blip: it runs its command again, and later keys wait for that. */
 export class RemotePty implements Pty {
   pid = 0;
@@ -22,6 +25,9 @@ export class RemotePty implements Pty {
   #pty: Pty | null = null;
   readonly #writes = new ConfirmedWrites();
   #ended = false;
+  #isPaused = false;
+  /** Channels that we closed to pause. Their exit is not this terminal's. */
+  readonly #paused = new WeakSet<Pty>();
 
   static async open(link: SshLink, argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty> {
     const pty = new RemotePty(link, argv, size, listener);
@@ -56,6 +62,20 @@ export class RemotePty implements Pty {
     this.#end(false);
   }
 
+  pause(): void {
+    const pty = this.#pty;
+    if (!pty) return;
+    this.#isPaused = true;
+    this.#paused.add(pty);
+    this.#letGo(pty);
+    pty.kill();
+  }
+
+  resume(): void {
+    if (this.#isPaused && !this.#ended) this.#connect().catch(() => this.#end(false));
+    this.#isPaused = false;
+  }
+
   async #connect(): Promise<void> {
     const channel = await openChannelOn(this.#link, "terminal", (slot) => this.#spawn(slot));
     const { pty } = channel;
@@ -69,19 +89,27 @@ export class RemotePty implements Pty {
   #spawn({ master, release, overdue }: Slot): Promise<Opening<{ pty: Pty; master: Master }>> {
     return new Promise((resolve) => {
       const marker = newId();
+      const { heartbeat } = master;
       let hasOpened = false;
+      let burst = 0;
       const take = (text: string) => {
         // The marker alone is too early: that flush could still take the keys that were held.
         if (!text) return;
         hasOpened = true;
         resolve({ channel: { pty, master } });
-        if (!this.#ended) this.#listener.data(text);
+        heartbeat.hear();
+        if (this.#ended || this.#paused.has(pty)) return;
+        this.#listener.data(text);
+        burst += text.length;
+        if (burst > BURST_LENGTH && heartbeat.isCongested()) this.#listener.congested?.(burst);
       };
       const listener = {
         data: afterMarker(marker, take, TMUX_BEGINS),
         exit: (cleanly: boolean) => {
           stopListening();
+          stopCounting();
           release();
+          if (this.#paused.has(pty)) return;
           if (hasOpened) void this.#exited(pty, master, cleanly);
           else resolve({ cause: "The machine did not open a terminal." });
         },
@@ -91,6 +119,9 @@ export class RemotePty implements Pty {
       const stopListening = master.onClose(() => {
         this.#letGo(pty);
         pty.kill();
+      });
+      const stopCounting = heartbeat.keptUp.listen(() => {
+        burst = 0;
       });
       overdue.addEventListener("abort", () => pty.kill());
     });

@@ -37,11 +37,21 @@ export function parseRoute(destination: string, config: string): Route {
   return { id: proxy ? `${label} via ${proxy}` : label, label, destination };
 }
 
-export async function findRoute(destination: string, environment: NodeJS.ProcessEnv): Promise<Route> {
-  const argv = [...sshArgv(environment), "-G", "-T", "--", destination];
-  const result = await runProgram(argv, { timeoutMs: 15_000 }, userEnvironment(environment));
-  return parseRoute(destination, outputOf("ssh", result));
+/** The user's config may ask for the opposite of these, which suits another use of ssh and would break ours. */
+const PLAIN = ["RemoteCommand=none", "PermitLocalCommand=no", "ControlPersist=no", "ClearAllForwardings=yes"];
+/** Before OpenSSH 8.7 there are no such settings, and ssh refuses them. */
+const PLAIN_IF_KNOWN = ["SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no"];
+
+/** Where a destination leads now, and the settings to give ssh for it. */
+export async function readConfig(destination: string, environment: NodeJS.ProcessEnv) {
+  const argv = [...sshArgv(environment), "-G", "-T", "-o", "RemoteCommand=none", "--", destination, "true"];
+  const config = outputOf("ssh", await runProgram(argv, { timeoutMs: 15_000 }, userEnvironment(environment)));
+  const overrides = /^sessiontype /m.test(config) ? [...PLAIN, ...PLAIN_IF_KNOWN] : PLAIN;
+  return { route: parseRoute(destination, config), overrides };
 }
+
+export const findRoute = async (destination: string, environment: NodeJS.ProcessEnv): Promise<Route> =>
+  (await readConfig(destination, environment)).route;
 
 /** Throws if there is no descriptor left for its pipes. Any other failure is the child's `error` event. */
 export function spawnSsh(

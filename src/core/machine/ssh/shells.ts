@@ -36,6 +36,7 @@ export class Shells {
     return this.#system ?? "";
   }
 
+  /** `timeoutMs` is the longest that nothing may pass either way. */
   async run<Name extends string>(
     lane: Lane,
     sections: Sections<Name>,
@@ -47,6 +48,7 @@ export class Shells {
       const open = await this.#take();
       const overdue = `${this.#label} did not answer within ${formatDuration(timeoutMs)}.`;
       const timer = setTimeout(() => open.shell.close(overdue), timeoutMs);
+      const stopListening = open.shell.progressed.listen(() => timer.refresh());
       try {
         const answers = await this.#whileBusy(open.shell, open.shell.run(sections));
         this.#idle.push(open);
@@ -57,6 +59,7 @@ export class Shells {
         throw error;
       } finally {
         clearTimeout(timer);
+        stopListening();
       }
     };
     return this.#queues[lane].add(work);

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Socket } from "../../../protocol/names.ts";
 import { unwrap } from "../../../protocol/reply.ts";
@@ -21,15 +22,18 @@ import { AT_BOTTOM, resizeWindow, windowOptions } from "../../tmux/options.ts";
 import { SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
 import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
+import { listShownPanes, parseShownPanes, type StillPane } from "../../tmux/still.ts";
 import { gapBetween, parseVersion, type TmuxVersion, type VersionGap } from "../../tmux/version.ts";
 import { forgetTyping } from "../../tmux/visits.ts";
 import type { Machine, Pty, PtyListener, TerminalSize } from "../machine.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
 import { launchPane } from "./launch-pane.ts";
+import { readScreens } from "./screens.ts";
 import { type NewSession, type Outfit, outfitCommands, startSteps } from "./start.ts";
 
 /** A package manager may replace tmux at any time. This is long enough for the attaches of one pan to share a look. */
 const VERSION_LIFETIME_MS = 2000;
+const LONGEST_REST_MS = 1000;
 
 /** What we ask of tmux on one machine. */
 export class Tmux {
@@ -38,6 +42,8 @@ export class Tmux {
   readonly gapsChanged = new Announcer();
   readonly #machine: Machine;
   readonly #slowCommands = new Map<Socket, PQueue>();
+  readonly #stills = new PQueue({ concurrency: 1 });
+  #stillsRestUntil = 0;
   readonly #installed = new Cache<TmuxVersion>(systemClock, VERSION_LIFETIME_MS);
   readonly #comparisons = new Cache<VersionGap | null>(systemClock, VERSION_LIFETIME_MS);
 
@@ -174,6 +180,24 @@ export class Tmux {
       .filter(Boolean)
       .map((client) => ["refresh-client", "-t", client]);
     if (refreshes.length > 0) await this.run(session.socket, refreshes);
+  }
+
+  /** What its window shows. One is taken at a time, and each is followed by as long a rest, to leave a slow link room. */
+  still(session: TmuxSession, signal: AbortSignal): Promise<StillPane[]> {
+    const take = async () => {
+      await delay(Math.max(0, this.#stillsRestUntil - performance.now()));
+      signal.throwIfAborted();
+      const began = performance.now();
+      const panes = parseShownPanes(await this.within(session, [listShownPanes(session)]));
+      const screens = await readScreens(
+        this.#machine,
+        session.socket,
+        panes.map(({ id }) => id),
+      );
+      this.#stillsRestUntil = performance.now() + Math.min(performance.now() - began, LONGEST_REST_MS);
+      return panes.map((pane, index) => ({ ...pane, lines: screens[index]?.split("\n") ?? [] }));
+    };
+    return this.#stills.add(take);
   }
 
   leaveCopyMode(

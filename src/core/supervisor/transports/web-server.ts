@@ -31,6 +31,7 @@ const HEADERS = {
 
 /** A phone that sleeps, or a tunnel that breaks, closes nothing: its page would own and watch sessions for good. */
 const PING = { everyMs: 3000, missesAllowed: 4 };
+const PIECE_BYTES = 32 * 1024;
 
 const NEEDS_LINK =
   'This secret is incomplete, or was replaced. Open the whole link that "moorage serve" prints.';
@@ -46,9 +47,20 @@ const expiredCookies = ({ headers }: IncomingMessage) =>
     (name) => `${name}=; Max-Age=0; Path=/`,
   );
 
+/** A ping goes between two pieces, since its pong is all that shows a long message making its way over a slow link. */
+function sendInPieces(socket: WebSocket, text: string): void {
+  let rest = Buffer.from(text);
+  for (; rest.length > PIECE_BYTES; rest = rest.subarray(PIECE_BYTES)) {
+    socket.send(rest.subarray(0, PIECE_BYTES), { binary: false, fin: false });
+    socket.ping();
+  }
+  socket.send(rest, { binary: false });
+}
+
 function socketChannel(socket: WebSocket, wire: Duplex): Channel {
   const { channel, incoming } = openChannel({
-    send: (text) => (socket.bufferedAmount > UNREAD.cutOffAbove ? socket.terminate() : socket.send(text)),
+    send: (text) =>
+      socket.bufferedAmount > UNREAD.cutOffAbove ? socket.terminate() : sendInPieces(socket, text),
     close: () => socket.close(),
   });
   let misses = 0;

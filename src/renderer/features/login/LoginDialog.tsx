@@ -9,8 +9,10 @@ import { Modal } from "../../ui/Modal.tsx";
 const SUMMARIES: Record<Question["kind"], string> = {
   secret: "Your answer goes to ssh, and is stored nowhere.",
   confirm: "Go on only if this is what you expect.",
-  notice: "This goes away by itself once that is done.",
+  notice: "The login is waiting. This goes away by itself once it goes on.",
 };
+
+const ADDRESS = /(https?:\/\/\S*[^\s.,;:'")>])/;
 
 /** Every window shows it, and the first answer counts. */
 export function LoginDialog() {
@@ -57,7 +59,15 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
     >
       <form className="form" onSubmit={onSubmit}>
         <p id={`prompt-${id}`} className="command-box well command">
-          {prompt}
+          {prompt.split(ADDRESS).map((part, index) =>
+            index % 2 === 0 ? (
+              part
+            ) : (
+              <a key={part} href={part} target="_blank" rel="noreferrer">
+                {part}
+              </a>
+            ),
+          )}
         </p>
         {kind === "secret" && (
           <TextField

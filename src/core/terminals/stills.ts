@@ -1,0 +1,75 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Pty, TerminalSize } from "../machine/machine.ts";
+import type { Tmux } from "../machine/tmux/tmux.ts";
+import type { TmuxSession } from "../tmux/session.ts";
+import { drawStill, isCalm, type StillPane } from "../tmux/still.ts";
+
+const BETWEEN_MS = 200;
+/** More than this is a flood, and not one screen. */
+const FLOOD = { least: 32 * 1024, perCell: 8 };
+/** A flood that is back so soon after it looked calm cannot be told from its screens. It is then tried ever more seldom. */
+const RELAPSE = { withinMs: 10_000, longestRestMs: 60_000 };
+
+type Attached = { session: TmuxSession; pty: Pty };
+
+/**
+ * sshd reads up to a megabyte ahead for each terminal, and only closing its channel drops that. So a terminal
+ * that floods a slow link is paused, and shown as one still after another until it is calm or gets a key.
+ */
+export class Stills {
+  readonly #tmux: Tmux;
+  readonly #size: () => TerminalSize;
+  readonly #draw: (data: string) => void;
+  #showing: { pty: Pty; stop: AbortController } | null = null;
+  #calmAt = Number.NEGATIVE_INFINITY;
+  #relapses = 0;
+
+  constructor(tmux: Tmux, size: () => TerminalSize, draw: (data: string) => void) {
+    this.#tmux = tmux;
+    this.#size = size;
+    this.#draw = draw;
+  }
+
+  get areShown(): boolean {
+    return this.#showing !== null;
+  }
+
+  /** `length` is how much the terminal has sent since the link last kept up. */
+  beginIfFlood({ session, pty }: Attached, length: number): void {
+    const { cols, rows } = this.#size();
+    const relapses = performance.now() - this.#calmAt < RELAPSE.withinMs ? this.#relapses + 1 : 0;
+    const allowed = Math.max(FLOOD.least, cols * rows * FLOOD.perCell) * Math.min(1 + relapses, 4);
+    if (this.#showing || length < allowed) return;
+    this.#relapses = relapses;
+    const stop = new AbortController();
+    this.#showing = { pty, stop };
+    pty.pause?.();
+    // If a still cannot be taken, attaching again tells why.
+    void this.#untilCalm(session, stop.signal)
+      .catch(() => {})
+      .then(() => {
+        if (stop.signal.aborted) return;
+        this.#calmAt = performance.now();
+        this.end();
+      });
+  }
+
+  end(): void {
+    this.#showing?.stop.abort();
+    this.#showing?.pty.resume?.();
+    this.#showing = null;
+  }
+
+  async #untilCalm(session: TmuxSession, signal: AbortSignal): Promise<void> {
+    const restUntil = performance.now() + Math.min(RELAPSE.longestRestMs, 2000 * (2 ** this.#relapses - 1));
+    let before: StillPane[] = [];
+    for (;;) {
+      const panes = await this.#tmux.still(session, signal);
+      signal.throwIfAborted();
+      this.#draw(drawStill(panes, this.#size().rows));
+      if (isCalm(before, panes) && performance.now() >= restUntil) return;
+      before = panes;
+      await delay(BETWEEN_MS, null, { signal });
+    }
+  }
+}
