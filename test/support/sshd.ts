@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
+import { startNamespace } from "./namespace.ts";
 import { onPath } from "./on-path.ts";
 import { Sandbox, until } from "./sandbox.ts";
 import { freePort, Wire } from "./wire.ts";
@@ -18,6 +19,8 @@ type Options = {
   known?: boolean;
   /** The other machine's home, tmux folder and PATH. A new one by default. */
   far?: Sandbox;
+  /** Gives sshd, and all that its logins start, a network of its own. Skip the test unless `mayIsolate`. */
+  isolated?: boolean;
 };
 
 /** Names the machine in the sandbox's SSH config. */
@@ -81,7 +84,10 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
   );
   if (process.getuid() === 0 && process.platform === "linux") mkdirSync("/run/sshd", { recursive: true });
   const log = join(far.root, `${alias}-sshd.log`);
-  const sshd = spawn(onPath("sshd"), ["-D", "-f", config, "-E", log], { env: far.env, stdio: "ignore" });
+  const namespace = options.isolated ? await startNamespace(far) : null;
+  await namespace?.expose(port);
+  const [program, ...args] = [...(namespace?.enter ?? []), onPath("sshd"), "-D", "-f", config, "-E", log];
+  const sshd = spawn(program, args, { env: far.env, stdio: "ignore" });
   const wire = new Wire(port);
   box.onDispose(() => {
     wire.close();
@@ -100,6 +106,8 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
   return {
     far,
     wire,
+    /** Null unless it is `isolated`. */
+    namespace,
     alias,
     key,
     trust,
