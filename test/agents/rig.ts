@@ -34,8 +34,9 @@ export const AT_PROMPT: Record<AgentName, RegExp> = {
  * Makes a sandbox's home one in which the real agents start at their prompts and talk to a mock model.
  * All of it is set by the login shell, so it holds for a login over SSH too. Returns the folder they trust.
  */
-export async function prepareRigHome(box: Sandbox): Promise<string> {
-  const model = box.spawn(process.execPath, [join(RIG, "mock-model.js")]);
+export async function prepareRigHome(box: Sandbox, enterNetwork: string[] = []): Promise<string> {
+  const [program, ...args] = [...enterNetwork, process.execPath, join(RIG, "mock-model.js")];
+  const model = box.spawn(program, args);
   model.stderr.pipe(createWriteStream(join(box.root, "model.log"), { flags: "a" }));
   const [port] = await once(createInterface(model.stdout), "line");
 

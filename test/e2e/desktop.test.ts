@@ -2,7 +2,7 @@ import type { ElectronApplication } from "playwright-core";
 import { expect, test } from "vitest";
 import { describeIn, launchElectron } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
-import { boxOf, enter, eventually, keyboardIn, linesOf, nodes, promptIn } from "./screen.ts";
+import { dropFiles, enter, eventually, keyboardIn, linesOf, nodes, promptIn } from "./screen.ts";
 
 const chooseFromMenu = (electron: ElectronApplication, id: string) =>
   electron.evaluate(({ Menu, BrowserWindow }, id) => {
@@ -117,11 +117,7 @@ describeIn("electron", "the desktop window", () => {
     await keyboardIn(nodes(page));
     await page.keyboard.type("cat ");
 
-    const { x, y } = await boxOf(page.locator(".xterm"));
-    const browser = await page.context().newCDPSession(page);
-    const data = { items: [], files, dragOperationsMask: 1 };
-    for (const type of ["dragEnter", "dragOver", "drop"] as const)
-      await browser.send("Input.dispatchDragEvent", { type, x: x + 50, y: y + 50, data });
+    await dropFiles(page.locator(".xterm"), files);
     await eventually(async () => (await linesOf(nodes(page))).join("")).toContain("lines");
     await page.keyboard.press("Enter");
     await eventually(() => linesOf(nodes(page))).toContain("first second");

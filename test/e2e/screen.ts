@@ -86,3 +86,12 @@ export async function runCommand(page: Page, words: string): Promise<void> {
   await page.keyboard.press("Enter");
   await sheet(page, "Command palette").waitFor({ state: "detached" });
 }
+
+/** As from a file manager. */
+export async function dropFiles(target: Locator, files: string[]): Promise<void> {
+  const { x, y } = await boxOf(target);
+  const browser = await target.page().context().newCDPSession(target.page());
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await browser.send("Input.dispatchDragEvent", { type, x: x + 15, y: y + 15, data });
+}

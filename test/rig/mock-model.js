@@ -9,6 +9,8 @@ import * as openai from "./protocols/openai.js";
 
 const PROTOCOLS = [anthropic, openai, gemini];
 const KEY_HEADERS = ["x-api-key", "authorization", "x-goog-api-key"];
+/** How every PNG begins, in base64. */
+const PNG = /iVBORw0KGgo[\w+/=]+/g;
 const WORD = /MOCK_(?:PLAIN|SLOW|BRIEF|SHELL|BACKGROUND|COUNT|RECALL|WAKE_UP|SUBAGENT|STEPS|ECHO|ERROR)/g;
 
 async function* slowly(ticks) {
@@ -80,6 +82,7 @@ async function handle(request, response) {
   if (process.env.MOCK_DUMP) console.error(JSON.stringify(body));
   if (JSON.stringify(body.system ?? "").includes("MOCK_SYSTEM"))
     console.error("The system prompt has MOCK_SYSTEM.");
+  for (const [image] of JSON.stringify(body).matchAll(PNG)) console.error("saw", image);
   const asked = protocol.read(body);
   if (JSON.stringify(body).includes("mock-skill")) console.error("The request has mock-skill.");
   const reply = replyTo(asked);

@@ -4,6 +4,9 @@ import { setTimeout as delay } from "node:timers/promises";
 
 const PACKET_BYTES = 1400;
 
+const crossing = (packet: Buffer, bytesPerSecond: number) =>
+  delay(bytesPerSecond && (1000 * packet.length) / bytesPerSecond);
+
 /** The network between ssh and sshd, on loopback, which a test can cut, freeze and slow down. */
 export class Wire {
   port = 0;
@@ -66,7 +69,7 @@ export class Wire {
     const packet = data.subarray(0, 4 * PACKET_BYTES);
     if (packet.length < data.length) far.unshift(data.subarray(packet.length));
     this.#sentBack = this.#sentBack.then(async () => {
-      await delay((1000 * packet.length) / this.bytesPerSecondBack);
+      await crossing(packet, this.bytesPerSecondBack);
       near.write(packet);
       far.resume();
     });
@@ -91,9 +94,7 @@ export class Wire {
         if (from === far || !this.bytesPerSecond) return void pass(() => to.write(data));
         for (let start = 0; start < data.length; start += PACKET_BYTES) {
           const packet = data.subarray(start, start + PACKET_BYTES);
-          sent = sent
-            .then(() => delay((1000 * packet.length) / this.bytesPerSecond))
-            .then(() => void to.write(packet));
+          sent = sent.then(() => crossing(packet, this.bytesPerSecond)).then(() => void to.write(packet));
         }
       });
       from.on("error", () => {});

@@ -101,14 +101,14 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
 
   // Somebody who types fast is done before the agents have been found.
   useEffect(() => {
-    if (stage !== "asked" || !isLoaded || isAttaching) return;
+    if (stage !== "asked" || !isLoaded) return;
     setStage(agent ? "starting" : "writing");
     if (agent) void start();
   });
 
   function submit(event?: SyntheticEvent) {
     event?.preventDefault();
-    if (stage === "writing") setStage("asked");
+    if (stage === "writing" && !isAttaching) setStage("asked");
   }
 
   function close() {
@@ -203,7 +203,12 @@ export function NewTaskDialog({ active, unsent, onClose }: Props) {
         {draft.failure && <Message tone="failure" title={draft.failure} />}
         <div className="dialog-actions row">
           <Button onClick={close}>{stage === "starting" ? "Close" : "Cancel"}</Button>
-          <Button type="submit" look="primary" disabled={isLoaded && !agent} aria-busy={stage !== "writing"}>
+          <Button
+            type="submit"
+            look="primary"
+            disabled={isAttaching || (isLoaded && !agent)}
+            aria-busy={stage !== "writing"}
+          >
             {stage === "writing" ? "Start" : "Starting…"}
           </Button>
         </div>
