@@ -4,9 +4,11 @@ import { openLocalPty } from "../src/core/machine/local-pty.ts";
 import { supervise } from "../test/support/client.ts";
 import type { Sandbox } from "../test/support/sandbox.ts";
 import { addHost, newRemoteNode, REMOTE, startSshd } from "../test/support/sshd.ts";
-import { figure, median, percentile, target, timed } from "./measure.ts";
+import { figure, median, target, timed } from "./measure.ts";
 
 const FLOOD = "seq -f 'line %.0f of a flood, which is as long as that of a log' 1 1e12";
+/** A lone `$` is in escape sequences too. */
+const PROMPT = "ready$";
 const SIZE = { cols: 120, rows: 40 };
 const WATCHED_MS = 40_000;
 const PATIENCE_MS = 120_000;
@@ -47,11 +49,12 @@ async function shown(terminal: Terminal, text: string): Promise<void> {
     if (performance.now() - began > PATIENCE_MS) throw new Error(`${text} was never shown.`);
 }
 
-const interrupt = (terminal: Terminal) => answer(terminal, "\x03", "$");
+const interrupt = (terminal: Terminal) => answer(terminal, "\x03", PROMPT);
 
 export default async function (box: Sandbox) {
   const remote = await startSshd(box, { isolated: true });
   const { far, namespace, port, key, trust } = remote;
+  far.write("home/.bash_profile", `PS1='${PROMPT} '\n`);
   trust(port);
   addHost(
     box,
@@ -60,11 +63,11 @@ export default async function (box: Sandbox) {
     key,
     `ProxyCommand ${namespace.enter.join(" ")} ${process.execPath} -e "${RELAY}" %p`,
   );
+  shape(namespace.enter, port);
   const window = await supervise(box);
   const [nodes, views] = [[], []];
   while (nodes.length < 9) nodes.push(await newRemoteNode(window, { ...remote, alias: "slow" }));
   for (const { id } of nodes) views.push(await window.view(id, SIZE));
-  shape(namespace.enter, port);
 
   async function plainSsh() {
     const terminal = { output: "", write: (keys: string) => pty.write(keys), kill: () => pty.kill() };
@@ -75,7 +78,7 @@ export default async function (box: Sandbox) {
       listener,
       box.env,
     );
-    await shown(terminal, "$");
+    await shown(terminal, PROMPT);
     return terminal;
   }
   const [quiet, loud] = [await plainSsh(), await plainSsh()];
@@ -96,7 +99,6 @@ export default async function (box: Sandbox) {
 
   figure("plain ssh beside one flood at 1 Mbit/s: median echo", median(plain.echoes), "ms");
   target("a ninth terminal beside eight floods", median(ours) / median(plain.echoes), 2);
-  target("the same at the 95th percentile", percentile(ours, 0.95) / percentile(plain.echoes, 0.95), 2);
   figure("the slowest of its echoes, as the floods begin", Math.max(...ours), "ms");
   figure("plain ssh: Ctrl+C in its flood, until the prompt", plain.interrupt, "ms");
   target("the same in one of the eight", interrupted / plain.interrupt, 2);

@@ -113,9 +113,13 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     wire.bytesPerSecondBack = 1000 * KBIT;
     for (const { session } of nodes.slice(1)) await far.type(session.name, FLOOD, REMOTE);
     await expect.poll(attached, { timeout: 60_000 }).toEqual([nodes[0].session.name]);
-    // Loopback holds megabytes that were sent before, which no real link of this speed does.
+    // As a jump host would, loopback holds megabytes that were sent before. Twelve seconds of those are enough.
+    const before = wire.bytesSentBack;
+    let isDrained = false;
+    const swept = window.sweep(machine).then(() => (isDrained = true));
+    await until(() => isDrained || wire.bytesSentBack > before + 12 * 1000 * KBIT, 60_000);
     wire.bytesPerSecondBack = 0;
-    await window.sweep(machine);
+    await swept;
     wire.bytesPerSecondBack = 1000 * KBIT;
 
     for (const view of flooding) view.output = "";

@@ -16,6 +16,7 @@ export class Wire {
   bytesPerSecond = 0;
   /** From the server, for all connections together, as on one line. Zero is no limit. */
   bytesPerSecondBack = 0;
+  bytesSentBack = 0;
   connections = 0;
   #sentBack = Promise.resolve();
   #isDown = false;
@@ -71,6 +72,7 @@ export class Wire {
     this.#sentBack = this.#sentBack.then(async () => {
       await crossing(packet, this.bytesPerSecondBack);
       near.write(packet);
+      this.bytesSentBack += packet.length;
       far.resume();
     });
   }

@@ -73,12 +73,14 @@ export interface Pty {
   pause?(): void;
   resume?(): void;
 }
+/** A link is that far behind, and a terminal has sent that much since it last kept up. */
+export type Congestion = { lateMs: number; length: number };
+
 export type PtyListener = {
   data(data: string): void;
   /** The way to the program broke, and whatever it had not read is lost. It may be run again. */
   interrupted(): void;
-  /** The link is full, and it has sent that much since the link last kept up. */
-  congested?(length: number): void;
+  congested?(congestion: Congestion): void;
   exit(cleanly: boolean): void;
 };
 

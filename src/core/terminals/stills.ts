@@ -1,12 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Pty, TerminalSize } from "../machine/machine.ts";
+import type { Congestion, Pty, TerminalSize } from "../machine/machine.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { drawStill, isCalm, type StillPane } from "../tmux/still.ts";
 
 const BETWEEN_MS = 200;
-/** More than this is a flood, and not one screen. */
-const FLOOD = { least: 32 * 1024, perCell: 8 };
+/** About what one screen takes to draw. A flood is several of those, or just one on a link that is far behind. */
+const SCREEN = { least: 8 * 1024, perCell: 2 };
+const FAR_BEHIND_MS = 1000;
 /** A flood that is back so soon after it looked calm cannot be told from its screens. It is then tried ever more seldom. */
 const RELAPSE = { withinMs: 10_000, longestRestMs: 60_000 };
 
@@ -34,11 +35,11 @@ export class Stills {
     return this.#showing !== null;
   }
 
-  /** `length` is how much the terminal has sent since the link last kept up. */
-  beginIfFlood({ session, pty }: Attached, length: number): void {
+  beginIfFlood({ session, pty }: Attached, { length, lateMs }: Congestion): void {
     const { cols, rows } = this.#size();
     const relapses = performance.now() - this.#calmAt < RELAPSE.withinMs ? this.#relapses + 1 : 0;
-    const allowed = Math.max(FLOOD.least, cols * rows * FLOOD.perCell) * Math.min(1 + relapses, 4);
+    const screen = Math.max(SCREEN.least, cols * rows * SCREEN.perCell);
+    const allowed = screen * (lateMs > FAR_BEHIND_MS ? 1 : 4) * Math.min(2 ** relapses, 8);
     if (this.#showing || length < allowed) return;
     this.#relapses = relapses;
     const stop = new AbortController();

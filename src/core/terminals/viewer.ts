@@ -83,8 +83,9 @@ export class Viewer {
         this.#startInput();
       },
       interrupted: () => this.input.interrupt(),
-      congested: (length) => {
-        if (this.#attached && !this.input.hasKeysUnderWay) this.#stills.beginIfFlood(this.#attached, length);
+      congested: (congestion) => {
+        if (this.#attached && !this.input.hasKeysUnderWay)
+          this.#stills.beginIfFlood(this.#attached, congestion);
       },
       exit: (cleanly) => {
         this.#stills.end();

@@ -2,6 +2,8 @@ import { Announcer } from "../../support/announcer.ts";
 
 /** An echo that is so much later than the fastest has waited in a queue. */
 const LATE_MS = 200;
+/** A jump host or a proxy may hold megabytes, which take this long at 1 Mbit/s. */
+const LONGEST_DISCARD_SECONDS = 90;
 
 /** The pings of one connection, and what their echoes and its other traffic tell of it. */
 export class Heartbeat {
@@ -15,6 +17,7 @@ export class Heartbeat {
   readonly #sentAt: number[] = [];
   #echoes = 0;
   #fastestMs = Number.POSITIVE_INFINITY;
+  #discarding = { echoes: 0, seconds: 0 };
   #hasStopped = false;
 
   constructor(send: (line: string) => void) {
@@ -25,6 +28,20 @@ export class Heartbeat {
   hear(): void {
     this.silentSeconds = 0;
     this.#heard.announce();
+  }
+
+  /** Once a second. `atLeast` is how long it is to count as silent, whatever was excused. */
+  beat(atLeast: number): void {
+    const isExcused = this.#discarding.echoes > this.#echoes && this.#discarding.seconds-- > 0;
+    if (atLeast > 0) this.#discarding.seconds = 0;
+    this.silentSeconds = Math.max(isExcused ? 0 : this.silentSeconds + 1, atLeast);
+    this.ping();
+  }
+
+  /** A flooding channel was closed. ssh discards what is still on its way to it, so that traffic is not heard. */
+  expectDiscards(): void {
+    this.ping();
+    this.#discarding = { echoes: this.#echoes + this.#sentAt.length, seconds: LONGEST_DISCARD_SECONDS };
   }
 
   ping(word = ""): void {
@@ -43,11 +60,12 @@ export class Heartbeat {
     this.hear();
   }
 
-  /** Whether an echo is late. If none is awaited it asks for one, so that a later call can tell. */
-  isCongested(): boolean {
+  /** By how much an echo is late, or zero. If none is awaited it asks for one, so that a later call can tell. */
+  lateMs(): number {
     const [oldest] = this.#sentAt;
     if (oldest === undefined) this.ping();
-    return oldest !== undefined && performance.now() - oldest > this.#fastestMs + LATE_MS;
+    const waitedMs = oldest === undefined ? 0 : performance.now() - oldest - this.#fastestMs;
+    return waitedMs > LATE_MS ? waitedMs : 0;
   }
 
   /** True once all that this connection has sent so far is at the other machine. False if it closes first. */

@@ -218,11 +218,8 @@ export class SshLink implements Link {
       if (silence === 0 && master.heartbeat.silentSeconds >= GRACE_SECONDS)
         master.close("The connection hung.");
     }
-    for (const { heartbeat } of this.#masters) {
-      // A connection seldom outlives a sleep, so it gets only a moment to show that it has.
-      heartbeat.silentSeconds = Math.max(heartbeat.silentSeconds + 1, hasSlept ? GRACE_SECONDS - 1 : 0);
-      heartbeat.ping();
-    }
+    // A connection seldom outlives a sleep, so it gets only a moment to show that it has.
+    for (const { heartbeat } of this.#masters) heartbeat.beat(hasSlept ? GRACE_SECONDS - 1 : 0);
 
     if (this.state === "connecting") return;
     if (!this.#kept && ++this.#idleSeconds > IDLE_SECONDS) {

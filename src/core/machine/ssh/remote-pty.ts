@@ -12,7 +12,7 @@ import { afterMarker, remoteCommand } from "./remote-command.ts";
 const TMUX_BEGINS = "\x1b[?";
 
 /** After this much output, the link is asked whether it keeps up. */
-const BURST_LENGTH = 16 * 1024;
+const BURST_LENGTH = 6 * 1024;
 
 /** A terminal on the other machine. It rides out a blip: it runs its command again, and later keys wait for that. */
 export class RemotePty implements Pty {
@@ -101,7 +101,8 @@ export class RemotePty implements Pty {
         if (this.#ended || this.#paused.has(pty)) return;
         this.#listener.data(text);
         burst += text.length;
-        if (burst > BURST_LENGTH && heartbeat.isCongested()) this.#listener.congested?.(burst);
+        const lateMs = burst > BURST_LENGTH ? heartbeat.lateMs() : 0;
+        if (lateMs > 0) this.#listener.congested?.({ length: burst, lateMs });
       };
       const listener = {
         data: afterMarker(marker, take, TMUX_BEGINS),
@@ -109,6 +110,7 @@ export class RemotePty implements Pty {
           stopListening();
           stopCounting();
           release();
+          if (burst > BURST_LENGTH) heartbeat.expectDiscards();
           if (this.#paused.has(pty)) return;
           if (hasOpened) void this.#exited(pty, master, cleanly);
           else resolve({ cause: "The machine did not open a terminal." });
