@@ -70,8 +70,10 @@ export class Login {
   #note(line: string): void {
     const plain = stripVTControlCharacters(line).replace(/\p{Cc}/gu, " ");
     this.#printed = `${this.#printed}\n${plain}`.slice(-KEPT_LENGTH);
-    const delayMs = ADDRESS.test(this.#printed) ? SHOW_AFTER_MS.address : SHOW_AFTER_MS.other;
-    this.#noticeTimer ??= setTimeout(() => this.#show(), delayMs);
+    if (ADDRESS.test(plain)) {
+      clearTimeout(this.#noticeTimer);
+      this.#noticeTimer = setTimeout(() => this.#show(), SHOW_AFTER_MS.address);
+    } else this.#noticeTimer ??= setTimeout(() => this.#show(), SHOW_AFTER_MS.other);
   }
 
   #show(): void {

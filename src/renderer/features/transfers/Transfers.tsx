@@ -4,7 +4,7 @@ import { Button } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 import "./transfers.css";
 
-const MOST_SHOWN = 3;
+const MOST_SHOWN = 2;
 
 export function Transfers() {
   const all = useStore(useScope().transfers);
