@@ -14,9 +14,9 @@ import { ROOT, until } from "../support/sandbox.ts";
 
 test("the manual states every limit", () => {
   const manual = readFileSync(join(ROOT, "docs/limits.md"), "utf8");
-  const { messageBytes, ...counts } = LIMITS;
+  const { messageBytes, fileBytes, filePieceBytes, ...counts } = LIMITS;
   const stated = [
-    formatBytes(messageBytes),
+    ...[messageBytes, fileBytes, filePieceBytes].map((bytes) => formatBytes(bytes)),
     ...Object.values(counts).map((each) => each.toLocaleString("en")),
   ];
   for (const limit of stated) expect(manual).toContain(`| ${limit} `);

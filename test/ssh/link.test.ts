@@ -117,7 +117,7 @@ describeWith(["tmux", "sshd"], "a link", () => {
   test("that drops right after every login backs off", async ({ box }) => {
     const remote = await startSshd(box);
     await box.json("new", "--host", "far");
-    remote.far.program("cat", "exit 1");
+    remote.far.write("home/.bashrc", "exec </dev/null\n");
     const window = await supervise(box);
     await until(() => window.link(remote.machine) === "reconnecting" || remote.logins() > 10);
     expect(remote.logins()).toBeLessThan(10);
