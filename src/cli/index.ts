@@ -8,6 +8,7 @@ import { daemon } from "./commands/daemon.ts";
 import { diff } from "./commands/diff.ts";
 import { doctor } from "./commands/doctor.ts";
 import { focus } from "./commands/focus.ts";
+import { forward } from "./commands/forward.ts";
 import { free } from "./commands/free.ts";
 import { importAgents } from "./commands/import.ts";
 import { kill } from "./commands/kill.ts";
@@ -68,6 +69,7 @@ for (const register of [
   search,
   diff,
   worktrees,
+  forward,
   focus,
   sleep,
   wake,

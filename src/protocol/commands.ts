@@ -17,6 +17,7 @@ const DECLARED = {
   "new-window": { label: "New window", menu: "File", ...keys("N") },
   conversations: { label: "Resume a conversation…", menu: "File" },
   worktrees: { label: "Worktrees…", menu: "File" },
+  "open-editor": { label: "Open project in editor", menu: "File" },
   "rename-project": { label: "Rename project", menu: "File" },
   "close-project": { label: "Close project", menu: "File" },
   "delete-project": { label: "Delete project…", menu: "File" },

@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import { budgetOperations } from "./operations/budget.ts";
+import { editorOperations } from "./operations/editor.ts";
 import { fileOperations } from "./operations/files.ts";
 import { machineOperations } from "./operations/machines.ts";
 import { outsideOperations } from "./operations/outside.ts";
+import { portOperations } from "./operations/ports.ts";
 import { profileOperations } from "./operations/profile.ts";
 import { promptOperations } from "./operations/prompts.ts";
 import { sessionOperations } from "./operations/sessions.ts";
@@ -19,6 +21,8 @@ export const operations = {
   ...budgetOperations,
   ...machineOperations,
   ...fileOperations,
+  ...portOperations,
+  ...editorOperations,
   ...outsideOperations,
   ...profileOperations,
 };

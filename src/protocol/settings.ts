@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AgentName } from "./agents.ts";
+import { onlyEdits, wordsOfLine } from "./editor-command.ts";
 import { parseSize } from "./format.ts";
 
 /** People write `"true"`, `" 8 "` and `"Dark"` too, and a variable is always text. */
@@ -72,6 +73,13 @@ export const SETTINGS = {
     wants: '"system", "light" or "dark"',
     fallback: "system",
   },
+  editor: optional({
+    schema: z
+      .union([CommandLine.transform(wordsOfLine), z.array(z.string().max(4000)).max(100)])
+      .refine(onlyEdits),
+    wants:
+      "an editor's command, with {path}, {line}, {column} and {host} among its arguments. The path may not go to the system's opener, or into a shell's script",
+  }),
   "terminal.fontFamily": optional({ schema: Text, wants: "a font's name" }),
   "terminal.fontSize": { ...count(6, 48), fallback: 13 },
   "terminal.shell": optional({ schema: Text.startsWith("/"), wants: "a shell's full path" }),

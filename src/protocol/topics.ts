@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EndedConversation } from "./agents.ts";
 import { Budget } from "./budget.ts";
+import { Forward } from "./forwards.ts";
 import { MachineStatus, Question } from "./machines.ts";
 import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
@@ -30,6 +31,8 @@ export const topics = {
   machines: z.array(MachineStatus),
   /** Subscribing is the offer to answer them. With no subscriber, ssh is refused. */
   questions: z.array(Question),
+  /** In the order in which they were asked for. */
+  forwards: z.array(Forward),
   /** Newest first. */
   ended: z.array(EndedConversation),
 };

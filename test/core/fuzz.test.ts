@@ -22,6 +22,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
       'case $* in *MOORAGE_PROBE*) exec /bin/sh "$@";; esac; exec cat >/dev/null',
     );
     box.program("ssh", 'echo "There is no network here." >&2; exit 255');
+    box.program("code", "exit 0");
     await box.orphan("bystander", "exec cat");
     const bystander = Number(await box.format("bystander", "#{pane_pid}"));
     const { client, core, call, sweep } = await superviseHere(box);

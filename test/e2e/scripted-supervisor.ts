@@ -48,6 +48,7 @@ export class ScriptedSupervisor {
     notices: [],
     sessions: [],
     ended: [],
+    forwards: [],
     tokens: {},
     prompts: [],
     machines: [

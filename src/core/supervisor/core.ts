@@ -8,6 +8,7 @@ import { Startups } from "../lifecycle/budget/startups.ts";
 import { Usage } from "../lifecycle/budget/usage.ts";
 import { Conversations } from "../lifecycle/conversations.ts";
 import { Endings } from "../lifecycle/end-session.ts";
+import { Forwards } from "../lifecycle/forwards.ts";
 import { Guard } from "../lifecycle/guard.ts";
 import { Keepsakes } from "../lifecycle/keepsakes.ts";
 import { Imports } from "../lifecycle/outside/imports.ts";
@@ -242,6 +243,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     ...{ turnEnds, courier, promptQueue, waits },
     ...{ digests, notifier, worktrees: new Worktrees({ ...store, isResident }) },
     ...{ index, stored },
+    forwards: new Forwards(machines.local.machine),
     guard: new Guard(layout),
   };
   return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };

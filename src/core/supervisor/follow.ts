@@ -82,8 +82,8 @@ function askAboutEachServer(handle: MachineHandle): void {
   });
 }
 
-/** Links are kept to the machines where something of ours may need the user, or the reaper. */
-export function keepNeededLinks({ layout, prompts, queue, settings, machines }: Core): void {
+/** Links are kept to the machines where something of ours may need the user, the reaper or a forward. */
+export function keepNeededLinks({ layout, prompts, queue, settings, machines, forwards }: Core): void {
   const update = () => {
     const inUse = new Set([
       ...layout.projects().flatMap(({ open, machine }) => (open ? machine : [])),
@@ -94,12 +94,16 @@ export function keepNeededLinks({ layout, prompts, queue, settings, machines }: 
         ),
     ]);
     const reaped = settings.values["reaper.machines"];
-    machines.keepLinks((machine) => inUse.has(machine.id) || entriesNaming(machine, reaped).length > 0);
+    machines.keepLinks(
+      (machine) =>
+        inUse.has(machine.id) || forwards.has(machine) || entriesNaming(machine, reaped).length > 0,
+    );
   };
   layout.changed.listen(update);
   prompts.changed.listen(update);
   queue.changed.listen(update);
   settings.changed.listen(update);
+  forwards.changed.listen(update);
   update();
 }
 

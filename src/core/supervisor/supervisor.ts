@@ -105,6 +105,7 @@ export class Supervisor {
     this.#server?.close();
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();
+    this.core.forwards.dispose();
     this.core.machines.dispose();
     if (this.core.isWritable) this.#saveLast();
     this.#logStop();

@@ -68,6 +68,7 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
         .map((handle) => [handle.machine.id, budgetOn(core, handle)]),
     ),
   questions: ({ machines }) => machines.questions.all(),
+  forwards: ({ forwards }) => forwards.all(),
   notices: currentNotices,
   prompts: ({ courier }) => courier.waiting(),
   sessions: ({ machines, layout, statuses }) =>
@@ -107,8 +108,9 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
   changes(core.settings.changed, "settings", "notices", "machines", "budgets");
   changes(core.layout.ended.changed, "ended");
   changes(core.attention.changed, "sessions");
+  changes(core.forwards.changed, "forwards");
   core.machines.onEach(({ machine, tmux, observer, tracker }) => {
-    changes(machine.link.changed, "machines", "workspace", "sessions");
+    changes(machine.link.changed, "machines", "workspace", "sessions", "forwards");
     changes(observer.listed, "workspace", "sessions");
     changes(tmux.gapsChanged, "notices");
     changes(observer.memoryRead, "memory");

@@ -45,6 +45,7 @@ export const createTopics = () => ({
   notices: createStore<StateOf<"notices">>(() => []),
   prompts: createStore<StateOf<"prompts">>(() => []),
   tokens: createStore<StateOf<"tokens">>(() => ({})),
+  forwards: createStore<StateOf<"forwards">>(() => []),
   ended: createStore<StateOf<"ended">>(() => []),
   settings: createStore<StateOf<"settings"> | null>(() => null),
 });
@@ -59,6 +60,7 @@ function storeStatuses({ statuses }: Topics, fresh: Status[], flags: Partial<Sta
 function forgetWhatGoesStale(topics: Topics): void {
   topics.sshQuestions.setState([], true);
   topics.budgets.setState({}, true);
+  topics.forwards.setState([], true);
   const unread = Object.entries(topics.readings.getState()).map(([machine, reading]) => [
     machine,
     { ...reading, memory: null, reason: NOT_CONNECTED },
@@ -96,5 +98,6 @@ export function followTopics(topics: Topics, client: Client): void {
   client.subscribe("prompts", (all) => topics.prompts.setState((before) => keepUnchanged(before, all), true));
   client.subscribe("tokens", (all) => topics.tokens.setState(all, true));
   client.subscribe("ended", (all) => topics.ended.setState(all, true));
+  client.subscribe("forwards", (all) => topics.forwards.setState(all, true));
   void client.closed.then(() => forgetWhatGoesStale(topics));
 }

@@ -1,29 +1,118 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { connect, type Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { outputOf } from "../../support/programs.ts";
 import { runProgram } from "../run-program.ts";
 import type { Master } from "./master.ts";
 
-/** By port. ssh listens on a private socket for each, so that no port of this machine ever depends on a login. */
-const tunnels = new WeakMap<Master, Map<number, Promise<string>>>();
+/** Not every machine's `localhost` includes ::1, and sshd's `PermitOpen` compares the spelling. */
+const LOOPBACKS = ["localhost", "127.0.0.1", "[::1]"];
+const OPEN_FAILED = /open failed: (.*)/;
+const LOST = "The connection was lost.";
 
-async function dig(master: Master, port: number): Promise<string> {
-  const path = `${master.socket}-${port}`;
-  master.onClose(() => rmSync(path, { force: true }));
-  // Without the user's config, whose own forwardings would be asked for too.
-  const ask = ["-F", "/dev/null", "-S", master.socket, "-O", "forward", "-L", `${path}:localhost:${port}`];
-  outputOf("ssh", await runProgram(["ssh", ...ask, "master"], { timeoutMs: 15_000 }, master.environment));
-  return path;
+/** One spelling of one port there. ssh listens on a private socket for it, so that no port here depends on a login. */
+class Tunnel {
+  /** While one lasts, something listens, and the next need not wait to learn that. */
+  readonly connections = new Set<Socket>();
+  readonly #master: Master;
+  readonly #target: string;
+  readonly #path: string;
+  #dug: Promise<void> | null = null;
+
+  constructor(master: Master, target: string, path: string) {
+    this.#master = master;
+    this.#target = target;
+    this.#path = path;
+    master.onClose(() => rmSync(path, { force: true }));
+  }
+
+  /** The socket, or else sshd's words of refusal. */
+  async enter(): Promise<Socket | string> {
+    this.#dug ??= this.#dig().catch((error) => {
+      this.#dug = null;
+      throw error;
+    });
+    await this.#dug;
+    const socket = await this.#connect();
+    const refusal = this.connections.size === 0 ? await this.#refusalOf(socket) : null;
+    if (refusal !== null) {
+      socket.destroy();
+      return refusal;
+    }
+    if (socket.destroyed) throw new Error(LOST);
+    const forget = () => this.connections.delete(socket);
+    if (!socket.readableEnded) this.connections.add(socket.on("end", forget).on("close", forget));
+    return socket;
+  }
+
+  async #dig(): Promise<void> {
+    const { socket, environment } = this.#master;
+    // Without the user's config, whose own forwardings would be asked for too.
+    const ask = ["-F", "/dev/null", "-S", socket, "-O", "forward", "-L", `${this.#path}:${this.#target}`];
+    outputOf("ssh", await runProgram(["ssh", ...ask, "master"], { timeoutMs: 15_000 }, environment));
+  }
+
+  async #connect(): Promise<Socket> {
+    const socket = connect({ path: this.#path, allowHalfOpen: true });
+    await once(socket, "connect");
+    const stopListening = this.#master.onClose(() => socket.destroy(new Error(LOST)));
+    // Paused, or the listener would take what comes before the caller reads.
+    return socket
+      .pause()
+      .on("data", () => this.#master.hear())
+      .on("error", () => {})
+      .on("close", stopListening);
+  }
+
+  /** ssh tells of a refusal, without naming the port, and never of a success. Two echoes later it has told. */
+  async #refusalOf(socket: Socket): Promise<string | null> {
+    let said: string | null = null;
+    const stopListening = this.#master.complained.listen((line) => {
+      said = OPEN_FAILED.exec(line)?.[1] ?? said;
+    });
+    const isAlive = (await this.#master.echo()) && (await this.#master.echo());
+    // What came together with the last echo may be read after it.
+    await nextTurn();
+    stopListening();
+    if (!isAlive) throw new Error(LOST);
+    return socket.readableEnded ? said : null;
+  }
 }
 
-/** A connection to a port on the other machine's loopback. It closes without a byte if nothing takes it there. */
+/** By port, the one that last worked first. */
+const tunnels = new WeakMap<Master, Map<number, Tunnel[]>>();
+
+function errorOf(port: number, refusals: string[]): Error {
+  const other = refusals.find((words) => !words.includes("administratively prohibited"));
+  if (other === undefined)
+    return new Error(
+      `Its SSH server forbids forwarding port ${port}. See AllowTcpForwarding and PermitOpen in its sshd_config, and the options of your key in authorized_keys.`,
+    );
+  if (!other.includes("connect failed"))
+    return new Error(`Its SSH server did not open port ${port}: ${other}.`);
+  return Object.assign(new Error(`Nothing listens on port ${port} of its loopback.`), {
+    code: "ECONNREFUSED",
+  });
+}
+
+/** A connection that something on the other machine's loopback has taken. */
 export async function dialThrough(master: Master, port: number): Promise<Socket> {
-  const known = tunnels.get(master) ?? new Map<number, Promise<string>>();
-  const tunnel = known.get(port) ?? dig(master, port);
-  tunnels.set(master, known.set(port, tunnel));
-  tunnel.catch(() => known.delete(port));
-  const socket = connect({ path: await tunnel, allowHalfOpen: true });
-  await once(socket, "connect");
-  return socket;
+  const known = tunnels.get(master) ?? new Map<number, Tunnel[]>();
+  const ways =
+    known.get(port) ??
+    LOOPBACKS.map(
+      (host, index) => new Tunnel(master, `${host}:${port}`, `${master.socket}-${port}.${index}`),
+    );
+  tunnels.set(master, known.set(port, ways));
+  const refusals: string[] = [];
+  for (const way of ways) {
+    const outcome = await way.enter();
+    if (typeof outcome === "string") refusals.push(outcome);
+    else {
+      known.set(port, [way, ...ways.filter((other) => other !== way)]);
+      return outcome;
+    }
+  }
+  throw errorOf(port, refusals);
 }

@@ -1,8 +1,9 @@
-import { Archive, ChevronDown, Pencil, Plug, ServerOff, Trash2, Unplug } from "lucide-react";
+import { Archive, ChevronDown, CodeXml, Pencil, Plug, ServerOff, Trash2, Unplug } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { Project } from "../../../protocol/workspace.ts";
+import { openInEditor } from "../../actions/editor.ts";
 import { deleteProject } from "../../actions/end.ts";
 import { connectMachine, disconnectMachine, forgetMachine } from "../../actions/machines.ts";
 import { connectLabel, LINKS, LinkMark } from "../../parts/machine.tsx";
@@ -27,6 +28,8 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
     scope.callOrReport(`Could not ${verb} the project`, "project.update", { projectId, ...changes });
   const close = () => update("close", { open: false });
   const remove = () => deleteProject(scope, project);
+  const edit = () => openInEditor(scope, { machine: project.machine, path: project.folder });
+  useCommand("open-editor", active && edit);
   useCommand("delete-project", active && remove);
   useCommand("rename-project", active && (() => setRenaming(true)));
   useCommand("close-project", active && close);
@@ -81,6 +84,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           <ChevronDown />
         </DropdownMenu.Trigger>
         <MenuContent align="start" sideOffset={8} onCloseAutoFocus={afterMenuClosed}>
+          <MenuItem icon={CodeXml} label="Open in editor" onSelect={edit} />
           <MenuItem icon={Pencil} label="Rename" onSelect={chooseRename} />
           <MenuItem icon={Archive} label="Close" hint="keeps its sessions" onSelect={close} />
           <DropdownMenu.Separator className="menu-separator" />

@@ -2,6 +2,7 @@ import { CircleAlert, Lock, RotateCcw } from "lucide-react";
 import { useEffect, useId, useState } from "react";
 import { quote } from "shell-quote";
 import { z } from "zod";
+import { lineOfWords } from "../../../protocol/editor-command.ts";
 import { SETTINGS, type SettingName, type SettingsState } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
@@ -98,6 +99,9 @@ function TextControl({ id, name, value, disabled, onSave }: Props) {
   const [draft, setDraft] = useState<string | null>(null);
   const [refused, setRefused] = useState(false);
 
+  // No shell reads the editor's line, so its braces need no escapes.
+  const join = name === "editor" ? lineOfWords : quote;
+
   // A reset, or an edit of the file, replaces what was typed.
   useEffect(() => {
     setDraft(null);
@@ -115,7 +119,7 @@ function TextControl({ id, name, value, disabled, onSave }: Props) {
     <TextField
       id={id}
       className="figure"
-      value={draft ?? (Array.isArray(value) ? quote(value) : String(value ?? ""))}
+      value={draft ?? (Array.isArray(value) ? join(value) : String(value ?? ""))}
       placeholder={wordingOf(name).unset ?? String(SETTINGS[name].fallback ?? "")}
       disabled={disabled}
       aria-invalid={refused}

@@ -6,6 +6,11 @@ type Wording = { label: string; hint?: string; unit?: string; unset?: string };
 const WORDING: Partial<Record<SettingName, Wording>> = {
   watch: { label: "Watch memory", hint: "Measures every 15 s, for the history and the runaway guard." },
   theme: { label: "Theme" },
+  editor: {
+    label: "Editor",
+    hint: "It opens paths and projects: code, cursor, zed, or any command with {path}, {line}, {column} and {host}.",
+    unset: "The first that is found",
+  },
   "terminal.fontFamily": { label: "Font", unset: "Default" },
   "terminal.fontSize": { label: "Font size", unit: "px" },
   "terminal.shell": { label: "Shell", hint: "For new terminals on this machine.", unset: "Login shell" },

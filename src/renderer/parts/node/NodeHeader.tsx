@@ -14,6 +14,7 @@ import { shortcutOf } from "../../window/commands.ts";
 import { useScope, useSelection } from "../../window/context.tsx";
 import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
 import { MemoryFigure } from "../figures.tsx";
+import { SessionForwards } from "../forwards.tsx";
 import { AgentTurn, stateNameOf, UnreadMark } from "../marks.tsx";
 
 export function NodeHeader({ node }: { node: CanvasNode }) {
@@ -71,6 +72,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         />
       )}
       <PinButton node={node} />
+      <SessionForwards session={node.session} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && (
         <span className={state === "unreachable" ? "chip warning" : "chip"}>{stateNameOf(node)}</span>

@@ -1,24 +1,28 @@
-import { Copy } from "lucide-react";
-import { forwardOf } from "../../../parts/port-forward.ts";
-import { copy } from "../../../parts/terminal/clipboard.ts";
+import { Cable } from "lucide-react";
+import type { SessionRef } from "../../../../protocol/names.ts";
+import { onSupervisor } from "../../../actions/on-supervisor.ts";
+import { addressOfPort, openRemotePort } from "../../../actions/ports.ts";
+import { useForwards } from "../../../parts/forwards.tsx";
 import { isRemote } from "../../../supervisor/machines.ts";
 import { Button } from "../../../ui/Button.tsx";
-import { PopoverMenu } from "../../../ui/menus.tsx";
 import { useScope } from "../../../window/context.tsx";
 
-export function PortLinks({ machine, ports }: { machine: string; ports: number[] | null }) {
+type Place = { machine: string; session: SessionRef | null };
+
+export function PortLinks({ ports, ...place }: Place & { ports: number[] | null }) {
+  const scope = useScope();
   if (!ports?.length) return null;
   return (
     <span className="ports">
       {ports.map((port) =>
-        isRemote(machine) ? (
-          <RemotePort key={port} machine={machine} port={port} />
+        isRemote(place.machine) ? (
+          <RemotePort key={port} {...place} port={port} />
         ) : (
           <a
             key={port}
             className="chip port figure"
             href={`http://localhost:${port}`}
-            title={`Open http://localhost:${port}`}
+            title={`Open http://localhost:${port}${onSupervisor(scope)}`}
             target="_blank"
             rel="noopener noreferrer"
           >
@@ -31,28 +35,22 @@ export function PortLinks({ machine, ports }: { machine: string; ports: number[]
 }
 
 /** A link to localhost would open whatever listens on that port here. */
-function RemotePort({ machine, port }: { machine: string; port: number }) {
+function RemotePort({ machine, session, port }: Place & { port: number }) {
   const scope = useScope();
-  const { command, localPort } = forwardOf(scope.supervisor, machine, port);
-  const title = `Port ${port} is on ${scope.supervisor.nameOfMachine(machine)}`;
+  const [forward] = useForwards((each) => each.machine === machine && each.port === port);
+  const title = forward
+    ? `Open localhost:${forward.localPort}${onSupervisor(scope)}`
+    : `Forward port ${port} of ${scope.supervisor.nameOfMachine(machine)}, and open it`;
   return (
-    <PopoverMenu
-      label={title}
-      trigger={
-        <Button className="chip port figure" title={title}>
-          :{port}
-        </Button>
+    <Button
+      className="chip port figure"
+      title={title}
+      onClick={({ detail }) =>
+        detail > 1 || openRemotePort(scope, { machine, url: addressOfPort(port), session })
       }
     >
-      <div className="port-forward">
-        <p>
-          {title}. Run this here, and then open localhost:{localPort}.
-        </p>
-        <p className="command-box command well">{command}</p>
-        <Button onClick={() => copy(scope, command)}>
-          <Copy /> Copy command
-        </Button>
-      </div>
-    </PopoverMenu>
+      {forward && <Cable />}:{port}
+      {forward && forward.localPort !== port && ` → ${forward.localPort}`}
+    </Button>
   );
 }

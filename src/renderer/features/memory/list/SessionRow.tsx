@@ -109,6 +109,7 @@ export function SessionRow(props: Props) {
           <AgentTurn agent={session.agent} turn={session.turn} />
           <PortLinks
             machine={session.ref.machine}
+            session={session.ref}
             ports={
               session.ports && [...session.ports, ...session.sharedServices.flatMap(({ ports }) => ports)]
             }

@@ -61,7 +61,7 @@ export function ProcessRow({
             left the tree
           </span>
         )}
-        <PortLinks machine={machine} ports={process.ports} />
+        <PortLinks machine={machine} session={session?.ref ?? null} ports={process.ports} />
       </div>
       <TimeCell prefix="up" since={process.startedAt} now={now} />
       <CpuCell percent={cpuOf([process], cpu)} />

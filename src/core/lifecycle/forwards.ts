@@ -1,0 +1,155 @@
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import type { Forward } from "../../protocol/forwards.ts";
+import type { SessionRef } from "../../protocol/names.ts";
+import { codeOf, reasonOf } from "../../protocol/reply.ts";
+import { isReachable } from "../machine/link.ts";
+import { type Listener, listenOnLoopback } from "../machine/loopback.ts";
+import type { Machine } from "../machine/machine.ts";
+import { Announcer } from "../support/announcer.ts";
+import { KeyedQueue } from "../support/queues.ts";
+
+type Held = {
+  machine: Machine;
+  port: number;
+  session: SessionRef | null;
+  /** Why the last connection was not made. */
+  failure: string | null;
+  sockets: Set<Duplex>;
+};
+
+type Listening = Held & { listener: Listener };
+
+/** How long a connection waits for a link that is on its way back. */
+const PATIENCE_MS = 15_000;
+
+const keyOf = (machine: string, port: number) => `${port} ${machine}`;
+
+/** A page that polls must neither hurry the retries of a link, nor repeat a login that was refused. */
+function linkIsBack(machine: Machine): Promise<boolean> {
+  const { link } = machine;
+  return new Promise((resolve) => {
+    const settle = () => {
+      clearTimeout(timer);
+      stopListening();
+      resolve(isReachable(machine));
+    };
+    const look = () => link.state === "connecting" || link.state === "reconnecting" || settle();
+    const timer = setTimeout(settle, PATIENCE_MS).unref();
+    const stopListening = link.changed.listen(look);
+    look();
+  });
+}
+
+/** The supervisor listens itself and dials for each connection, so a port stays ours while its link is down. */
+export class Forwards {
+  readonly changed = new Announcer();
+  readonly #here: Machine;
+  readonly #held = new Map<string, Listening>();
+  readonly #queue = new KeyedQueue();
+  #isDisposed = false;
+
+  constructor(here: Machine) {
+    this.#here = here;
+  }
+
+  all(): Forward[] {
+    return [...this.#held.values()].map(describe);
+  }
+
+  has({ id }: Machine): boolean {
+    return [...this.#held.values()].some(({ machine }) => machine.id === id);
+  }
+
+  /** Tries the port once, and gives the forward that it has already, or else a new one. */
+  start(machine: Machine, port: number, session: SessionRef | null, ahead: boolean): Promise<Forward> {
+    const key = keyOf(machine.id, port);
+    return this.#queue.run(key, async () => {
+      await machine.link.connect();
+      const refusal = await machine.dial(port).then(
+        (socket) => void socket.destroy(),
+        (error: unknown) => error,
+      );
+      const failure = refusal ? reasonOf(refusal) : null;
+      const known = this.#held.get(key);
+      if (known) this.#note(known, failure);
+      if (failure && !(ahead && codeOf(refusal) === "ECONNREFUSED"))
+        throw new Error(`${machine.label}: ${failure}`);
+      const held = known ?? (await this.#listen({ machine, port, session, failure, sockets: new Set() }));
+      held.session = session ?? held.session;
+      this.#held.set(key, held);
+      this.changed.announce();
+      return describe(held);
+    });
+  }
+
+  /** Gives the local port that it had. */
+  stop(machine: Machine, port: number): number {
+    const key = keyOf(machine.id, port);
+    const held = this.#held.get(key);
+    if (!held) throw new Error(`Port ${port} of ${machine.label} is not forwarded.`);
+    this.#held.delete(key);
+    release(held);
+    this.changed.announce();
+    return held.listener.port;
+  }
+
+  stopAll({ id }: Machine): void {
+    for (const { machine, port } of this.#held.values()) if (machine.id === id) this.stop(machine, port);
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    for (const held of this.#held.values()) release(held);
+  }
+
+  async #listen(held: Held) {
+    const listener = await listenOnLoopback(this.#here, held.port, (near) => void this.#carry(held, near));
+    if (!this.#isDisposed) return Object.assign(held, { listener });
+    listener.close();
+    throw new Error("The supervisor has stopped.");
+  }
+
+  async #carry(held: Held, near: Socket): Promise<void> {
+    const keep = (socket: Duplex) => held.sockets.add(socket.on("close", () => held.sockets.delete(socket)));
+    // A reset, so that no client takes a broken answer for a whole one.
+    const breakOff = () => (near.writableEnded ? near.destroy() : near.resetAndDestroy());
+    keep(near.on("error", () => {}));
+    try {
+      if (!(await linkIsBack(held.machine)) || near.destroyed) return void breakOff();
+      const far = await held.machine.dial(held.port);
+      this.#note(held, null);
+      if (near.destroyed) return void far.destroy();
+      keep(far.on("error", breakOff));
+      near.on("error", () => far.destroy());
+      near.pipe(far).pipe(near);
+    } catch (error) {
+      this.#note(held, held.machine.link.state === "up" ? reasonOf(error) : null);
+      breakOff();
+    }
+  }
+
+  #note(held: Held, failure: string | null): void {
+    if (held.failure === failure) return;
+    held.failure = failure;
+    this.changed.announce();
+  }
+}
+
+function release({ listener, sockets }: Listening): void {
+  listener.close();
+  for (const socket of sockets) socket.destroy();
+}
+
+function describe({ machine, port, listener, session, failure }: Listening): Forward {
+  const { id, label, link } = machine;
+  const trouble = isReachable(machine) ? failure : (link.reason ?? `${label} is not connected.`);
+  return {
+    machine: id,
+    destination: link.destination ?? id,
+    port,
+    localPort: listener.port,
+    session,
+    trouble,
+  };
+}
