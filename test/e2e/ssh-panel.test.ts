@@ -146,11 +146,8 @@ describeOverSsh("the memory of SSH machines", () => {
 
     await openTab(page, "far");
     await pill(page).click();
-    await button(row(page, "nt-twin"), `:${port}`).click();
-    await expectAccessible("remote port", page.getByText(`ssh -N -L ${port}:localhost:${port} far`));
+    await expectAccessible("remote port", button(row(page, "nt-twin"), `:${port}`));
     expect(await panel(page).getByRole("link").count()).toBe(0);
-    await button(page, "Copy command").click();
-    await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toContain(`-L ${port}:`);
 
     await openTab(page, "here");
     await pill(page).click();

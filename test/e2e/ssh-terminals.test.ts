@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { connect } from "../support/client.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
 import { openInChromium } from "../support/windows.ts";
+import { freePort } from "../support/wire.ts";
 import { newSandbox } from "./app.ts";
 import { expectAccessible } from "./axe.ts";
 import { describeOverSsh, openTab, openWithProjects, tabs } from "./remote.ts";
@@ -103,7 +104,11 @@ describeOverSsh("terminals over SSH", () => {
     await openTab(page, "far");
     const terminal = nodeTitled(page, "far");
 
-    await enter(terminal, "clear; printf 'http://localhost:3000/\\n  \\033[1mhéllo 世界\\033[0m after\\n'");
+    const port = await freePort();
+    await enter(
+      terminal,
+      `clear; printf 'http://localhost:${port}/\\n  \\033[1mhéllo 世界\\033[0m after\\n'`,
+    );
     await eventually(async () => (await linesOf(terminal))[1]).toBe("  héllo 世界 after");
     const bold = terminal.locator(".xterm-rows .xterm-bold");
     const [first, last] = [await boxOf(bold.first()), await boxOf(bold.last())];
@@ -113,10 +118,10 @@ describeOverSsh("terminals over SSH", () => {
 
     const screen = terminal.locator(".xterm-screen");
     await screen.hover({ position: { x: 40, y: 8 } });
-    await page.getByTitle("click to open http://localhost:3000/").waitFor();
+    await page.getByTitle(`click to open http://localhost:${port}/`).waitFor();
     await screen.click({ position: { x: 40, y: 8 }, modifiers: ["ControlOrMeta"] });
-    await page.getByText("ssh -N -L 3000:localhost:3000 far").waitFor();
-    expect(page.context().pages()).toHaveLength(1);
+    await page.getByText(`Nothing listens on port ${port}`).waitFor();
+    await eventually(() => page.context().pages()).toHaveLength(1);
 
     const file = join(remote.far.home, "typed");
     const typed = () => (existsSync(file) ? readFileSync(file, "utf8") : null);

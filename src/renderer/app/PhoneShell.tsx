@@ -11,6 +11,7 @@ import { NoticeBanners } from "../features/notices/NoticeBanners.tsx";
 import { ProjectBar } from "../features/phone/ProjectBar.tsx";
 import { TerminalPage } from "../features/phone/TerminalPage.tsx";
 import { type Page, usePage } from "../features/phone/use-page.ts";
+import { AllForwards } from "../parts/forwards.tsx";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { useHeightAboveKeyboard } from "../ui/platform.ts";
 import { useActiveProject, useScope } from "../window/context.tsx";
@@ -46,6 +47,7 @@ export function PhoneShell() {
             </button>
           ))}
         </nav>
+        <AllForwards />
         <IconButton icon={Settings} label="Settings" onClick={() => sheet.show({ kind: "settings" })} />
       </header>
       <div className="phone-alerts row">

@@ -15,6 +15,7 @@ import { ClosedProjects } from "../features/projects/ClosedProjects.tsx";
 import { NoOpenProject, ProjectTabs } from "../features/projects/ProjectTabs.tsx";
 import { Sidebar } from "../features/sidebar/Sidebar.tsx";
 import { CommandButton } from "../parts/buttons.tsx";
+import { AllForwards } from "../parts/forwards.tsx";
 import { Button, ShrinkingButton } from "../ui/Button.tsx";
 import { shortcutOf } from "../window/commands.ts";
 import { useActiveProject, useScope, useViews } from "../window/context.tsx";
@@ -35,6 +36,7 @@ export function Shell() {
         <ProjectTabs />
         <ReconnectingMark />
         <Attention projectName={project?.name} />
+        <AllForwards />
         <ClosedProjects />
         <RecentlyEnded />
         <ShrinkingButton

@@ -96,7 +96,7 @@ export const handlers: Handlers<"machine"> = {
   "machine.answerSsh": ({ machines }, { questionId, answer }) =>
     machines.questions.answer(questionId, answer),
 
-  "machine.forget"({ layout, machines }, input) {
+  "machine.forget"({ layout, machines, forwards }, input) {
     const { machine } = machines.get(input.machine);
     if (isReachable(machine))
       throw new Error(
@@ -105,6 +105,7 @@ export const handlers: Handlers<"machine"> = {
     for (const { id } of layout.nodesOn(machine.id)) layout.endNode(id);
     for (const project of layout.projects())
       if (project.machine === machine.id) layout.removeProject(project.id);
+    forwards.stopAll(machine);
     machine.link.disconnect();
   },
 };
