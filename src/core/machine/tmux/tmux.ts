@@ -150,7 +150,7 @@ export class Tmux {
     const gap = await this.compareVersions(session);
     if (gap && !gap.canAttach) throw new Error(`${gap.cause} See "moorage doctor".`);
     const features = parseVersion(session.serverVersion).atLeast(3, 2)
-      ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle"]
+      ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle,hyperlinks"]
       : [];
     const resizing = resize ? [resizeWindow(exactId(session), size)] : [];
     // Over SSH the command is run again after a blip, when this size may be long out of date.
