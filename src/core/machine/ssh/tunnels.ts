@@ -60,7 +60,7 @@ class Tunnel {
     // Paused, or the listener would take what comes before the caller reads.
     return socket
       .pause()
-      .on("data", () => this.#master.hear())
+      .on("data", () => this.#master.heartbeat.hear())
       .on("error", () => {})
       .on("close", stopListening);
   }
@@ -68,10 +68,11 @@ class Tunnel {
   /** ssh tells of a refusal, without naming the port, and never of a success. Two echoes later it has told. */
   async #refusalOf(socket: Socket): Promise<string | null> {
     let said: string | null = null;
-    const stopListening = this.#master.complained.listen((line) => {
+    const { complained, heartbeat } = this.#master;
+    const stopListening = complained.listen((line) => {
       said = OPEN_FAILED.exec(line)?.[1] ?? said;
     });
-    const isAlive = (await this.#master.echo()) && (await this.#master.echo());
+    const isAlive = (await heartbeat.echo()) && (await heartbeat.echo());
     // What came together with the last echo may be read after it.
     await nextTurn();
     stopListening();
