@@ -124,7 +124,9 @@ describeWith(["tmux", "sshd"], "a forwarded port", () => {
     const silent = expect.stringContaining(`Nothing listens on port ${port}`);
     const { machine } = await window.call("machine.find", { destination: "far" });
     const click = () => window.client.call("port.forward", { machine, port });
-    expect([await click(), await listed()]).toEqual([{ ok: false, reason: silent }, []]);
+    // ssh's refusal races with the connection itself.
+    for (let count = 0; count < 10; count++) expect(await click()).toEqual({ ok: false, reason: silent });
+    expect(await listed()).toEqual([]);
     expect(await forward()).toMatchObject({ ok: true, localPort: port, warnings: [silent] });
 
     const server = await runThere(remote, devServer(remote.far, port));

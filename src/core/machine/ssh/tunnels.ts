@@ -34,12 +34,8 @@ class Tunnel {
       throw error;
     });
     await this.#dug;
-    const socket = await this.#connect();
-    const refusal = this.connections.size === 0 ? await this.#refusalOf(socket) : null;
-    if (refusal !== null) {
-      socket.destroy();
-      return refusal;
-    }
+    const socket = await (this.connections.size === 0 ? this.#connectAndConfirm() : this.#connect());
+    if (typeof socket === "string") return socket;
     if (socket.destroyed) throw new Error(LOST);
     const forget = () => this.connections.delete(socket);
     if (!socket.readableEnded) this.connections.add(socket.on("end", forget).on("close", forget));
@@ -66,18 +62,24 @@ class Tunnel {
   }
 
   /** ssh tells of a refusal, without naming the port, and never of a success. Two echoes later it has told. */
-  async #refusalOf(socket: Socket): Promise<string | null> {
-    let said: string | null = null;
+  async #connectAndConfirm(): Promise<Socket | string> {
     const { complained, heartbeat } = this.#master;
+    let said: string | undefined;
+    // The refusal may be read even before the connection is.
     const stopListening = complained.listen((line) => {
       said = OPEN_FAILED.exec(line)?.[1] ?? said;
     });
-    const isAlive = (await heartbeat.echo()) && (await heartbeat.echo());
-    // What came together with the last echo may be read after it.
-    await nextTurn();
-    stopListening();
-    if (!isAlive) throw new Error(LOST);
-    return socket.readableEnded ? said : null;
+    try {
+      const socket = await this.#connect();
+      const isAlive = (await heartbeat.echo()) && (await heartbeat.echo());
+      // What came together with the last echo may be read after it.
+      await nextTurn();
+      const refusal = socket.readableEnded ? said : undefined;
+      if (refusal || !isAlive) socket.destroy();
+      return refusal ?? socket;
+    } finally {
+      stopListening();
+    }
   }
 }
 
