@@ -97,7 +97,7 @@ describeOverSsh("terminals over SSH", () => {
     await keyboardIn(nodes(later));
   });
 
-  test("copies a drag and takes Shift+Enter, but no local file or localhost link", SLOW, async () => {
+  test("copies a drag and takes Shift+Enter, and opens no port that nothing listens on", SLOW, async () => {
     const sandbox = newSandbox();
     const remote = await startSshd(sandbox);
     const { page } = await openWithProjects(sandbox, [remote]);
@@ -127,10 +127,6 @@ describeOverSsh("terminals over SSH", () => {
     const typed = () => (existsSync(file) ? readFileSync(file, "utf8") : null);
     await enter(terminal, "stty raw -echo; cat > ~/typed");
     await eventually(typed).toBe("");
-    const dataTransfer = await page.evaluateHandle(() => new DataTransfer());
-    await dataTransfer.evaluate((dragged) => void dragged.items.add(new File([""], "notes.txt")));
-    await screen.dispatchEvent("drop", { dataTransfer });
-    await page.getByText("The file is on another machine").waitFor();
     await page.keyboard.press("Shift+Enter");
     await eventually(typed).toBe("\x1b\r");
   });

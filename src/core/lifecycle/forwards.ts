@@ -67,7 +67,7 @@ export class Forwards {
     return this.#queue.run(key, async () => {
       await machine.link.connect();
       const refusal = await machine.dial(port).then(
-        (socket) => void socket.destroy(),
+        ({ socket }) => void socket.destroy(),
         (error: unknown) => error,
       );
       const failure = refusal ? reasonOf(refusal) : null;
@@ -117,12 +117,17 @@ export class Forwards {
     keep(near.on("error", () => {}));
     try {
       if (!(await linkIsBack(held.machine)) || near.destroyed) return void breakOff();
-      const far = await held.machine.dial(held.port);
+      const { socket: far, send } = await held.machine.dial(held.port);
       this.#note(held, null);
       if (near.destroyed) return void far.destroy();
       keep(far.on("error", breakOff));
       near.on("error", () => far.destroy());
-      near.pipe(far).pipe(near);
+      far.pipe(near);
+      // It may still read after it has stopped writing.
+      send(near.iterator({ destroyOnReturn: false })).then(
+        () => far.end(),
+        () => far.destroy(),
+      );
     } catch (error) {
       this.#note(held, held.machine.link.state === "up" ? reasonOf(error) : null);
       breakOff();

@@ -7,7 +7,7 @@ import type { RunResult } from "../support/programs.ts";
 export type Feed = {
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   /** With how many have left so far. */
-  onSent(count: number): void;
+  onSent?(count: number): void;
   /** Ends the input early. */
   signal?: AbortSignal;
 };
@@ -29,7 +29,7 @@ export async function pour(
       rest = rest.subarray(piece.length);
       if (signal?.aborted || !(await write(piece))) return;
       sent += piece.length;
-      onSent(sent);
+      onSent?.(sent);
     }
   }
 }

@@ -1,7 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { connect } from "node:net";
 import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
@@ -85,10 +83,8 @@ export class LocalMachine implements Machine {
     );
   }
 
-  async dial(port: number) {
-    const socket = connect({ port, host: "localhost", allowHalfOpen: true });
-    await once(socket, "connect");
-    return socket;
+  async dial(port: number): Promise<never> {
+    throw new Error(`Port ${port} is on this machine, and needs no forward.`);
   }
 
   memory() {

@@ -76,6 +76,9 @@ export interface Pty {
 /** A link is that far behind, and a terminal has sent that much since it last kept up. */
 export type Congestion = { lateMs: number; length: number };
 
+/** `send` writes to the socket, taking only what the link has to spare. */
+export type Dialled = { socket: Duplex; send(bytes: Feed["bytes"]): Promise<void> };
+
 export type PtyListener = {
   data(data: string): void;
   /** The way to the program broke, and whatever it had not read is lost. It may be run again. */
@@ -110,7 +113,7 @@ export interface Machine extends Runner {
   /** Runs a program with an input of any length, which takes only what the link has to spare. */
   feed(argv: string[], feed: Feed): Promise<RunResult>;
   /** Connects to a port on its loopback. */
-  dial(port: number): Promise<Duplex>;
+  dial(port: number): Promise<Dialled>;
 
   memory(): Promise<Memory>;
   listSockets(): Promise<Listings>;

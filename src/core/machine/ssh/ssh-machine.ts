@@ -12,6 +12,7 @@ import type { Answers, Sections } from "../fences.ts";
 import type {
   CommandLine,
   Details,
+  Dialled,
   Effort,
   Machine,
   OpenSocket,
@@ -29,7 +30,7 @@ import { TmuxClients } from "../tmux/clients.ts";
 import { listSocket } from "../tmux/list-socket.ts";
 import { type LinkOptions, SshLink } from "./link.ts";
 import type { Lane } from "./master.ts";
-import { feedOverLink } from "./paced-input.ts";
+import { feedOverLink, pourPaced } from "./paced-input.ts";
 import { programResult, programScript } from "./remote-command.ts";
 import { remoteLinux } from "./remote-linux.ts";
 import { remotePs } from "./remote-ps.ts";
@@ -94,8 +95,10 @@ export class SshMachine implements Machine {
     return feedOverLink(this.link, this.#afterPreamble(argv), feed);
   }
 
-  async dial(port: number) {
-    return dialThrough(await this.link.main(), port);
+  async dial(port: number): Promise<Dialled> {
+    const master = await this.link.main();
+    const socket = await dialThrough(master, port);
+    return { socket, send: (bytes) => pourPaced(master, socket, { bytes }) };
   }
 
   async memory(): Promise<Memory> {

@@ -13,7 +13,6 @@ export const handlers: Handlers<"port"> = {
   async "port.forward"(core, { port, ahead = false, ...input }) {
     const handle = core.machines.get(input.machine);
     const { machine } = handle;
-    if (machine.can.seeSupervisor) throw new Error(`Port ${port} is on this machine, and needs no forward.`);
     if (!core.isResident)
       throw new Error("A forward lasts only as long as a supervisor, and none is running.");
     // The session is only a label, so a forward does without one.
