@@ -4,9 +4,16 @@ import { BECOME, exportsOf } from "./environment.ts";
 export const PAUSED_OPTION = "@moorage-paused";
 
 /** A pane's exit status when its agent could not resume. */
-export const NOT_RESUMED = { otherProvider: 116, sealed: 117, notFound: 118, failed: 119 };
+export const NOT_RESUMED = {
+  openedElsewhere: 115,
+  otherProvider: 116,
+  sealed: 117,
+  notFound: 118,
+  failed: 119,
+};
 
 const CAUSES = new Map<number | null, string>([
+  [NOT_RESUMED.openedElsewhere, "That conversation was opened in another session at the same moment."],
   [
     NOT_RESUMED.otherProvider,
     "The agent ran against another provider, whose key version 0.1.0 did not keep, and your login's key must not go there. Wake it as a shell, set both, and resume it by hand.",
