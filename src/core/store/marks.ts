@@ -37,6 +37,8 @@ export type NodeMarks = {
   asks: string | null;
   /** When its transcripts were last read for those. */
   readAt: number | null;
+  /** When the last turn in them had ended then, by its agent's clock. Null once a later turn has been followed. */
+  lastEndAt: number | null;
 };
 
 /** Stands for every agent that runs in none of our nodes. */
@@ -49,7 +51,7 @@ const NONE: NodeMarks = {
   ...{ unread: null, turn: null, cut: null, question: null, starter: null },
   ...{ senders: [], unstarted: null, peak: null, visits: [] },
   ...{ isUntitled: false, port: null, checkout: null, changes: null },
-  ...{ task: null, reply: null, asks: null, readAt: null },
+  ...{ task: null, reply: null, asks: null, readAt: null, lastEndAt: null },
 };
 
 /** What is noted of each node beside the layout. It outlives a sleep and a restart, and goes with its node. */
