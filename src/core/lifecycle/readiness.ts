@@ -5,6 +5,7 @@ import { CHEAP } from "../sessions/observer.ts";
 import type { StoredNode } from "../store/layout.ts";
 import { pollUntil } from "../support/clock.ts";
 import { whyNotResumed } from "../tmux/launcher.ts";
+import { STATUS_MS } from "./openings.ts";
 import type { Revived } from "./revival.ts";
 
 /** What a pane is to come up with. */
@@ -20,8 +21,6 @@ const LOADING_MS = 8000;
 const MISMATCH_MS = 5000;
 /** One may look busy while it starts its servers. */
 const GONE_ON_MS = 20_000;
-/** tmux may list a pane as dead before it has its status. */
-const STATUS_MS = 2000;
 const LOOK_EVERY_MS = 25;
 const TABLE_EVERY_MS = 400;
 

@@ -1,3 +1,4 @@
+import { reasonOf } from "../../protocol/reply.ts";
 import type { Agent } from "../agents/agent.ts";
 import { newCommand } from "../agents/launch.ts";
 import type { AgentLibrary } from "../agents/library.ts";
@@ -32,10 +33,15 @@ type Parts = Pick<Store, "layout" | "ledger" | "settings"> & {
 export type Caller = { environment?: Variables | undefined; variables?: Variables | undefined };
 
 /** What differs from one pane of a run to the next. */
-export type PanePlan = Pick<Launch, "slot" | "folder" | "command" | "replay">;
+export type PanePlan = Pick<Launch, "slot" | "folder" | "command" | "replay"> &
+  Partial<Pick<Launch, "environment">>;
 
 /** What all panes of a run are given. */
-export type Outfit = Pick<Launch, "environment" | "setup"> & { paneCommand: string | null };
+export type Outfit = Pick<Launch, "environment" | "setup"> & {
+  paneCommand: string | null;
+  /** For whoever starts an agent with it. */
+  warnings: string[];
+};
 
 /** The slot of a node's first pane. */
 export const FIRST_SLOT = "first";
@@ -102,8 +108,14 @@ export class Runs {
         ? `if ${openingOf(environment.sealed, environment.keyFile)}; then ${take} "$moorage_text"; else ${given({})}; fi`
         : given(environment);
     const ours = seeProfile ? { ...paneVariables, ...(shell && { SHELL: shell }) } : {};
-    const kit = await agents.equip(machine).catch(() => ({ setup: "", paneCommand: null }));
-    return { ...kit, environment: `${taken}\n${exportsOf(ours)}` };
+    const kit = await agents.equip(machine).catch((error) => ({
+      setup: "",
+      paneCommand: null,
+      warnings: [
+        `It runs without Moorage's hooks, which could not be put on ${machine.label}. ${reasonOf(error)}`,
+      ],
+    }));
+    return { warnings: [], ...kit, environment: `${taken}\n${exportsOf(ours)}` };
   }
 
   async start(

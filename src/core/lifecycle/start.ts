@@ -13,6 +13,7 @@ import { THE_BUDGET } from "./budget/keeper.ts";
 import type { Queue } from "./budget/queue.ts";
 import type { Endings } from "./end-session.ts";
 import { awaitLaunch, whyMissing } from "./launching.ts";
+import { whyForestalled } from "./openings.ts";
 import { type Draft, draftNode } from "./placement.ts";
 import { awaitReady } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
@@ -106,6 +107,7 @@ export class Starts {
     const { machine, tmux, observer } = handle;
     const { command } = wanted;
     let askedTmux = false;
+    let warnings: string[] = [];
     const start = async () => {
       const [plan, listings] = await Promise.all([
         this.#plan(handle, node, wanted),
@@ -114,6 +116,7 @@ export class Starts {
       ]);
       unwrap(listings[node.session.socket]);
       askedTmux = true;
+      if (starting.agent) warnings = plan.outfit.warnings;
       const [environment] = await Promise.all([
         runs.sealEnvironment(machine, wanted),
         runs.start(handle, node, plan.arrangement, plan.panes, plan.outfit),
@@ -126,10 +129,12 @@ export class Starts {
       );
       const isSlow =
         (command || node.resumption) && !(await awaitLaunch(handle, node.session, PROFILE_WAIT_MS));
+      const forestalled = node.resumption && (await whyForestalled(handle, node.session));
+      if (forestalled) throw new Error(forestalled);
       const missing = whyMissing(handle, node.session, command?.[0]);
       if (missing && starting.agent) throw new Error(missing);
       remembrance.update(handle, node.session);
-      return [isSlow && SLOW_PROFILE, missing].flatMap((warning) => warning || []);
+      return [...warnings, isSlow && SLOW_PROFILE, missing].flatMap((warning) => warning || []);
     } catch (error) {
       // A start that timed out may have left a session. If tmux cannot say, the node stays to claim it.
       const cause = { by: "Moorage", reason: "Its start failed." };

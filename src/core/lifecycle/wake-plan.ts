@@ -1,6 +1,7 @@
 import { FOLDER_MAY_HAVE_MOVED } from "../../protocol/agents.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { folderHolds, resolveFolder } from "../machine/folders.ts";
+import { takeNextOpening } from "../machine/openings.ts";
 import { keyFileOf } from "../machine/vault.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { resumptionsOf, type StoredNode } from "../store/layout.ts";
@@ -8,6 +9,7 @@ import type { Store } from "../store/store.ts";
 import { type Arrangement, panesOf } from "../tmux/arrangement.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import type { Conversations } from "./conversations.ts";
+import { endedOpening } from "./openings.ts";
 import type { Expected } from "./readiness.ts";
 import { revive } from "./revival.ts";
 import { FIRST_SLOT, firstPane, type Outfit, onePane, type PanePlan, type Runs } from "./runs.ts";
@@ -95,7 +97,7 @@ export async function planWake(
       outfit,
       ...firstPane(node.folder, runs.commandOf(words, caller)),
       expected: [],
-      warnings: [],
+      warnings: outfit.warnings,
     };
   }
   const replays =
@@ -109,22 +111,27 @@ export async function planWake(
       // A shell may have gone to a folder that no longer exists.
       const found = await resolve(shellFolder).catch(() => resolve(layout.project(node.projectId).folder));
       const replay = (node.arrangement ? replays?.get(slot) : replays?.values().next().value) || null;
-      return { pane: { slot, folder: found, command: null, replay }, revived: null };
+      return { pane: { slot, folder: found, command: null, replay }, revived: null, opening: null };
     }
     const { conversation } = resumption;
     const before = resumptionsOf(stored)[slots.indexOf(slot)] ?? resumption;
     const movedTo = before.folder === resumption.folder ? null : resumption.folder;
-    const [revived] = await Promise.all([
+    const [revived, opening] = await Promise.all([
       revive(machine, agents.named(resumption.agent), before, {
         nodeId: node.id,
         wasSlept: node.sleep !== null,
         movedTo,
         keyFile,
       }),
+      conversation ? endedOpening(handle, node.session, conversation) : null,
       resolveMoved(resumption.folder),
       conversation && conversations.assertNotOpen(handle, { ...resumption, conversation }),
     ]);
-    return { pane: { slot, folder: resumption.folder, command: revived.command, replay: null }, revived };
+    return {
+      pane: { slot, folder: resumption.folder, command: revived.command, replay: null },
+      revived,
+      opening,
+    };
   };
   const [outfit, planned] = await Promise.all([equip(), Promise.all(panesOf(arrangement).map(plan))]);
   const [resumption = null, ...others] = resumptions;
@@ -132,8 +139,15 @@ export async function planWake(
     node: { ...node, resumption, others },
     arrangement,
     outfit,
-    panes: planned.map(({ pane }) => pane),
+    panes: planned.map(({ pane, opening }) =>
+      opening
+        ? { ...pane, environment: `${takeNextOpening(opening, pane.slot)}\n${outfit.environment}` }
+        : pane,
+    ),
     expected: planned.flatMap(({ pane, revived }) => (revived ? { ...revived, slot: pane.slot } : [])),
-    warnings: planned.flatMap(({ revived }) => revived?.warnings ?? []),
+    warnings: [
+      ...planned.flatMap(({ revived }) => revived?.warnings ?? []),
+      ...(resumption ? outfit.warnings : []),
+    ],
   };
 }

@@ -14,6 +14,7 @@ import { applicantOf, parentsOf } from "./budget/tickets.ts";
 import type { Usage } from "./budget/usage.ts";
 import { awaitLaunch, ProfileTookOver, whyMissing } from "./launching.ts";
 import { assertWarnedOfCopy } from "./left-elsewhere.ts";
+import { whyForestalled } from "./openings.ts";
 import { awaitReady, EndedEarly, type Expected, NotReadyYet, START_WAIT_MS } from "./readiness.ts";
 import type { Remembrance } from "./remember.ts";
 import { FIRST_SLOT } from "./runs.ts";
@@ -140,8 +141,9 @@ export class Wakes {
 
   /** Starts what a node has asleep or exited: its agents in their conversations, and its shells below their scrollback. */
   async begin(handle: MachineHandle, nodeId: string, request: Request): Promise<Begun> {
-    const { layout, marks, sleeps, remembrance } = this.#parts;
+    const { layout, marks, screens, sleeps, remembrance } = this.#parts;
     await this.#clearCrash(handle, nodeId, request);
+    const before = layout.node(nodeId);
     const unstarted = request.asShell ? null : marks.of(nodeId).unstarted;
     const begun = await inSessionQueue(handle, layout.node(nodeId).session, () =>
       this.#begin(handle, nodeId, request),
@@ -153,13 +155,21 @@ export class Wakes {
     const { session } = layout.node(nodeId);
     const putBack = async (reason: string): Promise<never> => {
       const cause = { by: "Moorage", reason };
+      const kept = await screens.readAll(nodeId);
       await sleeps.sleep(handle, session, { cause, objection: null, unlessAttached: false });
       marks.set(nodeId, { unstarted });
+      if (kept.size > 0) await screens.save(nodeId, kept);
+      // Moorage has still not seen the last moment of an agent that was lost, which decides the mode that it wakes in.
+      if (!before.sleep && before.resumption) layout.saveNodes({ ...layout.node(nodeId), sleep: null });
       throw new Error(`${reason} The node is asleep again, with all that it had.`);
     };
     const hasLaunched = await awaitLaunch(handle, session, START_WAIT_MS).catch((error) =>
       error instanceof ProfileTookOver ? putBack(error.message) : Promise.reject(error),
     );
+    const forestalled = begun.expected.length > 0 && (await whyForestalled(handle, session));
+    // Panes that ran before this wake are not its to end.
+    if (forestalled && session.run === before.session.run) throw new Error(forestalled);
+    if (forestalled) await putBack(forestalled);
     const missing = unstarted && whyMissing(handle, session, unstarted.kind);
     if (missing) await putBack(missing);
     if (!hasLaunched)
