@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Machine } from "../machine/machine.ts";
+import { runTelling, WRITABLE } from "../machine/writable.ts";
 import { packageFile } from "../support/files.ts";
 import { fingerprint } from "../support/ids.ts";
-import { quote, runScript } from "../support/programs.ts";
+import { quote } from "../support/programs.ts";
 
 /** Stands for the kit's own path, which only that machine knows. */
 export const KIT = "\u0001";
@@ -37,7 +38,10 @@ export async function installKit(
     `read -r edition <edition && [ "$edition" = ${edition} ]`,
     ...files.map(([file]) => `[ -s ${quote(file)} ]`),
   ];
-  const script = `umask 077; [ -d ${folderInShell} ] || mkdir -p ${folderInShell} && cd ${folderInShell} || exit
-{ ${isThere.join(" && ")}; } 2>/dev/null || { ${writes.join(" &&\n")}; } && pwd -P`;
-  return (await runScript(machine, script, [], 5000)).replace(/\n$/, "");
+  // It is looked for far more often than it is missing, so its files travel only then.
+  const look = `cd ${folderInShell} && ${isThere.join(" && ")} && pwd -P || :`;
+  const install = `${WRITABLE}\numask 077; moorage_writable ${folderInShell} || exit
+mkdir -p ${folderInShell} && cd ${folderInShell} || exit
+${writes.join(" &&\n")} && pwd -P || { rm -f .$$; exit 1; }`;
+  return ((await runTelling(machine, look)) || (await runTelling(machine, install))).replace(/\n$/, "");
 }

@@ -260,6 +260,11 @@ export class RunningAgent {
     await this.#check.make(machine, { agent, process, invocation, conversation, path, isInstalled });
   }
 
+  /** At its last check, its machine could not keep what a wake needs. */
+  get isUnkeepable(): boolean {
+    return this.#checked?.isUnkeepable ?? false;
+  }
+
   needsCheckAgain(lastOutputAt: number): boolean {
     return this.#check.isDueAgain(this.conversation, lastOutputAt);
   }

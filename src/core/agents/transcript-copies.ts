@@ -36,6 +36,9 @@ export const putCopyBack = (machine: Machine, nodeId: string, conversation: stri
 export const dropCopies = (machine: Machine, nodeIds: string[]): Promise<unknown> =>
   runScript(machine, `for node; do rm -rf ${COPIES}/"$node" || exit; done`, nodeIds, TIMEOUT_MS);
 
-/** Or the clean-up that an agent makes as it starts could take the very transcript that it has just opened. */
+/**
+ * Or the clean-up that an agent makes as it starts could take the very transcript that it has just opened. It cannot
+ * where the disk is read-only.
+ */
 export const renew = (machine: Machine, paths: string[]): Promise<unknown> =>
-  runScript(machine, 'touch -c "$@"', paths, 5000);
+  runScript(machine, 'for path; do [ ! -w "$path" ] || touch -c "$path" || exit; done', paths, 5000);

@@ -12,6 +12,8 @@ export type WakeCheck = {
   obstacle: string | null;
   /** The check itself did, so it says nothing of the agent. */
   hasFailed: boolean;
+  /** The obstacle is its machine's, and so the same for every agent there. */
+  isUnkeepable?: boolean;
 };
 
 type Subject = {
@@ -32,21 +34,24 @@ async function findObstacle(machine: Machine, { agent, process, invocation, path
     assertCanKeep(machine).then(() => null, reasonOf),
   ]);
   if (missing.includes("folder"))
-    return `Its folder ${process.folder} no longer exists, so it could not be resumed.`;
+    return { obstacle: `Its folder ${process.folder} no longer exists, so it could not be resumed.` };
   if (missing.includes("program") && (invocation.isWrapped || !(await isInstalled(agent))))
-    return `${agent.label} is no longer where it was started from, and your shell finds no other, so it could not be resumed.`;
-  return unkeepable && `What a wake needs cannot be kept on ${machine.label}. ${unkeepable}`;
+    return {
+      obstacle: `${agent.label} is no longer where it was started from, and your shell finds no other, so it could not be resumed.`,
+    };
+  const obstacle = unkeepable && `What a wake needs cannot be kept on ${machine.label}. ${unkeepable}`;
+  return { obstacle, isUnkeepable: unkeepable !== null };
 }
 
 /** All that can be known beforehand of whether a wake would succeed. */
 async function checkWake(machine: Machine, subject: Subject): Promise<WakeCheck> {
   const { agent, process, conversation } = subject;
   try {
-    const [transcript = null, obstacle] = await Promise.all([
+    const [transcript = null, found] = await Promise.all([
       conversation ? agent.integration?.transcript(machine, process, conversation) : null,
       findObstacle(machine, subject),
     ]);
-    return { transcript, obstacle, hasFailed: false };
+    return { transcript, ...found, hasFailed: false };
   } catch (error) {
     return {
       transcript: null,

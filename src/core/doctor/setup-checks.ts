@@ -5,6 +5,7 @@ import type { Logins } from "../machine/logins.ts";
 import type { Machine } from "../machine/machine.ts";
 import { findRoute } from "../machine/ssh/route.ts";
 import { assertCanKeep } from "../machine/vault.ts";
+import { assertHomeWritable } from "../machine/writable.ts";
 import { logoutTrouble } from "../remedies/logout.ts";
 import type { MoveParts } from "../remedies/move-over.ts";
 import { checkOfTrouble } from "../remedies/trouble.ts";
@@ -38,6 +39,13 @@ export async function checkAgents(agents: AgentLibrary, machine: Machine): Promi
   );
 }
 
+export async function checkHome(machine: Machine): Promise<Check> {
+  const written = await attempt(() => assertHomeWritable(machine).then(() => ({})));
+  const remedy =
+    "Make room there, or make it writable. Until then no agent there sleeps, and agents may lose their transcripts.";
+  return asWarning(checkOf("home", written, () => "it can be written to", remedy));
+}
+
 export async function checkSealing(machine: Machine): Promise<Check> {
   const kept = await attempt(() => assertCanKeep(machine).then(() => ({})));
   const remedy = "Agents sleep only where openssl is installed and the home folder can be written.";
@@ -68,12 +76,16 @@ export async function checkSsh(
     const version = await attempt(async () => ({
       text: outputOf("tmux", await machine.run(["tmux", "-V"], { timeoutMs: 5000 })),
     }));
-    return checkOf(
+    const link = checkOf(
       machine.label,
       version,
       ({ text }) => `connected, ${text.trim()}`,
       `See what "ssh ${machine.link.destination} tmux -V" says.`,
     );
+    const home = version.ok && (await checkHome(machine));
+    return home && home.status !== "ok"
+      ? { ...home, name: link.name, detail: `${link.detail}. ${home.detail}` }
+      : link;
   });
   return [check, ...(await Promise.all(links))];
 }

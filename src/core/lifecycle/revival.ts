@@ -1,9 +1,11 @@
+import { reasonOf } from "../../protocol/reply.ts";
 import type { Agent, Integration, Transcript } from "../agents/agent.ts";
 import { returningCommand } from "../agents/launch.ts";
 import { recognise } from "../agents/recognise.ts";
 import { putCopyBack, renew } from "../agents/transcript-copies.ts";
 import type { Machine } from "../machine/machine.ts";
 import { unseal } from "../machine/vault.ts";
+import { assertHomeWritable } from "../machine/writable.ts";
 import { type Invocation, type Resumption, withoutSecrets } from "../store/resumption.ts";
 import type { Command } from "../tmux/launcher.ts";
 import { releasedInvocation } from "./keepsakes.ts";
@@ -61,7 +63,10 @@ async function findTranscript(
   const found = await integration.transcript(machine, resumption, conversation);
   if (!integration.cleansUp) return found;
   if (found) return renew(machine, found.paths).then(() => found);
-  await putCopyBack(machine, nodeId, conversation);
+  await putCopyBack(machine, nodeId, conversation).catch(async (error) => {
+    const cause = await assertHomeWritable(machine).then(() => reasonOf(error), reasonOf);
+    throw new Error(`Its transcript is gone, and the copy that is kept could not be put back. ${cause}`);
+  });
   return integration.transcript(machine, resumption, conversation);
 }
 

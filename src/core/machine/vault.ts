@@ -1,5 +1,6 @@
-import { quote, type Runner, runScript } from "../support/programs.ts";
+import { quote, type Runner } from "../support/programs.ts";
 import { environmentBytesScript } from "./darwin/kernel-commands.ts";
+import { runTelling, WRITABLE } from "./writable.ts";
 
 /** A text that only the machine which sealed it can open, since its key never leaves it. */
 export type Sealed = string & { readonly sealed: unique symbol };
@@ -40,19 +41,13 @@ END { if (found) print "${WHOLE}" }`;
 const ENVIRONMENT = `{ if [ -e /proc/self/environ ]; then od -An -v -tu1 "/proc/$1/environ"; else ${environmentBytesScript} "$1"; fi; } |
   LC_ALL=C awk -v without="$2" ${quote(EXPORTS_AWK)}`;
 
-async function runVault(machine: Runner, script: string, args: string[] = []): Promise<string> {
-  return runScript(machine, script, args, 5000).catch((error) => {
-    throw new Error(error.message.replace(/^A script failed: /, ""));
-  });
-}
-
 /** What is sealed is opened again at once, so that it is known to be whole. */
 const sealing = (source: string, otherwise: string) => `${MAKE_KEY}\n${UNSEAL}
 sealed=$(${source} | ${CIPHER} 2>/dev/null) && moorage_unseal "$sealed" || { echo ${quote(otherwise)} >&2; exit 1; }
 printf %s "$sealed"`;
 
 export const seal = (machine: Runner, text: string) =>
-  runVault(machine, sealing(`printf '%s\\n${WHOLE}' "$1"`, "openssl could not seal it."), [
+  runTelling(machine, sealing(`printf '%s\\n${WHOLE}' "$1"`, "openssl could not seal it."), [
     text,
   ]) as Promise<Sealed>;
 
@@ -61,29 +56,26 @@ export const seal = (machine: Runner, text: string) =>
  * extended regular expression for names.
  */
 export const sealEnvironmentOf = (machine: Runner, pid: number, without = "=") =>
-  runVault(machine, sealing(ENVIRONMENT, "Its environment could not be read."), [
+  runTelling(machine, sealing(ENVIRONMENT, "Its environment could not be read."), [
     String(pid),
     without,
   ]) as Promise<Sealed>;
 
-const WRITE = `probe=\${moorage_key%/*}/probe.$$; { echo >"$probe"; } 2>/dev/null; status=$?; rm -f "$probe" 2>/dev/null
-[ $status = 0 ] || { echo "\${moorage_key%/*} is read-only, or its disk is full." >&2; exit 1; }`;
-
 /** Throws why what a wake needs cannot be kept on that machine. */
 export const assertCanKeep = (machine: Runner): Promise<unknown> =>
-  runVault(machine, `${MAKE_KEY}\n${WRITE}`);
+  runTelling(machine, `${WRITABLE}\nmoorage_writable ${PRIVATE_FOLDER} || exit\n${MAKE_KEY}`);
 
 /** Null if that machine's key is not the one that sealed it. */
 export async function unseal(machine: Runner, sealed: Sealed): Promise<string | null> {
   const script = `${FIND_KEY}\n${UNSEAL}\n! moorage_unseal "$1" || printf %s "$moorage_text"`;
-  return (await runVault(machine, script, [sealed])).slice(0, -WHOLE.length - 1) || null;
+  return (await runTelling(machine, script, [sealed])).slice(0, -WHOLE.length - 1) || null;
 }
 
 const keyFiles = new WeakMap<Runner, string>();
 
 /** A pane may have another `HOME`, so it is told this. */
 export async function keyFileOf(machine: Runner): Promise<string> {
-  const path = keyFiles.get(machine) ?? (await runVault(machine, `printf %s ${PRIVATE_FOLDER}/key`));
+  const path = keyFiles.get(machine) ?? (await runTelling(machine, `printf %s ${PRIVATE_FOLDER}/key`));
   keyFiles.set(machine, path);
   return path;
 }

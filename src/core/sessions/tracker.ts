@@ -9,6 +9,7 @@ import { STARTING_MS } from "../agents/screen-watch.ts";
 import type { Machine, QuickLook } from "../machine/machine.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
+import { assertCanKeep } from "../machine/vault.ts";
 import { CHEAP, type Observation, type Observer } from "../sessions/observer.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
@@ -110,8 +111,14 @@ export class AgentTracker {
     await this.#applied;
     const agents = this.#panes.all().filter(hasAgent);
     if (agents.length === 0) return;
+    const isMended =
+      agents.some(({ running }) => running.isUnkeepable) &&
+      (await assertCanKeep(this.#machine).then(
+        () => true,
+        () => false,
+      ));
     for (const { session, running } of agents)
-      if (running?.needsCheckAgain(session.lastOutputAt)) {
+      if (running?.needsCheckAgain(session.lastOutputAt) || (isMended && running?.isUnkeepable)) {
         await this.#inquiry.check(running);
         this.changed.announce(session);
       }

@@ -1,4 +1,5 @@
 import { closeFinished } from "../lifecycle/closing.ts";
+import { keepKit } from "../lifecycle/keep-kit.ts";
 import { reap } from "../lifecycle/reaper.ts";
 import { audit, settleEndings } from "../lifecycle/recovery.ts";
 import { keepScreens } from "../lifecycle/screens.ts";
@@ -47,6 +48,7 @@ function startSparingTimers(core: Core, scheduler: Scheduler, handle: MachineHan
     () => whyPaused({ machine, settings: settings.read() }) === null && reap(core, handle),
   );
   whileUp("what is kept for sleeping nodes", MINUTE, () => tendKeepsakes(core, handle));
+  whileUp("hooks", MINUTE, keepKit(core, handle));
   whileUp("audit", 10 * MINUTE, async () => {
     if (hasNewRecords) await audit(ledger, handle);
     hasNewRecords = false;

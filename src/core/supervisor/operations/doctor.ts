@@ -3,6 +3,7 @@ import { checkMachine } from "../../doctor/machine-checks.ts";
 import {
   checkAgents,
   checkDatabase,
+  checkHome,
   checkLogout,
   checkProfile,
   checkSealing,
@@ -39,6 +40,7 @@ export const handlers: Handlers<"doctor"> = {
       checkMachine(machine),
       checkLogout(core, handle),
       checkAgents(agents, machine),
+      checkHome(machine),
       checkSealing(machine),
       machine.can.seeSupervisor ? checkSsh(machine, others, environment) : [],
       checkProfile(core, role === "read-only"),
