@@ -30,6 +30,8 @@ export const SessionStatus = Session.pick({
   /** The machine's label. */
   machine: z.string(),
   asleep: z.boolean(),
+  /** Its machine or its tmux does not answer, so all of this is as it was last seen. */
+  unreachable: z.boolean(),
   watched: z.boolean(),
   /** What happened while nobody saw it. It is cleared once someone does. */
   unread: z.object({ kind: z.enum(["needs-you", "finished", "crashed"]), at: z.number() }).nullable(),

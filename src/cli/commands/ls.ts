@@ -1,13 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
-import { Option } from "commander";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import { describeOutside } from "../../protocol/outside-text.ts";
-import type { Reply } from "../../protocol/reply.ts";
 import type { Stray, Sweep } from "../../protocol/sessions.ts";
+import { allHostsOption, respondForAllHosts } from "../all-hosts.ts";
 import { findMachine, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
-import { bytesOrUnknown, fail, printLines, respond, wantsJson, warn } from "../output.ts";
+import { bytesOrUnknown, fail, respond, wantsJson } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
 import { outsideTable, strayTable, table } from "../table.ts";
 
@@ -72,25 +71,9 @@ function describe(sweep: Sweep): string[] {
 }
 
 type Options = Target & { allHosts?: boolean; watch?: boolean };
-type MachineReply = Reply<Sweep> & { machine: string };
 
 const WATCH_MS = { here: 2000, overSsh: 10_000 };
 const CLEAR_SCREEN = "\x1b[H\x1b[2J";
-
-/** Side by side. `each` hears of a machine as soon as it has answered. */
-const sweepAll = (each: (reply: MachineReply) => void) =>
-  withSupervisor("read", async (call, client) => {
-    const { machines } = await call("machine.list", {});
-    const sweeps = machines.map(async ({ id, label }) => {
-      const reply = {
-        machine: label,
-        ...(await client.call("machine.sweep", { machine: id, withNotices: true })),
-      };
-      each(reply);
-      return reply;
-    });
-    return Promise.all(sweeps);
-  });
 
 async function list(options: Options, command: Command, beforePrinting = () => {}): Promise<void> {
   if (!options.allHosts) {
@@ -101,15 +84,11 @@ async function list(options: Options, command: Command, beforePrinting = () => {
     return respond(command, sweep, describe(sweep), sweep.warnings);
   }
   beforePrinting();
-  const machines = await sweepAll((reply) => {
-    if (wantsJson(command)) return;
-    if (reply.ok) warn(reply.warnings);
-    printLines([
-      ...(reply.ok ? describe(reply) : [`${reply.machine}: could not measure. ${reply.reason}`]),
-      "",
-    ]);
+  await respondForAllHosts<Sweep>(command, {
+    ask: (client, machine) => client.call("machine.sweep", { machine, withNotices: true }),
+    describe: (sweep) => ({ lines: describe(sweep), warnings: sweep.warnings }),
+    failure: "could not measure.",
   });
-  respond(command, { machines }, []);
 }
 
 /** A round that fails says so, and the next one tries again. */
@@ -130,7 +109,7 @@ async function watch(options: Options, command: Command): Promise<never> {
 export function ls(program: Command): void {
   onMachine(program.command("ls"))
     .description("list sessions and what each holds, largest first")
-    .addOption(new Option("--all-hosts", "this machine and every project's").conflicts("host"))
+    .addOption(allHostsOption())
     .option("--watch", "list again every few seconds, until interrupted")
     .action((options: Options, command) =>
       options.watch ? watch(options, command) : list(options, command),

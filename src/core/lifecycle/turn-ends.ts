@@ -72,6 +72,14 @@ export class TurnEnds {
         ({ socket, run }: TmuxSession) =>
           isOpen() && review(layout.nodeOf({ machine: machine.id, socket, run })),
       );
+    tracker.turned.listen(({ session, from }) => {
+      const node = from === "working" && isOpen() && layout.nodeOf({ ...session, machine: machine.id });
+      try {
+        if (node) marks.set(node.id, { lastEndAt: null });
+      } catch (error) {
+        report("noting a turn", error);
+      }
+    });
     for (const source of [observer.listed, states.changed])
       source.listen(() => {
         for (const node of isOpen() ? layout.nodesOn(machine.id) : [])
@@ -87,6 +95,7 @@ export class TurnEnds {
   /** For a turn that began at that time, and may have been too short to be seen. */
   finished(node: StoredNode, since: number): void {
     this.#parts.attention.mark(node.session, this.#parts.states.sessionOf(node), "finished", since);
+    this.#parts.marks.set(node.id, { lastEndAt: null });
     this.ended.announce(node);
   }
 
@@ -135,7 +144,8 @@ export class TurnEnds {
     const speaker = busy && speakerOf(busy);
     if (speaker) this.#witnessed.set(node.id, identityKey(speaker.process));
     else this.#witnessed.delete(node.id);
-    marks.set(node.id, { turn: speaker ? { speaker, since: (goesOn && turn?.since) || clock.now() } : null });
+    const since = (goesOn && turn?.since) || clock.now();
+    marks.set(node.id, speaker ? { turn: { speaker, since }, lastEndAt: null } : { turn: null });
   }
 
   async #settle(

@@ -70,6 +70,7 @@ export class Observer {
   readonly #byRun = new WeakMap<Listing, Map<RunId, TmuxSession>>();
   #begun = 0;
   #shown = 0;
+  #lastAnswered: Listings | null = null;
   #groups: Account["groups"] | null = null;
 
   readonly #listing = new SharedRead<void, Listings>(async () => {
@@ -128,6 +129,13 @@ export class Observer {
 
   get sessions(): TmuxSession[] {
     return this.listings ? listedSessions(this.listings) : [];
+  }
+
+  /** While it does not answer at all, the sessions that it had when it last did. Null if it answers, or never has. */
+  get outOfReach(): TmuxSession[] | null {
+    return this.#lastAnswered && this.#lastAnswered !== this.listings
+      ? listedSessions(this.#lastAnswered)
+      : null;
   }
 
   get hasTable(): boolean {
@@ -210,7 +218,9 @@ export class Observer {
   #show(listings: Listings, order: number): void {
     if (order < this.#shown) return;
     // A blip shows nothing, and the link says so itself if it becomes more.
-    if (this.#machine.link.state === "blip" && Object.values(listings).every(({ ok }) => !ok)) return;
+    const hasAnswered = Object.values(listings).some(({ ok }) => ok);
+    if (this.#machine.link.state === "blip" && !hasAnswered) return;
+    if (hasAnswered) this.#lastAnswered = listings;
     this.#shown = order;
     this.listings = listings;
     this.listed.announce();

@@ -47,14 +47,18 @@ export class Statuses {
   on(handle: MachineHandle): SessionStatus[] {
     const { layout, marks, claims, states } = this.#parts;
     const { machine, observer } = handle;
-    const unclaimed = indexBy(observer.sessions.filter(isOursToShow), ({ run }) => run);
+    const { outOfReach } = observer;
+    const unclaimed = indexBy((outOfReach ?? observer.sessions).filter(isOursToShow), ({ run }) => run);
     const ofNodes = layout.nodesOn(machine.id).map((node) => {
       const listed = unclaimed.get(node.session.run);
       unclaimed.delete(node.session.run);
-      if (listed) return this.#ofListed(handle, listed);
+      if (listed && !outOfReach) return this.#ofListed(handle, listed);
       // Asleep, starting, or out of reach and then as it was last seen.
       const status = this.#describe(handle, node.session, claims.ofNode(node));
-      if (states.of(node).state !== "asleep") return status;
+      const { state } = states.of(node);
+      status.unreachable = state === "unreachable";
+      const wasAsleep = !listed && (node.sleep !== null || outOfReach !== null);
+      if (status.unreachable ? !wasAsleep : state !== "asleep") return status;
       const unread = status.unread?.kind === "needs-you" ? null : status.unread;
       return {
         ...status,
@@ -65,7 +69,11 @@ export class Statuses {
         resumes: node.resumption?.agent ?? marks.of(node.id).unstarted?.kind ?? null,
       };
     });
-    return [...ofNodes, ...[...unclaimed.values()].map((listed) => this.#ofListed(handle, listed))];
+    const unseen = outOfReach && { unreachable: true, memoryBytes: null, watched: false };
+    const others = [...unclaimed.values()].map((listed) =>
+      Object.assign(this.#ofListed(handle, listed), unseen),
+    );
+    return [...ofNodes, ...others];
   }
 
   #ofListed(handle: MachineHandle, listed: TmuxSession): SessionStatus {
@@ -112,6 +120,7 @@ export class Statuses {
       outOfMemoryAt: outOfMemory.markedAt(ref.run),
       memoryBytes: null,
       asleep: false,
+      unreachable: false,
       watched: false,
       finishing: false,
     });

@@ -32,6 +32,7 @@ const FIELDS = {
   report: withoutSeparators("#{@moorage-mail}"),
   visits: withoutSeparators(VISITS_FORMAT),
   launch: withoutSeparators(LAUNCH_FORMAT),
+  folder: withoutSeparators("#{pane_current_path}"),
   title: "#{pane_title}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
@@ -40,7 +41,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
 /** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
 const PANE_FIELDS =
-  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){6}$/;
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){7}$/;
 
 export const LIST_PANES: TmuxCommand[] = [
   ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
@@ -111,6 +112,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
     pid: Number(fields.panePid),
     tty: fields.tty,
     active,
+    folder: fields.folder,
     title: fields.title,
     report: parseReport(fields.report),
     rings: fields.rings === "1",

@@ -7,6 +7,8 @@ export type Pane = {
   pid: number;
   tty: string;
   active: boolean;
+  /** Only to notice a change by, since a tab or a line break in it is replaced. */
+  folder: string;
   title: string;
   report: HookReport | null;
   /** tmux tells us when its title changes, so it need not be asked. */

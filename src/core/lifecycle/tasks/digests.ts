@@ -1,7 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
 import { gistOf } from "../../accounting/gist.ts";
-import { endingOf, lastReplyIn, lastTurnIn, whyUnanswered } from "../../agents/transcripts/entries.ts";
+import {
+  type Entry,
+  endingOf,
+  lastReplyIn,
+  lastTurnIn,
+  whyUnanswered,
+} from "../../agents/transcripts/entries.ts";
 import type { Summary } from "../../agents/transcripts/summary.ts";
 import { isReachable } from "../../machine/link.ts";
 import { hasAgent } from "../../sessions/followed-panes.ts";
@@ -54,6 +60,8 @@ export class Digests {
   readonly #parts: Parts;
   readonly #due = new Map<string, Due>();
   readonly #oneEach = new KeyedQueue();
+  /** By followed machine: the nodes that have been read since its link came up. */
+  readonly #caughtUp = new Map<MachineHandle, Set<string>>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -118,8 +126,11 @@ export class Digests {
     });
 
     let isBehind = true;
+    this.#caughtUp.set(handle, new Set());
     machine.link.changed.listen(() => {
-      isBehind ||= !isReachable(machine);
+      if (isReachable(machine)) return;
+      isBehind = true;
+      this.#caughtUp.set(handle, new Set());
     });
     observer.listed.listen(() => {
       if (!isBehind || !isOpen() || !observer.listings?.[machine.socket].ok) return;
@@ -174,10 +185,25 @@ export class Digests {
         node && this.#lastWords(handle, node, subjects[0] ?? null, !how),
       ]);
       if (!isOpen() || !layout.findNode(nodeId)) return;
-      marks.set(nodeId, { ...said, readAt });
+      marks.set(nodeId, { ...said?.words, readAt });
+      if (said) this.#noteEnd(handle, nodeId, said.entries);
       const task = summary?.title ?? summary?.firstPrompt;
       if (task) setTask(this.#parts, handle, nodeId, task);
     });
+  }
+
+  /** A turn that began and ended while we were away is known only from its transcript. */
+  #noteEnd(handle: MachineHandle, nodeId: string, entries: Entry[]): void {
+    const { layout, marks, turnEnds } = this.#parts;
+    const caughtUp = this.#caughtUp.get(handle);
+    const wasAway = !caughtUp?.has(nodeId);
+    caughtUp?.add(nodeId);
+    const { turn, lastEndAt } = marks.of(nodeId);
+    if (turn || (!caughtUp && lastEndAt === null)) return;
+    const endAt = entries.findLast(({ kind }) => kind === "end")?.at ?? 0;
+    if (wasAway && lastEndAt !== null && endAt > lastEndAt && endingOf(entries) === "end")
+      turnEnds.finished(layout.node(nodeId), Number.NEGATIVE_INFINITY);
+    marks.set(nodeId, { lastEndAt: Math.max(endAt, lastEndAt ?? 0) });
   }
 
   /** Those that have shown something, or gone to sleep, since they were read. */
@@ -211,10 +237,11 @@ export class Digests {
     ]);
     const turn = lastTurnIn(entries ?? []);
     const reply = lastReplyIn(turn) ?? (endingOf(turn) && whyUnanswered(turn));
-    return {
+    const words = {
       ...(entries && { reply: gistOf(reply) }),
       ...((withQuestion || !asker) && { asks: gistOf(question?.subject ?? question?.text) }),
     };
+    return { words, entries: entries ?? [] };
   }
 
   async #measure(handle: MachineHandle, nodeId: string): Promise<void> {

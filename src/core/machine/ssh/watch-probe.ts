@@ -6,7 +6,8 @@ import type { TmuxClients } from "../tmux/clients.ts";
 import { programScript } from "./remote-command.ts";
 import type { Probe } from "./system.ts";
 
-const WATCHED_FORMAT = "#{pid} #{pane_pid} #{pane_dead} #{session_attached} #{@moorage-mail} #{pane_title}";
+const WATCHED_FORMAT =
+  "#{pid} #{pane_pid} #{pane_dead} #{session_attached} #{@moorage-mail} #{pane_current_path} #{pane_title}";
 const LONGEST_FILE = 65_536;
 
 /** A checksum of what tmux shows, so that the list itself travels only when it has changed. */
