@@ -105,10 +105,23 @@ describeWith(["tmux", "zsh", "fish", "tcsh"], "the user's shell", () => {
     );
     for (const { name, id } of [await idleAgent(box), await typedAgent(box, "claude")]) {
       expect(await box.json("sleep", name)).toMatchObject({ ok: true });
-      expect(await box.json("wake", name)).toMatchObject({ ok: true });
+      const woken = await box.json("wake", name);
+      expect(woken.ok, woken.reason).toBe(true);
       expect(await box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
       expect(await box.json("send", name, "hello")).toMatchObject({ ok: true });
     }
+  });
+
+  test("with a wrapper that is slow to take its terminal is typed into only once it has", async ({ box }) => {
+    installStandIns(box);
+    const { name, id } = await idleAgent(box);
+    await box.json("sleep", name);
+    // As a busy machine may hold it up. Taking the terminal discards what has been typed.
+    const late = "take = pty.tcgetattr; pty.tcgetattr = lambda fd: (time.sleep(2), take(fd))[1]";
+    addToProfile(box, PTY_WRAPPER.replace("import pty;", `import pty, time; ${late};`));
+    const woken = await box.json("wake", name);
+    expect(woken.ok, woken.reason).toBe(true);
+    expect(await box.screen(name)).toContain(`ready ${id} with 1 earlier turns`);
   });
 
   test("with a profile that starts tmux has that named as the cause, and nothing is lost", async ({

@@ -2,11 +2,13 @@ import type { SessionRef } from "../../protocol/names.ts";
 import { executableOf, isInteractiveShell, programOf } from "../accounting/programs.ts";
 import { shellOf } from "../accounting/terminal-shell.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
+import { readsKeys } from "../machine/terminal-device.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { CHEAP } from "../sessions/observer.ts";
 import { pollUntil } from "../support/clock.ts";
 import { isBootstrap } from "../tmux/launch.ts";
 import { isLauncher, launchLine } from "../tmux/launcher.ts";
+import type { Pane } from "../tmux/session.ts";
 
 /** Most profiles are done by then, and no process table is needed. */
 const LOOK_EVERY_MS = 500;
@@ -40,13 +42,23 @@ function stateOf(rows: ProcessRow[], panePid: number): { prompt?: ProcessRow; in
  * of that, the command is typed at its prompt. False if a profile is still at work when the time is up.
  */
 export function awaitLaunch(
-  { observer, tmux }: MachineHandle,
+  { machine, observer, tmux }: MachineHandle,
   ref: SessionRef,
   timeoutMs: number,
 ): Promise<boolean> {
   const typedAt = new Set<number>();
-  const intrudedSince = new Map<number, number>();
+  const firstSeenAt = new Map<number, number>();
   let lookedAt = performance.now();
+  function hasLasted({ pid }: ProcessRow): boolean {
+    const since = firstSeenAt.get(pid) ?? lookedAt;
+    firstSeenAt.set(pid, since);
+    return lookedAt - since > TAKEN_OVER_MS;
+  }
+  /** A wrapper discards what was typed before it has taken the pane's terminal, which may be after its shell is up. */
+  const takesKeys = async (pane: Pane, prompt: ProcessRow) =>
+    shellOf(observer.membersOf(ref.run), pane.pid)?.pid === pane.pid ||
+    hasLasted(prompt) ||
+    (await readsKeys(machine, pane.tty));
   return pollUntil(
     async () => {
       const session = await observer.find(ref);
@@ -58,14 +70,11 @@ export function awaitLaunch(
       // A command that has begun since may itself be a shell.
       for (const pane of (await observer.find(ref))?.panes.filter(({ isLaunching }) => isLaunching) ?? []) {
         const { prompt, intruder } = stateOf(observer.membersOf(ref.run), pane.pid);
-        if (prompt && !typedAt.has(pane.pid)) {
+        if (prompt && !typedAt.has(pane.pid) && (await takesKeys(pane, prompt))) {
           typedAt.add(pane.pid);
           await tmux.typeLine(session, pane, ` ${launchLine(executableOf(prompt))}`);
         }
-        if (!intruder) continue;
-        const since = intrudedSince.get(intruder.pid) ?? lookedAt;
-        intrudedSince.set(intruder.pid, since);
-        if (lookedAt - since > TAKEN_OVER_MS)
+        if (intruder && hasLasted(intruder))
           throw new ProfileTookOver(
             `Your shell's profile starts ${programOf(intruder)}, so the shell never came to the command. Have it skip that when MOORAGE_RUN is set.`,
           );
