@@ -88,6 +88,15 @@ describeWith(["tmux", "sshd"], "a far home", () => {
     });
   });
 
+  test("that has never taken a key warns that a shell would wake without its variables", async ({ box }) => {
+    const { far } = await startSshd(box);
+    far.write("home/.local/state", "");
+    expect(await onFar(box)("new", "--env", "STAGE=test")).toMatchObject({
+      ok: true,
+      warnings: [expect.stringContaining("would wake without them")],
+    });
+  });
+
   test("gets its deleted kit back at a start and at a wake", async ({ box }) => {
     const { far } = await startSshd(box);
     installStandIns(far);

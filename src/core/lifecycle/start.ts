@@ -32,6 +32,8 @@ type Created = { node: StoredNode; warnings: string[] };
 const PROFILE_WAIT_MS = 15_000;
 const SLOW_PROFILE =
   "Your shell's profile is still at work, or is asking something. The command runs when it is done.";
+const UNKEPT_VARIABLES =
+  'The variables that were set for it could not be sealed, so its shell would wake without them. See "moorage doctor".';
 
 type Parts = PlanParts & {
   machines: Fleet;
@@ -122,6 +124,7 @@ export class Starts {
         runs.start(handle, node, plan.arrangement, plan.panes, plan.outfit),
       ]);
       if (environment) layout.saveNodes({ ...layout.node(node.id), environment });
+      else if (Object.keys(wanted.variables ?? {}).length > 0) warnings = [...warnings, UNKEPT_VARIABLES];
     };
     try {
       await inSessionQueue(handle, node.session, () =>
