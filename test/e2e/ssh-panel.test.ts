@@ -69,6 +69,7 @@ describeOverSsh("the memory of SSH machines", () => {
 
     await openTab(page, "one");
     await promptIn(nodeTitled(page, "one"));
+    await pill(page).hover();
     const reading = () => pill(page).innerText();
     await eventually(reading).toMatch(new RegExp(`^${one.machine}\\s.+B / .+B\\sread just now$`));
     await page.clock.fastForward("03:00:30");

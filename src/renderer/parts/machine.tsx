@@ -54,10 +54,10 @@ export function RowMachine({ machine }: { machine: string }) {
   );
 }
 
-export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected(): void }) {
+export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected?(): void }) {
   const scope = useScope();
   async function connect() {
-    if ((await connectMachine(scope, machine.id)).ok) onConnected();
+    if ((await connectMachine(scope, machine.id)).ok) onConnected?.();
   }
   return (
     <Button busyText="Connecting…" onRun={connect}>
@@ -73,6 +73,8 @@ export function UnlistedMachines() {
   if (down.length === 0) return null;
   const names = new Intl.ListFormat("en").format(down.map(({ id }) => supervisor.nameOfMachine(id)));
   return (
-    <p className="list-remark">Not connected to {names}. Sessions there that have no node are not listed.</p>
+    <p className="list-remark">
+      Not connected to {names}. Sessions there are as last seen, and some may be missing.
+    </p>
   );
 }

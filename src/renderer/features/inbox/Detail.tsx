@@ -20,7 +20,7 @@ const DWELL_MS = 100;
 const LINES_OF_SCREEN = 20;
 
 /** Read again whenever its status says that there is something new. */
-function useReading({ ref: session, nodeId, turn, gist, unread }: Status) {
+function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: Status) {
   const { call } = useSupervisor();
   const isCurrent = useStatuses(({ current }) => current);
   const [reading, setReading] = useState<ReplyOf<"turn.read"> | null>(null);
@@ -35,7 +35,7 @@ function useReading({ ref: session, nodeId, turn, gist, unread }: Status) {
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [call, session.run, nodeId, turn, gist, unread?.at, isCurrent, asked]);
+  }, [call, session.run, nodeId, turn, gist, unread?.at, unreachable, isCurrent, asked]);
   return { reading, readAgain: () => setAsked((count) => count + 1) };
 }
 

@@ -12,11 +12,13 @@ import { formatAge, useClock } from "../../ui/time.ts";
 
 const PLACES = { node: "", orphan: "orphan", "other-app": "other app", unknown: "claim unknown" };
 
-export function stateOf({ crashedAt, asleep, agent, turn, unread }: Status): string {
-  if (crashedAt) return "crashed";
-  if (asleep) return "asleep";
-  if (!agent) return "no agent";
-  return turn === "idle" && unread?.kind === "finished" ? "finished" : TURN_NAMES[turn ?? "unknown"];
+export function stateOf({ crashedAt, asleep, agent, turn, unread, unreachable }: Status): string {
+  const seen = (state: string) => (unreachable ? `${state} when last seen` : state);
+  if (crashedAt) return seen("crashed");
+  if (asleep) return seen("asleep");
+  // It may not have been seen at all since the supervisor started.
+  if (!agent) return unreachable ? "unreachable" : "no agent";
+  return seen(turn === "idle" && unread?.kind === "finished" ? "finished" : TURN_NAMES[turn ?? "unknown"]);
 }
 
 /** Since when it has been as it is. */
@@ -51,7 +53,7 @@ export function Facts({ status }: { status: Status }) {
 
 export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
   const { nodeId, turn, task, gist, unread } = status;
-  const since = sinceOf(status);
+  const since = status.unreachable ? null : sinceOf(status);
   const age = useClock((nowMs) => (since ? formatAge(nowMs - since) : null));
   const place = useQueued(useNodeOf(status))?.place;
   const obstacle = useStore(
@@ -63,7 +65,12 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
   const words =
     (turn === "needs-you" && gist) || obstacle || (place && `Number ${place} in the queue.`) || gist;
   return (
-    <div className="inbox-row" data-turn={turn} data-unread={unread !== null}>
+    <div
+      className="inbox-row"
+      data-turn={turn}
+      data-unread={unread !== null}
+      data-unreachable={status.unreachable}
+    >
       <StatusMark status={status} />
       <span className="row">
         <span className="inbox-title truncate">

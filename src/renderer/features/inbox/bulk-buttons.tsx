@@ -15,8 +15,10 @@ const HINTS = {
 export function BulkButtons() {
   const scope = useScope();
   const finishing = useStatuses(useShallow(({ all }) => all.filter((status) => status.finishing)));
-  const asleep = useStatuses(({ all }) => all.filter((status) => status.asleep).length);
-  const nodes = useStatuses(({ byNode }) => byNode.size);
+  const asleep = useStatuses(
+    ({ all }) => all.filter((status) => status.asleep && !status.unreachable).length,
+  );
+  const isAnyAwake = useStatuses(({ all }) => all.some((status) => status.nodeId && !status.asleep));
   return (
     <>
       {finishing.length > 0 && (
@@ -39,7 +41,7 @@ export function BulkButtons() {
           key={which}
           look="small quiet"
           title={HINTS[which]}
-          disabled={asleep === nodes}
+          disabled={!isAnyAwake}
           onRun={() => sleepInBulk(scope, which)}
         >
           Close {which}

@@ -10,6 +10,7 @@ import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
 import { BreakdownBar } from "./BreakdownBar.tsx";
 import { BudgetBar } from "./BudgetBar.tsx";
+import { LastSeen } from "./LastSeen.tsx";
 import { rowActions } from "./list/row-actions.ts";
 import { SweepList } from "./list/SweepList.tsx";
 import { PressureAdvice } from "./PressureAdvice.tsx";
@@ -85,12 +86,11 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
       {result && <Message {...result} onDismiss={() => setResult(null)} />}
       <Warnings texts={warnings} />
       {reply === null && <Waiting title="Measuring…" />}
-      {reply?.ok === false && (
-        <SweepFailure machine={machine} reason={reply.reason} onConnected={() => refresh(machine)} />
-      )}
+      {reply?.ok === false && <SweepFailure machine={machine} reason={reply.reason} />}
       {(showsAll || reply?.ok) && (
         <SweepList measurements={measurements} byMachine={showsAll} actions={actions} />
       )}
+      <LastSeen machines={machines} />
       {freeing && (
         <FreeSheet machine={machine} onFreed={() => refresh(machine)} onClose={() => onFreeing(false)} />
       )}
@@ -98,13 +98,11 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
   );
 }
 
-type FailureProps = { machine: string; reason: string; onConnected(): void };
-
-function SweepFailure({ machine, reason, onConnected }: FailureProps) {
+function SweepFailure({ machine, reason }: { machine: string; reason: string }) {
   const status = useMachine(machine);
   return (
     <Placeholder role="alert" tone="failure" icon={CircleAlert} title="Could not measure" text={reason}>
-      {status && isDown(status) && <ConnectButton machine={status} onConnected={onConnected} />}
+      {status && isDown(status) && <ConnectButton machine={status} />}
     </Placeholder>
   );
 }

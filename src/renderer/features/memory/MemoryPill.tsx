@@ -2,8 +2,8 @@ import { Clock, MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useRef, useState } from "react";
 import { useStore } from "zustand";
-import { useMachineName } from "../../supervisor/context.ts";
-import { isRemote } from "../../supervisor/machines.ts";
+import { useMachine, useMachineName } from "../../supervisor/context.ts";
+import { isDown, isRemote } from "../../supervisor/machines.ts";
 import { isInModal } from "../../ui/Modal.tsx";
 import { useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
@@ -37,6 +37,7 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
   const { tone, icon, description } = LEVELS[usage?.level ?? "normal"];
   const name = useMachineName(machine);
   const remote = isRemote(machine);
+  const link = useMachine(machine);
   const age = useClock((nowMs) => (remote && reading?.memory ? describeAge(reading.readAt, nowMs) : null));
 
   const budget = useBudget(machine);
@@ -60,13 +61,13 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
         ref={pill}
         className={`pill ${tone}`}
         data-level={usage?.level ?? "none"}
-        data-remote={remote}
+        data-unreachable={link && isDown(link)}
         aria-label={
           remote
             ? undefined
             : [usage?.text ?? "Memory: no reading", ofBudget, queued].filter(Boolean).join(" ")
         }
-        title={reading?.reason ?? description}
+        title={link?.reason ?? reading?.reason ?? description}
       >
         <MemoryStick className="pill-icon" />
         {remote && <span className="pill-machine truncate">{name}</span>}

@@ -1,10 +1,12 @@
-import { useCallback, useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import type { Client } from "../../../protocol/client.ts";
 import { identityOf } from "../../../protocol/identity.ts";
 import type { ReplyOf } from "../../../protocol/operations.ts";
+import { failure } from "../../../protocol/reply.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
 import type { Points } from "../../../protocol/verdicts.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useMachines, useSupervisor } from "../../supervisor/context.ts";
+import { isDown } from "../../supervisor/machines.ts";
 import { within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";
 import type { Cpu } from "./list/view.ts";
@@ -44,7 +46,7 @@ async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
     : { ...NO_CPU, cpuFailure: reply.reason };
 }
 
-/** Sweeps each machine once as it joins `machines`, and then only when asked. None waits for another. */
+/** Sweeps each machine once as it joins `machines`, and then when asked or when its link returns. None waits for another. */
 export function useMeasurements(machines: string[]) {
   const { call } = useSupervisor();
   const [known, setKnown] = useState<ReadonlyMap<string, Measurement>>(new Map());
@@ -80,10 +82,25 @@ export function useMeasurements(machines: string[]) {
     for (const machine of machines) if (!latest.keys().includes(machine)) void measure(machine);
   }, [machines, measure, latest]);
 
+  const links = useMachines();
+  const wasDown = useRef<string[]>([]);
+  useEffect(() => {
+    const down = links.filter(isDown).map(({ id }) => id);
+    for (const machine of wasDown.current)
+      if (!down.includes(machine) && known.get(machine)?.sweeping === false) void measure(machine);
+    wasDown.current = down;
+  }, [links, known, measure]);
+
   return {
     measurements: useMemo(
-      () => machines.map((machine): Measurement => known.get(machine) ?? { machine, ...UNMEASURED }),
-      [machines, known],
+      () =>
+        machines.map((machine): Measurement => {
+          const last = known.get(machine) ?? { machine, ...UNMEASURED };
+          // Old figures would pass for new ones.
+          const reason = last.reply?.ok && links.find(({ id }) => id === machine)?.reason;
+          return reason ? { ...last, reply: failure(reason) } : last;
+        }),
+      [machines, known, links],
     ),
     refresh: async (machine: string) => void (latest.keys().includes(machine) && (await measure(machine))),
   };

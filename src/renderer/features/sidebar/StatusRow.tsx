@@ -22,10 +22,10 @@ function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
   return node.sleep.leftOn ? `left on ${node.sleep.leftOn}` : `slept ${formatAge(nowMs - node.sleep.at)}`;
 }
 
-function describeState({ agent, turn, crashedAt }: Status, idleAge: string | null): string {
+function describeState({ agent, turn, crashedAt, unreachable }: Status, idleAge: string | null): string {
   const idle = idleAge && `idle ${idleAge}`;
   if (crashedAt) return "crashed";
-  if (!agent) return idle ?? "no agent";
+  if (!agent) return unreachable ? "unreachable" : (idle ?? "no agent");
   return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
 }
 
@@ -54,7 +54,12 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
   );
 
   return (
-    <li className="status-row" data-turn={status.turn} data-unread={status.unread !== null}>
+    <li
+      className="status-row"
+      data-turn={status.turn}
+      data-unread={status.unread !== null}
+      data-unreachable={status.unreachable}
+    >
       {status.nodeId ? (
         <Button
           className="status-text"
@@ -69,7 +74,7 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
         </div>
       )}
       <div className="status-side caption">
-        {!status.asleep && <MemoryFigure bytes={status.memoryBytes} />}
+        {!status.asleep && !status.unreachable && <MemoryFigure bytes={status.memoryBytes} />}
         {sleeper && (
           <Button
             className="chip"
