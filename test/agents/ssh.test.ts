@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
-import { isRunning } from "../support/sandbox.ts";
+import { isRunning, until } from "../support/sandbox.ts";
 import { REMOTE, startSshd } from "../support/sshd.ts";
-import { AGENTS, AgentTerminal, prepareRigHome } from "./rig.ts";
+import { secondLaptop } from "../support/two-laptops.ts";
+import { AGENTS, AgentTerminal, FRAME, prepareRigHome, sleepWhenIdle } from "./rig.ts";
 
 const FINISHED = { ok: true, sessions: [expect.objectContaining({ outcome: "finished" })] };
 
@@ -50,5 +52,62 @@ test.for(AGENTS.filter((agent) => agent !== "pi"))(
     const second = await onFar("new", "--cwd", folder, "--prompt", "MOCK_ECHO from afar", "--", agent);
     expect(await onFar("wait", second.name)).toEqual(FINISHED);
     expect(await onFar("read", second.name)).toMatchObject({ reply: "mock-echo from afar" });
+  },
+);
+
+test.for(AGENTS.filter((agent) => agent === "claude" || agent === "codex"))(
+  "%s over SSH is unread if it finished while we were away, and runs once when two laptops wake it",
+  async (agent, { box }) => {
+    const remote = await startSshd(box);
+    const { far, machine, wire } = remote;
+    const folder = await prepareRigHome(far);
+    const first = await supervise(box);
+    await first.call("machine.find", { destination: "far" });
+    const { name, nodeId } = await first.call("node.create", {
+      place: { machine, folder },
+      agent,
+      frame: FRAME,
+    });
+    const terminal = new AgentTerminal(far, agent, name, REMOTE);
+    const quit = ({ child }: typeof first) => child.kill("SIGTERM") && once(child, "exit");
+    const unread = { turn: "idle", unread: { kind: "finished" } };
+
+    await terminal.prompt("MOCK_SLOW", /tick 1/);
+    await expect.poll(() => first.status(name)).toMatchObject({ turn: "working", unread: null });
+    await quit(first);
+    await terminal.shows(/mock-slow-done/);
+    const second = await supervise(box);
+    await expect
+      .poll(() => second.status(name))
+      .toMatchObject({ ...unread, gist: expect.stringContaining("tick") });
+    await second.call("window.report", { focused: true, readable: [nodeId] });
+    await expect.poll(() => second.status(name).unread).toBeNull();
+    await quit(second);
+    await terminal.prompt("MOCK_PLAIN", /mock-plain-done/);
+    const one = await supervise(box);
+    await expect.poll(() => one.status(name)).toMatchObject({ ...unread, gist: "mock-plain-done" });
+
+    const id = one.status(name).conversation;
+    await sleepWhenIdle(one, name);
+    const two = await supervise(secondLaptop(box, remote));
+    await two.call("machine.find", { destination: "far" });
+    const { projectId } = await two.call("project.create", { machine, folder });
+    const twin = (await two.call("conversation.resume", { agent, id, projectId })).nodeId;
+    await two.call("node.wake", { nodeId: twin });
+    await until(() => two.status(two.node(twin).session.name)?.turn === "idle");
+    await sleepWhenIdle(two, two.node(twin).session.name);
+
+    wire.latencyMs = 30;
+    const wakes = await Promise.all([
+      one.client.call("node.wake", { nodeId }),
+      two.client.call("node.wake", { nodeId: twin }),
+    ]);
+    expect(wakes.filter(({ ok }) => !ok)).toEqual([
+      { ok: false, reason: expect.stringMatching(/That conversation (is open|was opened)/) },
+    ]);
+    expect(await far.sessionNames(REMOTE)).toHaveLength(1);
+    expect([one.node(nodeId).state, two.node(twin).state]).toEqual(
+      wakes.map(({ ok }) => (ok ? "live" : "asleep")),
+    );
   },
 );
