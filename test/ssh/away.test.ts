@@ -105,6 +105,14 @@ describeWith(["tmux", "sshd"], "a far machine while we are away", () => {
     expect(await far.screen(session.name, REMOTE)).toContain("was 42");
   });
 
+  test("takes a session on a server that a start has left empty", async ({ box }) => {
+    const { far } = await startSshd(box);
+    await far.tmux(REMOTE, "start-server", ";", "set-option", "-s", "exit-empty", "off");
+    expect(await box.json("ls", "--host", "far")).toMatchObject({ ok: true, sessions: [], warnings: [] });
+    const { name } = await box.json("new", "--host", "far");
+    expect(await far.sessionNames(REMOTE)).toEqual([name]);
+  });
+
   test("is in status --all-hosts, with a failure of its own if it cannot be reached", async ({ box }) => {
     const [{ machine }, lost] = [await startSshd(box), await startSshd(box, { alias: "lost" })];
     const here = await box.json("new");

@@ -56,6 +56,11 @@ const NO_SERVER = /^(?:no server running on (.+)|error connecting to (.+) \(No s
 
 export const foundNoServer = ({ stderr }: RunResult): boolean => NO_SERVER.test(stderr.trim());
 
+const hasNoSessions = ({ stderr }: RunResult): boolean => stderr.trim() === "no current target";
+
+/** Before its first session, tmux 3.1 does not even tell its own pid. */
+export const isMuteAndEmpty = (result: RunResult): boolean => hasNoSessions(result) && !result.stdout;
+
 const UNREADABLE = "tmux printed a list of panes that could not be understood.";
 
 function parseLine(line: string): Fields {
@@ -125,7 +130,7 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
   const emptyPath = emptySocketIn(result);
   if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
 
-  const noSessions = result.stderr.trim() === "no current target";
+  const noSessions = hasNoSessions(result);
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
     .split("\n")
     .filter(Boolean);

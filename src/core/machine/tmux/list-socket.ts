@@ -3,7 +3,7 @@ import { attempt, failure, type Reply } from "../../../protocol/reply.ts";
 import { pollUntil } from "../../support/clock.ts";
 import { type RunResult, runScript } from "../../support/programs.ts";
 import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
-import { lostServer, parseListing } from "../../tmux/listing.ts";
+import { isMuteAndEmpty, lostServer, parseListing } from "../../tmux/listing.ts";
 import type { Listing } from "../../tmux/session.ts";
 import { type Machine, stillRunning } from "../machine.ts";
 
@@ -18,8 +18,14 @@ async function listOnce(machine: Machine, socket: Socket, access: SocketAccess):
   const deadline = performance.now() + TMUX_TIMEOUT_MS;
   const timeLeft = () => Math.max(1000, Math.round(deadline - performance.now()));
   const ask = async (timeoutMs: number) => {
-    const result = await access.ask(timeoutMs);
-    return parseListing(socket, lostServer(result) ? await access.ask(timeLeft()) : result);
+    const first = await access.ask(timeoutMs);
+    const result = lostServer(first) ? await access.ask(timeLeft()) : first;
+    if (!isMuteAndEmpty(result)) return parseListing(socket, result);
+    const socketPath = await pathOf(machine, socket);
+    const server = await access.hiddenServer(socketPath);
+    return server
+      ? { socketPath, serverPid: server.pid, sessions: [] }
+      : parseListing(socket, await access.ask(timeLeft()));
   };
   let listing = await ask(TMUX_TIMEOUT_MS);
   if (listing.serverPid !== null) return listing;
@@ -42,10 +48,13 @@ const SOCKET_FOLDER = 'cd "${TMUX_TMPDIR:-/tmp}/tmux-$(id -u)" && pwd -P';
 /** How a client and a server of two versions part, where they do not just hang. */
 const MISUNDERSTOOD = /server exited unexpectedly|version (mismatch|is too old)/;
 
+async function pathOf(machine: Machine, socket: Socket): Promise<string> {
+  return `${(await runScript(machine, SOCKET_FOLDER, [], TMUX_TIMEOUT_MS)).trimEnd()}/${socket}`;
+}
+
 /** The server on a socket, found without its help. */
 async function serverOn(machine: Machine, socket: Socket, access: SocketAccess) {
-  const folder = await runScript(machine, SOCKET_FOLDER, [], TMUX_TIMEOUT_MS);
-  return access.hiddenServer(`${folder.trimEnd()}/${socket}`);
+  return access.hiddenServer(await pathOf(machine, socket));
 }
 
 /** Lists one socket. A server that the installed tmux cannot talk to is asked again, through its own program. */
