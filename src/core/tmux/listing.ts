@@ -32,6 +32,7 @@ const FIELDS = {
   report: withoutSeparators("#{@moorage-mail}"),
   visits: withoutSeparators(VISITS_FORMAT),
   launch: withoutSeparators(LAUNCH_FORMAT),
+  folder: withoutSeparators("#{pane_current_path}"),
   title: "#{pane_title}",
 };
 type Fields = Record<keyof typeof FIELDS, string>;
@@ -40,7 +41,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
 /** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
 const PANE_FIELDS =
-  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){6}$/;
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){7}$/;
 
 export const LIST_PANES: TmuxCommand[] = [
   ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
@@ -54,6 +55,11 @@ export const lostServer = ({ stderr }: RunResult): boolean => /^(server exited|l
 const NO_SERVER = /^(?:no server running on (.+)|error connecting to (.+) \(No such file or directory\))$/;
 
 export const foundNoServer = ({ stderr }: RunResult): boolean => NO_SERVER.test(stderr.trim());
+
+const hasNoSessions = ({ stderr }: RunResult): boolean => stderr.trim() === "no current target";
+
+/** Before its first session, tmux 3.1 does not even tell its own pid. */
+export const isMuteAndEmpty = (result: RunResult): boolean => hasNoSessions(result) && !result.stdout;
 
 const UNREADABLE = "tmux printed a list of panes that could not be understood.";
 
@@ -111,6 +117,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
     pid: Number(fields.panePid),
     tty: fields.tty,
     active,
+    folder: fields.folder,
     title: fields.title,
     report: parseReport(fields.report),
     rings: fields.rings === "1",
@@ -123,7 +130,7 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
   const emptyPath = emptySocketIn(result);
   if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
 
-  const noSessions = result.stderr.trim() === "no current target";
+  const noSessions = hasNoSessions(result);
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
     .split("\n")
     .filter(Boolean);
