@@ -21,9 +21,15 @@ export function onlyEdits(words: string[]): boolean {
   const [program = "", ...rest] = words;
   const name = programName(program);
   const isOpener =
-    OPENERS.test(name) || (name === "open" && !rest.some((word) => /^-[a-zA-Z]*[abet]$/.test(word)));
+    words.some((word) => OPENERS.test(programName(word))) ||
+    (name === "open" && !rest.some((word) => /^-[a-zA-Z]*[abet]$/.test(word)));
   const shell = words.findIndex((word) => SHELLS.test(programName(word)));
   // What a shell runs, be it a line or a file, is its first word that is no flag.
   const script = shell < 0 ? "" : (words.slice(shell + 1).find((word) => !word.startsWith("-")) ?? "{path}");
-  return program !== "" && !isOpener && program.search(PLACEHOLDER) < 0 && !script.includes("{path}");
+  // A word with spaces is a line for some program to read, as tmux and Emacs do.
+  const isInCode = [script, ...words.filter((word) => /\s/.test(word))].some((word) =>
+    word.includes("{path}"),
+  );
+  const hasUnknown = words.some((word) => /(?<![$#])\{[a-z]+\}/i.test(word.replace(PLACEHOLDER, "")));
+  return program !== "" && program.search(PLACEHOLDER) < 0 && !isOpener && !isInCode && !hasUnknown;
 }

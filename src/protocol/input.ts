@@ -14,10 +14,16 @@ const AUTOMATIC = new RegExp(
   "g",
 );
 const HAS_MOUSE = new RegExp(MOUSE);
+const HAS_WHEEL = new RegExp(`${ESC}\\[<6[45];`);
+const DEVICE_REPLY = new RegExp(`^${ESC}\\[[?>][\\d;]*c$`);
+
+/** It tells tmux nothing that it needs, and one that comes more than a second after the attach is taken for keys. */
+export const isDeviceReply = (data: string): boolean => DEVICE_REPLY.test(data);
 
 /** What a terminal sent: keys and pastes are typed, while its reports and automatic replies are not. */
 export const classifyInput = (data: string) => ({
   typed: !data.includes(ESC) || data.replace(AUTOMATIC, "") !== "",
   mouse: HAS_MOUSE.test(data),
+  wheel: HAS_WHEEL.test(data),
   blurred: data === `${ESC}[O`,
 });

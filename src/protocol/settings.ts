@@ -78,7 +78,7 @@ export const SETTINGS = {
       .union([CommandLine.transform(wordsOfLine), z.array(z.string().max(4000)).max(100)])
       .refine(onlyEdits),
     wants:
-      "an editor's command, with {path}, {line}, {column} and {host} among its arguments. The path may not go to the system's opener, or into a shell's script",
+      "an editor's command, with {path}, {line}, {column} and {host} among its arguments. The path may not go to the system's opener, or into a line that a program reads as code",
   }),
   "terminal.fontFamily": optional({ schema: Text, wants: "a font's name" }),
   "terminal.fontSize": { ...count(6, 48), fallback: 13 },

@@ -21,13 +21,19 @@ test.for([
   [["cursor"], there(FOLDER), [...REMOTE_FLAG, "/a.b/"]],
   [["zed"], { ...FILE, column: undefined }, [`${FILE.path}:3`]],
   [["zed"], there(FILE), ["ssh://me@localhost:2222/a%20b/%23%7Bline%7D%24%26.ts:3:5"]],
+  [["code", "-r", "-g", "{path}:{line}"], there(FILE), ["-r", ...REMOTE_FLAG, "--goto", `${FILE.path}:3:5`]],
+  [
+    ["term", "ssh", "{host}", "vi", "{path}"],
+    there(FILE),
+    ["ssh", "me@localhost:2222", "vi", `'${FILE.path}'`],
+  ],
   [["mine"], FILE, [FILE.path]],
   [["mine", "+{line}", "{path}:{line}:{column}"], FOLDER, ["+1", "/a.b"]],
   [["mine", "-w", "--on={host}", "{host}", "/ssh:{host}:{path}"], FILE, ["-w", "", FILE.path]],
   [["mine", "/ssh:{host}:{path}"], there(FOLDER), ["/ssh:me@localhost:2222:/a.b"]],
 ] as [string[], Place, string[]][])("the setting %j opens %j", ([setting, place, expected], { box }) => {
   box.program(setting[0], "");
-  expect(fillIn(chooseEditor(setting, place, box.env).words, place)).toEqual(expected);
+  expect(fillIn(chooseEditor(setting, place, box.env), place)).toEqual(expected);
 });
 
 test("an editor is found in its bundle, and the daemon of ZFS is none", ({ box, skip }) => {
@@ -58,6 +64,9 @@ test("the setting is a list or a line, and never one that would run the file", (
     "ed 'a",
     "{path}",
     "/usr/bin/xdg-open {path}",
+    "env xdg-open",
+    "tmux new-window 'vi {path}'",
+    "code -g {file}:{line}",
     "open",
     "sh",
     "bash -lc 'ed {path}'",
@@ -103,8 +112,13 @@ describeWith(["tmux", "sshd"], "the editor", () => {
     expect(runs()).toEqual([["--remote", "ssh-remote+far", "--goto", `${odd}:2`]]);
     expect((await far.run("find", [".", "-name", "ran"])).stdout).toBe("");
 
-    await window.call("profile.setSetting", { name: "editor", value: "code {path}" });
+    await window.call("profile.setSetting", { name: "editor", value: "true {path}" });
     await expect(window.call("editor.open", { machine, path: top })).rejects.toThrow("has no {host}");
+    await far.tmux(REMOTE, "split-window", "-h", "-t", `=${session.name}:`, "-c", far.home, "sleep 600");
+    await window.sweep(machine);
+    const foundAt = async (x: number) =>
+      (await window.call("editor.findPaths", { session, paths: ["top.txt"], at: { x, y: 0 } })).found;
+    expect([await foundAt(0), await foundAt(70)]).toEqual([[null], [file(top)]]);
     await window.call("machine.disconnect", { machine });
     await expect(window.call("editor.findPaths", { session, paths })).rejects.toThrow("is not connected");
   });
@@ -118,6 +132,8 @@ describeWith(["tmux", "sshd"], "the editor", () => {
     box.program("broken", "echo 'cannot open display' >&2; exit 1");
     box.program("lasting", "echo $$ > ~/pid; exec sleep 600");
     expect((await open("broken")).reason).toMatch(/broken failed: cannot open display$/);
+    box.program("vim", "");
+    expect((await open("vim")).reason).toContain("needs a terminal");
     expect((await open("absent-editor")).reason).toContain("names absent-editor, which was not found");
     expect((await open("lasting", "--help")).reason).toContain("There is no file or folder --help");
     expect(await open("lasting")).toEqual({ ok: true, editor: "lasting" });

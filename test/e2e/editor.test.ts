@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
 import { installEditor } from "../support/editor.ts";
@@ -75,6 +75,15 @@ describeIn("electron", "the editor", () => {
     await clickOn(terminal, 'File "deep');
     await eventually(() => runs().slice(1)).toEqual([["--goto", `${wrapped}:7`]]);
 
+    // As an agent wraps it, with a namesake of the second half at hand.
+    const columns = Number(await sandbox.format((await sandbox.sessionNames())[0], "#{window_width}"));
+    const folder = `${"c".repeat(columns - 4)}/`;
+    const [meant] = [`${folder}index.ts`, "index.ts"].map((name) => sandbox.write(`home/shop/${name}`, ""));
+    sandbox.write("home/shop/trace", `  ${folder}\n  index.ts:12\n`);
+    await show(terminal, "cat trace; echo");
+    await clickOn(terminal, "index");
+    await eventually(() => runs().slice(2)).toEqual([["--goto", `${meant}:12`]]);
+
     await runCommand(page, "Settings");
     const mine = installEditor(sandbox, "home/my editor");
     const field = sheet(page, "Settings").getByRole("textbox", { name: "Editor" });
@@ -109,6 +118,19 @@ describeOverSsh("a path on another computer", () => {
     await clickOn(terminal, "out/", ["ControlOrMeta", "Shift"]);
     expect(readFileSync(await (await downloaded).path(), "utf8")).toBe("all is well");
     expect(runs()).toEqual([["--remote", "ssh-remote+far", "--goto", `${path}:2`]]);
+  });
+
+  test("that is a growing log is downloaded as far as it went", SLOW, async () => {
+    const sandbox = newSandbox();
+    const content = "a line\n".repeat(200_000);
+    const path = sandbox.write("home/app.log", content);
+    const { page } = await openWithProjects(sandbox, []);
+    await show(nodes(page), "echo app.log");
+    const growing = setInterval(() => appendFileSync(path, "more\n"), 2);
+    const downloaded = page.waitForEvent("download").finally(() => clearInterval(growing));
+    await clickOn(nodes(page), "app", ["ControlOrMeta", "Shift"]);
+    const saved = readFileSync(await (await downloaded).path(), "utf8");
+    expect([saved.startsWith(content), readFileSync(path, "utf8").startsWith(saved)]).toEqual([true, true]);
   });
 
   test("is downloaded on a phone by Ctrl and a tap", SLOW, async () => {

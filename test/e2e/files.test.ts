@@ -7,7 +7,7 @@ import { copyImage, pixelsOf } from "../support/image.ts";
 import { recorder } from "../support/paste.ts";
 import { describeWith } from "../support/programs.ts";
 import { MB, until } from "../support/sandbox.ts";
-import { newRemoteNode, startSshd } from "../support/sshd.ts";
+import { newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
 import { installStandIns } from "../support/stand-ins.ts";
 import { describeIn, launchElectron, openInChromium } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
@@ -96,6 +96,7 @@ describeOverSsh("files from a browser", () => {
     expect(task).toContain(`Build this: '${remote.far.home}/`);
 
     remote.wire.bytesPerSecond = 0;
+    await dialog.waitFor({ state: "detached" });
     await page.keyboard.press("Control+Shift+I");
     await page.locator(".inbox-line", { hasText: "Build this" }).click();
     await dropFiles(detail(page).getByRole("textbox"), [file]);
@@ -104,6 +105,22 @@ describeOverSsh("files from a browser", () => {
       return paths.length > 0 && paths;
     });
     expect(readFileSync(path).equals(readFileSync(file))).toBe(true);
+  });
+
+  test("are not overtaken by the Enter that sends an agent its prompt", async () => {
+    const box = newSandbox();
+    const remote = await startSshd(box);
+    installStandIns(remote.far);
+    const { page, core } = await openWithProjects(box, [remote]);
+    const { session } = await newRemoteNode(core, remote, { command: ["claude"], title: "agent" });
+    await until(() => core.status(session.name).turn === "idle");
+    const terminal = await goTo(page, "agent");
+    const thaw = remote.wire.freeze();
+    await dropFiles(terminal.locator(".xterm"), [box.write("shot.png", "image")]);
+    await page.keyboard.type("fix this\n");
+    thaw();
+    await page.getByText("Not sent, since a file is on its way").waitFor();
+    await eventually(() => remote.far.screen(session.name, REMOTE)).toMatch(/fix this \/\S+\/shot\.png/);
   });
 
   test("are picked on a phone", async () => {

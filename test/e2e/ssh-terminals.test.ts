@@ -120,7 +120,7 @@ describeOverSsh("terminals over SSH", () => {
     await screen.hover({ position: { x: 40, y: 8 } });
     await page.getByTitle(`click to open http://localhost:${port}/`).waitFor();
     await screen.click({ position: { x: 40, y: 8 }, modifiers: ["ControlOrMeta"] });
-    await page.getByText(`Nothing listens on port ${port}`).waitFor();
+    await page.getByText(`Nothing listened on its port ${port}`).waitFor();
     await eventually(() => page.context().pages()).toHaveLength(1);
 
     const file = join(remote.far.home, "typed");
@@ -129,6 +129,21 @@ describeOverSsh("terminals over SSH", () => {
     await eventually(typed).toBe("");
     await page.keyboard.press("Shift+Enter");
     await eventually(typed).toBe("\x1b\r");
+  });
+
+  test("shows what a login stops at, and leaves the keyboard where it is", SLOW, async () => {
+    const sandbox = newSandbox();
+    const { far, wire } = await startSshd(sandbox);
+    const address = `http://127.0.0.1:${wire.port}/a/1b2c`;
+    far.write("home/.bashrc", `echo 'Visit ${address}.'; sleep 600\n`);
+    const { page, core } = await openWithProjects(sandbox, []);
+    const terminal = nodeTitled(page, "here");
+    await enter(terminal, "true");
+    const found = core.client.call("machine.find", { destination: "far" });
+    expect(await page.getByRole("link", { name: address }).getAttribute("href")).toBe(address);
+    await keyboardIn(terminal);
+    await button(page, "Cancel").click();
+    expect((await found).reason).toContain("was cancelled");
   });
 
   test("shows a blip as a mark, and in an outage refuses typing until it reattaches", SLOW, async () => {

@@ -51,7 +51,10 @@ test.for([
 describeWith(["tmux", "sshd"], "a file that is sent", () => {
   test("arrives whole, in private, beside its namesake, and can be read back", async ({ box }) => {
     const { far, window, machine, send, logins } = await withNode(box);
-    far.write("home/.bashrc", "echo Welcome; echo warning >&2\n");
+    far.write(
+      "home/.bashrc",
+      "echo Welcome; echo warning >&2\ncase $BASH_EXECUTION_STRING in *output=*) while echo late; do sleep 0.01; done & esac\n",
+    );
     const name = "-n $(touch expanded) é世界.bin";
     const contents = [randomBytes(3 * MB), Buffer.alloc(0)];
     const paths = [];

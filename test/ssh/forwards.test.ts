@@ -119,9 +119,33 @@ describeWith(["tmux", "sshd"], "a forwarded port", () => {
     );
   });
 
+  test("resets a connection that a cut or a stop has broken off", async ({ box }) => {
+    const { remote, port, forward } = await setUp(box);
+    const server = `require("net").createServer((socket) => socket.on("error", () => {}).write("half"))
+      .listen(${port}, "127.0.0.1", () => console.log("ready"))`;
+    await runThere(remote, [process.execPath, "-e", server]);
+    await forward();
+    for (const end of [() => remote.wire.cut(), () => forward("--stop")]) {
+      const socket = connect(port, "127.0.0.1");
+      await once(socket, "data");
+      const ending = once(socket, "end").catch(({ code }) => code);
+      await end();
+      expect(await ending).toBe("ECONNRESET");
+    }
+  });
+
+  test("leaves its number to a machine that shares this loopback", async ({ box }) => {
+    const { far } = await startSshd(box);
+    const [port] = [await freePort(), await supervise(box)];
+    const { localPort } = await box.json("forward", String(port), "--host", "far");
+    const [program, ...args] = devServer(far, port);
+    await once(far.spawn(program, args).stdout, "data");
+    expect(await get(localPort)).toBe("served /a?b");
+  });
+
   test("says that nothing listens: a click is refused, and the command goes ahead", async ({ box }) => {
     const { remote, window, port, forward, listed } = await setUp(box);
-    const silent = expect.stringContaining(`Nothing listens on port ${port}`);
+    const silent = expect.stringContaining(`Nothing listened on its port ${port}`);
     const { machine } = await window.call("machine.find", { destination: "far" });
     const click = () => window.client.call("port.forward", { machine, port });
     // ssh's refusal races with the connection itself.

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
@@ -77,6 +77,26 @@ describeWith(["tmux", "sshd"], "a key agent", () => {
     expect(await keys()).toContain("second");
     second.child.kill("SIGKILL");
     await expect.poll(keys).toContain("first");
+  });
+
+  test("works with a profile that keeps a link of its own, and is not the far machine's own terminals'", async ({
+    box,
+  }) => {
+    const remote = await startSshd(box);
+    const { far } = remote;
+    const recipe =
+      '[ "$SSH_AUTH_SOCK" = ~/.sock ] || ln -sf "$SSH_AUTH_SOCK" ~/.sock; export SSH_AUTH_SOCK=~/.sock\n';
+    const { env } = await keyAgent(far, "desktop");
+    const desktop = JSON.parse((await far.run(process.execPath, [MOORAGE, "--json", "new"], { env })).stdout);
+    const keysOnDesktop = () => keysIn(far, (line) => far.type(desktop.name, line));
+    expect(await keysOnDesktop()).toContain("desktop");
+
+    for (const file of [".bashrc", ".bash_profile"]) appendFileSync(join(far.home, file), recipe);
+    Object.assign(box.env, (await keyAgent(box, "laptop")).env);
+    configureFirst(box, FORWARD);
+    const { session } = await newRemoteNode(await supervise(box), remote);
+    expect(await keysIn(far, (line) => far.type(session.name, line, REMOTE))).toContain("laptop");
+    expect(await keysOnDesktop()).toContain("desktop");
   });
 
   test("is not forwarded unless the config says so", async ({ box }) => {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { WebSocket } from "ws";
@@ -113,6 +113,12 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     wire.bytesPerSecondBack = 1000 * KBIT;
     for (const { session } of nodes.slice(1)) await far.type(session.name, FLOOD, REMOTE);
     await expect.poll(attached, { timeout: 60_000 }).toEqual([nodes[0].session.name]);
+    // The way there is free, so a key need not wait for the way back.
+    flooding[0].write("\x03");
+    await expect
+      .poll(() => far.format(nodes[1].session.name, "#{pane_current_command}", REMOTE))
+      .toBe("bash");
+    await far.type(nodes[1].session.name, `stty raw -echo opost; ${FLOOD} & cat >~/typed`, REMOTE);
     // As a jump host would, loopback holds megabytes that were sent before. Twelve seconds of those are enough.
     const before = wire.bytesSentBack;
     let isDrained = false;
@@ -128,10 +134,25 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     await until(() => quiet.output.includes("42"));
     expect((await window.sweep(machine)).sessions.map(({ watched }) => watched)).not.toContain(false);
 
+    // The paste needs a client of tmux, and the terminal's reply and the click are for none.
+    const keys = [
+      "a",
+      "é世",
+      "\x1bOA",
+      "\x1b[>0;276;0c",
+      "\x1b[<0;5;5M",
+      "\x1b",
+      ";",
+      "\r",
+      "x".repeat(100),
+      "z",
+    ];
+    for (const key of keys) flooding[0].write(key);
     wire.bytesPerSecondBack = 0;
-    flooding[0].write("\x03");
-    flooding[0].write("touch ~/stopped\r");
-    await until(() => existsSync(join(far.home, "stopped")));
+    await expect
+      .poll(() => readFileSync(join(far.home, "typed"), "utf8"))
+      .toBe(`aé世\x1b[A\x1b;\r${"x".repeat(100)}z`);
+    await far.tmux(REMOTE, "respawn-pane", "-k", "-t", `=${nodes[1].session.name}:`, "sleep 600");
     for (const { session } of nodes.slice(2))
       await far.tmux(REMOTE, "send-keys", "-t", `=${session.name}:`, "C-c");
     await expect.poll(async () => (await attached()).length, { timeout: 30_000 }).toBe(9);

@@ -7,9 +7,14 @@ const VISIT = "To authenticate, visit: http://127.0.0.1/a/1b2c";
 beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] }));
 afterEach(() => void vi.useRealTimers());
 
-function begin(folder: string, isAttended: boolean, line: string) {
+function begin(folder: string, isAttended: boolean, line: string, before = ["An earlier line"]) {
   const [ask, fail] = [vi.fn(() => new Promise<string>(() => {})), vi.fn()];
-  const login = new Login("far", { folder, ask, isAttended: () => isAttended }, fail);
+  const login = new Login(
+    "far",
+    { folder, ask, isAttended: () => isAttended },
+    { before: new Set(before), now: new Set() },
+    fail,
+  );
   login.read(line);
   return { login, ask, fail };
 }
@@ -28,6 +33,15 @@ test("with nobody there it fails after 30 s, and is tried again unless it named 
   vi.advanceTimersByTime(30_000);
   expect(visit.fail.mock.calls).toEqual([[`far did not answer within 30 s. It said: ${VISIT}`]]);
   expect([visit, banner].map(({ login }) => login.failure("") instanceof Refused)).toEqual([true, false]);
+});
+
+test("a banner that came before is not shown or waited for, and a first address gets a second try", ({
+  box,
+}) => {
+  const [banner, first] = [begin(box.root, true, VISIT, [VISIT]), begin(box.root, false, VISIT, [])];
+  vi.advanceTimersByTime(30_000);
+  expect([banner.ask.mock.calls.length, banner.fail.mock.calls.length]).toEqual([0, 1]);
+  expect([banner, first].map(({ login }) => login.failure("") instanceof Refused)).toEqual([false, false]);
 });
 
 test("a banner that the login passes is never shown", ({ box }) => {

@@ -1,5 +1,4 @@
 import type { Socket } from "node:net";
-import type { Duplex } from "node:stream";
 import type { Forward } from "../../protocol/forwards.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { codeOf, reasonOf } from "../../protocol/reply.ts";
@@ -15,7 +14,7 @@ type Held = {
   session: SessionRef | null;
   /** Why the last connection was not made. */
   failure: string | null;
-  sockets: Set<Duplex>;
+  sockets: Set<Socket>;
 };
 
 type Listening = Held & { listener: Listener };
@@ -40,6 +39,13 @@ function linkIsBack(machine: Machine): Promise<boolean> {
     look();
   });
 }
+
+/** Gives the error, if that port takes no connection. */
+const probe = ({ machine, port }: Pick<Held, "machine" | "port">): Promise<unknown> =>
+  machine.dial(port).then(
+    ({ socket }) => void socket.destroy(),
+    (error) => error,
+  );
 
 /** The supervisor listens itself and dials for each connection, so a port stays ours while its link is down. */
 export class Forwards {
@@ -66,10 +72,7 @@ export class Forwards {
     const key = keyOf(machine.id, port);
     return this.#queue.run(key, async () => {
       await machine.link.connect();
-      const refusal = await machine.dial(port).then(
-        ({ socket }) => void socket.destroy(),
-        (error: unknown) => error,
-      );
+      const refusal = await probe({ machine, port });
       const failure = refusal ? reasonOf(refusal) : null;
       const known = this.#held.get(key);
       if (known) this.#note(known, failure);
@@ -104,30 +107,40 @@ export class Forwards {
   }
 
   async #listen(held: Held) {
-    const listener = await listenOnLoopback(this.#here, held.port, (near) => void this.#carry(held, near));
+    let accept = (near: Socket): unknown =>
+      near
+        .on("error", () => {})
+        .resume()
+        .on("end", () => near.destroy());
+    const listen = (but?: number) => listenOnLoopback(this.#here, held.port, (near) => accept(near), but);
+    let listener = await listen();
+    // A machine may share our loopback. If what it lacked a moment ago is there now, that is us.
+    if (held.failure && listener.port === held.port && !(await probe(held))) {
+      listener.close();
+      listener = await listen(held.port);
+    }
+    accept = (near) => this.#carry(held, near);
     if (!this.#isDisposed) return Object.assign(held, { listener });
     listener.close();
     throw new Error("The supervisor has stopped.");
   }
 
   async #carry(held: Held, near: Socket): Promise<void> {
-    const keep = (socket: Duplex) => held.sockets.add(socket.on("close", () => held.sockets.delete(socket)));
-    // A reset, so that no client takes a broken answer for a whole one.
-    const breakOff = () => (near.writableEnded ? near.destroy() : near.resetAndDestroy());
-    keep(near.on("error", () => {}));
+    const breakOff = () => reset(near);
+    held.sockets.add(near.on("error", () => {}).on("close", () => held.sockets.delete(near)));
     try {
       if (!(await linkIsBack(held.machine)) || near.destroyed) return void breakOff();
-      const { socket: far, send } = await held.machine.dial(held.port);
+      const { socket: far, send, isLinkWhole } = await held.machine.dial(held.port);
       this.#note(held, null);
       if (near.destroyed) return void far.destroy();
-      keep(far.on("error", breakOff));
-      near.on("error", () => far.destroy());
-      far.pipe(near);
+      far.on("error", breakOff);
+      far.on("end", async () => ((await isLinkWhole()) ? near.end() : breakOff())).pipe(near, { end: false });
       // It may still read after it has stopped writing.
       send(near.iterator({ destroyOnReturn: false })).then(
         () => far.end(),
         () => far.destroy(),
       );
+      near.on("close", () => (near.readableEnded && near.writableFinished) || far.destroy());
     } catch (error) {
       this.#note(held, held.machine.link.state === "up" ? reasonOf(error) : null);
       breakOff();
@@ -143,7 +156,13 @@ export class Forwards {
 
 function release({ listener, sockets }: Listening): void {
   listener.close();
-  for (const socket of sockets) socket.destroy();
+  for (const socket of sockets) reset(socket);
+}
+
+/** So that no client takes a broken answer for a whole one. */
+function reset(socket: Socket): void {
+  if (socket.writableEnded || socket.destroyed) socket.destroy();
+  else socket.resetAndDestroy();
 }
 
 function describe({ machine, port, listener, session, failure }: Listening): Forward {

@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Writable } from "node:stream";
-import { text } from "node:stream/consumers";
-import type { RunResult } from "../support/programs.ts";
+import { quote } from "../support/programs.ts";
 
 /** A program's standard input, of any length. */
 export type Feed = {
@@ -11,6 +10,9 @@ export type Feed = {
   /** Ends the input early. */
   signal?: AbortSignal;
 };
+
+/** `output` is of both its streams. */
+export type FedResult = { status: number; output: string };
 
 /** False once the stream takes no more. */
 export const writeTo = (stream: Writable, bytes: Uint8Array): Promise<boolean> =>
@@ -34,17 +36,26 @@ export async function pour(
   }
 }
 
-/** A program that stops reading ends the wait, even while `pouring` still waits for bytes. */
-export async function resultOfFed(
+/** Its result is fenced, since a job that the login has left behind may print too, and keep the streams open. */
+export const fedScript = (argv: string[], fence: string): string =>
+  `output=$(${quote(...argv)} 2>&1); printf '<${fence} %s %s ${fence}>' $? "$output"`;
+
+/** Of a `fedScript`, even while `pouring` still waits for bytes. Null if it closed without one. */
+export function resultOfFed(
   child: ChildProcessWithoutNullStreams,
+  fence: string,
   pouring: Promise<void>,
-): Promise<RunResult> {
-  const poured = pouring.finally(() => child.stdin.end());
-  const ended = Promise.all([
-    new Promise<number | null>((resolve, reject) => child.on("exit", resolve).on("error", reject)),
-    text(child.stdout),
-    text(child.stderr),
-  ]);
-  const [status, stdout, stderr] = await Promise.race([ended, poured.then(() => ended)]);
-  return { status: status ?? 255, stdout, stderr };
+): Promise<FedResult | null> {
+  const pattern = new RegExp(`<${fence} (\\d+) (.*) ${fence}>`, "s");
+  return new Promise((resolve, reject) => {
+    let printed = "";
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      printed += text;
+      const [, status, output = ""] = pattern.exec(printed) ?? [];
+      if (status) resolve({ status: Number(status), output });
+    });
+    child.stderr.resume();
+    child.on("close", () => resolve(null)).on("error", reject);
+    pouring.finally(() => child.stdin.end()).catch(reject);
+  });
 }

@@ -3,16 +3,17 @@ import { statSync } from "node:fs";
 import { connect } from "node:net";
 import { attempt } from "../../protocol/reply.ts";
 import { SCRIPT_SHELL } from "../support/programs.ts";
-import { keyAgentPath, OFFER_KEYS } from "../tmux/key-agent.ts";
+import { keyAgentPath, offerKeys } from "../tmux/key-agent.ts";
 import { userEnvironment } from "./environment.ts";
 import { runProgram } from "./run-program.ts";
 
+const SOCKET = "node-terminal";
 const ANSWER_MS = 1000;
 /** A request for the list of keys, which asks the user nothing. */
 const LIST_KEYS = Uint8Array.of(0, 0, 0, 1, 11);
 
 const linkOf = ({ TMUX_TMPDIR }: NodeJS.ProcessEnv) =>
-  keyAgentPath(`${TMUX_TMPDIR || "/tmp"}/tmux-${process.getuid?.()}`);
+  keyAgentPath(`${TMUX_TMPDIR || "/tmp"}/tmux-${process.getuid?.()}`, SOCKET);
 
 /** Which socket that path leads to. Null if none of the user's own. */
 function socketAt(path: string | undefined): string | null {
@@ -37,7 +38,7 @@ async function answers(path: string): Promise<boolean> {
 export async function offerKeyAgent(environment: NodeJS.ProcessEnv): Promise<void> {
   const [own, linked] = [socketAt(environment.SSH_AUTH_SOCK), socketAt(linkOf(environment))];
   if (!own || own === linked || (linked && (await answers(linkOf(environment))))) return;
-  const script = { timeoutMs: 5000, input: `${OFFER_KEYS}\noffer_keys` };
+  const script = { timeoutMs: 5000, input: `${offerKeys(SOCKET)}\noffer_keys` };
   // Without the link, terminals get this login's own socket.
   await attempt(() => runProgram(SCRIPT_SHELL, script, userEnvironment(environment)));
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync, openSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { codeOf } from "../../protocol/reply.ts";
 import { shortFolder } from "../support/files.ts";
 import { newId } from "../support/ids.ts";
@@ -26,7 +27,9 @@ export async function launchApp(program: string, args: string[], env: Record<str
     const [status, signal] = await Promise.race([exited, delay(START_MS, [0], { ref: false })]);
     if (status === 0) return;
     const bytes = Buffer.alloc(MOST_BYTES);
-    const words = bytes.toString("utf8", 0, readSync(said, bytes, 0, MOST_BYTES, 0)).trim();
+    const words = stripVTControlCharacters(
+      bytes.toString("utf8", 0, readSync(said, bytes, 0, MOST_BYTES, 0)),
+    ).trim();
     const ending = signal ? `${signal} ended it` : `it exited with status ${status}`;
     throw new Error(`${program} failed: ${words || `${ending}.`}`);
   } finally {

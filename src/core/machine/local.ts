@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
+import { newId } from "../support/ids.ts";
 import { isBusy } from "../support/pace.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
 import { emptySocketIn, LIST_PANES } from "../tmux/listing.ts";
@@ -11,7 +12,7 @@ import { bellPath } from "../tmux/options.ts";
 import type { Listing, Listings } from "../tmux/session.ts";
 import { PsPlatform } from "./darwin/ps-platform.ts";
 import { confinedEnvironment, userEnvironment } from "./environment.ts";
-import { type Feed, pour, resultOfFed, writeTo } from "./feed.ts";
+import { type FedResult, type Feed, fedScript, pour, resultOfFed, writeTo } from "./feed.ts";
 import { FileReader } from "./file-reader.ts";
 import { watchFiles } from "./file-watch.ts";
 import { directLink } from "./link.ts";
@@ -74,13 +75,17 @@ export class LocalMachine implements Machine {
     return openLocalPty(argv, size, listener, this.#environment);
   }
 
-  feed([program = "", ...args]: string[], feed: Feed): Promise<RunResult> {
-    const child = spawn(program, args, { env: this.#environment, cwd: "/", detached: true });
+  async feed(argv: string[], feed: Feed): Promise<FedResult> {
+    const [fence, options] = [newId(), { env: this.#environment, cwd: "/", detached: true }];
+    const child = spawn("/bin/sh", ["-c", fedScript(argv, fence)], options);
     child.stdin.on("error", () => {});
-    return resultOfFed(
+    const result = await resultOfFed(
       child,
+      fence,
       pour(feed, (piece) => writeTo(child.stdin, piece)),
     );
+    if (!result) throw new Error("The program that took it was killed.");
+    return result;
   }
 
   async dial(port: number): Promise<never> {

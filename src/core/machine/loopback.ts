@@ -51,11 +51,12 @@ export async function listenOnLoopback(
   here: Runner,
   wanted: number,
   accept: (socket: Socket) => void,
+  but?: number,
 ): Promise<Listener> {
   // macOS would let us take the loopback from under a program that listens on every address.
   const taken = await listeningPorts(here);
   for (const port of choicesFor(wanted)) {
-    const listener = taken.has(port) ? null : await listenOn(port, accept);
+    const listener = taken.has(port) || port === but ? null : await listenOn(port, accept);
     if (listener) return listener;
   }
   throw new Error("No port of this machine's loopback is free.");

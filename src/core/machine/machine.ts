@@ -2,9 +2,9 @@ import type { Duplex } from "node:stream";
 import { identityKey } from "../../protocol/identity.ts";
 import type { Memory } from "../../protocol/memory.ts";
 import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
-import type { Runner, RunResult } from "../support/programs.ts";
+import type { Runner } from "../support/programs.ts";
 import type { Listings } from "../tmux/session.ts";
-import type { Feed } from "./feed.ts";
+import type { FedResult, Feed } from "./feed.ts";
 import type { Link } from "./link.ts";
 import type { ProcessRow, Snapshot, SnapshotRequest } from "./snapshot.ts";
 import type { TmuxClients } from "./tmux/clients.ts";
@@ -69,15 +69,23 @@ export interface Pty {
   write(data: string): Promise<boolean>;
   resize(size: TerminalSize): void;
   kill(): void;
-  /** Ends its program and drops the output that is on its way, until `resume` runs it again. Writes wait for that. */
-  pause?(): void;
+  /**
+   * Ends its program and drops the output that is on its way, until `resume` runs it again. Writes wait for that.
+   * It settles once the link has drained.
+   */
+  pause?(): Promise<unknown>;
   resume?(): void;
 }
 /** A link is that far behind, and a terminal has sent that much since it last kept up. */
 export type Congestion = { lateMs: number; length: number };
 
-/** `send` writes to the socket, taking only what the link has to spare. */
-export type Dialled = { socket: Duplex; send(bytes: Feed["bytes"]): Promise<void> };
+export type Dialled = {
+  socket: Duplex;
+  /** Writes to the socket, taking only what the link has to spare. */
+  send(bytes: Feed["bytes"]): Promise<void>;
+  /** A link that breaks ends the socket just as the other side would. */
+  isLinkWhole(): Promise<boolean>;
+};
 
 export type PtyListener = {
   data(data: string): void;
@@ -111,7 +119,7 @@ export interface Machine extends Runner {
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
   /** Runs a program with an input of any length, which takes only what the link has to spare. */
-  feed(argv: string[], feed: Feed): Promise<RunResult>;
+  feed(argv: string[], feed: Feed): Promise<FedResult>;
   /** Connects to a port on its loopback. */
   dial(port: number): Promise<Dialled>;
 

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { newId } from "../support/ids.ts";
-import { type Runner, type RunResult, runScript, tryScript } from "../support/programs.ts";
+import { type Runner, runScript, tryScript } from "../support/programs.ts";
 import type { Feed } from "./feed.ts";
 import type { Machine } from "./machine.ts";
 import { PRIVATE_FOLDER } from "./vault.ts";
@@ -21,7 +21,7 @@ mkdir "$folder" && mv "$folder.part" "$folder/$3" && printf %s "$folder/$3"`;
 const READ = `case $1 in "~/"*) path=$HOME/\${1#"~/"};; *) path=$1;; esac
 [ -f "$path" ] && [ -r "$path" ] || { echo "$path is not a file that can be read." >&2; exit 1; }
 tail -c "+$2" <"$path" | head -c "$3" | base64 || exit
-stat -L -c '#%s %Y %i' -- "$path" 2>/dev/null || stat -L -f '#%z %m %i' -- "$path"`;
+stat -L -c '#%s %Y' -- "$path" 2>/dev/null || stat -L -f '#%z %m' -- "$path"`;
 
 /** Agents take a quoted path for a file only if the quotes hold no escape. */
 export function nameForCopy(name: string): string {
@@ -31,11 +31,6 @@ export function nameForCopy(name: string): string {
   return `${/^\.*$/.test(stem) ? "file" : stem}${extension}`;
 }
 
-/** A login script may have printed before it. */
-function whyFailed({ stderr, status }: RunResult): Error {
-  return new Error(stderr.trim().split("\n").at(-1) || `It ended with status ${status}.`);
-}
-
 /** Returns the path that it has there. */
 export async function putFile(
   machine: Machine,
@@ -43,9 +38,9 @@ export async function putFile(
   feed: Feed,
 ): Promise<string> {
   const words = [nodeId, newId(4), nameForCopy(name), String(size)];
-  const result = await machine.feed(["/bin/sh", "-c", RECEIVE, "sh", ...words], feed);
-  if (result.status !== 0) throw whyFailed(result);
-  return result.stdout;
+  const { status, output } = await machine.feed(["/bin/sh", "-c", RECEIVE, "sh", ...words], feed);
+  if (status !== 0) throw new Error(output || `It ended with status ${status}.`);
+  return output;
 }
 
 export const dropFiles = (machine: Runner, nodeIds: string[]): Promise<unknown> =>
@@ -53,7 +48,7 @@ export const dropFiles = (machine: Runner, nodeIds: string[]): Promise<unknown> 
 
 export async function readPiece(machine: Runner, path: string, offset: number, length: number) {
   const result = await tryScript(machine, READ, [path, String(offset + 1), String(length)], TIMEOUT_MS);
-  if (result.status !== 0) throw whyFailed(result);
+  if (result.status !== 0) throw new Error(result.stderr.trim());
   const [encoded = "", version = ""] = result.stdout.split("#");
   return { base64: encoded.replaceAll("\n", ""), size: Number.parseInt(version, 10), version };
 }

@@ -11,7 +11,7 @@ const OVERHEAD_LENGTH = 100;
 type Input = { data: string; typed: boolean; settled: Promise<void>; settle(): void };
 
 export type Line = {
-  pty: Pty;
+  write: Pty["write"];
   /** Called before an input is written, and again after the promise that it may return. */
   prepare(data: string): Promise<unknown> | null;
   /** Whether tmux has no keys left to read. It rejects if tmux does not answer. */
@@ -122,14 +122,14 @@ export class InputQueue {
         preparation.then(goOn, goOn);
       } else {
         this.#held.splice(index, 1);
-        void this.#deliver(input, this.#line.pty);
+        void this.#deliver(input, this.#line);
       }
     }
   }
 
-  async #deliver(input: Input, pty: Pty): Promise<void> {
+  async #deliver(input: Input, line: Line): Promise<void> {
     this.#written.add(input);
-    const arrived = await pty.write(input.data);
+    const arrived = await line.write(input.data);
     if (input.typed && this.#written.has(input)) {
       if (!arrived) return this.#lose();
       const bytes = Buffer.byteLength(input.data);

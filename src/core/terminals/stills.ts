@@ -15,7 +15,7 @@ type Attached = { session: TmuxSession; pty: Pty };
 
 /**
  * sshd reads up to a megabyte ahead for each terminal, and only closing its channel drops that. So a terminal
- * that floods a slow link is paused, and shown as one still after another until it is calm or gets a key.
+ * that floods a slow link is paused, and shown as one still after another until it is calm.
  */
 export class Stills {
   readonly #tmux: Tmux;
@@ -44,9 +44,8 @@ export class Stills {
     this.#relapses = relapses;
     const stop = new AbortController();
     this.#showing = { pty, stop };
-    pty.pause?.();
     // If a still cannot be taken, attaching again tells why.
-    void this.#untilCalm(session, stop.signal)
+    void this.#untilCalm({ session, pty }, stop.signal)
       .catch(() => {})
       .then(() => {
         if (stop.signal.aborted) return;
@@ -61,7 +60,9 @@ export class Stills {
     this.#showing = null;
   }
 
-  async #untilCalm(session: TmuxSession, signal: AbortSignal): Promise<void> {
+  async #untilCalm({ session, pty }: Attached, signal: AbortSignal): Promise<void> {
+    // A still that waited behind the rest of the flood would hold a shell that a key may need.
+    await pty.pause?.();
     const restUntil = performance.now() + Math.min(RELAPSE.longestRestMs, 2000 * (2 ** this.#relapses - 1));
     let before: StillPane[] = [];
     for (;;) {

@@ -1,4 +1,4 @@
-import { classifyInput } from "../../protocol/input.ts";
+import { classifyInput, isDeviceReply } from "../../protocol/input.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import type { Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
@@ -6,6 +6,7 @@ import type { Tmux } from "../machine/tmux/tmux.ts";
 import { exactId } from "../tmux/command.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { Backlog } from "./backlog.ts";
+import { Detour, keyWords } from "./detour.ts";
 import { InputQueue } from "./input-queue.ts";
 import { Pacer } from "./pacer.ts";
 import { Stills } from "./stills.ts";
@@ -43,6 +44,7 @@ export class Viewer {
   #closed = false;
   readonly #backlog = new Backlog();
   readonly #stills: Stills;
+  readonly #detour: Detour;
   #mayBeInCopyMode = true;
   #searching = false;
   #hasDrawn = false;
@@ -53,6 +55,7 @@ export class Viewer {
     this.size = size;
     this.#tmux = tmux;
     this.#sink = sink;
+    this.#detour = new Detour(tmux);
     this.#stills = new Stills(
       tmux,
       () => this.size,
@@ -109,10 +112,11 @@ export class Viewer {
   }
 
   write(data: string): Promise<void> {
-    const { typed, mouse } = classifyInput(data);
-    if (typed || mouse) this.#stills.end();
-    // The terminal's own replies are for a client that has gone, and the next would take them for keys.
-    return this.#stills.areShown ? Promise.resolve() : this.input.write(data, typed);
+    const { typed, wheel } = classifyInput(data);
+    if (typed ? !keyWords(data) : wheel) this.#stills.end();
+    // Clicks and the terminal's own replies are for a client that has gone.
+    const isForNobody = isDeviceReply(data) || (!typed && this.#stills.areShown);
+    return isForNobody ? Promise.resolve() : this.input.write(data, typed);
   }
 
   /** Another viewer used the mouse, and copy mode belongs to the pane. */
@@ -165,7 +169,10 @@ export class Viewer {
     if (!this.#attached || !this.#hasDrawn) return;
     const { session, pty } = this.#attached;
     this.input.connect({
-      pty,
+      write: (data) => {
+        const words = this.#stills.areShown && keyWords(data);
+        return words ? this.#detour.press(session, words) : this.#detour.after(() => pty.write(data));
+      },
       prepare: (data) => this.#prepare(session, data),
       isQuiet: () => isQuiet(this.#tmux, session),
     });
@@ -178,7 +185,7 @@ export class Viewer {
       this.#pacer.noteInput();
       this.#backlog.noteInput();
     }
-    if (typed && this.#mayBeInCopyMode) {
+    if (typed && this.#mayBeInCopyMode && !this.#stills.areShown) {
       this.#mayBeInCopyMode = false;
       return this.#tmux.leaveCopyMode(session, "always");
     }

@@ -75,7 +75,7 @@ export function parseVisits(
   const [, id, last, at, from, to, opener] =
     /^(\w*:(text|backslash|enter|taken):(\d+))?\/(?:(\d+):(\d+))?\/(\w*)$/.exec(text) ?? [];
   return {
-    openerPid: opener === "no" ? Number.MAX_SAFE_INTEGER : Number(opener) || 0,
+    openerPid: opener === "no" ? Number.MAX_SAFE_INTEGER : Number.parseInt(opener ?? "", 10) || 0,
     typing: id ? { id, last: last as TypingNote["last"], at: Number(at) * 1000 } : null,
     lastKeyAt: Number(to === activity ? from : activity) * 1000,
   };

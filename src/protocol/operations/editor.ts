@@ -12,8 +12,12 @@ const Position = z.int().positive().optional();
 export const editorOperations = {
   "editor.findPaths": operation(
     "read",
-    "For each path that a session shows, the file or folder that it names from the pane's current folder, or null.",
-    { session: SessionRef, paths: z.array(Folder).max(PATHS_AT_ONCE) },
+    "For each path that a session shows, the file or folder that it names from the current folder of the pane `at` that cell, or null.",
+    {
+      session: SessionRef,
+      paths: z.array(Folder).max(PATHS_AT_ONCE),
+      at: z.object({ x: z.int(), y: z.int() }).optional(),
+    },
     { found: z.array(FoundPath.nullable()) },
   ),
   "editor.open": operation(

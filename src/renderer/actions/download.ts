@@ -8,6 +8,8 @@ import type { Scope } from "../window/scope.ts";
 /** The browser goes on reading the address after the click. */
 const SAVE_PATIENCE_MS = 600_000;
 
+const CHANGED = "It changed while it was being read.";
+
 const bytesOf = (base64: string) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 function save(name: string, content: Blob): void {
@@ -25,17 +27,26 @@ export async function downloadFile(scope: Scope, machine: string, path: string):
       const pace = new Pace(LIMITS.filePieceBytes);
       const read = async (offset: number, length: number) =>
         unwrap(await pace.time(scope.call("file.read", { machine, path, offset, length })));
-      const { size, version, base64 } = await read(0, pace.bytes);
-      const parts = [new Blob([bytesOf(base64)])];
+      const first = await read(0, pace.bytes);
+      const { size } = first;
+      const parts = [new Blob([bytesOf(first.base64).subarray(0, size)])];
+      let latest = first;
       for (let offset = parts[0]?.size ?? 0; offset < size && !signal.aborted; ) {
         show(offset, size);
-        const piece = await read(offset, pace.bytes);
-        if (piece.version !== version || !piece.base64)
-          throw new Error("It changed while it was being read.");
+        const piece = await read(offset, Math.min(pace.bytes, size - offset));
+        if (!piece.base64 || (piece.version !== latest.version && piece.size <= latest.size))
+          throw new Error(CHANGED);
         const part = new Blob([bytesOf(piece.base64)]);
         parts.push(part);
         offset += part.size;
+        latest = piece;
       }
+      // A log has only grown, while a file that was written anew begins differently too.
+      if (
+        latest.version !== first.version &&
+        (await read(0, bytesOf(first.base64).length)).base64 !== first.base64
+      )
+        throw new Error(CHANGED);
       return { content: new Blob(parts, { type: "application/octet-stream" }) };
     }),
   );

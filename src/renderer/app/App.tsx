@@ -2,6 +2,7 @@ import { Tooltip } from "radix-ui";
 import { useStore } from "zustand";
 import { NotConnected } from "../features/connection/connection-states.tsx";
 import { LoginDialog } from "../features/login/LoginDialog.tsx";
+import { LoginNotices } from "../features/login/LoginNotices.tsx";
 import { Transfers } from "../features/transfers/Transfers.tsx";
 import { useConnection, useWorkspace } from "../supervisor/context.ts";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
@@ -44,6 +45,7 @@ function ToastStack() {
         <Message key={id} {...report} onDismiss={() => toasts.dismiss(id)} />
       ))}
       <Transfers />
+      <LoginNotices />
     </div>
   );
 }

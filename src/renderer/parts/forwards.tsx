@@ -32,7 +32,7 @@ function ForwardRow({ forward }: { forward: Forward }) {
     const status = all.find(({ ref }) => isOf(forward, ref));
     return status ? titleOf(status) : session && `${session.name}, no longer listed`;
   });
-  const place = title ? `${title} · ${machineName}` : machineName;
+  const place = title ? `${machineName} · ${title}` : machineName;
   return (
     <li className="forward row">
       <div className="list-text">

@@ -1,5 +1,6 @@
-import { PLACEHOLDER } from "../../../protocol/editor-command.ts";
+import { PLACEHOLDER, programName } from "../../../protocol/editor-command.ts";
 import type { FoundPath } from "../../../protocol/operations/editor.ts";
+import { quote } from "../../support/programs.ts";
 
 /** Its path is absolute, so no program takes it for a flag. `host` is null for the editor's own machine. */
 export type Place = FoundPath & {
@@ -21,14 +22,20 @@ function withoutHost(words: string[]): string[] {
 }
 
 /** In one pass, so that a name which holds `{line}` stays as it is. */
-export function fillIn(words: string[], { path, kind, host, ...position }: Place): string[] {
+export function fillIn(
+  { program, words }: { program: string; words: string[] },
+  { path, kind, host, ...position }: Place,
+): string[] {
   if (host !== null && !words.some((word) => word.includes("{host}")))
     throw new Error(`The setting "editor" has no {host}, so it cannot open what is on ${host}.`);
   const line = kind === "file" ? position.line : undefined;
   const column = line && position.column;
-  return (host === null ? withoutHost(words) : words).map((word) => {
+  const kept = host === null ? withoutHost(words) : words;
+  return kept.map((word, index) => {
+    // ssh joins its words, for a shell there to read.
+    const isForShell = [program, ...kept.slice(0, index)].some((each) => programName(each) === "ssh");
     const values: Record<string, string> = {
-      path: /:\/\/.*\{path\}/.test(word) ? inUrl(path) : path,
+      path: isForShell ? quote(path) : /:\/\/.*\{path\}/.test(word) ? inUrl(path) : path,
       line: String(line ?? 1),
       column: String(column ?? 1),
       host: host ?? "",

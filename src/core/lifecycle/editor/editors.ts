@@ -41,6 +41,8 @@ const KNOWN: Known[] = [
   },
 ];
 
+const NEEDS_TERMINAL = /^(n?vim?|nano|pico|hx|micro|kak)$/;
+
 function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
@@ -76,8 +78,17 @@ function named([given = "", ...words]: string[], place: Place, variables: Variab
       )
     : locate([name], known?.commands[0] === name ? known.bundled : null, variables);
   if (!program) throw new Error(`The setting "editor" names ${given}, which was not found.`);
-  const rest = words.some((word) => word.includes("{path}")) ? [] : (known?.words(place) ?? ["{path}"]);
-  return { label: known?.label ?? name, program, words: [...words, ...rest] };
+  if (NEEDS_TERMINAL.test(name))
+    throw new Error(
+      `${name} needs a terminal. Put one before it in the setting "editor", as in "kitty ${name}".`,
+    );
+  const names = (placeholder: string) => words.some((word) => word.includes(placeholder));
+  const label = known?.label ?? name;
+  if (known && (!names("{path}") || (place.host !== null && !names("{host}")))) {
+    const flags = words.filter((word) => !/^(-g|--goto)$|\{(path|line|column)\}/.test(word));
+    return { label, program, words: [...flags, ...known.words(place)] };
+  }
+  return { label, program, words: names("{path}") ? words : [...words, "{path}"] };
 }
 
 /** The one that the setting names, or else the first that is installed. */

@@ -24,7 +24,11 @@ export async function openChannelOn<Channel>(
     const others = master.channels.size - 1;
     const release = () => master.channels.delete(channel);
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), OPEN_TIMEOUT_MS);
+    // On a full link it may only be waiting its turn.
+    const timer = setTimeout(() => {
+      if (master.heartbeat.lateMs() === 0) deadline.abort();
+      else timer.refresh();
+    }, OPEN_TIMEOUT_MS);
     const opening = await open({ master, release, overdue: deadline.signal })
       .catch((error) => {
         release();

@@ -18,6 +18,7 @@ const GRACE_SECONDS = 8;
 /** Longer than any call may take. */
 const IDLE_SECONDS = 240;
 const LONGEST_BACKOFF_SECONDS = 60;
+const KEPT_LINES = 200;
 const SLEPT_MS = 10_000;
 /** A master that drops this soon after its login is replaced at once only so many times in a row. */
 const EARLY_DROP = { withinMs: 1000, tolerated: 2 };
@@ -40,6 +41,8 @@ export class SshLink implements Link {
   #attempt: Promise<void> | null = null;
   #adding: Promise<void> | null = null;
   #refusal: { error: Refused; at: number } | null = null;
+  /** By earlier logins. */
+  #printed = new Set<string>();
   #beat: NodeJS.Timeout | null = null;
   #beatAt = 0;
   #kept = false;
@@ -71,7 +74,12 @@ export class SshLink implements Link {
   async connect(): Promise<void> {
     this.#onPurpose = false;
     this.#refusal = null;
-    await this.main();
+    if (this.state === "failed") this.#printed = new Set();
+    // A try that began before the user asked may have met a network that is back by now.
+    const joins = this.state !== "connecting" && this.#attempt !== null;
+    await this.main().catch((error) =>
+      joins && !(error instanceof Refused) ? this.main() : Promise.reject(error),
+    );
   }
 
   disconnect(): void {
@@ -163,7 +171,8 @@ export class SshLink implements Link {
         `${route.destination} now leads to ${now.id}, which is not ${route.id}. Change your SSH config back, or forget this machine.`,
       );
     if (era !== this.#era) throw new Error(this.reason ?? "");
-    const master = new Master(this.#options, overrides);
+    const printing = { before: this.#printed, now: new Set<string>() };
+    const master = new Master(this.#options, overrides, printing);
     this.#loggingIn.add(master);
     if (master.pid) spawned(master.pid);
     try {
@@ -173,6 +182,7 @@ export class SshLink implements Link {
       throw error;
     } finally {
       this.#loggingIn.delete(master);
+      this.#printed = new Set([...printing.before, ...printing.now].slice(-KEPT_LINES));
     }
     master.onClose((reason) => this.#lost(master, reason));
     return master;

@@ -14,6 +14,9 @@ export type LoginOptions = {
   isAttended(): boolean;
 };
 
+/** `before` is what earlier logins printed. A line that comes again is a banner, and asks nothing. */
+export type Printing = { before: ReadonlySet<string>; now: Set<string> };
+
 const LOGIN_TIMEOUT_MS = 30_000;
 export const ANSWER_TIMEOUT_MS = 300_000;
 /** Most text is a banner, which a login passes at once. What it stops at is meant for the user. */
@@ -27,18 +30,22 @@ const REFUSAL =
 export class Login {
   readonly askpass: Askpass;
   readonly #label: string;
+  readonly #printing: Printing;
   readonly #options: LoginOptions;
   readonly #fail: (reason: string) => void;
   /** Since the last question. */
   #printed = "";
+  /** What of that is no known banner. */
+  #news = "";
   #waitsForUser = false;
   #deadline: NodeJS.Timeout | undefined;
   #noticeTimer: NodeJS.Timeout | undefined;
   #notice = new AbortController();
   #isOver = false;
 
-  constructor(label: string, options: LoginOptions, fail: (reason: string) => void) {
+  constructor(label: string, options: LoginOptions, printing: Printing, fail: (reason: string) => void) {
     this.#label = label;
+    this.#printing = printing;
     this.#options = options;
     this.#fail = (reason) => this.#isOver || fail(reason);
     // Such as the choices that a question is about.
@@ -70,6 +77,9 @@ export class Login {
   #note(line: string): void {
     const plain = stripVTControlCharacters(line).replace(/\p{Cc}/gu, " ");
     this.#printed = `${this.#printed}\n${plain}`.slice(-KEPT_LENGTH);
+    this.#printing.now.add(plain);
+    if (this.#printing.before.has(plain)) return;
+    this.#news += plain;
     if (ADDRESS.test(plain)) {
       clearTimeout(this.#noticeTimer);
       this.#noticeTimer = setTimeout(() => this.#show(), SHOW_AFTER_MS.address);
@@ -95,7 +105,7 @@ export class Login {
 
   #takePrinted(): string {
     const printed = this.#printed;
-    this.#printed = "";
+    [this.#printed, this.#news] = ["", ""];
     this.#withdrawNotice();
     return printed;
   }
@@ -104,14 +114,14 @@ export class Login {
     this.#waitsForUser = false;
     const giveUp = (waitedMs: number) => {
       const said = this.#printed.trim().replace(/\s+/g, " ").slice(-500);
-      // Each new try would make a new address, and may open a browser.
-      this.#waitsForUser = ADDRESS.test(said);
+      // Each try makes a new address, and may open a browser.
+      this.#waitsForUser = this.#printing.before.size > 0 && ADDRESS.test(this.#news);
       this.#fail(
         `${this.#label} did not answer within ${formatDuration(waitedMs)}.${said && ` It said: ${said}`}`,
       );
     };
     this.#after(LOGIN_TIMEOUT_MS, () => {
-      if (!this.#printed || !this.#options.isAttended()) giveUp(LOGIN_TIMEOUT_MS);
+      if (!this.#news || !this.#options.isAttended()) giveUp(LOGIN_TIMEOUT_MS);
       else this.#after(ANSWER_TIMEOUT_MS - LOGIN_TIMEOUT_MS, () => giveUp(ANSWER_TIMEOUT_MS));
     });
   }

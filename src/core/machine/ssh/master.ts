@@ -6,11 +6,11 @@ import { codeOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { shortFolder } from "../../support/files.ts";
 import { newId } from "../../support/ids.ts";
-import { OFFER_KEYS } from "../../tmux/key-agent.ts";
+import { offerKeys } from "../../tmux/key-agent.ts";
 import { userEnvironment } from "../environment.ts";
 import { withCurrentKeyAgent } from "../key-agent.ts";
 import { Heartbeat } from "./heartbeat.ts";
-import { ANSWER_TIMEOUT_MS, Login, type LoginOptions } from "./login.ts";
+import { ANSWER_TIMEOUT_MS, Login, type LoginOptions, type Printing } from "./login.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import { type Route, spawnSsh, sshArgv } from "./route.ts";
 
@@ -28,7 +28,7 @@ const KEEP_ALIVE_SECONDS = 15;
 export const USER_IS_HERE = "here";
 
 /** Its first echo comes unasked, and tells that the login is complete. With builtins alone, since it runs every second. */
-const ECHO = `${OFFER_KEYS}
+const ECHO = `${offerKeys("nodeterm-rmt")}
 word=${USER_IS_HERE}
 while :; do
   [ -z "$word" ] && [ -S "$moorage_keys" ] || offer_keys
@@ -57,7 +57,7 @@ export class Master {
   readonly #closed = new Announcer<string>();
 
   /** `overrides` are settings that go before the user's. */
-  constructor({ route, environment, ...asking }: MasterOptions, overrides: string[]) {
+  constructor({ route, environment, ...asking }: MasterOptions, overrides: string[], printing: Printing) {
     const { folder } = asking;
     const name = `ssh-${newId(4)}`;
     const fits = Buffer.byteLength(join(folder, name)) <= MAX_CONTROL_PATH_BYTES && !/[%$:]/.test(folder);
@@ -66,7 +66,7 @@ export class Master {
     this.#argv = [...sshArgv(environment), "-S", this.socket, ...asOptions(...overrides)];
     this.environment = withCurrentKeyAgent(userEnvironment(environment));
 
-    const login = new Login(route.label, asking, (reason) => this.close(reason));
+    const login = new Login(route.label, asking, printing, (reason) => this.close(reason));
     const marker = newId();
     const argv = [
       ...this.#argv,

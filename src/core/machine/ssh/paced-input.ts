@@ -2,9 +2,8 @@ import { once } from "node:events";
 import type { Writable } from "node:stream";
 import { Pace } from "../../../protocol/pace.ts";
 import { newId } from "../../support/ids.ts";
-import { quote, type RunResult } from "../../support/programs.ts";
-import { type Feed, pour, resultOfFed, writeTo } from "../feed.ts";
-import { type Opening, openChannelOn, type Slot, wentWithMaster } from "./channels.ts";
+import { type FedResult, type Feed, fedScript, pour, resultOfFed, writeTo } from "../feed.ts";
+import { type Opening, openChannelOn, type Slot } from "./channels.ts";
 import type { SshLink } from "./link.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
@@ -25,12 +24,12 @@ export function pourPaced(master: Master, input: Writable, feed: Feed): Promise<
   return pour(feed, write, () => pace.bytes);
 }
 
-type Channel = { child: ReturnType<typeof spawnSsh>; master: Master };
+type Channel = { child: ReturnType<typeof spawnSsh>; master: Master; close(): void };
 
 /** Input begins only after the marker, since a login script could read some of it. */
-function open({ master, release, overdue }: Slot, argv: string[]): Promise<Opening<Channel>> {
+function open({ master, release, overdue }: Slot, script: string): Promise<Opening<Channel>> {
   const marker = newId();
-  const command = remoteCommand(marker, `exec ${quote(...argv)}`);
+  const command = remoteCommand(marker, script);
   const child = spawnSsh(master.channelArgv("transfer", command), { env: master.environment });
   const close = () => {
     child.kill("SIGKILL");
@@ -44,21 +43,21 @@ function open({ master, release, overdue }: Slot, argv: string[]): Promise<Openi
   });
   return new Promise((resolve, reject) => {
     const look = afterMarker(marker, () => {
-      child.stdout.off("data", look).pause();
-      resolve({ channel: { child, master } });
+      child.stdout.off("data", look);
+      resolve({ channel: { child, master, close } });
     });
     child.stdout.setEncoding("utf8").on("data", look);
     closed.then(() => resolve({ cause: "The machine did not open a channel." }), reject);
   });
 }
 
-/** Runs a program that prints nothing until it has read its input, on a channel of its own. */
-export async function feedOverLink(link: SshLink, argv: string[], feed: Feed): Promise<RunResult> {
-  const { child, master } = await openChannelOn(link, "transfer", (slot) => open(slot, argv));
-  const lost = new Error(`The connection to ${link.destination} was lost.`);
-  const result = await resultOfFed(child, pourPaced(master, child.stdin, feed)).catch((error) => {
-    throw master.isClosed ? lost : error;
-  });
-  if (result.status === 255 && (await wentWithMaster(master))) throw lost;
+/** On a channel of its own. */
+export async function feedOverLink(link: SshLink, argv: string[], feed: Feed): Promise<FedResult> {
+  const fence = newId();
+  const { child, master, close } = await openChannelOn(link, "transfer", (slot) =>
+    open(slot, fedScript(argv, fence)),
+  );
+  const result = await resultOfFed(child, fence, pourPaced(master, child.stdin, feed)).finally(close);
+  if (!result) throw new Error(`The connection to ${link.destination} was lost.`);
   return result;
 }

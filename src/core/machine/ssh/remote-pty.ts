@@ -62,13 +62,14 @@ export class RemotePty implements Pty {
     this.#end(false);
   }
 
-  pause(): void {
+  async pause(): Promise<void> {
     const pty = this.#pty;
     if (!pty) return;
     this.#isPaused = true;
     this.#paused.add(pty);
     this.#letGo(pty);
     pty.kill();
+    await (await this.#link.main()).heartbeat.echo();
   }
 
   resume(): void {

@@ -7,7 +7,7 @@ import { TMUX_TIMEOUT_MS } from "../../tmux/command.ts";
 import { LIST_PANES } from "../../tmux/listing.ts";
 import { type Listings, listedSessions, unlisted } from "../../tmux/session.ts";
 import { confinementScript } from "../environment.ts";
-import type { Feed } from "../feed.ts";
+import type { FedResult, Feed } from "../feed.ts";
 import type { Answers, Sections } from "../fences.ts";
 import type {
   CommandLine,
@@ -91,14 +91,18 @@ export class SshMachine implements Machine {
     return RemotePty.open(this.link, this.#afterPreamble(argv), size, listener);
   }
 
-  feed(argv: string[], feed: Feed): Promise<RunResult> {
+  feed(argv: string[], feed: Feed): Promise<FedResult> {
     return feedOverLink(this.link, this.#afterPreamble(argv), feed);
   }
 
   async dial(port: number): Promise<Dialled> {
     const master = await this.link.main();
     const socket = await dialThrough(master, port);
-    return { socket, send: (bytes) => pourPaced(master, socket, { bytes }) };
+    return {
+      socket,
+      send: (bytes) => pourPaced(master, socket, { bytes }),
+      isLinkWhole: () => master.heartbeat.echo(),
+    };
   }
 
   async memory(): Promise<Memory> {

@@ -94,7 +94,7 @@ function errorOf(port: number, refusals: string[]): Error {
     );
   if (!other.includes("connect failed"))
     return new Error(`Its SSH server did not open port ${port}: ${other}.`);
-  return Object.assign(new Error(`Nothing listens on port ${port} of its loopback.`), {
+  return Object.assign(new Error(`Nothing listened on its port ${port} at the last try.`), {
     code: "ECONNREFUSED",
   });
 }

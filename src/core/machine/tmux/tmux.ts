@@ -188,7 +188,7 @@ export class Tmux {
       await delay(Math.max(0, this.#stillsRestUntil - performance.now()));
       signal.throwIfAborted();
       const began = performance.now();
-      const panes = parseShownPanes(await this.within(session, [listShownPanes(session)]));
+      const panes = await this.#shownPanes(session);
       const screens = await readScreens(
         this.#machine,
         session.socket,
@@ -231,9 +231,15 @@ export class Tmux {
     return this.within(session, [["set-option", "-t", exactId(session), PAUSED_OPTION, held ? "1" : ""]]);
   }
 
-  async currentFolder(session: TmuxSession): Promise<string> {
+  /** Of the pane at that cell, or else of the active one. */
+  async currentFolder(session: TmuxSession, at?: { x: number; y: number }): Promise<string> {
+    const shown = at && session.panes.length > 1 ? await this.#shownPanes(session) : [];
+    const pane = shown.find(
+      ({ left, top, width, height }) =>
+        at && at.x >= left && at.x < left + width && at.y >= top && at.y < top + height,
+    );
     const output = await this.within(session, [
-      ["display-message", "-p", "-t", exactId(session), "#{pane_current_path}"],
+      ["display-message", "-p", "-t", pane?.id ?? exactId(session), "#{pane_current_path}"],
     ]);
     return output.replace(/\n$/, "");
   }
@@ -253,6 +259,10 @@ export class Tmux {
         input,
       }),
     );
+  }
+
+  async #shownPanes(session: TmuxSession) {
+    return parseShownPanes(await this.within(session, [listShownPanes(session)]));
   }
 
   /** A server answers nobody during one of these. It gets them one at a time, and turns to its terminals between two. */

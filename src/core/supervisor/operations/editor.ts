@@ -7,12 +7,12 @@ import { findPaths, isRelative } from "../../machine/paths.ts";
 import type { Handlers } from "../dispatcher.ts";
 
 export const handlers: Handlers<"editor"> = {
-  async "editor.findPaths"({ machines }, { session, paths }) {
+  async "editor.findPaths"({ machines }, { session, paths, at }) {
     const { machine, observer, tmux } = machines.get(session.machine);
     // A pointer that passes over a terminal is no wish to log in.
     if (!isReachable(machine)) throw new Error(`${machine.label} is not connected.`);
     const live = observer.sessionOf(session);
-    const folder = live && paths.some(isRelative) ? await tmux.currentFolder(live) : null;
+    const folder = live && paths.some(isRelative) ? await tmux.currentFolder(live, at) : null;
     return { found: await findPaths(machine, paths, folder) };
   },
 
@@ -22,8 +22,8 @@ export const handlers: Handlers<"editor"> = {
     if (!found) throw new Error(`There is no file or folder ${path} on ${machine.label}.`);
     const host = machine.link.destination?.replace(/^ssh:\/\/|\/$/g, "") ?? null;
     const [place, variables] = [{ ...found, host, line, column }, userEnvironment(environment)];
-    const { label, program, words } = chooseEditor(settings.read().values.editor, place, variables);
-    await launchApp(program, fillIn(words, place), variables);
-    return { editor: label };
+    const editor = chooseEditor(settings.read().values.editor, place, variables);
+    await launchApp(editor.program, fillIn(editor, place), variables);
+    return { editor: editor.label };
   },
 };

@@ -5,18 +5,11 @@ import { Button } from "../../ui/Button.tsx";
 import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-
-const SUMMARIES: Record<Question["kind"], string> = {
-  secret: "Your answer goes to ssh, and is stored nowhere.",
-  confirm: "Go on only if this is what you expect.",
-  notice: "The login is waiting. This goes away by itself once it goes on.",
-};
-
-const ADDRESS = /(https?:\/\/\S*[^\s.,;:'")>])/;
+import { PrintedText } from "./PrintedText.tsx";
 
 /** Every window shows it, and the first answer counts. */
 export function LoginDialog() {
-  const question = useSshQuestions((all) => all.find(({ kind }) => kind !== "notice") ?? all[0]);
+  const question = useSshQuestions((all) => all.find(({ kind }) => kind !== "notice"));
   return question && <SshPrompt key={question.id} question={question} />;
 }
 
@@ -44,7 +37,7 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
 
   // The rest of a password must not land in a terminal, when ssh stops waiting for it.
   function afterClose(returnFocus: () => void) {
-    const isNextAsked = supervisor.sshQuestions.getState().length > 0;
+    const isNextAsked = supervisor.sshQuestions.getState().some(({ kind }) => kind !== "notice");
     if (answeredHere.current && !isNextAsked) returnFocus();
   }
 
@@ -52,23 +45,17 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
     <Modal
       kind="prompt"
       title={`Log in to ${machine}`}
-      summary={SUMMARIES[kind]}
+      summary={
+        kind === "secret"
+          ? "Your answer goes to ssh, and is stored nowhere."
+          : "Go on only if this is what you expect."
+      }
       startsOnFrame={interruptsTyping}
       onClose={() => answer(null)}
       afterClose={afterClose}
     >
       <form className="form" onSubmit={onSubmit}>
-        <p id={`prompt-${id}`} className="command-box well command">
-          {prompt.split(ADDRESS).map((part, index) =>
-            index % 2 === 0 ? (
-              part
-            ) : (
-              <a key={part} href={part} target="_blank" rel="noreferrer">
-                {part}
-              </a>
-            ),
-          )}
-        </p>
+        <PrintedText id={`prompt-${id}`} text={prompt} />
         {kind === "secret" && (
           <TextField
             label="Answer"
@@ -81,11 +68,9 @@ function SshPrompt({ question: { id, machine, kind, prompt } }: { question: Ques
         {failure !== null && <Message tone="failure" title={failure} />}
         <div className="dialog-actions row">
           <Button onClick={() => answer(null)}>Cancel</Button>
-          {kind !== "notice" && (
-            <Button type="submit" look="primary">
-              {kind === "confirm" ? "Yes, continue" : "Continue"}
-            </Button>
-          )}
+          <Button type="submit" look="primary">
+            {kind === "confirm" ? "Yes, continue" : "Continue"}
+          </Button>
         </div>
       </form>
     </Modal>

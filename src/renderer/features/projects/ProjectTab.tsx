@@ -34,9 +34,11 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   useCommand("rename-project", active && (() => setRenaming(true)));
   useCommand("close-project", active && close);
 
+  // The words for a link that is down make the tab wider.
+  const link = useMachine(project.machine)?.link;
   useEffect(() => {
     if (active) tab.current?.scrollIntoView({ inline: "nearest", block: "nearest" });
-  }, [active]);
+  }, [active, link]);
 
   // The menu holds on to the focus until it has closed, so the field can only appear then.
   function chooseRename() {

@@ -3,6 +3,7 @@ import { type Mention, mentionsAt } from "./mentions.ts";
 
 /** On each side of the row under the pointer. */
 const MOST_ROWS = 6;
+const WIDER_THAN_MARGIN = " ".repeat(6);
 
 /** `cells` has, for each code unit of the text, the cells that its character takes. */
 type Row = { text: string; cells: { start: number; end: number }[]; isWrapped: boolean };
@@ -24,8 +25,14 @@ function readRow({ buffer, cols }: Terminal, y: number): Row | null {
   return row;
 }
 
-/** Neither tmux nor an agent always marks a row as wrapped, so one that follows a full row may be. */
-const mayContinue = (upper: Row, lower: Row) => lower.isWrapped || !upper.text.endsWith(" ");
+/** Neither tmux nor an agent always marks a row as wrapped, so one that follows a row which is about full may be. */
+const mayContinue = (upper: Row, lower: Row) => lower.isWrapped || !upper.text.endsWith(WIDER_THAN_MARGIN);
+
+/** Agents wrap within margins of their own. */
+function withoutMargins(row: Row): Row {
+  const [start, text] = [row.text.length - row.text.trimStart().length, row.text.trim()];
+  return { ...row, text, cells: row.cells.slice(start, start + text.length) };
+}
 
 function mentionsAcross(rows: Row[], cell: number): Mention[] {
   const cells = rows.flatMap((row) => row.cells);
@@ -52,7 +59,7 @@ export function mentionsAtCell(terminal: Terminal, cell: number): Mention[] {
     return rows;
   }
   const joined = [...neighbours(own, -1).reverse(), own, ...neighbours(own, 1)];
-  return (joined.length > 1 ? [joined, [own]] : [joined])
+  return (joined.length > 1 ? [joined, joined.map(withoutMargins), [own]] : [joined])
     .flatMap((rows) => mentionsAcross(rows, cell))
     .sort((one, other) => other.end - other.start - (one.end - one.start));
 }

@@ -70,7 +70,7 @@ export function enableLinks(surface: Surface): void {
   }
 
   async function pathAt(cell: number) {
-    const found = pointed === null ? await existing(mentionsAtCell(terminal, cell)) : null;
+    const found = pointed === null ? await existing(mentionsAtCell(terminal, cell), cell) : null;
     return found && { ...found, ...pathLink(surface, found) };
   }
 

@@ -4,8 +4,8 @@ export type Target = { path: string; line?: number; column?: number };
 /** A stretch of text that may name a file. `end` is exclusive, and comes after the line and column. */
 export type Mention = Target & { start: number; end: number };
 
-/** A row is read in two ways. */
-const MOST_MENTIONS = PATHS_AT_ONCE / 2;
+/** A row is read in three ways. */
+const MOST_MENTIONS = PATHS_AT_ONCE / 3;
 const MOST_STARTS = 16;
 const MOST_SPACES = 4;
 const MOST_LENGTH = 1024;

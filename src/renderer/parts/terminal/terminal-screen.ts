@@ -58,11 +58,11 @@ export class TerminalScreen {
     // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(surface, () => this.#fit());
 
-    terminal.onData((data) => this.#send(withHeldCtrl(scope, data)));
+    const drops = acceptDrops(surface);
+    terminal.onData((data) => drops.admits(data) && this.#send(withHeldCtrl(scope, data)));
     terminal.onResize(({ cols, rows }) => this.#stream?.resize(cols, rows));
     handleKeys(surface);
     enableLinks(surface);
-    acceptDrops(surface);
     connectClipboard(surface);
     acceptSoftKeys(surface);
     scrollByTouch(surface);
