@@ -28,6 +28,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   const { call, connection } = supervisor;
   const navigation = createNavigation(supervisor, appWindow, signal);
   const confirmation = createConfirmation();
+  const transfers = createTransfers();
   const sight = createSight(signal);
   const sheet = createStore<Sheet | null>(() => null);
   const showSheet = (next: Sheet | null) => sheet.setState(next, true);
@@ -81,7 +82,10 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   for (const type of ["focus", "blur"]) window.addEventListener(type, reportWindow, { signal });
   follow(sight, signal, reportWindow);
   follow(appWindow.views, signal, (now, before) => now.inbox !== before.inbox && reportWindow());
-  signal.addEventListener("abort", confirmation.decline);
+  signal.addEventListener("abort", () => {
+    confirmation.decline();
+    transfers.cancelAll();
+  });
 
   return {
     ...appWindow,
@@ -92,7 +96,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     confirmation,
     sight,
     selection: createSelection(),
-    transfers: createTransfers(signal),
+    transfers,
     sheet: { ...sheet, show: showSheet },
     /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */
     finding: createStore(() => ({ nodeId: null as string | null, text: "", asked: 0 })),

@@ -14,7 +14,7 @@ export type Transfer = {
 type Work<Result> = (signal: AbortSignal, show: (doneBytes: number, size: number) => void) => Promise<Result>;
 
 /** The files that are on their way to or from this window. */
-export function createTransfers(lifetime: AbortSignal) {
+export function createTransfers() {
   const transfers = createStore<Transfer[]>(() => []);
 
   /** It is listed while it lasts. Null if it was cancelled. */
@@ -32,8 +32,9 @@ export function createTransfers(lifetime: AbortSignal) {
     return stop.signal.aborted ? null : result;
   }
 
-  lifetime.addEventListener("abort", () => {
+  function cancelAll(): void {
     for (const { cancel } of transfers.getState()) cancel();
-  });
-  return { ...transfers, run };
+  }
+
+  return { ...transfers, run, cancelAll };
 }

@@ -7,11 +7,9 @@ import "./transfers.css";
 const MOST_SHOWN = 2;
 
 export function Transfers() {
-  const all = useStore(useScope().transfers);
+  const { transfers } = useScope();
+  const all = useStore(transfers);
   const hidden = all.slice(MOST_SHOWN);
-  function cancelAll() {
-    for (const { cancel } of all) cancel();
-  }
   return (
     <>
       {all.slice(0, MOST_SHOWN).map(({ id, title, doneBytes, size, cancel }) => (
@@ -31,7 +29,7 @@ export function Transfers() {
       {hidden.length > 0 && (
         <div className="message transfer">
           <p className="message-body">And {hidden.length} more.</p>
-          <Button onClick={cancelAll}>Cancel all</Button>
+          <Button onClick={transfers.cancelAll}>Cancel all</Button>
         </div>
       )}
     </>
