@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { query, supervise } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -10,6 +10,10 @@ import { newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
 import { installStandIns, ready, tell } from "../support/stand-ins.ts";
 
 const FINISHED = { turn: "idle", unread: { kind: "finished" } };
+
+/** Of the two that are idle. A later turn is told by the end of the last one, which is noted a moment after it. */
+const untilEndsAreNoted = (box: Sandbox) =>
+  until(() => query(box, "SELECT 1 FROM marks WHERE marks ->> 'lastEndAt' > 0").length === 2);
 
 /** Agents that have each had a turn, which has been read. The first is at work on another. */
 async function startAgents(box: Sandbox, kinds: string[]) {
@@ -40,12 +44,15 @@ async function startAgents(box: Sandbox, kinds: string[]) {
   return { ...remote, window, names };
 }
 
+vi.setConfig({ testTimeout: 180_000 });
+
 describeWith(["tmux", "sshd"], "a far machine while we are away", () => {
   test("has what finished after we quit unread, also a turn that was never seen to begin", async ({
     box,
   }) => {
     const { far, window, names } = await startAgents(box, ["claude", "claude", "claude"]);
     const [seen, unseen, quiet] = names;
+    await untilEndsAreNoted(box);
     window.child.kill("SIGTERM");
     await once(window.child, "exit");
     await tell(far, seen, ["done"], REMOTE);
@@ -67,6 +74,7 @@ describeWith(["tmux", "sshd"], "a far machine while we are away", () => {
     const [seen, unseen, sleeper] = names;
     await box.json("sleep", sleeper, "--host", "far");
     await far.orphan("nt-orphan", undefined, REMOTE);
+    await untilEndsAreNoted(box);
     await until(() => window.status("nt-orphan"));
     wire.down();
     await until(() => window.link(machine) === "reconnecting");

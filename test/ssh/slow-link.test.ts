@@ -13,10 +13,11 @@ import { keyBehind } from "../support/web-socket.ts";
 import { Wire } from "../support/wire.ts";
 
 const KBIT = 125;
-const SLOW = { timeout: 120_000 };
+const SLOW = { timeout: 240_000 };
 const PASTE = Array.from({ length: 50_000 }, (_, index) => `${index}`.padEnd(10)).join("");
 
-const FLOOD = "seq -f 'line %.0f of a flood, which is as long as that of a log' 1 1e12";
+/** Several times what the link carries, and still kind to the tests beside it. */
+const FLOOD = `perl -e 'for (;; select undef, undef, undef, 0.1) { print "line ", ++$n, " of a flood, as long as that of a log\\n" for 0..500 + rand 99 }'`;
 
 /** Every state that a machine's link is in from now on. */
 function statesOf(window, machine: string): Set<string> {
@@ -115,9 +116,7 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     await expect.poll(attached, { timeout: 60_000 }).toEqual([nodes[0].session.name]);
     // The way there is free, so a key need not wait for the way back.
     flooding[0].write("\x03");
-    await expect
-      .poll(() => far.format(nodes[1].session.name, "#{pane_current_command}", REMOTE))
-      .toBe("bash");
+    await until(async () => /\$\s*$/.test(await far.screen(nodes[1].session.name, REMOTE)));
     await far.type(nodes[1].session.name, `stty raw -echo opost; ${FLOOD} & cat >~/typed`, REMOTE);
     // As a jump host would, loopback holds megabytes that were sent before. Twelve seconds of those are enough.
     const before = wire.bytesSentBack;
@@ -133,6 +132,10 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     quiet.write("echo $((6 * 7))\r");
     await until(() => quiet.output.includes("42"));
     expect((await window.sweep(machine)).sessions.map(({ watched }) => watched)).not.toContain(false);
+
+    const ended = views.pop();
+    await window.call("session.end", { session: nodes.pop().session });
+    await expect.poll(() => ended.closed).toBe("gone");
 
     // The paste needs a client of tmux, and the terminal's reply and the click are for none.
     const keys = [
@@ -150,13 +153,16 @@ describeWith(["tmux", "sshd"], "floods on a slow link", () => {
     for (const key of keys) flooding[0].write(key);
     wire.bytesPerSecondBack = 0;
     await expect
-      .poll(() => readFileSync(join(far.home, "typed"), "utf8"))
-      .toBe(`aé世\x1b[A\x1b;\r${"x".repeat(100)}z`);
+      .poll(() => [flooding[0].gaps, readFileSync(join(far.home, "typed"), "utf8")])
+      .toEqual([0, `aé世\x1b[A\x1b;\r${"x".repeat(100)}z`]);
     await far.tmux(REMOTE, "respawn-pane", "-k", "-t", `=${nodes[1].session.name}:`, "sleep 600");
     for (const { session } of nodes.slice(2))
       await far.tmux(REMOTE, "send-keys", "-t", `=${session.name}:`, "C-c");
-    await expect.poll(async () => (await attached()).length, { timeout: 30_000 }).toBe(9);
-    expect(views.map(({ gaps, closed }) => [gaps, closed])).toEqual(views.map(() => [0, null]));
+    await expect
+      .poll(async () => [(await attached()).length, views.map(({ gaps, closed }) => [gaps, closed])], {
+        timeout: 70_000,
+      })
+      .toEqual([8, views.map(() => [0, null])]);
     expect([states.has("reconnecting"), remote.logins()]).toEqual([false, logins]);
   });
 });

@@ -75,6 +75,11 @@ export class LocalMachine implements Machine {
     return openLocalPty(argv, size, listener, this.#environment);
   }
 
+  async runUrgently(argv: string[], timeoutMs: number): Promise<boolean> {
+    const { status, stdout, stderr } = await this.run(argv, { timeoutMs });
+    return status === 0 && stdout + stderr === "";
+  }
+
   async feed(argv: string[], feed: Feed): Promise<FedResult> {
     const [fence, options] = [newId(), { env: this.#environment, cwd: "/", detached: true }];
     const child = spawn("/bin/sh", ["-c", fedScript(argv, fence)], options);

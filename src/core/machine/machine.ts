@@ -118,6 +118,8 @@ export interface Machine extends Runner {
   readonly tmuxClients: TmuxClients;
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
+  /** For a short program that must begin at once, however full the link is. True if it succeeds without a word. */
+  runUrgently(argv: string[], timeoutMs: number): Promise<boolean>;
   /** Runs a program with an input of any length, which takes only what the link has to spare. */
   feed(argv: string[], feed: Feed): Promise<FedResult>;
   /** Connects to a port on its loopback. */

@@ -44,10 +44,7 @@ export class Detour {
     this.#unsent = commands;
     const arrived = this.after(() => {
       if (this.#unsent === commands) this.#unsent = null;
-      return this.#tmux.within(session, commands).then(
-        () => true,
-        () => false,
-      );
+      return this.#tmux.withinUrgently(session, commands);
     });
     this.#last = arrived;
     void arrived.then(() => {

@@ -61,7 +61,7 @@ export class Stills {
   }
 
   async #untilCalm({ session, pty }: Attached, signal: AbortSignal): Promise<void> {
-    // A still that waited behind the rest of the flood would hold a shell that a key may need.
+    // A still that waited behind the rest of the flood would be stale when it came.
     await pty.pause?.();
     const restUntil = performance.now() + Math.min(RELAPSE.longestRestMs, 2000 * (2 ** this.#relapses - 1));
     let before: StillPane[] = [];

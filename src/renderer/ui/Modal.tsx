@@ -25,6 +25,8 @@ type Props = {
 export const isInModal = ({ target }: Event): boolean =>
   target instanceof Element && target.closest(".dialog, .scrim") !== null;
 
+const isInToast = ({ target }: Event) => target instanceof Element && target.closest(".toasts") !== null;
+
 /** Lies over the window for as long as it is mounted. */
 export function Modal(props: Props) {
   const {
@@ -62,7 +64,9 @@ export function Modal(props: Props) {
           style={{ width: `min(${props.width ?? 560}px, 100vw - 32px)` }}
           onOpenAutoFocus={onOpenAutoFocus}
           onCloseAutoFocus={() => (afterClose ? afterClose(returnFocus) : returnFocus())}
-          onInteractOutside={(event) => (kind === "alert" || kind === "prompt") && event.preventDefault()}
+          onInteractOutside={(event) =>
+            (kind === "alert" || kind === "prompt" || isInToast(event)) && event.preventDefault()
+          }
         >
           <header className="dialog-header" hidden={!summary}>
             <div>

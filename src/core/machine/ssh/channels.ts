@@ -24,17 +24,13 @@ export async function openChannelOn<Channel>(
     const others = master.channels.size - 1;
     const release = () => master.channels.delete(channel);
     const deadline = new AbortController();
-    // On a full link it may only be waiting its turn.
-    const timer = setTimeout(() => {
-      if (master.heartbeat.lateMs() === 0) deadline.abort();
-      else timer.refresh();
-    }, OPEN_TIMEOUT_MS);
+    const timer = master.heartbeat.deadline(OPEN_TIMEOUT_MS, () => deadline.abort());
     const opening = await open({ master, release, overdue: deadline.signal })
       .catch((error) => {
         release();
         throw error;
       })
-      .finally(() => clearTimeout(timer));
+      .finally(timer.cancel);
 
     if (deadline.signal.aborted) {
       throw new Error(

@@ -2,6 +2,8 @@ import { Announcer } from "../../support/announcer.ts";
 
 /** An echo that is so much later than the fastest has waited in a queue. */
 const LATE_MS = 200;
+/** One that is this late has waited for more than a busy machine. */
+const QUEUED_MS = 1000;
 /** A jump host or a proxy may hold megabytes, which take this long at 1 Mbit/s. */
 const LONGEST_DISCARD_SECONDS = 90;
 
@@ -80,6 +82,28 @@ export class Heartbeat {
     this.ping();
     const before = this.#echoes;
     return this.#until(() => this.#echoes > before, withinSilenceMs);
+  }
+
+  /** What is awaited may stand in a queue, so it is overdue only once an echo has come back without a long wait. */
+  deadline(ms: number, overdue: () => void): { restart(): void; cancel(): void } {
+    let round = 0;
+    const timer = setTimeout(async () => {
+      const [began, ownRound] = [performance.now(), round];
+      const hasEchoed = await this.echo();
+      if (round !== ownRound) return;
+      if (hasEchoed && performance.now() - began > this.#fastestMs + QUEUED_MS) timer.refresh();
+      else overdue();
+    }, ms);
+    return {
+      restart() {
+        round++;
+        timer.refresh();
+      },
+      cancel() {
+        round++;
+        clearTimeout(timer);
+      },
+    };
   }
 
   stop(): void {

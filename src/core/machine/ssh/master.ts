@@ -27,13 +27,19 @@ const KEEP_ALIVE_SECONDS = 15;
 /** A ping with this says that the user types here, so that of two laptops theirs is the one whose keys are used. */
 export const USER_IS_HERE = "here";
 
-/** Its first echo comes unasked, and tells that the login is complete. With builtins alone, since it runs every second. */
+/**
+ * Its first echo comes unasked, and tells that the login is complete. With builtins alone, since it runs every second.
+ * A line after `!` is an errand, which another shell runs, so that it holds up no echo.
+ */
 const ECHO = `${offerKeys("nodeterm-rmt")}
 word=${USER_IS_HERE}
-while :; do
-  [ -z "$word" ] && [ -S "$moorage_keys" ] || offer_keys
-  echo; read -r word || exit 0
-done`;
+{ while :; do
+  case $word in
+    !*) printf '%s\\n' "\${word#!}";;
+    *) [ -z "$word" ] && [ -S "$moorage_keys" ] || offer_keys; echo >&3;;
+  esac
+  read -r word || exit 0
+done | /bin/sh -s; } 3>&1`;
 
 const asOptions = (...settings: string[]) => settings.flatMap((setting) => ["-o", setting]);
 
@@ -54,6 +60,7 @@ export class Master {
   readonly #argv: string[];
   readonly #route: Route;
   readonly #child: ChildProcessWithoutNullStreams;
+  readonly #errands: ((hasSucceeded: boolean) => void)[] = [];
   readonly #closed = new Announcer<string>();
 
   /** `overrides` are settings that go before the user's. */
@@ -101,6 +108,16 @@ export class Master {
     ];
   }
 
+  /** On the master's own channel, which is never busy. True if the script succeeds without a word. */
+  runErrand(script: string): Promise<boolean> {
+    if (this.isClosed) return Promise.resolve(false);
+    const command = remoteCommand("''", script);
+    this.#child.stdin.write(
+      `![ -z "$( (${command}) 2>&1 </dev/null || echo failed)" ] && printf + || printf %s -\n`,
+    );
+    return new Promise((settle) => this.#errands.push(settle));
+  }
+
   /** The listener gets the cause, as a sentence. */
   onClose(listener: (reason: string) => void): () => void {
     return this.#closed.listen(listener);
@@ -120,6 +137,12 @@ export class Master {
     rmSync(this.socket, { force: true });
     this.#closed.announce(reason);
     this.heartbeat.stop();
+    for (const settle of this.#errands.splice(0)) settle(false);
+  }
+
+  #takeAnswers(text: string): void {
+    for (const outcome of text.match(/^[+-]+/gm)?.join("") ?? "") this.#errands.shift()?.(outcome === "+");
+    this.heartbeat.takeEchoes(text.split("\n").length - 1);
   }
 
   #follow(login: Login, marker: string): Promise<void> {
@@ -141,9 +164,9 @@ export class Master {
     this.#child.on("close", ended).on("exit", () => (isLoggedIn ? ended() : setTimeout(ended, 200)));
 
     return new Promise<void>((resolve, reject) => {
-      const takeEchoes = afterMarker(marker, ({ length }) => {
-        if (isLoggedIn) return this.heartbeat.takeEchoes(length);
-        if (length === 0) return;
+      const takeEchoes = afterMarker(marker, (text) => {
+        if (isLoggedIn) return this.#takeAnswers(text);
+        if (text === "") return;
         isLoggedIn = true;
         said.length = 0;
         // So that the link's own round trip is known before anything can fill it.

@@ -11,25 +11,6 @@ const queueOf = (lane: Lane) => new PQueue({ concurrency: LANES[lane] });
 
 type Open = { shell: RemoteShell; master: Master };
 
-/** An answer may stand in a queue, so a shell has stalled only if an echo that was asked for later is back first. */
-function whenStalled({ shell, master }: Open, timeoutMs: number, stalled: () => void): () => void {
-  let progress = 0;
-  const timer = setTimeout(async () => {
-    const before = progress;
-    await master.heartbeat.echo();
-    if (progress === before) stalled();
-  }, timeoutMs);
-  const stopListening = shell.progressed.listen(() => {
-    progress++;
-    timer.refresh();
-  });
-  return () => {
-    progress++;
-    clearTimeout(timer);
-    stopListening();
-  };
-}
-
 /** The shells on one machine. */
 export class Shells {
   readonly #link: SshLink;
@@ -66,7 +47,8 @@ export class Shells {
     const work = async () => {
       const open = await this.#take();
       const overdue = `${this.#label} did not answer within ${formatDuration(timeoutMs)}.`;
-      const stopWaiting = whenStalled(open, timeoutMs, () => open.shell.close(overdue));
+      const deadline = open.master.heartbeat.deadline(timeoutMs, () => open.shell.close(overdue));
+      const stopListening = open.shell.progressed.listen(deadline.restart);
       try {
         const answers = await this.#whileBusy(open.shell, open.shell.run(sections));
         this.#idle.push(open);
@@ -76,7 +58,8 @@ export class Shells {
         await wentWithMaster(open.master);
         throw error;
       } finally {
-        stopWaiting();
+        stopListening();
+        deadline.cancel();
       }
     };
     return this.#queues[lane].add(work);

@@ -91,6 +91,10 @@ export class SshMachine implements Machine {
     return RemotePty.open(this.link, this.#afterPreamble(argv), size, listener);
   }
 
+  async runUrgently(argv: string[], timeoutMs: number): Promise<boolean> {
+    return (await this.link.main()).runErrand(programScript(this.#afterPreamble(argv), { timeoutMs }));
+  }
+
   feed(argv: string[], feed: Feed): Promise<FedResult> {
     return feedOverLink(this.link, this.#afterPreamble(argv), feed);
   }

@@ -251,6 +251,12 @@ export class Tmux {
     return output;
   }
 
+  /** The same for commands that print nothing, and cannot wait. False if they may not have run. */
+  withinUrgently(session: TmuxSession, commands: TmuxCommand[]): Promise<boolean> {
+    const argv = this.#machine.tmuxClients.argv(session.socket, [onlyIfAlive(session, commands)]);
+    return this.#machine.runUrgently(argv, TMUX_TIMEOUT_MS).catch(() => false);
+  }
+
   async run(socket: Socket, commands: TmuxCommand[], input?: string): Promise<string> {
     return outputOf(
       "tmux",
