@@ -43,6 +43,29 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     });
   }
 
+  test("is idle again after a busy title that only a listing has shown", async ({ box }) => {
+    const remote = await startSshd(box);
+    const { far, machine } = remote;
+    installStandIns(far);
+    const window = await superviseHere(box);
+    const { name, run } = (await newRemoteNode(window, remote, { command: ["codex"] })).session;
+    await ready(far, name, 1, REMOTE);
+    await window.sweep(machine);
+    const { tracker, observer } = window.core.machines.get(machine);
+    async function turnAfterLooks() {
+      for (let look = 0; look < 3; look++) await tracker.tick();
+      return tracker.agentOf(run)?.turn;
+    }
+    await expect.poll(turnAfterLooks).toBe("idle");
+
+    const idle = await far.format(name, "#{pane_title}", REMOTE);
+    const entitle = (title: string) => far.tmux(REMOTE, "select-pane", "-t", `=${name}:`, "-T", title);
+    await entitle(`⠋ ${idle}`);
+    await observer.list();
+    await entitle(idle);
+    expect(await turnAfterLooks()).toBe("idle");
+  });
+
   test("has its conversations listed in pages, and resumed, but not searched", async ({ box }) => {
     const { far, machine } = await startSshd(box);
     installStandIns(far);

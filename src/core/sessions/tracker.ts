@@ -48,7 +48,8 @@ export class AgentTracker {
   /** The latest table was too old to speak for some pane that has no known agent. */
   #passedOver = false;
   #listedAt = 0;
-  #listedAtTick = 0;
+  /** As last listed. They are new until another listing has shown the same. */
+  #titles = { text: "", areNew: false };
   readonly #closeLook = new SharedRead<RunId, QuickLook["processes"]>(async (runs) => {
     await this.#observer.list();
     const { processes } = await this.#turns.look(false);
@@ -73,6 +74,9 @@ export class AgentTracker {
     observer.listed.listen(() => {
       this.#listedAt = context.clock.now();
       if (observer.listings) this.#panes.follow(observer.listings, observer.readsBegun);
+      if (!machine.can.noticeSessions) return;
+      const text = JSON.stringify(this.#panes.all().map(({ pane }) => [pane.title, pane.report]));
+      this.#titles = { text, areNew: text !== this.#titles.text };
     });
     observer.observed.listen((observation) => {
       // An agent that could not be looked into now is found again by the next table.
@@ -204,15 +208,9 @@ export class AgentTracker {
     };
     const mustPoll = now - this.#listedAt >= TITLE_POLL_MS && all.some(isSilent);
     const hasFailed = noticeSessions && Object.values(this.#observer.listings ?? {}).some(({ ok }) => !ok);
-    // Such a look compares titles with those of the last, and misses one that only a listing in between has shown.
-    const mayBeStale =
-      noticeSessions &&
-      this.#listedAt !== this.#listedAtTick &&
-      all.some(
-        ({ running }) => running?.agent.integration?.speaksThrough === "tmux" && running.turn !== "idle",
-      );
+    // Such a look compares titles with those of the last, and misses the end of one that only a listing has shown.
+    const mayBeStale = this.#titles.areNew;
     if (paneGone || look.tmuxChanged || mustPoll || hasFailed || mayBeStale) await this.#observer.list();
-    this.#listedAtTick = this.#listedAt;
     await this.#turns.update(
       all.filter(({ running, session }, index) => running === known[index] && isWanted(session)),
     );
