@@ -63,7 +63,8 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     await entitle(`⠋ ${idle}`);
     await observer.list();
     await entitle(idle);
-    expect(await turnAfterLooks()).toBe("idle");
+    await tracker.tick();
+    expect(tracker.agentOf(run)?.turn).toBe("idle");
   });
 
   test("has its conversations listed in pages, and resumed, but not searched", async ({ box }) => {
