@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { expect } from "vitest";
+import { dirname, join } from "node:path";
+import { expect, vi } from "vitest";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -43,7 +43,9 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     });
   }
 
-  test("is idle again after a busy title that only a listing has shown", async ({ box }) => {
+  test("is idle again after a busy title that only listings have shown, and is not listed at rest", async ({
+    box,
+  }) => {
     const remote = await startSshd(box);
     const { far, machine } = remote;
     installStandIns(far);
@@ -51,7 +53,7 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     const { name, run } = (await newRemoteNode(window, remote, { command: ["codex"] })).session;
     await ready(far, name, 1, REMOTE);
     await window.sweep(machine);
-    const { tracker, observer } = window.core.machines.get(machine);
+    const { tracker, observer, machine: reached } = window.core.machines.get(machine);
     async function turnAfterLooks() {
       for (let look = 0; look < 3; look++) await tracker.tick();
       return tracker.agentOf(run)?.turn;
@@ -60,11 +62,26 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
 
     const idle = await far.format(name, "#{pane_title}", REMOTE);
     const entitle = (title: string) => far.tmux(REMOTE, "select-pane", "-t", `=${name}:`, "-T", title);
-    await entitle(`⠋ ${idle}`);
-    await observer.list();
-    await entitle(idle);
+    for (const listings of [1, 2]) {
+      await entitle(`⠋ ${idle}`);
+      for (let each = 0; each < listings; each++) await observer.list();
+      await entitle(idle);
+      await tracker.tick();
+      expect(tracker.agentOf(run)?.turn, `after ${listings}`).toBe("idle");
+    }
+
+    const folder = dirname(far.write("home/größe\t日本/file", ""));
+    await far.tmux("node-terminal", "-u", "new-session", "-d", "-c", folder, "cat");
+    await entitle(`✳ é ${"long ".repeat(100)}| ${idle}`);
     await tracker.tick();
-    expect(tracker.agentOf(run)?.turn).toBe("idle");
+    const listSockets = vi.spyOn(reached, "listSockets");
+    await expect
+      .poll(async () => {
+        listSockets.mockClear();
+        await tracker.tick();
+        return listSockets.mock.calls.length;
+      })
+      .toBe(0);
   });
 
   test("has its conversations listed in pages, and resumed, but not searched", async ({ box }) => {

@@ -125,11 +125,10 @@ export class LocalMachine implements Machine {
   }
 
   async quickLook({ pids, files, listen }: Parameters<Machine["quickLook"]>[0]): Promise<QuickLook> {
-    return {
-      processes: await this.#platform.processStates(pids),
-      files: this.#files.read(files).texts,
-      tmuxChanged: listen && this.#bellFiles.read(this.#bells).changed.size > 0,
-    };
+    const processes = await this.#platform.processStates(pids);
+    const { texts } = this.#files.read(files);
+    const hasRung = listen && this.#bellFiles.read(this.#bells).changed.size > 0;
+    return { processes, files: texts, outdates: () => hasRung };
   }
 
   watch(files: string[], changed: (file: string) => void): () => void {

@@ -45,8 +45,8 @@ export type QuickLook = {
   processes: Map<number, ProcessState>;
   /** Null for a file that is missing or unreadable. */
   files: Map<string, string | null>;
-  /** A title or a hook's report has changed since the last look that listened. */
-  tmuxChanged: boolean;
+  /** Whether a title or a hook's report may no longer be as in the latest listings. Only a look that listened can tell. */
+  outdates(latest: Listings | null): boolean;
 };
 
 export type Details = {

@@ -48,8 +48,6 @@ export class AgentTracker {
   /** The latest table was too old to speak for some pane that has no known agent. */
   #passedOver = false;
   #listedAt = 0;
-  /** As last listed. They are new until another listing has shown the same. */
-  #titles = { text: "", areNew: false };
   readonly #closeLook = new SharedRead<RunId, QuickLook["processes"]>(async (runs) => {
     await this.#observer.list();
     const { processes } = await this.#turns.look(false);
@@ -74,9 +72,6 @@ export class AgentTracker {
     observer.listed.listen(() => {
       this.#listedAt = context.clock.now();
       if (observer.listings) this.#panes.follow(observer.listings, observer.readsBegun);
-      if (!machine.can.noticeSessions) return;
-      const text = JSON.stringify(this.#panes.all().map(({ pane }) => [pane.title, pane.report]));
-      this.#titles = { text, areNew: text !== this.#titles.text };
     });
     observer.observed.listen((observation) => {
       // An agent that could not be looked into now is found again by the next table.
@@ -207,10 +202,7 @@ export class AgentTracker {
       return way === "its screen" || (way === "tmux" && !pane.rings && !noticeSessions);
     };
     const mustPoll = now - this.#listedAt >= TITLE_POLL_MS && all.some(isSilent);
-    const hasFailed = noticeSessions && Object.values(this.#observer.listings ?? {}).some(({ ok }) => !ok);
-    // Such a look compares titles with those of the last, and misses the end of one that only a listing has shown.
-    const mayBeStale = this.#titles.areNew;
-    if (paneGone || look.tmuxChanged || mustPoll || hasFailed || mayBeStale) await this.#observer.list();
+    if (paneGone || mustPoll || look.outdates(this.#observer.listings)) await this.#observer.list();
     await this.#turns.update(
       all.filter(({ running, session }, index) => running === known[index] && isWanted(session)),
     );

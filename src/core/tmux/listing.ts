@@ -48,6 +48,12 @@ export const LIST_PANES: TmuxCommand[] = [
   ["list-panes", "-a", "-F", Object.values(FIELDS).join("\t")],
 ];
 
+/** A change in one of these calls for a new listing. Others move with every byte of output. */
+const WATCHED = ["panePid", "dead", "clients", "report", "folder", "title"] as const;
+const watchedOf = (fields: Fields) => WATCHED.map((name) => fields[name]).join("\t");
+
+export const LIST_WATCHED: TmuxCommand[] = [["list-panes", "-a", "-F", watchedOf(FIELDS)]];
+
 /** What a client is told by a server that exits as it connects, as one does after its last session. */
 export const lostServer = ({ stderr }: RunResult): boolean => /^(server exited|lost server)/.test(stderr);
 
@@ -128,7 +134,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
 
 export function parseListing(socket: Socket, result: RunResult): Listing {
   const emptyPath = emptySocketIn(result);
-  if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [] };
+  if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [], watched: "" };
 
   const noSessions = hasNoSessions(result);
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
@@ -139,14 +145,16 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
   const serverPid = Number(pid);
 
   const sessions = new Map<string, TmuxSession>();
+  let watched = "";
   for (const line of lines) {
     const fields = parseLine(line);
+    watched += `${watchedOf(fields)}\n`;
     const session = sessions.get(fields.sessionId) ?? sessionOf(socket, serverPid, `tmux ${version}`, fields);
     sessions.set(session.id, session);
     if (PANE_FIELDS.test(line)) addPane(session, fields);
     else session.hasUnreadablePane = true;
   }
-  return { socketPath, serverPid, sessions: [...sessions.values()] };
+  return { socketPath, serverPid, sessions: [...sessions.values()], watched };
 }
 
 /** The path of the socket, if tmux says that no server is on it. */

@@ -61,7 +61,13 @@ export type TmuxSession = SessionKey & {
   hasUnreadablePane: boolean;
 };
 
-export type Listing = { socketPath: string; serverPid: number | null; sessions: TmuxSession[] };
+export type Listing = {
+  socketPath: string;
+  serverPid: number | null;
+  sessions: TmuxSession[];
+  /** What `LIST_WATCHED` would have printed in the same instant. */
+  watched: string;
+};
 
 export type Listings = Record<Socket, Reply<Listing>>;
 

@@ -39,7 +39,7 @@ import type { Route } from "./route.ts";
 import { type ScriptRunner, Shells, withPreamble } from "./shells.ts";
 import { type Probe, type RemoteSystem, signalProbe } from "./system.ts";
 import { dialThrough } from "./tunnels.ts";
-import { filesProbe, tmuxDigest } from "./watch-probe.ts";
+import { filesProbe, tmuxProbe } from "./watch-probe.ts";
 
 /** For the way there and back, on top of what the work itself may take. */
 const TRAVEL_MS = 10_000;
@@ -65,7 +65,6 @@ export class SshMachine implements Machine {
   /** Of the two shells for commands, one is always free of lengthy ones. */
   readonly #lengthy = new PQueue({ concurrency: 1 });
   #known: RemoteSystem | undefined;
-  #digest = "";
   #skewMs = 0;
 
   constructor(options: LinkOptions | { route: Route; lender: SshMachine; preamble: string }) {
@@ -165,16 +164,18 @@ export class SshMachine implements Machine {
 
   async quickLook({ pids, files, listen }: Parameters<Machine["quickLook"]>[0]): Promise<QuickLook> {
     const [processStates, texts] = [(await this.#system()).processStates(pids), filesProbe(files)];
+    const tmux = tmuxProbe(this.tmuxClients);
     const sections = {
       ...processStates.sections,
       ...texts.sections,
-      digest: listen ? tmuxDigest(this.tmuxClients) : ":",
+      digest: listen ? tmux.sections.digest : ":",
     };
     const answers = await this.#shells.run("watch", sections, 2 * TMUX_TIMEOUT_MS + TRAVEL_MS);
-    const look = { processes: await processStates.read(answers), files: await texts.read(answers) };
-    const before = this.#digest;
-    if (listen) this.#digest = answers.digest.stdout;
-    return { ...look, tmuxChanged: this.#digest !== before };
+    return {
+      processes: await processStates.read(answers),
+      files: await texts.read(answers),
+      outdates: await tmux.read(answers),
+    };
   }
 
   async inspect(pids: number[], variables: string[]): Promise<Details[]> {
