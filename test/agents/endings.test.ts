@@ -1,7 +1,8 @@
 import { describe, expect } from "vitest";
 import { isRunning, until } from "../support/sandbox.ts";
 import { onTerminal } from "../support/terminal.ts";
-import { pidOf, test } from "./fixture.ts";
+import { test } from "./fixture.ts";
+import { pidOf } from "./processes.ts";
 import { AGENTS } from "./rig.ts";
 
 describe.for(AGENTS)("%s", (agent) => {

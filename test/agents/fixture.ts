@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { supervise } from "../support/client.ts";
 import { test as base } from "../support/fixture.ts";
-import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
+import type { Sandbox } from "../support/sandbox.ts";
 import { type AgentName, AgentTerminal, FRAME, prepareRigHome, sleepWhenIdle } from "./rig.ts";
 import { addWhatAgentsAdd, readClaudeState, readUserFiles } from "./user-files.ts";
 
@@ -54,23 +53,6 @@ async function openApp(box: Sandbox, folder: string) {
       window.call("node.wake", { nodeId: status(terminal).nodeId, ...how }),
   };
 }
-
-/** What runs in a sandbox, asked of the system and not of Moorage. */
-export function processesIn(box: Sandbox): { pid: number; command: string }[] {
-  return box
-    .pids()
-    .filter(isRunning)
-    .flatMap((pid) => {
-      try {
-        return { pid, command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() };
-      } catch {
-        return [];
-      }
-    });
-}
-
-export const pidOf = (box: Sandbox, command: RegExp): Promise<number> =>
-  until(() => processesIn(box).find((each) => command.test(each.command))?.pid);
 
 /** `test`, with a supervisor and a project in a rig home as `app`. Every test must leave the user's files alone. */
 export const test = base.extend<{ app: Awaited<ReturnType<typeof openApp>> }>({

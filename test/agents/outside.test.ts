@@ -12,7 +12,8 @@ import {
   plainTerminal,
 } from "../support/outside.ts";
 import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
-import { pidOf, test } from "./fixture.ts";
+import { test } from "./fixture.ts";
+import { pidOf } from "./processes.ts";
 import { AGENTS, type AgentName, AgentTerminal, prepareRigHome } from "./rig.ts";
 import { furnishShells, SHELL_PROMPT, SHELLS } from "./shells.ts";
 

@@ -112,6 +112,7 @@ describe.for(AGENTS)("%s", (agent) => {
     expect(await box.json("send", name, "MOCK_PLAIN one", "--wait")).toMatchObject({
       reply: "mock-plain-done",
     });
+    await terminal.hasReadProfile();
     expect(await box.json("send", name, "MOCK_SLOW two")).toMatchObject({ queued: false });
     expect(await box.json("send", name, "MOCK_ECHO three")).toMatchObject({ queued: true });
     await terminal.shows(/tick \d/);

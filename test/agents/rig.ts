@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { ROOT, type Sandbox, until } from "../support/sandbox.ts";
+import { processesIn } from "./processes.ts";
 
 export type AgentName = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "qwen" | "pi";
 
@@ -64,12 +65,12 @@ export async function prepareRigHome(box: Sandbox, enterNetwork: string[] = []):
 /** Tall enough for a prompt to stay on the screen with its reply. */
 export const FRAME = { x: 0, y: 0, width: 1100, height: 1000 };
 
-/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers and list their files. */
+/** Unforced. Some agents look busy for a moment after their reply, or as they start their servers, list their files and read the profile. */
 export async function sleepWhenIdle(window, name: string): Promise<void> {
   const session = window.status(name).ref;
   const deadline = Date.now() + 30_000;
   const isPassing =
-    /is working|is unknown|is using CPU|is writing|not opened its|A command is running|job: (rg|git) /;
+    /is working|is unknown|is using CPU|is writing|not opened its|A command is running|background job/;
   const attempt = () =>
     window.call("session.sleep", { session }).catch((error) => {
       if (!isPassing.test(error.message) || Date.now() > deadline) throw error;
@@ -109,6 +110,15 @@ export class AgentTerminal {
     await this.shows(AT_PROMPT[this.agent]);
   }
 
+  /** As it opens a conversation, Codex has a shell read the profile, and another check the copy. Both look like jobs. */
+  async hasReadProfile(): Promise<void> {
+    const isAtIt = () =>
+      processesIn(this.box).some(({ command }) => /# Snapshot file|shell_snapshots/.test(command));
+    // Nothing shows in the instant between the two.
+    const isOver = async () => !isAtIt() && (await delay(100, true)) && !isAtIt();
+    if (this.agent === "codex") await until(isOver, PATIENCE_MS);
+  }
+
   /** It shows its earlier turns. */
   async resumed(): Promise<void> {
     await this.shows(/mock-\w+-done/);
@@ -128,7 +138,9 @@ export class AgentTerminal {
   async prompt(word: string, reply: RegExp): Promise<RegExpExecArray> {
     const line = `${word} ${Math.random().toString(36).slice(2, 7)}`;
     await this.say(line);
-    return this.shows(new RegExp(`${line}[^]*?${reply.source}`));
+    const match = await this.shows(new RegExp(`${line}[^]*?${reply.source}`));
+    await this.hasReadProfile();
+    return match;
   }
 
   /** Has one more turn, and tells how many earlier ones the model was sent with it. */

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { untilSealed } from "../support/client.ts";
 import { until } from "../support/sandbox.ts";
-import { pidOf, test } from "./fixture.ts";
+import { test } from "./fixture.ts";
+import { pidOf } from "./processes.ts";
 import { AGENTS, type AgentName } from "./rig.ts";
 
 const argsOf = (pid: number) => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(0, -1);

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { isRunning, signal, until } from "../support/sandbox.ts";
-import { pidOf, processesIn, test } from "./fixture.ts";
+import { test } from "./fixture.ts";
+import { pidOf, processesIn } from "./processes.ts";
 import { AGENTS } from "./rig.ts";
 
 const GRACE_MS = 3000;
 
-/** All that is neither Moorage, tmux nor the mock model. */
 /** A busy supervisor keeps shells of its own open for a moment. */
 function isSupervisorsShell({ pid, command }): boolean {
   const read = (of: number | string, file: string) => readFileSync(`/proc/${of}/${file}`, "utf8");
@@ -18,6 +18,7 @@ function isSupervisorsShell({ pid, command }): boolean {
   }
 }
 
+/** All that is neither Moorage, tmux nor the mock model. */
 const membersLeft = (box) =>
   processesIn(box).filter(
     (each) => !/^tmux|\/moorage\.js |\/mock-model\.js$/.test(each.command) && !isSupervisorsShell(each),
@@ -131,5 +132,25 @@ if (AGENTS.includes("opencode")) {
     expect([total, conversations[0].id]).toEqual([1999, "ses_2000"]);
     expect(readFileSync(config, "utf8")).toBe("{}");
     box.write(path, original);
+  });
+}
+
+if (AGENTS.includes("codex")) {
+  test("codex is spared while its shell reads a slow profile, and sleeps after that", async ({
+    app,
+    box,
+  }) => {
+    const gate = `${box.root}/profile-may-end`;
+    box.write(
+      "home/.shell-additions",
+      `[ "$(cat /proc/$PPID/comm)" != codex ] || until [ -e ${gate} ]; do sleep 0.1; done`,
+    );
+    const terminal = await app.typeByHand("codex");
+    const shell = await pidOf(box, /# Snapshot file/);
+    await expect.poll(() => app.sleep(terminal).catch(String)).toContain("background job: bash");
+    expect(isRunning(shell)).toBe(true);
+    box.write("profile-may-end", "");
+    await app.sleepWhenIdle(terminal);
+    expect(membersLeft(box)).toEqual([]);
   });
 }

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { isRunning, signal } from "../support/sandbox.ts";
-import { pidOf, test } from "./fixture.ts";
+import { test } from "./fixture.ts";
+import { pidOf } from "./processes.ts";
 import { AGENTS } from "./rig.ts";
 
 describe.for(AGENTS)("%s", (agent) => {
