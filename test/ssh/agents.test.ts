@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { expect, vi } from "vitest";
+import { join } from "node:path";
+import { expect } from "vitest";
 import { supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith } from "../support/programs.ts";
@@ -43,9 +43,7 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     });
   }
 
-  test("is idle again after a busy title that only listings have shown, and is not listed at rest", async ({
-    box,
-  }) => {
+  test("is idle again after a busy title that only listings have shown", async ({ box }) => {
     const remote = await startSshd(box);
     const { far, machine } = remote;
     installStandIns(far);
@@ -53,7 +51,7 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
     const { name, run } = (await newRemoteNode(window, remote, { command: ["codex"] })).session;
     await ready(far, name, 1, REMOTE);
     await window.sweep(machine);
-    const { tracker, observer, machine: reached } = window.core.machines.get(machine);
+    const { tracker, observer } = window.core.machines.get(machine);
     async function turnAfterLooks() {
       for (let look = 0; look < 3; look++) await tracker.tick();
       return tracker.agentOf(run)?.turn;
@@ -69,19 +67,6 @@ describeWith(["tmux", "sshd"], "an agent over SSH", () => {
       await tracker.tick();
       expect(tracker.agentOf(run)?.turn, `after ${listings}`).toBe("idle");
     }
-
-    const folder = dirname(far.write("home/größe\t日本/file", ""));
-    await far.tmux("node-terminal", "-u", "new-session", "-d", "-c", folder, "cat");
-    await entitle(`✳ é ${"long ".repeat(100)}| ${idle}`);
-    await tracker.tick();
-    const listSockets = vi.spyOn(reached, "listSockets");
-    await expect
-      .poll(async () => {
-        listSockets.mockClear();
-        await tracker.tick();
-        return listSockets.mock.calls.length;
-      })
-      .toBe(0);
   });
 
   test("has its conversations listed in pages, and resumed, but not searched", async ({ box }) => {

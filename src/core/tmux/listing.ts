@@ -49,7 +49,7 @@ export const LIST_PANES: TmuxCommand[] = [
 ];
 
 /** A change in one of these calls for a new listing. Others move with every byte of output. */
-const WATCHED = ["panePid", "dead", "clients", "report", "folder", "title"] as const;
+const WATCHED = ["name", "panePid", "dead", "clients", "report", "folder", "title"] as const;
 const watchedOf = (fields: Fields) => WATCHED.map((name) => fields[name]).join("\t");
 
 export const LIST_WATCHED: TmuxCommand[] = [["list-panes", "-a", "-F", watchedOf(FIELDS)]];
@@ -134,7 +134,7 @@ function addPane(session: TmuxSession, fields: Fields): void {
 
 export function parseListing(socket: Socket, result: RunResult): Listing {
   const emptyPath = emptySocketIn(result);
-  if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [], watched: "" };
+  if (emptyPath) return { socketPath: emptyPath, serverPid: null, sessions: [], watched: result.stderr };
 
   const noSessions = hasNoSessions(result);
   const [header = "", ...lines] = (noSessions ? result.stdout : outputOf("tmux", result))
@@ -145,7 +145,7 @@ export function parseListing(socket: Socket, result: RunResult): Listing {
   const serverPid = Number(pid);
 
   const sessions = new Map<string, TmuxSession>();
-  let watched = "";
+  let watched = result.stderr;
   for (const line of lines) {
     const fields = parseLine(line);
     watched += `${watchedOf(fields)}\n`;

@@ -65,7 +65,7 @@ export type Listing = {
   socketPath: string;
   serverPid: number | null;
   sessions: TmuxSession[];
-  /** What `LIST_WATCHED` would have printed in the same instant. */
+  /** What `LIST_WATCHED` would have printed in the same instant, its complaints first. */
   watched: string;
 };
 

@@ -19,7 +19,7 @@ export function tmuxProbe(clients: TmuxClients): Probe<QuickLook["outdates"], "d
     (socket) => `(\n${programScript(clients.argv(socket, LIST_WATCHED), { timeoutMs: TMUX_TIMEOUT_MS })}\n)`,
   );
   return {
-    sections: { digest: `{ ${lists.join("; ")}; } 2>/dev/null | cksum` },
+    sections: { digest: `{ ${lists.join("; ")}; } 2>&1 | cksum` },
     read:
       ({ digest }) =>
       (listings) => {

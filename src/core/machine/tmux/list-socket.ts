@@ -24,7 +24,7 @@ async function listOnce(machine: Machine, socket: Socket, access: SocketAccess):
     const socketPath = await pathOf(machine, socket);
     const server = await access.hiddenServer(socketPath);
     return server
-      ? { socketPath, serverPid: server.pid, sessions: [], watched: "" }
+      ? { socketPath, serverPid: server.pid, sessions: [], watched: result.stderr }
       : parseListing(socket, await access.ask(timeLeft()));
   };
   let listing = await ask(TMUX_TIMEOUT_MS);
