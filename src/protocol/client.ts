@@ -3,6 +3,7 @@ import { LIMITS, TOO_LARGE } from "./limits.ts";
 import { restored } from "./long-lists.ts";
 import type { ClientKind, ClientMessage, Origin, SupervisorMessage } from "./messages.ts";
 import type { InputOf, OperationName, OutputOf, ReplyOf } from "./operations.ts";
+import type { Access } from "./relays.ts";
 import { failure, type Reply } from "./reply.ts";
 import { StreamEndpoint, type TerminalListener } from "./terminal-stream.ts";
 import type { StateOf, Topic } from "./topics.ts";
@@ -27,11 +28,11 @@ export const LOST = "The connection to the supervisor was lost before it answere
 /** One connection to the supervisor. Calls never throw: a lost connection is a failure like any other. */
 export class Client {
   /** Settles when the supervisor has accepted or refused us, or the channel closed first. */
-  readonly ready: Promise<Reply>;
+  readonly ready: Promise<Reply<{ access: Access }>>;
   /** Settles when the channel closes, with the supervisor's reason if it refused us. */
   readonly closed: Promise<{ refusal: string | null }>;
 
-  onFocus: (nodeId: string) => void = () => {};
+  onFocus: (nodeId: string, relay?: string) => void = () => {};
   readonly #channel: Channel;
   readonly #calls = new Map<number, { settle(reply: Reply): void; onProgress?(part: object): void }>();
   readonly #subscribers = new Map<Topic, Set<(state: never) => void>>();
@@ -41,7 +42,7 @@ export class Client {
   #open = true;
   #readUnreported = 0;
   #refusal: string | null = null;
-  #settleReady: (reply: Reply) => void = () => {};
+  #settleReady: (reply: Reply<{ access: Access }>) => void = () => {};
 
   constructor(channel: Channel, kind: ClientKind, { protocol, release }: Version = VERSION, origin?: Origin) {
     this.#channel = channel;
@@ -137,7 +138,7 @@ export class Client {
   #receive(message: SupervisorMessage): void {
     switch (message.type) {
       case "welcome":
-        this.#settleReady({ ok: true });
+        this.#settleReady({ ok: true, access: message.access });
         break;
       case "refused":
         this.#refusal = message.reason;
@@ -153,7 +154,7 @@ export class Client {
         this.#publish(message.topic, message.state as StateOf<Topic>);
         break;
       case "focus":
-        this.onFocus(message.nodeId);
+        this.onFocus(message.nodeId, message.relay);
         break;
       default:
         this.#terminals.get(message.stream)?.receive(message);

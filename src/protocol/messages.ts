@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
+import { Destination } from "./machines.ts";
 import { Cells } from "./operations/profile.ts";
+import { type Access, Pass } from "./relays.ts";
 import type { Reply } from "./reply.ts";
 import { type Topic, topics } from "./topics.ts";
 
@@ -27,7 +29,10 @@ export const ClientMessage = z.discriminatedUnion("type", [
     release: z.string().max(100).catch("0.1.0"),
     kind: ClientKind.catch("command"),
     origin: Origin.optional().catch(undefined),
+    pass: Pass.optional(),
   }),
+  /** Before the hello, which is then for the Moorage at that destination, as is all that follows. */
+  z.object({ type: z.literal("carry"), destination: Destination }),
   /** Before the hello, from the process that carries this client to a supervisor in another. */
   z.object({ type: z.literal("via"), pid: z.int().positive() }),
   /** From a daemon, which claims sessions only while these keep coming. */
@@ -65,15 +70,17 @@ export type RestartRequest = z.infer<typeof RestartRequest>;
 export type StreamEnd = "elsewhere" | "gone" | "failed";
 
 export type SupervisorMessage =
-  | { type: "welcome" }
+  | { type: "welcome"; access: Access }
   /** The connection closes after it, and trying again will not help until the cause is mended. */
   | { type: "refused"; reason: string }
   | { type: "reply"; id: number; reply: Reply }
   /** A part of the output, ahead of the reply. */
   | { type: "progress"; id: number; part: object }
   | { type: "state"; topic: Topic; state: unknown }
-  /** To a window: show that node, and give it the keyboard. */
-  | { type: "focus"; nodeId: string }
+  /** To a window: show that node, its own or that relay's, and give it the keyboard. */
+  | { type: "focus"; nodeId: string; relay?: string }
+  /** To a viewer, which cannot resize: the size that the session has. */
+  | { type: "sized"; stream: number; cols: number; rows: number }
   | { type: "output"; stream: number; data: string }
   /** Once for each typed input: it has arrived, or a gap was reported before this. */
   | { type: "settled"; stream: number }

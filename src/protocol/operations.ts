@@ -7,6 +7,7 @@ import { outsideOperations } from "./operations/outside.ts";
 import { portOperations } from "./operations/ports.ts";
 import { profileOperations } from "./operations/profile.ts";
 import { promptOperations } from "./operations/prompts.ts";
+import { relayOperations } from "./operations/relays.ts";
 import { sessionOperations } from "./operations/sessions.ts";
 import { taskOperations } from "./operations/tasks.ts";
 import { workspaceOperations } from "./operations/workspace.ts";
@@ -25,6 +26,7 @@ export const operations = {
   ...editorOperations,
   ...outsideOperations,
   ...profileOperations,
+  ...relayOperations,
 };
 
 export type OperationName = keyof typeof operations;

@@ -8,6 +8,8 @@ export type TerminalListener = {
   closed(why: StreamEnd): void;
   /** Something typed may not have arrived, and keys are dropped until `resume`. It can come after a detach. */
   gap?(): void;
+  /** Only a viewer is told, before the first output and whenever it changes. */
+  sized?(cols: number, rows: number): void;
 };
 
 /** A client's end of one terminal. It keeps count of the keys that the supervisor has not yet accounted for. */
@@ -64,6 +66,8 @@ export class StreamEndpoint {
       const wasOpen = this.#open;
       this.end();
       if (wasOpen) this.#listener.closed(message.why);
+    } else if (message.type === "sized") {
+      if (this.#open) this.#listener.sized?.(message.cols, message.rows);
     } else if (this.#open) {
       const { stream, data } = message;
       this.#listener.output(data, () => this.#send({ type: "ack", stream, length: data.length }));

@@ -7,6 +7,7 @@ import { MemoryReading } from "./memory.ts";
 import { MachineId } from "./names.ts";
 import { Notice } from "./notices.ts";
 import { WaitingPrompt } from "./prompts.ts";
+import { Guests, Relay } from "./relays.ts";
 import { SettingsState } from "./settings.ts";
 import { SessionStatus } from "./status.ts";
 import { Tokens } from "./tokens.ts";
@@ -35,6 +36,9 @@ export const topics = {
   forwards: z.array(Forward),
   /** Newest first. */
   ended: z.array(EndedConversation),
+  /** In the order in which they were added. Their links are kept up while anyone subscribes. */
+  relays: z.array(Relay),
+  guests: Guests,
 };
 
 export type Topic = keyof typeof topics;

@@ -3,19 +3,19 @@ import { version as release } from "../../package.json";
 export type Version = { protocol: number; release: string };
 
 /** A client and a supervisor work together only if both parts match. Raise the number when an existing message changes. */
-export const VERSION: Version = { protocol: 8, release };
+export const VERSION: Version = { protocol: 9, release };
 
-const describe = ({ release, protocol }: Version) => `${release} (protocol ${protocol})`;
+export const describeVersion = ({ release, protocol }: Version) => `${release} (protocol ${protocol})`;
 
 /** Why a supervisor refuses a client, or null. Every version must be able to read the pid and the last sentence. */
 export function versionRefusal(client: Version, pid: number): string | null {
-  const order = describe(client).localeCompare(describe(VERSION), "en", { numeric: true });
+  const order = describeVersion(client).localeCompare(describeVersion(VERSION), "en", { numeric: true });
   if (order === 0) return null;
   const older =
     order < 0
       ? "This client is older: update it. If it is a browser tab, reload it"
       : "The supervisor is older: restart it";
-  return `The running supervisor (pid ${pid}) is version ${describe(VERSION)}, not ${describe(client)}. ${older}.`;
+  return `The running supervisor (pid ${pid}) is version ${describeVersion(VERSION)}, not ${describeVersion(client)}. ${older}.`;
 }
 
 /** Null if a refusal has some other cause than the version. */

@@ -7,13 +7,13 @@ import { raiseNotifications } from "./features/attention/notifications.ts";
 import { keepAltFromMenuBar } from "./parts/terminal/keys.ts";
 import { createSupervisor } from "./supervisor/supervisor.ts";
 import { pageTransport } from "./supervisor/transport.ts";
-import { createScope } from "./window/scope.ts";
+import { createScopes } from "./window/scopes.ts";
 import { createWindow } from "./window/window.ts";
 
-const supervisor = createSupervisor(pageTransport());
-const scope = createScope(createWindow(supervisor.settings), supervisor);
-raiseNotifications(scope);
+const transport = pageTransport();
+const supervisor = createSupervisor(transport);
+const scopes = createScopes(createWindow(supervisor.settings), supervisor, transport, raiseNotifications);
 keepAltFromMenuBar();
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<App scope={scope} />);
+if (root) createRoot(root).render(<App scopes={scopes} />);

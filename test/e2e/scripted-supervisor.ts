@@ -104,7 +104,11 @@ export class ScriptedSupervisor {
   async #receive(socket: WebSocket, message: ClientMessage): Promise<void> {
     const send = (reply: SupervisorMessage) => socket.send(JSON.stringify(reply));
     if (message.type === "hello") {
-      send(this.refusal === null ? { type: "welcome" } : { type: "refused", reason: this.refusal });
+      send(
+        this.refusal === null
+          ? { type: "welcome", access: "full" }
+          : { type: "refused", reason: this.refusal },
+      );
       if (this.refusal !== null) socket.close();
     } else if (message.type === "subscribe") {
       send({ type: "state", topic: message.topic, state: this.#state[message.topic] });

@@ -5,7 +5,7 @@ import { Folder, Id, MachineId, SessionRef, Title } from "../names.ts";
 import { PromptText } from "../prompts.ts";
 import { Coverage, Match, PageStart } from "../search.ts";
 import { Receipt } from "../sessions.ts";
-import { Frame, TaskChoices, Viewport } from "../workspace.ts";
+import { Frame, Project, TaskChoices, Viewport } from "../workspace.ts";
 import { GitName } from "../worktrees.ts";
 import { operation } from "./operation.ts";
 import { Choice } from "./sessions.ts";
@@ -28,6 +28,7 @@ export const workspaceOperations = {
     {},
   ),
   "project.welcomed": operation("write", "Puts away what the first start has found.", {}, {}),
+  "project.list": operation("read", "Every project, closed ones too.", {}, { projects: z.array(Project) }),
   "project.create": operation(
     "write",
     "Makes an open project with no nodes. The name defaults to the folder's.",

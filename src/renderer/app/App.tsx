@@ -8,23 +8,25 @@ import { useConnection, useWorkspace } from "../supervisor/context.ts";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Message } from "../ui/Message.tsx";
 import { useIsPhone } from "../ui/platform.ts";
-import { ScopeProvider, useScope } from "../window/context.tsx";
-import type { Scope } from "../window/scope.ts";
+import { EachScope, ScopeProvider, ScopesContext, useScope, useScopes } from "../window/context.tsx";
+import type { Scopes } from "../window/scopes.ts";
 import { PhoneShell } from "./PhoneShell.tsx";
 import { Shell } from "./Shell.tsx";
 import "./app.css";
 
-export function App({ scope }: { scope: Scope }) {
+export function App({ scopes }: { scopes: Scopes }) {
   return (
-    <ScopeProvider scope={scope}>
-      <Tooltip.Provider delayDuration={500} disableHoverableContent>
-        <ErrorBoundary title="This window ran into an error">
-          <Screen />
-          <LoginDialog />
-        </ErrorBoundary>
-        <ToastStack />
-      </Tooltip.Provider>
-    </ScopeProvider>
+    <ScopesContext value={scopes}>
+      <ScopeProvider scope={scopes.getState().home}>
+        <Tooltip.Provider delayDuration={500} disableHoverableContent>
+          <ErrorBoundary title="This window ran into an error">
+            <Screen />
+            <LoginDialog />
+          </ErrorBoundary>
+          <ToastStack />
+        </Tooltip.Provider>
+      </ScopeProvider>
+    </ScopesContext>
   );
 }
 
@@ -32,8 +34,9 @@ function Screen() {
   const refused = useConnection(({ refusal }) => refusal !== null);
   const loaded = useWorkspace((workspace) => workspace.loaded);
   const isPhone = useIsPhone();
+  const front = useScopes((scopes) => scopes.front);
   if (refused || !loaded) return <NotConnected />;
-  return isPhone ? <PhoneShell /> : <Shell />;
+  return <ScopeProvider scope={front}>{isPhone ? <PhoneShell /> : <Shell />}</ScopeProvider>;
 }
 
 function ToastStack() {
@@ -44,7 +47,9 @@ function ToastStack() {
       {all.map(({ id, report }) => (
         <Message key={id} {...report} onDismiss={() => toasts.dismiss(id)} />
       ))}
-      <Transfers />
+      <EachScope>
+        <Transfers />
+      </EachScope>
       <LoginNotices />
     </div>
   );

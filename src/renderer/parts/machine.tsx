@@ -2,7 +2,7 @@ import { type LucideIcon, Plug, Server, ServerOff, Unplug, WifiLow } from "lucid
 import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
 import { connectMachine } from "../actions/machines.ts";
 import { useMachine, useMachineName, useMachines, useSupervisor } from "../supervisor/context.ts";
-import { isDown, isRemote } from "../supervisor/machines.ts";
+import { isDown } from "../supervisor/machines.ts";
 import { Button } from "../ui/Button.tsx";
 import { useScope } from "../window/context.tsx";
 import "./machine.css";
@@ -24,7 +24,8 @@ export const connectLabel = (link: LinkState): string => (link === "reconnecting
 export function LinkMark({ machine, iconOnly }: { machine: string; iconOnly?: boolean }) {
   const status = useMachine(machine);
   const name = useMachineName(machine);
-  if (!status || !isRemote(machine)) return null;
+  const { isElsewhere } = useSupervisor();
+  if (!status || !isElsewhere(machine)) return null;
   const { icon: Icon, text, tone = "" } = LINKS[status.link];
   const label = `${name}: ${text}`;
   const inWords = isDown(status) && !iconOnly;

@@ -2,11 +2,12 @@ import { createStore } from "zustand";
 import type { Channel } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
 import type { RestartRequest } from "../../protocol/messages.ts";
+import type { Access } from "../../protocol/relays.ts";
 import { failure, type Reply } from "../../protocol/reply.ts";
 import { VERSION } from "../../protocol/version.ts";
 
 const FIRST_RETRY_MS = 200;
-const SLOWEST_RETRY_MS = 5000;
+const SLOWEST_RETRY_MS = { afterClose: 5000, afterRefusal: 30_000 };
 const WELCOME_PATIENCE_MS = 5000;
 
 type Refusal = { title: string; reason: string };
@@ -31,6 +32,8 @@ type Connection = {
   /** A supervisor is there and has not answered for some seconds. The connection goes on waiting. */
   silent: boolean;
   refusal: Refusal | null;
+  /** As of the last connection. */
+  access: Access;
 };
 
 export type Transport = {
@@ -40,11 +43,13 @@ export type Transport = {
   whyTurnedAway?(): Promise<keyof typeof TURNED_AWAY | null>;
   /** Where loading the page again brings the supervisor's own version of it. */
   reload?(): void;
+  /** The cause of a refusal is mended on another machine, where nobody can ask this window to try again. */
+  retriesRefusals?: boolean;
 };
 
 export const NOT_CONNECTED = "This window is not connected to the supervisor.";
 
-/** Connects until `signal` aborts. After a refusal, only `retryNow` tries again. */
+/** Connects until `signal` aborts. After a refusal, only `retryNow` tries again, unless the transport says otherwise. */
 export function stayConnected(
   transport: Transport,
   signal: AbortSignal,
@@ -55,9 +60,11 @@ export function stayConnected(
     interrupted: false,
     silent: false,
     refusal: null,
+    access: "full",
   }));
   let retryMs = FIRST_RETRY_MS;
   let everConnected = false;
+  let isBetweenTries = false;
   let latest: Client;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -70,26 +77,37 @@ export function stayConnected(
   }
 
   async function connect() {
+    clearTimeout(timer);
+    isBetweenTries = false;
     const client = new Client(transport.open(), "window");
     latest = client;
     timer = setTimeout(() => connection.setState({ silent: true }), WELCOME_PATIENCE_MS);
-    const { ok } = await client.ready;
+    const welcome = await client.ready;
     clearTimeout(timer);
-    if (ok) {
+    if (welcome.ok) {
       retryMs = FIRST_RETRY_MS;
       everConnected = true;
       onConnected(client);
-      connection.setState({ client, interrupted: false, silent: false, refusal: null });
+      connection.setState({
+        client,
+        interrupted: false,
+        silent: false,
+        refusal: null,
+        access: welcome.access,
+      });
     }
 
     const refusal = await refusalOf(client);
+    isBetweenTries = true;
+    retryMs = Math.min(retryMs, SLOWEST_RETRY_MS[refusal ? "afterRefusal" : "afterClose"]);
+    if ((refusal === null || transport.retriesRefusals) && !signal.aborted)
+      timer = setTimeout(connect, retryMs);
+    retryMs *= 2;
     connection.setState({ client: null, interrupted: refusal === null, silent: false, refusal });
-    if (refusal === null && !signal.aborted) timer = setTimeout(connect, retryMs);
-    retryMs = Math.min(retryMs * 2, SLOWEST_RETRY_MS);
   }
 
   function retryNow(): void {
-    if (connection.getState().refusal === null || signal.aborted) return;
+    if (!isBetweenTries || signal.aborted) return;
     connection.setState({ refusal: null });
     void connect();
   }

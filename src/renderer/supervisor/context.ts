@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 import type { Project } from "../../protocol/workspace.ts";
 import { selectorHook } from "../ui/stores.ts";
-import { isRemote, nameAmong } from "./machines.ts";
+import { nameAmong } from "./machines.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 export const SupervisorContext = createContext<Supervisor | null>(null);
@@ -25,9 +25,16 @@ export const useNodeStatus = (nodeId: string) => useStatuses(({ byNode }) => byN
 export const useMachine = (machine: string) => useMachines((all) => all.find(({ id }) => id === machine));
 export const useMachineName = (machine: string) => useMachines((all) => nameAmong(all, machine));
 
+/** It can change nothing, and sees only what was shared with it. */
+export const useIsViewer = (): boolean => useConnection(({ access }) => access !== "full");
+
+function useNamed(machine: string, elsewhere: (name: string) => string, here: string): string {
+  const name = useMachineName(machine);
+  return useSupervisor().isElsewhere(machine) ? elsewhere(name) : here;
+}
+
 /** For within a sentence. This machine goes without saying. */
-export const useOnRemote = (machine: string): string =>
-  useMachines((all) => (isRemote(machine) ? ` on ${nameAmong(all, machine)}` : ""));
+export const useOnRemote = (machine: string): string => useNamed(machine, (name) => ` on ${name}`, "");
 
 export const usePlace = ({ machine, folder }: Project): string =>
-  useMachines((all) => (isRemote(machine) ? `${nameAmong(all, machine)} · ${folder}` : folder));
+  useNamed(machine, (name) => `${name} · ${folder}`, folder);

@@ -1,10 +1,10 @@
 import type { MachineStatus } from "../../protocol/machines.ts";
 import { LOCAL } from "../../protocol/places.ts";
 
-/** By identity, and never by whether its link is up. */
+/** It is an SSH machine of its supervisor. By identity, and never by whether its link is up. */
 export const isRemote = (machine: string): boolean => machine !== LOCAL;
 
-export const isDown = ({ link }: MachineStatus): boolean => link !== "up" && link !== "blip";
+export const isDown = ({ link }: Pick<MachineStatus, "link">): boolean => link !== "up" && link !== "blip";
 
 /** A remote machine's id is its label with its proxy route, which is all that tells some machines apart. */
 export function nameAmong(all: MachineStatus[], machine: string): string {

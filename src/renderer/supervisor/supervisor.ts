@@ -1,11 +1,12 @@
 import PQueue from "p-queue";
 import { createStore } from "zustand";
+import type { Client } from "../../protocol/client.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import { stayConnected, type Transport } from "./connection.ts";
 import { createDrafts } from "./drafts.ts";
-import { nameAmong } from "./machines.ts";
-import { createTopics, followTopics } from "./topics.ts";
+import { isRemote, nameAmong } from "./machines.ts";
+import { createTopics, followOwnTopics, type Topics } from "./topics.ts";
 import { createUnsentTasks } from "./unsent-tasks.ts";
 
 export type Interruption = { why: StreamEnd; reason: string };
@@ -19,12 +20,20 @@ export type Composition = {
 };
 export type Supervisor = ReturnType<typeof createSupervisor>;
 
+/** Where a supervisor is that is not the window's own. */
+export type RelayOrigin = {
+  destination: string;
+  /** To the window's own supervisor, which carries it. */
+  callHome: Client["call"];
+  follow(topics: Topics, client: Client): void;
+};
+
 /** One supervisor as a window knows it: the connection, and all that is kept under its ids. */
-export function createSupervisor(transport: Transport) {
+export function createSupervisor(transport: Transport, relay: RelayOrigin | null = null) {
   const lifetime = new AbortController();
   const topics = createTopics();
   const { connection, call, retryNow, restart } = stayConnected(transport, lifetime.signal, (client) =>
-    followTopics(topics, client),
+    (relay?.follow ?? followOwnTopics)(topics, client),
   );
   const nodeOf = (nodeId: string | null) => topics.workspace.getState().nodes.find(({ id }) => id === nodeId);
 
@@ -34,7 +43,7 @@ export function createSupervisor(transport: Transport) {
     const reply = await call("project.welcome", {});
     if (!reply.ok && connection.getState().client) welcomeFailure.setState(reply.reason);
   }
-  connection.subscribe(({ client }, before) => client && client !== before.client && welcome());
+  connection.subscribe(({ client }, before) => !relay && client && client !== before.client && welcome());
 
   /** By run. They outlast the terminal, so that panning back to it does not take it from another program. */
   const interruptions = createStore<Record<string, Interruption | null>>(() => ({}));
@@ -48,6 +57,7 @@ export function createSupervisor(transport: Transport) {
 
   return {
     ...topics,
+    relay,
     connection,
     call,
     retryNow,
@@ -57,6 +67,8 @@ export function createSupervisor(transport: Transport) {
     welcomeFailure,
     nodeOf,
     nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine),
+    /** It is not the machine of the window's own supervisor. */
+    isElsewhere: (machine: string) => relay !== null || isRemote(machine),
     drafts: createDrafts(topics.workspace, call),
     interruptions,
     /** By run: something typed may not have arrived, so nothing is sent until the user has seen that. */
@@ -70,6 +82,7 @@ export function createSupervisor(transport: Transport) {
     screenReads: new PQueue({ concurrency: 2 }),
     /** One at a time, or a slow search could land after the one that replaced it. */
     finds: new PQueue({ concurrency: 1 }),
+    signal: lifetime.signal,
     close: () => lifetime.abort(),
   };
 }

@@ -26,6 +26,8 @@ function keepUnchanged<Item extends { id: string }>(before: Item[], after: Item[
     : merged;
 }
 
+const NO_GUESTS = { connected: [], cutOff: [] };
+
 export type Topics = ReturnType<typeof createTopics>;
 
 /** A store for each topic that the supervisor pushes. They outlast a connection. */
@@ -48,22 +50,26 @@ export const createTopics = () => ({
   forwards: createStore<StateOf<"forwards">>(() => []),
   ended: createStore<StateOf<"ended">>(() => []),
   settings: createStore<StateOf<"settings"> | null>(() => null),
+  /** Null until it is known. */
+  relays: createStore<StateOf<"relays"> | null>(() => null),
+  guests: createStore<StateOf<"guests">>(() => NO_GUESTS),
 });
 
-function storeStatuses({ statuses }: Topics, fresh: Status[], flags: Partial<Statuses>): void {
+export function storeStatuses({ statuses }: Topics, fresh: Status[], flags: Partial<Statuses>): void {
   const all = keepUnchanged(statuses.getState().all, fresh);
   const byNode = new Map(all.flatMap((status) => (status.nodeId ? [[status.nodeId, status] as const] : [])));
   statuses.setState({ ...flags, all, byNode });
 }
 
 /** Without a supervisor, a figure would go stale unnoticed, and "working" would stay up for ever. */
-function forgetWhatGoesStale(topics: Topics): void {
+export function forgetWhatGoesStale(topics: Topics, reason = NOT_CONNECTED): void {
+  topics.guests.setState(NO_GUESTS, true);
   topics.sshQuestions.setState([], true);
   topics.budgets.setState({}, true);
   topics.forwards.setState([], true);
   const unread = Object.entries(topics.readings.getState()).map(([machine, reading]) => [
     machine,
-    { ...reading, memory: null, reason: NOT_CONNECTED },
+    { ...reading, memory: null, reason },
   ]);
   topics.readings.setState(Object.fromEntries(unread), true);
   const { all } = topics.statuses.getState();
@@ -73,21 +79,35 @@ function forgetWhatGoesStale(topics: Topics): void {
   storeStatuses(topics, unknown, { current: false });
 }
 
-export function followTopics(topics: Topics, client: Client): void {
+export const storeMachines = ({ machines }: Topics, all: StateOf<"machines">): void =>
+  machines.setState((before) => keepUnchanged(before, all), true);
+
+export const storeWorkspace = (
+  { workspace }: Topics,
+  { projects, nodes, ...rest }: Workspace,
+  loaded = true,
+) =>
+  workspace.setState((before) => ({
+    ...rest,
+    loaded,
+    projects: keepUnchanged(before.projects, projects),
+    nodes: keepUnchanged(before.nodes, nodes),
+  }));
+
+/** Of the supervisor that this window came from. */
+export function followOwnTopics(topics: Topics, client: Client): void {
   // This is the offer to answer ssh, so it comes before anything that may connect.
   client.subscribe("questions", (all) => topics.sshQuestions.setState(all, true));
-  client.subscribe("machines", (all) =>
-    topics.machines.setState((before) => keepUnchanged(before, all), true),
-  );
+  client.subscribe("machines", (all) => storeMachines(topics, all));
+  client.subscribe("workspace", (workspace) => storeWorkspace(topics, workspace));
+  client.subscribe("relays", (all) => topics.relays.setState(all, true));
+  followCommonTopics(topics, client);
+  void client.closed.then(() => forgetWhatGoesStale(topics));
+}
+
+/** Those that a relay's are stored just as they come, too. One that a viewer may not see never comes. */
+export function followCommonTopics(topics: Topics, client: Client): void {
   client.subscribe("settings", (settings) => topics.settings.setState(settings, true));
-  client.subscribe("workspace", ({ projects, nodes, ...rest }) =>
-    topics.workspace.setState((before) => ({
-      loaded: true,
-      projects: keepUnchanged(before.projects, projects),
-      nodes: keepUnchanged(before.nodes, nodes),
-      ...rest,
-    })),
-  );
   client.subscribe("memory", (readings) => topics.readings.setState(readings, true));
   client.subscribe("budgets", (budgets) => topics.budgets.setState(budgets, true));
   client.subscribe("notices", (all) => topics.notices.setState(all, true));
@@ -99,5 +119,5 @@ export function followTopics(topics: Topics, client: Client): void {
   client.subscribe("tokens", (all) => topics.tokens.setState(all, true));
   client.subscribe("ended", (all) => topics.ended.setState(all, true));
   client.subscribe("forwards", (all) => topics.forwards.setState(all, true));
-  void client.closed.then(() => forgetWhatGoesStale(topics));
+  client.subscribe("guests", (guests) => topics.guests.setState(guests, true));
 }

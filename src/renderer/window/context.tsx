@@ -1,10 +1,12 @@
 import { createContext, type ReactNode, use, useEffect, useRef } from "react";
+import type { StoreApi } from "zustand";
 import type { CommandName } from "../../protocol/commands.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import { SupervisorContext, useWorkspace } from "../supervisor/context.ts";
-import { selectorHook } from "../ui/stores.ts";
+import { selectorHook, useStores } from "../ui/stores.ts";
 import type { Handler } from "./commands.ts";
 import type { Scope } from "./scope.ts";
+import type { Scopes } from "./scopes.ts";
 
 const ScopeContext = createContext<Scope | null>(null);
 
@@ -15,6 +17,35 @@ export function ScopeProvider({ scope, children }: { scope: Scope; children: Rea
     </SupervisorContext>
   );
 }
+
+export const ScopesContext = createContext<Scopes | null>(null);
+
+/** Every supervisor that the window shows: its `home`, `all` with that first, and the one that is in `front`. */
+export const useScopes = selectorHook(() => {
+  const scopes = use(ScopesContext);
+  if (!scopes) throw new Error("No scopes were handed down to this component.");
+  return scopes;
+});
+
+/** A slice of one store of each scope, in their order. The list is the same one for as long as every slice is. */
+export function useInEachScope<State, Slice = State>(
+  storeOf: (scope: Scope) => StoreApi<State>,
+  select: (state: State) => Slice = (state) => state as unknown as Slice,
+): Slice[] {
+  return useStores(useScopes(({ all }) => all).map(storeOf), select);
+}
+
+/** Draws its children once for each scope. */
+export function EachScope({ children }: { children: ReactNode }) {
+  return useScopes(({ all }) => all).map((scope) => (
+    <ScopeProvider key={keyOfScope(scope)} scope={scope}>
+      {children}
+    </ScopeProvider>
+  ));
+}
+
+/** Ids are unique only within a scope. No destination is empty, or holds a space. */
+export const keyOfScope = ({ supervisor }: Scope): string => supervisor.relay?.destination ?? "";
 
 export function useScope(): Scope {
   const scope = use(ScopeContext);

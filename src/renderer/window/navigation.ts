@@ -19,10 +19,11 @@ type Navigation = {
 const NO_WISHES = { wantedProjectId: null, destinationNodeId: null, focusNodeId: null };
 
 export function createNavigation(
-  { workspace, call }: Supervisor,
-  { views, toasts }: AppWindow,
+  supervisor: Supervisor,
+  { views, toasts, chosenRelay }: AppWindow,
   signal: AbortSignal,
 ) {
+  const { workspace, call, relay } = supervisor;
   const navigation = createStore<Navigation>(() => ({ activeProjectId: null, ...NO_WISHES }));
   const activeProject = () =>
     workspace.getState().projects.find(({ id }) => id === navigation.getState().activeProjectId);
@@ -42,14 +43,26 @@ export function createNavigation(
     });
   }
 
+  /** Its tabs are the ones that the window shows a canvas of. */
+  const comeToFront = () => chosenRelay.setState({ destination: relay?.destination ?? null });
+
+  /** A relay's tab is opened and closed only here, and not in the windows of its own machine. */
+  const setOpen = (projectId: string, open: boolean) =>
+    relay
+      ? relay.callHome("relay.showProject", { destination: relay.destination, projectId, open })
+      : call("project.update", { projectId, open });
+
   /** Shows a project's canvas in this window, reopening the project if need be. */
   async function showProject(projectId: string): Promise<void> {
     if (views.getState().inbox) views.toggle("inbox");
     navigation.setState({ wantedProjectId: projectId });
     settleActiveProject();
-    if (activeProject()?.id === projectId)
-      return void (await call("project.update", { projectId, active: true }));
-    const reply = await call("project.update", { projectId, open: true, active: true });
+    comeToFront();
+    const isOpen = activeProject()?.id === projectId;
+    if (isOpen) return void (await call("project.update", { projectId, active: true }));
+    const reply = await (relay
+      ? setOpen(projectId, true)
+      : call("project.update", { projectId, open: true, active: true }));
     if (reply.ok) return;
     toasts.show(reportOnFailure("Could not open the project", reply));
     navigation.setState(NO_WISHES);
@@ -75,6 +88,8 @@ export function createNavigation(
   return {
     ...navigation,
     activeProject,
+    comeToFront,
+    setOpen,
     focusTerminal,
     showProject,
     travelTo,

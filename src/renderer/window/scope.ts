@@ -68,9 +68,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   }
 
   function greet(client: Client | null): void {
-    if (!client) return;
-    client.onFocus = focusNode;
-    enterProject();
+    if (client) enterProject();
   }
 
   greet(connection.getState().client);
@@ -97,6 +95,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     sight,
     selection: createSelection(),
     transfers,
+    focusNode,
     sheet: { ...sheet, show: showSheet },
     /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */
     finding: createStore(() => ({ nodeId: null as string | null, text: "", asked: 0 })),

@@ -8,6 +8,12 @@ import { createToasts } from "./toasts.ts";
 
 type Views = { sidebar: boolean; inbox: boolean; minimap: boolean };
 
+/** The destination of the relay whose tab was chosen last, or null for one of the window's own supervisor. */
+const createChosenRelay = () =>
+  createStore<{ destination: string | null }>()(
+    persist(() => ({ destination: null as string | null }), { name: "relay" }),
+  );
+
 function createViews() {
   const views = createStore<Views>()(
     persist((): Views => ({ sidebar: false, inbox: false, minimap: true }), {
@@ -35,6 +41,7 @@ export function createWindow(settings: Supervisor["settings"]) {
 
   return {
     views: createViews(),
+    chosenRelay: createChosenRelay(),
     commands: createCommands(signal),
     toasts: createToasts(signal),
     appearance: createAppearance(settings, signal),
