@@ -4,12 +4,26 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Socket } from "../protocol/names.ts";
 import { LOCAL, SOCKETS } from "../protocol/places.ts";
 import { earlyLogin, logInEarly } from "./early-login.ts";
+import { chooseRelay } from "./relay-choice.ts";
 import type { Call } from "./supervisor.ts";
 
-export type Target = { host?: string | undefined; socket?: Socket; yes?: boolean };
+export type Target = {
+  host?: string | undefined;
+  relay?: string | undefined;
+  socket?: Socket;
+  yes?: boolean;
+};
+
+export const withRelay = (command: Command): Command =>
+  command
+    .addOption(new Option("--relay <dest>", "ask the Moorage that runs on an SSH machine").conflicts("host"))
+    .hook("preAction", () => chooseRelay(command.opts().relay));
 
 export const withHost = (command: Command): Command =>
-  command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port");
+  withRelay(command.option("--host <dest>", "an SSH machine: an alias, user@host or ssh://user@host:port"));
+
+/** This computer's folders and variables mean nothing there. */
+export const isElsewhere = ({ host, relay }: Target): boolean => host !== undefined || relay !== undefined;
 
 export const onMachine = (command: Command): Command =>
   withHost(command).hook("preAction", () => logInEarly(command.opts().host));
@@ -60,7 +74,7 @@ export const wholeNumber = (least: number, most: number) => (text: string) => {
 export const processId = wholeNumber(1, 2 ** 31);
 
 /** On another machine, a relative path starts at the home folder, as it does for scp. */
-export function folderOn({ host }: Target, path: string): string {
+export function folderOn(target: Target, path: string): string {
   if (/^(~$|~?\/)/.test(path)) return path;
-  return host === undefined ? resolve(path) : `~/${path}`;
+  return isElsewhere(target) ? `~/${path}` : resolve(path);
 }

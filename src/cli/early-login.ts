@@ -22,6 +22,12 @@ export async function logInEarly(host: string | undefined): Promise<void> {
 /** Null if there was none. */
 export const earlyLogin = (): typeof login => login;
 
+const logOuts: (() => void)[] = [];
+
+/** For any other login of this command's own. */
+export const onLogOut = (logOut: () => void): void => void logOuts.push(logOut);
+
 export function logOut(): void {
+  for (const each of logOuts) each();
   if (login?.ok) login.machine.dispose();
 }

@@ -22,9 +22,11 @@ import { profiles } from "./commands/profiles.ts";
 import { prompts } from "./commands/prompts.ts";
 import { read } from "./commands/read.ts";
 import { reap } from "./commands/reap.ts";
+import { relay } from "./commands/relay.ts";
 import { search } from "./commands/search.ts";
 import { send } from "./commands/send.ts";
 import { serve } from "./commands/serve.ts";
+import { share } from "./commands/share.ts";
 import { sleep } from "./commands/sleep.ts";
 import { status } from "./commands/status.ts";
 import { wait } from "./commands/wait.ts";
@@ -52,7 +54,7 @@ const program = new Command("moorage")
   .option("--json", "print one JSON object")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run "moorage --help" for usage.')
-  .hook("preAction", findTmux)
+  .hook("preAction", async (_program, command) => void (command.name() === "relay" || (await findTmux())))
   .exitOverride();
 for (const register of [
   open,
@@ -82,6 +84,8 @@ for (const register of [
   mcp,
   daemon,
   serve,
+  relay,
+  share,
   profiles,
   doctor,
 ])

@@ -6,13 +6,14 @@ import { ask } from "./ask.ts";
 import { printLines } from "./output.ts";
 import { type Call, withSupervisor } from "./supervisor.ts";
 
-export const howToMend = ({ host }: Target): string =>
-  `"moorage doctor --mend${host === undefined ? "" : ` --host ${host}`}" offers to do it.`;
+export const howToMend = ({ host, relay }: Target): string =>
+  `"moorage doctor --mend${host ? ` --host ${host}` : ""}${relay ? ` --relay ${relay}` : ""}" offers to do it.`;
 
 const accept = ({ id }: Offer, target: Target): Promise<string> =>
   withSupervisor("write", async (call) => {
     const machine = await findMachine(call, target);
-    return (await call("doctor.mend", { machine, offerId: id, askerPid: process.pid })).outcome;
+    const askerPid = target.relay === undefined ? process.pid : undefined;
+    return (await call("doctor.mend", { machine, offerId: id, askerPid })).outcome;
   });
 
 export type Mending = { checks: Check[]; mended: string[]; failures: string[] };

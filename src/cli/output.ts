@@ -3,6 +3,7 @@ import { formatBytes } from "../protocol/format.ts";
 import { describeGain } from "../protocol/receipts.ts";
 import { failure, reasonOf } from "../protocol/reply.ts";
 import type { Receipt } from "../protocol/sessions.ts";
+import { chosenRelay } from "./relay-choice.ts";
 
 /** A title or a command line may hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "�");
@@ -15,9 +16,16 @@ export function printLines(lines: string[], stream: NodeJS.WriteStream = process
   stream.write(lines.map((line) => `${line.split("\t").map(printable).join("\t")}\n`).join(""));
 }
 
+/** A supervisor names commands as they are typed on its own machine. */
+function asSeenFromHere(text: string): string {
+  const relay = chosenRelay();
+  const namesCommand = /"moorage (?!daemon|relay)(?![^"]*--relay)[^"]*"/.test(text);
+  return relay && namesCommand ? `${text} From here, add --relay ${relay} to that command.` : text;
+}
+
 export const warn = (warnings: string[]): void =>
   printLines(
-    warnings.map((warning) => `warning: ${warning}`),
+    warnings.map((warning) => `warning: ${asSeenFromHere(warning)}`),
     process.stderr,
   );
 
@@ -34,7 +42,7 @@ export function respond(command: Command, result: object, lines: string[], warni
 
 export function fail(error: unknown, json: boolean): void {
   if (json) process.stdout.write(`${JSON.stringify(failure(reasonOf(error)))}\n`);
-  else printLines(`moorage: ${reasonOf(error)}`.split("\n"), process.stderr);
+  else printLines(`moorage: ${asSeenFromHere(reasonOf(error))}`.split("\n"), process.stderr);
   process.exitCode = 1;
 }
 

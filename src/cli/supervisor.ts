@@ -6,11 +6,13 @@ import { channelPair } from "../core/supervisor/transports/channels.ts";
 import { connectToSocket } from "../core/supervisor/transports/unix-socket.ts";
 import { Client, LOST } from "../protocol/client.ts";
 import type { InputOf, OperationName, OutputOf } from "../protocol/operations.ts";
-import { reasonOf, unwrap } from "../protocol/reply.ts";
+import { attempt, reasonOf, unwrap } from "../protocol/reply.ts";
 import { VERSION } from "../protocol/version.ts";
 import { answerQuestions } from "./ask.ts";
 import { earlyLogin } from "./early-login.ts";
 import { origin } from "./origin.ts";
+import { chosenRelay } from "./relay-choice.ts";
+import { connectToRelay, mayPass } from "./relay-client.ts";
 import { offerRestart } from "./restart.ts";
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
@@ -57,11 +59,19 @@ async function openReadOnly(): Promise<Link> {
   return linkTo({ supervisor });
 }
 
+export const socketHere = async () => knownSocket(process.env) ?? (await loadProfile(process.env)).socket;
+
+async function linkToRelay(destination: string): Promise<Link> {
+  const client = await connectToRelay(destination, await socketHere());
+  return { client, isOwn: false, close: () => client.close() };
+}
+
 async function openLink(intent: Intent): Promise<Link> {
+  const relay = chosenRelay();
+  if (relay !== null) return linkToRelay(relay);
   const deadline = performance.now() + PATIENCE_MS[intent];
   do {
-    const socket = knownSocket(process.env) ?? (await loadProfile(process.env)).socket;
-    const channel = await connectToSocket(socket);
+    const channel = await connectToSocket(await socketHere());
     // Building the index can take minutes, so it takes the lock only if the profile cannot be read without it.
     const unlocked = !channel && intent === "search" && (await openReadOnly().catch(() => null));
     if (unlocked) return unlocked;
@@ -114,7 +124,8 @@ export const withSupervisor = async <Result>(intent: Intent, work: Work<Result>)
   workThrough(await openLink(intent), intent, work);
 
 async function workThrough<Result>(link: Link, intent: Intent, work: Work<Result>): Promise<Result> {
-  const onlyReads = intent === "read" || intent === "search";
+  // Such work can be done again without the supervisor, but only on this machine.
+  const onlyReads = (intent === "read" || intent === "search") && chosenRelay() === null;
   const done = start(link, work).then(
     (result) => ({ result }),
     (error) => (onlyReads && reasonOf(error) === LOST ? ("silent" as const) : Promise.reject(error)),
@@ -143,13 +154,31 @@ async function linkToNext(signal: AbortSignal): Promise<Link> {
   );
 }
 
+const RELAY_RETRY_MS = 2000;
+
+/** Its link may come back, or its daemon. Any other refusal is final, as is a login that needs the user. */
+async function linkToRelayAgain(destination: string, signal: AbortSignal): Promise<Link> {
+  for (const deadline = performance.now() + RETURN_MS; ; await delay(RELAY_RETRY_MS)) {
+    signal.throwIfAborted();
+    const reply = await attempt(async () => ({ link: await linkToRelay(destination) }));
+    if (reply.ok) return reply.link;
+    if (!mayPass(reply.reason) || performance.now() > deadline)
+      throw new Error(`${reply.reason} Prompts that it had stored are kept: see "moorage prompts".`);
+  }
+}
+
 /** For work that can be done twice. If the supervisor goes, it is done again through the next. It throws the signal's reason. */
 export async function throughRestarts<Result>(signal: AbortSignal, work: Work<Result>): Promise<Result> {
   const aborted = new Promise<never>((_, reject) =>
     signal.addEventListener("abort", () => reject(signal.reason)),
   );
   aborted.catch(() => {});
-  for (let link = await openLink("write"); ; link = await linkToNext(signal)) {
+  const relay = chosenRelay();
+  for (
+    let link = await openLink("write");
+    ;
+    link = await (relay === null ? linkToNext(signal) : linkToRelayAgain(relay, signal))
+  ) {
     try {
       return await workThrough(link, "write", (...given) => Promise.race([work(...given), aborted]));
     } catch (error) {

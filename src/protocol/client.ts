@@ -14,7 +14,8 @@ export type TerminalStream = {
   write(data: string): void;
   resume(): void;
   resize(cols: number, rows: number): void;
-  detach(): void;
+  /** Settles once all that was typed is accounted for. */
+  detach(): Promise<void>;
 };
 
 /** For a call that takes several steps. */
@@ -96,7 +97,13 @@ export class Client {
 
   attach(nodeId: string, size: { cols: number; rows: number }, listener: TerminalListener): TerminalStream {
     const stream = this.#nextId++;
-    const forget = () => this.#terminals.delete(stream);
+    let forget = () => {};
+    const forgotten = new Promise<void>((resolve) => {
+      forget = () => {
+        this.#terminals.delete(stream);
+        resolve();
+      };
+    });
     const endpoint = new StreamEndpoint(stream, listener, (message) => this.#send(message), forget);
     this.#terminals.set(stream, endpoint);
     const attached = this.call("window.attach", { stream, nodeId, cols: size.cols, rows: size.rows });
@@ -106,7 +113,10 @@ export class Client {
       write: (data) => endpoint.write(data),
       resume: () => endpoint.resume(),
       resize: (cols, rows) => this.#send({ type: "resize", stream, cols, rows }),
-      detach: () => endpoint.detach(),
+      detach() {
+        endpoint.detach();
+        return forgotten;
+      },
     };
   }
 

@@ -24,6 +24,16 @@ export const LIMITS = {
   matches: 1000,
   conversationsOnAPage: 100,
   terminalCells: 1000,
+  relays: 50,
+  /** From the Moorage at the other end of a relay. The sweep of the most processes fits. */
+  relayedMessageLength: 32 * 1024 * 1024,
+  /** The rows of one topic. */
+  rows: 20_000,
+  /** For one key. */
+  viewerConnections: 20,
+  /** For one connection. */
+  viewerTerminals: 100,
+  viewerCalls: 200,
 } as const;
 
 export function assertFileFits(size: number): void {

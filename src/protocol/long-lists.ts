@@ -1,4 +1,5 @@
 import { dequal } from "dequal/lite";
+import { LIMITS } from "./limits.ts";
 import type { StateOf, Topic } from "./topics.ts";
 
 /** Among rows, which are objects: that stretch of the list that was sent last. */
@@ -29,8 +30,16 @@ const withStretches: Rewrite = (rows, before, keyOf) => {
   return pieces;
 };
 
-const withRows: Rewrite = (pieces, before) =>
-  pieces.flatMap((piece) => (Array.isArray(piece) ? before.slice(...piece) : piece));
+/** Counted as it grows, since a few stretches can stand for any number of rows. */
+const withRows: Rewrite = (pieces, before) => {
+  let count = 0;
+  return pieces.flatMap((piece) => {
+    const rows = Array.isArray(piece) ? before.slice(...piece) : [piece];
+    count += rows.length;
+    if (count > LIMITS.rows) throw new Error(`A list has more than ${LIMITS.rows} rows.`);
+    return rows;
+  });
+};
 
 const rewritten =
   (rewrite: Rewrite) =>

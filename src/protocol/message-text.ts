@@ -22,3 +22,5 @@ export function promptOf(text: string): string {
 /** These begin and end the reason of a start or a wake that was refused for want of room. */
 export const NO_ROOM = "There is no room for it.";
 export const MAY_BE_FORCED = "Pass --force to go ahead anyway.";
+
+export const NO_DAEMON = "Moorage is installed there, but is not running.";

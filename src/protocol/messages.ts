@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LIMITS } from "./limits.ts";
+import { LIMITS, TOO_LARGE } from "./limits.ts";
 import { Destination } from "./machines.ts";
 import { Cells } from "./operations/profile.ts";
 import { type Access, Pass } from "./relays.ts";
@@ -55,6 +55,26 @@ export const ClientMessage = z.discriminatedUnion("type", [
 ]);
 export type ClientMessage = z.infer<typeof ClientMessage>;
 
+export const describeIssues = ({ issues }: z.ZodError): string =>
+  issues
+    .map(({ path, message }) =>
+      /^[a-z]/.test(message)
+        ? `The ${path.join(".")} ${message}.`
+        : `${path.join(".") || "The input"}: ${message}.`,
+    )
+    .join(" ");
+
+/** Returns a sentence if the text is no message. */
+export function readClientMessage(text: string): ClientMessage | string {
+  if (text.length > LIMITS.messageBytes) return TOO_LARGE;
+  try {
+    const parsed = ClientMessage.safeParse(JSON.parse(text));
+    return parsed.success ? parsed.data : `A message was malformed. ${describeIssues(parsed.error)}`;
+  } catch {
+    return "A message was not JSON.";
+  }
+}
+
 /** In place of a hello, to the process that carries a window. It closes the channel when done, or refuses. */
 export const RestartRequest = z.object({
   type: z.literal("restart"),
@@ -67,7 +87,8 @@ export type RestartRequest = z.infer<typeof RestartRequest>;
  * `elsewhere`: the session lives, but another program detached us. Attaching again is up to the user.
  * `gone`: the node's state tells the rest. `failed`: the attach client died, or could not start.
  */
-export type StreamEnd = "elsewhere" | "gone" | "failed";
+export const StreamEnd = z.enum(["elsewhere", "gone", "failed"]);
+export type StreamEnd = z.infer<typeof StreamEnd>;
 
 export type SupervisorMessage =
   | { type: "welcome"; access: Access }

@@ -14,7 +14,7 @@ export const KnownRelay = z.object({
   /** The id that an SSH project's machine has if it is reached by the same route. */
   machine: MachineId,
   label: z.string(),
-  /** When it was last heard from. It is brought up to date only now and then, and when a connection ends. */
+  /** When it was last heard from, as of the start or the end of a connection. */
   seenAt: z.number(),
   /** As they were last seen, so that their tabs are there before it answers. */
   projects: z.array(Project).max(LIMITS.nodes),

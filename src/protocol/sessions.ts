@@ -3,7 +3,6 @@ import { Presence, Turn } from "./agents.ts";
 import { Bytes, Memory } from "./memory.ts";
 import { Id, ProcessIdentity, RunId, SessionName, SessionRef, Socket } from "./names.ts";
 import { Outsider } from "./outside.ts";
-import type { Reply } from "./reply.ts";
 import { FreeStep, Verdict } from "./verdicts.ts";
 
 const Ports = z.array(z.int()).nullable();
@@ -122,5 +121,11 @@ export const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const FreeOutcome = z.object({ step: FreeStep, reply: z.custom<Reply<Receipt>>() });
+export const FreeOutcome = z.object({
+  step: FreeStep,
+  reply: z.discriminatedUnion("ok", [
+    Receipt.extend({ ok: z.literal(true) }),
+    z.object({ ok: z.literal(false), reason: z.string() }),
+  ]),
+});
 export type FreeOutcome = z.infer<typeof FreeOutcome>;

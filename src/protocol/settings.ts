@@ -140,7 +140,9 @@ export const SettingName = z.enum(Object.keys(SETTINGS) as SettingName[]);
 
 export const SettingsState = z.object({
   path: z.string(),
-  values: z.custom<Settings>(),
+  values: z.object(
+    Object.fromEntries(settingEntries.map(([name, { schema }]) => [name, schema])),
+  ) as unknown as z.ZodType<Settings>,
   /** Why the file cannot be used at all. The reaper is paused meanwhile. */
   broken: z.string().nullable(),
   warnings: z.array(z.string()),

@@ -13,9 +13,9 @@ export type Viewport = z.infer<typeof Viewport>;
 
 export const Project = z.object({
   id: Id,
-  name: z.string(),
+  name: z.string().max(LIMITS.folderLength),
   machine: MachineId,
-  folder: z.string(),
+  folder: z.string().max(4 * LIMITS.folderLength),
   open: z.boolean(),
   /** Null until the canvas was first moved. */
   viewport: Viewport.nullable(),

@@ -3,6 +3,7 @@ import { openSqlite } from "../../src/core/store/sqlite.ts";
 import type { CoreOptions } from "../../src/core/supervisor/core.ts";
 import { Supervisor } from "../../src/core/supervisor/supervisor.ts";
 import { connectToSocket } from "../../src/core/supervisor/transports/unix-socket.ts";
+import type { Channel } from "../../src/protocol/channel.ts";
 import { Client } from "../../src/protocol/client.ts";
 import { unwrap } from "../../src/protocol/reply.ts";
 import type { Workspace } from "../../src/protocol/workspace.ts";
@@ -10,9 +11,14 @@ import { ManualClock } from "./manual-clock.ts";
 import { type Sandbox, until } from "./sandbox.ts";
 
 /** A window's view of the sandbox's running supervisor, without the window. */
-export async function connect(box: Sandbox) {
-  const client = new Client(await until(() => connectToSocket(openProfile(box.env).socket)), "window");
+export const connect = async (box: Sandbox) =>
+  windowOver(await until(() => connectToSocket(openProfile(box.env).socket)), box);
+
+/** `box` is where the supervisor at the channel's other end runs. */
+export async function windowOver(channel: Channel, box: Sandbox) {
+  const client = new Client(channel, "window");
   box.onDispose(() => client.close());
+  unwrap(await client.ready);
   const seen = {
     workspace: null as unknown as Workspace,
     sessions: [],

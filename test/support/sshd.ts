@@ -21,6 +21,8 @@ type Options = {
   far?: Sandbox;
   /** Gives sshd, and all that its logins start, a network of its own. Skip the test unless `mayIsolate`. */
   isolated?: boolean;
+  /** Lets each line of authorized_keys force a command of its own. */
+  keysForce?: boolean;
 };
 
 /** Names the machine in the sandbox's SSH config. */
@@ -61,13 +63,15 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
     `#!/bin/sh\ncd && exec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n`,
     0o755,
   );
+  const forced = `command="exec ${login}" ${readFileSync(`${key}.pub`)}`;
+  const authorized = options.keysForce ? far.write(`${alias}-authorized`, forced) : `${key}.pub`;
   const config = far.write(
     `${alias}-sshd_config`,
     [
       sshdConfig,
       `ListenAddress 127.0.0.1:${port}`,
       `HostKey ${hostKey}`,
-      `AuthorizedKeysFile ${key}.pub`,
+      `AuthorizedKeysFile ${authorized}`,
       ...[
         "PidFile none",
         "StrictModes no",
@@ -79,7 +83,7 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
       `SetEnv ${Object.entries(variables)
         .map(([name, value]) => `"${name}=${value}"`)
         .join(" ")}`,
-      `ForceCommand exec ${login}`,
+      options.keysForce ? "" : `ForceCommand exec ${login}`,
     ].join("\n"),
   );
   if (process.getuid() === 0 && process.platform === "linux") mkdirSync("/run/sshd", { recursive: true });
@@ -111,6 +115,8 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
     alias,
     key,
     trust,
+    /** Its authorized_keys. */
+    authorized,
     /** sshd's own port, behind the wire. */
     port,
     /** Both its id and its label. */

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Check } from "../../protocol/operations/machines.ts";
+import { LOCAL } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
 import { otherVersionIn } from "../../protocol/version.ts";
 import { findMachine, type Target, wholeNumber, withHost } from "../arguments.ts";
@@ -22,6 +23,7 @@ async function runChecks(target: Target): Promise<Check[]> {
     }),
   );
   if (reply.ok) return reply.checks;
+  if (target.relay !== undefined) return [checkOf("relay", reply, String, "Mend the cause named here.")];
   const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
   const database = otherVersionIn(reply.reason)
     ? checkOf("supervisor", reply, String, 'Run "moorage daemon restart".')
@@ -34,6 +36,8 @@ async function runChecks(target: Target): Promise<Check[]> {
 }
 
 async function examine(options: Options): Promise<{ checks: Check[] } & Partial<Mending>> {
+  if (options.selfTest && options.relay !== undefined)
+    return withSupervisor("write", (call) => call("doctor.selfTest", { machine: LOCAL }));
   if (options.selfTest) return { checks: await (await import("../self-test.ts")).selfTest(options) };
   await logInEarly(options.host);
   return options.mend ? mendOffered(() => runChecks(options), options) : { checks: await runChecks(options) };
@@ -57,6 +61,7 @@ export function doctor(program: Command): void {
     )
     .action(async (options: Options, command: Command) => {
       if (options.timeout && !options.selfTest) command.error("error: --timeout is for --self-test");
+      if (options.timeout && options.relay) command.error("error: --timeout cannot be given to a relay");
       const { checks, mended, failures = [] } = await examine(options);
       const faults = [
         ...failures,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Forward } from "../../protocol/forwards.ts";
 import { findMachine, type Target, wholeNumber, withHost } from "../arguments.ts";
 import { respond } from "../output.ts";
+import { chooseRelay } from "../relay-choice.ts";
 import { type Call, withSupervisor } from "../supervisor.ts";
 import { type Column, table } from "../table.ts";
 
@@ -58,7 +59,10 @@ export function forward(program: Command): void {
     .description("make a port of an SSH machine answer on localhost, or list those that do")
     .argument("[port]", "the port on that machine", wholeNumber(1, 65_535))
     .option("--stop", "stop forwarding it")
-    .action((port: number | undefined, options: Options, command: Command) => {
+    .action((port: number | undefined, { relay, ...given }: Options, command: Command) => {
+      // A port is wanted on this computer, which only the supervisor here can bring it to.
+      const options = { ...given, host: given.host ?? relay };
+      chooseRelay(undefined);
       if (port === undefined)
         return options.stop ? command.error("error: --stop needs a port") : list(options, command);
       if (options.host === undefined) command.error("error: name the port's machine with --host");

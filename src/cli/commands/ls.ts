@@ -4,7 +4,7 @@ import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
 import { describeOutside } from "../../protocol/outside-text.ts";
 import type { Stray, Sweep } from "../../protocol/sessions.ts";
 import { allHostsOption, respondForAllHosts } from "../all-hosts.ts";
-import { findMachine, onMachine, type Target } from "../arguments.ts";
+import { findMachine, isElsewhere, onMachine, type Target } from "../arguments.ts";
 import { earlyLogin, logInEarly } from "../early-login.ts";
 import { bytesOrUnknown, fail, respond, wantsJson } from "../output.ts";
 import { withSupervisor } from "../supervisor.ts";
@@ -102,7 +102,7 @@ async function watch(options: Options, command: Command): Promise<never> {
     });
     // A login that failed at the start is tried again.
     if (earlyLogin()?.ok === false) await delay(WATCH_MS.overSsh).then(() => logInEarly(options.host));
-    else await delay(options.allHosts || options.host ? WATCH_MS.overSsh : WATCH_MS.here);
+    else await delay(options.allHosts || isElsewhere(options) ? WATCH_MS.overSsh : WATCH_MS.here);
   }
 }
 

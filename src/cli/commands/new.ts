@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { userEnvironment } from "../../core/machine/environment.ts";
 import { newId } from "../../core/support/ids.ts";
-import { findMachine, folderOn, onMachine, type Target } from "../arguments.ts";
+import { findMachine, folderOn, isElsewhere, onMachine, type Target } from "../arguments.ts";
 import { machineRisk, offerRemedy } from "../offers.ts";
 import { respond, wantsJson } from "../output.ts";
 import { hideArguments, readPrompt } from "../prompt-text.ts";
@@ -36,7 +36,7 @@ export function newSession(program: Command): void {
     .argument("[command...]", "what to run; the terminal is a shell again when it ends")
     .option(
       "--cwd <dir>",
-      "the folder to start in (default: the current one, or with --host the home folder)",
+      "the folder to start in (default: the current one, or on another machine the home folder)",
     )
     .option("--title <title>", "the node's title")
     .addOption(new Option("--prompt <text>", "the agent's first prompt").conflicts("promptFile"))
@@ -67,7 +67,7 @@ export function newSession(program: Command): void {
           const machine = await findMachine(call, options);
           const node = await call("node.create", {
             place: { machine, folder: folderOn(options, options.cwd ?? ".") },
-            environment: options.host === undefined ? userEnvironment(process.env) : undefined,
+            environment: isElsewhere(options) ? undefined : userEnvironment(process.env),
             ...{ id, force, variables },
             prompt,
             title: options.title,

@@ -55,7 +55,7 @@ export function search(program: Command): void {
       if (!text) command.error("error: the text to search for is empty");
       if (host !== undefined)
         throw new Error(
-          "Only this machine's conversations can be searched. Run moorage search on the other machine.",
+          "Only this machine's conversations can be searched. If Moorage runs on the other one, use --relay.",
         );
       const answer = await withSupervisor("search", async (_call, client, isAlone) => {
         const patience = timeout ?? (isAlone ? undefined : PATIENCE_SECONDS);

@@ -1,5 +1,6 @@
 import type { LinkState } from "../../protocol/machines.ts";
 import { Announcer } from "../support/announcer.ts";
+import type { RelayListener, RelayStream } from "./relay-wire.ts";
 
 /** How a machine is reached. */
 export interface Link {
@@ -13,6 +14,8 @@ export interface Link {
   keep(kept: boolean): void;
   connect(): Promise<void>;
   disconnect(): void;
+  /** Throws with the remedy if there is no `moorage relay` to run at its other end. */
+  openRelay(listener: RelayListener): Promise<RelayStream>;
 }
 
 /** The supervisor's own machine is always there. */
@@ -25,6 +28,9 @@ export const directLink = (): Link => ({
   async connect() {},
   disconnect() {
     throw new Error("This machine has no link to disconnect.");
+  },
+  async openRelay() {
+    throw new Error("This machine needs no relay.");
   },
 });
 

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { newId } from "../support/ids.ts";
-import { type Runner, runScript } from "../support/programs.ts";
+import { quote, type Runner, runScript } from "../support/programs.ts";
 import { userEnvironment } from "./environment.ts";
 import { runProgram } from "./run-program.ts";
 
@@ -32,6 +32,18 @@ export async function askLoginShell(machine: Runner, script: string): Promise<st
       "The login shell did not tell its PATH. Its profile may start another program in its place.",
     );
   return answer.split("\n").filter(Boolean);
+}
+
+/** A script that gives the shell which runs it these variables of the user's interactive login shell, where that has them. */
+export function importFromLoginShell(names: string[]): string {
+  const fence = newId();
+  const probe = `echo; ${names.map((name) => `printf '${fence} %s\\n' "${name}=$${name}"`).join("; ")}; echo ${fence}.`;
+  const ask = quote("/bin/sh", "-c", SCRIPT, "sh", probe, `exec ${PROBE}`, HANDED_OVER);
+  // sed leaves at the last line, since a job that the profile has started may keep the pipe open.
+  return `told=$(${ask} </dev/null 2>/dev/null | sed -n 's/^${fence} //p;/^${fence}[.]/q')
+while IFS= read -r pair; do case $pair in *=?*) export "$pair";; esac; done <<${fence}
+$told
+${fence}`;
 }
 
 /** The folder in which this computer's login shell finds a program. Null if it does not, or does not answer. */

@@ -1,9 +1,9 @@
 import type { Project } from "../../protocol/workspace.ts";
 import { Announcer } from "../support/announcer.ts";
-import { isReachable } from "./link.ts";
+import { isReachable, type Link } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import type { Ask } from "./ssh/askpass.ts";
-import type { LinkOptions } from "./ssh/link.ts";
+import { type LinkOptions, SshLink } from "./ssh/link.ts";
 import { Questions } from "./ssh/questions.ts";
 import { findRoute, type Route } from "./ssh/route.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
@@ -70,7 +70,7 @@ export class Machines<Handle extends { machine: Machine }> {
 
   /** The machine that a destination leads to, once it is connected. Two names for one machine give the same. */
   async find(destination: string): Promise<Handle> {
-    const found = await findRoute(destination, this.#options.environment);
+    const found = await this.routeTo(destination);
     const handle = this.#handles.get(found.id) ?? this.#addRemote(found);
     const route = this.#routes.get(found.id) ?? found;
     const stored = route.destination;
@@ -81,6 +81,15 @@ export class Machines<Handle extends { machine: Machine }> {
       throw error;
     });
     return handle;
+  }
+
+  routeTo(destination: string): Promise<Route> {
+    return findRoute(destination, this.#options.environment);
+  }
+
+  /** It logs in and asks as a machine's link does, and belongs to the caller. */
+  linkForRelay(route: Route): Link {
+    return new SshLink({ ...this.#linkOptions(route), isForRelay: true });
   }
 
   /** Before anything that is stored names the machine. */
@@ -111,14 +120,16 @@ export class Machines<Handle extends { machine: Machine }> {
     for (const { machine } of this.all()) if (machine !== this.#options.borrowed) machine.dispose();
   }
 
-  #addRemote(route: Route, borrowed?: Machine): Handle {
+  #linkOptions(route: Route): LinkOptions {
     const { environment, folder, clock, spawned } = this.#options;
     const ask: Ask = (question, signal) => this.questions.ask({ ...question, machine: route.label }, signal);
     const isAttended = () => this.questions.canBeAnswered();
+    return { route, environment, folder, clock, spawned, ask, isAttended };
+  }
+
+  #addRemote(route: Route, borrowed?: Machine): Handle {
     this.#routes.set(route.id, route);
-    return this.#add(
-      borrowed ?? new SshMachine({ route, environment, folder, clock, spawned, ask, isAttended }),
-    );
+    return this.#add(borrowed ?? new SshMachine(this.#linkOptions(route)));
   }
 
   #add(machine: Machine): Handle {

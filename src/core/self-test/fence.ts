@@ -85,5 +85,6 @@ const onlooker = (link: Link): Link => ({
   changed: new Announcer(),
   keep: () => {},
   connect: () => link.connect(),
+  openRelay: (listener) => link.openRelay(listener),
   disconnect: () => {},
 });

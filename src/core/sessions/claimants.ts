@@ -12,7 +12,8 @@ export type Claimant = {
   activeProjectId: string | null;
   /** A daemon's last heartbeat, or when a window's connection dropped. Null for a window that is connected. */
   heardAt: number | null;
-  focus(nodeId: string): void;
+  /** Null for a window on another computer, which lets only its own supervisor move its keyboard. */
+  focus: ((nodeId: string, relay?: string) => void) | null;
 };
 
 /** For a daemon that is three heartbeats late, and for a window that is being reloaded. */

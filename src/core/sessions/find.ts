@@ -1,6 +1,7 @@
 import type { InputOf, OutputOf } from "../../protocol/operations.ts";
 import { SOCKETS } from "../../protocol/places.ts";
 import { unwrap } from "../../protocol/reply.ts";
+import type { SessionStatus } from "../../protocol/status.ts";
 import type { Layout } from "../store/layout.ts";
 import { isOursToShow } from "../tmux/session.ts";
 import type { Claims } from "./claims.ts";
@@ -16,8 +17,9 @@ const folded = (title: string) => title.trim().normalize().toLowerCase();
 export async function findByName(
   { layout, claims, states, statuses }: Parts,
   handle: MachineHandle,
-  { name, socket, orTitle }: InputOf<"session.find">,
+  wanted: InputOf<"session.find">,
 ): Promise<Omit<OutputOf<"session.find">, "worktree">> {
+  const { name, socket } = wanted;
   const machine = handle.machine.id;
   const sockets = socket ? [socket] : SOCKETS;
   const listings = await handle.observer.list();
@@ -45,11 +47,19 @@ export async function findByName(
   if (node) return { session: node.session, nodeId: node.id };
 
   await claims.refresh(handle.machine);
-  const titled = statuses
-    .on(handle)
-    .filter(
-      ({ title, ref }) => title !== null && folded(title) === folded(name) && sockets.includes(ref.socket),
-    );
+  const { ref, nodeId } = titledAs(statuses.on(handle), wanted);
+  return { session: ref, nodeId };
+}
+
+/** The one that has that title, where no session has it as its name. */
+export function titledAs(
+  all: SessionStatus[],
+  { name, socket, orTitle }: InputOf<"session.find">,
+): SessionStatus {
+  const titled = all.filter(
+    ({ title, ref }) =>
+      title !== null && folded(title) === folded(name) && (socket ?? ref.socket) === ref.socket,
+  );
   const [only, another] = titled;
   const names = titled.map((each) => each.name).join(", ");
   if (!only) throw new Error(`There is no such session: ${name}${socket ? ` on ${socket}` : ""}.`);
@@ -58,5 +68,5 @@ export async function findByName(
       `There is no such session: ${name} is the title of ${names}, and only an exact name will do here.`,
     );
   if (another) throw new Error(`${name} is the title of ${names}. Choose one by its name.`);
-  return { session: only.ref, nodeId: only.nodeId };
+  return only;
 }

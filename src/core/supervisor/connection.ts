@@ -1,20 +1,29 @@
-import type { Channel } from "../../protocol/channel.ts";
-import { classifyInput } from "../../protocol/input.ts";
-import { LIMITS, TOO_LARGE } from "../../protocol/limits.ts";
-import { ClientMessage, type Origin, type SupervisorMessage } from "../../protocol/messages.ts";
-import type { SessionRef } from "../../protocol/names.ts";
+import type { Channel, ChannelListener } from "../../protocol/channel.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import {
+  type ClientMessage,
+  type Origin,
+  readClientMessage,
+  type SupervisorMessage,
+} from "../../protocol/messages.ts";
 import type { InputOf } from "../../protocol/operations.ts";
+import { reasonOf } from "../../protocol/reply.ts";
 import type { StateOf, Topic } from "../../protocol/topics.ts";
 import { versionRefusal } from "../../protocol/version.ts";
-import type { TerminalSize } from "../machine/machine.ts";
 import type { Claimant } from "../sessions/claimants.ts";
-import type { Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 import { agentBehind } from "./delegation.ts";
-import { type Caller, type Dispatch, describeIssues } from "./dispatcher.ts";
+import type { Caller, Dispatch } from "./dispatcher.ts";
 import { Outbox } from "./outbox.ts";
 import type { Publisher } from "./publisher.ts";
-import { refuse } from "./transports/channels.ts";
+import type { Guest } from "./relay/guests.ts";
+import { AttachedStreams, type Streams } from "./streams.ts";
+import { openChannel, refuse } from "./transports/channels.ts";
+import { Sight } from "./viewing/sight.ts";
+import { ViewedStreams } from "./viewing/streams.ts";
+import { confined, maySubscribe } from "./viewing/topics.ts";
+
+type Hello = Extract<ClientMessage, { type: "hello" }>;
 
 /** One client, whichever transport it came by. Closing it releases all that it opened, and ends nothing. */
 export class Connection {
@@ -29,17 +38,26 @@ export class Connection {
   #pid = process.pid;
   #heardAt: number | null = null;
   #withdraw: (onPurpose: boolean) => void = () => {};
+  /** Set if it came through `moorage relay`, and the second if it may only watch. */
+  #guest: Guest | null = null;
+  #sight: Sight | null = null;
+  /** Set once it has asked for another Moorage, which then gets all that it sends. */
+  #carried: ChannelListener | null = null;
+  #streams: Streams;
+  readonly #attached: AttachedStreams;
   readonly #channel: Channel;
   readonly #core: Core;
   readonly #dispatch: Dispatch;
   readonly #publisher: Publisher;
-  readonly #viewers = new Map<number, Viewer>();
   readonly #calls = new Map<number, AbortController>();
+  #callsInHand = 0;
   readonly #outbox = new Outbox(
     (text) => this.#channel.send(text),
     () => this.close(),
   );
-  readonly #push = (topic: Topic, state: StateOf<Topic>) => this.#outbox.addState(topic, state);
+  readonly #push = (topic: Topic, state: StateOf<Topic>) => {
+    this.#outbox.addState(topic, this.#sight ? confined(this.#sight, topic, state) : state);
+  };
   #phase: "new" | "greeted" | "closed" = "new";
 
   constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher) {
@@ -47,14 +65,17 @@ export class Connection {
     this.#core = core;
     this.#dispatch = dispatch;
     this.#publisher = publisher;
+    this.#attached = new AttachedStreams(core, (message) => this.#send(message));
+    this.#streams = this.#attached;
   }
 
   /** What arrived earlier is handled at once, which may close it before this returns. */
   serve(onClose: () => void): void {
     this.#channel.listen({
-      message: (text) => this.#receive(text),
+      message: (text) => (this.#carried ? this.#carried.message(text) : this.#receive(text)),
       close: () => {
         this.#release();
+        this.#carried?.close();
         onClose();
       },
     });
@@ -74,113 +95,95 @@ export class Connection {
       activeProjectId = before.activeProjectId,
     } = report;
     this.#window = { visible, focused, readable, activeProjectId };
-    for (const viewer of this.#viewers.values()) this.#show(viewer);
+    this.#attached.setWatched(visible ? readable : []);
     this.#core.attention.see(this, visible && focused ? readable : []);
-  }
-
-  #show(viewer: Viewer): void {
-    const { visible, readable } = this.#window;
-    this.#core.terminals.setVisible(
-      viewer,
-      visible && readable.includes(this.#core.layout.nodeOf(viewer.ref)?.id ?? ""),
-    );
-  }
-
-  async #openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
-    if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
-    const { viewer, attached } = this.#core.terminals.open(session, size, {
-      output: (data) => this.#send({ type: "output", stream, data }),
-      gap: () => this.#send({ type: "gap", stream }),
-      closed: (why) => {
-        this.#viewers.delete(stream);
-        // The node's new state goes first, so that the client knows why.
-        this.#publisher.flush();
-        this.#send({ type: "closed", stream, why });
-      },
-    });
-    this.#viewers.set(stream, viewer);
-    this.#show(viewer);
-    await attached.finally(() => viewer.closed && this.#viewers.delete(stream));
   }
 
   #receive(text: string): void {
     if (this.#phase === "closed") return;
-    const parsed = parseMessage(text);
+    const parsed = readClientMessage(text);
     if (typeof parsed === "string") this.#refuse(parsed);
-    else if (parsed.type === "hello") this.#greet(parsed);
+    else if (parsed.type === "hello") this.#hear(parsed);
     else if (parsed.type === "via" && this.#phase === "new") this.#pid = parsed.pid;
+    else if (parsed.type === "carry" && this.#phase === "new") this.#carry(parsed.destination);
     else if (this.#phase === "new") this.#refuse("The first message must be a hello.");
     else if (parsed.type === "call") void this.#call(parsed);
     else this.#handle(parsed);
   }
 
-  #greet({ version, release, kind, origin }: Extract<ClientMessage, { type: "hello" }>): void {
-    const refusal = versionRefusal({ protocol: version, release }, process.pid);
-    if (refusal) {
-      this.#refuse(refusal);
-      return;
+  #carry(destination: string): void {
+    const { channel, incoming } = openChannel(this.#channel);
+    this.#carried = incoming;
+    void this.#core.relays.carry(destination, channel);
+  }
+
+  /** Only the first counts, so that a guest cannot trade its pass for another. */
+  #hear(hello: Hello): void {
+    try {
+      if (this.#phase === "new") this.#greet(hello);
+    } catch (error) {
+      this.#refuse(reasonOf(error));
     }
-    if (this.#phase === "greeted") return;
+  }
+
+  #greet({ version, release, kind, origin, pass }: Hello): void {
+    const refusal = versionRefusal({ protocol: version, release }, process.pid);
+    if (refusal) throw new Error(refusal);
+    this.#guest = pass ? this.#core.guests.enter(pass, (reason) => this.#refuse(reason)) : null;
+    const { access = "full", projectId = null } = this.#guest ?? {};
     this.#phase = "greeted";
     this.#origin = origin;
+    this.#pid = pass?.pid ?? this.#pid;
     this.#isWindow = kind === "window";
     if (kind === "daemon") this.#heardAt = this.#core.clock.now();
-    if (kind !== "command") this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
-    this.#send({ type: "welcome" });
+    if (access !== "full") {
+      this.#sight = new Sight(this.#core, projectId);
+      this.#streams = new ViewedStreams(this.#core.onlookers, (message) => this.#send(message));
+    } else if (kind !== "command") this.#withdraw = this.#core.claimants.add(() => this.#describe(kind));
+    this.#send({ type: "welcome", access });
   }
 
   #describe(kind: Claimant["kind"]): Claimant {
     return {
       kind,
       pid: this.#pid,
-      holds: new Set([...this.#viewers.values()].map(({ ref }) => ref.run)),
+      holds: this.#attached.runs,
       visible: this.#window.visible,
       activeProjectId: this.#window.activeProjectId,
       heardAt: this.#heardAt,
-      focus: (nodeId) => this.#send({ type: "focus", nodeId }),
+      focus: this.#guest ? null : (nodeId, relay) => this.#send({ type: "focus", nodeId, relay }),
     };
   }
 
   #handle(message: Exclude<ClientMessage, { type: "hello" | "call" }>): void {
-    if (message.type === "subscribe") {
-      this.#outbox.forget(message.topic);
-      this.#publisher.subscribe(message.topic, this.#push);
-      if (message.topic === "questions" && this.#isWindow) this.#core.machines.connectUnasked();
-      return;
-    }
-
+    if (message.type === "subscribe") this.#subscribe(message.topic);
     if (message.type === "read") this.#outbox.wasRead(message.length);
     if (message.type === "stop") this.#calls.get(message.id)?.abort();
     if (message.type === "leave") this.#withdraw(true);
     if (message.type === "heartbeat") this.#heardAt &&= this.#core.clock.now();
-    if (!("stream" in message)) return;
-    const viewer = this.#viewers.get(message.stream);
-    const { terminals } = this.#core;
-    if (!viewer) return;
-    if (message.type === "input") void this.#write(viewer, message);
-    else if (message.type === "resume") viewer.input.resume();
-    else if (message.type === "resize") terminals.resize(viewer, { cols: message.cols, rows: message.rows });
-    else if (message.type === "ack") viewer.acknowledge(message.length);
-    else {
-      this.#viewers.delete(message.stream);
-      terminals.leave(viewer);
-    }
+    if ("stream" in message) this.#streams.handle(message);
   }
 
-  async #write(viewer: Viewer, { stream, data }: Extract<ClientMessage, { type: "input" }>): Promise<void> {
-    const { typed } = classifyInput(data);
-    await this.#core.terminals.write(viewer, data);
-    if (typed) this.#send({ type: "settled", stream });
+  #subscribe(topic: Topic): void {
+    if (this.#sight && !maySubscribe(this.#sight, topic)) return;
+    this.#outbox.forget(topic);
+    this.#publisher.subscribe(topic, this.#push);
+    if (topic === "questions" && this.#isWindow) this.#core.machines.connectUnasked();
   }
 
   async #call({ id, name, input }: Extract<ClientMessage, { type: "call" }>): Promise<void> {
+    if (this.#sight && this.#callsInHand >= LIMITS.viewerCalls)
+      return this.#refuse(`A viewer can have ${LIMITS.viewerCalls} requests under way at once.`);
     const stop = new AbortController();
     this.#calls.set(id, stop);
+    this.#callsInHand++;
     let agent: Promise<string | null> | undefined;
-    const cause = { by: this.#isWindow ? "you" : "the command line", reason: "It was asked for." };
+    const by = this.#guest?.key ? this.#guest.name : this.#isWindow ? "you" : "the command line";
+    const cause = { by, reason: "It was asked for." };
     const caller: Caller = {
       cause,
       isPerson: this.#isWindow,
+      sight: this.#sight,
       agent: () => {
         agent ??= agentBehind(this.#core, this.#origin).then((found) => {
           if (found)
@@ -192,11 +195,11 @@ export class Connection {
       signal: stop.signal,
       progress: (part) => this.#send({ type: "progress", id, part }),
       report: (window) => this.#report(window),
-      openStream: (...words) => this.#openStream(...words),
+      openStream: (...words) => this.#streams.open(...words),
     };
     const reply = await this.#dispatch(this.#core, caller, name, input);
     this.#calls.delete(id);
-    this.#publisher.flush();
+    this.#callsInHand--;
     this.#send({ type: "reply", id, reply });
   }
 
@@ -208,25 +211,16 @@ export class Connection {
   #release(): void {
     this.#phase = "closed";
     this.#withdraw(false);
+    if (this.#guest) this.#core.guests.leave(this.#guest);
     this.#core.attention.see(this, []);
     for (const call of this.#calls.values()) call.abort();
     this.#publisher.unsubscribe(this.#push);
-    for (const viewer of this.#viewers.values()) this.#core.terminals.leave(viewer);
-    this.#viewers.clear();
+    this.#streams.closeAll();
   }
 
   #send(message: SupervisorMessage): void {
+    // What has changed goes first, so that the client knows of the node that is meant, or why its terminal closed.
+    if (message.type === "reply" || message.type === "closed") this.#publisher.flush();
     if (this.#phase !== "closed") this.#outbox.add(JSON.stringify(message));
-  }
-}
-
-/** Returns a sentence if the text is no message. */
-function parseMessage(text: string): ClientMessage | string {
-  if (text.length > LIMITS.messageBytes) return TOO_LARGE;
-  try {
-    const parsed = ClientMessage.safeParse(JSON.parse(text));
-    return parsed.success ? parsed.data : `A message was malformed. ${describeIssues(parsed.error)}`;
-  } catch {
-    return "A message was not JSON.";
   }
 }

@@ -50,8 +50,11 @@ import { Announcer } from "../support/announcer.ts";
 import type { StoredText } from "../support/caches.ts";
 import { type Clock, systemClock } from "../support/clock.ts";
 import { shortFolder } from "../support/files.ts";
+import { Onlookers } from "../terminals/onlookers.ts";
 import { Terminals } from "../terminals/terminals.ts";
 import { Notifier } from "./notifier.ts";
+import { Guests } from "./relay/guests.ts";
+import { Relays } from "./relay/relays.ts";
 
 /**
  * `resident` serves others and runs the timers. `command` holds the lock for one command's work.
@@ -246,7 +249,12 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     forwards: new Forwards(machines.local.machine),
     guard: new Guard(layout),
   };
-  return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting };
+  const relaying = {
+    relays: new Relays({ ...store, machines, clock, report }),
+    guests: new Guests(layout, clock),
+    onlookers: new Onlookers(machines),
+  };
+  return { ...setting, ...store, agents, machines, terminals, ...reading, ...acting, ...relaying };
 }
 
 /** Everything that an operation may use. No folder below this one knows of it. */

@@ -63,6 +63,7 @@ const DEEDS: { [Name in OperationName]?: (core: Core, input: InputOf<Name>) => D
   "free.run": any,
   "outside.import": any,
   "doctor.mend": any,
+  "guest.admit": any,
 };
 
 export const deedsOf = (core: Core, name: OperationName, input: unknown): Deed[] =>

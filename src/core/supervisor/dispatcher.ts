@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { describeIssues } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { type InputOf, type OperationName, type OutputOf, operations } from "../../protocol/operations.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
@@ -7,12 +7,16 @@ import type { Cause } from "../store/ledger.ts";
 import { whyUnwritable } from "../store/profile-files.ts";
 import type { Core } from "./core.ts";
 import { assertDelegated, deedsOf } from "./delegation.ts";
+import { VIEWED_OPERATIONS, type Viewing } from "./viewing/operations.ts";
+import type { Sight } from "./viewing/sight.ts";
 
 /** The client that asked. */
 export type Caller<Name extends OperationName = OperationName> = {
   cause: Cause;
   /** It is a window, and not a command. */
   isPerson: boolean;
+  /** Null unless it may only watch. */
+  sight: Sight | null;
   /** The agent that is calling, if one is. */
   agent(): Promise<string | null>;
   /** Aborts when it asks for this call to stop, or goes. */
@@ -39,15 +43,6 @@ export type Handlers<Subject extends string> = {
 
 export type Dispatch = (core: Core, caller: Caller, name: string, input: unknown) => Promise<Reply>;
 
-export const describeIssues = ({ issues }: z.ZodError): string =>
-  issues
-    .map(({ path, message }) =>
-      /^[a-z]/.test(message)
-        ? `The ${path.join(".")} ${message}.`
-        : `${path.join(".") || "The input"}: ${message}.`,
-    )
-    .join(" ");
-
 const NEED_NO_PROFILE = ["session.end", "process.end", "machine.connect"];
 
 /** Loads every handler now, since an upgrade may remove its file. Input and rights are checked here, once. */
@@ -64,6 +59,9 @@ export async function loadDispatcher(): Promise<Dispatch> {
       if (!Object.hasOwn(operations, name))
         throw new Error(`This supervisor has no operation "${name}". If it is an older one, restart it.`);
       const operation = operations[name as OperationName];
+      const viewing = VIEWED_OPERATIONS[name as OperationName] as Viewing<OperationName> | null;
+      if (caller.sight && !viewing)
+        throw new Error("This Moorage was shared to be watched, and a viewer cannot do that.");
       if (operation.right === "write" && core.role === "read-only") {
         throw new Error(
           "The supervisor holds this profile but does not answer, so nothing can be changed. Continue or end it, and try again.",
@@ -75,9 +73,12 @@ export async function loadDispatcher(): Promise<Dispatch> {
         );
       const parsed = operation.input.safeParse(input);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));
+      const run = async (given: InputOf<OperationName>) =>
+        (await handlers[name as OperationName](core, given, caller)) ?? {};
+      if (caller.sight && viewing) return viewing(caller.sight, parsed.data, run);
       // Any other handler begins at once, so that it has opened its stream before the next message is read.
       for (const deed of deedsOf(core, name as OperationName, parsed.data))
         assertDelegated(core, await caller.agent(), deed);
-      return (await handlers[name as OperationName](core, parsed.data, caller)) ?? {};
+      return run(parsed.data);
     });
 }

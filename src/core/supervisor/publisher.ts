@@ -29,10 +29,12 @@ export class Publisher {
     this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set()).add(subscriber));
     this.#invalidate(topic);
     if (topic === "memory") void this.#core.machines.local.observer.readMemory();
+    if (topic === "relays") this.#core.relays.setShown(true);
   }
 
   unsubscribe(subscriber: Subscriber): void {
     for (const subscribers of this.#subscribers.values()) subscribers.delete(subscriber);
+    this.#core.relays.setShown(this.hasSubscribers("relays"));
   }
 
   hasSubscribers(topic: Topic): boolean {

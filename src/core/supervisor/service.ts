@@ -90,6 +90,9 @@ function lastingPath(path: string): string {
   return existsSync(linked) ? linked : path;
 }
 
+/** What runs this installation from anywhere, and after an upgrade. */
+export const ownCommand = (): string[] => [process.execPath, packageFile("bin/moorage.js")].map(lastingPath);
+
 /** A profile other than the default has a service of its own. */
 export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.Platform): Service {
   const profile = environment.MOORAGE_HOME && openHome(environment);
@@ -102,7 +105,7 @@ export function describeService(environment: NodeJS.ProcessEnv, system: NodeJS.P
     MOORAGE_SSH_CONFIG: environment.MOORAGE_SSH_CONFIG && resolve(environment.MOORAGE_SSH_CONFIG),
   };
   const variables = CARRIED.flatMap((key): [string, string][] => (all[key] ? [[key, all[key]]] : []));
-  const argv = [lastingPath(process.execPath), lastingPath(packageFile("bin/moorage.js")), "daemon"];
+  const argv = [...ownCommand(), "daemon"];
   return system === "darwin" ? launchd(name, argv, variables) : systemd(name, argv, variables, environment);
 }
 

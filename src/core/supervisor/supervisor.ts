@@ -106,6 +106,7 @@ export class Supervisor {
     for (const connection of this.#connections) connection.close();
     this.core.terminals.dispose();
     this.core.forwards.dispose();
+    this.core.relays.dispose();
     this.core.machines.dispose();
     if (this.core.isWritable) this.#saveLast();
     this.#logStop();

@@ -69,6 +69,8 @@ export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
     ),
   questions: ({ machines }) => machines.questions.all(),
   forwards: ({ forwards }) => forwards.all(),
+  relays: ({ relays }) => relays.all(),
+  guests: ({ guests }) => guests.list(),
   notices: currentNotices,
   prompts: ({ courier }) => courier.waiting(),
   sessions: ({ machines, layout, statuses }) =>
@@ -93,7 +95,17 @@ type Source = { listen(listener: () => void): unknown };
 
 /** Names everything that can change a topic. */
 export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic[]) => void): void {
-  changes(core.layout.changed, "workspace", "sessions", "notices", "ended", "machines", "prompts", "budgets");
+  changes(
+    core.layout.changed,
+    "workspace",
+    "sessions",
+    "notices",
+    "ended",
+    "machines",
+    "prompts",
+    "budgets",
+    "guests",
+  );
   changes(core.layout.metaChanged, "workspace", "sessions", "notices");
   changes(core.prompts.changed, "prompts", "sessions", "budgets");
   changes(core.courier.changed, "prompts");
@@ -109,6 +121,8 @@ export function sourcesOf(core: Core, changes: (source: Source, ...topics: Topic
   changes(core.layout.ended.changed, "ended");
   changes(core.attention.changed, "sessions");
   changes(core.forwards.changed, "forwards");
+  changes(core.relays.changed, "relays");
+  changes(core.guests.changed, "guests");
   core.machines.onEach(({ machine, tmux, observer, tracker }) => {
     changes(machine.link.changed, "machines", "workspace", "sessions", "forwards");
     changes(observer.listed, "workspace", "sessions");

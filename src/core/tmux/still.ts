@@ -36,6 +36,30 @@ export function parseShownPanes(output: string): Omit<StillPane, "lines">[] {
     });
 }
 
+export const LIST_SHOWN_WINDOWS: TmuxCommand = [
+  ...["list-panes", "-a", "-F"],
+  `#{?window_active,#{pid} #{session_id}|#{window_width} #{window_height} #{window_activity}|${FORMAT.join(" ")},}`,
+];
+
+/** A session's current window. `outputAt` is in whole seconds. */
+export type ShownWindow = { cols: number; rows: number; outputAt: number; panes: Omit<StillPane, "lines">[] };
+
+/** By the server's pid and the session's id, with a space between. */
+export function parseShownWindows(output: string): Map<string, ShownWindow> {
+  const windows = new Map<string, ShownWindow>();
+  for (const line of output.split("\n").filter(Boolean)) {
+    const [key = "", figures = "", pane = ""] = line.split("|");
+    const [cols = 0, rows = 0, outputAt = 0] = figures.split(" ").map(Number);
+    windows.set(key, {
+      cols,
+      rows,
+      outputAt,
+      panes: [...(windows.get(key)?.panes ?? []), ...parseShownPanes(pane)],
+    });
+  }
+  return windows;
+}
+
 const moveTo = (x: number, y: number) => `\x1b[${y + 1};${x + 1}H`;
 /** Output was cut anywhere: this ends a held frame and a link, and sets the character sets, region and wrapping. */
 const BEGIN = "\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b(B\x1b)0\x1b[r\x1b[?7l";

@@ -27,18 +27,18 @@ async function askerIn({ tracker }: MachineHandle, { run }: SessionRef): Promise
 
 /**
  * What a session asks, as it is told to a reader. An answer that names no question is for the one that a command read
- * last. A window always names it, and what it reads must not pass for read by a script.
+ * last. A window always names it and a viewer never answers, so what they read must not pass for read by a script.
  */
 export async function tellQuestion(
   { layout, marks, isWritable }: Parts,
   handle: MachineHandle,
   session: SessionRef,
-  isPerson = false,
+  mayAnswerUnnamed = true,
 ) {
   const asker = await askerIn(handle, session);
   const question = asker && (await readQuestion(handle, asker));
   const node = layout.nodeOf(session);
-  if (question && node && isWritable && !isPerson)
+  if (question && node && isWritable && mayAnswerUnnamed)
     marks.set(node.id, { question: { id: question.id, isAnswered: false } });
   const { text = null, id = null, permission = null, menu = null } = question ?? {};
   const options = (permission ? null : menu)?.options.map(({ label }) => label) ?? [];

@@ -30,7 +30,7 @@ export async function readSession(
   parts: Parts,
   handle: MachineHandle,
   wanted: InputOf<"turn.read">,
-  isPerson: boolean,
+  mayAnswerUnnamed: boolean,
 ): Promise<OutputOf<"turn.read">> {
   const { layout, screens, reader } = parts;
   // One that sleeps has no processes to look at.
@@ -52,7 +52,7 @@ export async function readSession(
     entries = await handle.transcripts.read(subject);
     return located?.running.turn !== "idle" || !entries?.length || endingOf(entries) !== null;
   }, RECORD_MS);
-  const asked = listed ? await tellQuestion(parts, handle, session, isPerson) : NOTHING_ASKED;
+  const asked = listed ? await tellQuestion(parts, handle, session, mayAnswerUnnamed) : NOTHING_ASKED;
 
   const isFresh = located?.running.isFresh ?? stored?.isFresh ?? true;
   const lack =

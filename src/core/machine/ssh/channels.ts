@@ -1,5 +1,5 @@
 import { formatDuration } from "../../../protocol/format.ts";
-import type { SshLink } from "./link.ts";
+import type { Link } from "../link.ts";
 import type { ChannelKind, Master } from "./master.ts";
 
 const VERDICT_MS = 2000;
@@ -12,9 +12,14 @@ export type Opening<Channel> = { channel: Channel } | { cause: string };
 /** `release` gives the channel back to its master's budget. `overdue` asks for it to be closed. */
 export type Slot = { master: Master; release(): void; overdue: AbortSignal };
 
+export type ChannelSource = Link & {
+  destination: string;
+  takeChannel(channel: { kind: ChannelKind }): Promise<Master>;
+};
+
 /** An sshd that allows fewer channels than the default shows that only by refusing one. */
 export async function openChannelOn<Channel>(
-  link: SshLink,
+  link: ChannelSource,
   kind: ChannelKind,
   open: (slot: Slot) => Promise<Opening<Channel>>,
 ): Promise<Channel> {

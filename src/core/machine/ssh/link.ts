@@ -3,8 +3,10 @@ import { reasonOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Link } from "../link.ts";
+import type { RelayListener, RelayStream } from "../relay-wire.ts";
 import { Refused } from "./login.ts";
 import { type ChannelKind, Master, type MasterOptions, SHELL_CHANNELS } from "./master.ts";
+import { openRelayStream } from "./relay-stream.ts";
 import { readConfig } from "./route.ts";
 
 export type LinkOptions = MasterOptions & {
@@ -85,6 +87,10 @@ export class SshLink implements Link {
   disconnect(): void {
     this.#onPurpose = true;
     this.#close("off", `${this.#options.route.label} was disconnected. Connect to it again to go on.`);
+  }
+
+  openRelay(listener: RelayListener): Promise<RelayStream> {
+    return openRelayStream(this, listener);
   }
 
   /** The first master. It waits out a blip, and tries at once if the link is down. */

@@ -26,6 +26,8 @@ const ADDRESS = /https?:\/\//;
 const REFUSAL =
   /Permission denied|Host key verification failed|Too many authentication|Bad (configuration|owner)/;
 
+export const isRefusal = (reason: string): boolean => REFUSAL.test(reason);
+
 /** What passes between one ssh and the user until it has logged in. */
 export class Login {
   readonly askpass: Askpass;
@@ -64,7 +66,7 @@ export class Login {
   }
 
   failure(reason: string): Error {
-    return this.#waitsForUser || REFUSAL.test(reason) ? new Refused(reason) : new Error(reason);
+    return this.#waitsForUser || isRefusal(reason) ? new Refused(reason) : new Error(reason);
   }
 
   end(): void {

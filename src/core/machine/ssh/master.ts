@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface as createLineReader } from "node:readline";
+import { ONLY_A_RELAY } from "../../../protocol/places.ts";
 import { codeOf } from "../../../protocol/reply.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { shortFolder } from "../../support/files.ts";
@@ -9,14 +10,20 @@ import { newId } from "../../support/ids.ts";
 import { offerKeys } from "../../tmux/key-agent.ts";
 import { userEnvironment } from "../environment.ts";
 import { withCurrentKeyAgent } from "../key-agent.ts";
+import { RELAY_GREETING } from "../relay-wire.ts";
 import { Heartbeat } from "./heartbeat.ts";
-import { ANSWER_TIMEOUT_MS, Login, type LoginOptions, type Printing } from "./login.ts";
+import { ANSWER_TIMEOUT_MS, Login, type LoginOptions, type Printing, Refused } from "./login.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import { type Route, spawnSsh, sshArgv } from "./route.ts";
 
-export type ChannelKind = "shell" | "terminal" | "transfer";
+export type ChannelKind = "shell" | "terminal" | "transfer" | "relay";
 
-export type MasterOptions = LoginOptions & { route: Route; environment: NodeJS.ProcessEnv };
+export type MasterOptions = LoginOptions & {
+  route: Route;
+  environment: NodeJS.ProcessEnv;
+  /** It needs no shell, so a key that is held to `moorage relay` will do. That echoes as our own script would. */
+  isForRelay?: boolean;
+};
 
 /** sshd's default `MaxSessions`, less the master's own channel. */
 const DEFAULT_CHANNELS = 9;
@@ -64,7 +71,11 @@ export class Master {
   readonly #closed = new Announcer<string>();
 
   /** `overrides` are settings that go before the user's. */
-  constructor({ route, environment, ...asking }: MasterOptions, overrides: string[], printing: Printing) {
+  constructor(
+    { route, environment, isForRelay = false, ...asking }: MasterOptions,
+    overrides: string[],
+    printing: Printing,
+  ) {
     const { folder } = asking;
     const name = `ssh-${newId(4)}`;
     const fits = Buffer.byteLength(join(folder, name)) <= MAX_CONTROL_PATH_BYTES && !/[%$:]/.test(folder);
@@ -91,7 +102,7 @@ export class Master {
       login.end();
       throw error;
     }
-    this.ready = this.#follow(login, marker).finally(() => login.end());
+    this.ready = this.#follow(login, marker, isForRelay).finally(() => login.end());
   }
 
   get pid(): number | undefined {
@@ -145,7 +156,7 @@ export class Master {
     this.heartbeat.takeEchoes(text.split("\n").length - 1);
   }
 
-  #follow(login: Login, marker: string): Promise<void> {
+  #follow(login: Login, marker: string, isForRelay: boolean): Promise<void> {
     const { label } = this.#route;
     const { stdout, stderr } = this.#child;
     const said: string[] = [];
@@ -164,15 +175,24 @@ export class Master {
     this.#child.on("close", ended).on("exit", () => (isLoggedIn ? ended() : setTimeout(ended, 200)));
 
     return new Promise<void>((resolve, reject) => {
-      const takeEchoes = afterMarker(marker, (text) => {
-        if (isLoggedIn) return this.#takeAnswers(text);
-        if (text === "") return;
-        isLoggedIn = true;
-        said.length = 0;
-        // So that the link's own round trip is known before anything can fill it.
-        this.heartbeat.ping();
-        resolve();
-      });
+      const takeEchoes = afterMarker(
+        marker,
+        (text) => {
+          if (isLoggedIn) return this.#takeAnswers(text);
+          if (text === "") return;
+          if (text.startsWith(RELAY_GREETING) && !isForRelay) {
+            const reason = `The key for ${label} was shared by a Moorage, and runs no shell. ${ONLY_A_RELAY}`;
+            reject(new Refused(reason));
+            return this.close(reason);
+          }
+          isLoggedIn = true;
+          said.length = 0;
+          // So that the link's own round trip is known before anything can fill it.
+          this.heartbeat.ping();
+          resolve();
+        },
+        RELAY_GREETING,
+      );
       stdout.setEncoding("utf8").on("data", (text: string) => {
         takeEchoes(text);
         if (!isLoggedIn) for (const line of text.replace(marker, "").split("\n")) login.read(line);

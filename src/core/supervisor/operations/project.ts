@@ -27,6 +27,8 @@ export const handlers: Handlers<"project"> = {
 
   "project.welcomed": ({ layout }) => layout.setMeta(FIRST_START, "over"),
 
+  "project.list": ({ layout }) => ({ projects: layout.projects() }),
+
   async "project.create"(core, input) {
     const { machine } = core.machines.get(input.machine);
     const folder = await resolveFolder(machine, input.folder);

@@ -56,6 +56,10 @@ export const handlers: Handlers<"session"> = {
       );
     if (claimant.heardAt !== null || !status.nodeId)
       throw new Error(`The window that owns ${session.name} has just dropped. Try again once it is back.`);
+    if (!claimant.focus)
+      throw new Error(
+        `${session.name} is in a relay tab on another computer. Use "moorage focus --relay" there.`,
+      );
     claimant.focus(status.nodeId);
   },
 };

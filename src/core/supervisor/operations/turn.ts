@@ -18,8 +18,8 @@ export const handlers: Handlers<"turn"> = {
 
   "turn.waitForPrompt": ({ waits }, { nodeId, id }, { signal }) => waits.forPrompt(nodeId, id, signal),
 
-  "turn.read": (core, wanted, { isPerson }) =>
-    readSession(core, core.machines.get(wanted.session.machine), wanted, isPerson),
+  "turn.read": (core, wanted, { isPerson, sight }) =>
+    readSession(core, core.machines.get(wanted.session.machine), wanted, !isPerson && !sight),
 
   "turn.answer": async (core, wanted, caller) => ({
     question: await answerQuestion(core, await writable(core, wanted.session), wanted, caller),

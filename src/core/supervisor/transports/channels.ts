@@ -50,7 +50,7 @@ export function channelPair(): [Channel, Channel] {
 }
 
 /** Settles when the supervisor's channel has closed, by when all that the client sent has left this process. */
-export function relay(client: Channel, supervisor: Channel, first: ClientMessage): Promise<void> {
+export function relay(client: Channel, supervisor: Channel, first?: ClientMessage): Promise<void> {
   return new Promise((resolve) => {
     supervisor.listen({
       message: (text) => client.send(text),
@@ -59,7 +59,7 @@ export function relay(client: Channel, supervisor: Channel, first: ClientMessage
         resolve();
       },
     });
-    supervisor.send(JSON.stringify(first));
+    if (first) supervisor.send(JSON.stringify(first));
     client.listen({ message: (text) => supervisor.send(text), close: () => supervisor.close() });
   });
 }

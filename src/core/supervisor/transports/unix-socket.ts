@@ -5,6 +5,7 @@ import { type Channel, UNREAD } from "../../../protocol/channel.ts";
 import { LIMITS, TOO_LARGE } from "../../../protocol/limits.ts";
 import { codeOf } from "../../../protocol/reply.ts";
 import { openChannel, refuse } from "./channels.ts";
+import { asLine, lineSplitter } from "./lines.ts";
 
 /** How long a peer has to read the last messages of a connection that we have closed. */
 const FAREWELL_MS = 60_000;
@@ -17,7 +18,7 @@ function lineChannel(socket: Socket, maxLength: number): Channel {
   const { channel, incoming } = openChannel({
     send(text) {
       if (socket.writableLength > UNREAD.cutOffAbove) socket.destroy();
-      else if (socket.writable) socket.write(`${text.replaceAll("\n", " ")}\n`);
+      else if (socket.writable) socket.write(asLine(text));
     },
     // Only our half: a peer whose write fails drops its end, with whatever it had not yet read.
     close() {
@@ -26,14 +27,10 @@ function lineChannel(socket: Socket, maxLength: number): Channel {
       socket.once("close", () => clearTimeout(timer));
     },
   });
-  let unfinished = "";
-  socket.setEncoding("utf8").on("data", (chunk: string) => {
-    const [first = "", ...rest] = chunk.split("\n");
-    const lines = [unfinished + first, ...rest];
-    unfinished = lines.pop() ?? "";
-    for (const line of lines) incoming.message(line);
-    if (unfinished.length > maxLength) refuse(channel, TOO_LARGE);
-  });
+  socket.setEncoding("utf8").on(
+    "data",
+    lineSplitter(maxLength, incoming.message, () => refuse(channel, TOO_LARGE)),
+  );
   // A close follows every error.
   socket.on("error", () => {}).on("close", incoming.close);
   return channel;
