@@ -5,39 +5,41 @@ type Command = {
   /** Electron accelerators. Elsewhere than on macOS they hold Ctrl and Shift, since Ctrl alone is the shell's. */
   mac?: string;
   elsewhere?: string;
+  /** The least access that it takes to the supervisor whose tab is in front. */
+  needs?: "full" | "view";
 };
 
 const keys = (key: string) => ({ mac: `Cmd+${key}`, elsewhere: `Ctrl+Shift+${key}` });
 const shiftedKeys = (key: string) => ({ mac: `Shift+Cmd+${key}`, elsewhere: `Ctrl+Shift+${key}` });
 
 const DECLARED = {
-  "new-terminal": { label: "New terminal", menu: "File", ...keys("T") },
-  "new-task": { label: "New task…", menu: "File", ...shiftedKeys("A") },
+  "new-terminal": { label: "New terminal", needs: "full", menu: "File", ...keys("T") },
+  "new-task": { label: "New task…", needs: "full", menu: "File", ...shiftedKeys("A") },
   "new-project": { label: "New project…", menu: "File" },
   "new-window": { label: "New window", menu: "File", ...keys("N") },
-  conversations: { label: "Resume a conversation…", menu: "File" },
-  worktrees: { label: "Worktrees…", menu: "File" },
-  "open-editor": { label: "Open project in editor", menu: "File" },
-  "rename-project": { label: "Rename project", menu: "File" },
+  conversations: { label: "Resume a conversation…", needs: "full", menu: "File" },
+  worktrees: { label: "Worktrees…", needs: "full", menu: "File" },
+  "open-editor": { label: "Open project in editor", needs: "full", menu: "File" },
+  "rename-project": { label: "Rename project", needs: "full", menu: "File" },
   "close-project": { label: "Close project", menu: "File" },
-  "delete-project": { label: "Delete project…", menu: "File" },
+  "delete-project": { label: "Delete project…", needs: "full", menu: "File" },
   settings: { label: "Settings", menu: "File", ...keys(",") },
 
-  find: { label: "Find in terminal", menu: "Terminal", ...keys("F") },
+  find: { label: "Find in terminal", needs: "full", menu: "Terminal", ...keys("F") },
   maximise: { label: "Maximise or return", menu: "Terminal", ...shiftedKeys("Enter") },
-  rename: { label: "Rename terminal", menu: "Terminal" },
-  pin: { label: "Pin or unpin terminal", menu: "Terminal" },
-  sleep: { label: "Put terminal to sleep", menu: "Terminal" },
-  wake: { label: "Wake or restart terminal", menu: "Terminal" },
-  close: { label: "Close terminal", menu: "Terminal", ...keys("W") },
-  changes: { label: "Show changes", menu: "Terminal", ...shiftedKeys("D") },
-  "wake-all": { label: "Wake all", menu: "Terminal" },
-  "close-idle": { label: "Close idle sessions…", menu: "Terminal" },
-  "close-all": { label: "Close all sessions…", menu: "Terminal" },
+  rename: { label: "Rename terminal", needs: "full", menu: "Terminal" },
+  pin: { label: "Pin or unpin terminal", needs: "full", menu: "Terminal" },
+  sleep: { label: "Put terminal to sleep", needs: "full", menu: "Terminal" },
+  wake: { label: "Wake or restart terminal", needs: "full", menu: "Terminal" },
+  close: { label: "Close terminal", needs: "full", menu: "Terminal", ...keys("W") },
+  changes: { label: "Show changes", needs: "full", menu: "Terminal", ...shiftedKeys("D") },
+  "wake-all": { label: "Wake all", needs: "full", menu: "Terminal" },
+  "close-idle": { label: "Close idle sessions…", needs: "full", menu: "Terminal" },
+  "close-all": { label: "Close all sessions…", needs: "full", menu: "Terminal" },
 
   memory: { label: "Session memory", menu: "View", ...shiftedKeys("M") },
-  free: { label: "Free memory…", menu: "View" },
-  history: { label: "History and log", menu: "View" },
+  free: { label: "Free memory…", needs: "full", menu: "View" },
+  history: { label: "History and log", needs: "view", menu: "View" },
   sidebar: { label: "Show or hide the sidebar", menu: "View", ...keys("B") },
   inbox: { label: "Show or hide the inbox", menu: "View", ...shiftedKeys("I") },
   minimap: { label: "Show or hide the minimap", menu: "View" },
@@ -46,8 +48,8 @@ const DECLARED = {
   "reset-zoom": { label: "Reset zoom", menu: "View", mac: "Cmd+0" },
   fit: { label: "Fit view", menu: "View", ...keys("9") },
   "select-all": { label: "Select all terminals", menu: "View" },
-  tidy: { label: "Tidy into a grid", menu: "View" },
-  "undo-tidy": { label: "Undo tidy", menu: "View" },
+  tidy: { label: "Tidy into a grid", needs: "full", menu: "View" },
+  "undo-tidy": { label: "Undo tidy", needs: "full", menu: "View" },
   "theme-light": { label: "Theme: light" },
   "theme-dark": { label: "Theme: dark" },
   "theme-system": { label: "Theme: follow the system" },
@@ -64,13 +66,13 @@ const DECLARED = {
     elsewhere: "Ctrl+Shift+PageUp",
   },
 
-  allow: { label: "Inbox: allow once", ...shiftedKeys("Y") },
-  deny: { label: "Inbox: deny", ...shiftedKeys("X") },
-  "mark-read": { label: "Inbox: mark as read", ...shiftedKeys("K") },
+  allow: { label: "Inbox: allow once", needs: "full", ...shiftedKeys("Y") },
+  deny: { label: "Inbox: deny", needs: "full", ...shiftedKeys("X") },
+  "mark-read": { label: "Inbox: mark as read", needs: "full", ...shiftedKeys("K") },
   "go-to-terminal": { label: "Inbox: go to the terminal", ...shiftedKeys("G") },
 
   shortcuts: { label: "Keyboard shortcuts", menu: "Help", ...keys("/") },
-  "self-test": { label: "Run the self-test", menu: "Help" },
+  "self-test": { label: "Run the self-test", needs: "full", menu: "Help" },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof DECLARED;

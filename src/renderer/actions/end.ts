@@ -31,7 +31,12 @@ async function runEnding(
     const report = await carryOut({ undoable: true });
     const undo = () => scope.callOrReport(`Could not bring “${title}” back`, "node.restore", { nodeId });
     if (report.tone === "failure") return report;
-    return { tone: report.tone, title: `Ended “${title}”.`, details: report.details ?? [], undo };
+    return {
+      tone: report.tone,
+      title: `Ended “${title}”.`,
+      details: report.details ?? [],
+      action: { label: "Undo", run: undo },
+    };
   }
 
   const machines = sessions.map(({ machine }) => machine);

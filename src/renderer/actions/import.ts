@@ -26,6 +26,7 @@ export async function bringIn(
   });
   if (!agreed) return null;
 
+  const travelTo = navigation.travelLater();
   const reply = await call("outside.import", { machine, processes: agents.map(identityOf) });
   if (!reply.ok) return reportOnFailure(`Could not bring in ${what}`, reply);
   const refusals = reply.refused.map(({ pid, reason }) => {
@@ -34,7 +35,7 @@ export async function bringIn(
   });
   const [first] = reply.imported;
   if (!first) return { tone: "failure", title: `Could not bring in ${what}`, details: refusals };
-  navigation.travelTo(first);
+  travelTo(first);
   // A key for a sleeping node would wake it.
   navigation.focusTerminal(null);
   if (refusals.length === 0) return reportOnReceipt(`Brought in ${what}`, reply);

@@ -1,15 +1,53 @@
 import { plural } from "../../protocol/format.ts";
+import { LOCAL } from "../../protocol/places.ts";
+import type { Reply } from "../../protocol/reply.ts";
+import { isRemote } from "../supervisor/machines.ts";
+import type { RelayOrigin } from "../supervisor/supervisor.ts";
+import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 
-export const connectMachine = ({ callOrReport, supervisor }: Scope, machine: string) =>
-  callOrReport(`Could not connect to ${supervisor.nameOfMachine(machine)}`, "machine.connect", { machine });
+/** The relay, if it is its link that is meant: for its own machine, and for one beyond it while it does not answer. */
+const relayFor = ({ supervisor: { relay, connection } }: Scope, machine: string) =>
+  isRemote(machine) && connection.getState().client ? null : relay;
 
-export const disconnectMachine = ({ callOrReport, supervisor }: Scope, machine: string) =>
-  callOrReport(`Could not disconnect from ${supervisor.nameOfMachine(machine)}`, "machine.disconnect", {
-    machine,
+async function changeLink(
+  scope: Scope,
+  machine: string,
+  verb: "connect" | "disconnect",
+  failure: string,
+): Promise<Reply> {
+  const { supervisor, call, toasts } = scope;
+  const relay = relayFor(scope, machine);
+  const reply = await (relay
+    ? relay.callHome(`relay.${verb}`, { destination: relay.destination })
+    : call(`machine.${verb}`, { machine }));
+  if (!reply.ok)
+    toasts.show(reportOnFailure(`${failure} ${supervisor.nameOfMachine(relay ? LOCAL : machine)}`, reply));
+  else if (relay && verb === "connect") supervisor.retryNow();
+  return reply;
+}
+
+export const connectMachine = (scope: Scope, machine: string) =>
+  changeLink(scope, machine, "connect", "Could not connect to");
+
+export const disconnectMachine = (scope: Scope, machine: string) =>
+  changeLink(scope, machine, "disconnect", "Could not disconnect from");
+
+async function forgetRelay({ confirmation, toasts }: Scope, { destination, callHome }: RelayOrigin) {
+  const confirmed = await confirmation.ask({
+    about: "risk",
+    title: `Forget the relay ${destination}?`,
+    summary:
+      "Its tabs leave every window of this computer. Nothing is ended: its projects and sessions stay as they are, and you can add it again in New project.",
+    action: "Forget relay",
   });
+  const reply = confirmed && (await callHome("relay.forget", { destination }));
+  if (reply?.ok === false) toasts.show(reportOnFailure(`Could not forget ${destination}`, reply));
+}
 
 export async function forgetMachine(scope: Scope, machine: string): Promise<void> {
+  const relay = relayFor(scope, machine);
+  if (relay) return forgetRelay(scope, relay);
   const name = scope.supervisor.nameOfMachine(machine);
   const workspace = scope.supervisor.workspace.getState();
   const projects = workspace.projects.filter((project) => project.machine === machine);

@@ -1,11 +1,12 @@
 import type { Forward } from "../../protocol/forwards.ts";
 import type { SessionRef } from "../../protocol/names.ts";
-import { isDown, isRemote } from "../supervisor/machines.ts";
+import { isDown } from "../supervisor/machines.ts";
+import { isOwnHost } from "../ui/addresses.ts";
 import type { Scope } from "../window/scope.ts";
 import { inDesktopShell } from "../window/window.ts";
+import { callHomeOrReport } from "./from-home.ts";
 import { onSupervisor } from "./on-supervisor.ts";
 
-const OWN_HOST = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 /** These reach a forward as they are, and a page's cookies and redirects may depend on its name. */
 const KEPT_HOST = /^(localhost|.+\.localhost|127\.0\.0\.1)$/;
 
@@ -15,9 +16,9 @@ export const addressOfPort = (port: number): URL => new URL(`http://localhost:${
 
 export const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol === "https:" ? 443 : 80);
 
-/** An address such as localhost:3000, printed on an SSH machine, would open something else here. */
-export const needsForward = (machine: string, { hostname }: URL): boolean =>
-  isRemote(machine) && OWN_HOST.test(hostname);
+/** An address such as localhost:3000, printed on another machine, would open something else here. */
+export const needsForward = ({ supervisor }: Scope, machine: string, { hostname }: URL): boolean =>
+  supervisor.isElsewhere(machine) && isOwnHost(hostname);
 
 /** Null if the browser blocks it. `noopener` would hide that, and leave no way to lead it anywhere. */
 function blankTab(): Window | null {
@@ -33,17 +34,19 @@ function forwarded(url: URL, { localPort }: Forward): string {
   return local.href;
 }
 
-/** Forwards a port of an SSH machine, and opens the address there. */
+/** Forwards a port of another machine, and opens the address there. */
 export async function openRemotePort(scope: Scope, { machine, url, session }: PortAddress): Promise<void> {
   const { supervisor, toasts } = scope;
   const port = portOf(url);
   // To a browser that came by another name, localhost is another computer.
-  const opensTab = !inDesktopShell && OWN_HOST.test(location.hostname);
+  const opensTab = !inDesktopShell && isOwnHost(location.hostname);
   const isUp = supervisor.machines.getState().some((each) => each.id === machine && !isDown(each));
+  const isForwarded = supervisor.forwards.getState().some((each) => each.machine === machine);
   // A browser allows a tab only during the click. But it would hide the questions of a login.
-  const early = opensTab && isUp ? blankTab() : null;
-  const input = { machine, port, ...(session && { session }) };
-  const reply = await scope.callOrReport(`Could not forward port ${port}`, "port.forward", input);
+  const early = opensTab && isUp && (!supervisor.relay || isForwarded) ? blankTab() : null;
+  // Home does not know a relay's sessions.
+  const input = { machine, port, ...(session && !supervisor.relay && { session }) };
+  const reply = await callHomeOrReport(scope, `Could not forward port ${port}`, "port.forward", input);
   if (!reply.ok) return early?.close();
 
   const address = forwarded(url, reply);
@@ -63,5 +66,5 @@ export async function openRemotePort(scope: Scope, { machine, url, session }: Po
   );
 }
 
-export const stopForward = ({ callOrReport }: Scope, { machine, port }: Forward) =>
-  callOrReport(`Could not stop forwarding port ${port}`, "port.stop", { machine, port });
+export const stopForward = (scope: Scope, { machine, port }: Forward) =>
+  callHomeOrReport(scope, `Could not stop forwarding port ${port}`, "port.stop", { machine, port });

@@ -8,6 +8,7 @@ export async function resumeConversation(
   request: InputOf<"conversation.resume">,
   leave = () => {},
 ): Promise<void> {
+  const travelTo = scope.navigation.travelLater();
   const reply = await askingForRoom(
     scope,
     { failure: "Could not resume the conversation", action: "Resume anyway" },
@@ -15,5 +16,5 @@ export async function resumeConversation(
   );
   if (!reply.ok) return;
   leave();
-  scope.navigation.travelTo(reply);
+  travelTo(reply);
 }

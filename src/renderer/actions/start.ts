@@ -7,12 +7,13 @@ import type { Scope } from "../window/scope.ts";
 import { askingForRoom } from "./room.ts";
 
 async function start(scope: Scope, what: string, input: InputOf<"node.create">): Promise<void> {
+  const travelTo = scope.navigation.travelLater();
   const reply = await askingForRoom(
     scope,
     { failure: `Could not start ${what}`, action: "Start anyway" },
     (force) => scope.call("node.create", { ...input, force }),
   );
-  if (reply.ok) scope.navigation.travelTo(reply);
+  if (reply.ok) travelTo(reply);
 }
 
 export const addTerminal = (scope: Scope, projectId: string, frame?: Frame) =>
@@ -29,7 +30,8 @@ export function adopt({ navigation, call }: Scope, session: SessionRef) {
 }
 
 export async function adoptOrReport(scope: Scope, { ref }: Status): Promise<void> {
+  const travelTo = scope.navigation.travelLater();
   const reply = await adopt(scope, ref);
-  if (reply.ok) scope.navigation.travelTo(reply);
+  if (reply.ok) travelTo(reply);
   else scope.toasts.show(reportOnFailure("Could not adopt the session", reply));
 }

@@ -66,7 +66,9 @@ export function deliverFiles(
   arrived: (path: string) => void,
 ): void {
   let turn: Promise<unknown> = Promise.resolve();
-  for (const given of files) {
+  for (const { file, path } of files) {
+    // To a relay, a path of this computer would mean whatever lies there on its own.
+    const given = { file, path: scope.supervisor.relay ? undefined : path };
     const there = given.path && !isRemote(to.machine) ? given.path : upload(scope, to, given, turn);
     turn = Promise.all([there, turn]).then(([path]) => path && arrived(path));
   }

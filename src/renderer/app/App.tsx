@@ -10,6 +10,7 @@ import { Message } from "../ui/Message.tsx";
 import { useIsPhone } from "../ui/platform.ts";
 import { EachScope, ScopeProvider, ScopesContext, useScope, useScopes } from "../window/context.tsx";
 import type { Scopes } from "../window/scopes.ts";
+import { Dialogs } from "./Dialogs.tsx";
 import { PhoneShell } from "./PhoneShell.tsx";
 import { Shell } from "./Shell.tsx";
 import "./app.css";
@@ -36,7 +37,14 @@ function Screen() {
   const isPhone = useIsPhone();
   const front = useScopes((scopes) => scopes.front);
   if (refused || !loaded) return <NotConnected />;
-  return <ScopeProvider scope={front}>{isPhone ? <PhoneShell /> : <Shell />}</ScopeProvider>;
+  return (
+    <>
+      <ScopeProvider scope={front}>{isPhone ? <PhoneShell /> : <Shell />}</ScopeProvider>
+      <EachScope>
+        <Dialogs />
+      </EachScope>
+    </>
+  );
 }
 
 function ToastStack() {

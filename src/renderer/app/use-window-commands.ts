@@ -3,21 +3,25 @@ import { sleepInBulk } from "../actions/bulk-sleep.ts";
 import { addTerminal } from "../actions/start.ts";
 import { wakeAll } from "../actions/wake.ts";
 import { useStatuses } from "../supervisor/context.ts";
-import { useCommand, useScope } from "../window/context.tsx";
+import { useCommand, useScope, useScopes } from "../window/context.tsx";
 import type { Scope } from "../window/scope.ts";
+import { tabsOf } from "../window/scopes.ts";
 
 const setTheme = ({ callOrReport }: Scope, value: string) =>
   callOrReport("Could not change the theme", "profile.setSetting", { name: "theme", value });
 
-function stepProject({ supervisor, navigation }: Scope, from: Project, step: 1 | -1): void {
-  const open = supervisor.workspace.getState().projects.filter((project) => project.open);
-  const next = open.at((open.findIndex(({ id }) => id === from.id) + step) % open.length);
-  if (next) void navigation.showProject(next.id);
+function stepProject(all: Scope[], front: Scope, from: Project | undefined, step: 1 | -1): void {
+  const tabs = all.flatMap((scope) => tabsOf(scope).map((project) => ({ scope, project })));
+  const index = tabs.findIndex(({ scope, project }) => scope === front && project?.id === from?.id);
+  const next = tabs.at((index + step) % tabs.length);
+  next?.scope.navigation.showTab(next.project);
 }
 
 /** The commands that need no state but the window's own. */
 export function useWindowCommands(project: Project | undefined): void {
   const scope = useScope();
+  const { home, all } = useScopes();
+  const hasTab = project !== undefined || scope !== home;
   useCommand("palette", () => scope.sheet.show({ kind: "palette" }));
   useCommand("settings", () => scope.sheet.show({ kind: "settings" }));
   useCommand("history", () => scope.sheet.show({ kind: "history" }));
@@ -35,12 +39,12 @@ export function useWindowCommands(project: Project | undefined): void {
   );
   useCommand("close-idle", () => sleepInBulk(scope, "idle"));
   useCommand("close-all", () => sleepInBulk(scope, "all"));
-  useCommand("theme-light", () => setTheme(scope, "light"));
-  useCommand("theme-dark", () => setTheme(scope, "dark"));
-  useCommand("theme-system", () => setTheme(scope, "system"));
+  useCommand("theme-light", () => setTheme(home, "light"));
+  useCommand("theme-dark", () => setTheme(home, "dark"));
+  useCommand("theme-system", () => setTheme(home, "system"));
 
   useCommand("new-terminal", project && (() => addTerminal(scope, project.id)));
   useCommand("new-task", project && (() => scope.sheet.show({ kind: "new-task" })));
-  useCommand("next-project", project && (() => stepProject(scope, project, 1)));
-  useCommand("previous-project", project && (() => stepProject(scope, project, -1)));
+  useCommand("next-project", hasTab && (() => stepProject(all, scope, project, 1)));
+  useCommand("previous-project", hasTab && (() => stepProject(all, scope, project, -1)));
 }

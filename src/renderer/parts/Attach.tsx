@@ -21,9 +21,9 @@ export function Attach({ field, machine, nodeId, onPath }: Props) {
 
   useEffect(() => {
     const mounted = new AbortController();
-    if (field.current) acceptFiles(field.current, { machine, signal: mounted.signal }, take);
+    if (field.current) acceptFiles(field.current, { scope, machine, signal: mounted.signal }, take);
     return () => mounted.abort();
-  }, [field, machine]);
+  }, [scope, field, machine]);
 
   return (
     <IconButton

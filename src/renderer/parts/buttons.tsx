@@ -3,10 +3,11 @@ import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { cancelFinishing } from "../actions/bulk-sleep.ts";
 import { togglePin } from "../actions/nodes.ts";
+import { useMayChange } from "../supervisor/context.ts";
 import { type Status, titleOf } from "../supervisor/status.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { shortcutOf } from "../window/commands.ts";
-import { useScope } from "../window/context.tsx";
+import { useIsAllowed, useScope } from "../window/context.tsx";
 import "./buttons.css";
 
 export const SleepButton = ({ name, onSleep }: { name: string; onSleep(): Promise<void> }) => (
@@ -16,6 +17,7 @@ export const SleepButton = ({ name, onSleep }: { name: string; onSleep(): Promis
 export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?(): void }) {
   const scope = useScope();
   const { title, pinned } = node;
+  if (!useMayChange()) return null;
   async function toggle() {
     const reply = await togglePin(scope, node);
     if (reply.ok) onChanged?.();
@@ -33,6 +35,12 @@ export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?():
 
 export function CancelFinishing({ status }: { status: Status }) {
   const scope = useScope();
+  if (!useMayChange())
+    return (
+      <span className="chip">
+        <Hourglass /> finishing
+      </span>
+    );
   return (
     <Button
       className="chip nodrag"
@@ -54,6 +62,7 @@ type CommandProps = { command: CommandName; icon: LucideIcon; label?: string; di
 /** Runs a command, and shows its keys. */
 export function CommandButton({ command, label = COMMANDS[command].label, ...rest }: CommandProps) {
   const { commands } = useScope();
+  if (!useIsAllowed(command)) return null;
   return (
     <IconButton label={label} keys={shortcutOf(command)} onClick={() => commands.run(command)} {...rest} />
   );

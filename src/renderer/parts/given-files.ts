@@ -2,7 +2,6 @@ import { z } from "zod";
 import { DROPPED_PATHS_EVENT } from "../../protocol/commands.ts";
 import { compose } from "../actions/prompts.ts";
 import type { GivenFile } from "../actions/upload.ts";
-import { isRemote } from "../supervisor/machines.ts";
 import type { Scope } from "../window/scope.ts";
 import { quotePath } from "./terminal/quote-path.ts";
 
@@ -27,15 +26,15 @@ export function addPath(scope: Scope, nodeId: string, path: string): void {
  * Documents put a picture of their text on the clipboard too. A file manager adds the file's path, which is
  * the better of the two on this machine.
  */
-function pastedFiles(data: DataTransfer | null, machine: string): File[] {
-  const prefersText = data?.getData("text/plain") && (data.types.includes("text/html") || !isRemote(machine));
+function pastedFiles(data: DataTransfer | null, isElsewhere: boolean): File[] {
+  const prefersText = data?.getData("text/plain") && (data.types.includes("text/html") || !isElsewhere);
   return prefersText ? [] : [...(data?.files ?? [])];
 }
 
 /** Takes the files that are dropped on an element or pasted into it. Text is left to later listeners. */
 export function acceptFiles(
   element: HTMLElement,
-  { machine, signal }: { machine: string; signal: AbortSignal },
+  { scope, machine, signal }: { scope: Scope; machine: string; signal: AbortSignal },
   take: (files: GivenFile[]) => void,
 ): void {
   // The desktop shell tells the paths just before the drop itself arrives.
@@ -63,7 +62,7 @@ export function acceptFiles(
   element.addEventListener("drop", (event) => offer(event, [...(event.dataTransfer?.files ?? [])]), options);
   element.addEventListener(
     "paste",
-    (event) => offer(event, pastedFiles(event.clipboardData, machine)),
+    (event) => offer(event, pastedFiles(event.clipboardData, scope.supervisor.isElsewhere(machine))),
     options,
   );
 }

@@ -1,7 +1,8 @@
-import { Bell, CircleDashed, Hand, LoaderCircle, Moon, Terminal, TriangleAlert } from "lucide-react";
+import { Bell, CircleDashed, Eye, Hand, LoaderCircle, Moon, Terminal, TriangleAlert } from "lucide-react";
 import type { Turn } from "../../protocol/agents.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
+import { useIsViewer } from "../supervisor/context.ts";
 import type { Status } from "../supervisor/status.ts";
 import "./marks.css";
 
@@ -65,3 +66,10 @@ export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {
     </span>
   );
 }
+
+export const ViewOnlyMark = () =>
+  useIsViewer() && (
+    <span className="chip" title="It was shared with you to watch. You can change nothing there.">
+      <Eye /> view only
+    </span>
+  );

@@ -45,6 +45,8 @@ export type Transport = {
   reload?(): void;
   /** The cause of a refusal is mended on another machine, where nobody can ask this window to try again. */
   retriesRefusals?: boolean;
+  /** Why a call fails between connections. */
+  notConnected?: string;
 };
 
 export const NOT_CONNECTED = "This window is not connected to the supervisor.";
@@ -127,7 +129,7 @@ export function stayConnected(
   }
 
   const call: Client["call"] = async (...words) =>
-    connection.getState().client?.call(...words) ?? failure(NOT_CONNECTED);
+    connection.getState().client?.call(...words) ?? failure(transport.notConnected ?? NOT_CONNECTED);
 
   void connect();
   signal.addEventListener("abort", () => {

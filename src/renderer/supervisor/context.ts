@@ -19,14 +19,28 @@ export const useMachines = selectorHook(() => useSupervisor().machines);
 export const useSshQuestions = selectorHook(() => useSupervisor().sshQuestions);
 export const useNotices = selectorHook(() => useSupervisor().notices);
 export const useEnded = selectorHook(() => useSupervisor().ended);
-export const useSettings = selectorHook(() => useSupervisor().settings);
 
 export const useNodeStatus = (nodeId: string) => useStatuses(({ byNode }) => byNode.get(nodeId));
 export const useMachine = (machine: string) => useMachines((all) => all.find(({ id }) => id === machine));
-export const useMachineName = (machine: string) => useMachines((all) => nameAmong(all, machine));
+export function useMachineName(machine: string): string {
+  const { relay } = useSupervisor();
+  return useMachines((all) => nameAmong(all, machine, relay?.destination));
+}
 
 /** It can change nothing, and sees only what was shared with it. */
 export const useIsViewer = (): boolean => useConnection(({ access }) => access !== "full");
+
+/** It is a relay that does not answer just now. */
+export function useIsAway(): boolean {
+  const { relay } = useSupervisor();
+  return useConnection(({ client }) => relay !== null && client === null);
+}
+
+/** Whether to offer what changes something there. */
+export function useMayChange(): boolean {
+  const [isViewer, isAway] = [useIsViewer(), useIsAway()];
+  return !isViewer && !isAway;
+}
 
 function useNamed(machine: string, elsewhere: (name: string) => string, here: string): string {
   const name = useMachineName(machine);

@@ -7,8 +7,9 @@ export const isRemote = (machine: string): boolean => machine !== LOCAL;
 export const isDown = ({ link }: Pick<MachineStatus, "link">): boolean => link !== "up" && link !== "blip";
 
 /** A remote machine's id is its label with its proxy route, which is all that tells some machines apart. */
-export function nameAmong(all: MachineStatus[], machine: string): string {
-  const label = all.find(({ id }) => id === machine)?.label;
+export function nameAmong(all: MachineStatus[], machine: string, relay?: string): string {
+  const label = all.find((each) => each.id === machine)?.label;
   if (!isRemote(machine)) return label ?? "This machine";
-  return label && all.filter((other) => other.label === label).length === 1 ? label : machine;
+  const id = relay ? `${machine} via ${relay}` : machine;
+  return label && all.filter((other) => other.label === label).length === 1 ? label : id;
 }

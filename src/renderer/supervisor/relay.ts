@@ -22,6 +22,7 @@ type Standing = Pick<MachineStatus, "link" | "reason">;
 function standingOf({ destination, link, reason }: Relay, { connection }: Supervisor): Standing {
   const { client, refusal } = connection.getState();
   if (client) return { link: link === "blip" ? "blip" : "up", reason: null };
+  if (link === "off") return { link, reason: reason ?? "It stays so until you connect it." };
   if (isDown({ link })) return { link, reason: reason ?? `${destination} is not connected yet.` };
   if (refusal) return { link: "failed", reason: refusal.reason };
   return { link: "connecting", reason: `Moorage on ${destination} has not answered yet.` };
@@ -62,7 +63,11 @@ export function createRelaySupervisor(home: Supervisor, transport: Transport, fi
   let isTold = false;
 
   const supervisor = createSupervisor(
-    { open: () => carriedTo(destination, transport.open()), retriesRefusals: true },
+    {
+      open: () => carriedTo(destination, transport.open()),
+      retriesRefusals: true,
+      notConnected: `This window is not connected to Moorage on ${destination}.`,
+    },
     {
       destination,
       callHome: home.call,
@@ -94,7 +99,18 @@ export function createRelaySupervisor(home: Supervisor, transport: Transport, fi
     storeStatuses(supervisor, lastSeen, {});
   }
 
+  /** Its ports are forwarded by home, as those of an SSH machine. */
+  function showForwards(): void {
+    const own = home.forwards.getState().filter(({ machine }) => machine === relay.machine);
+    supervisor.forwards.setState(
+      own.map((forward) => ({ ...forward, machine: LOCAL, session: null })),
+      true,
+    );
+  }
+
   show();
+  showForwards();
+  follow(home.forwards, supervisor.signal, showForwards);
   follow(supervisor.connection, supervisor.signal, show);
   follow(home.relays, supervisor.signal, (all) => {
     const before = relay;

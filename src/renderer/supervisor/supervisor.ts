@@ -66,7 +66,7 @@ export function createSupervisor(transport: Transport, relay: RelayOrigin | null
     welcome,
     welcomeFailure,
     nodeOf,
-    nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine),
+    nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine, relay?.destination),
     /** It is not the machine of the window's own supervisor. */
     isElsewhere: (machine: string) => relay !== null || isRemote(machine),
     drafts: createDrafts(topics.workspace, call),
@@ -77,7 +77,7 @@ export function createSupervisor(transport: Transport, relay: RelayOrigin | null
     wakes: createStore<Record<string, Reply | "under-way">>(() => ({})),
     /** By node. They outlast its terminal, and its run. */
     compositions: createStore<Record<string, Composition | null>>(() => ({})),
-    unsentTasks: createUnsentTasks(topics, lifetime.signal),
+    unsentTasks: createUnsentTasks(topics, relay?.destination, lifetime.signal),
     /** Hundreds of cards, or of changed files, can come into view at once. */
     screenReads: new PQueue({ concurrency: 2 }),
     /** One at a time, or a slow search could land after the one that replaced it. */

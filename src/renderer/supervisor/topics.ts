@@ -66,7 +66,6 @@ export function forgetWhatGoesStale(topics: Topics, reason = NOT_CONNECTED): voi
   topics.guests.setState(NO_GUESTS, true);
   topics.sshQuestions.setState([], true);
   topics.budgets.setState({}, true);
-  topics.forwards.setState([], true);
   const unread = Object.entries(topics.readings.getState()).map(([machine, reading]) => [
     machine,
     { ...reading, memory: null, reason },
@@ -101,8 +100,12 @@ export function followOwnTopics(topics: Topics, client: Client): void {
   client.subscribe("machines", (all) => storeMachines(topics, all));
   client.subscribe("workspace", (workspace) => storeWorkspace(topics, workspace));
   client.subscribe("relays", (all) => topics.relays.setState(all, true));
+  client.subscribe("forwards", (all) => topics.forwards.setState(all, true));
   followCommonTopics(topics, client);
-  void client.closed.then(() => forgetWhatGoesStale(topics));
+  void client.closed.then(() => {
+    topics.forwards.setState([], true);
+    forgetWhatGoesStale(topics);
+  });
 }
 
 /** Those that a relay's are stored just as they come, too. One that a viewer may not see never comes. */
@@ -118,6 +121,5 @@ export function followCommonTopics(topics: Topics, client: Client): void {
   client.subscribe("prompts", (all) => topics.prompts.setState((before) => keepUnchanged(before, all), true));
   client.subscribe("tokens", (all) => topics.tokens.setState(all, true));
   client.subscribe("ended", (all) => topics.ended.setState(all, true));
-  client.subscribe("forwards", (all) => topics.forwards.setState(all, true));
   client.subscribe("guests", (guests) => topics.guests.setState(guests, true));
 }

@@ -16,18 +16,19 @@ export type TaskDraft = {
 };
 
 /** One key each, so that two windows do not overwrite each other's. */
-const KEY = "unsent-task ";
+const prefixOf = (relay?: string) => (relay ? `unsent-relay-task ${relay} ` : "unsent-task ");
 const UNHEARD =
   "It has no node yet. It may still be being set up, and starting it again makes no second one.";
 
-const stored = (): TaskDraft[] =>
+const stored = (prefix: string): TaskDraft[] =>
   Object.keys(localStorage).flatMap((key) =>
-    key.startsWith(KEY) ? JSON.parse(localStorage.getItem(key) ?? "[]") : [],
+    key.startsWith(prefix) ? JSON.parse(localStorage.getItem(key) ?? "[]") : [],
   );
 
 /** Tasks whose prompts the supervisor has not stored: those under way, put aside or failed. They outlive the window. */
-export function createUnsentTasks({ statuses }: Topics, signal: AbortSignal) {
-  const tasks = createStore<TaskDraft[]>(stored);
+export function createUnsentTasks({ statuses }: Topics, relay: string | undefined, signal: AbortSignal) {
+  const prefix = prefixOf(relay);
+  const tasks = createStore<TaskDraft[]>(() => stored(prefix));
   const without = (id: string) => tasks.getState().filter((task) => task.id !== id);
 
   function keep(task: TaskDraft): void {
@@ -39,14 +40,14 @@ export function createUnsentTasks({ statuses }: Topics, signal: AbortSignal) {
       ...rest
     } = task;
     localStorage.setItem(
-      KEY + task.id,
+      prefix + task.id,
       JSON.stringify({ ...rest, edits, failure: isUnderWay ? UNHEARD : task.failure }),
     );
   }
 
   function drop(id: string): void {
     tasks.setState(without(id), true);
-    localStorage.removeItem(KEY + id);
+    localStorage.removeItem(prefix + id);
   }
 
   // Its prompt is stored with its node, whose window may not have stayed for the answer.

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reply } from "../../protocol/reply.ts";
 import { Button, IconButton } from "./Button.tsx";
+import { Origin } from "./origin.tsx";
 import "./message.css";
 
 export type Tone = "quiet" | "success" | "warning" | "failure";
@@ -11,8 +12,10 @@ export type Report = {
   details?: string[];
   /** Folded away until it is asked for. */
   more?: { summary: string; lines: string[] };
-  /** Takes back what it reports. */
-  undo?(): unknown;
+  /** What can be done about it, once. */
+  action?: { label: string; run(): unknown };
+  /** The other computer that it is about. */
+  origin?: string | undefined;
 };
 
 export const reportOnFailure = (title: string, { reason }: { reason: string }): Report => ({
@@ -25,12 +28,13 @@ const ICONS = { quiet: Info, success: CircleCheck, warning: TriangleAlert, failu
 
 type Props = Report & { onDismiss?: () => void; children?: ReactNode };
 
-export function Message({ tone, title, details = [], more, undo, onDismiss, children }: Props) {
+export function Message({ tone, title, details = [], more, action, origin, onDismiss, children }: Props) {
   const Icon = ICONS[tone];
   return (
     <div className={`message ${tone}`} role={tone === "failure" ? "alert" : "status"}>
       <Icon className="message-icon" />
       <div className="message-body">
+        {origin && <Origin name={origin} />}
         <p className={details.length > 0 ? "message-title" : undefined}>{title}</p>
         {[...new Set(details)].map((detail) => (
           <p key={detail}>{detail}</p>
@@ -46,14 +50,14 @@ export function Message({ tone, title, details = [], more, undo, onDismiss, chil
           </details>
         )}
       </div>
-      {undo && (
+      {action && (
         <Button
           onClick={() => {
-            undo();
+            action.run();
             onDismiss?.();
           }}
         >
-          Undo
+          {action.label}
         </Button>
       )}
       {children}

@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { IconButton } from "./Button.tsx";
+import { Origin, OriginContext } from "./origin.tsx";
 import "./modal.css";
 
 type Props = {
@@ -38,6 +39,7 @@ export function Modal(props: Props) {
     onClose,
     afterClose,
   } = props;
+  const origin = use(OriginContext);
   // Radix returns the focus to a trigger, and this dialog has none.
   const [opener] = useState(document.activeElement);
 
@@ -70,6 +72,7 @@ export function Modal(props: Props) {
         >
           <header className="dialog-header" hidden={!summary}>
             <div>
+              {origin && <Origin name={origin} />}
               <Dialog.Title className="dialog-title">{title}</Dialog.Title>
               <Dialog.Description className="dialog-summary muted">{summary}</Dialog.Description>
             </div>

@@ -30,3 +30,21 @@ export function follow<State>(
 ): void {
   signal.addEventListener("abort", store.subscribe(listener));
 }
+
+/** Asks again whenever one of the stores changes. It also ends when `signal` aborts. */
+export function untilTrue(
+  stores: Pick<StoreApi<unknown>, "subscribe">[],
+  signal: AbortSignal,
+  isSo: () => boolean,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const stops = stores.map((store) => store.subscribe(check));
+    function check() {
+      if (!signal.aborted && !isSo()) return;
+      for (const stop of stops) stop();
+      resolve();
+    }
+    signal.addEventListener("abort", check);
+    check();
+  });
+}

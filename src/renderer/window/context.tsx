@@ -1,8 +1,9 @@
 import { createContext, type ReactNode, use, useEffect, useRef } from "react";
 import type { StoreApi } from "zustand";
-import type { CommandName } from "../../protocol/commands.ts";
+import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
 import type { Project } from "../../protocol/workspace.ts";
-import { SupervisorContext, useWorkspace } from "../supervisor/context.ts";
+import { SupervisorContext, useConnection, useIsAway, useWorkspace } from "../supervisor/context.ts";
+import { OriginContext } from "../ui/origin.tsx";
 import { selectorHook, useStores } from "../ui/stores.ts";
 import type { Handler } from "./commands.ts";
 import type { Scope } from "./scope.ts";
@@ -13,7 +14,9 @@ const ScopeContext = createContext<Scope | null>(null);
 export function ScopeProvider({ scope, children }: { scope: Scope; children: ReactNode }) {
   return (
     <SupervisorContext value={scope.supervisor}>
-      <ScopeContext value={scope}>{children}</ScopeContext>
+      <OriginContext value={scope.supervisor.relay?.destination ?? null}>
+        <ScopeContext value={scope}>{children}</ScopeContext>
+      </OriginContext>
     </SupervisorContext>
   );
 }
@@ -44,6 +47,11 @@ export function EachScope({ children }: { children: ReactNode }) {
   ));
 }
 
+/** Draws its children for the window's own supervisor, whichever tab is in front. */
+export const AtHome = ({ children }: { children: ReactNode }) => (
+  <ScopeProvider scope={useScopes(({ home }) => home)}>{children}</ScopeProvider>
+);
+
 /** Ids are unique only within a scope. No destination is empty, or holds a space. */
 export const keyOfScope = ({ supervisor }: Scope): string => supervisor.relay?.destination ?? "";
 
@@ -62,7 +70,14 @@ export function useActiveProject(): Project | undefined {
   return useWorkspace(({ projects }) => projects.find(({ id }) => id === activeProjectId));
 }
 
-/** Offers a command for as long as the component is mounted and has a handler for it. */
+/** Whether this scope's supervisor would take a command from us. */
+export function useIsAllowed(name: CommandName | undefined): boolean {
+  const [access, isAway] = [useConnection((connection) => connection.access), useIsAway()];
+  const needs = name && COMMANDS[name].needs;
+  return !needs || (!isAway && (access === "full" || access === needs));
+}
+
+/** Offers a command for as long as the component is mounted and has a handler for it, and it is allowed. */
 export function useCommand(name: CommandName | undefined, handler: Handler | false | undefined): void {
   const { commands } = useScope();
   const latest = useRef(handler);
@@ -70,7 +85,7 @@ export function useCommand(name: CommandName | undefined, handler: Handler | fal
     latest.current = handler;
   });
 
-  const offered = Boolean(handler);
+  const offered = useIsAllowed(name) && Boolean(handler);
   useEffect(() => {
     if (!name || !offered) return;
     const run = () => (latest.current ? latest.current() : undefined);

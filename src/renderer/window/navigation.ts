@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import type { CanvasNode } from "../../protocol/workspace.ts";
+import type { CanvasNode, Project } from "../../protocol/workspace.ts";
 import type { Status } from "../supervisor/status.ts";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
@@ -29,6 +29,11 @@ export function createNavigation(
     workspace.getState().projects.find(({ id }) => id === navigation.getState().activeProjectId);
   const focusTerminal = (nodeId: string | null) => navigation.setState({ focusNodeId: nodeId });
 
+  const destination = relay?.destination ?? null;
+  const isChosen = () => chosenRelay.getState().destination === destination;
+  /** Its tabs are the ones that the window shows a canvas of. */
+  const comeToFront = () => chosenRelay.setState({ destination });
+
   function settleActiveProject(): void {
     const { projects, lastActiveProjectId } = workspace.getState();
     const { activeProjectId, wantedProjectId } = navigation.getState();
@@ -41,10 +46,8 @@ export function createNavigation(
       activeProjectId: next?.id ?? null,
       wantedProjectId: wanted ? null : wantedProjectId,
     });
+    if (wanted) comeToFront();
   }
-
-  /** Its tabs are the ones that the window shows a canvas of. */
-  const comeToFront = () => chosenRelay.setState({ destination: relay?.destination ?? null });
 
   /** A relay's tab is opened and closed only here, and not in the windows of its own machine. */
   const setOpen = (projectId: string, open: boolean) =>
@@ -52,14 +55,17 @@ export function createNavigation(
       ? relay.callHome("relay.showProject", { destination: relay.destination, projectId, open })
       : call("project.update", { projectId, open });
 
+  const leaveInbox = () => views.getState().inbox && views.toggle("inbox");
+
   /** Shows a project's canvas in this window, reopening the project if need be. */
   async function showProject(projectId: string): Promise<void> {
-    if (views.getState().inbox) views.toggle("inbox");
+    leaveInbox();
     navigation.setState({ wantedProjectId: projectId });
     settleActiveProject();
-    comeToFront();
     const isOpen = activeProject()?.id === projectId;
-    if (isOpen) return void (await call("project.update", { projectId, active: true }));
+    if (isOpen && supervisor.connection.getState().access === "full")
+      await call("project.update", { projectId, active: true });
+    if (isOpen) return;
     const reply = await (relay
       ? setOpen(projectId, true)
       : call("project.update", { projectId, open: true, active: true }));
@@ -68,9 +74,30 @@ export function createNavigation(
     navigation.setState(NO_WISHES);
   }
 
+  /** Null is the tab of a relay that has no project. */
+  function showTab(project: Project | null): void {
+    if (project) return void showProject(project.id);
+    leaveInbox();
+    comeToFront();
+  }
+
   function travelTo({ nodeId, projectId }: { nodeId: string; projectId: string }): void {
     navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
     void showProject(projectId);
+  }
+
+  // A relay chooses when it answers, and must not get the keys that the user has begun to type elsewhere.
+  let timesTurnedAway = 0;
+  function turnAway(): void {
+    if (!relay || isChosen()) return;
+    timesTurnedAway++;
+    if (navigation.getState().wantedProjectId) navigation.setState(NO_WISHES);
+  }
+
+  /** Called before a request, it gives the `travelTo` for its reply. */
+  function travelLater(): typeof travelTo {
+    const before = timesTurnedAway;
+    return (place) => void (timesTurnedAway === before && travelTo(place));
   }
 
   const travelToNode = ({ id, projectId }: CanvasNode) => travelTo({ nodeId: id, projectId });
@@ -83,6 +110,10 @@ export function createNavigation(
 
   settleActiveProject();
   follow(workspace, signal, settleActiveProject);
+  follow(chosenRelay, signal, turnAway);
+  const onKey = ({ target }: Event) =>
+    target instanceof Element && target.matches("input, textarea") && turnAway();
+  window.addEventListener("keydown", onKey, { capture: true, signal });
   // A terminal that is slow to start must not take the keyboard from whatever the user turned to meanwhile.
   window.addEventListener("pointerdown", () => focusTerminal(null), { capture: true, signal });
   return {
@@ -92,6 +123,8 @@ export function createNavigation(
     setOpen,
     focusTerminal,
     showProject,
+    showTab,
+    travelLater,
     travelTo,
     travelToNode,
     travelToSession,

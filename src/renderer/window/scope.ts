@@ -1,10 +1,11 @@
 import { createStore } from "zustand";
 import type { Client } from "../../protocol/client.ts";
 import type { InputOf, OperationName } from "../../protocol/operations.ts";
+import type { Viewport } from "../../protocol/workspace.ts";
 import { isRemote } from "../supervisor/machines.ts";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import type { TaskDraft } from "../supervisor/unsent-tasks.ts";
-import { reportOnFailure } from "../ui/Message.tsx";
+import { type Report, reportOnFailure } from "../ui/Message.tsx";
 import { follow } from "../ui/stores.ts";
 import { createConfirmation } from "./confirmation.ts";
 import { createNavigation } from "./navigation.ts";
@@ -30,6 +31,12 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   const confirmation = createConfirmation();
   const transfers = createTransfers();
   const sight = createSight(signal);
+  const isInFront = createStore(() => !supervisor.relay);
+  const origin = supervisor.relay?.destination;
+  const toasts = {
+    ...appWindow.toasts,
+    show: (report: Report | null) => appWindow.toasts.show(report && { ...report, origin }),
+  };
   const sheet = createStore<Sheet | null>(() => null);
   const showSheet = (next: Sheet | null) => sheet.setState(next, true);
 
@@ -40,7 +47,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     input: InputOf<Name>,
   ) {
     const reply = await call(name, input);
-    if (!reply.ok) appWindow.toasts.show(reportOnFailure(failureTitle, reply));
+    if (!reply.ok) toasts.show(reportOnFailure(failureTitle, reply));
     return reply;
   }
 
@@ -48,14 +55,14 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   function focusNode(nodeId: string): void {
     const node = supervisor.nodeOf(nodeId);
     if (!node || signal.aborted) return;
-    showSheet(null);
     showThisWindow();
     navigation.travelToNode(node);
   }
 
   function reportWindow(): void {
-    const { activeProjectId } = navigation.getState();
-    const readable = appWindow.views.getState().inbox ? [] : sight.getState();
+    if (connection.getState().access !== "full") return;
+    const activeProjectId = isInFront.getState() ? navigation.getState().activeProjectId : null;
+    const readable = appWindow.views.getState().inbox || !isInFront.getState() ? [] : sight.getState();
     const [visible, focused] = [document.visibilityState === "visible", document.hasFocus()];
     void call("window.report", { visible, focused, readable, activeProjectId });
   }
@@ -64,7 +71,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     reportWindow();
     // Nothing polls an SSH machine. Its answer comes through the topic, under that machine's own id.
     const machine = navigation.activeProject()?.machine;
-    if (machine && isRemote(machine)) void call("machine.memory", { machine });
+    const mayRead = isInFront.getState() && connection.getState().access !== "project";
+    if (machine && isRemote(machine) && mayRead) void call("machine.memory", { machine });
   }
 
   function greet(client: Client | null): void {
@@ -78,6 +86,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   });
   document.addEventListener("visibilitychange", reportWindow, { signal });
   for (const type of ["focus", "blur"]) window.addEventListener(type, reportWindow, { signal });
+  follow(isInFront, signal, enterProject);
   follow(sight, signal, reportWindow);
   follow(appWindow.views, signal, (now, before) => now.inbox !== before.inbox && reportWindow());
   signal.addEventListener("abort", () => {
@@ -87,6 +96,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
 
   return {
     ...appWindow,
+    toasts,
+    isInFront,
     supervisor,
     call,
     callOrReport,
@@ -95,6 +106,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     sight,
     selection: createSelection(),
     transfers,
+    /** By project: where a viewer left its canvas, which the supervisor does not store for it. */
+    viewports: new Map<string, Viewport>(),
     focusNode,
     sheet: { ...sheet, show: showSheet },
     /** The one terminal that has the find field. `asked` counts requests, each of which focuses the field. */

@@ -2,7 +2,7 @@ import { createStore } from "zustand";
 import type { Report } from "../ui/Message.tsx";
 
 const SUCCESS_SHOWN_MS = 6000;
-const UNDO_SHOWN_MS = 20_000;
+const ACTION_SHOWN_MS = 20_000;
 const MOST_AT_ONCE = 4;
 
 type Toast = { id: number; report: Report };
@@ -22,10 +22,11 @@ export function createToasts(signal: AbortSignal) {
   function show(report: Report | null): void {
     if (!report) return;
     const id = nextId++;
-    const differs = (toast: Toast) => report.undo || JSON.stringify(toast.report) !== JSON.stringify(report);
+    const differs = (toast: Toast) =>
+      report.action || JSON.stringify(toast.report) !== JSON.stringify(report);
     toasts.setState((all) => [...all.filter(differs), { id, report }].slice(-MOST_AT_ONCE), true);
     if (report.tone === "success")
-      timers.set(id, setTimeout(dismiss, report.undo ? UNDO_SHOWN_MS : SUCCESS_SHOWN_MS, id));
+      timers.set(id, setTimeout(dismiss, report.action ? ACTION_SHOWN_MS : SUCCESS_SHOWN_MS, id));
   }
 
   signal.addEventListener("abort", () => [...timers.keys()].forEach(dismiss));

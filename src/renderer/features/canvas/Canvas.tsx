@@ -4,7 +4,7 @@ import { SquareTerminal } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import type { Project, Viewport } from "../../../protocol/workspace.ts";
 import { addTerminal } from "../../actions/start.ts";
-import { useWorkspace } from "../../supervisor/context.ts";
+import { useIsAway, useIsViewer, useMayChange, useWorkspace } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useNavigation, useScope, useSelection, useViews } from "../../window/context.tsx";
@@ -49,16 +49,19 @@ function ProjectCanvas({ project }: { project: Project }) {
   const { currentId, selected, maximised } = useSelection();
   const minimap = useViews((views) => views.minimap);
 
+  const [isViewer, isAway, mayChange] = [useIsViewer(), useIsAway(), useMayChange()];
+
   const flow = useReactFlow();
   const camera = useCamera();
   const [ready, setReady] = useState(false);
-  const [firstViewport] = useState(project.viewport ?? UNMOVED);
-  const placed = useRef(project.viewport !== null);
+  // The owner's viewport was made for another screen.
+  const [firstViewport] = useState(isViewer ? scope.viewports.get(project.id) : project.viewport);
+  const placed = useRef(Boolean(firstViewport));
   const everHadNode = useRef(false);
   const destinationNodeId = useNavigation((navigation) => navigation.destinationNodeId);
 
   useCanvasCommands(nodes);
-  useEffect(() => keepTypingAhead(scope), [scope]);
+  useEffect(() => (mayChange ? keepTypingAhead(scope) : undefined), [scope, mayChange]);
   useEffect(() => scope.selection.reset, [scope.selection]);
 
   useEffect(() => {
@@ -82,7 +85,7 @@ function ProjectCanvas({ project }: { project: Project }) {
   }, [onlyNodeId, nodes.length, scope]);
 
   function addAtPointer({ target, clientX, clientY }: MouseEvent) {
-    if (!(target instanceof Element && target.matches(".react-flow__pane"))) return;
+    if (!(mayChange && target instanceof Element && target.matches(".react-flow__pane"))) return;
     const { x, y } = flow.screenToFlowPosition({ x: clientX, y: clientY });
     placed.current = true;
     void addTerminal(scope, project.id, { x: Math.round(x), y: Math.round(y), ...NODE_SIZE.initial });
@@ -94,7 +97,13 @@ function ProjectCanvas({ project }: { project: Project }) {
   }
 
   return (
-    <div className="canvas" data-stops-mouse data-many={selected.size > 1}>
+    <div
+      className="canvas"
+      data-stops-mouse
+      data-many={selected.size > 1}
+      data-unreachable={isAway}
+      data-fixed={!mayChange}
+    >
       <CardScale />
       <ReactFlow
         aria-label={`Canvas of ${project.name}`}
@@ -104,9 +113,11 @@ function ProjectCanvas({ project }: { project: Project }) {
         nodeTypes={NODE_TYPES}
         onNodesChange={onNodesChange}
         onInit={() => setReady(true)}
-        defaultViewport={firstViewport}
+        defaultViewport={firstViewport ?? UNMOVED}
         onMoveEnd={(_, { x, y, zoom }) =>
-          scope.call("project.update", { projectId: project.id, viewport: { x, y, zoom } })
+          isViewer
+            ? scope.viewports.set(project.id, { x, y, zoom })
+            : scope.call("project.update", { projectId: project.id, viewport: { x, y, zoom } })
         }
         onDoubleClick={addAtPointer}
         onFocus={followFocus}
@@ -116,6 +127,7 @@ function ProjectCanvas({ project }: { project: Project }) {
         panOnScroll
         panOnScrollSpeed={1}
         zoomOnDoubleClick={false}
+        nodesDraggable={mayChange}
         nodesConnectable={false}
         selectionKeyCode="Shift"
         multiSelectionKeyCode="Shift"
@@ -130,16 +142,18 @@ function ProjectCanvas({ project }: { project: Project }) {
         <Background gap={24} size={1.5} color="var(--canvas-dot)" bgColor="var(--canvas)" />
         {minimap && nodes.length >= MINIMAP_FROM_NODES && <Minimap nodes={nodes} />}
       </ReactFlow>
-      {nodes.length === 0 && (
+      {nodes.length === 0 && !isAway && (
         <Placeholder
           size="large"
           icon={SquareTerminal}
           title="No terminals here yet"
-          text="Start one with the button, or double-click anywhere on the canvas."
+          text={mayChange ? "Start one with the button, or double-click anywhere on the canvas." : null}
         >
-          <Button look="primary" onClick={() => addTerminal(scope, project.id)}>
-            Start a terminal
-          </Button>
+          {mayChange && (
+            <Button look="primary" onClick={() => addTerminal(scope, project.id)}>
+              Start a terminal
+            </Button>
+          )}
         </Placeholder>
       )}
       {maximised ? (

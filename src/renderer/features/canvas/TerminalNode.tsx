@@ -1,6 +1,7 @@
 import { type NodeProps, NodeResizer, useViewportStore } from "@xyflow/react";
 import { memo } from "react";
 import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
+import { useMayChange } from "../../supervisor/context.ts";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
 import { useSelection } from "../../window/context.tsx";
 import { detailOf, NODE_SIZE } from "./camera.ts";
@@ -13,6 +14,7 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
     detailOf(frame, { x, y, zoom }, { width, height }),
   );
   const covered = useSelection(({ maximised }) => maximised);
+  const mayChange = useMayChange();
   if (detail === "none" || covered) return null;
   return (
     <ErrorBoundary title="This node could not be drawn">
@@ -20,6 +22,7 @@ export const TerminalNode = memo(function TerminalNode({ data: { node, frame } }
         <>
           <NodeWindow node={node} />
           <NodeResizer
+            isVisible={mayChange}
             minWidth={NODE_SIZE.least.width}
             minHeight={NODE_SIZE.least.height}
             maxWidth={NODE_SIZE.most.width}

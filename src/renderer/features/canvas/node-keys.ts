@@ -36,6 +36,7 @@ function arrange(scope: Scope, nodeId: string, { key, altKey, ctrlKey, metaKey }
   const direction = DIRECTIONS[key];
   if (maximised) return false;
   if (direction) {
+    if (scope.supervisor.connection.getState().access !== "full") return true;
     const moving = selected.has(nodeId) ? [...selected] : [nodeId];
     for (const id of moving) nudge(scope.supervisor.drafts, id, direction, altKey);
     void saveDrafts(scope, moving);

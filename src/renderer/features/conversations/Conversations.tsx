@@ -7,7 +7,7 @@ import { OPEN_OUTSIDE } from "../../../protocol/search-text.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { resumeConversation } from "../../actions/resume.ts";
 import { IndexCoverage } from "../../parts/IndexCoverage.tsx";
-import { useEnded } from "../../supervisor/context.ts";
+import { useEnded, useMayChange } from "../../supervisor/context.ts";
 import { useFollowed } from "../../supervisor/use-followed.ts";
 import { Button, IconButton, ShrinkingButton } from "../../ui/Button.tsx";
 import { FailureMessage } from "../../ui/Message.tsx";
@@ -100,7 +100,7 @@ function OlderPage({ project, onTravel, after }: Listing & { after: PageStart })
 
 export function RecentlyEnded() {
   const ended = useEnded();
-  if (ended.length === 0) return null;
+  if (!useMayChange() || ended.length === 0) return null;
   return (
     <PopoverMenu
       label="Recently ended"

@@ -1,24 +1,30 @@
 import type { Notice, Offer } from "../../../protocol/notices.ts";
-import { useNotices } from "../../supervisor/context.ts";
+import { useMayChange, useNotices } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
-import { useScope } from "../../window/context.tsx";
+import { EachScope, useScope } from "../../window/context.tsx";
 import { RunawayActions, WakeActions } from "./banner-actions.tsx";
 import "./notices.css";
 
+/** Those of every supervisor, whichever tab is in front. */
 export function NoticeBanners() {
-  const notices = useNotices();
   return (
     <div className="banners">
-      {notices.map((notice) => (
-        <Banner key={notice.id} notice={notice} />
-      ))}
+      <EachScope>
+        <BannersOfScope />
+      </EachScope>
     </div>
   );
 }
 
+/** Those of a relay that is out of reach may be long past, and could be neither acted on nor dismissed. */
+function BannersOfScope() {
+  const notices = useNotices();
+  return useMayChange() && notices.map((notice) => <Banner key={notice.id} notice={notice} />);
+}
+
 function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: { notice: Notice }) {
-  const { callOrReport, sheet, toasts } = useScope();
+  const { callOrReport, sheet, toasts, supervisor } = useScope();
   const dismiss = () =>
     callOrReport("Could not dismiss the notice", "profile.dismissNotice", { noticeId: id });
 
@@ -32,6 +38,7 @@ function Banner({ notice: { id, title, text, urgent, offer, wake, runaway } }: {
       tone={urgent ? "warning" : "quiet"}
       title={runaway?.paused ? `Paused: ${title}` : title}
       details={[text]}
+      origin={supervisor.relay?.destination}
       onDismiss={runaway ? undefined : dismiss}
     >
       {runaway && <RunawayActions runaway={runaway} onIgnore={dismiss} />}

@@ -3,33 +3,55 @@ import type { ReactNode } from "react";
 import type { Project } from "../../../protocol/workspace.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { LinkMark } from "../../parts/machine.tsx";
-import { useWorkspace } from "../../supervisor/context.ts";
+import { useMayChange } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
-import { useScope } from "../../window/context.tsx";
+import { keyOfScope, useInEachScope, useScope, useScopes } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
 
 type Props = { project: Project | undefined; machine: string; children: ReactNode };
+
+const optionOf = (scope: Scope, project?: Project) => `${project?.id ?? ""} ${keyOfScope(scope)}`.trimEnd();
+
+function choicesOf(scope: Scope, projects: Project[]) {
+  const {
+    navigation,
+    supervisor: { relay },
+  } = scope;
+  if (relay && projects.length === 0)
+    return [{ value: optionOf(scope), label: relay.destination, show: navigation.comeToFront }];
+  return projects.map((project) => ({
+    value: optionOf(scope, project),
+    label: `${relay ? `${relay.destination} · ` : ""}${project.name}${project.open ? "" : " (closed)"}`,
+    show: () => navigation.showProject(project.id),
+  }));
+}
 
 /** The active project says where new terminals start, and whose machine the panel shows. */
 export function ProjectBar({ project, machine, children }: Props) {
   const scope = useScope();
-  const projects = useWorkspace((workspace) => workspace.projects);
+  const all = useScopes((scopes) => scopes.all);
+  const choices = useInEachScope(
+    ({ supervisor }) => supervisor.workspace,
+    ({ projects }) => projects,
+  ).flatMap((projects, index) => choicesOf(all[index] ?? scope, projects));
+  const mayChange = useMayChange();
   return (
     <div className="phone-project row">
       <select
         aria-label="Project"
-        value={project?.id ?? ""}
-        onChange={({ target }) => scope.navigation.showProject(target.value)}
+        value={optionOf(scope, project)}
+        onChange={({ target }) => choices.find(({ value }) => value === target.value)?.show()}
       >
-        {!project && <option value="">No project is open</option>}
-        {projects.map(({ id, name, open }) => (
-          <option key={id} value={id}>
-            {open ? name : `${name} (closed)`}
+        {!project && !scope.supervisor.relay && <option value="">No project is open</option>}
+        {choices.map(({ value, label }) => (
+          <option key={value} value={value}>
+            {label}
           </option>
         ))}
       </select>
       <LinkMark machine={machine} iconOnly />
       {children}
-      {project && (
+      {project && mayChange && (
         <IconButton icon={Plus} label="New terminal" onClick={() => addTerminal(scope, project.id)} />
       )}
       <IconButton

@@ -5,15 +5,15 @@ import { chooseFiles } from "../../parts/given-files.ts";
 import { RowMachine } from "../../parts/machine.tsx";
 import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
 import { pressSoftKey, type SoftKey } from "../../parts/terminal/keys.ts";
-import { useWorkspace } from "../../supervisor/context.ts";
-import { isRemote } from "../../supervisor/machines.ts";
+import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
 import "./phone.css";
 
 export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onChoose(): void }) {
-  const { navigation } = useScope();
+  const { navigation, supervisor } = useScope();
+  const isViewer = useIsViewer();
   const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === nodeId));
   const page = useRef<HTMLElement>(null);
 
@@ -34,9 +34,9 @@ export function TerminalPage({ nodeId, onChoose }: { nodeId: string | null; onCh
 
   return (
     <section key={node.id} ref={page} className="phone-terminal column" aria-label={node.title}>
-      {isRemote(node.session.machine) && <RowMachine machine={node.session.machine} />}
+      {supervisor.isElsewhere(node.session.machine) && <RowMachine machine={node.session.machine} />}
       <NodeWindow node={node} />
-      {node.state === "live" && (
+      {node.state === "live" && !isViewer && (
         <KeyRow
           onPress={(key) => atTerminal((host) => pressSoftKey(host, key))}
           onAttach={() => atTerminal(chooseFiles)}

@@ -3,43 +3,55 @@ import { Popover } from "radix-ui";
 import { plural } from "../../../protocol/format.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { deleteProject } from "../../actions/end.ts";
-import { usePlace, useWorkspace } from "../../supervisor/context.ts";
+import { useMayChange, usePlace, useWorkspace } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
-import { useScope } from "../../window/context.tsx";
+import { EachScope, useInEachScope, useScope } from "../../window/context.tsx";
 
 export function ClosedProjects() {
-  const closed = useWorkspace((workspace) => workspace.projects).filter((project) => !project.open);
-  if (closed.length === 0) return null;
+  const count = useInEachScope(
+    ({ supervisor }) => supervisor.workspace,
+    ({ projects }) => projects,
+  )
+    .flat()
+    .filter(({ open }) => !open).length;
+  if (count === 0) return null;
   return (
     <PopoverMenu
       label="Closed projects"
       className="closed-projects"
       trigger={
         <Button look="quiet">
-          <Archive /> {plural(closed.length, "closed project")}
+          <Archive /> {plural(count, "closed project")}
         </Button>
       }
     >
       <ul>
-        {closed.map((project) => (
-          <ClosedProject key={project.id} project={project} />
-        ))}
+        <EachScope>
+          <ClosedOfScope />
+        </EachScope>
       </ul>
     </PopoverMenu>
   );
 }
 
+function ClosedOfScope() {
+  const closed = useWorkspace((workspace) => workspace.projects).filter((project) => !project.open);
+  return closed.map((project) => <ClosedProject key={project.id} project={project} />);
+}
+
 function ClosedProject({ project }: { project: Project }) {
   const scope = useScope();
   const place = usePlace(project);
+  const mayChange = useMayChange();
+  const loaded = useWorkspace((workspace) => workspace.loaded);
   const nodeCount = useWorkspace(({ nodes }) => nodes.filter((node) => node.projectId === project.id).length);
   return (
     <li className="closed-project row">
       <div className="list-text">
         <p className="truncate">{project.name}</p>
         <p className="caption truncate" title={place}>
-          {plural(nodeCount, "terminal")} · {place}
+          {loaded ? `${plural(nodeCount, "terminal")} · ${place}` : place}
         </p>
       </div>
       <Popover.Close
@@ -49,14 +61,16 @@ function ClosedProject({ project }: { project: Project }) {
       >
         Reopen
       </Popover.Close>
-      <Popover.Close asChild>
-        <IconButton
-          icon={Trash2}
-          className="destructive"
-          label={`Delete ${project.name}`}
-          onClick={() => deleteProject(scope, project)}
-        />
-      </Popover.Close>
+      {mayChange && (
+        <Popover.Close asChild>
+          <IconButton
+            icon={Trash2}
+            className="destructive"
+            label={`Delete ${project.name}`}
+            onClick={() => deleteProject(scope, project)}
+          />
+        </Popover.Close>
+      )}
     </li>
   );
 }

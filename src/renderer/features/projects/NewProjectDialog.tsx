@@ -3,18 +3,44 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { FolderField } from "../../parts/FolderField.tsx";
 import { isRemote } from "../../supervisor/machines.ts";
+import { useRead } from "../../supervisor/use-read.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
 import { TextField } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { useScope } from "../../window/context.tsx";
-import { MachineField, useMachineChoice } from "./MachineField.tsx";
+import { ScopeProvider, useScope } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
+import { MachineField } from "./MachineField.tsx";
+import { type Place, useMachineChoice } from "./use-machine-choice.ts";
 
-const SUMMARY = "Its terminals start in this folder, here or over SSH.";
+const SUMMARY = "Its terminals start in this folder, here or on another machine.";
 
-export function NewProjectDialog({ machine, onClose }: { machine: string; onClose(): void }) {
-  const scope = useScope();
-  const { destination, reached, connecting, failure, choose, connect } = useMachineChoice(machine);
+const RELAY_TERMS =
+  "As a relay, its projects get tabs here. That machine then keeps the history, the runaway guard and the queue going while this computer is shut.";
+
+/** `from` is the scope that it was opened in, and `machine` that of its active project. */
+type Props = { from: Scope; machine: string; onClose(): void };
+
+function firstPlace(home: Scope, { from, machine }: Props): Place {
+  const { relay, connection, machines } = from.supervisor;
+  if (!relay)
+    return {
+      scope: home,
+      destination: machines.getState().find(({ id }) => id === machine)?.destination ?? null,
+    };
+  const { client, access } = connection.getState();
+  return { scope: client && access === "full" ? from : home, destination: null };
+}
+
+export function NewProjectDialog(props: Props) {
+  const { onClose } = props;
+  const { scope, destination, reached, connecting, failure, choose, connect, openRelay } = useMachineChoice(
+    firstPlace(useScope(), props),
+    onClose,
+  );
+  const isOverSsh = reached !== null && isRemote(reached.id);
+  const offer = useRead("relay.offered", isOverSsh ? { machine: reached.id } : null);
+  const isOffered = offer.reply?.ok && offer.reply.isRunning && offer.asked?.machine === reached?.id;
   const form = useRef<HTMLFormElement>(null);
   const [folder, setFolder] = useState("~/");
   const [name, setName] = useState("");
@@ -38,14 +64,22 @@ export function NewProjectDialog({ machine, onClose }: { machine: string; onClos
 
   function onSubmit(event: SyntheticEvent) {
     event.preventDefault();
+    if (connecting) return;
     if (reached) void run(() => create(reached.id));
-    else if (!connecting) void connect();
+    else void connect();
   }
+
+  const relayButton = (look: string) => (
+    <Button look={look} aria-busy={connecting === "relay"} onClick={() => connecting || openRelay()}>
+      {connecting === "relay" ? "Opening…" : "Open as a relay"}
+    </Button>
+  );
 
   return (
     <Modal title="New project" summary={SUMMARY} className="new-project" width={460} onClose={onClose}>
       <form ref={form} className="form" onSubmit={onSubmit}>
         <MachineField
+          scope={scope}
           destination={destination}
           onChange={(next) => {
             choose(next);
@@ -53,14 +87,17 @@ export function NewProjectDialog({ machine, onClose }: { machine: string; onClos
             setReason(null);
           }}
         />
-        {reached && isRemote(reached.id) && (
-          <Message tone="success" title={`Connected to ${reached.label}`} />
+        {isOverSsh && <Message tone="success" title={`Connected to ${reached.label}`} />}
+        {isOffered && (
+          <Message tone="quiet" title="Moorage runs there too" details={[RELAY_TERMS]}>
+            {relayButton("")}
+          </Message>
         )}
-        {failure && <Message tone="failure" title="Could not connect" details={[failure]} />}
+        {failure && <Message tone="failure" title={failure.title} details={[failure.reason]} />}
         {reached && (
-          <>
+          <ScopeProvider scope={scope}>
             <FolderField
-              key={reached.id}
+              key={`${scope.supervisor.relay?.destination} ${reached.id}`}
               machine={reached.id}
               path={folder}
               onChange={(path) => {
@@ -75,18 +112,19 @@ export function NewProjectDialog({ machine, onClose }: { machine: string; onClos
               maxLength={LIMITS.titleLength}
               onChange={setName}
             />
-          </>
+          </ScopeProvider>
         )}
         {reason !== null && <Message tone="failure" title={reason} />}
         <div className="dialog-actions row">
+          {destination !== null && !isOffered && relayButton("quiet ask-relay")}
           <Button onClick={onClose}>Cancel</Button>
           {reached ? (
             <Button type="submit" look="primary" disabled={pending || folder === ""}>
               Create project
             </Button>
           ) : (
-            <Button type="submit" look="primary" aria-busy={connecting}>
-              {connecting ? "Connecting…" : "Connect"}
+            <Button type="submit" look="primary" aria-busy={connecting === "machine"}>
+              {connecting === "machine" ? "Connecting…" : "Connect"}
             </Button>
           )}
         </div>

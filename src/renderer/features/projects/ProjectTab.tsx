@@ -1,19 +1,21 @@
-import { Archive, ChevronDown, CodeXml, Pencil, Plug, ServerOff, Trash2, Unplug } from "lucide-react";
+import { Archive, ChevronDown, CodeXml, Pencil, Server, Trash2 } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { LOCAL } from "../../../protocol/places.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { openInEditor } from "../../actions/editor.ts";
 import { deleteProject } from "../../actions/end.ts";
-import { connectMachine, disconnectMachine, forgetMachine } from "../../actions/machines.ts";
-import { connectLabel, LINKS, LinkMark } from "../../parts/machine.tsx";
-import { useMachine, useMachineName, usePlace } from "../../supervisor/context.ts";
-import { isDown, isRemote } from "../../supervisor/machines.ts";
+import { LinkMark } from "../../parts/machine.tsx";
+import { ViewOnlyMark } from "../../parts/marks.tsx";
+import { useIsAway, useMachine, useMayChange, usePlace } from "../../supervisor/context.ts";
+import { isRemote } from "../../supervisor/machines.ts";
 import { Button } from "../../ui/Button.tsx";
+import { reportOnFailure } from "../../ui/Message.tsx";
 import { MenuContent, MenuItem } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
 import { useCommand, useScope } from "../../window/context.tsx";
-import type { Scope } from "../../window/scope.ts";
+import { MachineMenuItems } from "./MachineMenuItems.tsx";
 
 export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
   const scope = useScope();
@@ -24,9 +26,14 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   const renameChosen = useRef(false);
   const [menuOpen, setMenuOpen] = useState(false);
   const [renaming, setRenaming] = useState(false);
-  const update = (verb: string, changes: { name?: string; open?: false }) =>
-    scope.callOrReport(`Could not ${verb} the project`, "project.update", { projectId, ...changes });
-  const close = () => update("close", { open: false });
+  const relay = scope.supervisor.relay?.destination;
+  const [isAway, mayChange] = [useIsAway(), useMayChange()];
+  const rename = (name: string) =>
+    scope.callOrReport("Could not rename the project", "project.update", { projectId, name });
+  async function close() {
+    const reply = await scope.navigation.setOpen(projectId, false);
+    if (!reply.ok) scope.toasts.show(reportOnFailure("Could not close the project", reply));
+  }
   const remove = () => deleteProject(scope, project);
   const edit = () => openInEditor(scope, { machine: project.machine, path: project.folder });
   useCommand("open-editor", active && edit);
@@ -53,13 +60,13 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   }
 
   return (
-    <li ref={tab} className="project-tab" data-active={active}>
+    <li ref={tab} className="project-tab" data-active={active} data-unreachable={isAway}>
       {renaming ? (
         <RenameField
           maxLength={LIMITS.titleLength}
           label="Project name"
           name={name}
-          onRename={(name) => update("rename", { name })}
+          onRename={rename}
           onClose={(by) => {
             setRenaming(false);
             if (by === "key") menuButton.current?.focus();
@@ -71,7 +78,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           aria-current={active ? "page" : undefined}
           title={place}
           onClick={() => scope.navigation.showProject(projectId)}
-          onDoubleClick={() => setRenaming(true)}
+          onDoubleClick={() => setRenaming(mayChange)}
           onContextMenu={(event) => {
             event.preventDefault();
             setMenuOpen(true);
@@ -80,56 +87,48 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           {name}
         </Button>
       )}
-      <LinkMark machine={project.machine} />
+      {relay && (
+        <span className="chip tab-relay" title={`A project of the Moorage on ${relay}`}>
+          <Server /> <span className="truncate">{relay}</span>
+        </span>
+      )}
+      {(!relay || isAway || link !== "up" || isRemote(project.machine)) && (
+        <LinkMark machine={isAway ? LOCAL : project.machine} />
+      )}
+      <ViewOnlyMark />
       <DropdownMenu.Root open={menuOpen} onOpenChange={setMenuOpen} modal={false}>
-        <DropdownMenu.Trigger ref={menuButton} className="icon-button" aria-label={`Actions for ${name}`}>
+        <DropdownMenu.Trigger
+          ref={menuButton}
+          className="icon-button"
+          aria-label={`Actions for ${name}${relay ? ` on ${relay}` : ""}`}
+        >
           <ChevronDown />
         </DropdownMenu.Trigger>
         <MenuContent align="start" sideOffset={8} onCloseAutoFocus={afterMenuClosed}>
-          <MenuItem icon={CodeXml} label="Open in editor" onSelect={edit} />
-          <MenuItem icon={Pencil} label="Rename" onSelect={chooseRename} />
-          <MenuItem icon={Archive} label="Close" hint="keeps its sessions" onSelect={close} />
-          <DropdownMenu.Separator className="menu-separator" />
-          <MenuItem icon={Trash2} label="Delete" hint="ends its sessions" tone="failure" onSelect={remove} />
-          <MachineMenuItems machine={project.machine} />
+          {mayChange && <MenuItem icon={CodeXml} label="Open in editor" onSelect={edit} />}
+          {mayChange && <MenuItem icon={Pencil} label="Rename" onSelect={chooseRename} />}
+          <MenuItem
+            icon={Archive}
+            label="Close"
+            hint={relay ? "only on this computer" : "keeps its sessions"}
+            onSelect={close}
+          />
+          {mayChange && (
+            <>
+              <DropdownMenu.Separator className="menu-separator" />
+              <MenuItem
+                icon={Trash2}
+                label="Delete"
+                hint="ends its sessions"
+                tone="failure"
+                onSelect={remove}
+              />
+              {isRemote(project.machine) && <MachineMenuItems machine={project.machine} />}
+            </>
+          )}
+          <MachineMenuItems machine={LOCAL} />
         </MenuContent>
       </DropdownMenu.Root>
     </li>
-  );
-}
-
-function MachineMenuItems({ machine }: { machine: string }) {
-  const scope = useScope();
-  const status = useMachine(machine);
-  const name = useMachineName(machine);
-  if (!status || !isRemote(machine)) return null;
-  const { link } = status;
-  const stalled = isDown(status) && link !== "connecting";
-  const on = (action: (scope: Scope, machine: string) => unknown) => () => action(scope, machine);
-  return (
-    <DropdownMenu.Group aria-label={name}>
-      <DropdownMenu.Separator className="menu-separator" />
-      <DropdownMenu.Label className="list-remark machine-menu-label truncate">
-        {name}: {LINKS[link].text}
-      </DropdownMenu.Label>
-      {stalled && <MenuItem icon={Plug} label={connectLabel(link)} onSelect={on(connectMachine)} />}
-      {link !== "off" && (
-        <MenuItem
-          icon={Unplug}
-          label="Disconnect"
-          hint="keeps its sessions"
-          onSelect={on(disconnectMachine)}
-        />
-      )}
-      {stalled && (
-        <MenuItem
-          icon={ServerOff}
-          label="Forget machine…"
-          hint="ends nothing"
-          tone="failure"
-          onSelect={on(forgetMachine)}
-        />
-      )}
-    </DropdownMenu.Group>
   );
 }

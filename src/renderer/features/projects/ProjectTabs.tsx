@@ -1,37 +1,53 @@
 import { FolderOpen, Plus } from "lucide-react";
-import { useWorkspace } from "../../supervisor/context.ts";
+import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
-import { useNavigation, useScope } from "../../window/context.tsx";
+import { EachScope, useNavigation, useScope, useScopes } from "../../window/context.tsx";
+import { tabsOf } from "../../window/scopes.ts";
 import { ProjectTab } from "./ProjectTab.tsx";
+import { RelayTab } from "./RelayTab.tsx";
 import "./projects.css";
 
 export function ProjectTabs() {
   const { sheet } = useScope();
-  const projects = useWorkspace((workspace) => workspace.projects);
-  const activeProjectId = useNavigation((navigation) => navigation.activeProjectId);
   return (
     <nav className="project-tabs row" aria-label="Projects">
       <ul onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy({ left: deltaY })}>
-        {projects
-          .filter((project) => project.open)
-          .map((project) => (
-            <ProjectTab key={project.id} project={project} active={project.id === activeProjectId} />
-          ))}
+        <EachScope>
+          <TabsOfScope />
+        </EachScope>
       </ul>
       <IconButton icon={Plus} label="New project" onClick={() => sheet.show({ kind: "new-project" })} />
     </nav>
   );
 }
 
+function TabsOfScope() {
+  const scope = useScope();
+  const isInFront = useScopes(({ front }) => front === scope);
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const activeProjectId = useNavigation((navigation) => navigation.activeProjectId);
+  return tabsOf(scope, projects).map((project) =>
+    project ? (
+      <ProjectTab key={project.id} project={project} active={isInFront && project.id === activeProjectId} />
+    ) : (
+      <RelayTab key="" active={isInFront} />
+    ),
+  );
+}
+
 export function NoOpenProject() {
-  const { sheet } = useScope();
+  const { sheet, supervisor } = useScope();
   const anyClosed = useWorkspace(({ projects }) => projects.length > 0);
+  const where = supervisor.relay?.destination;
+  if (useIsViewer())
+    return <Placeholder size="large" icon={FolderOpen} title={`${where} shows you no project`} />;
   const text = anyClosed
     ? "Closed projects keep their sessions running. Reopen one from the top right, or start another."
     : "A project is a folder with a canvas of terminals.";
+  const title = where ? `${where} has no project yet` : "No project is open";
   return (
-    <Placeholder size="large" icon={FolderOpen} title="No project is open" text={text}>
+    <Placeholder size="large" icon={FolderOpen} title={title} text={text}>
       <Button look="primary" onClick={() => sheet.show({ kind: "new-project" })}>
         Choose a folder
       </Button>

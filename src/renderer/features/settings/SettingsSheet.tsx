@@ -1,37 +1,68 @@
+import { Unplug } from "lucide-react";
+import { useState } from "react";
+import { useStore } from "zustand";
 import { groupBy } from "../../../protocol/collections.ts";
-import { type SettingsState, settingEntries } from "../../../protocol/settings.ts";
-import { useSettings } from "../../supervisor/context.ts";
+import { type SettingName, type SettingsState, settingEntries } from "../../../protocol/settings.ts";
+import { useMayChange, useSupervisor } from "../../supervisor/context.ts";
+import { Choice } from "../../ui/controls.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { Modal } from "../../ui/Modal.tsx";
-import { Waiting } from "../../ui/Placeholder.tsx";
+import { Placeholder, Waiting } from "../../ui/Placeholder.tsx";
+import { ScopeProvider, useScope } from "../../window/context.tsx";
+import type { Scope } from "../../window/scope.ts";
 import { SettingRow } from "./SettingRow.tsx";
 import { sectionOf } from "./wording.ts";
 import "./settings.css";
 
-const SECTIONS = [
-  ...groupBy(
-    settingEntries.map(([name]) => name),
-    sectionOf,
-  ),
-];
+const NAMES = settingEntries.map(([name]) => name);
+/** A window takes these from its own supervisor, whichever tab is in front. */
+const OF_THE_WINDOW: SettingName[] = ["theme", "editor", "terminal.fontFamily", "terminal.fontSize"];
 
-export function SettingsSheet({ onClose }: { onClose(): void }) {
-  const settings = useSettings();
+/** `from` is the scope that it was opened in. A relay's own settings can be changed with full access. */
+export function SettingsSheet({ from, onClose }: { from: Scope; onClose(): void }) {
+  const home = useScope();
+  const { relay, connection } = from.supervisor;
+  const isFull = useStore(connection, ({ access }) => access === "full");
+  const [whose, setWhose] = useState(relay && isFull && connection.getState().client ? "relay" : "home");
+  const scope = whose === "relay" ? from : home;
+  const settings = useStore(scope.supervisor.settings);
+  const where = scope.supervisor.relay ? ` on ${scope.supervisor.relay.destination}` : "";
   return (
     <Modal
       kind="sheet"
       title="Settings"
-      summary={settings ? `Changes are saved at once, to ${settings.path}` : "Changes are saved at once."}
+      summary={
+        settings ? `Changes are saved at once, to ${settings.path}${where}` : "Changes are saved at once."
+      }
       width={680}
       onClose={onClose}
     >
-      {settings ? <Form settings={settings} /> : <Waiting title="Reading…" />}
+      {relay && (isFull || whose === "relay") && (
+        <Choice
+          label="Settings of"
+          options={[
+            ["relay", `Moorage on ${relay.destination}`],
+            ["home", "This computer, with theme, font and editor"],
+          ]}
+          value={whose}
+          onChange={setWhose}
+        />
+      )}
+      <ScopeProvider key={whose} scope={scope}>
+        <Body settings={settings} />
+      </ScopeProvider>
     </Modal>
   );
 }
 
+function Body({ settings }: { settings: SettingsState | null }) {
+  if (!useMayChange()) return <Placeholder icon={Unplug} title="Its settings cannot be reached just now" />;
+  return settings ? <Form settings={settings} /> : <Waiting title="Reading…" />;
+}
+
 function Form({ settings }: { settings: SettingsState }) {
   const { broken, warnings } = settings;
+  const shown = useSupervisor().relay ? NAMES.filter((name) => !OF_THE_WINDOW.includes(name)) : NAMES;
   return (
     <>
       {broken !== null && (
@@ -45,7 +76,7 @@ function Form({ settings }: { settings: SettingsState }) {
         <Message tone="warning" title="Not everything was understood" details={warnings} />
       )}
       <div className="sheet-body column">
-        {SECTIONS.map(([title, names]) => (
+        {[...groupBy(shown, sectionOf)].map(([title, names]) => (
           <fieldset key={title} className="settings-section" disabled={broken !== null}>
             <legend>{title}</legend>
             {names.map((name) => (

@@ -5,7 +5,7 @@ import { endNode } from "../../actions/end.ts";
 import { startRenaming, toggleMaximised } from "../../actions/nodes.ts";
 import { compose } from "../../actions/prompts.ts";
 import { sleepNode } from "../../actions/sleep.ts";
-import { useNodeStatus } from "../../supervisor/context.ts";
+import { useMayChange, useNodeStatus } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
@@ -15,13 +15,14 @@ import { useScope, useSelection } from "../../window/context.tsx";
 import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
 import { MemoryFigure } from "../figures.tsx";
 import { SessionForwards } from "../forwards.tsx";
-import { AgentTurn, stateNameOf, UnreadMark } from "../marks.tsx";
+import { AgentTurn, stateNameOf, UnreadMark, ViewOnlyMark } from "../marks.tsx";
 
 export function NodeHeader({ node }: { node: CanvasNode }) {
   const scope = useScope();
   const { id: nodeId, title, state } = node;
   const renaming = useSelection(({ renamingId }) => renamingId === nodeId);
   const maximised = useSelection((selection) => selection.maximised);
+  const mayChange = useMayChange();
 
   return (
     <div className="node-header">
@@ -49,18 +50,20 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
           className="node-title truncate"
           title={node.session.name}
           onClick={({ shiftKey }) => shiftKey || scope.navigation.focusTerminal(nodeId)}
-          onDoubleClick={() => startRenaming(scope, node)}
+          onDoubleClick={() => mayChange && startRenaming(scope, node)}
         >
           {title}
         </h2>
       )}
-      <IconButton
-        icon={Pencil}
-        className="nodrag node-hover-button node-rename"
-        label={`Rename ${title}`}
-        onClick={() => startRenaming(scope, node)}
-      />
-      {node.conversation && (
+      {mayChange && (
+        <IconButton
+          icon={Pencil}
+          className="nodrag node-hover-button node-rename"
+          label={`Rename ${title}`}
+          onClick={() => startRenaming(scope, node)}
+        />
+      )}
+      {mayChange && node.conversation && (
         <IconButton
           icon={MessageSquarePlus}
           className="nodrag node-hover-button"
@@ -72,12 +75,13 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         />
       )}
       <PinButton node={node} />
+      <ViewOnlyMark />
       <SessionForwards session={node.session} />
       {state === "live" && <NodeFacts nodeId={nodeId} />}
       {state !== "live" && (
         <span className={state === "unreachable" ? "chip warning" : "chip"}>{stateNameOf(node)}</span>
       )}
-      {state === "live" && <SleepButton name={title} onSleep={() => sleepNode(scope, node)} />}
+      {mayChange && state === "live" && <SleepButton name={title} onSleep={() => sleepNode(scope, node)} />}
       <IconButton
         icon={maximised ? Minimize2 : Maximize2}
         className="nodrag node-maximise"
@@ -85,13 +89,15 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         keys={shortcutOf("maximise")}
         onClick={() => toggleMaximised(scope, nodeId)}
       />
-      <IconButton
-        icon={X}
-        className="nodrag destructive"
-        label={`Close ${title}`}
-        disabled={state === "ending"}
-        onRun={() => endNode(scope, node)}
-      />
+      {mayChange && (
+        <IconButton
+          icon={X}
+          className="nodrag destructive"
+          label={`Close ${title}`}
+          disabled={state === "ending"}
+          onRun={() => endNode(scope, node)}
+        />
+      )}
     </div>
   );
 }

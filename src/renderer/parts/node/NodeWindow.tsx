@@ -4,7 +4,7 @@ import { useStore } from "zustand";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
 import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
 import { wakeOrAsk } from "../../actions/wake.ts";
-import { useMachine, useMachineName } from "../../supervisor/context.ts";
+import { useIsAway, useIsViewer, useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
@@ -27,7 +27,7 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
   return (
     <div ref={observe} className="node column raised nokey" data-state={node.state}>
       <NodeHeader node={node} />
-      <div className="node-body">
+      <div className="node-body nopan">
         <ErrorBoundary title="This terminal could not be drawn">
           <NodeContent node={node} />
         </ErrorBoundary>
@@ -42,7 +42,8 @@ export function NodeWindow({ node }: { node: CanvasNode }) {
 function NodeContent({ node }: { node: CanvasNode }) {
   const { id, state, session, conversation } = node;
   const isInterrupted = useStore(useScope().supervisor.interruptions, (all) => Boolean(all[session.run]));
-  useMissedKeys(id, session.run, state === "unreachable" || (state === "live" && isInterrupted));
+  const isDetached = state === "unreachable" || (state === "live" && isInterrupted);
+  useMissedKeys(id, session.run, !useIsViewer() && isDetached);
   if (state === "live")
     return <LiveTerminal key={session.run} nodeId={id} machine={session.machine} run={session.run} />;
   if (state === "asleep" || (state === "exited" && conversation))
@@ -63,6 +64,10 @@ function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) 
   const scope = useScope();
   const [pending, run] = usePending();
   const status = useMachine(session.machine);
+  const [isViewer, isAway] = [useIsViewer(), useIsAway()];
+  // Its tab says why, once for all of them.
+  if (isAway)
+    return <Placeholder icon={Unplug} title="Out of reach" text="Typing is refused until it is back." />;
   if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
   if (state === "starting" || state === "ending")
     return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
@@ -74,9 +79,11 @@ function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) 
   }
   return (
     <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>
-      <Button disabled={pending} onClick={() => run(wake)}>
-        {action}
-      </Button>
+      {!isViewer && (
+        <Button disabled={pending} onClick={() => run(wake)}>
+          {action}
+        </Button>
+      )}
     </Placeholder>
   );
 }
@@ -91,12 +98,13 @@ function describeLink(link: LinkState, name: string): string {
 function LinkDown({ machine, nodeId }: { machine: MachineStatus; nodeId: string }) {
   const { navigation } = useScope();
   const { link, reason } = machine;
+  const isViewer = useIsViewer();
   const name = useMachineName(machine.id);
   const { icon, tone } = LINKS[link];
   const text = `${reason ? `${reason}\n` : ""}Moorage has ended nothing there. Typing is refused until the link is back.`;
   return (
     <Placeholder icon={icon} tone={tone} title={describeLink(link, name)} text={text}>
-      {link !== "connecting" && (
+      {link !== "connecting" && !isViewer && (
         <ConnectButton machine={machine} onConnected={() => navigation.focusTerminal(nodeId)} />
       )}
     </Placeholder>

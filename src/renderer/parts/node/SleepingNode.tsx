@@ -6,7 +6,7 @@ import { formatBytes } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { shortageIn } from "../../actions/room.ts";
 import { wakeAsShell, wakeInPlace } from "../../actions/wake.ts";
-import { useConnection } from "../../supervisor/context.ts";
+import { useConnection, useIsViewer } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
@@ -29,6 +29,7 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   const wakeFailure = typeof wake === "object" && !wake.ok && !shortage ? wake.reason : null;
   const failure = wakeFailure ?? (node.state === "exited" ? node.note : null);
 
+  const isViewer = useIsViewer();
   const lacksFolder = failure?.endsWith(FOLDER_MAY_HAVE_MOVED);
   const [isPointing, setPointing] = useState(false);
 
@@ -40,11 +41,11 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
   }, [wantsFocus]);
 
   return (
-    <div className="sleeping column" data-failed={failure !== null}>
+    <div className="sleeping column" data-failed={failure !== null} data-viewer={isViewer}>
       {/* biome-ignore lint/a11y: the keyboard has the Wake button, and any key on the node */}
       <div
         className="sleeping-screen"
-        onClick={failure === null ? () => wakeInPlace(scope, node) : undefined}
+        onClick={failure === null && !isViewer ? () => wakeInPlace(scope, node) : undefined}
       >
         <LastScreen nodeId={node.id} />
       </div>
@@ -75,21 +76,25 @@ export function SleepingNode({ node }: { node: CanvasNode }) {
             </>
           )}
         </div>
-        <div className="sleeping-actions row">
-          {lacksFolder && <Button onClick={() => setPointing(true)}>It has moved…</Button>}
-          {failure !== null && node.conversation && (
-            <Button onRun={() => wakeAsShell(scope, node)}>Open a shell instead</Button>
-          )}
-          {shortage && <Button onClick={() => wakeInPlace(scope, node, { force: true })}>Wake anyway</Button>}
-          <button
-            ref={wakeButton}
-            type="button"
-            className="button primary"
-            onClick={() => wakeInPlace(scope, node)}
-          >
-            {(failure ?? shortage) !== null ? "Try again" : node.isUnstarted ? "Start" : "Wake"}
-          </button>
-        </div>
+        {!isViewer && (
+          <div className="sleeping-actions row">
+            {lacksFolder && <Button onClick={() => setPointing(true)}>It has moved…</Button>}
+            {failure !== null && node.conversation && (
+              <Button onRun={() => wakeAsShell(scope, node)}>Open a shell instead</Button>
+            )}
+            {shortage && (
+              <Button onClick={() => wakeInPlace(scope, node, { force: true })}>Wake anyway</Button>
+            )}
+            <button
+              ref={wakeButton}
+              type="button"
+              className="button primary"
+              onClick={() => wakeInPlace(scope, node)}
+            >
+              {(failure ?? shortage) !== null ? "Try again" : node.isUnstarted ? "Start" : "Wake"}
+            </button>
+          </div>
+        )}
       </div>
       {isPointing && <MovedFolderDialog node={node} onClose={() => setPointing(false)} />}
     </div>

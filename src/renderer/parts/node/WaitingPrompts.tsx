@@ -3,6 +3,7 @@ import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { WaitingPrompt } from "../../../protocol/prompts.ts";
 import { editPrompt } from "../../actions/prompts.ts";
+import { useMayChange } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 import "./prompts.css";
@@ -30,6 +31,7 @@ function Row({ prompt, isFirst }: { prompt: WaitingPrompt; isFirst: boolean }) {
   const scope = useScope();
   const { id, nodeId, state, excerpt, reason, place } = prompt;
   const isWriting = useStore(scope.supervisor.compositions, (all) => Boolean(all[nodeId]?.text));
+  const mayChange = useMayChange();
   const hasFailed = state === "failed";
   // The second click of a double one would land on the row that has moved up.
   const cancel = ({ detail }: { detail: number }) =>
@@ -47,24 +49,28 @@ function Row({ prompt, isFirst }: { prompt: WaitingPrompt; isFirst: boolean }) {
           <p className="caption">{hasFailed ? `Not delivered. ${reason}` : reason}</p>
         )}
       </div>
-      {hasFailed && (
-        <Button
-          look="small"
-          onRun={() => scope.callOrReport("Could not retry the prompt", "prompt.retry", { id })}
-        >
-          Retry
-        </Button>
+      {mayChange && (
+        <>
+          {hasFailed && (
+            <Button
+              look="small"
+              onRun={() => scope.callOrReport("Could not retry the prompt", "prompt.retry", { id })}
+            >
+              Retry
+            </Button>
+          )}
+          {!hasFailed && (!isFirst || (place ?? 1) > 1) && (
+            <IconButton icon={ArrowUpToLine} label="Send this prompt first" onClick={putFirst} />
+          )}
+          <IconButton
+            icon={Pencil}
+            label="Edit this prompt"
+            disabled={isWriting}
+            onRun={() => editPrompt(scope, prompt)}
+          />
+          <IconButton icon={X} label="Cancel this prompt" onClick={cancel} />
+        </>
       )}
-      {!hasFailed && (!isFirst || (place ?? 1) > 1) && (
-        <IconButton icon={ArrowUpToLine} label="Send this prompt first" onClick={putFirst} />
-      )}
-      <IconButton
-        icon={Pencil}
-        label="Edit this prompt"
-        disabled={isWriting}
-        onRun={() => editPrompt(scope, prompt)}
-      />
-      <IconButton icon={X} label="Cancel this prompt" onClick={cancel} />
     </li>
   );
 }

@@ -3,7 +3,7 @@ import { type KeyboardEvent, useCallback, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { closeFind } from "../../actions/nodes.ts";
 import { takeComposition } from "../../actions/prompts.ts";
-import { useConnection, useStatuses } from "../../supervisor/context.ts";
+import { useConnection, useIsViewer, useStatuses } from "../../supervisor/context.ts";
 import type { Interruption } from "../../supervisor/supervisor.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
@@ -18,6 +18,7 @@ import "./terminal.css";
 export function LiveTerminal({ nodeId, machine, run }: { nodeId: string; machine: string; run: string }) {
   const { supervisor, navigation } = useScope();
   const { interruptions } = supervisor;
+  const isViewer = useIsViewer();
   const interruption = useStore(interruptions, (all) => all[run]);
   const setInterruption = useCallback(
     (next: Interruption | null) => interruptions.setState({ [run]: next }),
@@ -25,7 +26,13 @@ export function LiveTerminal({ nodeId, machine, run }: { nodeId: string; machine
   );
 
   if (!interruption)
-    return <AttachedTerminal nodeId={nodeId} machine={machine} run={run} onInterrupted={setInterruption} />;
+    return (
+      <AttachedTerminal
+        key={String(isViewer)}
+        {...{ nodeId, machine, run, isViewer }}
+        onInterrupted={setInterruption}
+      />
+    );
 
   const elsewhere = interruption.why === "elsewhere";
   function attachAgain() {
@@ -49,10 +56,11 @@ type Props = {
   nodeId: string;
   machine: string;
   run: string;
+  isViewer: boolean;
   onInterrupted(interruption: Interruption): void;
 };
 
-function AttachedTerminal({ nodeId, machine, run, onInterrupted }: Props) {
+function AttachedTerminal({ nodeId, machine, run, isViewer, onInterrupted }: Props) {
   const scope = useScope();
   const host = useRef<HTMLDivElement>(null);
   const screen = useRef<TerminalScreen>(null);
@@ -65,13 +73,13 @@ function AttachedTerminal({ nodeId, machine, run, onInterrupted }: Props) {
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = new TerminalScreen(scope, host.current, { machine, nodeId, run });
+    const opened = new TerminalScreen(scope, host.current, { machine, nodeId, run, isViewer });
     screen.current = opened;
     // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
     if (scope.selection.getState().currentId === nodeId && document.activeElement === document.body)
       opened.focus();
     return () => opened.dispose();
-  }, [scope, nodeId, machine, run]);
+  }, [scope, nodeId, machine, run, isViewer]);
 
   useEffect(() => {
     if (client) return screen.current?.attach(client, nodeId, onInterrupted);

@@ -4,6 +4,7 @@ import { attempt, reasonOf } from "../../../protocol/reply.ts";
 import type { Scope } from "../../window/scope.ts";
 import { giveFiles } from "../given-files.ts";
 import { copiedText } from "./osc52.ts";
+import { offerCopy, watchSelecting } from "./relayed-copies.ts";
 import type { Surface } from "./surface.ts";
 
 const ESC = "\x1b";
@@ -39,11 +40,15 @@ export async function pasteImage(host: HTMLElement): Promise<boolean> {
   return true;
 }
 
-/** Programs may write the clipboard. Only the user's own paste ever reads it. */
-export function connectClipboard({ scope, terminal, host, signal }: Surface): void {
+/** Programs may write the clipboard, but a relay's only as the user's selection. Only the user's own paste ever reads it. */
+export function connectClipboard(surface: Surface): void {
+  const { scope, terminal, host, signal, isViewer } = surface;
+  const mayWrite = isViewer ? () => false : scope.supervisor.relay ? watchSelecting(surface) : () => true;
   terminal.parser.registerOscHandler(52, (payload) => {
     const text = copiedText(payload);
-    if (text !== null) void copy(scope, text);
+    if (text === null) return true;
+    if (mayWrite()) void copy(scope, text);
+    else offerCopy(scope, text, () => copy(scope, text));
     return true;
   });
 
@@ -55,5 +60,5 @@ export function connectClipboard({ scope, terminal, host, signal }: Surface): vo
     if (text) paste(scope, terminal, text);
     else void pasteImage(host);
   };
-  host.addEventListener("paste", onPaste, { capture: true, signal });
+  if (!isViewer) host.addEventListener("paste", onPaste, { capture: true, signal });
 }

@@ -46,7 +46,7 @@ export function acceptDrops({ scope, terminal, host, machine, nodeId, signal }: 
     return true;
   }
 
-  acceptFiles(host, { machine, signal }, take);
+  acceptFiles(host, { scope, machine, signal }, take);
   host.addEventListener("drop", dropText, { signal });
   return { admits };
 }

@@ -1,5 +1,4 @@
 import type { Terminal } from "@xterm/xterm";
-import { isRemote } from "../../supervisor/machines.ts";
 import { onMac } from "../../ui/platform.ts";
 import type { Scope } from "../../window/scope.ts";
 import { copy, pasteImage } from "./clipboard.ts";
@@ -25,10 +24,12 @@ function meaningOf(event: KeyboardEvent): "copy" | "paste" | "paste-image" | "ne
   return letter === "KeyV" ? "paste" : null;
 }
 
-export function handleKeys({ scope, terminal, host, machine, nodeId }: Surface): void {
+export function handleKeys({ scope, terminal, host, machine, nodeId, isViewer }: Surface): void {
   // At Ctrl+V an agent looks for an image on the clipboard of its own machine, which is not the user's.
   const lacksClipboard = () =>
-    isRemote(machine) && scope.supervisor.statuses.getState().byNode.get(nodeId)?.agent;
+    !isViewer &&
+    scope.supervisor.isElsewhere(machine) &&
+    scope.supervisor.statuses.getState().byNode.get(nodeId)?.agent;
 
   terminal.attachCustomKeyEventHandler((event) => {
     const meaning = meaningOf(event);

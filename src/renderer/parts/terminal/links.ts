@@ -4,7 +4,6 @@ import { downloadFile } from "../../actions/download.ts";
 import { openInEditor } from "../../actions/editor.ts";
 import { onSupervisor } from "../../actions/on-supervisor.ts";
 import { needsForward, openRemotePort, portOf } from "../../actions/ports.ts";
-import { isRemote } from "../../supervisor/machines.ts";
 import { isPhone, onMac } from "../../ui/platform.ts";
 import { inDesktopShell } from "../../window/window.ts";
 import { mentionsAtCell } from "./cell-mentions.ts";
@@ -23,7 +22,7 @@ function webLink({ scope, machine, nodeId }: Surface, address: string): Link | n
   const url = new URL(address);
   // A program can give a link any text, so the hint shows where it really leads.
   const hint = `${KEY}-click to open ${address}`;
-  if (!needsForward(machine, url))
+  if (!needsForward(scope, machine, url))
     return { hint, open: () => window.open(address, "_blank", "noopener,noreferrer") };
   const session = scope.supervisor.nodeOf(nodeId)?.session ?? null;
   return {
@@ -33,7 +32,7 @@ function webLink({ scope, machine, nodeId }: Surface, address: string): Link | n
 }
 
 function pathLink({ scope, machine }: Surface, { path, kind, line, column }: Target & FoundPath): Link {
-  const mayDownload = kind === "file" && (isRemote(machine) || !inDesktopShell);
+  const mayDownload = kind === "file" && (scope.supervisor.isElsewhere(machine) || !inDesktopShell);
   const place = [path, line, column].filter(Boolean).join(":");
   const download = mayDownload ? `\n${KEY}-Shift-click to download it` : "";
   return {

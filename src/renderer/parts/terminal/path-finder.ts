@@ -6,7 +6,7 @@ import type { Surface } from "./surface.ts";
 const KEPT_MS = 2000;
 
 /** Makes the function that gives the first target that exists on a terminal's machine, with its absolute path. */
-export function createPathFinder({ scope, nodeId, terminal }: Surface) {
+export function createPathFinder({ scope, nodeId, terminal, isViewer }: Surface) {
   let last: { key: string; at: number; found: Promise<(FoundPath | null)[]> } | null = null;
 
   async function ask(paths: string[], cell?: number) {
@@ -20,7 +20,7 @@ export function createPathFinder({ scope, nodeId, terminal }: Surface) {
 
   return async <Each extends Target>(targets: Each[], cell?: number): Promise<(Each & FoundPath) | null> => {
     const paths = [...new Set(targets.map(({ path }) => path))];
-    if (paths.length === 0) return null;
+    if (paths.length === 0 || isViewer) return null;
     const key = [cell, ...paths].join("\0");
     if (last?.key !== key || performance.now() - last.at > KEPT_MS)
       last = { key, at: performance.now(), found: ask(paths, cell) };

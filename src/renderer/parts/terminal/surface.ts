@@ -8,7 +8,7 @@ import type { Scope } from "../../window/scope.ts";
 type OpenXterm = { scope: Scope; terminal: Terminal; signal: AbortSignal };
 
 /** What each behaviour of a terminal is attached to. It lasts until `signal` aborts. */
-export type Surface = OpenXterm & { host: HTMLElement; machine: string; nodeId: string };
+export type Surface = OpenXterm & { host: HTMLElement; machine: string; nodeId: string; isViewer: boolean };
 
 export function createXterm(options: ITerminalOptions): { terminal: Terminal; fitter: FitAddon } {
   // tmux owns history.

@@ -13,8 +13,9 @@ import { acceptDrops } from "./drop.ts";
 import { acceptSoftKeys, handleKeys, withHeldCtrl } from "./keys.ts";
 import { enableLinks } from "./links.ts";
 import { correctMouseForZoom, shareWheelWithCanvas } from "./mouse.ts";
-import { createXterm, followAppearance } from "./surface.ts";
+import { createXterm, followAppearance, type Surface } from "./surface.ts";
 import { scrollByTouch } from "./touch-scroll.ts";
+import { onlyWatch, shrinkToFit } from "./watching.ts";
 
 const REASONS: Record<StreamEnd, string> = {
   elsewhere: "Another program took over this session. It is still running.",
@@ -36,6 +37,7 @@ export class TerminalScreen {
   readonly #host: HTMLElement;
   readonly #scope: Scope;
   readonly #run: string;
+  readonly #isViewer: boolean;
   #stream: TerminalStream | null = null;
   #resizeTimer: number | undefined;
   readonly #resizeObserver = new ResizeObserver(() => {
@@ -46,24 +48,30 @@ export class TerminalScreen {
   constructor(
     scope: Scope,
     host: HTMLElement,
-    { machine, nodeId, run }: Record<"machine" | "nodeId" | "run", string>,
+    { run, ...about }: Pick<Surface, "machine" | "nodeId" | "isViewer"> & { run: string },
   ) {
     this.#scope = scope;
     this.#run = run;
+    this.#isViewer = about.isViewer;
     this.#host = host;
     const { terminal, fitter } = createXterm({ macOptionClickForcesSelection: true });
     this.#terminal = terminal;
     this.#fitter = fitter;
-    const surface = { scope, terminal, host, machine, nodeId, signal: this.#disposal.signal };
+    const surface = { scope, terminal, host, ...about, signal: this.#disposal.signal };
     // All this comes before it opens: from then on, each option has xterm write its styles again.
     followAppearance(surface, () => this.#fit());
 
-    const drops = acceptDrops(surface);
-    terminal.onData((data) => drops.admits(data) && this.#send(withHeldCtrl(scope, data)));
-    terminal.onResize(({ cols, rows }) => this.#stream?.resize(cols, rows));
+    const drops = about.isViewer ? null : acceptDrops(surface);
     handleKeys(surface);
     enableLinks(surface);
     connectClipboard(surface);
+    if (!drops) {
+      onlyWatch(terminal);
+      this.#open();
+      return;
+    }
+    terminal.onData((data) => drops.admits(data) && this.#send(withHeldCtrl(scope, data)));
+    terminal.onResize(({ cols, rows }) => this.#stream?.resize(cols, rows));
     acceptSoftKeys(surface);
     scrollByTouch(surface);
     shareWheelWithCanvas(surface);
@@ -91,6 +99,10 @@ export class TerminalScreen {
       output: (data, parsed) => terminal.write(data, parsed),
       closed: (why) => onInterrupted({ why, reason: REASONS[why] }),
       gap: () => this.#noteGap(),
+      sized: (cols, rows) => {
+        this.#resize({ cols, rows });
+        this.#fit();
+      },
     });
     void stream.attached.then((reply) => {
       if (wanted && !reply.ok) onInterrupted({ why: "failed", reason: reply.reason });
@@ -142,7 +154,12 @@ export class TerminalScreen {
   }
 
   #fit(): void {
-    const size = this.#fitter.proposeDimensions();
+    const terminal = this.#terminal;
+    if (this.#isViewer) shrinkToFit(terminal, this.#fitter, this.#scope.appearance.getState().fontSize);
+    else this.#resize(this.#fitter.proposeDimensions());
+  }
+
+  #resize(size: { cols: number; rows: number } | undefined): void {
     if (!size || Number.isNaN(size.cols + size.rows)) return;
     this.#terminal.resize(
       Math.min(size.cols, LIMITS.terminalCells),
