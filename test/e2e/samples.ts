@@ -2,6 +2,7 @@ import type { Presence } from "../../src/protocol/agents.ts";
 import type { ReplyOf } from "../../src/protocol/operations.ts";
 import type { Outsider } from "../../src/protocol/outside.ts";
 import { LOCAL } from "../../src/protocol/places.ts";
+import type { Relay } from "../../src/protocol/relays.ts";
 import type { Process, Session, Stray, Sweep } from "../../src/protocol/sessions.ts";
 import type { SessionStatus } from "../../src/protocol/status.ts";
 import type { StateOf } from "../../src/protocol/topics.ts";
@@ -43,6 +44,18 @@ export const workspace = (nodes: CanvasNode[], projects = [project()]): StateOf<
   nodes,
   lastActiveProjectId: null,
   isFirstStart: false,
+});
+
+export const relay = (changes: Partial<Relay> = {}): Relay => ({
+  destination: "far",
+  machine: "me@far",
+  label: "me@far",
+  seenAt: Date.now(),
+  projects: [],
+  shown: {},
+  link: "up",
+  reason: null,
+  ...changes,
 });
 
 export const session = (id: string, changes: Partial<Session> = {}): Session => ({

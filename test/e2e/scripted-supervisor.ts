@@ -5,8 +5,10 @@ import { fileURLToPath } from "node:url";
 import sirv from "sirv";
 import { type WebSocket, WebSocketServer } from "ws";
 import { parseSettings } from "../../src/core/store/parse-settings.ts";
+import { classifyInput } from "../../src/protocol/input.ts";
 import { ClientMessage, type StreamEnd, type SupervisorMessage } from "../../src/protocol/messages.ts";
 import { type InputOf, type OperationName, operations, type ReplyOf } from "../../src/protocol/operations.ts";
+import type { Access } from "../../src/protocol/relays.ts";
 import { failure } from "../../src/protocol/reply.ts";
 import type { StateOf, Topic } from "../../src/protocol/topics.ts";
 import { memoryAt, project } from "./samples.ts";
@@ -39,6 +41,11 @@ export class ScriptedSupervisor {
   /** The open stream of each attached node. */
   readonly streams = new Map<string, number>();
   refusal: string | null = null;
+  access: Access = "full";
+  /** By destination: those that it carries a window to. */
+  readonly relays = new Map<string, ScriptedSupervisor>();
+  /** All that windows have typed, in any terminal. */
+  typed = "";
 
   readonly #calls: { name: string; input: unknown }[] = [];
   readonly #state: { [Name in Topic]: StateOf<Name> } = {
@@ -55,22 +62,27 @@ export class ScriptedSupervisor {
       { id: "local", label: "workstation", destination: null, link: "up", reason: null, reaperEntries: [] },
     ],
     questions: [],
+    relays: [],
+    guests: { connected: [], cutOff: [] },
     settings: { ...parseSettings("", {}), path: "/profile/settings.json" },
   };
   readonly #http = createServer(sirv(RENDERER));
   readonly #sockets = new WebSocketServer({ server: this.#http, path: "/socket" });
+  readonly #clients = new Set<WebSocket>();
 
   /** Returns the address of the page. */
   async listen(): Promise<string> {
-    this.#sockets.on("connection", (socket) => {
-      socket.on("message", (text) => this.#receive(socket, ClientMessage.parse(JSON.parse(String(text)))));
-    });
+    this.#sockets.on("connection", (socket) => this.#accept(socket));
     await once(this.#http.listen(0, "127.0.0.1"), "listening");
     return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}/`;
   }
 
   callsOf<Name extends OperationName>(name: Name): InputOf<Name>[] {
     return this.#calls.filter((call) => call.name === name).map((call) => call.input as InputOf<Name>);
+  }
+
+  namesCalled(): string[] {
+    return [...new Set(this.#calls.map(({ name }) => name))].sort();
   }
 
   push<Name extends Topic>(topic: Name, state: StateOf<Name>): void {
@@ -82,6 +94,10 @@ export class ScriptedSupervisor {
     this.#broadcast({ type: "output", stream: this.streams.get(nodeId) ?? -1, data });
   }
 
+  tellSize(nodeId: string, cols: number, rows: number): void {
+    this.#broadcast({ type: "sized", stream: this.streams.get(nodeId) ?? -1, cols, rows });
+  }
+
   closeStream(nodeId: string, why: StreamEnd): void {
     this.#broadcast({ type: "closed", stream: this.streams.get(nodeId) ?? -1, why });
     this.streams.delete(nodeId);
@@ -89,7 +105,7 @@ export class ScriptedSupervisor {
 
   dropConnections(): void {
     this.streams.clear();
-    for (const socket of this.#sockets.clients) socket.terminate();
+    for (const socket of this.#clients) socket.terminate();
   }
 
   close(): void {
@@ -97,16 +113,30 @@ export class ScriptedSupervisor {
     this.#http.close().closeAllConnections();
   }
 
+  #accept(socket: WebSocket): void {
+    this.#clients.add(socket);
+    socket.on("close", () => this.#clients.delete(socket));
+    socket.removeAllListeners("message");
+    socket.on("message", (text) => this.#receive(socket, ClientMessage.parse(JSON.parse(String(text)))));
+  }
+
   #broadcast(message: SupervisorMessage): void {
-    for (const socket of this.#sockets.clients) socket.send(JSON.stringify(message));
+    for (const socket of this.#clients) socket.send(JSON.stringify(message));
   }
 
   async #receive(socket: WebSocket, message: ClientMessage): Promise<void> {
     const send = (reply: SupervisorMessage) => socket.send(JSON.stringify(reply));
-    if (message.type === "hello") {
+    if (message.type === "carry") {
+      const relay = this.relays.get(message.destination);
+      if (!relay) return socket.close();
+      this.#clients.delete(socket);
+      relay.#accept(socket);
+    } else if (message.type === "input") {
+      if (classifyInput(message.data).typed) this.typed += message.data;
+    } else if (message.type === "hello") {
       send(
         this.refusal === null
-          ? { type: "welcome", access: "full" }
+          ? { type: "welcome", access: this.access }
           : { type: "refused", reason: this.refusal },
       );
       if (this.refusal !== null) socket.close();

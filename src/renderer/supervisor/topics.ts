@@ -98,8 +98,9 @@ export function followOwnTopics(topics: Topics, client: Client): void {
   // This is the offer to answer ssh, so it comes before anything that may connect.
   client.subscribe("questions", (all) => topics.sshQuestions.setState(all, true));
   client.subscribe("machines", (all) => storeMachines(topics, all));
-  client.subscribe("workspace", (workspace) => storeWorkspace(topics, workspace));
+  // Before the workspace, with which the window is first drawn, so that it opens on the tab where it was left.
   client.subscribe("relays", (all) => topics.relays.setState(all, true));
+  client.subscribe("workspace", (workspace) => storeWorkspace(topics, workspace));
   client.subscribe("forwards", (all) => topics.forwards.setState(all, true));
   followCommonTopics(topics, client);
   void client.closed.then(() => {

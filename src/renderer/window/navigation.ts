@@ -14,6 +14,8 @@ type Navigation = {
   destinationNodeId: string | null;
   /** The node whose terminal takes the keyboard as soon as it exists. */
   focusNodeId: string | null;
+  /** It is in front only because a relay lost its tab, and so must not get the keys that were meant for that. */
+  isStandingIn: boolean;
 };
 
 const NO_WISHES = { wantedProjectId: null, destinationNodeId: null, focusNodeId: null };
@@ -24,7 +26,11 @@ export function createNavigation(
   signal: AbortSignal,
 ) {
   const { workspace, call, relay } = supervisor;
-  const navigation = createStore<Navigation>(() => ({ activeProjectId: null, ...NO_WISHES }));
+  const navigation = createStore<Navigation>(() => ({
+    activeProjectId: null,
+    isStandingIn: false,
+    ...NO_WISHES,
+  }));
   const activeProject = () =>
     workspace.getState().projects.find(({ id }) => id === navigation.getState().activeProjectId);
   const focusTerminal = (nodeId: string | null) => navigation.setState({ focusNodeId: nodeId });
@@ -60,7 +66,7 @@ export function createNavigation(
   /** Shows a project's canvas in this window, reopening the project if need be. */
   async function showProject(projectId: string): Promise<void> {
     leaveInbox();
-    navigation.setState({ wantedProjectId: projectId });
+    navigation.setState({ wantedProjectId: projectId, isStandingIn: false });
     settleActiveProject();
     const isOpen = activeProject()?.id === projectId;
     if (isOpen && supervisor.connection.getState().access === "full")

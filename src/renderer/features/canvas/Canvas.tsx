@@ -79,8 +79,8 @@ function ProjectCanvas({ project }: { project: Project }) {
   // With one terminal and the focus nowhere, as at first start, there is no doubt where typing should go.
   const onlyNodeId = nodes.length === 1 ? nodes[0]?.id : undefined;
   useEffect(() => {
-    if (onlyNodeId && document.activeElement === document.body && !everHadNode.current)
-      scope.navigation.focusTerminal(onlyNodeId);
+    const isFree = document.activeElement === document.body && !scope.navigation.getState().isStandingIn;
+    if (onlyNodeId && isFree && !everHadNode.current) scope.navigation.focusTerminal(onlyNodeId);
     everHadNode.current ||= nodes.length > 0;
   }, [onlyNodeId, nodes.length, scope]);
 

@@ -34,6 +34,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
     const reply = await scope.navigation.setOpen(projectId, false);
     if (!reply.ok) scope.toasts.show(reportOnFailure("Could not close the project", reply));
   }
+  const show = () => scope.navigation.showProject(projectId);
   const remove = () => deleteProject(scope, project);
   const edit = () => openInEditor(scope, { machine: project.machine, path: project.folder });
   useCommand("open-editor", active && edit);
@@ -77,7 +78,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
           className="project-tab-name truncate"
           aria-current={active ? "page" : undefined}
           title={place}
-          onClick={() => scope.navigation.showProject(projectId)}
+          onClick={show}
           onDoubleClick={() => setRenaming(mayChange)}
           onContextMenu={(event) => {
             event.preventDefault();
@@ -88,7 +89,8 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
         </Button>
       )}
       {relay && (
-        <span className="chip tab-relay" title={`A project of the Moorage on ${relay}`}>
+        // biome-ignore lint/a11y: the keyboard has the name beside it
+        <span className="chip tab-relay" title={`A project of the Moorage on ${relay}`} onClick={show}>
           <Server /> <span className="truncate">{relay}</span>
         </span>
       )}

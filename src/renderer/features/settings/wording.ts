@@ -13,7 +13,7 @@ const WORDING: Partial<Record<SettingName, Wording>> = {
   },
   "terminal.fontFamily": { label: "Font", unset: "Default" },
   "terminal.fontSize": { label: "Font size", unit: "px" },
-  "terminal.shell": { label: "Shell", hint: "For new terminals on this machine.", unset: "Login shell" },
+  "terminal.shell": { label: "Shell", hint: "For new terminals, except over SSH.", unset: "Login shell" },
   "terminal.scrollback": { label: "Scrollback", hint: "For new terminals.", unit: "lines" },
   agents: { label: "Your own agents", hint: "They are found by their command, and offered in New task." },
   "budget.memory": {
