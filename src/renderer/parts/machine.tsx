@@ -1,10 +1,12 @@
 import { type LucideIcon, Plug, Server, ServerOff, Unplug, WifiLow } from "lucide-react";
 import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
 import { connectMachine } from "../actions/machines.ts";
-import { useMachine, useMachineName, useMachines, useSupervisor } from "../supervisor/context.ts";
-import { isDown } from "../supervisor/machines.ts";
+import { useMachine, useMachineName, useSupervisor } from "../supervisor/context.ts";
+import { isDown, isRemote } from "../supervisor/machines.ts";
 import { Button } from "../ui/Button.tsx";
-import { useScope } from "../window/context.tsx";
+import { useScope, useScopes } from "../window/context.tsx";
+import { useMachinesInEachScope } from "../window/joined-machines.ts";
+import { isOffline, isViewer, useReach } from "../window/reach.ts";
 import "./machine.css";
 
 type Wording = { icon: LucideIcon; text: string; tone?: "warning" | "failure" };
@@ -41,7 +43,7 @@ export function LinkMark({ machine, iconOnly }: { machine: string; iconOnly?: bo
   );
 }
 
-/** The line of a session's row that names its SSH machine. */
+/** The line of a session's row that names its machine, where that is not this one. */
 export function RowMachine({ machine }: { machine: string }) {
   const status = useMachine(machine);
   const name = useMachineName(machine);
@@ -57,6 +59,8 @@ export function RowMachine({ machine }: { machine: string }) {
 
 export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected?(): void }) {
   const scope = useScope();
+  // A viewer has a say only about the link to its relay.
+  if (useReach((each) => isViewer(each) && !isOffline(each))) return null;
   async function connect() {
     if ((await connectMachine(scope, machine.id)).ok) onConnected?.();
   }
@@ -69,10 +73,14 @@ export function ConnectButton({ machine, onConnected }: { machine: MachineStatus
 
 /** What a list of sessions leaves out, so that it does not pass for all there is. */
 export function UnlistedMachines() {
-  const supervisor = useSupervisor();
-  const down = useMachines().filter(isDown);
+  const machines = useMachinesInEachScope();
+  const down = useScopes(({ all }) => all).flatMap((scope, index) =>
+    (machines[index] ?? [])
+      .filter((machine) => isDown(machine) && !(isOffline(scope) && isRemote(machine.id)))
+      .map(({ id }) => scope.supervisor.nameOfMachine(id)),
+  );
   if (down.length === 0) return null;
-  const names = new Intl.ListFormat("en").format(down.map(({ id }) => supervisor.nameOfMachine(id)));
+  const names = new Intl.ListFormat("en").format(new Set(down));
   return (
     <p className="list-remark">
       Not connected to {names}. Sessions there are as last seen, and some may be missing.

@@ -1,34 +1,41 @@
 import { BellPlus, Hand } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { useStatuses } from "../../supervisor/context.ts";
-import { needsYou, type Status } from "../../supervisor/status.ts";
+import { needsYou } from "../../supervisor/status.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { shortcutOf } from "../../window/commands.ts";
-import { useCommand, useScope } from "../../window/context.tsx";
+import { useCommand, useScopes } from "../../window/context.tsx";
+import { type Listed, useJoinedSessions } from "../../window/joined-sessions.ts";
+import { isViewer } from "../../window/reach.ts";
 import { nodeIdAround } from "../../window/selection.ts";
 import { notificationPermission } from "./notifications.ts";
 
-/** The first after that node, going round, so that one key visits each in turn. */
-function nextNeedingYou(all: Status[], afterNodeId: string | null): Status | undefined {
-  const start = afterNodeId === null ? 0 : all.findIndex(({ nodeId }) => nodeId === afterNodeId) + 1;
-  const waiting = [...all.slice(start), ...all.slice(0, start)].filter(needsYou);
-  return waiting.find(({ nodeId }) => nodeId !== null) ?? waiting[0];
+/** A viewer cannot answer. */
+const needsAnswer = ({ scope, status }: Listed): boolean => needsYou(status) && !isViewer(scope);
+
+/** The first after that one, going round, so that one key visits each in turn. */
+function nextNeedingYou(all: Listed[], afterKey: string | null): Listed | undefined {
+  const start = all.findIndex(({ key }) => key === afterKey) + 1;
+  const waiting = [...all.slice(start), ...all.slice(0, start)].filter(needsAnswer);
+  return waiting.find(({ status }) => status.nodeId !== null) ?? waiting[0];
 }
 
 type Props = { projectName: string | undefined; offersNotifications?: boolean };
 
 /** How many need you: on a button, in the window's title and on the app's badge. */
 export function Attention({ projectName, offersNotifications = true }: Props) {
-  const { supervisor, navigation } = useScope();
-  const count = useStatuses(({ all }) => all.filter(needsYou).length);
-  const lastNodeId = useRef<string | null>(null);
+  const front = useScopes((scopes) => scopes.front);
+  const all = useJoinedSessions();
+  const count = all.filter(needsAnswer).length;
+  const lastKey = useRef<string | null>(null);
 
   function jumpToNext() {
     const focusedNodeId = document.activeElement && nodeIdAround(document.activeElement);
-    const next = nextNeedingYou(supervisor.statuses.getState().all, focusedNodeId ?? lastNodeId.current);
+    const focused =
+      focusedNodeId && all.find(({ scope, status }) => scope === front && status.nodeId === focusedNodeId);
+    const next = nextNeedingYou(all, focused ? focused.key : lastKey.current);
     if (!next) return;
-    lastNodeId.current = next.nodeId;
-    navigation.travelToSession(next);
+    lastKey.current = next.key;
+    next.scope.navigation.travelToSession(next.status);
   }
   useCommand("next-needing-you", jumpToNext);
 

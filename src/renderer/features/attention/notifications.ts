@@ -3,10 +3,15 @@ import { UNREAD_NAMES } from "../../parts/marks.tsx";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
 import { follow } from "../../ui/stores.ts";
+import { keyOfScope } from "../../window/context.tsx";
+import { joinSessions } from "../../window/joined-sessions.ts";
+import { isViewer } from "../../window/reach.ts";
 import type { Scope } from "../../window/scope.ts";
 import { inDesktopShell, showThisWindow } from "../../window/window.ts";
 
 const SHOWN_WITHIN_MS = 3000;
+/** What one relay may raise. Its host is not trusted, and the inbox has the rest. */
+const OF_A_RELAY = { most: 10, withinMs: 60_000, textLength: 200 };
 
 const NOT_SHOWN: Report = {
   tone: "warning",
@@ -43,19 +48,40 @@ function notify({ title, body, tag, onClick }: Content, onUnshown: () => void): 
   return withdraw;
 }
 
+/** Returns what words a scope's notification for the desktop, or gives null if it has raised too many. */
+function createGate(scope: Scope): (content: Content) => Content | null {
+  const { relay } = scope.supervisor;
+  if (!relay) return (content) => content;
+  const { most, withinMs, textLength } = OF_A_RELAY;
+  let raisedAt: number[] = [];
+  return (content) => {
+    raisedAt = raisedAt.filter((at) => performance.now() - at < withinMs);
+    if (raisedAt.length >= most) return null;
+    const isLast = raisedAt.push(performance.now()) === most;
+    return {
+      ...content,
+      title: `${relay.destination}: ${content.title.slice(0, textLength)}`,
+      body:
+        content.body.slice(0, textLength) +
+        (isLast ? "\nFor a minute, any more are only in the window." : ""),
+      tag: `relay ${keyOfScope(scope)} ${content.tag}`,
+    };
+  };
+}
+
 /** Returns what raises the `news`, and withdraws each earlier one whose tag no longer stands. */
-function keepRaised(signal: AbortSignal, onUnshown: () => void) {
-  const raised = new Map<string, () => void>();
+function keepRaised(signal: AbortSignal, raise: (content: Content) => (() => void) | null) {
+  const raised = new Map<string, (() => void) | null>();
   function update(standing: Set<string | null>, news: Content[]) {
     for (const [tag, withdraw] of raised) {
       if (standing.has(tag)) continue;
-      withdraw();
+      withdraw?.();
       raised.delete(tag);
     }
     // The permission is asked last, since the window stands still until the browser has answered.
     for (const content of news)
       if (!raised.has(content.tag) && notificationPermission() === "granted")
-        raised.set(content.tag, notify(content, onUnshown));
+        raised.set(content.tag, raise(content));
   }
   signal.addEventListener("abort", () => update(new Set(), []));
   return update;
@@ -65,12 +91,19 @@ const unreadTagOf = ({ id, nodeId, unread }: Status): string | null =>
   unread && `${nodeId ?? id}/${unread.kind}/${unread.at}`;
 
 /** One desktop notification for each unread mark and each urgent notice, for as long as that stands. */
-export function raiseNotifications({ supervisor, navigation, toasts, signal }: Scope): void {
+export function raiseNotifications(scope: Scope, allScopes: () => Scope[] = () => [scope]): void {
+  const { supervisor, navigation, toasts, signal } = scope;
   let saidThatTheyFail = false;
   function callAttention() {
     window.open("/call-attention");
     if (!saidThatTheyFail) toasts.show(NOT_SHOWN);
     saidThatTheyFail = true;
+  }
+
+  const gate = createGate(scope);
+  function raise(content: Content) {
+    const worded = isViewer(scope) ? null : gate(content);
+    return worded && notify(worded, callAttention);
   }
 
   const contentOf = (status: Status, tag: string): Content => ({
@@ -87,18 +120,20 @@ export function raiseNotifications({ supervisor, navigation, toasts, signal }: S
     },
   });
 
-  const updateUnread = keepRaised(signal, callAttention);
+  const updateUnread = keepRaised(signal, raise);
   follow(supervisor.statuses, signal, (now, before) => {
     // What a connection's first snapshot holds is not news.
     const known = new Set((before.current ? before : now).all.map(unreadTagOf));
-    const news = now.all.flatMap((status) => {
-      const tag = unreadTagOf(status);
-      return tag === null || known.has(tag) ? [] : contentOf(status, tag);
-    });
+    const isNews = (status: Status) => status.unread !== null && !known.has(unreadTagOf(status));
+    // A session that several supervisors list is told of by the one that shows it.
+    const news = (now.all.some(isNews) ? joinSessions(allScopes()) : []).flatMap(
+      ({ scope: shownBy, status }) =>
+        shownBy === scope && isNews(status) ? contentOf(status, unreadTagOf(status) ?? "") : [],
+    );
     updateUnread(new Set(now.all.map(unreadTagOf)), news);
   });
 
-  const updateUrgent = keepRaised(signal, callAttention);
+  const updateUrgent = keepRaised(signal, raise);
   follow(supervisor.notices, signal, (notices) => {
     const urgent = notices.flatMap(({ id, title, text, urgent }) =>
       urgent ? { title, body: text, tag: id } : [],

@@ -4,10 +4,11 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { CrashNotice } from "../../parts/node/CrashNotice.tsx";
 import { WaitingPrompts } from "../../parts/node/WaitingPrompts.tsx";
-import { useStatuses, useSupervisor } from "../../supervisor/context.ts";
+import { useIsViewer, useStatuses, useSupervisor } from "../../supervisor/context.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { IconButton } from "../../ui/Button.tsx";
-import { FailureMessage, Warnings } from "../../ui/Message.tsx";
+import { FailureMessage, Message, Warnings } from "../../ui/Message.tsx";
+import { canAct, isOffline, useLastSeen, useReach } from "../../window/reach.ts";
 import { DetailActions } from "./DetailActions.tsx";
 import { Facts, stateOf, useNodeOf } from "./InboxRow.tsx";
 import { Question } from "./Question.tsx";
@@ -20,12 +21,13 @@ const DWELL_MS = 100;
 const LINES_OF_SCREEN = 20;
 
 /** Read again whenever its status says that there is something new. */
-function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: Status) {
+function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: Status, offline: boolean) {
   const { call } = useSupervisor();
   const isCurrent = useStatuses(({ current }) => current);
   const [reading, setReading] = useState<ReplyOf<"turn.read"> | null>(null);
   const [asked, setAsked] = useState(0);
   useEffect(() => {
+    if (offline) return setReading(null);
     let isWanted = true;
     const timer = setTimeout(async () => {
       const reply = await call("turn.read", { session, nodeId, screen: true });
@@ -35,13 +37,29 @@ function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: S
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [call, session.run, nodeId, turn, gist, unread?.at, unreachable, isCurrent, asked]);
+  }, [call, session.run, nodeId, turn, gist, unread?.at, unreachable, isCurrent, offline, asked]);
   return { reading, readAgain: () => setAsked((count) => count + 1) };
+}
+
+function OutOfReach({ gist }: Pick<Status, "gist">) {
+  const { relay } = useSupervisor();
+  const lastSeen = useLastSeen();
+  return (
+    <>
+      <Message
+        tone="quiet"
+        title={`${relay?.destination} is out of reach${lastSeen ? `, and was ${lastSeen}` : ""}.`}
+        details={["Nothing can be read or answered until it is back."]}
+      />
+      {gist && <p className="muted">{gist}</p>}
+    </>
+  );
 }
 
 export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
   const node = useNodeOf(status);
-  const { reading, readAgain } = useReading(status);
+  const [isViewer, offline, mayAct] = [useIsViewer(), useReach(isOffline), useReach(canAct)];
+  const { reading, readAgain } = useReading(status, offline);
   const read = reading?.ok ? reading : null;
   const { question, questionId, reply, screen } = read ?? {};
   const isAsking = status.turn === "needs-you" && question && questionId;
@@ -55,8 +73,12 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
         {status.task && status.task !== status.title && <p className="detail-task muted">{status.task}</p>}
         <Facts status={status} />
         <p className="caption">
-          {joinFacts(status.agent?.label ?? node?.conversation?.label, stateOf(status), status.name)}
-          {!status.asleep && (
+          {joinFacts(
+            status.agent?.label ?? node?.conversation?.label,
+            stateOf(status, isViewer),
+            status.name,
+          )}
+          {!status.asleep && !offline && (
             <>
               {" "}
               · <MemoryFigure bytes={status.memoryBytes} />
@@ -67,8 +89,8 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div className="detail-body column" tabIndex={0}>
-        {node && <CrashNotice node={node} />}
-        {!reading && <p className="muted">Reading…</p>}
+        {node && !offline && <CrashNotice node={node} />}
+        {offline ? <OutOfReach gist={status.gist} /> : !reading && <p className="muted">Reading…</p>}
         <FailureMessage title="Could not read it" reply={reading} />
         {read && isAsking && (
           <Question
@@ -76,6 +98,7 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
             {...read}
             {...{ question, questionId }}
             session={status.ref}
+            isUnreachable={status.unreachable}
             onAnswered={readAgain}
           />
         )}
@@ -94,8 +117,8 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
           </pre>
         )}
       </div>
-      {node && <WaitingPrompts nodeId={node.id} />}
-      {node && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
+      {node && !offline && <WaitingPrompts nodeId={node.id} />}
+      {node && mayAct && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
     </>
   );
 }

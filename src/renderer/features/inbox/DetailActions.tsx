@@ -10,6 +10,7 @@ import type { Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { shortcutOf } from "../../window/commands.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
+import { canAct, useReach } from "../../window/reach.ts";
 
 type ActionProps = { command: CommandName; disabled?: boolean; run(): unknown; children: string };
 
@@ -25,21 +26,23 @@ function Action({ command, disabled, run, children }: ActionProps) {
 
 export function DetailActions({ status, node }: { status: Status; node: CanvasNode | undefined }) {
   const scope = useScope();
+  const toTerminal = node && (
+    <Action command="go-to-terminal" run={() => scope.navigation.travelToNode(node)}>
+      Terminal
+    </Action>
+  );
+  if (!useReach(canAct)) return <div className="detail-actions row">{toTerminal}</div>;
   return (
     <div className="detail-actions row">
       <Action command="mark-read" disabled={!status.unread} run={() => markRead(scope, status)}>
         Mark as read
       </Action>
       {node && (
-        <>
-          <Action command="changes" run={() => scope.sheet.show({ kind: "changes", nodeId: node.id })}>
-            Changes
-          </Action>
-          <Action command="go-to-terminal" run={() => scope.navigation.travelToNode(node)}>
-            Terminal
-          </Action>
-        </>
+        <Action command="changes" run={() => scope.sheet.show({ kind: "changes", nodeId: node.id })}>
+          Changes
+        </Action>
       )}
+      {toTerminal}
       <Button look="small" onRun={() => endListed(scope, status)}>
         End
       </Button>

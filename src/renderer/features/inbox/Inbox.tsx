@@ -1,31 +1,31 @@
 import { Inbox as InboxIcon } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
-import { useStore } from "zustand";
-import { sumTokens } from "../../../protocol/tokens.ts";
-import { TokenFigure } from "../../parts/figures.tsx";
 import { UnlistedMachines } from "../../parts/machine.tsx";
-import { useStatuses, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
 import { Choice } from "../../ui/controls.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { isPhone } from "../../ui/platform.ts";
+import { ScopeProvider } from "../../window/context.tsx";
+import { useJoinedProjects } from "../../window/joined-projects.ts";
+import { useAreSessionsRead } from "../../window/joined-sessions.ts";
 import { BulkButtons } from "./bulk-buttons.tsx";
 import { Detail } from "./Detail.tsx";
 import { InboxList } from "./InboxList.tsx";
+import { ProjectTokens } from "./ProjectTokens.tsx";
 import { useOrder } from "./use-order.ts";
 import "./inbox.css";
 
 const ALL = "";
 
 export function Inbox() {
-  const loaded = useStatuses((statuses) => statuses.loaded);
-  const projects = useWorkspace((workspace) => workspace.projects);
+  const loaded = useAreSessionsRead();
+  const projects = useJoinedProjects();
   const [wanted, setWanted] = useState(ALL);
-  const projectId = projects.some(({ id }) => id === wanted) ? wanted : ALL;
-  const order = useOrder(projectId);
-  const status = order.statuses.get(order.chosenKey ?? "");
+  const only = projects.find(({ key }) => key === wanted);
+  const order = useOrder(only);
+  const chosen = order.sessions.get(order.chosenKey ?? "");
   /** Where there is room for only one of the two, the detail is shown in place of the list. */
   const [opened, setOpened] = useState<{ byKey: boolean } | null>(null);
-  const isOpen = opened !== null && status !== undefined;
+  const isOpen = opened !== null && chosen !== undefined;
   const [list, detail] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
 
   useEffect(() => {
@@ -45,11 +45,14 @@ export function Inbox() {
       <header className="inbox-bar row">
         <Choice
           label="Show"
-          options={[[ALL, "All projects"], ...projects.map(({ id, name }): [string, string] => [id, name])]}
-          value={projectId}
+          options={[
+            [ALL, "All projects"],
+            ...projects.map(({ key, label }): [string, string] => [key, label]),
+          ]}
+          value={only?.key ?? ALL}
           onChange={setWanted}
         />
-        <ProjectTokens projectId={projectId} />
+        <ProjectTokens projects={only ? [only] : projects} />
         <span className="inbox-held caption truncate">
           {order.isBehind && "The order is held while you are in the list."}
         </span>
@@ -67,8 +70,10 @@ export function Inbox() {
           tabIndex={-1}
           onKeyDown={onKeyDown}
         >
-          {status ? (
-            <Detail key={order.chosenKey} status={status} onBack={() => setOpened(null)} />
+          {chosen ? (
+            <ScopeProvider key={chosen.key} scope={chosen.scope}>
+              <Detail status={chosen.status} onBack={() => setOpened(null)} />
+            </ScopeProvider>
           ) : (
             <Placeholder
               icon={InboxIcon}
@@ -81,11 +86,4 @@ export function Inbox() {
       <UnlistedMachines />
     </section>
   );
-}
-
-function ProjectTokens({ projectId }: { projectId: string }) {
-  const counted = Object.entries(useStore(useSupervisor().tokens)).filter(
-    ([id]) => !projectId || id === projectId,
-  );
-  return <TokenFigure tokens={counted.length > 0 ? sumTokens(counted.map(([, tokens]) => tokens)) : null} />;
 }

@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type PointerEvent, type RefObject, useCallback, useId, useRef } from "react";
+import { ScopeProvider } from "../../window/context.tsx";
 import { GROUPS } from "./groups.ts";
 import { InboxRow } from "./InboxRow.tsx";
 import type { Order } from "./use-order.ts";
@@ -18,7 +19,7 @@ const STEPS: Record<string, number> = {
 type Props = { ref: RefObject<HTMLDivElement | null>; order: Order; onOpen(byKey: boolean): void };
 
 export function InboxList({ ref, order, onOpen }: Props) {
-  const { lines, statuses, byGroup, chosenKey } = order;
+  const { lines, sessions, byGroup, chosenKey } = order;
   const id = useId();
   const virtualizer = useVirtualizer({
     count: lines.length,
@@ -29,7 +30,7 @@ export function InboxList({ ref, order, onOpen }: Props) {
     overscan: 1,
   });
   const items = virtualizer.getVirtualItems();
-  const rows = lines.filter(({ key }) => statuses.has(key));
+  const rows = lines.filter(({ key }) => sessions.has(key));
   /** For when the chosen one has ended. */
   const lastPlace = useRef(-1);
   const place = rows.findIndex(({ key }) => key === chosenKey);
@@ -71,8 +72,8 @@ export function InboxList({ ref, order, onOpen }: Props) {
       >
         {items.map(({ index, start, size }) => {
           const { key = "", heading } = lines[index] ?? {};
-          const [status, style] = [statuses.get(key), { top: start, height: size }];
-          if (!status)
+          const [listed, style] = [sessions.get(key), { top: start, height: size }];
+          if (!listed)
             return (
               <div
                 key={key}
@@ -100,7 +101,9 @@ export function InboxList({ ref, order, onOpen }: Props) {
                 onOpen(false);
               }}
             >
-              <InboxRow status={status} />
+              <ScopeProvider scope={listed.scope}>
+                <InboxRow status={listed.status} />
+              </ScopeProvider>
             </div>
           );
         })}

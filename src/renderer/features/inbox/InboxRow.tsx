@@ -3,22 +3,26 @@ import { memo } from "react";
 import { useStore } from "zustand";
 import { ChangeFigure, TokenFigure } from "../../parts/figures.tsx";
 import { LinkMark } from "../../parts/machine.tsx";
-import { StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
+import { StatusMark, UnreadMark } from "../../parts/marks.tsx";
+import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useQueued } from "../../parts/use-queued.ts";
-import { useMachineName, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
-import { isRemote } from "../../supervisor/machines.ts";
+import { useIsViewer, useMachineName, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { formatAge, useClock } from "../../ui/time.ts";
 
 const PLACES = { node: "", orphan: "orphan", "other-app": "other app", unknown: "claim unknown" };
 
-export function stateOf({ crashedAt, asleep, agent, turn, unread, unreachable }: Status): string {
+export function stateOf(
+  { crashedAt, asleep, agent, turn, unread, unreachable }: Status,
+  isViewer: boolean,
+): string {
   const seen = (state: string) => (unreachable ? `${state} when last seen` : state);
   if (crashedAt) return seen("crashed");
   if (asleep) return seen("asleep");
   // It may not have been seen at all since the supervisor started.
-  if (!agent) return unreachable ? "unreachable" : "no agent";
-  return seen(turn === "idle" && unread?.kind === "finished" ? "finished" : TURN_NAMES[turn ?? "unknown"]);
+  if (unreachable && (!agent || turn === "unknown")) return "unreachable";
+  if (!agent) return "no agent";
+  return seen(turn === "idle" && unread?.kind === "finished" ? "finished" : nameOfTurn(turn, isViewer));
 }
 
 /** Since when it has been as it is. */
@@ -32,11 +36,12 @@ export const useNodeOf = ({ nodeId }: Status) =>
 export function Facts({ status }: { status: Status }) {
   const { project, claim, branch, changes, tokens, ref } = status;
   const machine = useMachineName(ref.machine);
+  const { isElsewhere } = useSupervisor();
   return (
     <span className="inbox-facts row caption">
       <span className="truncate">{project ?? PLACES[claim]}</span>
-      {isRemote(ref.machine) && (
-        <span className="row">
+      {isElsewhere(ref.machine) && (
+        <span className="inbox-machine row">
           <LinkMark machine={ref.machine} iconOnly /> <span className="truncate">{machine}</span>
         </span>
       )}
@@ -60,6 +65,7 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
     useSupervisor().prompts,
     (all) => all.find((prompt) => prompt.nodeId === nodeId && prompt.isStuck)?.reason,
   );
+  const isViewer = useIsViewer();
   const title = titleOf(status);
   const isTitledByTask = !task || task.startsWith(title.replace(/…$/, ""));
   const words =
@@ -79,7 +85,7 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
         <UnreadMark unread={unread} />
         <span className="inbox-age caption figure">
           <span className="inbox-state">
-            {stateOf(status)}
+            {stateOf(status, isViewer)}
             {age && " · "}
           </span>
           {age}

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import type { SessionRef } from "../../../protocol/names.ts";
 import type { Reply } from "../../../protocol/reply.ts";
+import { useIsViewer } from "../../supervisor/context.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
 import { reportOnFailure } from "../../ui/Message.tsx";
 import { shortcutOf } from "../../window/commands.ts";
@@ -12,6 +13,7 @@ type Props = {
   questionId: string;
   asksPermission: boolean;
   options: string[];
+  isUnreachable: boolean;
   onAnswered(): void;
 };
 
@@ -41,13 +43,36 @@ function useHasBeenSeen(round: number) {
   return [ref, seenIn === round] as const;
 }
 
-/** One asking. It is never cut short, and can be answered only while its end is in view. */
-export function Question({ session, question, questionId, asksPermission, options, onAnswered }: Props) {
+const Asked = ({ text }: { text: string }) => (
+  <pre className="well command command-box">{text.replace(UNSEEN, "�")}</pre>
+);
+
+/** One asking. It is never cut short. */
+export function Question(props: Props) {
+  if (!useIsViewer()) return <OpenQuestion {...props} />;
+  return (
+    <section className="question column" aria-label="Question">
+      <Asked text={props.question} />
+      <p className="muted">You are a viewer here, so only its owner can answer.</p>
+    </section>
+  );
+}
+
+/** It can be answered only while its end is in view. */
+function OpenQuestion({
+  session,
+  question,
+  questionId,
+  asksPermission,
+  options,
+  isUnreachable,
+  onAnswered,
+}: Props) {
   const { call, toasts } = useScope();
   const [round, setRound] = useState(0);
   const [end, hasBeenSeen] = useHasBeenSeen(round);
   const [pending, run] = usePending();
-  const disabled = pending || !hasBeenSeen;
+  const disabled = pending || !hasBeenSeen || isUnreachable;
 
   const give = (done: string, send: () => Promise<Reply>) =>
     run(async () => {
@@ -74,7 +99,7 @@ export function Question({ session, question, questionId, asksPermission, option
 
   return (
     <section className="question column" aria-label="Question" aria-busy={pending}>
-      <pre className="well command command-box">{question.replace(UNSEEN, "�")}</pre>
+      <Asked text={question} />
       <div ref={end} className="question-answers row">
         {asksPermission && (
           <>

@@ -1,37 +1,48 @@
 import { Hourglass, Sun } from "lucide-react";
-import { useShallow } from "zustand/react/shallow";
+import { groupBy } from "../../../protocol/collections.ts";
 import { plural } from "../../../protocol/format.ts";
 import { cancelFinishing, sleepInBulk } from "../../actions/bulk-sleep.ts";
 import { wakeAll } from "../../actions/wake.ts";
-import { useStatuses } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
-import { useScope } from "../../window/context.tsx";
+import { type Listed, useJoinedSessions } from "../../window/joined-sessions.ts";
+import { canAct } from "../../window/reach.ts";
 
 const HINTS = {
   idle: "Put the idle sessions to sleep",
   all: "Put every session to sleep, busy ones when they finish",
 };
 
+const byScope = (sessions: Listed[]) => [...groupBy(sessions, ({ scope }) => scope)];
+
+/** Each supervisor is asked for its own sessions, and has its own confirmation. */
 export function BulkButtons() {
-  const scope = useScope();
-  const finishing = useStatuses(useShallow(({ all }) => all.filter((status) => status.finishing)));
-  const asleep = useStatuses(
-    ({ all }) => all.filter((status) => status.asleep && !status.unreachable).length,
-  );
-  const isAnyAwake = useStatuses(({ all }) => all.some((status) => status.nodeId && !status.asleep));
+  const sessions = useJoinedSessions().filter(({ scope }) => canAct(scope));
+  const finishing = sessions.filter(({ status }) => status.finishing);
+  const asleep = sessions.filter(({ status }) => status.asleep && !status.unreachable);
+  const awake = sessions.filter(({ status }) => status.nodeId && !status.asleep);
   return (
     <>
       {finishing.length > 0 && (
-        <Button look="small quiet figure" onClick={() => cancelFinishing(scope, finishing)}>
+        <Button
+          look="small quiet figure"
+          onClick={() =>
+            byScope(finishing).map(([scope, own]) =>
+              cancelFinishing(
+                scope,
+                own.map(({ status }) => status),
+              ),
+            )
+          }
+        >
           <Hourglass /> Cancel {finishing.length} finishing
         </Button>
       )}
-      {asleep > 0 && (
+      {asleep.length > 0 && (
         <Button
           look="small quiet"
-          title={`${plural(asleep, "node is", "nodes are")} asleep. They wake a few at a time, while memory lasts.`}
+          title={`${plural(asleep.length, "node is", "nodes are")} asleep. They wake a few at a time, while memory lasts.`}
           busyText="Waking…"
-          onRun={() => wakeAll(scope)}
+          onRun={() => Promise.all(byScope(asleep).map(([scope]) => wakeAll(scope)))}
         >
           <Sun /> Wake all
         </Button>
@@ -41,8 +52,10 @@ export function BulkButtons() {
           key={which}
           look="small quiet"
           title={HINTS[which]}
-          disabled={!isAnyAwake}
-          onRun={() => sleepInBulk(scope, which)}
+          disabled={awake.length === 0}
+          onRun={async () => {
+            for (const [scope] of byScope(awake)) await sleepInBulk(scope, which);
+          }}
         >
           Close {which}
         </Button>

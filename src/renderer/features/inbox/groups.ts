@@ -1,17 +1,19 @@
-import type { Status } from "../../supervisor/status.ts";
+import type { Listed } from "../../window/joined-sessions.ts";
+import { isViewer } from "../../window/reach.ts";
 
 /** In the order in which they are shown. */
 export const GROUPS = {
   "needs-you": "Needs you",
   crashed: "Crashed",
   finished: "Finished and unread",
+  "needs-owner": "Needs its owner",
   working: "Working",
   queued: "Queued",
   rest: "The rest",
 };
 export type Group = keyof typeof GROUPS;
 
-/** Where a session belongs. A node keeps its key from run to run, and the lowest rank of a group comes first. */
+/** Where a session belongs. The lowest rank of a group comes first. */
 export type Placing = { key: string; group: Group; rank: number };
 
 /** What else decides that: the nodes whose prompts cannot go on alone, and each one's place in its queue for room. */
@@ -19,18 +21,13 @@ export type Waiting = { stuck: Set<string | null>; places: Map<string | null, nu
 
 export type Line = { key: string; heading?: Group | "new" };
 
-export const keyOf = ({ nodeId, id }: Status): string => nodeId ?? id;
-
-export function placingOf(status: Status, { stuck, places }: Waiting): Placing {
+export function placingOf({ key, scope, status }: Listed, { stuck, places }: Waiting): Placing {
   const { nodeId, turn, unread, crashedAt, queued, workingSince, lastActiveAt } = status;
-  const place = (group: Group, rank: number | null | undefined) => ({
-    key: keyOf(status),
-    group,
-    rank: rank ?? 0,
-  });
-  if (turn === "needs-you") return place("needs-you", unread?.at ?? lastActiveAt);
+  const place = (group: Group, rank: number | null | undefined) => ({ key, group, rank: rank ?? 0 });
+  const asking = isViewer(scope) ? "needs-owner" : "needs-you";
+  if (turn === "needs-you") return place(asking, unread?.at ?? lastActiveAt);
   if (crashedAt) return place("crashed", crashedAt);
-  if (stuck.has(nodeId)) return place("needs-you", unread?.at);
+  if (stuck.has(nodeId)) return place(asking, unread?.at);
   if (turn === "working") return place("working", workingSince);
   if (unread?.kind === "finished") return place("finished", unread.at);
   if (queued > 0 || places.has(nodeId)) return place("queued", places.get(nodeId));

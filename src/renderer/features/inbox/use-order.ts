@@ -1,46 +1,64 @@
 import { useEffect, useMemo, useRef, useState } from "react";
-import { useStore } from "zustand";
 import { groupBy, indexBy } from "../../../protocol/collections.ts";
-import { useStatuses, useSupervisor } from "../../supervisor/context.ts";
-import { heldLines, keyOf, type Line, linesOf, type Placing, placingOf } from "./groups.ts";
+import { useInEachScope } from "../../window/context.tsx";
+import type { ListedProject } from "../../window/joined-projects.ts";
+import { type Listed, listedIn, useJoinedSessions } from "../../window/joined-sessions.ts";
+import type { Scope } from "../../window/scope.ts";
+import { heldLines, type Line, linesOf, type Placing, placingOf, type Waiting } from "./groups.ts";
 
 /** How long after a key or a touch the next one is expected. */
 const HOLD_MS = 2500;
 
 export type Order = ReturnType<typeof useOrder>;
 
+function waitingIn({ supervisor: { budgets, prompts } }: Scope): Waiting {
+  const queued = Object.values(budgets.getState()).flatMap(({ queue }) => queue);
+  return {
+    stuck: new Set(prompts.getState().flatMap(({ isStuck, nodeId }) => (isStuck ? nodeId : []))),
+    places: new Map(queued.map(({ nodeId, place }) => [nodeId, place])),
+  };
+}
+
+/** All that its own supervisor lists, also those that another would show among all projects. */
+const sessionsOf = ({ scope, project }: ListedProject): Listed[] =>
+  scope.supervisor.statuses
+    .getState()
+    .all.flatMap((status) => (status.projectId === project.id ? listedIn(scope, status) : []));
+
 /**
  * The inbox's lines. No line moves while the pointer is over the list, or soon after a key or a touch. The chosen one
  * keeps its place until another is chosen, so that an arrow goes on from where the user was.
  */
-export function useOrder(projectId: string) {
-  const supervisor = useSupervisor();
-  const all = useStatuses((statuses) => statuses.all);
-  const [prompts, budgets] = [useStore(supervisor.prompts), useStore(supervisor.budgets)];
+export function useOrder(only: ListedProject | undefined) {
+  const filter = only?.key;
+  const all = useJoinedSessions();
+  const prompts = useInEachScope(({ supervisor }) => supervisor.prompts);
+  const budgets = useInEachScope(({ supervisor }) => supervisor.budgets);
   const [chosen, setChosen] = useState<Placing | null>(null);
   const [isPointedAt, setPointedAt] = useState(false);
   const [touches, setTouches] = useState(0);
 
-  const { statuses, placings } = useMemo(() => {
-    const queued = Object.values(budgets).flatMap(({ queue }) => queue);
-    const waiting = {
-      stuck: new Set(prompts.flatMap(({ isStuck, nodeId }) => (isStuck ? nodeId : []))),
-      places: new Map(queued.map(({ nodeId, place }) => [nodeId, place])),
+  const { sessions, placings } = useMemo(() => {
+    const shown = only ? sessionsOf(only) : all;
+    return {
+      sessions: indexBy(shown, ({ key }) => key),
+      placings: [...groupBy(shown, ({ scope }) => scope)].flatMap(([scope, own]) => {
+        const waiting = waitingIn(scope);
+        return own.map((listed) => placingOf(listed, waiting));
+      }),
     };
-    const shown = all.filter((status) => !projectId || status.projectId === projectId);
-    return { statuses: indexBy(shown, keyOf), placings: shown.map((status) => placingOf(status, waiting)) };
-  }, [all, prompts, budgets, projectId]);
+  }, [all, prompts, budgets, filter]);
   const fresh = useMemo(
     () => linesOf(placings.map((placing) => (placing.key === chosen?.key ? chosen : placing))),
     [placings, chosen],
   );
 
-  const last = useRef<{ projectId: string; lines: Line[] }>({ projectId, lines: [] });
+  const last = useRef<{ filter: string | undefined; lines: Line[] }>({ filter, lines: [] });
   const isHeld =
-    (isPointedAt || touches > 0) && last.current.projectId === projectId && last.current.lines.length > 0;
+    (isPointedAt || touches > 0) && last.current.filter === filter && last.current.lines.length > 0;
   const lines = isHeld ? heldLines(last.current.lines, fresh) : fresh;
   useEffect(() => {
-    last.current = { projectId, lines };
+    last.current = { filter, lines };
   });
   useEffect(() => {
     const timer = touches > 0 ? setTimeout(setTouches, HOLD_MS, 0) : undefined;
@@ -49,7 +67,7 @@ export function useOrder(projectId: string) {
 
   return {
     lines,
-    statuses,
+    sessions,
     byGroup: useMemo(() => groupBy(placings, ({ group }) => group), [placings]),
     isBehind: lines.length !== fresh.length || lines.some(({ key }, index) => key !== fresh[index]?.key),
     chosenKey: chosen?.key ?? null,

@@ -4,7 +4,7 @@ import { useStore } from "zustand";
 import type { Budget } from "../../../protocol/budget.ts";
 import { formatBytes } from "../../../protocol/format.ts";
 import { SETTINGS } from "../../../protocol/settings.ts";
-import { useMachine, useSupervisor } from "../../supervisor/context.ts";
+import { useIsViewer, useMachine, useSupervisor } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { TextField } from "../../ui/controls.tsx";
 import { describeUse, useBudget } from "./budget.ts";
@@ -18,6 +18,7 @@ export function BudgetBar({ machine, onTravel }: { machine: string; onTravel(): 
   const budget = useBudget(machine);
   const status = useMachine(machine);
   const isTended = !isRemote(machine) || Boolean(status?.reaperEntries.length);
+  const isViewer = useIsViewer();
   const [showsQueue, setShowsQueue] = useState(true);
   const [failure, setFailure] = useState<string | null>(null);
   if (!budget) return null;
@@ -26,7 +27,7 @@ export function BudgetBar({ machine, onTravel }: { machine: string; onTravel(): 
   return (
     <section className="budget column" aria-label="Budget">
       <div className="budget-facts row">
-        {isTended && <BudgetField onFailure={setFailure} />}
+        {isTended && !isViewer && <BudgetField onFailure={setFailure} />}
         <Use budget={budget} />
         <p className="budget-counts caption figure">
           {awake} awake{workingLimit !== null && `, ${working} of at most ${workingLimit} working`} · {asleep}{" "}

@@ -8,9 +8,10 @@ import { isInModal } from "../../ui/Modal.tsx";
 import { useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
+import { canAct, maySeeMemory, useLastSeen, useReach } from "../../window/reach.ts";
 import { describeCounts, describeUse, useBudget } from "./budget.ts";
 import { type FreeSheetSlot, MemoryPanel } from "./MemoryPanel.tsx";
-import { describeAge, usageOf } from "./usage.ts";
+import { describeAge, usageOf, WITHHELD } from "./usage.ts";
 import "./pill.css";
 
 const LEVELS = {
@@ -21,14 +22,19 @@ const LEVELS = {
 
 export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet: FreeSheetSlot }) {
   const { supervisor, confirmation } = useScope();
-  const reading = useStore(supervisor.readings, (readings) => readings[machine]);
+  const isWithheld = !useReach(maySeeMemory);
+  const reading = useStore(supervisor.readings, (readings) => (isWithheld ? undefined : readings[machine]));
   const { open, setOpen, toggle, leave, onCloseAutoFocus } = usePopover();
   useCommand("memory", toggle);
   const [freeing, setFreeing] = useState(false);
-  useCommand("free", () => {
-    setOpen(true);
-    setFreeing(true);
-  });
+  useCommand(
+    "free",
+    useReach(canAct) &&
+      (() => {
+        setOpen(true);
+        setFreeing(true);
+      }),
+  );
   if (freeing && !open) setFreeing(false);
   const pill = useRef<HTMLButtonElement>(null);
   const panel = useRef<HTMLDivElement>(null);
@@ -36,9 +42,13 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
   const usage = reading?.memory ? usageOf(reading.memory) : null;
   const { tone, icon, description } = LEVELS[usage?.level ?? "normal"];
   const name = useMachineName(machine);
-  const remote = isRemote(machine);
+  const isElsewhere = supervisor.isElsewhere(machine);
   const link = useMachine(machine);
-  const age = useClock((nowMs) => (remote && reading?.memory ? describeAge(reading.readAt, nowMs) : null));
+  // A supervisor polls only its own machine.
+  const readAge = useClock((nowMs) =>
+    isRemote(machine) && reading?.memory ? describeAge(reading.readAt, nowMs) : null,
+  );
+  const age = useLastSeen() ?? readAge;
 
   const budget = useBudget(machine);
   const use = budget && describeUse(budget);
@@ -60,23 +70,23 @@ export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet:
       <Popover.Trigger
         ref={pill}
         className={`pill ${tone}`}
-        data-level={usage?.level ?? "none"}
+        data-level={isWithheld ? "withheld" : (usage?.level ?? "none")}
         data-unreachable={link && isDown(link)}
         aria-label={
-          remote
+          isElsewhere
             ? undefined
             : [usage?.text ?? "Memory: no reading", ofBudget, queued].filter(Boolean).join(" ")
         }
-        title={link?.reason ?? reading?.reason ?? description}
+        title={isWithheld ? WITHHELD : (link?.reason ?? reading?.reason ?? description)}
       >
         <MemoryStick className="pill-icon" />
-        {remote && <span className="pill-machine truncate">{name}</span>}
+        {isElsewhere && <span className="pill-machine truncate">{name}</span>}
         {usage ? (
           <span className="pill-reveal">
             <span className="pill-figure figure">{usage.text}</span>
           </span>
         ) : (
-          <span className="pill-mark">no reading</span>
+          <span className="pill-mark">{isWithheld ? "memory not available" : "no reading"}</span>
         )}
         {ofBudget && (
           <span className="pill-reveal pill-budget">

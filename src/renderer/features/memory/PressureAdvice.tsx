@@ -1,7 +1,7 @@
 import { plural } from "../../../protocol/format.ts";
 import type { Session, Sweep } from "../../../protocol/sessions.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
-import { useWorkspace } from "../../supervisor/context.ts";
+import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
 import { titleOf } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
@@ -11,6 +11,7 @@ type Props = Pick<Sweep, "pressure" | "sessions"> & { onSleep(sessions: Session[
 
 export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
   const nodes = useWorkspace((workspace) => workspace.nodes);
+  const isViewer = useIsViewer();
   if (pressure === null) return null;
   const due = sessions.filter(({ verdict }) => verdict.action === "sleep");
   if (due.length > 0 || sessions.length === 0) {
@@ -29,7 +30,7 @@ export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
       title={`Memory is short, and the reaper must keep ${describeHeld(sessions)}`}
       details={[pressure, ...whyNoneSleeps(sessions)]}
     >
-      {idleAgents.length > 0 && (
+      {!isViewer && idleAgents.length > 0 && (
         <Button title={idleAgents.map(titleOf).join("\n")} onRun={() => onSleep(idleAgents)}>
           Sleep {plural(idleAgents.length, "idle agent")}
         </Button>

@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, ArrowUpToLine, Play, TriangleAlert, X } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { Queued } from "../../../protocol/budget.ts";
+import { useIsViewer } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 
@@ -29,15 +30,9 @@ export function QueueList({ queue, onTravel }: { queue: Queued[]; onTravel(): vo
 }
 
 function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTravel(): void }) {
-  const { callOrReport, supervisor, navigation } = useScope();
-  const { nodeId, name, place, title, project, excerpt, reason, promptId } = queued;
-  const moveTo = (to: number) =>
-    once(() => callOrReport("Could not move it", "budget.move", { nodeId, place: to }));
-  const admit = () => callOrReport("Could not start it", "budget.admit", { nodeId });
-  const cancel = () =>
-    promptId
-      ? callOrReport("Could not cancel the prompt", "prompt.cancel", { id: promptId })
-      : callOrReport("Could not cancel its start", "budget.withdraw", { nodeId });
+  const { supervisor, navigation } = useScope();
+  const { nodeId, name, place, title, project, excerpt, reason } = queued;
+  const isViewer = useIsViewer();
   function travel() {
     const node = supervisor.nodeOf(nodeId);
     onTravel();
@@ -61,6 +56,22 @@ function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTrave
       <span className="queue-excerpt truncate muted" title={excerpt ?? undefined}>
         {excerpt ?? "It starts with no prompt."}
       </span>
+      {!isViewer && <Buttons queued={queued} last={last} />}
+    </li>
+  );
+}
+
+function Buttons({ queued: { nodeId, place, promptId }, last }: { queued: Queued; last: number }) {
+  const { callOrReport } = useScope();
+  const moveTo = (to: number) =>
+    once(() => callOrReport("Could not move it", "budget.move", { nodeId, place: to }));
+  const admit = () => callOrReport("Could not start it", "budget.admit", { nodeId });
+  const cancel = () =>
+    promptId
+      ? callOrReport("Could not cancel the prompt", "prompt.cancel", { id: promptId })
+      : callOrReport("Could not cancel its start", "budget.withdraw", { nodeId });
+  return (
+    <>
       <IconButton icon={ArrowUpToLine} label="Move to the head" disabled={place === 1} onClick={moveTo(1)} />
       <IconButton icon={ArrowUp} label="Move up" disabled={place === 1} onClick={moveTo(place - 1)} />
       <IconButton icon={ArrowDown} label="Move down" disabled={place === last} onClick={moveTo(place + 1)} />
@@ -70,6 +81,6 @@ function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTrave
         label={promptId ? "Cancel this prompt" : "Cancel its start"}
         onClick={once(cancel)}
       />
-    </li>
+    </>
   );
 }

@@ -27,3 +27,5 @@ export const describeAge = (readAt: number, nowMs: number): string => `read ${fo
 /** For within a sentence. */
 export const describeTotalInline = (rows: (number | null)[]): string =>
   describeTotal(rows).replace(/^[AN]/, (first) => first.toLowerCase());
+
+export const WITHHELD = "This machine’s memory is not available to a viewer of one project.";

@@ -5,10 +5,12 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { failure } from "../../../protocol/reply.ts";
 import type { Sweep } from "../../../protocol/sessions.ts";
 import type { Points } from "../../../protocol/verdicts.ts";
-import { useMachines, useSupervisor } from "../../supervisor/context.ts";
+import { NOT_CONNECTED } from "../../supervisor/connection.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";
+import { type Side, useMachinesInEachScope } from "../../window/joined-machines.ts";
+import { isOffline, maySeeMemory, useStandings } from "../../window/reach.ts";
 import type { Cpu } from "./list/view.ts";
 
 const RECENT_MS = 3600_000;
@@ -23,7 +25,9 @@ async function readRecentHistory(call: Client["call"], machine: string, sweptAt:
 }
 
 export type Measurement = {
-  machine: string;
+  side: Side;
+  /** It is not for a viewer of one project to see, which is no failure. */
+  isWithheld: boolean;
   /** Null until there is something to show. */
   reply: ReplyOf<"machine.sweep"> | null;
   sweeping: boolean;
@@ -34,7 +38,7 @@ export type Measurement = {
 };
 
 const NO_CPU = { cpu: new Map(), cpuFailure: null };
-const UNMEASURED = { reply: null, sweeping: true, history: new Map(), ...NO_CPU };
+const UNMEASURED = { isWithheld: false, reply: null, sweeping: true, history: new Map(), ...NO_CPU };
 
 async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
   const members = sweep.sessions.flatMap((session) => session.processes ?? []);
@@ -46,21 +50,41 @@ async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
     : { ...NO_CPU, cpuFailure: reply.reason };
 }
 
-/** Sweeps each machine once as it joins `machines`, and then when asked or when its link returns. None waits for another. */
-export function useMeasurements(machines: string[]) {
-  const { call } = useSupervisor();
+const linkOf = ({ scope, machine }: Side) =>
+  scope.supervisor.machines.getState().find(({ id }) => id === machine);
+
+export const canMeasure = ({ scope }: Side): boolean => maySeeMemory(scope) && !isOffline(scope);
+
+function shownOf(side: Side, last: Measurement = { side, ...UNMEASURED }): Measurement {
+  const unasked = { side, ...UNMEASURED, sweeping: false };
+  const reason = linkOf(side)?.reason;
+  if (!maySeeMemory(side.scope)) return { ...unasked, isWithheld: true };
+  if (isOffline(side.scope)) return { ...unasked, reply: failure(reason ?? NOT_CONNECTED) };
+  // Old figures would pass for new ones.
+  return last.reply?.ok && reason ? { ...last, reply: failure(reason) } : last;
+}
+
+/** Sweeps each side once as it joins `sides`, and then when asked or when its link returns. None waits for another. */
+export function useMeasurements(sides: Side[]) {
+  const [standings, links] = [useStandings(), useMachinesInEachScope()];
+  const wanted = useMemo(() => sides.filter(canMeasure), [sides, standings]);
   const [known, setKnown] = useState<ReadonlyMap<string, Measurement>>(new Map());
   /** The sweep whose answers count. A machine that was left has none, so its late answers are discarded. */
   const latest = useLatest();
 
   const measure = useCallback(
-    async (machine: string) => {
-      const stale = latest.begin(machine);
+    async (side: Side) => {
+      const {
+        key,
+        machine,
+        scope: { call },
+      } = side;
+      const stale = latest.begin(key);
       function update(change: (last: Measurement) => Partial<Measurement>) {
         if (stale.aborted) return;
         setKnown((all) => {
-          const last = all.get(machine) ?? { machine, ...UNMEASURED };
-          return new Map(all).set(machine, { ...last, ...change(last) });
+          const last = all.get(key) ?? { side, ...UNMEASURED };
+          return new Map(all).set(key, { ...last, ...change(last) });
         });
       }
 
@@ -72,36 +96,34 @@ export function useMeasurements(machines: string[]) {
       void readCpu(call, machine, reply).then((cpu) => update(() => cpu));
       void readRecentHistory(call, machine, reply.sweptAt).then((history) => update(() => ({ history })));
     },
-    [call, latest],
+    [latest],
   );
 
   useEffect(() => {
-    const left = latest.keys().filter((machine) => !machines.includes(machine));
-    for (const machine of left) latest.cancel(machine);
-    if (left.length > 0) setKnown((all) => new Map([...all].filter(([machine]) => !left.includes(machine))));
-    for (const machine of machines) if (!latest.keys().includes(machine)) void measure(machine);
-  }, [machines, measure, latest]);
+    const left = latest.keys().filter((key) => !wanted.some((side) => side.key === key));
+    for (const key of left) latest.cancel(key);
+    if (left.length > 0) setKnown((all) => new Map([...all].filter(([key]) => !left.includes(key))));
+    for (const side of wanted) if (!latest.keys().includes(side.key)) void measure(side);
+  }, [wanted, measure, latest]);
 
-  const links = useMachines();
   const wasDown = useRef<string[]>([]);
   useEffect(() => {
-    const down = links.filter(isDown).map(({ id }) => id);
-    for (const machine of wasDown.current)
-      if (!down.includes(machine) && known.get(machine)?.sweeping === false) void measure(machine);
-    wasDown.current = down;
-  }, [links, known, measure]);
+    const down = wanted.filter((side) => isDown(linkOf(side) ?? { link: "up" }));
+    for (const side of wanted)
+      if (
+        wasDown.current.includes(side.key) &&
+        !down.includes(side) &&
+        known.get(side.key)?.sweeping === false
+      )
+        void measure(side);
+    wasDown.current = down.map(({ key }) => key);
+  }, [wanted, links, known, measure]);
 
   return {
     measurements: useMemo(
-      () =>
-        machines.map((machine): Measurement => {
-          const last = known.get(machine) ?? { machine, ...UNMEASURED };
-          // Old figures would pass for new ones.
-          const reason = last.reply?.ok && links.find(({ id }) => id === machine)?.reason;
-          return reason ? { ...last, reply: failure(reason) } : last;
-        }),
-      [machines, known, links],
+      () => sides.map((side) => shownOf(side, known.get(side.key))),
+      [sides, known, links, standings],
     ),
-    refresh: async (machine: string) => void (latest.keys().includes(machine) && (await measure(machine))),
+    refresh: async (side: Side) => void (latest.keys().includes(side.key) && (await measure(side))),
   };
 }

@@ -63,10 +63,11 @@ function Hit({ match, isStale, onChoose }: Choosing & { match: Match; isStale: b
 }
 
 /** For within the palette's list. */
-export const ConversationHits = ({ reply, isStale, onChoose }: Found & Choosing) =>
-  reply?.ok &&
-  reply.matches.length > 0 && (
-    <Command.Group heading="In conversations">
+export function ConversationHits({ reply, isStale, onChoose }: Found & Choosing) {
+  const { relay } = useScope().supervisor;
+  if (!reply?.ok || reply.matches.length === 0) return null;
+  return (
+    <Command.Group heading={relay ? `In conversations on ${relay.destination}` : "In conversations"}>
       {reply.matches.map((match) => (
         <Hit
           key={`${match.agent}/${match.conversation}`}
@@ -77,18 +78,19 @@ export const ConversationHits = ({ reply, isStale, onChoose }: Found & Choosing)
       ))}
     </Command.Group>
   );
+}
 
-function remarkOn({ reply, isStale, reading }: Found): string | null {
+function remarkOn({ reply, isStale, reading }: Found, machine: string): string | null {
   if (!reply || isStale) return reading ? "Searching conversations…" : null;
   if (!reply.ok) return null;
   if (reply.more) return `These are the newest ${MOST_SHOWN} conversations. Add a word to find older ones.`;
   if (reply.matches.length > 0 || !reply.complete) return null;
-  return reading ? "Searching conversations…" : "No conversation on this machine holds that.";
+  return reading ? "Searching conversations…" : `No conversation on ${machine} holds that.`;
 }
 
 /** For below the list. */
 export function ConversationRemarks(found: Found) {
-  const remark = remarkOn(found);
+  const remark = remarkOn(found, useScope().supervisor.relay?.destination ?? "this machine");
   return (
     <div className="palette-remarks">
       <FailureMessage title="Could not search the conversations" reply={found.reply} />

@@ -3,21 +3,42 @@ import { Search, TextSearch } from "lucide-react";
 import { useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { Modal } from "../../ui/Modal.tsx";
+import { keyOfScope, ScopeProvider, useScope, useScopes } from "../../window/context.tsx";
+import { canAct, useReach } from "../../window/reach.ts";
 import { ConversationHits, ConversationRemarks, useConversationHits } from "./ConversationHits.tsx";
-import { useEntries } from "./entries.tsx";
+import { type Entry, useEntries } from "./entries.tsx";
 import { rank } from "./rank.ts";
 import { TextHits } from "./TextHits.tsx";
 import "./palette.css";
 
 const MOST_SHOWN = 60;
 
+/** It searches only one supervisor, so that what is typed here reaches no host but the one in front. */
 export function Palette({ onClose }: { onClose(): void }) {
+  const [own, home] = [useScope(), useScopes((scopes) => scopes.home)];
+  const searched = useReach(canAct) ? own : home;
+  const entries = useEntries();
+  return (
+    <ScopeProvider key={keyOfScope(searched)} scope={searched}>
+      <Searcher entries={entries} onClose={onClose} />
+    </ScopeProvider>
+  );
+}
+
+function useSearchedSessions(): string {
+  const { relay } = useScope().supervisor;
+  const hasRelays = useScopes(({ all }) => all.length > 1);
+  if (relay) return `the sessions on ${relay.destination}`;
+  return hasRelays ? "all sessions but those of relays" : "all sessions";
+}
+
+function Searcher({ entries, onClose }: { entries: Entry[]; onClose(): void }) {
   const [query, setQuery] = useState("");
   const [searched, setSearched] = useState<string | null>(null);
   const [highlighted, setHighlighted] = useState("");
 
   const chosen = useRef<() => unknown>(undefined);
-  const entries = useEntries();
+  const sessions = useSearchedSessions();
   const text = query.trim();
   const found = useConversationHits(text);
   const conversations = <ConversationHits {...found} onChoose={choose} />;
@@ -80,7 +101,9 @@ export function Palette({ onClose }: { onClose(): void }) {
             {text !== "" && (
               <Command.Item value="search" className="menu-item" onSelect={search}>
                 <TextSearch />
-                <span className="truncate">Search the text of all sessions for “{text}”</span>
+                <span className="truncate">
+                  Search the text of {sessions} for “{text}”
+                </span>
               </Command.Item>
             )}
             {conversations}

@@ -49,7 +49,12 @@ export function TextHits({ text, onChoose, children }: Props) {
           if (!node) return null;
           const project = projects.find(({ id }) => id === node.projectId)?.name;
           const matches = plural(count, "match", "matches");
-          const details = joinFacts(project, node.state !== "live" && node.state, matches);
+          const details = joinFacts(
+            scope.supervisor.relay?.destination,
+            project,
+            node.state !== "live" && node.state,
+            matches,
+          );
           return (
             <Command.Item
               key={nodeId}

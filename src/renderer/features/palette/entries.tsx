@@ -1,46 +1,74 @@
 import { Bot, ChevronRight, Folder } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { useStore } from "zustand";
 import { COMMAND_NAMES, COMMANDS } from "../../../protocol/commands.ts";
 import { LOCAL } from "../../../protocol/places.ts";
 import { addAgent } from "../../actions/start.ts";
 import { joinFacts } from "../../parts/figures.tsx";
-import { StatusMark, TURN_NAMES } from "../../parts/marks.tsx";
-import { useMachine, useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { StatusMark } from "../../parts/marks.tsx";
+import { nameOfTurn } from "../../parts/turn-name.ts";
+import { useMachine } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
-import { titleOf } from "../../supervisor/status.ts";
+import { type Status, titleOf } from "../../supervisor/status.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { shortcutOf } from "../../window/commands.ts";
-import { useActiveProject, useScope } from "../../window/context.tsx";
+import { keyOfScope, useActiveProject, useInEachScope, useScope, useScopes } from "../../window/context.tsx";
+import { useJoinedProjects } from "../../window/joined-projects.ts";
+import { useJoinedSessions } from "../../window/joined-sessions.ts";
+import { canAct, isViewer, useReach } from "../../window/reach.ts";
+import type { Scope } from "../../window/scope.ts";
 
-type Entry = { id: string; icon: ReactNode; label: string; details?: string; keys?: string; run(): unknown };
+export type Entry = {
+  id: string;
+  icon: ReactNode;
+  label: string;
+  details?: string;
+  keys?: string;
+  run(): unknown;
+};
 
-function useSessionEntries(): Entry[] {
-  const { navigation } = useScope();
-  const { nodes, projects } = useWorkspace();
-  const { all, byNode } = useStatuses();
-  const ofNodes = nodes.map(({ id: nodeId, projectId, title, state }): Entry => {
+function sessionEntriesOf(scope: Scope, shown: Set<Status>): Entry[] {
+  const { navigation, supervisor } = scope;
+  const { nodes, projects } = supervisor.workspace.getState();
+  const { all, byNode } = supervisor.statuses.getState();
+  const relay = supervisor.relay?.destination;
+  const ofNodes = nodes.flatMap(({ id: nodeId, projectId, title, state }): Entry[] => {
     const status = byNode.get(nodeId);
+    if (status && !shown.has(status)) return [];
     const project = projects.find(({ id }) => id === projectId);
-    const turn = status?.turn && TURN_NAMES[status.turn];
-    return {
-      id: `node/${nodeId}`,
-      icon: <StatusMark status={status} />,
-      label: title,
-      details: joinFacts(project?.name, status?.agent?.label, state === "live" ? turn : state),
-      run: () => navigation.travelTo({ nodeId, projectId }),
-    };
+    const turn = status?.turn && nameOfTurn(status.turn, isViewer(scope));
+    return [
+      {
+        id: `node/${keyOfScope(scope)} ${nodeId}`,
+        icon: <StatusMark status={status} />,
+        label: title,
+        details: joinFacts(relay, project?.name, status?.agent?.label, state === "live" ? turn : state),
+        run: () => navigation.travelTo({ nodeId, projectId }),
+      },
+    ];
   });
   const others = all
-    .filter(({ nodeId }) => nodeId === null)
+    .filter((status) => status.nodeId === null && shown.has(status))
     .map((status) => ({
-      id: `session/${status.id}`,
+      id: `session/${keyOfScope(scope)} ${status.id}`,
       icon: <StatusMark status={status} />,
       label: titleOf(status),
-      details: joinFacts(status.agent?.label, "no node"),
+      details: joinFacts(relay, status.agent?.label, "no node"),
       run: () => navigation.travelToSession(status),
     }));
   return [...ofNodes, ...others];
+}
+
+function useSessionEntries(): Entry[] {
+  const scopes = useScopes(({ all }) => all);
+  const [sessions, workspaces] = [
+    useJoinedSessions(),
+    useInEachScope(({ supervisor }) => supervisor.workspace),
+  ];
+  return useMemo(() => {
+    const shown = new Set(sessions.map(({ status }) => status));
+    return scopes.flatMap((scope) => sessionEntriesOf(scope, shown));
+  }, [scopes, sessions, workspaces]);
 }
 
 function useAgentEntries(): Entry[] {
@@ -50,7 +78,8 @@ function useAgentEntries(): Entry[] {
   const status = useMachine(machine);
   // Opening the palette must not start a login.
   const down = status !== undefined && isDown(status);
-  const { reply } = useRead("agent.installed", down ? null : { machine });
+  const mayAct = useReach(canAct);
+  const { reply } = useRead("agent.installed", down || !mayAct ? null : { machine });
   if (!project || !reply?.ok) return [];
   return reply.agents.map(({ name, label }) => ({
     id: `agent/${name}`,
@@ -62,14 +91,14 @@ function useAgentEntries(): Entry[] {
 
 /** All that the palette can reach. */
 export function useEntries(): Entry[] {
-  const { commands, navigation } = useScope();
+  const { commands } = useScope();
   const offered = useStore(commands);
-  const projects = useWorkspace((workspace) => workspace.projects).map(({ id, name, open }) => ({
-    id: `project/${id}`,
+  const projects = useJoinedProjects().map(({ key, scope, project: { id, name, open } }) => ({
+    id: `project/${key}`,
     icon: <Folder />,
     label: name,
-    details: open ? "project" : "closed project",
-    run: () => navigation.showProject(id),
+    details: joinFacts(scope.supervisor.relay?.destination, open ? "project" : "closed project"),
+    run: () => scope.navigation.showProject(id),
   }));
   const runnable = COMMAND_NAMES.filter((name) => offered[name] && name !== "palette").map((name) => ({
     id: `command/${name}`,

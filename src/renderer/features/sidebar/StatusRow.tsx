@@ -6,14 +6,15 @@ import { wakeOrReport } from "../../actions/wake.ts";
 import { CancelFinishing, EndButton } from "../../parts/buttons.tsx";
 import { MemoryFigure } from "../../parts/figures.tsx";
 import { RowMachine } from "../../parts/machine.tsx";
-import { StatusMark, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
+import { StatusMark, UnreadMark } from "../../parts/marks.tsx";
+import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useQueued } from "../../parts/use-queued.ts";
-import { useWorkspace } from "../../supervisor/context.ts";
-import { isRemote } from "../../supervisor/machines.ts";
+import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
 import { idleAgeOf, type Status, titleOf } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, useClock } from "../../ui/time.ts";
 import { useScope } from "../../window/context.tsx";
+import { canAct, useReach } from "../../window/reach.ts";
 import "./status-row.css";
 
 function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
@@ -22,20 +23,25 @@ function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
   return node.sleep.leftOn ? `left on ${node.sleep.leftOn}` : `slept ${formatAge(nowMs - node.sleep.at)}`;
 }
 
-function describeState({ agent, turn, crashedAt, unreachable }: Status, idleAge: string | null): string {
+function describeState(
+  { agent, turn, crashedAt, unreachable }: Status,
+  idleAge: string | null,
+  isViewer: boolean,
+): string {
   const idle = idleAge && `idle ${idleAge}`;
   if (crashedAt) return "crashed";
   if (!agent) return unreachable ? "unreachable" : (idle ?? "no agent");
-  return `${agent.label} · ${(turn === "idle" && idle) || TURN_NAMES[turn ?? "unknown"]}`;
+  return `${agent.label} · ${(turn === "idle" && idle) || nameOfTurn(turn, isViewer)}`;
 }
 
 export const StatusRow = memo(function StatusRow({ status }: { status: Status }) {
   const scope = useScope();
+  const [isViewer, mayAct] = [useIsViewer(), useReach(canAct)];
   const sleeper = useWorkspace(({ nodes }) =>
     status.asleep ? nodes.find(({ id }) => id === status.nodeId) : undefined,
   );
   const state = useClock((nowMs) =>
-    status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs)),
+    status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs), isViewer),
   );
   const queuePlace = useQueued(sleeper)?.place;
   const title = titleOf(status);
@@ -49,7 +55,7 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
       <span className="status-details caption truncate">
         {queuePlace ? `number ${queuePlace} in the queue` : state}
       </span>
-      {isRemote(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
+      {scope.supervisor.isElsewhere(status.ref.machine) && <RowMachine machine={status.ref.machine} />}
     </>
   );
 
@@ -75,7 +81,7 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
       )}
       <div className="status-side caption">
         {!status.asleep && !status.unreachable && <MemoryFigure bytes={status.memoryBytes} />}
-        {sleeper && (
+        {mayAct && sleeper && (
           <Button
             className="chip"
             aria-label={`Wake ${title}`}
@@ -84,14 +90,14 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
             Wake
           </Button>
         )}
-        {status.finishing && <CancelFinishing status={status} />}
-        {status.claim === "orphan" && (
+        {mayAct && status.finishing && <CancelFinishing status={status} />}
+        {mayAct && status.claim === "orphan" && (
           <Button className="chip" aria-label={`Adopt ${title}`} onRun={() => adoptOrReport(scope, status)}>
             Adopt
           </Button>
         )}
       </div>
-      <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />
+      {mayAct && <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />}
     </li>
   );
 });

@@ -2,6 +2,7 @@ import type { Outsider } from "../../../../protocol/outside.ts";
 import { nameOfOutsider } from "../../../../protocol/outside-text.ts";
 import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";
+import { useIsViewer } from "../../../supervisor/context.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { TimeCell } from "./cells.tsx";
 
@@ -10,6 +11,7 @@ type Props = { outsider: Outsider; now: number; onBringIn(): Promise<void> };
 export function OutsiderRow({ outsider, now, onBringIn }: Props) {
   const { kind, pid, task, label, folder, where, turn, lastActiveAt, memoryBytes, importable, reason } =
     outsider;
+  const isViewer = useIsViewer();
   const name = nameOfOutsider(outsider);
   const facts = joinFacts(`In ${where}`, `pid ${pid}`, folder);
   const verdict = reason ?? "It can be brought in as a sleeping node.";
@@ -38,7 +40,7 @@ export function OutsiderRow({ outsider, now, onBringIn }: Props) {
         <MemoryFigure bytes={memoryBytes} />
       </div>
       <div className="row-actions">
-        {importable && (
+        {importable && !isViewer && (
           <Button look="small" aria-label={`Bring in ${name} (${pid})`} onRun={onBringIn}>
             Bring in
           </Button>

@@ -4,7 +4,7 @@ import type { Points } from "../../../../protocol/verdicts.ts";
 import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
 import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";
-import { useWorkspace } from "../../../supervisor/context.ts";
+import { useIsViewer, useWorkspace } from "../../../supervisor/context.ts";
 import { isRemote } from "../../../supervisor/machines.ts";
 import { titleOf } from "../../../supervisor/status.ts";
 import { Button } from "../../../ui/Button.tsx";
@@ -59,6 +59,7 @@ type Props = {
 export function SessionRow(props: Props) {
   const { line, machineName, cpu, now, history, largestBytes, selected, actions, onSelect, onToggle } = props;
   const { sheet } = useScope();
+  const isViewer = useIsViewer();
   const { session, open } = line;
   const node = useWorkspace(({ nodes }) => nodes.find(({ id }) => id === session.nodeId));
   const projectClosed = useWorkspace(({ projects }) =>
@@ -76,7 +77,11 @@ export function SessionRow(props: Props) {
 
   return (
     <div className="list-row row session-row">
-      <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
+      {isViewer ? (
+        <span className="no-tick" />
+      ) : (
+        <input type="checkbox" aria-label={`Select ${name}`} checked={selected} onChange={onSelect} />
+      )}
       <Button
         className="icon-button session-toggle"
         aria-label={`Processes of ${name}`}
@@ -120,7 +125,7 @@ export function SessionRow(props: Props) {
           {describeVerdict(session.verdict)}
         </p>
       </div>
-      {session.claim === "orphan" && (
+      {!isViewer && session.claim === "orphan" && (
         <Button look="small" aria-label={`Adopt ${name}`} onRun={() => actions.adopt(session)}>
           Adopt
         </Button>
@@ -137,9 +142,13 @@ export function SessionRow(props: Props) {
         )}
       </div>
       <div className="row-actions">
-        {node && <PinButton node={node} onChanged={() => actions.refresh(session.ref.machine)} />}
-        <SleepButton name={name} onSleep={() => actions.sleep(session)} />
-        <EndButton label={`End ${name}`} onEnd={() => actions.end([session])} />
+        {!isViewer && (
+          <>
+            {node && <PinButton node={node} onChanged={actions.refresh} />}
+            <SleepButton name={name} onSleep={() => actions.sleep(session)} />
+            <EndButton label={`End ${name}`} onEnd={() => actions.end(session)} />
+          </>
+        )}
       </div>
     </div>
   );

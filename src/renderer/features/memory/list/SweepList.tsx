@@ -1,15 +1,21 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { SearchX, SquareTerminal } from "lucide-react";
 import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
-import { useSupervisor } from "../../../supervisor/context.ts";
+import type { Session } from "../../../../protocol/sessions.ts";
+import { endSessions } from "../../../actions/end.ts";
+import { sleepSessions } from "../../../actions/sleep.ts";
 import { Message } from "../../../ui/Message.tsx";
 import { Placeholder } from "../../../ui/Placeholder.tsx";
-import type { Measurement } from "../use-measurements.ts";
+import { ScopeProvider } from "../../../window/context.tsx";
+import { nameOfSide, type Side } from "../../../window/joined-machines.ts";
+import { isViewer } from "../../../window/reach.ts";
+import type { JoinedSweep } from "../joined-sweep.ts";
+import { actOnSelected, type Selectable } from "./act-on-selected.ts";
 import { SelectionBar, Toolbar } from "./bars.tsx";
 import { LINE_HEIGHTS } from "./line.ts";
 import { type PlacedLine, placedLines } from "./machine-lines.ts";
 import { OutsiderRow } from "./OutsiderRow.tsx";
-import type { RowActions } from "./row-actions.ts";
+import { type Panel, rowActions } from "./row-actions.ts";
 import { GroupRow, ProcessRow } from "./rows.tsx";
 import { SessionRow } from "./SessionRow.tsx";
 import { FIRST_VIEW, matchingSessions, sessionKey, toggle } from "./view.ts";
@@ -17,20 +23,29 @@ import "./list.css";
 
 const ROOM_FOR_A_TREE_PX = 270;
 
-type Props = { measurements: Measurement[]; byMachine: boolean; actions: RowActions };
+/** A tick is for a session as one supervisor shows it, and is not handed on to another. */
+const tickOf = ({ key }: Side, session: Session): string => `${key}/${sessionKey(session)}`;
 
-export function SweepList({ measurements, byMachine, actions }: Props) {
-  const supervisor = useSupervisor();
+/** A row that the filter hides is never ended unseen. */
+const selectableOn = ({ reply, sourceOf }: JoinedSweep, filter: string): Selectable[] =>
+  matchingSessions(reply?.ok ? reply.sessions : [], filter).flatMap((session) => {
+    const { side } = sourceOf(session);
+    return isViewer(side.scope) ? [] : { key: tickOf(side, session), side, session };
+  });
+
+type Props = { sweeps: JoinedSweep[]; byMachine: boolean; panel: Panel };
+
+export function SweepList({ sweeps: machines, byMachine, panel }: Props) {
   const [view, setView] = useState(FIRST_VIEW);
   const [toggledOn, setToggledOn] = useState<ReadonlyMap<string, ReadonlySet<string>>>(new Map());
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
-  const headingOf = (machine: string) => (byMachine ? supervisor.nameOfMachine(machine) : null);
+  const headingOf = (side: Side) => (byMachine ? nameOfSide(side) : null);
   const toggledAt = (machine: string) => toggledOn.get(machine) ?? view.toggled;
-  const linesOn = (from: Measurement) =>
-    placedLines(from, { ...view, toggled: toggledAt(from.machine) }, headingOf(from.machine));
-  const lines = useMemo(() => measurements.flatMap(linesOn), [measurements, view, toggledOn, byMachine]);
+  const linesOn = (from: JoinedSweep) =>
+    placedLines(from, { ...view, toggled: toggledAt(from.key) }, headingOf(from.side));
+  const lines = useMemo(() => machines.flatMap(linesOn), [machines, view, toggledOn, byMachine]);
 
-  const sweeps = measurements.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
+  const sweeps = machines.flatMap(({ reply }) => (reply?.ok ? [reply] : []));
   const sessions = sweeps.flatMap((sweep) => sweep.sessions);
   const strays = sweeps.flatMap((sweep) => [...(sweep.strays ?? []), ...sweep.services]);
   const outside = sweeps.flatMap((sweep) => sweep.outside ?? []);
@@ -48,9 +63,9 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
     );
   }
 
-  // A row that the filter hides is never ended unseen.
-  const shown = view.grouping === "program" ? [] : matchingSessions(sessions, view.filter);
-  const selected = shown.filter((session) => ticked.has(sessionKey(session)));
+  const shown =
+    view.grouping === "program" ? [] : machines.flatMap((each) => selectableOn(each, view.filter));
+  const selected = shown.filter(({ key }) => ticked.has(key));
   const largestBytes = Math.max(1, ...sessions.map((session) => session.memoryBytes ?? 0));
   // The panel grows upwards, so a height that followed the lines would move them from under the pointer.
   const height = byMachine
@@ -59,23 +74,23 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
       strays.length * LINE_HEIGHTS.group +
       ROOM_FOR_A_TREE_PX;
 
-  function draw({ line, from: { machine, reply, cpu, history } }: PlacedLine) {
+  function draw({ line, from: { key, cpu }, source: { side, reply, history } }: PlacedLine) {
+    const actions = rowActions(side, panel);
     const now = reply?.ok ? reply.sweptAt : Date.now();
-    const onToggle = () =>
-      setToggledOn(new Map(toggledOn).set(machine, toggle(toggledAt(machine), line.key)));
+    const onToggle = () => setToggledOn(new Map(toggledOn).set(key, toggle(toggledAt(key), line.key)));
     switch (line.kind) {
       case "machine":
       case "section":
       case "group":
-        return <GroupRow machine={machine} line={line} actions={actions} onToggle={onToggle} />;
+        return <GroupRow line={line} actions={actions} onToggle={onToggle} />;
       case "process":
-        return <ProcessRow machine={machine} line={line} cpu={cpu} now={now} actions={actions} />;
+        return <ProcessRow machine={side.machine} line={line} cpu={cpu} now={now} actions={actions} />;
       case "outsider":
         return (
           <OutsiderRow
             outsider={line.outsider}
             now={now}
-            onBringIn={() => actions.bringIn(machine, [line.outsider])}
+            onBringIn={() => actions.bringIn([line.outsider])}
           />
         );
       case "note":
@@ -88,14 +103,14 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
         return (
           <SessionRow
             line={line}
-            machineName={headingOf(machine)}
+            machineName={headingOf(side)}
             cpu={cpu}
             now={now}
             history={history.get(line.session.name) ?? []}
             largestBytes={largestBytes}
-            selected={ticked.has(line.key)}
+            selected={ticked.has(tickOf(side, line.session))}
             actions={actions}
-            onSelect={() => setTicked(toggle(ticked, line.key))}
+            onSelect={() => setTicked(toggle(ticked, tickOf(side, line.session)))}
             onToggle={onToggle}
           />
         );
@@ -120,9 +135,9 @@ export function SweepList({ measurements, byMachine, actions }: Props) {
           <SelectionBar
             selected={selected}
             shown={shown}
-            onSelect={(chosen) => setTicked(new Set(chosen.map(sessionKey)))}
-            onSleep={() => actions.sleepAll(selected)}
-            onEnd={() => actions.end(selected)}
+            onSelect={(chosen) => setTicked(new Set(chosen.map(({ key }) => key)))}
+            onSleep={() => actOnSelected(panel, selected, (scope, own) => sleepSessions(scope, own, false))}
+            onEnd={() => actOnSelected(panel, selected, endSessions)}
           />
         )}
       </div>
@@ -155,7 +170,7 @@ function LineList({ lines, draw }: { lines: PlacedLine[]; draw(placed: PlacedLin
                 aria-setsize={lines.length}
                 style={{ top: start, height: size }}
               >
-                {draw(placed)}
+                <ScopeProvider scope={placed.source.side.scope}>{draw(placed)}</ScopeProvider>
               </li>
             )
           );

@@ -1,9 +1,9 @@
 import { Search } from "lucide-react";
 import { plural } from "../../../../protocol/format.ts";
-import type { Session } from "../../../../protocol/sessions.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { Choice, TextField } from "../../../ui/controls.tsx";
 import { describeTotal } from "../usage.ts";
+import type { Selectable } from "./act-on-selected.ts";
 import type { Grouping, Sort, View } from "./view.ts";
 
 const SORTS: [Sort, string][] = [
@@ -40,9 +40,9 @@ export function Toolbar({ view, onChange }: { view: View; onChange(changes: Part
 }
 
 type Props = {
-  selected: Session[];
-  shown: Session[];
-  onSelect(sessions: Session[]): void;
+  selected: Selectable[];
+  shown: Selectable[];
+  onSelect(chosen: Selectable[]): void;
   onSleep(): Promise<void>;
   onEnd(): Promise<void>;
 };
@@ -52,7 +52,7 @@ export function SelectionBar({ selected, shown, onSelect, onSleep, onEnd }: Prop
     <div className="selection-bar row">
       <p className="figure" role="status">
         {plural(selected.length, "session")} selected ·{" "}
-        {describeTotal(selected.map((one) => one.memoryBytes))}
+        {describeTotal(selected.map(({ session }) => session.memoryBytes))}
       </p>
       {selected.length < shown.length && (
         <Button look="quiet" onClick={() => onSelect(shown)}>

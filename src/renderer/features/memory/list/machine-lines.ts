@@ -1,16 +1,19 @@
 import { plural } from "../../../../protocol/format.ts";
+import type { JoinedSweep } from "../joined-sweep.ts";
+import { WITHHELD } from "../usage.ts";
 import type { Measurement } from "../use-measurements.ts";
 import { type Line, weighSessions } from "./line.ts";
 import { linesOf } from "./lines.ts";
 import type { View } from "./view.ts";
 
-/** A line with the machine that it is from. Its own key is unique only there. */
-export type PlacedLine = { key: string; line: Line; from: Measurement };
+/** A line with the machine that it is from. Its own key is unique only there. `source` is the side that told of it. */
+export type PlacedLine = { key: string; line: Line; from: JoinedSweep; source: Measurement };
 
 const MACHINE_KEY = "machine";
 
-function noteOn({ reply }: Measurement): Line[] {
+function noteOn({ reply, isWithheld }: Measurement): Line[] {
   const note = (text: string, warning = false): Line[] => [{ kind: "note", key: "state", text, warning }];
+  if (isWithheld) return note(WITHHELD);
   if (!reply) return note("Measuring…");
   if (!reply.ok) return note(`Could not measure. ${reply.reason}`, true);
   return note(
@@ -21,9 +24,13 @@ function noteOn({ reply }: Measurement): Line[] {
 }
 
 /** With a `title` it gets a heading, and always a line: one that failed must not look like one that is empty. */
-export function placedLines(from: Measurement, view: View, title: string | null): PlacedLine[] {
-  const { machine, reply, cpu } = from;
-  const place = (lines: Line[]) => lines.map((line) => ({ key: `${machine}/${line.key}`, line, from }));
+export function placedLines(from: JoinedSweep, view: View, title: string | null): PlacedLine[] {
+  const { key, reply, cpu, isWithheld } = from;
+  const place = (lines: Line[]) =>
+    lines.map((line) => {
+      const source = "session" in line && line.session ? from.sourceOf(line.session) : from;
+      return { key: `${key}/${line.key}`, line, from, source };
+    });
   const lines = reply?.ok ? linesOf(reply, view, cpu) : [];
   if (title === null) return place(lines);
 
@@ -32,7 +39,11 @@ export function placedLines(from: Measurement, view: View, title: string | null)
     kind: "machine",
     key: MACHINE_KEY,
     title,
-    note: reply?.ok ? plural(reply.sessions.length, "session") : "not measured",
+    note: reply?.ok
+      ? plural(reply.sessions.length, "session")
+      : isWithheld
+        ? "not available"
+        : "not measured",
     open,
     weight: weighSessions(reply?.ok ? reply.sessions : [], cpu),
   };

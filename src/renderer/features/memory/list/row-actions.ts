@@ -8,21 +8,21 @@ import { sleepSession, sleepSessions } from "../../../actions/sleep.ts";
 import { adopt } from "../../../actions/start.ts";
 import { titleOf } from "../../../supervisor/status.ts";
 import { type Report, reportOnFailure } from "../../../ui/Message.tsx";
-import type { Scope } from "../../../window/scope.ts";
+import type { Side } from "../../../window/joined-machines.ts";
 
 export type RowActions = ReturnType<typeof rowActions>;
 
-type Panel = {
+export type Panel = {
   onTravel(): void;
-  refresh(machine: string): void;
+  refresh(sides: Side[]): void;
   /** Also measures those machines again. A null report means that the user declined. */
-  showResult(report: Report | null, machines: string[]): Promise<void>;
+  showResult(report: Report | null, sides: Side[]): Promise<void>;
 };
 
-/** Every action goes to its row's own machine, whichever project is active. */
-export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Panel) {
-  const actOn = async (sessions: Session[], work: Promise<Report | null>) =>
-    showResult(await work, [...new Set(sessions.map(({ ref }) => ref.machine))]);
+/** Every action goes to its row's own supervisor and machine, whichever project is active. */
+export function rowActions(side: Side, { onTravel, refresh, showResult }: Panel) {
+  const { scope, machine } = side;
+  const show = async (work: Promise<Report | null>) => showResult(await work, [side]);
 
   async function adoptInPanel(session: Session): Promise<Report> {
     const name = titleOf(session);
@@ -39,16 +39,14 @@ export function rowActions(scope: Scope, { onTravel, refresh, showResult }: Pane
       onTravel();
       scope.navigation.travelToNode(node);
     },
-    refresh,
-    adopt: (session: Session) => actOn([session], adoptInPanel(session)),
-    sleep: (session: Session) => actOn([session], sleepSession(scope, session)),
+    refresh: () => refresh([side]),
+    adopt: (session: Session) => show(adoptInPanel(session)),
+    sleep: (session: Session) => show(sleepSession(scope, session)),
     /** Never forced. */
-    sleepAll: (chosen: Session[]) => actOn(chosen, sleepSessions(scope, chosen, false)),
-    end: (chosen: Session[]) => actOn(chosen, endSessions(scope, chosen)),
-    endMember: (process: Process, session: Session) => actOn([session], endMember(scope, process, session)),
-    bringIn: async (machine: string, agents: Outsider[]) =>
-      showResult(await bringIn(scope, machine, agents), [machine]),
-    endStrays: async (machine: string, strays: Process[]) =>
-      showResult(await endStrays(scope, machine, strays), [machine]),
+    sleepAll: (chosen: Session[]) => show(sleepSessions(scope, chosen, false)),
+    end: (session: Session) => show(endSessions(scope, [session])),
+    endMember: (process: Process, session: Session) => show(endMember(scope, process, session)),
+    bringIn: (agents: Outsider[]) => show(bringIn(scope, machine, agents)),
+    endStrays: (strays: Process[]) => show(endStrays(scope, machine, strays)),
   };
 }

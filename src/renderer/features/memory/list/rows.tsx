@@ -1,5 +1,6 @@
 import { EndButton } from "../../../parts/buttons.tsx";
 import { indentOf, MemoryFigure } from "../../../parts/figures.tsx";
+import { useIsViewer } from "../../../supervisor/context.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { describeTotal } from "../usage.ts";
 import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
@@ -8,10 +9,11 @@ import { PortLinks } from "./PortLinks.tsx";
 import type { RowActions } from "./row-actions.ts";
 import { type Cpu, cpuOf } from "./view.ts";
 
-type GroupProps = { machine: string; line: GroupLine; actions: RowActions; onToggle(): void };
+type GroupProps = { line: GroupLine; actions: RowActions; onToggle(): void };
 
-export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
+export function GroupRow({ line, actions, onToggle }: GroupProps) {
   const { kind, title, note, open, weight, ends, imports = [] } = line;
+  const isViewer = useIsViewer();
   return (
     <div className={`list-row row ${kind}-row`}>
       <Button className="group-heading row" aria-expanded={open} onClick={onToggle}>
@@ -21,15 +23,15 @@ export function GroupRow({ machine, line, actions, onToggle }: GroupProps) {
         </span>{" "}
         <span className="caption truncate">{note}</span>
       </Button>
-      {imports.length > 0 && (
-        <Button look="small" busyText="Bringing in…" onRun={() => actions.bringIn(machine, imports)}>
+      {!isViewer && imports.length > 0 && (
+        <Button look="small" busyText="Bringing in…" onRun={() => actions.bringIn(imports)}>
           Bring in {imports.length} idle…
         </Button>
       )}
       <CpuCell percent={weight.cpu} />
       <span className="cell memory figure">{weight.bytes.length > 0 && describeTotal(weight.bytes)}</span>
-      {ends ? (
-        <EndButton label={ends.label} onEnd={() => actions.endStrays(machine, ends.strays)} />
+      {ends && !isViewer ? (
+        <EndButton label={ends.label} onEnd={() => actions.endStrays(ends.strays)} />
       ) : (
         <span className="cell action" />
       )}
@@ -46,6 +48,7 @@ export function ProcessRow({
   now,
   actions,
 }: ProcessProps) {
+  const isViewer = useIsViewer();
   return (
     <div className="list-row row process-row">
       <span className="cell pid caption figure" title="pid">
@@ -68,10 +71,14 @@ export function ProcessRow({
       <span className="cell memory">
         <MemoryFigure bytes={process.memoryBytes} />
       </span>
-      <EndButton
-        label={`End ${process.program} (${process.pid})`}
-        onEnd={() => (session ? actions.endMember(process, session) : actions.endStrays(machine, [process]))}
-      />
+      {isViewer ? (
+        <span className="cell action" />
+      ) : (
+        <EndButton
+          label={`End ${process.program} (${process.pid})`}
+          onEnd={() => (session ? actions.endMember(process, session) : actions.endStrays([process]))}
+        />
+      )}
     </div>
   );
 }
