@@ -36,7 +36,7 @@ export function ProjectBar({ project, machine, children }: Props) {
   ).flatMap((projects, index) => choicesOf(all[index] ?? scope, projects));
   const mayChange = useMayChange();
   return (
-    <div className="phone-project row">
+    <div className="phone-project row" data-relay={scope.supervisor.relay !== null}>
       <select
         aria-label="Project"
         value={optionOf(scope, project)}

@@ -16,13 +16,14 @@ export function ClosedProjects() {
     .flat()
     .filter(({ open }) => !open).length;
   if (count === 0) return null;
+  const label = plural(count, "closed project");
   return (
     <PopoverMenu
       label="Closed projects"
       className="closed-projects"
       trigger={
-        <Button look="quiet">
-          <Archive /> {plural(count, "closed project")}
+        <Button look="quiet" aria-label={label} title={label}>
+          <Archive /> <span className="when-wide">{label}</span>
         </Button>
       }
     >

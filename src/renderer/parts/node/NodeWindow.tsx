@@ -67,7 +67,13 @@ function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) 
   const [isViewer, isAway] = [useIsViewer(), useIsAway()];
   // Its tab says why, once for all of them.
   if (isAway)
-    return <Placeholder icon={Unplug} title="Out of reach" text="Typing is refused until it is back." />;
+    return (
+      <Placeholder
+        icon={Unplug}
+        title="Out of reach"
+        text={isViewer ? null : "Typing is refused until it is back."}
+      />
+    );
   if (status && isDown(status)) return <LinkDown machine={status} nodeId={nodeId} />;
   if (state === "starting" || state === "ending")
     return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
