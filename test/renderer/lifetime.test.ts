@@ -1,9 +1,11 @@
-import { getEventListeners } from "node:events";
+import { getEventListeners, setMaxListeners } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createStore } from "zustand";
 import type { ChannelListener } from "../../src/protocol/channel.ts";
 
 vi.mock("zustand", { spy: true });
+// A browser has no such limit, and a scope follows more than ten stores until its one signal aborts.
+setMaxListeners(50);
 
 beforeEach(
   () => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval"] }),

@@ -14,7 +14,7 @@ type Navigation = {
   destinationNodeId: string | null;
   /** The node whose terminal takes the keyboard as soon as it exists. */
   focusNodeId: string | null;
-  /** It is in front only because a relay lost its tab, and so must not get the keys that were meant for that. */
+  /** It is in front only because another scope lost its last tab, and so must not get the keys that were meant for that. */
   isStandingIn: boolean;
 };
 

@@ -38,8 +38,7 @@ export function createScopes(
     const [before, all] = [scopes.getState(), [home, ...relays.values()]];
     const chosen = scopeOf(chosenRelay.getState().destination);
     const front = [chosen ?? home, ...all].find(hasTab) ?? home;
-    if (front !== chosen && before.front.supervisor.relay && front !== before.front)
-      front.navigation.setState({ isStandingIn: true });
+    if (front !== chosen && front !== before.front) front.navigation.setState({ isStandingIn: true });
     const isSame = shallow(all, before.all);
     if (!isSame || front !== before.front) scopes.setState({ all: isSame ? before.all : all, front });
     for (const scope of all) scope.isInFront.setState(scope === front);
