@@ -81,11 +81,12 @@ export function reportEcho(
   }
 }
 
-export async function launchPair(desk: Desk, profile: Sandbox): Promise<Pair> {
+/** `host` is where the sessions run. */
+export async function launchPair(desk: Desk, profile: Sandbox, host = profile): Promise<Pair> {
   const moorage = await desk.launch(profile);
-  const [name] = await profile.sessionNames();
-  profile.env.FLOOR_COLUMNS = await profile.format(name, "#{pane_width}");
-  profile.env.FLOOR_ROWS = await profile.format(name, "#{pane_height}");
+  const [name] = await host.sessionNames();
+  profile.env.FLOOR_COLUMNS = await host.format(name, "#{pane_width}");
+  profile.env.FLOOR_ROWS = await host.format(name, "#{pane_height}");
   return { floor: await desk.launch(profile, FLOOR), moorage };
 }
 

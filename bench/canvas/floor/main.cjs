@@ -1,4 +1,5 @@
 // The floor: two xterm.js terminals straight on node-pty, with no tmux, protocol or canvas between them.
+// Each runs a login shell, or the words in FLOOR_COMMAND.
 const { join } = require("node:path");
 const { app, BrowserWindow, ipcMain } = require("electron");
 const { spawn } = require("node-pty");
@@ -8,7 +9,8 @@ const PAUSE_ABOVE = 100_000;
 const RESUME_BELOW = 5000;
 
 ipcMain.on("open", ({ ports: [port] }, size) => {
-  const pty = spawn(process.env.SHELL, ["-l"], { name: "xterm-256color", cwd: process.env.HOME, ...size });
+  const [program, ...args] = JSON.parse(process.env.FLOOR_COMMAND ?? "null") ?? [process.env.SHELL, "-l"];
+  const pty = spawn(program, args, { name: "xterm-256color", cwd: process.env.HOME, ...size });
   let unacknowledged = 0;
   pty.onData((data) => {
     port.postMessage(data);

@@ -7,6 +7,7 @@ import {
   type SupervisorMessage,
 } from "../../protocol/messages.ts";
 import type { InputOf } from "../../protocol/operations.ts";
+import type { Guests } from "../../protocol/relays.ts";
 import { reasonOf } from "../../protocol/reply.ts";
 import type { StateOf, Topic } from "../../protocol/topics.ts";
 import { versionRefusal } from "../../protocol/version.ts";
@@ -16,7 +17,7 @@ import { agentBehind } from "./delegation.ts";
 import type { Caller, Dispatch } from "./dispatcher.ts";
 import { Outbox } from "./outbox.ts";
 import type { Publisher } from "./publisher.ts";
-import type { Guest } from "./relay/guests.ts";
+import { type Guest, othersThan } from "./relay/guests.ts";
 import { AttachedStreams, type Streams } from "./streams.ts";
 import { openChannel, refuse } from "./transports/channels.ts";
 import { Sight } from "./viewing/sight.ts";
@@ -56,7 +57,8 @@ export class Connection {
     () => this.close(),
   );
   readonly #push = (topic: Topic, state: StateOf<Topic>) => {
-    this.#outbox.addState(topic, this.#sight ? confined(this.#sight, topic, state) : state);
+    const own = topic === "guests" ? othersThan(this.#guest, state as Guests) : state;
+    this.#outbox.addState(topic, this.#sight ? confined(this.#sight, topic, state) : own);
   };
   #phase: "new" | "greeted" | "closed" = "new";
 

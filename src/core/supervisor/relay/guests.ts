@@ -21,6 +21,10 @@ const NO_KEY = "unnamed";
 
 const CUT_OFF = "Its owner has cut this key off.";
 
+/** A shared key could not tell which of them it is. */
+export const othersThan = (guest: Guest | null, list: GuestList): GuestList =>
+  guest?.key ? { ...list, connected: list.connected.filter(({ key }) => key !== guest.key) } : list;
+
 /** Who is connected from elsewhere, and who may not be. */
 export class Guests {
   readonly changed = new Announcer();

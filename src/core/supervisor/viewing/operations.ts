@@ -71,10 +71,15 @@ export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null 
   },
 
   "machine.memory": ofWholeMachine,
-  "machine.history": ofWholeMachine,
   "process.cpu": ofWholeMachine,
   "budget.read": async (...asked) => ({ ...(await ofWholeMachine(...asked)), warnings: [] }),
   "profile.log": async (...asked) => ({ ...(await ofWholeMachine(...asked)), warnings: [] }),
+
+  async "machine.history"(sight, input, run) {
+    const history = await ofWholeMachine(sight, input, run);
+    const names = new Set(sessionsOn(sight, input.machine).map(({ name }) => name));
+    return { ...history, sessions: history.sessions.filter(({ name }) => names.has(name)) };
+  },
 
   async "machine.sweep"(sight, { machine }, run) {
     const sweep = await ofWholeMachine(sight, { machine }, run);
