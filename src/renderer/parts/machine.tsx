@@ -1,12 +1,12 @@
 import { type LucideIcon, Plug, Server, ServerOff, Unplug, WifiLow } from "lucide-react";
 import type { LinkState, MachineStatus } from "../../protocol/machines.ts";
 import { connectMachine } from "../actions/machines.ts";
-import { useMachine, useMachineName, useSupervisor } from "../supervisor/context.ts";
+import { useIsAway, useIsViewer, useMachine, useMachineName, useSupervisor } from "../supervisor/context.ts";
 import { isDown, isRemote } from "../supervisor/machines.ts";
 import { Button } from "../ui/Button.tsx";
 import { useScope, useScopes } from "../window/context.tsx";
 import { useMachinesInEachScope } from "../window/joined-machines.ts";
-import { isOffline, isViewer, useReach } from "../window/reach.ts";
+import { isAway } from "../window/reach.ts";
 import "./machine.css";
 
 type Wording = { icon: LucideIcon; text: string; tone?: "warning" | "failure" };
@@ -59,8 +59,9 @@ export function RowMachine({ machine }: { machine: string }) {
 
 export function ConnectButton({ machine, onConnected }: { machine: MachineStatus; onConnected?(): void }) {
   const scope = useScope();
+  const [isViewer, away] = [useIsViewer(), useIsAway()];
   // A viewer has a say only about the link to its relay.
-  if (useReach((each) => isViewer(each) && !isOffline(each))) return null;
+  if (isViewer && !away) return null;
   async function connect() {
     if ((await connectMachine(scope, machine.id)).ok) onConnected?.();
   }
@@ -76,7 +77,7 @@ export function UnlistedMachines() {
   const machines = useMachinesInEachScope();
   const down = useScopes(({ all }) => all).flatMap((scope, index) =>
     (machines[index] ?? [])
-      .filter((machine) => isDown(machine) && !(isOffline(scope) && isRemote(machine.id)))
+      .filter((machine) => isDown(machine) && !(isAway(scope) && isRemote(machine.id)))
       .map(({ id }) => scope.supervisor.nameOfMachine(id)),
   );
   if (down.length === 0) return null;

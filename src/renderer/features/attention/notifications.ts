@@ -91,7 +91,7 @@ const unreadTagOf = ({ id, nodeId, unread }: Status): string | null =>
   unread && `${nodeId ?? id}/${unread.kind}/${unread.at}`;
 
 /** One desktop notification for each unread mark and each urgent notice, for as long as that stands. */
-export function raiseNotifications(scope: Scope, allScopes: () => Scope[] = () => [scope]): void {
+export function raiseNotifications(scope: Scope, allScopes: () => Scope[]): void {
   const { supervisor, navigation, toasts, signal } = scope;
   let saidThatTheyFail = false;
   function callAttention() {

@@ -4,11 +4,17 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { CrashNotice } from "../../parts/node/CrashNotice.tsx";
 import { WaitingPrompts } from "../../parts/node/WaitingPrompts.tsx";
-import { useIsViewer, useStatuses, useSupervisor } from "../../supervisor/context.ts";
+import {
+  useIsAway,
+  useIsViewer,
+  useMayChange,
+  useStatuses,
+  useSupervisor,
+} from "../../supervisor/context.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { FailureMessage, Message, Warnings } from "../../ui/Message.tsx";
-import { canAct, isOffline, useLastSeen, useReach } from "../../window/reach.ts";
+import { useLastSeen } from "../../window/reach.ts";
 import { DetailActions } from "./DetailActions.tsx";
 import { Facts, stateOf, useNodeOf } from "./InboxRow.tsx";
 import { Question } from "./Question.tsx";
@@ -21,13 +27,13 @@ const DWELL_MS = 100;
 const LINES_OF_SCREEN = 20;
 
 /** Read again whenever its status says that there is something new. */
-function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: Status, offline: boolean) {
+function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: Status, away: boolean) {
   const { call } = useSupervisor();
   const isCurrent = useStatuses(({ current }) => current);
   const [reading, setReading] = useState<ReplyOf<"turn.read"> | null>(null);
   const [asked, setAsked] = useState(0);
   useEffect(() => {
-    if (offline) return setReading(null);
+    if (away) return setReading(null);
     let isWanted = true;
     const timer = setTimeout(async () => {
       const reply = await call("turn.read", { session, nodeId, screen: true });
@@ -37,7 +43,7 @@ function useReading({ ref: session, nodeId, turn, gist, unread, unreachable }: S
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [call, session.run, nodeId, turn, gist, unread?.at, unreachable, isCurrent, offline, asked]);
+  }, [call, session.run, nodeId, turn, gist, unread?.at, unreachable, isCurrent, away, asked]);
   return { reading, readAgain: () => setAsked((count) => count + 1) };
 }
 
@@ -58,8 +64,8 @@ function OutOfReach({ gist }: Pick<Status, "gist">) {
 
 export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
   const node = useNodeOf(status);
-  const [isViewer, offline, mayAct] = [useIsViewer(), useReach(isOffline), useReach(canAct)];
-  const { reading, readAgain } = useReading(status, offline);
+  const [isViewer, away, mayChange] = [useIsViewer(), useIsAway(), useMayChange()];
+  const { reading, readAgain } = useReading(status, away);
   const read = reading?.ok ? reading : null;
   const { question, questionId, reply, screen } = read ?? {};
   const isAsking = status.turn === "needs-you" && question && questionId;
@@ -78,7 +84,7 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
             stateOf(status, isViewer),
             status.name,
           )}
-          {!status.asleep && !offline && (
+          {!status.asleep && !away && (
             <>
               {" "}
               · <MemoryFigure bytes={status.memoryBytes} />
@@ -89,8 +95,8 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div className="detail-body column" tabIndex={0}>
-        {node && !offline && <CrashNotice node={node} />}
-        {offline ? <OutOfReach gist={status.gist} /> : !reading && <p className="muted">Reading…</p>}
+        {node && !away && <CrashNotice node={node} />}
+        {away ? <OutOfReach gist={status.gist} /> : !reading && <p className="muted">Reading…</p>}
         <FailureMessage title="Could not read it" reply={reading} />
         {read && isAsking && (
           <Question
@@ -117,8 +123,8 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
           </pre>
         )}
       </div>
-      {node && !offline && <WaitingPrompts nodeId={node.id} />}
-      {node && mayAct && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
+      {node && !away && <WaitingPrompts nodeId={node.id} />}
+      {node && mayChange && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
     </>
   );
 }

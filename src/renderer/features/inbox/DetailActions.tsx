@@ -6,11 +6,11 @@ import { adoptOrReport } from "../../actions/start.ts";
 import { wakeOrReport } from "../../actions/wake.ts";
 import { endWithWorktree } from "../../actions/worktrees.ts";
 import { CancelFinishing } from "../../parts/buttons.tsx";
+import { useMayChange } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { shortcutOf } from "../../window/commands.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
-import { canAct, useReach } from "../../window/reach.ts";
 
 type ActionProps = { command: CommandName; disabled?: boolean; run(): unknown; children: string };
 
@@ -31,7 +31,7 @@ export function DetailActions({ status, node }: { status: Status; node: CanvasNo
       Terminal
     </Action>
   );
-  if (!useReach(canAct)) return <div className="detail-actions row">{toTerminal}</div>;
+  if (!useMayChange()) return <div className="detail-actions row">{toTerminal}</div>;
   return (
     <div className="detail-actions row">
       <Action command="mark-read" disabled={!status.unread} run={() => markRead(scope, status)}>

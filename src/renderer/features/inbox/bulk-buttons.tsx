@@ -5,7 +5,7 @@ import { cancelFinishing, sleepInBulk } from "../../actions/bulk-sleep.ts";
 import { wakeAll } from "../../actions/wake.ts";
 import { Button } from "../../ui/Button.tsx";
 import { type Listed, useJoinedSessions } from "../../window/joined-sessions.ts";
-import { canAct } from "../../window/reach.ts";
+import { mayChange } from "../../window/reach.ts";
 
 const HINTS = {
   idle: "Put the idle sessions to sleep",
@@ -16,7 +16,7 @@ const byScope = (sessions: Listed[]) => [...groupBy(sessions, ({ scope }) => sco
 
 /** Each supervisor is asked for its own sessions, and has its own confirmation. */
 export function BulkButtons() {
-  const sessions = useJoinedSessions().filter(({ scope }) => canAct(scope));
+  const sessions = useJoinedSessions().filter(({ scope }) => mayChange(scope));
   const finishing = sessions.filter(({ status }) => status.finishing);
   const asleep = sessions.filter(({ status }) => status.asleep && !status.unreachable);
   const awake = sessions.filter(({ status }) => status.nodeId && !status.asleep);

@@ -91,6 +91,12 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
     await refreshMachines(changed);
   }
 
+  /** A result may be about another machine than the one whose name then heads the panel. */
+  function showAll(all: boolean) {
+    setShowsAll(all);
+    if (!all) setResult(null);
+  }
+
   const panel: Panel = { onTravel, refresh: refreshMachines, showResult };
   const warnings = sweeps.flatMap((each) =>
     warningsOf(each).map((warning) => (showsAll ? `${nameOfSide(each.side)}: ${warning}` : warning)),
@@ -102,7 +108,7 @@ export function MemoryPanel({ machine, FreeSheet, frame, freeing, onFreeing, onT
         only={only}
         machines={joined}
         sweeping={settled.length === 0}
-        onShowAll={setShowsAll}
+        onShowAll={showAll}
         onFree={() => onFreeing(true)}
         onRefresh={measurable.length > 0 ? () => Promise.all(settled.map(({ side }) => refresh(side))) : null}
       />

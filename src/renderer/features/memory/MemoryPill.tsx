@@ -2,13 +2,13 @@ import { Clock, MemoryStick, OctagonAlert, TriangleAlert } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useRef, useState } from "react";
 import { useStore } from "zustand";
-import { useMachine, useMachineName } from "../../supervisor/context.ts";
+import { useConnection, useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown, isRemote } from "../../supervisor/machines.ts";
 import { isInModal } from "../../ui/Modal.tsx";
 import { useClock } from "../../ui/time.ts";
 import { usePopover } from "../../ui/use-popover.ts";
 import { useCommand, useScope } from "../../window/context.tsx";
-import { canAct, maySeeMemory, useLastSeen, useReach } from "../../window/reach.ts";
+import { useLastSeen } from "../../window/reach.ts";
 import { describeCounts, describeUse, useBudget } from "./budget.ts";
 import { type FreeSheetSlot, MemoryPanel } from "./MemoryPanel.tsx";
 import { describeAge, usageOf, WITHHELD } from "./usage.ts";
@@ -22,18 +22,18 @@ const LEVELS = {
 
 export function MemoryPill({ machine, FreeSheet }: { machine: string; FreeSheet: FreeSheetSlot }) {
   const { supervisor, confirmation } = useScope();
-  const isWithheld = !useReach(maySeeMemory);
+  const isWithheld = useConnection(({ access }) => access === "project");
   const reading = useStore(supervisor.readings, (readings) => (isWithheld ? undefined : readings[machine]));
   const { open, setOpen, toggle, leave, onCloseAutoFocus } = usePopover();
   useCommand("memory", toggle);
   const [freeing, setFreeing] = useState(false);
   useCommand(
     "free",
-    useReach(canAct) &&
-      (() => {
-        setOpen(true);
-        setFreeing(true);
-      }),
+
+    () => {
+      setOpen(true);
+      setFreeing(true);
+    },
   );
   if (freeing && !open) setFreeing(false);
   const pill = useRef<HTMLButtonElement>(null);

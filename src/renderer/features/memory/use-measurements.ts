@@ -10,7 +10,7 @@ import { isDown } from "../../supervisor/machines.ts";
 import { within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";
 import { type Side, useMachinesInEachScope } from "../../window/joined-machines.ts";
-import { isOffline, maySeeMemory, useStandings } from "../../window/reach.ts";
+import { isAway, maySeeMemory, useStandings } from "../../window/reach.ts";
 import type { Cpu } from "./list/view.ts";
 
 const RECENT_MS = 3600_000;
@@ -53,13 +53,13 @@ async function readCpu(call: Client["call"], machine: string, sweep: Sweep) {
 const linkOf = ({ scope, machine }: Side) =>
   scope.supervisor.machines.getState().find(({ id }) => id === machine);
 
-export const canMeasure = ({ scope }: Side): boolean => maySeeMemory(scope) && !isOffline(scope);
+export const canMeasure = ({ scope }: Side): boolean => maySeeMemory(scope) && !isAway(scope);
 
 function shownOf(side: Side, last: Measurement = { side, ...UNMEASURED }): Measurement {
   const unasked = { side, ...UNMEASURED, sweeping: false };
   const reason = linkOf(side)?.reason;
   if (!maySeeMemory(side.scope)) return { ...unasked, isWithheld: true };
-  if (isOffline(side.scope)) return { ...unasked, reply: failure(reason ?? NOT_CONNECTED) };
+  if (isAway(side.scope)) return { ...unasked, reply: failure(reason ?? NOT_CONNECTED) };
   // Old figures would pass for new ones.
   return last.reply?.ok && reason ? { ...last, reply: failure(reason) } : last;
 }

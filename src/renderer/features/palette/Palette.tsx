@@ -2,9 +2,9 @@ import { Command } from "cmdk";
 import { Search, TextSearch } from "lucide-react";
 import { useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { useMayChange } from "../../supervisor/context.ts";
 import { Modal } from "../../ui/Modal.tsx";
 import { keyOfScope, ScopeProvider, useScope, useScopes } from "../../window/context.tsx";
-import { canAct, useReach } from "../../window/reach.ts";
 import { ConversationHits, ConversationRemarks, useConversationHits } from "./ConversationHits.tsx";
 import { type Entry, useEntries } from "./entries.tsx";
 import { rank } from "./rank.ts";
@@ -16,7 +16,7 @@ const MOST_SHOWN = 60;
 /** It searches only one supervisor, so that what is typed here reaches no host but the one in front. */
 export function Palette({ onClose }: { onClose(): void }) {
   const [own, home] = [useScope(), useScopes((scopes) => scopes.home)];
-  const searched = useReach(canAct) ? own : home;
+  const searched = useMayChange() ? own : home;
   const entries = useEntries();
   return (
     <ScopeProvider key={keyOfScope(searched)} scope={searched}>

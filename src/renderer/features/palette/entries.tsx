@@ -7,7 +7,7 @@ import { addAgent } from "../../actions/start.ts";
 import { joinFacts } from "../../parts/figures.tsx";
 import { StatusMark } from "../../parts/marks.tsx";
 import { nameOfTurn } from "../../parts/turn-name.ts";
-import { useMachine } from "../../supervisor/context.ts";
+import { useMachine, useMayChange } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { useRead } from "../../supervisor/use-read.ts";
@@ -15,7 +15,7 @@ import { shortcutOf } from "../../window/commands.ts";
 import { keyOfScope, useActiveProject, useInEachScope, useScope, useScopes } from "../../window/context.tsx";
 import { useJoinedProjects } from "../../window/joined-projects.ts";
 import { useJoinedSessions } from "../../window/joined-sessions.ts";
-import { canAct, isViewer, useReach } from "../../window/reach.ts";
+import { isViewer } from "../../window/reach.ts";
 import type { Scope } from "../../window/scope.ts";
 
 export type Entry = {
@@ -78,8 +78,8 @@ function useAgentEntries(): Entry[] {
   const status = useMachine(machine);
   // Opening the palette must not start a login.
   const down = status !== undefined && isDown(status);
-  const mayAct = useReach(canAct);
-  const { reply } = useRead("agent.installed", down || !mayAct ? null : { machine });
+  const mayChange = useMayChange();
+  const { reply } = useRead("agent.installed", down || !mayChange ? null : { machine });
   if (!project || !reply?.ok) return [];
   return reply.agents.map(({ name, label }) => ({
     id: `agent/${name}`,

@@ -9,12 +9,11 @@ import { RowMachine } from "../../parts/machine.tsx";
 import { StatusMark, UnreadMark } from "../../parts/marks.tsx";
 import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useQueued } from "../../parts/use-queued.ts";
-import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
+import { useIsViewer, useMayChange, useWorkspace } from "../../supervisor/context.ts";
 import { idleAgeOf, type Status, titleOf } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, useClock } from "../../ui/time.ts";
 import { useScope } from "../../window/context.tsx";
-import { canAct, useReach } from "../../window/reach.ts";
 import "./status-row.css";
 
 function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
@@ -36,7 +35,7 @@ function describeState(
 
 export const StatusRow = memo(function StatusRow({ status }: { status: Status }) {
   const scope = useScope();
-  const [isViewer, mayAct] = [useIsViewer(), useReach(canAct)];
+  const [isViewer, mayChange] = [useIsViewer(), useMayChange()];
   const sleeper = useWorkspace(({ nodes }) =>
     status.asleep ? nodes.find(({ id }) => id === status.nodeId) : undefined,
   );
@@ -81,7 +80,7 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
       )}
       <div className="status-side caption">
         {!status.asleep && !status.unreachable && <MemoryFigure bytes={status.memoryBytes} />}
-        {mayAct && sleeper && (
+        {mayChange && sleeper && (
           <Button
             className="chip"
             aria-label={`Wake ${title}`}
@@ -90,14 +89,14 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
             Wake
           </Button>
         )}
-        {mayAct && status.finishing && <CancelFinishing status={status} />}
-        {mayAct && status.claim === "orphan" && (
+        {status.finishing && <CancelFinishing status={status} />}
+        {mayChange && status.claim === "orphan" && (
           <Button className="chip" aria-label={`Adopt ${title}`} onRun={() => adoptOrReport(scope, status)}>
             Adopt
           </Button>
         )}
       </div>
-      {mayAct && <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />}
+      {mayChange && <EndButton label={`End ${title}`} onEnd={() => endListed(scope, status)} />}
     </li>
   );
 });

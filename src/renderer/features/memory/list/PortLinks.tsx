@@ -3,8 +3,6 @@ import type { SessionRef } from "../../../../protocol/names.ts";
 import { onSupervisor } from "../../../actions/on-supervisor.ts";
 import { addressOfPort, openRemotePort } from "../../../actions/ports.ts";
 import { useForwards } from "../../../parts/forwards.tsx";
-import { useMachineName } from "../../../supervisor/context.ts";
-import { isRemote } from "../../../supervisor/machines.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
 
@@ -16,9 +14,7 @@ export function PortLinks({ ports, ...place }: Place & { ports: number[] | null 
   return (
     <span className="ports">
       {ports.map((port) =>
-        scope.supervisor.relay ? (
-          <RelayPort key={port} machine={place.machine} port={port} />
-        ) : isRemote(place.machine) ? (
+        scope.supervisor.isElsewhere(place.machine) ? (
           <RemotePort key={port} {...place} port={port} />
         ) : (
           <a
@@ -33,18 +29,6 @@ export function PortLinks({ ports, ...place }: Place & { ports: number[] | null 
           </a>
         ),
       )}
-    </span>
-  );
-}
-
-/** A relay's supervisor would forward it to its own machine, where no browser here can open it. */
-function RelayPort({ machine, port }: { machine: string; port: number }) {
-  return (
-    <span
-      className="chip figure"
-      title={`Port ${port} of ${useMachineName(machine)}. A relay forwards no ports.`}
-    >
-      :{port}
     </span>
   );
 }

@@ -26,9 +26,10 @@ export function rowActions(side: Side, { onTravel, refresh, showResult }: Panel)
 
   async function adoptInPanel(session: Session): Promise<Report> {
     const name = titleOf(session);
+    const travelTo = scope.navigation.travelLater();
     const adopted = await adopt(scope, session.ref);
     if (!adopted.ok) return reportOnFailure(`Could not adopt “${name}”`, adopted);
-    scope.navigation.travelTo(adopted);
+    travelTo(adopted);
     // The keyboard stays with the panel, where there may be more orphans to see to.
     scope.navigation.focusTerminal(null);
     return { tone: "success", title: `“${name}” is now on the canvas.` };
