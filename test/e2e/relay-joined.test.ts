@@ -289,7 +289,7 @@ describeIn("chromium", "the sessions and machines of relays", () => {
     await pill(page).getByText(VIEW).click();
     await row(page, "watched").getByText("100 MB").waitFor();
     expect(await panel(page).getByRole("checkbox").count()).toBe(0);
-    expect(await button(panel(page), /^(End|Sleep|Pin|Free|Adopt)/).count()).toBe(0);
+    expect(await button(panel(page), /^(End|Sleep|Pin|Free|Adopt|:3000)/).count()).toBe(0);
     await page.keyboard.press("Escape");
 
     await showTabOf(page, ONE);

@@ -46,7 +46,7 @@ export function Facts({ status }: { status: Status }) {
         </span>
       )}
       {branch && (
-        <span className="row">
+        <span className="inbox-branch row">
           <GitBranch /> <span className="truncate">{branch}</span>
         </span>
       )}

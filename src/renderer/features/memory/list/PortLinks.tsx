@@ -3,6 +3,7 @@ import type { SessionRef } from "../../../../protocol/names.ts";
 import { onSupervisor } from "../../../actions/on-supervisor.ts";
 import { addressOfPort, openRemotePort } from "../../../actions/ports.ts";
 import { useForwards } from "../../../parts/forwards.tsx";
+import { useIsViewer } from "../../../supervisor/context.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
 
@@ -10,11 +11,16 @@ type Place = { machine: string; session: SessionRef | null };
 
 export function PortLinks({ ports, ...place }: Place & { ports: number[] | null }) {
   const scope = useScope();
+  const isViewer = useIsViewer();
   if (!ports?.length) return null;
   return (
     <span className="ports">
       {ports.map((port) =>
-        scope.supervisor.isElsewhere(place.machine) ? (
+        isViewer ? (
+          <span key={port} className="chip figure">
+            :{port}
+          </span>
+        ) : scope.supervisor.isElsewhere(place.machine) ? (
           <RemotePort key={port} {...place} port={port} />
         ) : (
           <a
