@@ -8,7 +8,7 @@ import { describeIn } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
 import { expectAccessible } from "./axe.ts";
 import { describeOverSsh, openWithProjects, tabs } from "./remote.ts";
-import { memoryAt, node, relay, session, status, sweep, unclaimed, workspace } from "./samples.ts";
+import { GB, memoryAt, node, relay, session, status, sweep, unclaimed, workspace } from "./samples.ts";
 import {
   button,
   confirmation,
@@ -16,6 +16,7 @@ import {
   eventually,
   inboxLines,
   inboxRow,
+  nodeTitled,
   panel,
   pill,
   row,
@@ -124,6 +125,10 @@ describeIn("chromium", "the sessions and machines of relays", () => {
     const [full, view] = [far(FULL), far(VIEW)];
     await button(page, "2 need you").waitFor();
     expect(await page.title()).toMatch(/^\(2\)/);
+    for (const title of ["ours", "theirs", "ours"]) {
+      await button(page, "2 need you").click();
+      await nodeTitled(page, title).waitFor();
+    }
     await button(page, "Inbox").click();
     await eventually(() => inboxLines(page)).toEqual([
       "Needs you",
@@ -331,7 +336,18 @@ describeOverSsh("a machine that is an SSH project, a relay and a view", () => {
       (await page.locator(".inbox-title").allInnerTexts()).map((text) => text.trim()).sort(),
     ).toEqual(["here", "theirs", host.alias].sort());
 
+    await button(tabs(page).getByRole("listitem").last(), "home").click();
     await pill(page).click();
+    await panel(page).getByRole("textbox", { name: "Budget" }).fill("3G");
+    await page.keyboard.press("Enter");
+    await eventually(async () => (await host.far.json("budget")).limitBytes).toBe(3 * GB);
+    expect((await box.json("budget")).limitBytes).not.toBe(3 * GB);
+    await button(page, "Free memory…").click();
+    await sheet(page, "Free memory").getByText("Nothing can be freed safely").waitFor();
+    await button(page, "Cancel").click();
+    await button(page, "History of theirs").click();
+    await page.getByRole("dialog").getByText(`On ${host.alias}`, { exact: true }).waitFor();
+    await page.keyboard.press("Escape");
     await panel(page).getByLabel("All machines").click();
     await cards(page).getByText("in 2 sessions").waitFor();
     expect(await cards(page).count()).toBe(2);
@@ -341,6 +357,7 @@ describeOverSsh("a machine that is an SSH project, a relay and a view", () => {
     for (const title of [host.alias, "theirs"])
       await button(confirmation(page).filter({ hasText: `“${title}”` }), /^End/).press("Enter");
     await cards(page).getByText("No sessions").waitFor();
+    await button(page, "Inbox").click();
     await eventually(() => inboxLines(page)).toEqual(["The rest", "here"]);
     expect((await host.far.json("status")).sessions).toEqual([]);
   });
