@@ -351,7 +351,7 @@ describeOverSsh("a machine that is an SSH project, a relay and a view", () => {
     await panel(page).getByLabel("All machines").click();
     await cards(page).getByText("in 2 sessions").waitFor();
     expect(await cards(page).count()).toBe(2);
-    await panel(page).getByText("Measuring…").waitFor({ state: "detached" });
+    await eventually(() => panel(page).getByText("Measuring…").count()).toBe(0);
     for (const title of [host.alias, "theirs"]) await page.getByLabel(`Select ${title}`).check();
     await button(page, "End selected").click();
     for (const title of [host.alias, "theirs"])
