@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { appendFileSync, existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { VERSION } from "../../src/protocol/version.ts";
@@ -10,7 +10,7 @@ import { describeWith } from "../support/programs.ts";
 import { connectRelay, installMoorage, startRelayHost } from "../support/relay.ts";
 import { MOORAGE, until } from "../support/sandbox.ts";
 import { startSshd } from "../support/sshd.ts";
-import { idleAgent, installStandIns, ready, tell } from "../support/stand-ins.ts";
+import { installStandIns, tell } from "../support/stand-ins.ts";
 import { onTerminal } from "../support/terminal.ts";
 
 describeWith(["tmux", "sshd"], "a relay", () => {

@@ -144,7 +144,7 @@ async function stateOf({ far, owner }) {
     "nodes",
     "prompts",
     "events",
-    ,
+    undefined,
     "machines",
     "worktrees",
     "ended_conversations",
