@@ -139,16 +139,9 @@ async function argumentsOf({ owner }, { projectId, folder, nodes, promptId }) {
 
 /** All that a viewer might change, read from outside. */
 async function stateOf({ far, owner }) {
-  const rows = [
-    "projects",
-    "nodes",
-    "prompts",
-    "events",
-    undefined,
-    "machines",
-    "worktrees",
-    "ended_conversations",
-  ].map((table) => query(far, `SELECT * FROM ${table}`));
+  const rows = ["projects", "nodes", "prompts", "events", "machines", "worktrees", "ended_conversations"].map(
+    (table) => query(far, `SELECT * FROM ${table}`),
+  );
   const marks = query(
     far,
     "SELECT node_id, json_extract(marks, '$.unread', '$.question', '$.visits', '$.cut', '$.senders') FROM marks ORDER BY 1",
