@@ -91,6 +91,9 @@ for (const register of [
 ])
   register(program);
 
+// A link's timers keep no process alive, and Node would exit with 0 in the middle of a command that waits for one.
+const unfinished = setInterval(() => {}, 2 ** 30);
+
 program
   // Left to itself, Commander takes the script's path for a command when Electron is our Node.
   .parseAsync(process.argv)
@@ -105,4 +108,7 @@ program
       process.exitCode = WRONG_USAGE;
     }
   })
-  .finally(logOut);
+  .finally(() => {
+    clearInterval(unfinished);
+    logOut();
+  });

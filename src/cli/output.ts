@@ -19,7 +19,7 @@ export function printLines(lines: string[], stream: NodeJS.WriteStream = process
 /** A supervisor names commands as they are typed on its own machine. */
 function asSeenFromHere(text: string): string {
   const relay = chosenRelay();
-  const namesCommand = /"moorage (?!daemon|relay)(?![^"]*--relay)[^"]*"/.test(text);
+  const namesCommand = /"moorage (?!daemon|relay|profiles|serve|share|mcp)(?![^"]*--relay)[^"]*"/.test(text);
   return relay && namesCommand ? `${text} From here, add --relay ${relay} to that command.` : text;
 }
 

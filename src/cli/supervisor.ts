@@ -26,6 +26,8 @@ type Intent = keyof typeof PATIENCE_MS;
 const PING_MS = 1000;
 /** A change cannot be made without the supervisor, so one that is only starved of memory gets longer. */
 const WRITE_SILENCE_MS = 20_000;
+/** A link that is dead says so itself, and on a slow one a ping waits behind the longest prompt. */
+const RELAY_SILENCE_MS = 300_000;
 
 type Link = { client: Client; isOwn: boolean; close(): void | Promise<void> };
 
@@ -132,7 +134,12 @@ async function workThrough<Result>(link: Link, intent: Intent, work: Work<Result
   );
   const silence = link.isOwn
     ? []
-    : [fallsSilent(link.client, onlyReads ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS)];
+    : [
+        fallsSilent(
+          link.client,
+          chosenRelay() ? RELAY_SILENCE_MS : onlyReads ? HELLO_TIMEOUT_MS : WRITE_SILENCE_MS,
+        ),
+      ];
   const outcome = await Promise.race([done, ...silence]).finally(link.close);
   if (outcome !== "silent") return outcome.result;
   if (!onlyReads) throw new Error(STOPPED_ANSWERING);

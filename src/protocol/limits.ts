@@ -28,7 +28,7 @@ export const LIMITS = {
   /** From the Moorage at the other end of a relay. The sweep of the most processes fits. */
   relayedMessageLength: 32 * 1024 * 1024,
   /** The rows of one topic. */
-  rows: 20_000,
+  rows: 5000,
   /** For one key. */
   viewerConnections: 20,
   /** For one connection. */

@@ -1,5 +1,4 @@
 import { dequal } from "dequal/lite";
-import { LIMITS } from "./limits.ts";
 import type { StateOf, Topic } from "./topics.ts";
 
 /** Among rows, which are objects: that stretch of the list that was sent last. */
@@ -30,13 +29,14 @@ const withStretches: Rewrite = (rows, before, keyOf) => {
   return pieces;
 };
 
-/** Counted as it grows, since a few stretches can stand for any number of rows. */
+/** Counted as it grows, since a few stretches could stand for any number of rows. */
 const withRows: Rewrite = (pieces, before) => {
-  let count = 0;
+  let repeated = 0;
   return pieces.flatMap((piece) => {
-    const rows = Array.isArray(piece) ? before.slice(...piece) : [piece];
-    count += rows.length;
-    if (count > LIMITS.rows) throw new Error(`A list has more than ${LIMITS.rows} rows.`);
+    if (!Array.isArray(piece)) return piece;
+    const rows = before.slice(...piece);
+    repeated += rows.length;
+    if (repeated > 2 * before.length) throw new Error("a list repeats its rows.");
     return rows;
   });
 };
@@ -49,5 +49,18 @@ const rewritten =
 /** A state as it is sent: without the rows that the client has from the one before. */
 export const abridged = rewritten(withStretches);
 
-/** The reverse. Rows that have not changed are the same objects as before. */
+/** Of a state as it was sent, only what is new. */
+export const withoutStretches = rewritten((pieces) => pieces.filter((piece) => !Array.isArray(piece)));
+
+/** None for a topic that is always sent whole. */
+export function rowsIn<Name extends Topic>(topic: Name, state: StateOf<Name>): object[] {
+  let found: object[] = [];
+  LONG_LISTS[topic]?.(state, state, (rows) => {
+    found = rows;
+    return rows;
+  });
+  return found;
+}
+
+/** The reverse of `abridged`. Rows that have not changed are the same objects as before. */
 export const restored = rewritten(withRows);

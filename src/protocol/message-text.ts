@@ -24,3 +24,5 @@ export const NO_ROOM = "There is no room for it.";
 export const MAY_BE_FORCED = "Pass --force to go ahead anyway.";
 
 export const NO_DAEMON = "Moorage is installed there, but is not running.";
+
+export const ONLY_WATCHING = "This Moorage was shared to be watched, and a viewer cannot do that.";

@@ -65,7 +65,17 @@ plainTest("a host cannot make anything grow without bound", () => {
   const [rows, terminal, unread] = [welcomed(subscribe("workspace")), welcomed(attach), welcomed()];
   rows(state("workspace", workspace([node("a", { isUnstarted: false })])));
   const doubling = state("workspace", workspace(Array(200).fill([0, 1e9])));
-  expect(repeat(() => rows(doubling))).toThrow(/more than 20000 rows/);
+  expect(repeat(() => rows(doubling))).toThrow(/repeats its rows/);
+  for (const added of [
+    [node("a", { isUnstarted: false, title: "x".repeat(1024 * 1024) })],
+    Array(100).fill(node("a", { isUnstarted: false })),
+  ]) {
+    const hoard = welcomed(subscribe("workspace"));
+    hoard(state("workspace", workspace([])));
+    expect(repeat(() => hoard(state("workspace", workspace([[0, 1e9], ...added]))))).toThrow(
+      /past the limit/,
+    );
+  }
   const output = { type: "output", stream: 7, data: "x".repeat(1024 * 1024) };
   expect(repeat(() => terminal(output))).toThrow(/floods a terminal/);
   expect(repeat(() => unread(output))).toThrow(/faster than this can read/);

@@ -99,14 +99,19 @@ describeWith(["tmux", "sshd"], "a relay", () => {
 
     const frozenAt = Date.now();
     const thaw = wire.freeze();
-    view.write("lost");
+    view.write("touch stale\r");
     await tab.client.closed;
     expect(view.gaps).toBe(1);
     const [{ link, seenAt }] = (await home.call("relay.list")).relays;
     expect([link, Math.abs(seenAt - frozenAt) < 5000]).toEqual(["reconnecting", true]);
-    await until(() => !there.status(node.session.name).watched, 40_000);
-    expect((await there.call("guest.list")).connected).toEqual([]);
+    // By the time that it is back, the far side has let the old connection go, with all that is held up on it.
+    const next = await connectRelay(box, "far", far);
+    expect(there.status(node.session.name).watched).toBe(false);
     thaw();
+    const again = await next.view(node.id);
+    again.write("echo $((7 * 8))\r");
+    await until(() => again.output.includes("56"));
+    expect(await far.screen(node.session.name)).not.toContain("stale");
 
     await home.call("relay.forget", { destination: "far" });
     expect([(await home.call("relay.list")).relays, await far.sessionNames()]).toEqual([
@@ -114,6 +119,46 @@ describeWith(["tmux", "sshd"], "a relay", () => {
       [node.session.name],
     ]);
   }, 90_000);
+
+  test.concurrent("a lone command outlasts its link, and sends a long prompt up a slow one", async ({
+    box,
+    expect,
+  }) => {
+    const { far, wire, logins } = await startRelayHost(box);
+    installStandIns(far);
+    const { name } = await far.json("new", "--prompt", "slowly", "--", "claude");
+    await until(async () => (await far.json("status")).sessions[0].turn === "working");
+    wire.bytesPerSecond = 12_000;
+    const text = "word.".repeat(30_000);
+    const sent = await box.run(process.execPath, [MOORAGE, "send", name, "--relay", "far"], { input: text });
+    expect([sent.status, logins()]).toEqual([0, 1]);
+    wire.bytesPerSecond = 0;
+    const [{ id }] = (await box.json("prompts", "--relay", "far")).prompts;
+    expect((await far.json("prompts", "show", id)).text).toBe(text);
+    expect((await box.json("prompts", "cancel", id, "--relay", "far")).ok).toBe(true);
+
+    await until(async () => (await far.json("guests")).connected.length === 0);
+    const waiting = box.json("wait", name, "--relay", "far");
+    await until(async () => (await far.json("guests")).connected.length > 0);
+    wire.down();
+    await tell(far, name, ["done"]);
+    await until(async () => (await far.json("guests")).connected.length === 0);
+    await far.json("wait", name);
+    wire.up();
+    expect((await waiting).sessions).toMatchObject([{ name, outcome: "finished" }]);
+  }, 120_000);
+
+  test("one that a command could not reach is tried again for the next window", async ({ box }) => {
+    const { wire } = await startRelayHost(box);
+    await box.json("relays", "--add", "far");
+    const home = await supervise(box);
+    wire.down();
+    expect((await box.json("ls", "--relay", "far")).reason).toContain("could not be reached");
+    wire.up();
+    const links = [];
+    home.client.subscribe("relays", ([{ link }]) => links.push(link));
+    expect(await until(() => links.find((link) => link === "up"))).toBe("up");
+  });
 
   test("says what is missing there, and which two versions cannot talk", async ({ box }) => {
     const { far, machine } = await startSshd(box);

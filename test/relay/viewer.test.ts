@@ -9,12 +9,13 @@ import { Client } from "../../src/protocol/client.ts";
 import { operations } from "../../src/protocol/operations.ts";
 import { topics } from "../../src/protocol/topics.ts";
 import { VERSION } from "../../src/protocol/version.ts";
-import { query, supervise, untilSealed } from "../support/client.ts";
+import { connect, query, supervise, untilSealed } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { inputsFor } from "../support/inputs.ts";
 import { describeWith } from "../support/programs.ts";
 import { connectRelay, startRelayHost } from "../support/relay.ts";
-import { isRunning, type Sandbox, until } from "../support/sandbox.ts";
+import { isRunning, MOORAGE, Sandbox, until } from "../support/sandbox.ts";
+import { startSshd } from "../support/sshd.ts";
 import { installStandIns, ready, tell } from "../support/stand-ins.ts";
 
 const OF_A_PROJECT = [
@@ -71,8 +72,10 @@ function overPlainSsh(box: Sandbox, alias: string, command = "moorage relay", he
 
 /** Two projects, each with an agent that asks and has a prompt waiting, and one that sleeps. */
 async function twoProjects(box: Sandbox) {
-  const host = await startRelayHost(box);
-  const { far } = host;
+  const far = new Sandbox();
+  box.onDispose(() => far.dispose());
+  const beyond = await startSshd(far, { alias: "hidden-machine" });
+  const host = await startRelayHost(box, { far });
   installStandIns(far);
   const owner = await host.owner();
   async function furnish(word: string) {
@@ -109,6 +112,10 @@ async function twoProjects(box: Sandbox) {
     return { projectId, folder, nodes, promptId };
   }
   const [open, hidden] = [await furnish("open"), await furnish("hidden")];
+  await owner.call("machine.find", { destination: beyond.alias });
+  await owner.call("project.create", { machine: beyond.machine, folder: "~", name: "hidden-beyond" });
+  await far.orphan("nt-hidden-orphan-ended");
+  await far.json("kill", "nt-hidden-orphan-ended", "--yes");
   await far.orphan("nt-hidden-orphan", "echo hidden-orphan; exec cat");
   await owner.call("project.update", { projectId: hidden.projectId, active: true });
   return { ...host, owner, open, hidden };
@@ -121,7 +128,12 @@ async function argumentsOf({ owner }, { projectId, folder, nodes, promptId }) {
     .filter(({ nodeId }) => ids.includes(nodeId))
     .flatMap((session) => session.processes.map(({ boot, pid, start }) => ({ boot, pid, start })));
   return {
-    ...{ machine: ["local"], destination: ["far"], agent: ["claude"], key: ["unnamed"] },
+    ...{
+      machine: owner.seen.machines.map(({ id }) => id),
+      destination: ["far"],
+      agent: ["claude"],
+      key: ["unnamed"],
+    },
     ...{ folder: [folder], path: [`${folder}/`, folder], paths: [folder], text: ["hidden", "open"] },
     ...{ projectId: [projectId], activeProjectId: [projectId], nodeId: ids, nodeIds: ids, readable: ids },
     ...{
@@ -196,10 +208,10 @@ describeWith(["tmux", "sshd"], "a viewer", () => {
     const sets = [theirs, ours, { ...theirs, nodeId: ours.nodeId }, { ...ours, nodeId: theirs.nodeId }];
     const before = await stateOf(host);
 
-    async function watchAndTry(alias: string) {
+    async function watchAndTry(alias: string, kind: string) {
       // The scope comes from the key's own line, whatever is asked for.
       const pass = { pid: 1, view: false };
-      const viewer = overPlainSsh(box, alias, "moorage relay --view --project hidden-name", { pass });
+      const viewer = overPlainSsh(box, alias, "moorage relay --view --project hidden-name", { pass, kind });
       const { client, send } = viewer;
       const { access } = await client.ready;
       send({ type: "hello", version: VERSION.protocol, release: VERSION.release, kind: "window", pass });
@@ -229,7 +241,7 @@ describeWith(["tmux", "sshd"], "a viewer", () => {
       return { ...viewer, found: { access, shown, succeeded, told: [...told].sort() } };
     }
 
-    const [one, all] = [await watchAndTry("one"), await watchAndTry("all")];
+    const [one, all] = [await watchAndTry("one", "window"), await watchAndTry("all", "command")];
     expect(one.found).toEqual({
       access: "project",
       shown: ["open-prompt"],
@@ -303,7 +315,21 @@ describeWith(["tmux", "sshd"], "a viewer", () => {
       reason: expect.stringContaining("hidden"),
     });
     await until(() => heard.join().includes('"state":"asleep"'));
-    expect(heard.join()).not.toContain("hidden");
+
+    // Nor for whom a prompt waits, or whose agent started a node.
+    const owner = await connect(far);
+    const { name: other, ref } = owner.seen.sessions.find(({ title }) => title === "hidden");
+    await tell(far, other, ["slowly"]);
+    await until(() => owner.status(other).turn === "working");
+    await far.json("send", name, "next");
+    const env = { MOORAGE_RUN: ref.run, CLAUDECODE: "1" };
+    await far.run(process.execPath, [MOORAGE, "new", "--cwd", join(far.root, "open")], { env });
+    await until(
+      () => owner.seen.sessions.some(({ parent }) => parent === other) && owner.seen.prompts[0]?.place,
+    );
+    expect((await client.call("machine.status", { machine: "local" })).sessions).toHaveLength(2);
+    expect((await client.call("prompt.list", {})).prompts).toMatchObject([{ reason: null, place: null }]);
+    expect(heard.join()).not.toMatch(new RegExp(`hidden|${other}`));
   });
 
   test("that is slow gets the newest screen and no backlog, and is cut off at once and for good", async ({

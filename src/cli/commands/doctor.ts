@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { ONLY_WATCHING } from "../../protocol/message-text.ts";
 import type { Check } from "../../protocol/operations/machines.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt } from "../../protocol/reply.ts";
@@ -23,6 +24,7 @@ async function runChecks(target: Target): Promise<Check[]> {
     }),
   );
   if (reply.ok) return reply.checks;
+  if (reply.reason === ONLY_WATCHING) throw new Error(reply.reason);
   if (target.relay !== undefined) return [checkOf("relay", reply, String, "Mend the cause named here.")];
   const remedy = "Mend the cause named here, or set MOORAGE_HOME to another folder.";
   const database = otherVersionIn(reply.reason)

@@ -28,9 +28,10 @@ const machineOf = async (call: Call, options: Target) =>
 
 /** Goes on until it is signalled. What was stored while the supervisor restarted is not missed. */
 function follow(options: Options, json: boolean): Promise<unknown> {
-  let since = Date.now();
+  let since: number | undefined;
   let { limit } = options;
-  function print({ events }: { events: LogEvent[] }) {
+  function print({ events, now }: { events: LogEvent[]; now?: number }) {
+    since ??= now;
     for (const event of events) {
       since = event.at;
       if (json) process.stdout.write(`${JSON.stringify({ ok: true, ...event })}\n`);

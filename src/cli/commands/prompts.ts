@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { WaitingPrompt } from "../../protocol/prompts.ts";
+import { withRelay } from "../arguments.ts";
 import { linesOf, respond } from "../output.ts";
 import { hideArguments, readPrompt } from "../prompt-text.ts";
 import { withSupervisor } from "../supervisor.ts";
@@ -14,8 +15,7 @@ const COLUMNS: Column<WaitingPrompt>[] = [
 ];
 
 export function prompts(program: Command): void {
-  const parent = program
-    .command("prompts")
+  const parent = withRelay(program.command("prompts"))
     .description("list the prompts that no agent has taken yet, on every machine")
     .action(async (_options, command) => {
       const result = await withSupervisor("read", (call) => call("prompt.list", {}));

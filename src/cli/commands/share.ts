@@ -173,6 +173,8 @@ async function manageGuests(
     const warnings = hadShell
       ? ["It could type, so it had a shell, and may have left itself another way in."]
       : [];
+    if (![...guests.connected, ...guests.cutOff].some((guest) => guest.key === key))
+      warnings.push("No key with that fingerprint is connected now. If one was meant to be, check it.");
     const outcome = `Cut off ${cutOff}, until it is let back in. To end the sharing, remove its line from ~/.ssh/authorized_keys.`;
     respond(command, { key, warnings }, [outcome], warnings);
   } else if (admit !== undefined) {

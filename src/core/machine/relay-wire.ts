@@ -5,7 +5,7 @@
 export const RELAY_GREETING = "<moorage-relay>";
 
 /** A laptop that was shut closes nothing, and until its relay has gone, what its windows showed counts as watched. */
-export const RELAY_PINGS = { everyMs: 3000, goneAfterMs: 15_000 };
+export const RELAY_PINGS = { everyMs: 1000, goneAfterMs: 10_000 };
 
 export type RelayListener = { data(text: string): void; close(): void };
 

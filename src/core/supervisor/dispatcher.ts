@@ -1,3 +1,4 @@
+import { ONLY_WATCHING } from "../../protocol/message-text.ts";
 import { describeIssues } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { type InputOf, type OperationName, type OutputOf, operations } from "../../protocol/operations.ts";
@@ -60,8 +61,7 @@ export async function loadDispatcher(): Promise<Dispatch> {
         throw new Error(`This supervisor has no operation "${name}". If it is an older one, restart it.`);
       const operation = operations[name as OperationName];
       const viewing = VIEWED_OPERATIONS[name as OperationName] as Viewing<OperationName> | null;
-      if (caller.sight && !viewing)
-        throw new Error("This Moorage was shared to be watched, and a viewer cannot do that.");
+      if (caller.sight && !viewing) throw new Error(ONLY_WATCHING);
       if (operation.right === "write" && core.role === "read-only") {
         throw new Error(
           "The supervisor holds this profile but does not answer, so nothing can be changed. Continue or end it, and try again.",

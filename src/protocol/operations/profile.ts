@@ -35,9 +35,9 @@ export const profileOperations = {
   ),
   "profile.follow": operation(
     "read",
-    "Sends every event and turn as progress, until it is stopped. The first part has the stored events since that time.",
-    { since: z.number(), machine: MachineId.optional() },
-    { events: z.array(LogEvent) },
+    "Sends every event and turn as progress, until it is stopped. The first part has the stored events since that time, and the time by its own clock.",
+    { since: z.number().optional(), machine: MachineId.optional() },
+    { events: z.array(LogEvent), now: z.number().optional() },
   ),
   "profile.setSetting": operation(
     "write",

@@ -12,9 +12,10 @@ import { spawnSsh } from "./route.ts";
 /** Two of these are as much as ssh itself lets be under way. */
 const LARGEST_PIECE_BYTES = 1024 * 1024;
 
+export const newPace = (): Pace => new Pace(LARGEST_PIECE_BYTES);
+
 /** Writes to one of a master's channels. Only two pieces wait for their echo, so a key finds little before it. */
-export function pourPaced(master: Master, input: Writable, feed: Feed): Promise<void> {
-  const pace = new Pace(LARGEST_PIECE_BYTES);
+export function pourPaced(master: Master, input: Writable, feed: Feed, pace = newPace()): Promise<void> {
   let earlier = Promise.resolve(true);
   function write(piece: Uint8Array): Promise<boolean> {
     const before = earlier;

@@ -1,14 +1,19 @@
+import type { Writable } from "node:stream";
+import PQueue from "p-queue";
 import { UNREAD } from "../../../protocol/channel.ts";
 import { VERSION } from "../../../protocol/version.ts";
 import { newId } from "../../support/ids.ts";
 import { importFromLoginShell } from "../login-shell.ts";
 import { RELAY_GREETING, RELAY_PINGS, type RelayListener, type RelayStream } from "../relay-wire.ts";
 import { type ChannelSource, type Opening, openChannelOn, type Slot } from "./channels.ts";
+import type { Master } from "./master.ts";
+import { newPace, pourPaced } from "./paced-input.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import { spawnSsh } from "./route.ts";
 
 const FAREWELL_MS = 10_000;
 const KEPT_LENGTH = 1000;
+const SENT_AT_ONCE = 4096;
 
 /** Those that lead to `moorage`, to its Node and to its profile. */
 const VARIABLES = ["PATH", "MOORAGE_HOME", "XDG_DATA_HOME"];
@@ -25,6 +30,29 @@ function whyNoRelay(destination: string, verdict: string, complaints: string): s
   return release && complaints.includes("unknown command")
     ? `Moorage on ${destination} is version ${release}, which has no relay. This one is version ${VERSION.release}. Update it there.`
     : `"moorage relay" did not start on ${destination}. ${complaints.replace(/\s+/g, " ")}`.trim();
+}
+
+/** In order. A long message goes in pieces, or the link's pings would wait behind it until that counted as lost. */
+function pacedStream(master: Master, input: Writable, kill: () => void): RelayStream {
+  const [turns, pace] = [new PQueue({ concurrency: 1 }), newPace()];
+  let waiting = 0;
+  return {
+    write(text) {
+      waiting += text.length;
+      if (waiting + input.writableLength > UNREAD.cutOffAbove) return kill();
+      void turns.add(async () => {
+        if (text.length <= SENT_AT_ONCE) input.write(text);
+        else await pourPaced(master, input, { bytes: [Buffer.from(text)] }, pace);
+        waiting -= text.length;
+      });
+    },
+    end() {
+      void turns.add(() => {
+        input.end();
+        setTimeout(kill, FAREWELL_MS).unref();
+      });
+    },
+  };
 }
 
 /** Input begins only after the greeting, since a login script could read some of it. */
@@ -46,14 +74,7 @@ function open(
     child.kill("SIGKILL");
     for (const stream of child.stdio) stream?.destroy();
   }
-  const stream: RelayStream = {
-    write: (text) =>
-      void (child.stdin.writableLength > UNREAD.cutOffAbove ? kill() : child.stdin.write(text)),
-    end() {
-      child.stdin.end();
-      setTimeout(kill, FAREWELL_MS).unref();
-    },
-  };
+  const stream = pacedStream(master, child.stdin, kill);
   let pings: NodeJS.Timeout | undefined;
   const stopListening = master.onClose(kill);
   overdue.addEventListener("abort", kill);

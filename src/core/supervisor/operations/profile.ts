@@ -22,9 +22,10 @@ export const handlers: Handlers<"profile"> = {
     return { events: core.log.list(limit, machine), warnings: warningsIn(core, view) };
   },
 
-  async "profile.follow"({ log, isResident }, { since, machine }, { signal, progress }) {
+  async "profile.follow"({ log, isResident, clock }, { since, machine }, { signal, progress }) {
     if (!isResident) throw new Error(`Nothing is running that could follow the log. ${NEEDS_SUPERVISOR}`);
-    progress({ events: log.list(10_000, machine).filter(({ at }) => at > since) });
+    const now = clock.now();
+    progress({ events: log.list(10_000, machine).filter(({ at }) => at > (since ?? now)), now });
     const stop = log.told.listen(
       (event) => (machine ?? event.machine) === event.machine && progress({ events: [event] }),
     );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { UNREAD } from "../../../protocol/channel.ts";
-import { restored } from "../../../protocol/long-lists.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { restored, rowsIn, withoutStretches } from "../../../protocol/long-lists.ts";
 import { readClientMessage, StreamEnd, type SupervisorMessage } from "../../../protocol/messages.ts";
 import { Cells } from "../../../protocol/operations/profile.ts";
 import { type OperationName, operations } from "../../../protocol/operations.ts";
@@ -55,6 +56,7 @@ export class Distrust {
   readonly #states = new Map<Topic, StateOf<Topic> | null>();
   /** By stream. */
   readonly #unshown = new Map<number, number>();
+  readonly #lengths = new WeakMap<object, number>();
   #unread = 0;
 
   /** Notes a message of our client. */
@@ -113,9 +115,20 @@ export class Distrust {
   #checkState(topic: Topic, sent: unknown): void {
     const before = this.#states.get(topic);
     if (before === undefined) throw new Error(`it sent ${topic}, which was not asked for.`);
-    const state = restored(topic, sent as StateOf<Topic>, before ?? undefined);
-    parse<unknown>(topics[topic], state, topic);
+    const abridged = [topic, sent as StateOf<Topic>, before ?? undefined] as const;
+    parse<unknown>(topics[topic], withoutStretches(...abridged), topic);
+    const state = restored(...abridged);
+    const rows = rowsIn(topic, state);
+    const length = rows.reduce((sum, row) => sum + this.#lengthOf(row), 0);
+    if (rows.length > LIMITS.rows || length > LIMITS.relayedMessageLength)
+      throw new Error(`its list of ${topic} is past the limit.`);
     this.#states.set(topic, state);
+  }
+
+  #lengthOf(row: object): number {
+    const length = this.#lengths.get(row) ?? JSON.stringify(row).length;
+    this.#lengths.set(row, length);
+    return length;
   }
 
   #owe(stream: number, length: number): void {

@@ -62,8 +62,15 @@ export class Relays {
 
   /** Links are kept up for as long as there is a window to show them in. */
   setShown(isShown: boolean): void {
+    const isNew = isShown && !this.#isShown;
     this.#isShown = isShown;
     this.#keepLinks();
+    // A command's login may have failed while nothing kept the link, or nobody could be asked.
+    for (const { destination, link } of isNew ? this.all() : [])
+      if (link === "failed")
+        this.#lineOf(destination)
+          .link.connect()
+          .catch(() => {});
   }
 
   async connect(destination: string): Promise<Line> {

@@ -30,7 +30,7 @@ function guestChannel(input: Readable, output: Writable): Channel {
   let silentMs = 0;
   const watch = setInterval(() => {
     silentMs += RELAY_PINGS.everyMs;
-    if (silentMs > RELAY_PINGS.goneAfterMs) close();
+    if (silentMs >= RELAY_PINGS.goneAfterMs) close();
   }, RELAY_PINGS.everyMs);
   const split = lineSplitter(
     LIMITS.messageBytes,

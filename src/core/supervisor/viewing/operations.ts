@@ -73,7 +73,13 @@ export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null 
   "machine.memory": ofWholeMachine,
   "process.cpu": ofWholeMachine,
   "budget.read": async (...asked) => ({ ...(await ofWholeMachine(...asked)), warnings: [] }),
-  "profile.log": async (...asked) => ({ ...(await ofWholeMachine(...asked)), warnings: [] }),
+
+  async "profile.log"(sight, input, run) {
+    const { events } = await ofWholeMachine(sight, input, run);
+    // Only a node has a title, and an event of one that is still there may lack it.
+    const names = new Set(viewed(sight, "sessions").map(({ name }) => name));
+    return { events: events.filter(({ name, title }) => title !== null || names.has(name)), warnings: [] };
+  },
 
   async "machine.history"(sight, input, run) {
     const history = await ofWholeMachine(sight, input, run);
