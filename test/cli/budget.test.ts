@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
-import { connect } from "../support/client.ts";
+import { expect, vi } from "vitest";
+import { connect, query, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";
 import { MB, type Sandbox, until } from "../support/sandbox.ts";
@@ -286,6 +286,30 @@ describeWith(["tmux"], "the budget", () => {
     rmSync(join(box.root, "bin/tmux"));
   });
 
+  test("a prompt that is sent again the next day arrives once, and its reply is not kept so long", async ({
+    box,
+  }) => {
+    installStandIns(box);
+    const { call, clock, core } = await superviseHere(box);
+    const input = {
+      id: "0123abcd",
+      place: { machine: "local", folder: box.home },
+      command: ["claude"],
+      prompt: "quickly",
+    };
+    const { name } = await call("node.create", input);
+    const stored = () => query(box, "SELECT state, details ->> 'reply' AS reply FROM prompts");
+    await until(async () => (await call("machine.status", { machine: "local" })) && stored()[0].reply);
+    const now = clock.now();
+    vi.spyOn(clock, "now").mockReturnValue(now + 24 * 3600_000);
+    core.prompts.forgetOld();
+    expect((await call("node.create", input)).queued).toBe(false);
+    expect([stored(), (await box.screen(name)).match(/did .*/g)]).toEqual([
+      [{ state: "done", reply: null }],
+      ["did quickly"],
+    ]);
+  });
+
   test("a second call for the same new node makes no second node or prompt", async ({ box }) => {
     await withDaemon(box, {});
     const { call, seen } = await connect(box);
@@ -301,6 +325,15 @@ describeWith(["tmux"], "the budget", () => {
     expect([seen.workspace.nodes.length, (await box.screen(name)).match(/did .*/g)]).toEqual([
       1,
       ["did quickly"],
+    ]);
+
+    // Its sender never heard the answer, and has changed the prompt.
+    const { warnings } = await call("node.create", { ...input, prompt: "quickly, and better" });
+    await box.json("wait", name);
+    expect([seen.workspace.nodes.length, (await box.screen(name)).match(/did .*/g), warnings]).toEqual([
+      1,
+      ["did quickly", "did quickly, and better"],
+      [expect.stringContaining("started it already")],
     ]);
   });
 });

@@ -175,11 +175,15 @@ describeIn("chromium", "the sessions and machines of relays", () => {
 
     await inboxRow(page, "theirs").click();
     await button(page, "Allow once").waitFor();
+    await detail(page).getByLabel("Reply to theirs").fill("begun");
     cut(FULL);
     await detail(page).getByText(`${FULL} is out of reach, and was last seen 5 min ago.`).waitFor();
     await inboxRow(page, "theirs").locator("[data-unreachable=true]").waitFor();
     await page.getByText(`Not connected to ${FULL}.`).waitFor();
-    expect(await detail(page).locator("button:visible, textarea").allInnerTexts()).toEqual(["Terminal"]);
+    await page.keyboard.type(" and ended");
+    expect(await detail(page).getByLabel("Reply to theirs").inputValue()).toBe("begun and ended");
+    const usable = await detail(page).locator("button:visible:enabled").allInnerTexts();
+    expect(usable.filter(Boolean)).toEqual(["Terminal"]);
     await button(page, "1 needs you").waitFor();
     for (const name of ["turn.answer", "prompt.send", "session.markRead", "session.end"] as const)
       expect([...home.callsOf(name), ...view.callsOf(name)]).toEqual([]);

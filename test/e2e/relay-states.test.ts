@@ -174,6 +174,27 @@ describeIn("chromium", "a relay's tab", () => {
     expect(await page.getByRole("img", { name: "could not be drawn" }).count()).toBe(0);
   });
 
+  test("leads no key elsewhere when its project goes, or its link drops under the palette", async () => {
+    const other = project({ id: "other", name: "other" });
+    const beside = node("b", { title: "beside", projectId: "other" });
+    const { home, far, page, theirTab, theirs } = await openWithRelay((far) =>
+      far.push("workspace", workspace([node("a", { title: "theirs" }), beside], [project(), other])),
+    );
+    await show(theirTab);
+    await theirs.locator(".xterm-screen").click();
+    far.push("workspace", workspace([beside], [other]));
+    await eventually(() => far.streams.has("b")).toBe(true);
+    await page.keyboard.type("rest of a line");
+
+    await page.keyboard.press("Control+Shift+P");
+    await page.keyboard.type("beside");
+    home.relays.clear();
+    far.dropConnections();
+    await page.getByText("Out of reach").first().waitFor();
+    expect(await page.getByRole("combobox").inputValue()).toBe("beside");
+    expect([home.typed, far.typed]).toEqual(["", ""]);
+  });
+
   test("says why it is out of reach and since when, and comes back by itself", async () => {
     const away = relay({ projects: [project()], seenAt: Date.now() - 3 * 3600_000 });
     const { home, far, page, theirTab, theirs } = await openWithRelay((far, home) => {

@@ -18,8 +18,8 @@ export type StoredPrompt = { id: string; nodeId: string; text: string } & (
 
 export type DonePrompt = { outcome: Outcome; reply: string | null; reason: string | null };
 
-/** How long a prompt is known after its turn, for a sender that lost its connection. */
-const REMEMBERED_MS = 10 * 60_000;
+/** After its turn, for a sender that lost its connection. One whose laptop was shut may send it again days later. */
+const REMEMBERED_MS = { reply: 10 * 60_000, id: 4 * 24 * 3600_000 };
 
 /** Among the meta data: the order of the nodes that wait for room. */
 export const QUEUE = "queue";
@@ -139,9 +139,13 @@ export class Prompts {
   }
 
   forgetOld(): void {
+    const [old, now] = ["state = 'done' AND details ->> 'at' < ?", this.#clock.now()];
+    this.#database.prepare(`DELETE FROM prompts WHERE ${old}`).run(now - REMEMBERED_MS.id);
     this.#database
-      .prepare("DELETE FROM prompts WHERE state = 'done' AND details ->> 'at' < ?")
-      .run(this.#clock.now() - REMEMBERED_MS);
+      .prepare(
+        `UPDATE prompts SET details = json_set(details, '$.reply', NULL) WHERE ${old} AND details ->> 'reply' NOT NULL`,
+      )
+      .run(now - REMEMBERED_MS.reply);
   }
 
   #keep(nodeId: string, prompts: StoredPrompt[]): void {

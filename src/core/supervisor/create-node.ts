@@ -18,6 +18,9 @@ type Input = InputOf<"node.create"> & { id: string };
 /** How long the caller of a queued start waits for room that is on its way. */
 const PATIENCE_MS = 20_000;
 
+const STARTED_BEFORE =
+  "An earlier try had started it already, as it was asked for then. If the prompt has been changed since, that agent gets the new one too.";
+
 /** What an earlier call with that id has made. A node whose session never came is taken away, to be made again. */
 async function madeBefore({ layout, marks, machines, states }: Core, id: string): Promise<StoredNode | null> {
   const node = layout.findNode(id);
@@ -91,7 +94,7 @@ export async function createNode(core: Core, input: Input, caller: Caller): Prom
   if (prompt) prompts.assertRoomFor(prompt);
   const before = await madeBefore(core, input.id);
   const { node, warnings } = before
-    ? { node: before, warnings: [] }
+    ? { node: before, warnings: prompt ? [STARTED_BEFORE] : [] }
     : await make(core, { ...input, prompt }, caller);
   const { id: nodeId, projectId, folder, session } = node;
   const made = { nodeId, projectId, folder, name: session.name, warnings };

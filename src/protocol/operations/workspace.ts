@@ -70,7 +70,7 @@ export const workspaceOperations = {
     "write",
     "Starts a session. Without a frame, the node takes the first free place. An agent for which there is no room is queued, or refused if a window asks for it without a prompt.",
     {
-      /** A second call with the same one starts nothing, and stores no second prompt. */
+      /** A second call with the same one starts nothing, and stores its prompt only if that has another text. */
       id: z
         .string()
         .regex(/^[0-9a-f]{8}$/)

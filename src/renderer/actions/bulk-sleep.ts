@@ -18,21 +18,27 @@ function reportOnOutcome(steps: Closing[]): Report {
     : { tone: "warning", title: `${counts}, kept ${kept.length}.`, details: kept.map(explain) };
 }
 
-/** "Close idle" and "Close all", which put sessions to sleep. */
-export async function sleepInBulk(scope: Scope, which: InputOf<"closing.plan">["which"]): Promise<void> {
+/** "Close idle" and "Close all", which put sessions to sleep. False if the user declined. */
+export async function sleepInBulk(scope: Scope, which: InputOf<"closing.plan">["which"]): Promise<boolean> {
   const plan = await scope.callOrReport("Could not see what would close", "closing.plan", { which });
-  if (!plan.ok) return;
+  if (!plan.ok) return true;
 
-  const { closings } = plan;
+  const { relay, nameOfMachine } = scope.supervisor;
+  // A relay's machines go by the names that this computer has for them.
+  const closings = plan.closings.map((step) =>
+    relay ? { ...step, machine: nameOfMachine(step.ref.machine) } : step,
+  );
   const sessions = closings.filter(({ action }) => action !== "keep").map(({ ref }) => ref);
   if (sessions.length === 0) {
     const more = { summary: "Why each is kept", lines: closings.map(explain) };
-    return scope.toasts.show({ tone: "quiet", title: "There is nothing to close.", more });
+    scope.toasts.show({ tone: "quiet", title: "There is nothing to close.", more });
+    return true;
   }
-  if (!(await scope.confirmation.ask({ about: "bulk-sleep", plan: closings }))) return;
+  if (!(await scope.confirmation.ask({ about: "bulk-sleep", plan: closings }))) return false;
 
   const done = await scope.callOrReport("Could not close the sessions", "closing.run", { which, sessions });
   if (done.ok) scope.toasts.show(reportOnOutcome(done.closings));
+  return true;
 }
 
 export const cancelFinishing = ({ callOrReport }: Scope, statuses: Status[]) =>

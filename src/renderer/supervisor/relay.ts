@@ -19,9 +19,18 @@ import {
 type Standing = Pick<MachineStatus, "link" | "reason">;
 
 /** Whether a relay answers, in the terms of an SSH machine's link. */
-function standingOf({ destination, link, reason }: Relay, { connection }: Supervisor): Standing {
+function standingOf(
+  { destination, link, reason }: Relay,
+  { connection }: Supervisor,
+  home: Supervisor,
+): Standing {
   const { client, refusal } = connection.getState();
   if (client) return { link: link === "blip" ? "blip" : "up", reason: null };
+  if (!home.connection.getState().client)
+    return {
+      link: "connecting",
+      reason: "This computer's own supervisor, which carries it, is not answering.",
+    };
   if (link === "off") return { link, reason: reason ?? "It stays so until you connect it." };
   if (isDown({ link })) return { link, reason: reason ?? `${destination} is not connected yet.` };
   if (refusal) return { link: "failed", reason: refusal.reason };
@@ -88,7 +97,7 @@ export function createRelaySupervisor(home: Supervisor, transport: Transport, fi
   );
 
   function show(): void {
-    const standing = standingOf(relay, supervisor);
+    const standing = standingOf(relay, supervisor, home);
     isTold &&= standing.reason === null;
     const ofNodes = isTold ? standing : { ...standing, reason: standing.reason ?? "Connecting…" };
     storeMachines(supervisor, machinesOf(relay, told.machines, standing));
@@ -112,6 +121,7 @@ export function createRelaySupervisor(home: Supervisor, transport: Transport, fi
   showForwards();
   follow(home.forwards, supervisor.signal, showForwards);
   follow(supervisor.connection, supervisor.signal, show);
+  follow(home.connection, supervisor.signal, show);
   follow(home.relays, supervisor.signal, (all) => {
     const before = relay;
     relay = all?.find((each) => each.destination === destination) ?? relay;

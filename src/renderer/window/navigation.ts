@@ -14,7 +14,7 @@ type Navigation = {
   destinationNodeId: string | null;
   /** The node whose terminal takes the keyboard as soon as it exists. */
   focusNodeId: string | null;
-  /** It is in front only because another scope lost its last tab, and so must not get the keys that were meant for that. */
+  /** It is in front only because another tab has gone, and so must not get the keys that were meant for that. */
   isStandingIn: boolean;
 };
 
@@ -51,6 +51,7 @@ export function createNavigation(
     navigation.setState({
       activeProjectId: next?.id ?? null,
       wantedProjectId: wanted ? null : wantedProjectId,
+      ...(!wanted && activeProjectId !== null && next?.id !== activeProjectId && { isStandingIn: true }),
     });
     if (wanted) comeToFront();
   }

@@ -8,6 +8,7 @@ import type { Reader } from "../../sessions/reader.ts";
 import { PERSON } from "../../store/marks.ts";
 import type { StoredPrompt } from "../../store/prompts.ts";
 import { pollUntil } from "../../support/clock.ts";
+import { fingerprint } from "../../support/ids.ts";
 import type { Courier } from "./courier.ts";
 import type { DeliveryParts } from "./delivery.ts";
 import { findTurn } from "./entering.ts";
@@ -71,10 +72,10 @@ export class PromptQueue {
     );
   }
 
-  /** For a node that was started for it, whose agent may take a while to show. A second call stores nothing. */
+  /** For a node that was started for it, whose agent may take a while to show. A second call with that text stores nothing. */
   sendFirst(nodeId: string, text: string): Promise<Acceptance> {
     const { prompts } = this.#parts;
-    const id = `${nodeId}0000`;
+    const id = `${nodeId}${fingerprint(text, 8)}`;
     if (!prompts.find(id) && !prompts.findDone(id)) this.#store({ id, nodeId, text, state: "queued" });
     return this.#follow(nodeId, id);
   }

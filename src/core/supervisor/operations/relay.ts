@@ -26,7 +26,9 @@ export const handlers: Handlers<"relay"> = {
   "relay.remember"({ relays }, { destination, projects }) {
     const shown = Object.entries(relays.require(destination).shown);
     const lasting = shown.filter(([projectId]) => projects.some(({ id }) => id === projectId));
-    relays.update(destination, { projects, shown: Object.fromEntries(lasting) });
+    // A tab that has appeared stays until it is closed here.
+    const appeared = projects.filter(({ open }) => open).map(({ id }) => [id, true]);
+    relays.update(destination, { projects, shown: Object.fromEntries([...appeared, ...lasting]) });
   },
 
   "relay.showProject": ({ relays }, { destination, projectId, open }) =>

@@ -26,7 +26,7 @@ function ofWholeMachine<Input extends { machine?: string }, Output>(
   return run(input);
 }
 
-const ONLY_NODES = "A viewer is shown only the sessions of projects, and no strays or outside agents.";
+const ONLY_NODES = "A viewer is shown the sessions of projects. Of the rest it sees only the totals.";
 
 /** How a viewer's call of each operation is answered. Null refuses it, as does an operation that is missing here. */
 export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null } = {
@@ -91,7 +91,13 @@ export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null 
     const sweep = await ofWholeMachine(sight, { machine }, run);
     const sessions = sweep.sessions.filter(({ nodeId }) => sight.hasNode(nodeId));
     const rest = { strays: sweep.strays && [], services: [], outside: sweep.outside && [] };
-    return { ...sweep, ...rest, sessions, warnings: [ONLY_NODES] };
+    const leftOut =
+      sweep.sessions.length -
+      sessions.length +
+      sweep.services.length +
+      (sweep.strays?.length ?? 0) +
+      (sweep.outside?.length ?? 0);
+    return { ...sweep, ...rest, sessions, warnings: leftOut > 0 ? [ONLY_NODES] : [] };
   },
 
   "agent.installed": null,

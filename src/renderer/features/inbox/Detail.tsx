@@ -4,13 +4,7 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { CrashNotice } from "../../parts/node/CrashNotice.tsx";
 import { WaitingPrompts } from "../../parts/node/WaitingPrompts.tsx";
-import {
-  useIsAway,
-  useIsViewer,
-  useMayChange,
-  useStatuses,
-  useSupervisor,
-} from "../../supervisor/context.ts";
+import { useIsAway, useIsViewer, useStatuses, useSupervisor } from "../../supervisor/context.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { FailureMessage, Message, Warnings } from "../../ui/Message.tsx";
@@ -64,7 +58,7 @@ function OutOfReach({ gist }: Pick<Status, "gist">) {
 
 export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
   const node = useNodeOf(status);
-  const [isViewer, away, mayChange] = [useIsViewer(), useIsAway(), useMayChange()];
+  const [isViewer, away] = [useIsViewer(), useIsAway()];
   const { reading, readAgain } = useReading(status, away);
   const read = reading?.ok ? reading : null;
   const { question, questionId, reply, screen } = read ?? {};
@@ -124,7 +118,7 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
         )}
       </div>
       {node && !away && <WaitingPrompts nodeId={node.id} />}
-      {node && mayChange && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
+      {node && !isViewer && (status.agent || node.conversation) && <ReplyField node={node} status={status} />}
     </>
   );
 }

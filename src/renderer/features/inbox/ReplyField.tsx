@@ -5,6 +5,7 @@ import { markRead } from "../../actions/nodes.ts";
 import { compose, sendComposition, takeComposition } from "../../actions/prompts.ts";
 import { Attach, useIsAttaching } from "../../parts/Attach.tsx";
 import { addPath } from "../../parts/given-files.ts";
+import { useIsAway } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { PromptField } from "../../ui/controls.tsx";
@@ -15,7 +16,8 @@ export function ReplyField({ node, status }: { node: CanvasNode; status: Status 
   const scope = useScope();
   const { text = "", edits, failure } = useStore(scope.supervisor.compositions, (all) => all[node.id]) ?? {};
   const field = useRef<HTMLTextAreaElement>(null);
-  const canSend = !useIsAttaching(node.id) && text.trim() !== "";
+  const [isAttaching, isAway] = [useIsAttaching(node.id), useIsAway()];
+  const canSend = !isAttaching && !isAway && text.trim() !== "";
 
   function send() {
     if (!canSend) return;

@@ -54,7 +54,7 @@ export function BulkButtons() {
           title={HINTS[which]}
           disabled={awake.length === 0}
           onRun={async () => {
-            for (const [scope] of byScope(awake)) await sleepInBulk(scope, which);
+            for (const [scope] of byScope(awake)) if (!(await sleepInBulk(scope, which))) return;
           }}
         >
           Close {which}

@@ -4,7 +4,7 @@ import { useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { useMayChange } from "../../supervisor/context.ts";
 import { Modal } from "../../ui/Modal.tsx";
-import { keyOfScope, ScopeProvider, useScope, useScopes } from "../../window/context.tsx";
+import { ScopeProvider, useScope, useScopes } from "../../window/context.tsx";
 import { ConversationHits, ConversationRemarks, useConversationHits } from "./ConversationHits.tsx";
 import { type Entry, useEntries } from "./entries.tsx";
 import { rank } from "./rank.ts";
@@ -16,10 +16,11 @@ const MOST_SHOWN = 60;
 /** It searches only one supervisor, so that what is typed here reaches no host but the one in front. */
 export function Palette({ onClose }: { onClose(): void }) {
   const [own, home] = [useScope(), useScopes((scopes) => scopes.home)];
-  const searched = useMayChange() ? own : home;
+  // Once, since a link that drops must not take away what has been typed.
+  const [searched] = useState(useMayChange() ? own : home);
   const entries = useEntries();
   return (
-    <ScopeProvider key={keyOfScope(searched)} scope={searched}>
+    <ScopeProvider scope={searched}>
       <Searcher entries={entries} onClose={onClose} />
     </ScopeProvider>
   );

@@ -21,7 +21,7 @@ function choicesOf(scope: Scope, projects: Project[]) {
     return [{ value: optionOf(scope), label: relay.destination, show: navigation.comeToFront }];
   return projects.map((project) => ({
     value: optionOf(scope, project),
-    label: `${relay ? `${relay.destination} · ` : ""}${project.name}${project.open ? "" : " (closed)"}`,
+    label: `${project.name}${relay ? ` on ${relay.destination}` : ""}${project.open ? "" : " (closed)"}`,
     show: () => navigation.showProject(project.id),
   }));
 }
