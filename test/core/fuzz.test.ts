@@ -25,6 +25,20 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
     box.program("code", "exit 0");
     await box.orphan("bystander", "exec cat");
     const bystander = Number(await box.format("bystander", "#{pane_pid}"));
+    // No relay can be added without ssh, so some are there from before.
+    const earlier = await superviseHere(box);
+    const relays = [..."abcdefgh"]
+      .map((user) => `${user}@localhost`)
+      .map((destination) => ({
+        destination,
+        machine: destination,
+        label: destination,
+        seenAt: 0,
+        projects: [],
+        shown: {},
+      }));
+    earlier.core.layout.setMeta("relays", JSON.stringify(relays));
+    earlier.stop();
     const { client, core, call, sweep } = await superviseHere(box);
 
     async function knownValues() {
@@ -46,7 +60,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         agent: ["claude", "codex"],
         id: ["an-id"],
         questionId: ["an-id"],
-        destination: ["localhost"],
+        destination: ["localhost", ...core.relays.all().map(({ destination }) => destination)],
         projectId: core.layout.projects().map(({ id }) => id),
         activeProjectId: core.layout.projects().map(({ id }) => id),
         nodeId: ids,
