@@ -160,6 +160,28 @@ describeWith(["tmux", "sshd"], "a relay", () => {
     expect(await until(() => links.find((link) => link === "up"))).toBe("up");
   });
 
+  test("asks ssh's questions in the window, once for all its connections", async ({ box }) => {
+    const { far, logins } = await startRelayHost(box, { known: false, passphrase: "open sesame" });
+    const home = await supervise(box);
+    expect((await home.client.call("relay.add", { destination: "far" })).reason).toContain(
+      "ssh has a question",
+    );
+    const asked = [];
+    home.client.subscribe("questions", ([question]) => {
+      if (!question) return;
+      asked.push(question.kind);
+      const answer = question.kind === "confirm" ? "yes" : "open sesame";
+      void home.client.call("machine.answerSsh", { questionId: question.id, answer });
+    });
+    await home.call("relay.add", { destination: "far" });
+    await connectRelay(box, "far", far);
+    expect([(await box.json("status", "--relay", "far")).ok, asked, logins()]).toEqual([
+      true,
+      ["confirm", "secret"],
+      1,
+    ]);
+  });
+
   test("says what is missing there, and which two versions cannot talk", async ({ box }) => {
     const { far, machine } = await startSshd(box);
     const home = await supervise(box);
