@@ -3,8 +3,7 @@ import type { Writable } from "node:stream";
 import { Pace } from "../../../protocol/pace.ts";
 import { newId } from "../../support/ids.ts";
 import { type FedResult, type Feed, fedScript, pour, resultOfFed, writeTo } from "../feed.ts";
-import { type Opening, openChannelOn, type Slot } from "./channels.ts";
-import type { SshLink } from "./link.ts";
+import { type ChannelSource, type Opening, openChannelOn, type Slot } from "./channels.ts";
 import type { Master } from "./master.ts";
 import { afterMarker, remoteCommand } from "./remote-command.ts";
 import { spawnSsh } from "./route.ts";
@@ -53,7 +52,7 @@ function open({ master, release, overdue }: Slot, script: string): Promise<Openi
 }
 
 /** On a channel of its own. */
-export async function feedOverLink(link: SshLink, argv: string[], feed: Feed): Promise<FedResult> {
+export async function feedOverLink(link: ChannelSource, argv: string[], feed: Feed): Promise<FedResult> {
   const fence = newId();
   const { child, master, close } = await openChannelOn(link, "transfer", (slot) =>
     open(slot, fedScript(argv, fence)),
