@@ -221,6 +221,32 @@ describeWith(["tmux", "sshd"], "a link", () => {
     expect(remote.logins()).toBe(10);
   });
 
+  test("logs in once for each master after a drop that reaches the first one last", async ({ box }) => {
+    const remote = await startSshd(box);
+    const window = await supervise(box);
+    const views = [];
+    while (remote.logins() < 2) {
+      views.push(await window.view((await newRemoteNode(window, remote, { command: ["cat"] })).id));
+    }
+    const echo = async (word: string) => {
+      for (const view of views) view.write(`${word}\r`);
+      await until(() => views.every(({ output }) => output.includes(word)));
+    };
+
+    remote.wire.freeze();
+    remote.wire.cut({ sparing: 1 });
+    await until(() => window.link(remote.machine) === "blip");
+    remote.wire.cut();
+    await until(() => window.link(remote.machine) === "up");
+    await echo("after");
+    expect(remote.logins()).toBe(4);
+
+    remote.wire.cut({ sparing: 1 });
+    await until(() => remote.logins() > 4);
+    await echo("alone");
+    expect(remote.logins()).toBe(5);
+  });
+
   test("opens further masters where sshd allows few channels", async ({ box }) => {
     const remote = await startSshd(box, { sshdConfig: "MaxSessions 2" });
     const window = await supervise(box);

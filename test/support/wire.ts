@@ -34,9 +34,9 @@ export class Wire {
     return this;
   }
 
-  /** Drops every connection. New ones work. */
-  cut(): void {
-    for (const socket of this.#sockets) socket.destroy();
+  /** Drops every connection, or all but the oldest few. New ones work. */
+  cut({ sparing = 0 } = {}): void {
+    for (const socket of [...this.#sockets].slice(2 * sparing)) socket.destroy();
   }
 
   down(): void {

@@ -4,6 +4,7 @@ import { Announcer } from "../../support/announcer.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Link } from "../link.ts";
 import type { RelayListener, RelayStream } from "../relay-wire.ts";
+import { wentWithMaster } from "./channels.ts";
 import { Refused } from "./login.ts";
 import { type ChannelKind, Master, type MasterOptions, SHELL_CHANNELS } from "./master.ts";
 import { openRelayStream } from "./relay-stream.ts";
@@ -42,6 +43,8 @@ export class SshLink implements Link {
   /** The login of the first master and that of a further one. All who wait share it, and its failure. */
   #attempt: Promise<void> | null = null;
   #adding: Promise<void> | null = null;
+  /** The first master, from the loss of a further one until it answers. A drop takes them all, in any order. */
+  #doubted: Master | undefined;
   #refusal: { error: Refused; at: number } | null = null;
   /** By earlier logins. */
   #printed = new Set<string>();
@@ -115,7 +118,11 @@ export class SshLink implements Link {
       return channels.size < capacity && !isKeptForShells;
     };
     for (;;) {
-      await this.main();
+      const first = await this.main();
+      if (first === this.#doubted) {
+        if (!(await wentWithMaster(first)) && first === this.#doubted) this.#doubted = undefined;
+        continue;
+      }
       const master = this.#masters.find(hasRoom);
       master?.channels.add(channel);
       if (master) return master;
@@ -206,8 +213,10 @@ export class SshLink implements Link {
   }
 
   #lost(master: Master, reason: string): void {
-    if (master !== this.#masters[0]) this.#masters = this.#masters.filter((each) => each !== master);
-    else if (!this.#kept) this.#close("off", reason);
+    if (master !== this.#masters[0]) {
+      if (this.#masters.includes(master)) this.#doubted = this.#masters[0];
+      this.#masters = this.#masters.filter((each) => each !== master);
+    } else if (!this.#kept) this.#close("off", reason);
     else {
       this.#lostSeconds = master.heartbeat.silentSeconds;
       for (const other of this.#masters.splice(0)) other.close(reason);
