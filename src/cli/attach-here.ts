@@ -35,7 +35,10 @@ async function visitSession(tmux: Tmux, session: TmuxSession, ref: SessionRef) {
     // Setting a size makes it manual for good, which would break the program that another's session belongs to.
     const resize = session.stamp !== null;
     const listener = viewer.listener((cleanly) => terminal.end(cleanly ? "closed" : "failed"));
-    viewer.connect(session, await tmux.attach(session, { ...viewer.size, resize }, listener));
+    viewer.connect(
+      session,
+      await tmux.attach(session, { ...viewer.size, resize, ...(resize && { scheme: null }) }, listener),
+    );
     return {
       write(keys) {
         if (classifyInput(keys).typed) visit.typed(keys);

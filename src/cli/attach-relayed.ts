@@ -14,8 +14,9 @@ export async function attachRelayed(client: Client, name: string, nodeId: string
     const stream = client.attach(nodeId, sizeNow(), {
       output: (data, parsed) => terminal.show(filter(data), parsed),
       gap: terminal.gap,
-      sized(cols, rows) {
-        if (cols > sizeNow().cols || rows > sizeNow().rows) seen.needs = `${cols} by ${rows}`;
+      sized(size) {
+        if (size && (size.cols > sizeNow().cols || size.rows > sizeNow().rows))
+          seen.needs = `${size.cols} by ${size.rows}`;
       },
       closed(why) {
         seen.why = why;

@@ -95,7 +95,11 @@ export class Client {
     return () => listeners.delete(listener);
   }
 
-  attach(nodeId: string, size: { cols: number; rows: number }, listener: TerminalListener): TerminalStream {
+  attach(
+    nodeId: string,
+    view: Omit<InputOf<"window.attach">, "stream" | "nodeId">,
+    listener: TerminalListener,
+  ): TerminalStream {
     const stream = this.#nextId++;
     let forget = () => {};
     const forgotten = new Promise<void>((resolve) => {
@@ -106,7 +110,7 @@ export class Client {
     });
     const endpoint = new StreamEndpoint(stream, listener, (message) => this.#send(message), forget);
     this.#terminals.set(stream, endpoint);
-    const attached = this.call("window.attach", { stream, nodeId, cols: size.cols, rows: size.rows });
+    const attached = this.call("window.attach", { stream, nodeId, ...view });
     void attached.then(({ ok }) => ok || endpoint.end());
     return {
       attached,

@@ -25,5 +25,6 @@ export const classifyInput = (data: string) => ({
   typed: !data.includes(ESC) || data.replace(AUTOMATIC, "") !== "",
   mouse: HAS_MOUSE.test(data),
   wheel: HAS_WHEEL.test(data),
+  focused: data === `${ESC}[I`,
   blurred: data === `${ESC}[O`,
 });

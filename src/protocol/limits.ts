@@ -27,6 +27,8 @@ export const LIMITS = {
   relays: 50,
   /** From the Moorage at the other end of a relay. The sweep of the most processes fits. */
   relayedMessageLength: 32 * 1024 * 1024,
+  /** Of one pane, for a relay tab to scroll through. Even fully escaped, it fits in a message. */
+  relayedHistoryLength: 5_000_000,
   /** The rows of one topic. */
   rows: 5000,
   /** For one key. */

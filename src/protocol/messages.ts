@@ -4,6 +4,7 @@ import { Destination } from "./machines.ts";
 import { Cells } from "./operations/profile.ts";
 import { type Access, Pass } from "./relays.ts";
 import type { Reply } from "./reply.ts";
+import type { EmojiJoining } from "./terminals.ts";
 import { type Topic, topics } from "./topics.ts";
 
 const stream = z.int();
@@ -100,8 +101,9 @@ export type SupervisorMessage =
   | { type: "state"; topic: Topic; state: unknown }
   /** To a window: show that node, its own or that relay's, and give it the keyboard. */
   | { type: "focus"; nodeId: string; relay?: string }
-  /** To a viewer, which cannot resize: the size that the session has. */
-  | { type: "sized"; stream: number; cols: number; rows: number }
+  /** The size that another has given the session. Null once it has this stream's own again. */
+  | { type: "sized"; stream: number; size: { cols: number; rows: number } | null }
+  | { type: "emoji"; stream: number; joining: EmojiJoining }
   | { type: "output"; stream: number; data: string }
   /** Once for each typed input: it has arrived, or a gap was reported before this. */
   | { type: "settled"; stream: number }

@@ -1,6 +1,7 @@
 import { classifyInput } from "./input.ts";
 import { LIMITS } from "./limits.ts";
 import type { ClientMessage, StreamEnd, SupervisorMessage } from "./messages.ts";
+import type { EmojiJoining } from "./terminals.ts";
 
 export type TerminalListener = {
   /** Call `parsed` once the terminal has taken the data in. A viewer that falls behind gets a redraw. */
@@ -8,8 +9,10 @@ export type TerminalListener = {
   closed(why: StreamEnd): void;
   /** Something typed may not have arrived, and keys are dropped until `resume`. It can come after a detach. */
   gap?(): void;
-  /** Only a viewer is told, before the first output and whenever it changes. */
-  sized?(cols: number, rows: number): void;
+  /** The size that another has given the session, or null once it has this terminal's own again. */
+  sized?(size: { cols: number; rows: number } | null): void;
+  /** Before the first output. */
+  emoji?(joining: EmojiJoining): void;
 };
 
 /** A client's end of one terminal. It keeps count of the keys that the supervisor has not yet accounted for. */
@@ -67,7 +70,9 @@ export class StreamEndpoint {
       this.end();
       if (wasOpen) this.#listener.closed(message.why);
     } else if (message.type === "sized") {
-      if (this.#open) this.#listener.sized?.(message.cols, message.rows);
+      if (this.#open) this.#listener.sized?.(message.size);
+    } else if (message.type === "emoji") {
+      if (this.#open) this.#listener.emoji?.(message.joining);
     } else if (this.#open) {
       const { stream, data } = message;
       this.#listener.output(data, () => this.#send({ type: "ack", stream, length: data.length }));

@@ -3,7 +3,7 @@ import { version as release } from "../../package.json";
 export type Version = { protocol: number; release: string };
 
 /** A client and a supervisor work together only if both parts match. Raise the number when an existing message changes. */
-export const VERSION: Version = { protocol: 9, release };
+export const VERSION: Version = { protocol: 10, release };
 
 export const describeVersion = ({ release, protocol }: Version) => `${release} (protocol ${protocol})`;
 

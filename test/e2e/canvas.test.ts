@@ -109,6 +109,7 @@ describeIn("chromium", "the canvas", () => {
     await rename(nodes(page), "busy");
     await enter(nodes(page), "exit");
     await button(page, "Restart").click();
+    await keyboardIn(nodes(page));
     await enter(nodes(page), "sh -c 'echo started; exec sleep 600'");
     await eventually(() => linesOf(nodes(page))).toContain("started");
 

@@ -1,9 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
-import type { Sandbox } from "../support/sandbox.ts";
-import { describeIn, launch, openInChromium } from "../support/windows.ts";
+import { describeIn, launch } from "../support/windows.ts";
 import { newSandbox, startApp } from "./app.ts";
 import {
   boxOf,
@@ -14,17 +10,8 @@ import {
   linesOf,
   nodes,
   nodeTitled,
-  promptIn,
+  recordInput,
 } from "./screen.ts";
-
-/** Has the terminal's program write down every byte that it gets, after `modes` were switched on. */
-async function recordInput(sandbox: Sandbox, terminal: Locator, modes = "") {
-  const file = join(sandbox.home, "typed");
-  const typed = () => (existsSync(file) ? readFileSync(file, "utf8") : null);
-  await enter(terminal, `stty raw -echo; printf '${modes}%s' recording-$((1 + 1)); cat > ~/typed`);
-  await eventually(async () => (await linesOf(terminal)).join("")).toContain("recording-2");
-  return typed;
-}
 
 describeIn("chromium", "what passes through a terminal", () => {
   test("every control key, Esc, Alt, a dead key and an input method reach the program", async () => {
@@ -113,27 +100,6 @@ describeIn("chromium", "what passes through a terminal", () => {
     await eventually(typed).toContain("dropped");
     for (const text of ["a secret", "héllo 世界"])
       expect(typed()).not.toContain(Buffer.from(text).toString("base64"));
-  });
-
-  test("two windows of different sizes do not fight: the size is that of the one typed in last", async () => {
-    const sandbox = newSandbox();
-    const { link } = await sandbox.serve();
-    const small = await openInChromium(link);
-    await promptIn(nodes(small));
-    const [name = ""] = await sandbox.sessionNames();
-    const columns = async () => Number(await sandbox.format(name, "#{window_width}"));
-    const narrow = await columns();
-
-    const large = await openInChromium(link);
-    await button(large, /^Maximise/).click();
-    const maximised = large.locator(".maximised-node");
-    await promptIn(maximised);
-    expect(await columns()).toBe(narrow);
-    await enter(maximised, "echo from-$((1 + 1))");
-    await eventually(columns).toBeGreaterThan(narrow * 1.5);
-    await eventually(() => linesOf(nodes(small))).toContain("from-2");
-    await enter(nodes(small), "true");
-    await eventually(columns).toBe(narrow);
   });
 
   test("a flood leaves its neighbour usable, and out of view it goes on with no pty", async () => {

@@ -136,8 +136,35 @@ describeIn("chromium", "a relay's tab", () => {
     await eventually(() => clipboardOf(page)).toBe("unasked");
 
     const { x, y } = await boxOf(theirs.locator(".xterm-screen"));
-    await drag(page, { x: x + 5, y: y + 5 }, { x: 80, y: 0 });
-    far.print("a", `${copying("selected")}${copying("smuggled")}done`);
+    const pane = {
+      id: "%1",
+      left: 0,
+      top: 0,
+      width: 80,
+      height: 24,
+      historyLines: 0,
+      isActive: true,
+      isFullScreen: true,
+    };
+    const dragWhere = async (takesMouse: boolean) => {
+      far.answers["node.panes"] = () => ({ ok: true, panes: [{ ...pane, takesMouse }] });
+      const asked = far.callsOf("node.panes").length;
+      await eventually(async () => {
+        await page.mouse.move(x + 9, y + 5);
+        await page.mouse.move(x + 5, y + 5);
+        return far.callsOf("node.panes").length;
+      }).toBeGreaterThan(asked);
+      await drag(page, { x: x + 5, y: y + 5 }, { x: 80, y: 0 });
+    };
+    // The window copies its own selections, so they give the other side no leave to.
+    await dragWhere(false);
+    far.print("a", `${copying("swapped")}-`);
+    await eventually(() => textOf(theirs)).toBe("-");
+    expect(await clipboardOf(page)).toBe("unasked");
+    await dragWhere(true);
+    await eventually(() => far.typed).toMatch(/m$/);
+    far.typed = "";
+    far.print("a", `${copying("selected")}${copying("smuggled")}\rdone`);
     await eventually(() => textOf(theirs)).toBe("done");
     await eventually(() => clipboardOf(page)).toBe("selected");
 

@@ -1,5 +1,8 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
+import type { Sandbox } from "../support/sandbox.ts";
 
 export const eventually = <Value>(read: () => Value) => expect.poll(read);
 
@@ -20,8 +23,13 @@ export async function boxOf(locator: Locator) {
   return box;
 }
 
+/** What a person sees there: the history, where that lies over the live screen. */
 export async function linesOf(node: Locator): Promise<string[]> {
-  const rows = await node.locator(".xterm-rows > div").allTextContents();
+  const rows = await node
+    .locator(
+      ".terminal-host:not(:has(.terminal-history)) .xterm-rows > div, .terminal-history .xterm-rows > div",
+    )
+    .allTextContents();
   return rows.map((line) => line.replaceAll("\u00a0", " ").trimEnd());
 }
 
@@ -33,7 +41,7 @@ export const keyboardIn = (node: Locator) =>
 
 export async function enter(node: Locator, command: string): Promise<void> {
   await promptIn(node);
-  await node.locator(".xterm-helper-textarea").focus();
+  await node.locator(".xterm-helper-textarea").first().focus();
   await node.page().keyboard.insertText(command);
   await node.page().keyboard.press("Enter");
 }
@@ -47,6 +55,43 @@ export async function drag(page: Page, from: Point, by: Point): Promise<void> {
   await page.mouse.move(from.x + Math.sign(by.x) * 2, from.y + Math.sign(by.y) * 2);
   await page.mouse.move(from.x + by.x, from.y + by.y, { steps: 4 });
   await page.mouse.up();
+}
+
+/** The left edge of a cell, halfway down its row. */
+export async function cellOf(node: Locator, column: number, row: number): Promise<Point> {
+  return node
+    .locator(".xterm")
+    .last()
+    .evaluate(
+      (xterm, { column, row }) => {
+        const { left, top, height } = xterm
+          .querySelectorAll(".xterm-rows > div")
+          [row].getBoundingClientRect();
+        const measure = Object.assign(document.createElement("span"), { textContent: "W".repeat(100) });
+        xterm.querySelector(".xterm-rows")?.append(measure);
+        const width = measure.getBoundingClientRect().width / 100;
+        measure.remove();
+        return { x: left + column * width, y: top + height / 2 };
+      },
+      { column, row },
+    );
+}
+
+/** Where a text is shown, which must have only narrow characters before it. */
+export async function placeOf(node: Locator, text: string): Promise<{ column: number; row: number }> {
+  await eventually(async () => (await linesOf(node)).join("\n")).toContain(text);
+  const lines = await linesOf(node);
+  const row = lines.findLastIndex((line) => line.includes(text));
+  return { column: lines[row].indexOf(text), row };
+}
+
+/** Has the terminal's program write down every byte that it gets, after `modes` were switched on. */
+export async function recordInput(sandbox: Sandbox, terminal: Locator, modes = "") {
+  const file = join(sandbox.home, "typed");
+  const typed = () => (existsSync(file) ? readFileSync(file, "utf8") : null);
+  await enter(terminal, `stty raw -echo; printf '${modes}%s' recording-$((1 + 1)); cat > ~/typed`);
+  await eventually(async () => (await linesOf(terminal)).join("")).toContain("recording-2");
+  return typed;
 }
 
 export async function projectAction(page: Page, project: string, action: "Rename" | "Close" | "Delete") {

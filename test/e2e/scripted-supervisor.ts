@@ -95,7 +95,7 @@ export class ScriptedSupervisor {
   }
 
   tellSize(nodeId: string, cols: number, rows: number): void {
-    this.#broadcast({ type: "sized", stream: this.streams.get(nodeId) ?? -1, cols, rows });
+    this.#broadcast({ type: "sized", stream: this.streams.get(nodeId) ?? -1, size: { cols, rows } });
   }
 
   closeStream(nodeId: string, why: StreamEnd): void {

@@ -128,7 +128,7 @@ describeOverSsh("terminals over SSH", () => {
     await enter(terminal, "stty raw -echo; cat > ~/typed");
     await eventually(typed).toBe("");
     await page.keyboard.press("Shift+Enter");
-    await eventually(typed).toBe("\x1b\r");
+    await eventually(typed).toBe("\r");
   });
 
   test("shows what a login stops at, and leaves the keyboard where it is", SLOW, async () => {

@@ -52,7 +52,7 @@ for (const edition of EDITIONS) {
       await eventually(app.readClipboard).toBe("shifted");
     });
 
-    test("takes one bracketed paste after a reload, and Shift+Enter as a new line", async () => {
+    test("takes one bracketed paste after a reload, Shift+Enter as Enter, and Ctrl+/", async () => {
       const app = await startApp(edition);
       const { page } = app;
       const file = join(app.sandbox.home, "typed");
@@ -73,8 +73,8 @@ for (const edition of EDITIONS) {
       await app.writeClipboard("x".repeat(LIMITS.inputLength + 1));
       await page.keyboard.press("Control+Shift+V");
       expect(await page.getByRole("alert").innerText()).toContain("Nothing was pasted");
-      await page.keyboard.press("Shift+Enter");
-      await eventually(typed).toBe(`${paste}${paste}\x1b\r`);
+      for (const key of ["Shift+Enter", "Control+/"]) await page.keyboard.press(key);
+      await eventually(typed).toBe(`${paste}${paste}\r\x1f`);
     });
   });
 }

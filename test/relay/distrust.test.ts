@@ -43,7 +43,12 @@ plainTest.for([
   ],
   ["a reply to nothing", [], { type: "reply", id: 1, reply: { ok: true } }, /not asked/],
   ["malformed progress", [sweep], { type: "progress", id: 1, part: {} }, /malformed/],
-  ["a terminal of any size", [attach], { type: "sized", stream: 7, cols: 1e6, rows: 1e6 }, /malformed/],
+  [
+    "a terminal of any size",
+    [attach],
+    { type: "sized", stream: 7, size: { cols: 1e6, rows: 1e6 } },
+    /malformed/,
+  ],
   ["a second welcome", [], WELCOME, /out of order/],
   ["a request", [], { type: "call", id: 1, name: "file.read", input: {} }, /malformed/],
 ])("a host is left for %s", ([_what, asked, message, why]) => {

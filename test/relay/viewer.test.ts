@@ -350,7 +350,7 @@ describeWith(["tmux", "sshd"], "a viewer", () => {
           view.pictures.push(data);
           view.owed.push(parsed);
         },
-        sized: (...size) => view.sizes.push(size.join("x")),
+        sized: ({ cols, rows }) => view.sizes.push(`${cols}x${rows}`),
         closed() {},
       },
     );

@@ -11,6 +11,7 @@ import { listedServer, type MachineHandle, refreshLogins } from "../sessions/han
 import type { StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
 import { quote } from "../support/programs.ts";
+import type { Terminals } from "../terminals/terminals.ts";
 import type { Arrangement } from "../tmux/arrangement.ts";
 import { exportsOf } from "../tmux/environment.ts";
 import type { Launch } from "../tmux/launch.ts";
@@ -23,6 +24,7 @@ type Variables = Record<string, string>;
 
 type Parts = Pick<Store, "layout" | "ledger" | "settings"> & {
   agents: AgentLibrary;
+  terminals: Pick<Terminals, "scheme">;
   /** For a session that is asked for with none of its own, as from a window. */
   environment: Variables;
   /** So that `moorage`, typed in one of our terminals, means this profile. */
@@ -129,7 +131,7 @@ export class Runs {
     const { socket, name, run } = node.session;
     await tmux.start(
       {
-        ...{ socket, name, arrangement, size: cellsOf(node.frame) },
+        ...{ socket, name, arrangement, size: cellsOf(node.frame), scheme: this.#parts.terminals.scheme },
         ...{ historyLines: this.#historyLines, stamp: this.stampOf(node), paneCommand: outfit.paneCommand },
         launches: panes.map((pane) => ({ ...outfit, ...pane, run })),
       },

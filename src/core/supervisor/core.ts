@@ -86,7 +86,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const machines = createMachines(options, store, agents, clock);
 
   const activity = new Activity(store.idleClocks, clock);
-  const terminals = new Terminals(machines, ledger);
+  const terminals = new Terminals(machines, store);
   const attention = new Attention({ ...store, terminals, activity, clock, report });
   const claims = new Claims(layout, environment);
   const claimants = new Claimants(clock);
@@ -123,6 +123,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
     : {};
   const transientPid = isResident ? null : process.pid;
   const runs = new Runs({
+    terminals,
     layout,
     ledger,
     settings,

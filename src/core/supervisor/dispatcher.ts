@@ -3,9 +3,9 @@ import { describeIssues } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { type InputOf, type OperationName, type OutputOf, operations } from "../../protocol/operations.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
-import type { TerminalSize } from "../machine/machine.ts";
 import type { Cause } from "../store/ledger.ts";
 import { whyUnwritable } from "../store/profile-files.ts";
+import type { View } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 import { assertDelegated, deedsOf } from "./delegation.ts";
 import { VIEWED_OPERATIONS, type Viewing } from "./viewing/operations.ts";
@@ -24,7 +24,7 @@ export type Caller<Name extends OperationName = OperationName> = {
   signal: AbortSignal;
   progress(part: OutputOf<Name>): void;
   report(window: InputOf<"window.report">): void;
-  openStream(stream: number, session: SessionRef, size: TerminalSize): Promise<void>;
+  openStream(stream: number, session: SessionRef, view: View): Promise<void>;
 };
 
 // biome-ignore lint/suspicious/noConfusingVoidType: an operation without output may end in any call that returns nothing.

@@ -1,8 +1,7 @@
 import { classifyInput } from "../../protocol/input.ts";
 import type { ClientMessage, SupervisorMessage } from "../../protocol/messages.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
-import type { TerminalSize } from "../machine/machine.ts";
-import type { Viewer } from "../terminals/viewer.ts";
+import type { View, Viewer } from "../terminals/viewer.ts";
 import type { Core } from "./core.ts";
 
 export type StreamMessage = Extract<ClientMessage, { stream: number }>;
@@ -10,7 +9,7 @@ export type Send = (message: SupervisorMessage) => void;
 
 /** The terminals that one client has open. */
 export interface Streams {
-  open(stream: number, session: SessionRef, size: TerminalSize): Promise<void>;
+  open(stream: number, session: SessionRef, view: View): Promise<void>;
   handle(message: StreamMessage): void;
   closeAll(): void;
 }
@@ -37,10 +36,12 @@ export class AttachedStreams implements Streams {
     for (const viewer of this.#viewers.values()) this.#show(viewer);
   }
 
-  async open(stream: number, session: SessionRef, size: TerminalSize): Promise<void> {
+  async open(stream: number, session: SessionRef, view: View): Promise<void> {
     if (this.#viewers.has(stream)) throw new Error(`Stream ${stream} is already open.`);
-    const { viewer, attached } = this.#core.terminals.open(session, size, {
+    const { viewer, attached } = this.#core.terminals.open(session, view, {
       output: (data) => this.#send({ type: "output", stream, data }),
+      sized: (size) => this.#send({ type: "sized", stream, size }),
+      emoji: (joining) => this.#send({ type: "emoji", stream, joining }),
       gap: () => this.#send({ type: "gap", stream }),
       closed: (why) => {
         this.#viewers.delete(stream);

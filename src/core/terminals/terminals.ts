@@ -2,24 +2,18 @@ import { classifyInput } from "../../protocol/input.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
 import { reasonOf } from "../../protocol/reply.ts";
+import { Scheme } from "../../protocol/terminals.ts";
 import type { Pty, TerminalSize } from "../machine/machine.ts";
 import type { Viewers } from "../sessions/attention.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
+import type { Kept } from "../store/layout.ts";
 import type { Ledger } from "../store/ledger.ts";
+import type { Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import { isRunning } from "../tmux/session.ts";
-import { Viewer, type ViewerSink } from "./viewer.ts";
-
-/** The viewers of one session. The window's size is that of the leader: whoever typed last. */
-type Audience = {
-  viewers: Set<Viewer>;
-  leader: Viewer;
-  /** The size that we last gave the window, or null if it may have another. */
-  size: TerminalSize | null;
-  resizing: boolean;
-};
-
-const sameSize = (a: TerminalSize | null, b: TerminalSize) => a?.cols === b.cols && a.rows === b.rows;
+import { emojiJoiningOf, parseVersion } from "../tmux/version.ts";
+import { Audience, sameSize } from "./audience.ts";
+import { type View, Viewer, type ViewerSink } from "./viewer.ts";
 
 /** A pan detaches many, and a listing for each would hold up the attaches that come with it. */
 const RELIST_MS = 150;
@@ -33,6 +27,7 @@ export class Terminals implements Viewers {
 
   readonly #machines: Fleet;
   readonly #ledger: Ledger;
+  readonly #scheme: Kept<Scheme | null>;
   readonly #audiences = new Map<RunId, Audience>();
   /** Viewers whose client a listing may count: from before its start until a listing that began after its exit. */
   readonly #listable = new Set<Viewer>();
@@ -40,28 +35,42 @@ export class Terminals implements Viewers {
   readonly #relistings = new Map<string, { timer: NodeJS.Timeout; exited: Viewer[] }>();
   #disposed = false;
 
-  constructor(machines: Fleet, ledger: Ledger) {
+  constructor(machines: Fleet, { ledger, layout }: Pick<Store, "ledger" | "layout">) {
     this.#machines = machines;
     this.#ledger = ledger;
+    this.#scheme = layout.kept("scheme", Scheme.nullable(), null);
     machines.onEach((handle) => handle.observer.listed.listen(() => this.#followListing(handle)));
   }
 
+  /** That of the window which was used last. Programs that ask for the terminal's colours are told its. */
+  get scheme(): Scheme | null {
+    return this.#scheme.get();
+  }
+
+  /** A session that no window shows gets it when one does. */
+  setScheme(scheme: Scheme): void {
+    if (scheme === this.scheme) return;
+    this.#scheme.set(scheme);
+    for (const { ref, session } of [...this.#audiences.values()].map(({ leader }) => leader))
+      if (session)
+        this.#machines
+          .get(ref.machine)
+          .tmux.setScheme(session, scheme)
+          .catch(() => {});
+  }
+
   /** The viewer takes input at once. If `attached` fails, it is closed. */
-  open(ref: SessionRef, size: TerminalSize, sink: ViewerSink): { viewer: Viewer; attached: Promise<void> } {
-    const viewer = new Viewer(ref, size, this.#machines.get(ref.machine).tmux, sink);
-    const audience = this.#audiences.get(ref.run) ?? {
-      viewers: new Set(),
-      leader: viewer,
-      size: null,
-      resizing: false,
-    };
+  open(ref: SessionRef, view: View, sink: ViewerSink): { viewer: Viewer; attached: Promise<void> } {
+    const viewer = new Viewer(ref, view, this.#machines.get(ref.machine).tmux, sink);
+    const audience =
+      this.#audiences.get(ref.run) ?? new Audience(viewer, () => this.resized.announce(ref.run));
     const earlier = [...audience.viewers].flatMap(({ leaving }) => leaving ?? []);
     if (earlier.length > 0)
       void viewer.input.follow(Promise.all(earlier).then((each) => each.every(Boolean)));
-    if (audience.leader.leaving) audience.leader = viewer;
     audience.viewers.add(viewer);
+    audience.lead(viewer.leads || audience.leader.leaving ? viewer : audience.leader);
     this.#audiences.set(ref.run, audience);
-    const attached = this.#attach(viewer, audience).catch((error) => {
+    const attached = this.#attach(viewer, audience, sink).catch((error) => {
       this.#close(viewer, null);
       this.#listable.delete(viewer);
       throw error;
@@ -91,6 +100,9 @@ export class Terminals implements Viewers {
   setVisible(viewer: Viewer, visible: boolean): void {
     if (viewer.visible === visible) return;
     viewer.visible = visible;
+    const audience = this.#audiences.get(viewer.ref.run);
+    if (!visible) audience?.standBack(viewer, { onlyForVisible: true });
+    else if (viewer.leads) audience?.lead(viewer);
     this.shownChanged.announce(viewer.ref.run);
   }
 
@@ -99,24 +111,17 @@ export class Terminals implements Viewers {
     const audience = this.#audiences.get(viewer.ref.run);
     if (!audience || viewer.closed) return viewer.write(data);
     this.acted.announce(viewer.ref);
-    const { typed, mouse } = classifyInput(data);
-    if (typed) {
-      audience.leader = viewer;
-      void this.#fitWindow(audience);
-    }
+    const { typed, mouse, focused } = classifyInput(data);
+    if (typed || focused) audience.lead(viewer);
     if (typed) this.typed.announce({ run: viewer.ref.run, data });
     if (mouse) for (const each of audience.viewers) each.expectCopyMode();
     return viewer.write(data);
   }
 
-  expectSearch(run: RunId): void {
-    for (const viewer of this.#audiences.get(run)?.viewers ?? []) viewer.expectSearch();
-  }
-
   resize(viewer: Viewer, size: TerminalSize): void {
     viewer.resize(size);
     const audience = this.#audiences.get(viewer.ref.run);
-    if (audience?.leader === viewer) void this.#fitWindow(audience);
+    if (audience?.leader === viewer) void audience.fit();
   }
 
   /** Its view has closed. Its attach client stays until tmux has read all that was typed. */
@@ -149,15 +154,11 @@ export class Terminals implements Viewers {
     viewer.close(why);
     const audience = this.#audiences.get(viewer.ref.run);
     if (!audience?.viewers.delete(viewer)) return;
-    const [next] = audience.viewers;
-    if (!next) this.#audiences.delete(viewer.ref.run);
-    else if (audience.leader === viewer) {
-      audience.leader = next;
-      void this.#fitWindow(audience);
-    }
+    if (audience.viewers.size === 0) this.#audiences.delete(viewer.ref.run);
+    else audience.standBack(viewer, { onlyForVisible: false });
   }
 
-  async #attach(viewer: Viewer, audience: Audience): Promise<void> {
+  async #attach(viewer: Viewer, audience: Audience, sink: ViewerSink): Promise<void> {
     const { tmux, observer } = this.#machines.get(viewer.ref.machine);
     // The last listing will do, since tmux attaches only if that very session is still there.
     const known = observer.sessionOf(viewer.ref);
@@ -171,14 +172,15 @@ export class Terminals implements Viewers {
     if (resize) audience.size = viewer.size;
     this.#listable.add(viewer);
     this.acted.announce(viewer.ref);
+    sink.emoji?.(emojiJoiningOf(parseVersion(session.serverVersion)));
     const pty = await tmux.attach(
       session,
-      { ...viewer.size, resize },
+      { ...viewer.size, resize, scheme: this.scheme },
       viewer.listener((cleanly) => void this.#clientExited(viewer, cleanly)),
     );
     await this.#record(pty);
     viewer.connect(session, pty);
-    await this.#fitWindow(audience);
+    await audience.fit();
   }
 
   /** A helper that the next supervisor could not find must not run. */
@@ -217,21 +219,6 @@ export class Terminals implements Viewers {
     this.#relistings.set(machine, { timer: setTimeout(relist, RELIST_MS), exited });
   }
 
-  /** One resize at a time, always to the newest size: a drag asks for dozens. */
-  async #fitWindow(audience: Audience): Promise<void> {
-    const { session, size, ref } = audience.leader;
-    if (!session || sameSize(audience.size, size) || audience.resizing) return;
-    audience.resizing = true;
-    audience.size = size;
-    this.resized.announce(ref.run);
-    await this.#machines
-      .get(ref.machine)
-      .tmux.resize(session, size)
-      .catch(() => {});
-    audience.resizing = false;
-    await this.#fitWindow(audience);
-  }
-
   #followListing({ machine, observer }: MachineHandle): void {
     for (const [run, audience] of this.#audiences) {
       const { ref, session: attached } = audience.leader;
@@ -241,7 +228,7 @@ export class Terminals implements Viewers {
       if (!session || !isRunning(session)) this.detachAll(run);
       // `moorage attach` sizes the window too, and the next key typed here takes it back.
       // The listing's own size is not kept, since it may date from before our last resize.
-      else if (!audience.resizing && !sameSize(audience.size, session.size)) audience.size = null;
+      else if (!audience.isResizing && !sameSize(audience.size, session.size)) audience.size = null;
     }
   }
 }

@@ -1,9 +1,13 @@
+import { dequal } from "dequal";
 import { classifyInput, isDeviceReply } from "../../protocol/input.ts";
 import type { StreamEnd } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
+import type { InputOf } from "../../protocol/operations.ts";
+import type { EmojiJoining } from "../../protocol/terminals.ts";
 import type { Pty, PtyListener, TerminalSize } from "../machine/machine.ts";
 import type { Tmux } from "../machine/tmux/tmux.ts";
 import { exactId } from "../tmux/command.ts";
+import { withoutSchemePaint } from "../tmux/scheme.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { Backlog } from "./backlog.ts";
 import { Detour, keyWords } from "./detour.ts";
@@ -11,7 +15,15 @@ import { InputQueue } from "./input-queue.ts";
 import { Pacer } from "./pacer.ts";
 import { Stills } from "./stills.ts";
 
-export type ViewerSink = { output(data: string): void; gap(): void; closed(why: StreamEnd): void };
+export type ViewerSink = {
+  output(data: string): void;
+  gap(): void;
+  closed(why: StreamEnd): void;
+  sized?(size: TerminalSize | null): void;
+  emoji?(joining: EmojiJoining): void;
+};
+
+export type View = Omit<InputOf<"window.attach">, "stream" | "nodeId">;
 
 /** How long a view that has closed goes on delivering. The longest paste takes this long at 14 kbit/s. */
 const LEAVE_PATIENCE_MS = 300_000;
@@ -28,7 +40,10 @@ async function isQuiet(tmux: Tmux, session: TmuxSession): Promise<boolean> {
 /** One client's view of one session, through an attach client of its own. */
 export class Viewer {
   readonly ref: SessionRef;
-  size: TerminalSize;
+  /** The size that fits its view. */
+  room: TerminalSize;
+  /** It takes the size whenever it comes into view. */
+  readonly leads: boolean;
   /** Its window can be seen. */
   visible = false;
   readonly input = new InputQueue(() => {
@@ -46,13 +61,21 @@ export class Viewer {
   readonly #stills: Stills;
   readonly #detour: Detour;
   #mayBeInCopyMode = true;
-  #searching = false;
+  readonly #adapts: boolean;
+  #followed: TerminalSize | null = null;
   #hasDrawn = false;
   #gaps = 0;
 
-  constructor(ref: SessionRef, size: TerminalSize, tmux: Tmux, sink: ViewerSink) {
+  constructor(
+    ref: SessionRef,
+    { cols, rows, adapts = false, leads = false }: View,
+    tmux: Tmux,
+    sink: ViewerSink,
+  ) {
     this.ref = ref;
-    this.size = size;
+    this.room = { cols, rows };
+    this.#adapts = adapts;
+    this.leads = leads;
     this.#tmux = tmux;
     this.#sink = sink;
     this.#detour = new Detour(tmux);
@@ -61,6 +84,10 @@ export class Viewer {
       () => this.size,
       (data) => this.#output(data),
     );
+  }
+
+  get size(): TerminalSize {
+    return this.#followed ?? this.room;
   }
 
   get session(): TmuxSession | null {
@@ -78,9 +105,10 @@ export class Viewer {
 
   /** For its attach client. */
   listener(exit: PtyListener["exit"]): PtyListener {
+    const unpainted = withoutSchemePaint();
     return {
       data: (data) => {
-        this.#output(data);
+        this.#output(unpainted(data));
         if (this.#hasDrawn) return;
         this.#hasDrawn = true;
         this.#startInput();
@@ -124,15 +152,21 @@ export class Viewer {
     this.#mayBeInCopyMode = true;
   }
 
-  /** A search shows its match in copy mode, while the keyboard is in the find field. */
-  expectSearch(): void {
-    this.#mayBeInCopyMode = true;
-    this.#searching = true;
+  resize(room: TerminalSize): void {
+    this.room = room;
+    this.#attached?.pty.resize(this.size);
   }
 
-  resize(size: TerminalSize): void {
-    this.size = size;
-    this.#attached?.pty.resize(size);
+  /** Takes the size that another has given the window, if it can. tmux would cut it off, or fill the rest with dots. */
+  follow(size: TerminalSize | null): void {
+    if (!this.#adapts || dequal(size, this.#followed)) return;
+    this.#followed = size;
+    this.#sink.sized?.(size);
+    this.#attached?.pty.resize(this.size);
+  }
+
+  async resizeWindow(): Promise<void> {
+    if (this.session) await this.#tmux.resize(this.session, this.room);
   }
 
   /** Shows nothing more. Null if nothing that was typed is left to deliver, so that it can be closed at once. */
@@ -181,7 +215,6 @@ export class Viewer {
   #prepare(session: TmuxSession, data: string): Promise<unknown> | null {
     const { typed, mouse, blurred } = classifyInput(data);
     if (typed || mouse) {
-      this.#searching = false;
       this.#pacer.noteInput();
       this.#backlog.noteInput();
     }
@@ -189,9 +222,8 @@ export class Viewer {
       this.#mayBeInCopyMode = false;
       return this.#tmux.leaveCopyMode(session, "always");
     }
-    // A selection freezes the screen, which must not stay so once the user has turned elsewhere.
-    if (blurred && this.#mayBeInCopyMode && !this.#searching)
-      this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
+    // A selection in copy mode freezes the screen, which must not stay so once the user has turned elsewhere.
+    if (blurred && this.#mayBeInCopyMode) this.#tmux.leaveCopyMode(session, "at-bottom").catch(() => {});
     if (mouse) this.#mayBeInCopyMode = true;
     return null;
   }

@@ -1,14 +1,9 @@
+import type { ShownPane } from "../../protocol/terminals.ts";
 import { exactId, type TmuxCommand } from "./command.ts";
 import type { TmuxSession } from "./session.ts";
 
 /** A pane that can be seen, and what it shows at one moment. */
-export type StillPane = {
-  id: string;
-  left: number;
-  top: number;
-  width: number;
-  height: number;
-  historyLines: number;
+export type StillPane = ShownPane & {
   /** In the window, and only in the pane that has it. */
   cursor: { x: number; y: number } | null;
   lines: string[];
@@ -16,7 +11,7 @@ export type StillPane = {
 
 const FORMAT = [
   ...["pane_id", "pane_active", "window_zoomed_flag", "pane_left", "pane_top", "pane_width", "pane_height"],
-  ...["history_size", "cursor_x", "cursor_y"],
+  ...["history_size", "cursor_x", "cursor_y", "mouse_any_flag", "pane_in_mode", "alternate_on"],
 ].map((name) => `#{${name}}`);
 
 export const listShownPanes = (session: TmuxSession): TmuxCommand => [
@@ -29,10 +24,22 @@ export function parseShownPanes(output: string): Omit<StillPane, "lines">[] {
     .split("\n")
     .flatMap((line) => {
       const [id = "", ...figures] = line.split(" ");
-      const [isActive, isZoomed, left = 0, top = 0, width = 0, height = 0, historyLines = 0, x = 0, y = 0] =
-        figures.map(Number);
+      const [
+        isActive,
+        isZoomed,
+        left = 0,
+        top = 0,
+        width = 0,
+        height = 0,
+        historyLines = 0,
+        x = 0,
+        y = 0,
+        ...flags
+      ] = figures.map(Number);
       const cursor = isActive ? { x: left + x, y: top + y } : null;
-      return isZoomed && !isActive ? [] : { id, left, top, width, height, historyLines, cursor };
+      const [wantsMouse, isInMode, isFullScreen = false] = flags.map(Boolean);
+      const use = { isActive: Boolean(isActive), takesMouse: Boolean(wantsMouse || isInMode), isFullScreen };
+      return isZoomed && !isActive ? [] : { id, left, top, width, height, historyLines, cursor, ...use };
     });
 }
 

@@ -1,3 +1,4 @@
+import type { EmojiJoining } from "../../protocol/terminals.ts";
 export type TmuxVersion = { text: string; atLeast(major: number, minor: number): boolean };
 
 /** A build with no number, such as `tmux master`, is taken for a recent one. */
@@ -21,3 +22,6 @@ export function gapBetween(serverPid: number, server: TmuxVersion, installed: Tm
   const cause = `The server is ${server.text}, whose program is gone, and ${installed.text} is installed. ${effect}`;
   return { serverPid, canAttach, cause };
 }
+
+export const emojiJoiningOf = (version: TmuxVersion): EmojiJoining =>
+  version.atLeast(3, 4) ? "all" : version.atLeast(3, 3) ? "joiner" : "none";

@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { Id, MachineId } from "../names.ts";
 import { ProfileFacts } from "../profiles.ts";
 import { SettingName } from "../settings.ts";
+import { Scheme } from "../terminals.ts";
 import { LogEvent } from "../verdicts.ts";
 import { operation } from "./operation.ts";
 
@@ -48,8 +49,15 @@ export const profileOperations = {
 
   "window.attach": operation(
     "write",
-    "Opens a stream of terminal bytes under an id that the client chose.",
-    { stream: z.int(), nodeId: Id, cols: Cells, rows: Cells },
+    "Opens a stream of terminal bytes under an id that the client chose. While another has the session's size, a stream that `adapts` is given that size too. One that `leads` takes the size at once, and not with its first key.",
+    {
+      stream: z.int(),
+      nodeId: Id,
+      cols: Cells,
+      rows: Cells,
+      adapts: z.boolean().optional(),
+      leads: z.boolean().optional(),
+    },
     {},
   ),
   "window.report": operation(
@@ -60,6 +68,7 @@ export const profileOperations = {
       focused: z.boolean().optional(),
       readable: z.array(Id).max(LIMITS.nodes).optional(),
       activeProjectId: Id.nullable().optional(),
+      scheme: Scheme.optional(),
     },
     {},
   ),

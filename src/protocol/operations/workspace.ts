@@ -5,6 +5,7 @@ import { Folder, Id, MachineId, SessionRef, Title } from "../names.ts";
 import { PromptText } from "../prompts.ts";
 import { Coverage, Match, PageStart } from "../search.ts";
 import { Receipt } from "../sessions.ts";
+import { ShownPane } from "../terminals.ts";
 import { Frame, Project, TaskChoices, Viewport } from "../workspace.ts";
 import { GitName } from "../worktrees.ts";
 import { operation } from "./operation.ts";
@@ -147,11 +148,22 @@ export const workspaceOperations = {
     { nodeId: Id, lines: z.int().min(1).max(2000) },
     { text: z.string().nullable() },
   ),
-  "node.find": operation(
-    "write",
-    "Scrolls a terminal to the nth match from its end, and counts the matches. No text ends the search.",
-    { nodeId: Id, text: SearchText, nth: z.int().min(1) },
-    { count: z.int() },
+  "node.panes": operation(
+    "read",
+    "The panes that a terminal shows now, and what each does with the mouse.",
+    { nodeId: Id },
+    { panes: z.array(ShownPane) },
+  ),
+  "node.history": operation(
+    "read",
+    "The scrollback and screen of a pane, by default the active one, with their colours and with wrapped lines joined: that many rows of scrollback, and that many characters at most. `isAll` says that there is no more to get.",
+    {
+      nodeId: Id,
+      paneId: ShownPane.shape.id.optional(),
+      lines: z.int().min(1),
+      length: z.int().min(1).optional(),
+    },
+    { text: z.string(), isAll: z.boolean() },
   ),
   "node.search": operation(
     "read",

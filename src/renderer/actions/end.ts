@@ -5,6 +5,7 @@ import type { Report } from "../ui/Message.tsx";
 import { isPhone } from "../ui/platform.ts";
 import type { Choice, Subject } from "../window/confirmation.ts";
 import type { Scope } from "../window/scope.ts";
+import { returnToTerminal } from "./nodes.ts";
 import { actOnEach, reportOn } from "./reports.ts";
 import { isOursToSleep, sleepSessions } from "./sleep.ts";
 
@@ -61,8 +62,10 @@ export function endSessions(scope: Scope, chosen: Titled[], node?: CanvasNode): 
     sessions: chosen.map(({ ref }) => ref),
     // A finger slips, and on a phone the cross can pass for a way back to the list.
     undoable: isPhone() ? undefined : node,
-    carryOut: (choice) =>
-      actOnEach("end", chosen, (session) => scope.call("session.end", { session, ...choice })),
+    carryOut(choice) {
+      if (node && scope.selection.getState().currentId === node.id) returnToTerminal(scope, node);
+      return actOnEach("end", chosen, (session) => scope.call("session.end", { session, ...choice }));
+    },
   });
 }
 

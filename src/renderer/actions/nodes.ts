@@ -1,7 +1,8 @@
-import type { CanvasNode } from "../../protocol/workspace.ts";
+import type { CanvasNode, Project } from "../../protocol/workspace.ts";
 import type { Status } from "../supervisor/status.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
+import { releaseKeyboard } from "../window/selection.ts";
 
 export function startRenaming({ navigation, selection }: Scope, { id }: CanvasNode): void {
   navigation.focusTerminal(null);
@@ -11,6 +12,24 @@ export function startRenaming({ navigation, selection }: Scope, { id }: CanvasNo
 export function toggleMaximised({ selection, navigation }: Scope, nodeId: string): void {
   selection.setState(({ maximised }) => ({ currentId: nodeId, maximised: !maximised }));
   navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
+}
+
+/** Gives the keyboard to the project's terminal that was used last, other than one that is `leaving`. */
+export function returnToTerminal({ supervisor, navigation, selection }: Scope, leaving?: CanvasNode): void {
+  const { activeProjectId, focusNodeId, isStandingIn } = navigation.getState();
+  if (isStandingIn || (focusNodeId && focusNodeId !== leaving?.id)) return;
+  navigation.focusTerminal(null);
+  const { nodes } = supervisor.workspace.getState();
+  selection.returnToLastUsed(
+    nodes.filter(({ id, projectId }) => projectId === activeProjectId && id !== leaving?.id),
+  );
+}
+
+export function enterProject(scope: Scope, project: Project): void {
+  scope.navigation.showTab(project);
+  if (scope.supervisor.workspace.getState().nodes.some(({ projectId }) => projectId === project.id))
+    releaseKeyboard();
+  returnToTerminal(scope);
 }
 
 export function openFind({ navigation, finding }: Scope, { id: nodeId }: CanvasNode, text?: string): void {

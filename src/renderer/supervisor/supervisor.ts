@@ -80,8 +80,6 @@ export function createSupervisor(transport: Transport, relay: RelayOrigin | null
     unsentTasks: createUnsentTasks(topics, relay?.destination, lifetime.signal),
     /** Hundreds of cards, or of changed files, can come into view at once. */
     screenReads: new PQueue({ concurrency: 2 }),
-    /** One at a time, or a slow search could land after the one that replaced it. */
-    finds: new PQueue({ concurrency: 1 }),
     signal: lifetime.signal,
     close: () => lifetime.abort(),
   };

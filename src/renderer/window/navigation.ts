@@ -14,11 +14,13 @@ type Navigation = {
   destinationNodeId: string | null;
   /** The node whose terminal takes the keyboard as soon as it exists. */
   focusNodeId: string | null;
+  /** That node is being travelled to or made, so what is typed meanwhile is for it. Null if it is not. */
+  arrival: { isNewShell?: boolean } | null;
   /** It is in front only because another tab has gone, and so must not get the keys that were meant for that. */
   isStandingIn: boolean;
 };
 
-const NO_WISHES = { wantedProjectId: null, destinationNodeId: null, focusNodeId: null };
+const NO_WISHES = { wantedProjectId: null, destinationNodeId: null, focusNodeId: null, arrival: null };
 
 export function createNavigation(
   supervisor: Supervisor,
@@ -33,7 +35,8 @@ export function createNavigation(
   }));
   const activeProject = () =>
     workspace.getState().projects.find(({ id }) => id === navigation.getState().activeProjectId);
-  const focusTerminal = (nodeId: string | null) => navigation.setState({ focusNodeId: nodeId });
+  const focusTerminal = (nodeId: string | null) =>
+    navigation.setState({ focusNodeId: nodeId, arrival: null });
 
   const destination = relay?.destination ?? null;
   const isChosen = () => chosenRelay.getState().destination === destination;
@@ -83,13 +86,17 @@ export function createNavigation(
 
   /** Null is the tab of a relay that has no project. */
   function showTab(project: Project | null): void {
+    focusTerminal(null);
     if (project) return void showProject(project.id);
     leaveInbox();
     comeToFront();
   }
 
-  function travelTo({ nodeId, projectId }: { nodeId: string; projectId: string }): void {
-    navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId });
+  function travelTo(
+    { nodeId, projectId }: { nodeId: string; projectId: string },
+    arrival: Navigation["arrival"] = {},
+  ): void {
+    navigation.setState({ destinationNodeId: nodeId, focusNodeId: nodeId, arrival });
     void showProject(projectId);
   }
 

@@ -64,7 +64,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     const activeProjectId = isInFront.getState() ? navigation.getState().activeProjectId : null;
     const readable = appWindow.views.getState().inbox || !isInFront.getState() ? [] : sight.getState();
     const [visible, focused] = [document.visibilityState === "visible", document.hasFocus()];
-    void call("window.report", { visible, focused, readable, activeProjectId });
+    const scheme = visible && focused ? appWindow.appearance.getState().scheme : undefined;
+    void call("window.report", { visible, focused, readable, activeProjectId, scheme });
   }
 
   function enterProject(): void {
@@ -88,6 +89,7 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   for (const type of ["focus", "blur"]) window.addEventListener(type, reportWindow, { signal });
   follow(isInFront, signal, enterProject);
   follow(sight, signal, reportWindow);
+  follow(appWindow.appearance, signal, reportWindow);
   follow(appWindow.views, signal, (now, before) => now.inbox !== before.inbox && reportWindow());
   signal.addEventListener("abort", () => {
     confirmation.decline();

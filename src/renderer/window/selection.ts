@@ -8,14 +8,37 @@ type Selection = {
   /** The current node fills the canvas. */
   maximised: boolean;
   renamingId: string | null;
+  /** Counts the times that the current node was offered the keyboard. */
+  keyboardOffers: number;
 };
 
-const NOTHING: Selection = { currentId: null, selected: new Set(), maximised: false, renamingId: null };
+const NOTHING: Selection = {
+  currentId: null,
+  selected: new Set(),
+  maximised: false,
+  renamingId: null,
+  keyboardOffers: 0,
+};
 
 export function createSelection() {
   const selection = createStore<Selection>(() => NOTHING);
+  /** The nodes that have been current, in the order of their last use. */
+  const used = new Set<string>();
+  selection.subscribe(({ currentId }) => {
+    if (!currentId) return;
+    used.delete(currentId);
+    used.add(currentId);
+  });
   return {
     ...selection,
+    /** Makes the last used of those nodes current. It gets the keyboard if it is in view, and nothing else keeps that. */
+    returnToLastUsed(nodes: { id: string }[]): void {
+      const currentId = [...used].findLast((id) => nodes.some((node) => node.id === id));
+      if (!currentId || isWriting() || document.activeElement?.closest(".floating:not([role=alertdialog])"))
+        return;
+      releaseKeyboard();
+      selection.setState(({ keyboardOffers }) => ({ currentId, keyboardOffers: keyboardOffers + 1 }));
+    },
     reset: () => selection.setState(NOTHING),
     makeCurrent: (currentId: string) => selection.setState({ currentId }),
     selectOnly: (nodeIds: string[]) => selection.setState({ selected: new Set(nodeIds) }),
@@ -26,6 +49,10 @@ export function createSelection() {
       selection.setState({ selected });
     },
   };
+}
+
+export function releaseKeyboard(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
 export const nodeAround = (target: EventTarget) =>

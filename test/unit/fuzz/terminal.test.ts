@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { occurrences } from "../../../src/core/terminals/find.ts";
+import { occurrences } from "../../../src/protocol/find.ts";
 import { classifyInput } from "../../../src/protocol/input.ts";
 import { pasteOf } from "../../../src/protocol/message-text.ts";
 import { quotePath } from "../../../src/renderer/parts/terminal/quote-path.ts";

@@ -1,8 +1,10 @@
 import type { Socket } from "../../../protocol/names.ts";
+import type { Scheme } from "../../../protocol/terminals.ts";
 import { type Arrangement, arrangeCommands } from "../../tmux/arrangement.ts";
 import { exactName, type TmuxCommand } from "../../tmux/command.ts";
 import { type Launch, markCommands } from "../../tmux/launch.ts";
 import { anyServer, resizeWindow, sessionOptions, windowOptions } from "../../tmux/options.ts";
+import { schemeCommand } from "../../tmux/scheme.ts";
 import { EXIT_WHEN_EMPTY } from "../../tmux/server.ts";
 import type { Stamp } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
@@ -22,6 +24,8 @@ export type NewSession = Outfit & {
   socket: Socket;
   name: string;
   size: TerminalSize;
+  /** Null if no window has said. */
+  scheme: Scheme | null;
   arrangement: Arrangement;
   /** One for each pane of the arrangement, in its order. */
   launches: Launch[];
@@ -57,6 +61,7 @@ export function startSteps(session: NewSession, version: TmuxVersion): Step[] {
       ...(index === 0 ? begin : []),
       ["new-window", ...(index === 0 ? ["-k", "-t", `${target}^`] : ["-t", target]), ...argv],
       ...windowOptions(target, version),
+      schemeCommand(target, session.scheme),
       resizeWindow(target, size),
     ];
     // Tiled, there is room for the next split.

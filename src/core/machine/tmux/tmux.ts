@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Socket } from "../../../protocol/names.ts";
 import { unwrap } from "../../../protocol/reply.ts";
+import type { Scheme } from "../../../protocol/terminals.ts";
 import { Announcer } from "../../support/announcer.ts";
 import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
@@ -19,6 +20,7 @@ import { type Launch, markCommands } from "../../tmux/launch.ts";
 import { PAUSED_OPTION } from "../../tmux/launcher.ts";
 import { foundNoServer, lostServer } from "../../tmux/listing.ts";
 import { AT_BOTTOM, resizeWindow, windowOptions } from "../../tmux/options.ts";
+import { schemeCommand } from "../../tmux/scheme.ts";
 import { SERVER_START_TIMEOUT_MS, startServerScript } from "../../tmux/server.ts";
 import type { Listings, Pane, Stamp, TmuxSession } from "../../tmux/session.ts";
 import { stampCommands } from "../../tmux/stamp.ts";
@@ -150,7 +152,7 @@ export class Tmux {
 
   async attach(
     session: TmuxSession,
-    { resize, ...size }: TerminalSize & { resize: boolean },
+    { resize, scheme, ...size }: TerminalSize & { resize: boolean; scheme?: Scheme | null },
     listener: PtyListener,
   ): Promise<Pty> {
     const gap = await this.compareVersions(session);
@@ -158,10 +160,13 @@ export class Tmux {
     const features = parseVersion(session.serverVersion).atLeast(3, 2)
       ? ["-T", "256,RGB,clipboard,focus,strikethrough,usstyle,hyperlinks"]
       : [];
-    const resizing = resize ? [resizeWindow(exactId(session), size)] : [];
-    // Over SSH the command is run again after a blip, when this size may be long out of date.
-    if (resize && this.#machine.link.destination) await this.within(session, resizing.splice(0));
-    const attach = onlyIfAlive(session, [...resizing, ["attach-session", "-E", "-t", session.id]]);
+    const fitting = [
+      ...(resize ? [resizeWindow(exactId(session), size)] : []),
+      ...(scheme === undefined ? [] : [schemeCommand(exactId(session), scheme)]),
+    ];
+    // Over SSH the command is run again after a blip, when these may be long out of date.
+    if (fitting.length > 0 && this.#machine.link.destination) await this.within(session, fitting.splice(0));
+    const attach = onlyIfAlive(session, [...fitting, ["attach-session", "-E", "-t", session.id]]);
     return this.#machine.openPty(
       this.#machine.tmuxClients.argv(session.socket, [attach], features),
       size,
@@ -171,6 +176,10 @@ export class Tmux {
 
   resize(session: TmuxSession, size: TerminalSize): Promise<string> {
     return this.within(session, [resizeWindow(exactId(session), size)]);
+  }
+
+  setScheme(session: TmuxSession, scheme: Scheme): Promise<string> {
+    return this.within(session, [schemeCommand(exactId(session), scheme)]);
   }
 
   async redraw(session: TmuxSession): Promise<void> {
@@ -188,7 +197,7 @@ export class Tmux {
       await delay(Math.max(0, this.#stillsRestUntil - performance.now()));
       signal.throwIfAborted();
       const began = performance.now();
-      const panes = await this.#shownPanes(session);
+      const panes = await this.shownPanes(session);
       const screens = await readScreens(
         this.#machine,
         session.socket,
@@ -210,10 +219,14 @@ export class Tmux {
     return this.run(session.socket, [onlyIfAlive(session, [cancel], condition, target)]);
   }
 
-  history(session: TmuxSession, request: HistoryRequest): Promise<string> {
-    const run = (commands: TmuxCommand[]) =>
-      this.#slowCommandsOf(session).add(() => this.within(session, commands));
-    return readHistory(run, session, request);
+  /** Up to the last line that has text. */
+  async history(session: TmuxSession, request: HistoryRequest): Promise<string> {
+    return (await this.#read(session, { ...request, hidden: false })).text.trimEnd();
+  }
+
+  /** All that a person could scroll through: also the screen's empty rows, and what a full-screen program covers. */
+  scrollback(session: TmuxSession, request: HistoryRequest) {
+    return this.#read(session, { ...request, hidden: true });
   }
 
   /** What a pane showed before a program took over its whole screen. */
@@ -233,7 +246,7 @@ export class Tmux {
 
   /** Of the pane at that cell, or else of the active one. */
   async currentFolder(session: TmuxSession, at?: { x: number; y: number }): Promise<string> {
-    const shown = at && session.panes.length > 1 ? await this.#shownPanes(session) : [];
+    const shown = at && session.panes.length > 1 ? await this.shownPanes(session) : [];
     const pane = shown.find(
       ({ left, top, width, height }) =>
         at && at.x >= left && at.x < left + width && at.y >= top && at.y < top + height,
@@ -267,8 +280,14 @@ export class Tmux {
     );
   }
 
-  async #shownPanes(session: TmuxSession) {
+  async shownPanes(session: TmuxSession) {
     return parseShownPanes(await this.within(session, [listShownPanes(session)]));
+  }
+
+  #read(session: TmuxSession, request: Parameters<typeof readHistory>[2]) {
+    const run = (commands: TmuxCommand[]) =>
+      this.#slowCommandsOf(session).add(() => this.within(session, commands));
+    return readHistory(run, session, request);
   }
 
   /** A server answers nobody during one of these. It gets them one at a time, and turns to its terminals between two. */

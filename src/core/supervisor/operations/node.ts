@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import PQueue from "p-queue";
 import { groupBy } from "../../../protocol/collections.ts";
+import { occurrences } from "../../../protocol/find.ts";
 import { attempt } from "../../../protocol/reply.ts";
 import { rename } from "../../lifecycle/tasks/titles.ts";
 import type { StoredNode } from "../../store/layout.ts";
 import { newId } from "../../support/ids.ts";
-import { occurrences, plainHistory, showMatch } from "../../terminals/find.ts";
+import type { Pane } from "../../tmux/session.ts";
 import { wayOf } from "../callers.ts";
 import type { Core } from "../core.ts";
 import { createNode } from "../create-node.ts";
@@ -19,9 +20,19 @@ function find({ layout, machines, states }: Core, nodeId: string) {
   return { node, handle: machines.get(node.session.machine), session: states.sessionOf(node) };
 }
 
+function running(core: Core, nodeId: string) {
+  const { handle, session } = find(core, nodeId);
+  if (!session) throw new Error("Its session is not running.");
+  return { tmux: handle.tmux, session };
+}
+
 async function historyOf(core: Core, nodeId: string): Promise<string> {
   const { node, handle, session } = find(core, nodeId);
-  if (session) return plainHistory(handle.tmux, session);
+  if (session) {
+    const read = ({ id }: Pane) =>
+      handle.tmux.scrollback(session, { lines: "all", colours: false, paneId: id });
+    return (await Promise.all(session.panes.map(read))).map(({ text }) => text).join("\n");
+  }
   const { state, note } = core.states.of(node);
   if (state === "unreachable") throw new Error(note ?? "It is unreachable.");
   return stripVTControlCharacters((await core.screens.read(nodeId)) ?? "");
@@ -82,14 +93,22 @@ export const handlers: Handlers<"node"> = {
     return { text: text?.split("\n").slice(-lines).join("\n") ?? null };
   },
 
-  async "node.find"(core, { nodeId, text, nth }) {
-    const { handle, session } = find(core, nodeId);
-    if (!session) throw new Error("Its session is not running.");
-    core.terminals.expectSearch(session.run);
-    const count = await showMatch(handle.tmux, session, text, nth);
-    // A key typed meanwhile left copy mode before the search entered it.
-    core.terminals.expectSearch(session.run);
-    return { count };
+  async "node.panes"(core, { nodeId }) {
+    const { tmux, session } = running(core, nodeId);
+    return { panes: await tmux.shownPanes(session) };
+  },
+
+  async "node.history"(core, { nodeId, paneId, lines, length = Number.POSITIVE_INFINITY }) {
+    const { tmux, session } = running(core, nodeId);
+    if (paneId && !(await tmux.shownPanes(session)).some(({ id }) => id === paneId))
+      throw new Error("That pane is no longer shown.");
+    const { text, isAll } = await tmux.scrollback(session, {
+      lines,
+      colours: true,
+      ...(paneId && { paneId }),
+    });
+    if (text.length <= length) return { text, isAll };
+    return { text: text.slice(text.indexOf("\n", text.length - length) + 1).slice(-length), isAll: true };
   },
 
   async "node.search"(core, { text }) {

@@ -7,6 +7,7 @@ import { Cells } from "../../../protocol/operations/profile.ts";
 import { type OperationName, operations } from "../../../protocol/operations.ts";
 import { Access } from "../../../protocol/relays.ts";
 import { failure } from "../../../protocol/reply.ts";
+import { EmojiJoining } from "../../../protocol/terminals.ts";
 import { type StateOf, type Topic, topics } from "../../../protocol/topics.ts";
 
 const [id, stream] = [z.int(), z.int()];
@@ -26,7 +27,8 @@ const HostMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("progress"), id, part: z.looseObject({}) }),
   z.object({ type: z.literal("state"), topic: z.enum(Object.keys(topics) as Topic[]), state: z.unknown() }),
   z.object({ type: z.literal("focus"), nodeId: z.string() }),
-  z.object({ type: z.literal("sized"), stream, cols: Cells, rows: Cells }),
+  z.object({ type: z.literal("sized"), stream, size: z.object({ cols: Cells, rows: Cells }).nullable() }),
+  z.object({ type: z.literal("emoji"), stream, joining: EmojiJoining }),
   z.object({ type: z.literal("output"), stream, data: z.string() }),
   z.object({ type: z.literal("settled"), stream }),
   z.object({ type: z.literal("gap"), stream }),

@@ -20,7 +20,7 @@ export class ViewedStreams implements Streams {
     if (this.#open.size >= LIMITS.viewerTerminals)
       throw new Error(`A viewer can have ${LIMITS.viewerTerminals} terminals open at once.`);
     const onlooker = new Onlooker({
-      sized: (size) => this.#send({ type: "sized", stream, ...size }),
+      sized: (size) => this.#send({ type: "sized", stream, size }),
       output: (data) => this.#send({ type: "output", stream, data }),
       closed: (why) => {
         this.#open.delete(stream);

@@ -3,6 +3,7 @@ import { Background, ReactFlow, ReactFlowProvider, SelectionMode, useReactFlow }
 import { SquareTerminal } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import type { Project, Viewport } from "../../../protocol/workspace.ts";
+import { returnToTerminal } from "../../actions/nodes.ts";
 import { addTerminal } from "../../actions/start.ts";
 import { useIsAway, useIsViewer, useMayChange, useWorkspace } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
@@ -62,7 +63,10 @@ function ProjectCanvas({ project }: { project: Project }) {
 
   useCanvasCommands(nodes);
   useEffect(() => (mayChange ? keepTypingAhead(scope) : undefined), [scope, mayChange]);
-  useEffect(() => scope.selection.reset, [scope.selection]);
+  useEffect(() => {
+    returnToTerminal(scope);
+    return scope.selection.reset;
+  }, [scope]);
 
   useEffect(() => {
     if (!ready || nodes.length === 0) return;

@@ -1,9 +1,39 @@
 import { flushSync } from "react-dom";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { submitComposition, typeAhead } from "../../actions/prompts.ts";
+import { compose, submitComposition, typeAhead } from "../../actions/prompts.ts";
 import { wakeInPlace } from "../../actions/wake.ts";
 import type { Scope } from "../../window/scope.ts";
 import { isWriting, nodeAround, nodeIdAround } from "../../window/selection.ts";
+
+/** The node that the window is on its way to, and whose terminal does not have the keyboard yet. It may not exist yet. */
+function awaitedId({ supervisor, navigation }: Scope, { target }: Event): string | null {
+  const { arrival, focusNodeId } = navigation.getState();
+  if (!arrival || isWriting() || (target instanceof Element && target.closest("[role$=dialog], [role=menu]")))
+    return null;
+  const node = supervisor.nodeOf(focusNodeId);
+  const isComing = !node
+    ? arrival.isNewShell !== undefined
+    : node.state === "starting" ||
+      (node.state === "live" && !supervisor.interruptions.getState()[node.session.run]);
+  return isComing ? focusNodeId : null;
+}
+
+/** No key may reach the terminal that is being left. Those that are not text go nowhere. */
+function keepForArrival(scope: Scope, nodeId: string, event: Event, keys: string): void {
+  event.preventDefault();
+  event.stopPropagation();
+  const [node, before] = [scope.supervisor.nodeOf(nodeId), scope.supervisor.compositions.getState()[nodeId]];
+  const { isNewShell } = scope.navigation.getState().arrival ?? {};
+  const isForShell = before?.isForShell ?? isNewShell;
+  const text = before?.text ?? "";
+  if (keys === "\b")
+    return void (before && compose(scope, nodeId, { text: [...text].slice(0, -1).join("") }));
+  if (keys === "\n" && !(isForShell && text)) return void (node && submitComposition(scope, node));
+  if (keys && isForShell !== undefined) compose(scope, nodeId, { text: text + keys, isForShell });
+  else if (keys && node) typeAhead(scope, node, keys);
+}
+
+const AS_TEXT: Record<string, string> = { Enter: "\n", Backspace: "\b" };
 
 /** The node that an event would have typed into, if that cannot take keys yet. */
 function nodeAhead({ supervisor, navigation, selection }: Scope, { target }: Event): CanvasNode | null {
@@ -38,6 +68,13 @@ function take(scope: Scope, node: CanvasNode, event: Event, keys: string): void 
 function onKeyDown(scope: Scope, event: KeyboardEvent): void {
   const { key, ctrlKey, metaKey, altKey, target } = event;
   const isShortcut = (ctrlKey || metaKey || altKey) && !event.getModifierState("AltGraph");
+  const awaited = awaitedId(scope, event);
+  if (awaited) {
+    // A paste key must still become a paste.
+    if (isShortcut) event.stopPropagation();
+    else keepForArrival(scope, awaited, event, [...key].length === 1 ? key : (AS_TEXT[key] ?? ""));
+    return;
+  }
   const node = !isShortcut && nodeAhead(scope, event);
   if (!node || !target) return;
   const [isOnNode, hasText] = [
@@ -67,9 +104,12 @@ export function keepTypingAhead(scope: Scope): () => void {
   window.addEventListener(
     "paste",
     (event) => {
-      const [node, text] = [nodeAhead(scope, event), event.clipboardData?.getData("text/plain")];
+      const [node, text = ""] = [nodeAhead(scope, event), event.clipboardData?.getData("text/plain")];
       // A shell would run each line of a paste that is typed.
-      if (node && text && (node.conversation || !/[\r\n]/.test(text))) take(scope, node, event, text);
+      const isSafe = node?.conversation || !/[\r\n]/.test(text);
+      const awaited = awaitedId(scope, event);
+      if (awaited) keepForArrival(scope, awaited, event, isSafe ? text : "");
+      else if (node && text && isSafe) take(scope, node, event, text);
     },
     options,
   );

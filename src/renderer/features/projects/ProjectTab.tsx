@@ -6,6 +6,7 @@ import { LOCAL } from "../../../protocol/places.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { openInEditor } from "../../actions/editor.ts";
 import { deleteProject } from "../../actions/end.ts";
+import { enterProject } from "../../actions/nodes.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { ViewOnlyMark } from "../../parts/marks.tsx";
 import { useIsAway, useMachine, useMayChange, usePlace } from "../../supervisor/context.ts";
@@ -34,7 +35,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
     const reply = await scope.navigation.setOpen(projectId, false);
     if (!reply.ok) scope.toasts.show(reportOnFailure("Could not close the project", reply));
   }
-  const show = () => scope.navigation.showProject(projectId);
+  const show = () => enterProject(scope, project);
   const remove = () => deleteProject(scope, project);
   const edit = () => openInEditor(scope, { machine: project.machine, path: project.folder });
   useCommand("open-editor", active && edit);

@@ -1,4 +1,4 @@
-import { LoaderCircle, Power, Unplug } from "lucide-react";
+import { LoaderCircle, Unplug } from "lucide-react";
 import { useCallback } from "react";
 import { useStore } from "zustand";
 import type { LinkState, MachineStatus } from "../../../protocol/machines.ts";
@@ -6,7 +6,7 @@ import type { CanvasNode, NodeState } from "../../../protocol/workspace.ts";
 import { wakeOrAsk } from "../../actions/wake.ts";
 import { useIsAway, useIsViewer, useMachine, useMachineName } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
-import { Button, usePending } from "../../ui/Button.tsx";
+import { Button } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { useScope } from "../../window/context.tsx";
@@ -15,6 +15,7 @@ import { useMissedKeys } from "../terminal/gaps.tsx";
 import { LiveTerminal } from "../terminal/LiveTerminal.tsx";
 import { Composer } from "./Composer.tsx";
 import { CrashNotice } from "./CrashNotice.tsx";
+import { ExitedNode } from "./ExitedNode.tsx";
 import { NodeHeader } from "./NodeHeader.tsx";
 import { SleepingNode } from "./SleepingNode.tsx";
 import { WaitingPrompts } from "./WaitingPrompts.tsx";
@@ -53,16 +54,11 @@ function NodeContent({ node }: { node: CanvasNode }) {
 
 const PASSING = { starting: "Starting…", ending: "Ending…" };
 
-const STOPPED = {
-  exited: { icon: Power, title: "Exited", action: "Restart", failure: "Could not restart the terminal" },
-  unreachable: { icon: Unplug, title: "Unreachable", action: "Try again", failure: "Still unreachable" },
-};
-
 type Props = { node: CanvasNode; state: Exclude<NodeState, "live" | "asleep"> };
 
-function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) {
+function NodePlaceholder({ node, state }: Props) {
+  const { id: nodeId, session, note } = node;
   const scope = useScope();
-  const [pending, run] = usePending();
   const status = useMachine(session.machine);
   const [isViewer, isAway] = [useIsViewer(), useIsAway()];
   // Its tab says why, once for all of them.
@@ -78,18 +74,15 @@ function NodePlaceholder({ node: { id: nodeId, session, note }, state }: Props) 
   if (state === "starting" || state === "ending")
     return <Placeholder icon={LoaderCircle} busy title={PASSING[state]} />;
 
-  const { icon, title, action, failure } = STOPPED[state];
-  async function wake() {
+  if (state === "exited") return <ExitedNode key={session.run} node={node} />;
+
+  function tryAgain() {
     scope.navigation.focusTerminal(nodeId);
-    await wakeOrAsk(scope, nodeId, failure);
+    return wakeOrAsk(scope, nodeId, "Still unreachable");
   }
   return (
-    <Placeholder icon={icon} tone={state === "unreachable" ? "warning" : undefined} title={title} text={note}>
-      {!isViewer && (
-        <Button disabled={pending} onClick={() => run(wake)}>
-          {action}
-        </Button>
-      )}
+    <Placeholder icon={Unplug} tone="warning" title="Unreachable" text={note}>
+      {!isViewer && <Button onRun={tryAgain}>Try again</Button>}
     </Placeholder>
   );
 }

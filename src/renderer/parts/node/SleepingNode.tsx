@@ -6,18 +6,15 @@ import { formatBytes } from "../../../protocol/format.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { shortageIn } from "../../actions/room.ts";
 import { wakeAsShell, wakeInPlace } from "../../actions/wake.ts";
-import { useConnection, useIsViewer } from "../../supervisor/context.ts";
-import { useRead } from "../../supervisor/use-read.ts";
+import { useIsViewer } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, formatMoment, useClock } from "../../ui/time.ts";
 import { useNavigation, useScope } from "../../window/context.tsx";
 import { isWriting } from "../../window/selection.ts";
-import { showStillScreen } from "../terminal/still-screen.ts";
 import { useQueued } from "../use-queued.ts";
+import { LastScreen } from "./LastScreen.tsx";
 import { MovedFolderDialog } from "./MovedFolderDialog.tsx";
 import "./sleeping.css";
-
-const LINES = 200;
 
 /** Asleep, or exited with a conversation that is still to be resumed. */
 export function SleepingNode({ node }: { node: CanvasNode }) {
@@ -128,28 +125,6 @@ function SleepStory({ node: { sleep, note, conversation } }: { node: CanvasNode 
         {sleep?.leftOn ? `Left on ${sleep.leftOn}` : sleep ? `Put to sleep by ${sleep.by}, ${age}` : "Asleep"}
       </strong>
       <p>{sentences.filter(Boolean).join(" ")}</p>
-    </>
-  );
-}
-
-function LastScreen({ nodeId }: { nodeId: string }) {
-  const scope = useScope();
-  const host = useRef<HTMLDivElement>(null);
-  const connected = useConnection(({ client }) => client !== null);
-  const { reply } = useRead("node.screen", connected ? { nodeId, lines: LINES } : null);
-
-  useEffect(() => {
-    if (host.current && reply?.ok && reply.text) return showStillScreen(scope, host.current, reply.text);
-  }, [scope, reply]);
-
-  return (
-    <>
-      <div className="last-screen">
-        <div ref={host} className="terminal-host" inert />
-      </div>
-      {reply?.ok === false && (
-        <p className="list-remark">Its last screen could not be read. {reply.reason}</p>
-      )}
     </>
   );
 }

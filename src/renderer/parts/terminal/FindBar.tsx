@@ -2,21 +2,20 @@ import { ChevronDown, ChevronUp } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { LIMITS } from "../../../protocol/limits.ts";
-import type { ReplyOf } from "../../../protocol/operations.ts";
+import type { Reply } from "../../../protocol/reply.ts";
 import { closeFind } from "../../actions/nodes.ts";
-import { useSupervisor } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { TextField } from "../../ui/controls.tsx";
-import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
+import type { History } from "./history/history.ts";
 import "./find.css";
 
 const TYPING_PAUSE_MS = 120;
 
-export function FindBar({ nodeId }: { nodeId: string }) {
+export function FindBar({ nodeId, history }: { nodeId: string; history: History }) {
   const scope = useScope();
   const { text, asked } = useStore(scope.finding);
-  const { reply, count, nth, step } = useMatches(nodeId, text);
+  const { reply, count, nth, step } = useMatches(history, text);
   const field = useRef<HTMLInputElement>(null);
 
   useEffect(() => {
@@ -60,27 +59,26 @@ export function FindBar({ nodeId }: { nodeId: string }) {
 }
 
 /** Keeps a terminal scrolled to the match that is wanted, and returns it to its prompt at the end. */
-function useMatches(nodeId: string, text: string) {
-  const supervisor = useSupervisor();
+function useMatches(history: History, text: string) {
   const [wanted, setWanted] = useState({ text, nth: 1 });
-  const [reply, setReply] = useState<ReplyOf<"node.find"> | null>(null);
-  const latest = useLatest();
+  const [reply, setReply] = useState<Reply<{ count: number }> | null>(null);
   if (wanted.text !== text) setWanted({ text, nth: 1 });
 
   useEffect(() => {
-    const stale = latest.begin();
+    let isStale = false;
     async function search() {
-      const answer = !stale.aborted && (await supervisor.call("node.find", { nodeId, ...wanted }));
-      if (answer && !stale.aborted) setReply(wanted.text === "" ? null : answer);
+      if (wanted.text === "") history.close();
+      const answer = wanted.text === "" ? null : await history.find(wanted.text, wanted.nth);
+      if (!isStale) setReply(answer);
     }
-    const timer = setTimeout(() => supervisor.finds.add(search), wanted.nth === 1 ? TYPING_PAUSE_MS : 0);
-    return () => clearTimeout(timer);
-  }, [supervisor, latest, nodeId, wanted]);
+    const timer = setTimeout(search, wanted.nth === 1 ? TYPING_PAUSE_MS : 0);
+    return () => {
+      isStale = true;
+      clearTimeout(timer);
+    };
+  }, [history, wanted]);
 
-  useEffect(
-    () => () => void supervisor.finds.add(() => supervisor.call("node.find", { nodeId, text: "", nth: 1 })),
-    [supervisor, nodeId],
-  );
+  useEffect(() => () => history.close(), [history]);
 
   const count = reply?.ok ? reply.count : 0;
   const nth = Math.min(wanted.nth, count);

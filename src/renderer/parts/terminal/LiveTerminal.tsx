@@ -1,5 +1,5 @@
-import { ExternalLink, Unplug } from "lucide-react";
-import { type KeyboardEvent, useCallback, useEffect, useRef } from "react";
+import { ArrowDownToLine, ExternalLink, Unplug } from "lucide-react";
+import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { closeFind } from "../../actions/nodes.ts";
 import { takeComposition } from "../../actions/prompts.ts";
@@ -7,10 +7,11 @@ import { useConnection, useIsViewer, useStatuses } from "../../supervisor/contex
 import type { Interruption } from "../../supervisor/supervisor.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
-import { useNavigation, useScope } from "../../window/context.tsx";
+import { useNavigation, useScope, useSelection } from "../../window/context.tsx";
 import { isWriting } from "../../window/selection.ts";
 import { FindBar } from "./FindBar.tsx";
 import { GapNotice, isResumeKey } from "./gaps.tsx";
+import type { History } from "./history/history.ts";
 import { TerminalScreen } from "./terminal-screen.ts";
 import "./terminal.css";
 
@@ -64,6 +65,8 @@ function AttachedTerminal({ nodeId, machine, run, isViewer, onInterrupted }: Pro
   const scope = useScope();
   const host = useRef<HTMLDivElement>(null);
   const screen = useRef<TerminalScreen>(null);
+  const [history, setHistory] = useState<History | null>(null);
+  const [isInHistory, setInHistory] = useState(false);
   const client = useConnection((connection) => connection.client);
   const wantsFocus = useNavigation((navigation) => navigation.focusNodeId === nodeId);
   const hasGap = useStore(scope.supervisor.gaps, (gaps) => gaps[run]);
@@ -73,13 +76,19 @@ function AttachedTerminal({ nodeId, machine, run, isViewer, onInterrupted }: Pro
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = new TerminalScreen(scope, host.current, { machine, nodeId, run, isViewer });
+    const opened = new TerminalScreen(scope, host.current, { machine, nodeId, run, isViewer }, setInHistory);
     screen.current = opened;
-    // Panned out of view, a terminal lost the keyboard. It takes it back unless something else has it.
-    if (scope.selection.getState().currentId === nodeId && document.activeElement === document.body)
-      opened.focus();
+    setHistory(opened.history);
     return () => opened.dispose();
   }, [scope, nodeId, machine, run, isViewer]);
+
+  // It may have lost the keyboard by being out of view, or have been given it back. It takes it from nothing else.
+  const offer = useSelection(({ currentId, keyboardOffers }) =>
+    currentId === nodeId ? keyboardOffers : null,
+  );
+  useEffect(() => {
+    if (offer !== null && document.activeElement === document.body) screen.current?.focus();
+  }, [offer]);
 
   useEffect(() => {
     if (client) return screen.current?.attach(client, nodeId, onInterrupted);
@@ -104,6 +113,10 @@ function AttachedTerminal({ nodeId, machine, run, isViewer, onInterrupted }: Pro
     if (hadKeyboard) screen.current?.focus();
   }, [scope, nodeId, client, isAhead, isUp]);
 
+  function leaveHistory() {
+    history?.close();
+    screen.current?.focus();
+  }
   function resume() {
     scope.supervisor.gaps.setState({ [run]: false });
     screen.current?.focus();
@@ -120,10 +133,15 @@ function AttachedTerminal({ nodeId, machine, run, isViewer, onInterrupted }: Pro
       <div className="live-terminal column" onKeyDownCapture={resumeByKey}>
         <div className="terminal-room">
           <div ref={host} className="terminal-host" data-connected={client !== null} />
+          {isInHistory && (
+            <Button look="small leave-history" onClick={leaveHistory}>
+              <ArrowDownToLine /> Latest
+            </Button>
+          )}
         </div>
         {hasGap && <GapNotice onResume={resume} />}
       </div>
-      {findsHere && <FindBar nodeId={nodeId} />}
+      {findsHere && history && <FindBar nodeId={nodeId} history={history} />}
     </>
   );
 }

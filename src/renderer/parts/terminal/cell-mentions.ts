@@ -9,7 +9,8 @@ const WIDER_THAN_MARGIN = " ".repeat(6);
 type Row = { text: string; cells: { start: number; end: number }[]; isWrapped: boolean };
 
 function readRow({ buffer, cols }: Terminal, y: number): Row | null {
-  const line = y < 0 ? undefined : buffer.active.getLine(y);
+  const line =
+    buffer.active.viewportY + y < 0 ? undefined : buffer.active.getLine(buffer.active.viewportY + y);
   if (!line) return null;
   const row: Row = { text: "", cells: [], isWrapped: line.isWrapped };
   for (let x = 0; x < cols; x++) {

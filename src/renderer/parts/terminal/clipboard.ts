@@ -4,18 +4,24 @@ import { attempt, reasonOf } from "../../../protocol/reply.ts";
 import type { Scope } from "../../window/scope.ts";
 import { giveFiles } from "../given-files.ts";
 import { copiedText } from "./osc52.ts";
-import { offerCopy, watchSelecting } from "./relayed-copies.ts";
+import { offerCopy } from "./relayed-copies.ts";
 import type { Surface } from "./surface.ts";
 
 const ESC = "\x1b";
 const LONGEST_PASTE = LIMITS.inputLength - `${ESC}[200~${ESC}[201~`.length;
 
-export async function copy({ toasts }: Scope, text: string): Promise<void> {
+async function copy({ toasts }: Scope, text: string): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);
   } catch (error) {
     toasts.show({ tone: "failure", title: "Could not copy", details: [reasonOf(error)] });
   }
+}
+
+/** Programs fill a row's end with spaces, which nobody can see or means to copy. */
+export function copySelection(scope: Scope, terminal: Terminal): void {
+  const text = terminal.getSelection().replace(/(?<! ) +\n/g, "\n");
+  if (text.trim() !== "") void copy(scope, text);
 }
 
 export function paste({ toasts }: Scope, terminal: Terminal, text: string): void {
@@ -41,9 +47,11 @@ export async function pasteImage(host: HTMLElement): Promise<boolean> {
 }
 
 /** Programs may write the clipboard, but a relay's only as the user's selection. Only the user's own paste ever reads it. */
-export function connectClipboard(surface: Surface): void {
-  const { scope, terminal, host, signal, isViewer } = surface;
-  const mayWrite = isViewer ? () => false : scope.supervisor.relay ? watchSelecting(surface) : () => true;
+export function connectClipboard(
+  { scope, terminal, host, signal, isViewer }: Surface,
+  hasJustSelected: () => boolean,
+): void {
+  const mayWrite = () => !isViewer && (!scope.supervisor.relay || hasJustSelected());
   terminal.parser.registerOscHandler(52, (payload) => {
     const text = copiedText(payload);
     if (text === null) return true;

@@ -1,20 +1,28 @@
 import type { Terminal } from "@xterm/xterm";
 import { onMac } from "../../ui/platform.ts";
 import type { Scope } from "../../window/scope.ts";
-import { copy, pasteImage } from "./clipboard.ts";
+import { copySelection, pasteImage } from "./clipboard.ts";
 import type { Surface } from "./surface.ts";
 
 /** What agent CLIs take for a new line that does not submit. */
 const NEW_LINE = "\x1b\r";
 const CTRL_V = "\x16";
+/** What terminals send for Ctrl+/, and xterm only for Ctrl+_. */
+const UNDO = "\x1f";
 
-function meaningOf(event: KeyboardEvent): "copy" | "paste" | "paste-image" | "new-line" | null {
+type Meaning = "copy" | "paste" | "paste-image" | "new-line" | "undo" | "page-up" | "page-down";
+const WITH_SHIFT: Record<string, Meaning> = {
+  Enter: "new-line",
+  Insert: "paste",
+  PageUp: "page-up",
+  PageDown: "page-down",
+};
+
+function meaningOf(event: KeyboardEvent): Meaning | null {
   const { key, ctrlKey, shiftKey, altKey, metaKey } = event;
   if (altKey || event.isComposing) return null;
-
-  const onlyShift = shiftKey && !ctrlKey && !metaKey;
-  if (onlyShift && key === "Enter") return "new-line";
-  if (onlyShift && key === "Insert") return "paste";
+  if (shiftKey && !ctrlKey && !metaKey) return WITH_SHIFT[key] ?? null;
+  if (ctrlKey && !metaKey && key === "/") return "undo";
 
   // On a layout without Latin letters, the key's place decides.
   const letter = /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : event.code;
@@ -24,12 +32,14 @@ function meaningOf(event: KeyboardEvent): "copy" | "paste" | "paste-image" | "ne
   return letter === "KeyV" ? "paste" : null;
 }
 
-export function handleKeys({ scope, terminal, host, machine, nodeId, isViewer }: Surface): void {
+/** `turnPage` goes through history, up with -1. */
+export function handleKeys(
+  { scope, terminal, host, machine, nodeId, isViewer }: Surface,
+  turnPage: (by: -1 | 1) => void,
+): void {
+  const status = () => scope.supervisor.statuses.getState().byNode.get(nodeId);
   // At Ctrl+V an agent looks for an image on the clipboard of its own machine, which is not the user's.
-  const lacksClipboard = () =>
-    !isViewer &&
-    scope.supervisor.isElsewhere(machine) &&
-    scope.supervisor.statuses.getState().byNode.get(nodeId)?.agent;
+  const lacksClipboard = () => !isViewer && scope.supervisor.isElsewhere(machine) && status()?.agent;
 
   terminal.attachCustomKeyEventHandler((event) => {
     const meaning = meaningOf(event);
@@ -38,9 +48,12 @@ export function handleKeys({ scope, terminal, host, machine, nodeId, isViewer }:
     if (meaning === "paste" || event.type !== "keydown") return false;
 
     event.preventDefault();
-    if (meaning === "new-line") terminal.input(NEW_LINE);
+    if (meaning === "new-line")
+      terminal.input(status()?.agent || status()?.isAgentStarting ? NEW_LINE : "\r");
+    else if (meaning === "undo") terminal.input(UNDO);
+    else if (meaning === "page-up" || meaning === "page-down") turnPage(meaning === "page-up" ? -1 : 1);
     else if (meaning === "paste-image") void pasteImage(host).then((had) => had || terminal.input(CTRL_V));
-    else if (terminal.hasSelection()) void copy(scope, terminal.getSelection());
+    else copySelection(scope, terminal);
     return false;
   });
 }

@@ -1,4 +1,5 @@
 import type { Mention } from "./mentions.ts";
+import { cellAt } from "./panes.ts";
 import type { Surface } from "./surface.ts";
 
 /** A pointer on its way across a terminal asks nothing of the machine. */
@@ -6,16 +7,13 @@ const REST_MS = 80;
 
 type Hinted = Pick<Mention, "start" | "end"> & { hint: string };
 
-const screenOf = ({ host }: Surface) => host.querySelector(".xterm-screen");
+const screenOf = ({ terminal }: Surface) => terminal.element?.querySelector(".xterm-screen");
 
-/** Counted from the top left, row after row. */
-export function cellUnder(surface: Surface, { clientX, clientY }: MouseEvent): number | null {
-  const { cols, rows } = surface.terminal;
-  const screen = screenOf(surface)?.getBoundingClientRect();
-  if (!screen) return null;
-  const x = Math.floor(((clientX - screen.left) / screen.width) * cols);
-  const y = Math.floor(((clientY - screen.top) / screen.height) * rows);
-  return x >= 0 && x < cols && y >= 0 && y < rows ? y * cols + x : null;
+/** Counted from the top left, row after row. History lies over the live screen, and only the upper one is pointed at. */
+export function cellUnder({ terminal }: Surface, event: MouseEvent): number | null {
+  const [{ cols, rows, element }, { x, y }] = [terminal, cellAt(terminal, event)];
+  const isOnIt = event.target instanceof Node && element?.contains(event.target);
+  return isOnIt && x >= 0 && x < cols && y >= 0 && y < rows ? y * cols + x : null;
 }
 
 function underlines({ terminal: { cols, rows } }: Surface, { start, end }: Hinted): HTMLElement[] {
@@ -44,7 +42,9 @@ export function markOnHover(surface: Surface, linkAt: (cell: number) => Promise<
   let shown: (Hinted & { marks: HTMLElement[]; text: string }) | null = null;
 
   const textAt = (at: number) =>
-    terminal.buffer.active.getLine(Math.floor(at / terminal.cols))?.translateToString() ?? "";
+    terminal.buffer.active
+      .getLine(terminal.buffer.active.viewportY + Math.floor(at / terminal.cols))
+      ?.translateToString() ?? "";
 
   function hide() {
     clearTimeout(resting);

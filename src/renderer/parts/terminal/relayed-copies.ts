@@ -1,36 +1,24 @@
 import { plural } from "../../../protocol/format.ts";
 import type { Report } from "../../ui/Message.tsx";
 import type { Scope } from "../../window/scope.ts";
-import type { Surface } from "./surface.ts";
 
-/** Long enough for a selection to reach tmux over a slow link, and its text to come back. */
+/** Long enough for a selection to reach its program over a slow link, and its text to come back. */
 const AFTER_SELECTING_MS = 2000;
-const LEAST_DRAG_PX = 4;
 const BETWEEN_OFFERS_MS = 5000;
 const SHOWN_LENGTH = 120;
 
-/** Makes the function that says, once for each, whether the user has just selected something through tmux. */
-export function watchSelecting({ host, signal }: Surface): () => boolean {
-  let pressed: MouseEvent | null = null;
+/** A program that has the mouse may copy by itself. Each selection of the user's there allows that once. */
+export function createCopyPermit() {
   let selectedAt: number | null = null;
-
-  function onPress(event: MouseEvent) {
-    // With Shift or Alt, xterm selects by itself and the other side has nothing to send.
-    pressed = event.button === 0 && !event.shiftKey && !event.altKey ? event : null;
-    if (pressed && event.detail > 1) selectedAt = performance.now();
-  }
-  function onRelease({ clientX, clientY }: MouseEvent) {
-    if (pressed && Math.hypot(clientX - pressed.clientX, clientY - pressed.clientY) >= LEAST_DRAG_PX)
+  return {
+    grant(): void {
       selectedAt = performance.now();
-    pressed = null;
-  }
-  host.addEventListener("mousedown", onPress, { capture: true, signal });
-  window.addEventListener("mouseup", onRelease, { capture: true, signal });
-
-  return () => {
-    const hasJust = selectedAt !== null && performance.now() - selectedAt < AFTER_SELECTING_MS;
-    selectedAt = null;
-    return hasJust;
+    },
+    use(): boolean {
+      const hasJust = selectedAt !== null && performance.now() - selectedAt < AFTER_SELECTING_MS;
+      selectedAt = null;
+      return hasJust;
+    },
   };
 }
 

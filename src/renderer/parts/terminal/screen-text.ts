@@ -4,7 +4,7 @@ const DEAD_PANE_LINE = /^.*Pane is dead \(.*$/m;
 export const withoutDeadPaneLine = (screen: string): string => screen.replace(DEAD_PANE_LINE, "").trimEnd();
 
 const ESC = "\x1b";
-const COLOURS_AND_LINKS = new RegExp(`${ESC}\\[[\\d;:]*m|${ESC}\\]8;.*?${ESC}\\\\`, "g");
+export const COLOURS_AND_LINKS = new RegExp(`${ESC}\\[[\\d;:]*m|${ESC}\\]8;.*?${ESC}\\\\`, "g");
 const MOST_LINES = 8;
 
 /** The end of a screen as plain text, less the blank lines and the rules of an agent's input box. */

@@ -1,22 +1,30 @@
 import { FitAddon } from "@xterm/addon-fit";
-import { Unicode11Addon } from "@xterm/addon-unicode11";
-import { type ITerminalOptions, type ITheme, Terminal } from "@xterm/xterm";
+import { type ITerminalInitOnlyOptions, type ITerminalOptions, type ITheme, Terminal } from "@xterm/xterm";
 import { follow } from "../../ui/stores.ts";
 import { type Appearance, token } from "../../window/appearance.ts";
 import type { Scope } from "../../window/scope.ts";
+import { countCellsAsTmux } from "./cell-widths.ts";
 
 type OpenXterm = { scope: Scope; terminal: Terminal; signal: AbortSignal };
 
 /** What each behaviour of a terminal is attached to. It lasts until `signal` aborts. */
 export type Surface = OpenXterm & { host: HTMLElement; machine: string; nodeId: string; isViewer: boolean };
 
-export function createXterm(options: ITerminalOptions): { terminal: Terminal; fitter: FitAddon } {
-  // tmux owns history.
-  const terminal = new Terminal({ allowProposedApi: true, scrollback: 0, ...options });
+export function createXterm(options: ITerminalOptions & ITerminalInitOnlyOptions): {
+  terminal: Terminal;
+  fitter: FitAddon;
+} {
+  const terminal = new Terminal({
+    allowProposedApi: true,
+    // tmux owns history.
+    scrollback: 0,
+    // It would press arrow keys, which fetch an earlier command or choose in an agent's dialog.
+    altClickMovesCursor: false,
+    ...options,
+  });
   const fitter = new FitAddon();
   terminal.loadAddon(fitter);
-  terminal.loadAddon(new Unicode11Addon());
-  terminal.unicode.activeVersion = "11";
+  countCellsAsTmux(terminal);
   return { terminal, fitter };
 }
 

@@ -1,20 +1,18 @@
 import type { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
+import { keepMouseModes } from "./mouse/reports.ts";
 
-const MOUSE_MODES = [9, 1000, 1002, 1003];
 const FONT_STEP_PX = 0.25;
 const LEAST_FONT_PX = 2;
 
 /** Nothing is sent, so the mouse selects text whatever the program asks for, and the wheel is the canvas's. */
 export function onlyWatch(terminal: Terminal): void {
   terminal.options.disableStdin = true;
-  terminal.parser.registerCsiHandler({ prefix: "?", final: "h" }, (modes) =>
-    modes.some((mode) => MOUSE_MODES.includes(Number(mode))),
-  );
+  keepMouseModes(terminal);
   terminal.attachCustomWheelEventHandler(() => false);
 }
 
-/** A viewer's terminal has the session's size, and so it is the font that gives way. */
+/** Where another has given the session its size, it is the font that gives way. */
 export function shrinkToFit(terminal: Terminal, fitter: FitAddon, fullSize: number): void {
   for (let size = fullSize; ; ) {
     terminal.options.fontSize = size;
