@@ -10,7 +10,8 @@ import { installMenu } from "./menu.ts";
 import { portChannel } from "./port-channel.ts";
 import { isAppPage, registerAppScheme, serveAppScheme } from "./scheme.ts";
 import { lockDownContents } from "./security.ts";
-import { openWindow, showWindow } from "./window.ts";
+import { openWindow, reopenWindows, showWindow } from "./window.ts";
+import { keepPlacesThroughQuit } from "./window-place.ts";
 
 /** The app that runs has been told to show itself, which is all that is needed unless it is of another version. */
 async function offerToReplace(): Promise<void> {
@@ -43,8 +44,9 @@ async function run(): Promise<void> {
   await app.whenReady();
   serveAppScheme();
   lockDownContents();
-  installMenu();
-  openWindow();
+  installMenu({});
+  keepPlacesThroughQuit();
+  reopenWindows();
 
   app.on("second-instance", () => showWindow());
   app.on("activate", () => BrowserWindow.getAllWindows().length === 0 && openWindow());

@@ -1,5 +1,6 @@
 import { BrowserWindow, Menu, type MenuItemConstructorOptions } from "electron";
 import { COMMAND_EVENT, COMMAND_NAMES, COMMANDS, type CommandName } from "../protocol/commands.ts";
+import { type Bindings, bindingsOf, type Rebindings } from "../protocol/shortcuts.ts";
 import { openWindow } from "./window.ts";
 
 const onMac = process.platform === "darwin";
@@ -12,6 +13,9 @@ const STARTS_A_GROUP: CommandName[] = [
   "sidebar",
   "zoom-in",
   "select-all",
+  "font-larger",
+  "theme-light",
+  "about",
   "next-terminal",
 ];
 
@@ -25,14 +29,18 @@ function run(name: CommandName, window: unknown): void {
   window.webContents.executeJavaScript(`dispatchEvent(${event})`).catch(() => {});
 }
 
-function menuOf(label: string, ...more: MenuItemConstructorOptions[]): MenuItemConstructorOptions {
+function menuOf(
+  bindings: Bindings,
+  label: string,
+  ...more: MenuItemConstructorOptions[]
+): MenuItemConstructorOptions {
   const items = COMMAND_NAMES.filter((name) => COMMANDS[name].menu === label).flatMap(
     (name): MenuItemConstructorOptions[] => [
       ...(STARTS_A_GROUP.includes(name) ? [SEPARATOR] : []),
       {
         id: name,
-        label: COMMANDS[name].label,
-        accelerator: COMMANDS[name][onMac ? "mac" : "elsewhere"],
+        label: COMMANDS[name].label.replace(new RegExp(`^${label}: (.)`), (_, first) => first.toUpperCase()),
+        accelerator: bindings[name],
         // The page takes the key itself, as it has to in a browser.
         registerAccelerator: false,
         click: (_item, window) => run(name, window),
@@ -42,30 +50,33 @@ function menuOf(label: string, ...more: MenuItemConstructorOptions[]): MenuItemC
   return { label, submenu: more.length > 0 ? [...items, SEPARATOR, ...more] : items };
 }
 
-const MAC: MenuItemConstructorOptions[] = [
+const forMac = (keys: Bindings): MenuItemConstructorOptions[] => [
   { role: "appMenu" },
-  menuOf("File", { role: "close", accelerator: "Shift+Cmd+W" }),
+  menuOf(keys, "File", { role: "close", accelerator: "Shift+Cmd+W" }),
   { role: "editMenu" },
-  menuOf("Terminal"),
-  menuOf("View", { role: "reload" }, { role: "togglefullscreen" }),
-  menuOf("Go"),
+  menuOf(keys, "Terminal"),
+  menuOf(keys, "View", { role: "reload" }, { role: "togglefullscreen" }),
+  menuOf(keys, "Go"),
+  menuOf(keys, "Inbox"),
   { role: "windowMenu" },
-  { ...menuOf("Help"), role: "help" },
+  { ...menuOf(keys, "Help"), role: "help" },
 ];
 
 /** The stock items would take Ctrl+R, Ctrl+Q and F11, which belong to the program in the terminal. */
-const ELSEWHERE: MenuItemConstructorOptions[] = [
-  menuOf("File", { role: "quit", accelerator: "Ctrl+Shift+Q" }),
-  menuOf("Terminal"),
+const forOthers = (keys: Bindings): MenuItemConstructorOptions[] => [
+  menuOf(keys, "File", { role: "quit", accelerator: "Ctrl+Shift+Q" }),
+  menuOf(keys, "Terminal"),
   menuOf(
+    keys,
     "View",
     { role: "reload", accelerator: "Ctrl+Shift+R" },
     { role: "togglefullscreen", accelerator: "Ctrl+Shift+F11" },
   ),
-  menuOf("Go"),
-  menuOf("Help"),
+  menuOf(keys, "Go"),
+  menuOf(keys, "Inbox"),
+  menuOf(keys, "Help"),
 ];
 
-export function installMenu(): void {
-  Menu.setApplicationMenu(Menu.buildFromTemplate(onMac ? MAC : ELSEWHERE));
+export function installMenu(chosen: Rebindings): void {
+  Menu.setApplicationMenu(Menu.buildFromTemplate((onMac ? forMac : forOthers)(bindingsOf(chosen, onMac))));
 }

@@ -1,4 +1,7 @@
 import { app, BrowserWindow, session, shell } from "electron";
+import { parse } from "jsonc-parser";
+import { Rebindings } from "../protocol/shortcuts.ts";
+import { installMenu } from "./menu.ts";
 import { APP_URL } from "./scheme.ts";
 import { callAttention, openWindow, showWindow } from "./window.ts";
 
@@ -6,6 +9,13 @@ import { callAttention, openWindow, showWindow } from "./window.ts";
 const SHOW_WINDOW_URL = `${APP_URL}show-window`;
 /** And this, when the system has not shown its notification. */
 const CALL_ATTENTION_URL = `${APP_URL}call-attention`;
+/** And this, with the shortcuts that the user has changed. */
+const SHORTCUTS_URL = `${APP_URL}shortcuts?`;
+
+function showShortcuts(url: string): void {
+  const chosen = Rebindings.safeParse(parse(new URL(url).searchParams.get("chosen") ?? ""));
+  if (chosen.success) installMenu(chosen.data);
+}
 
 const ALLOWED_PERMISSIONS = ["clipboard-read", "clipboard-sanitized-write", "notifications"];
 
@@ -17,6 +27,7 @@ export function lockDownContents(): void {
     contents.setWindowOpenHandler(({ url }) => {
       if (url === SHOW_WINDOW_URL) showWindow(BrowserWindow.fromWebContents(contents));
       else if (url === CALL_ATTENTION_URL) callAttention(BrowserWindow.fromWebContents(contents));
+      else if (url.startsWith(SHORTCUTS_URL)) showShortcuts(url);
       else if (url === APP_URL) openWindow();
       else if (/^https?:\/\//i.test(url)) shell.openExternal(url).catch(() => {});
       return { action: "deny" };

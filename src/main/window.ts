@@ -1,18 +1,27 @@
 import { app, BrowserWindow, Menu, nativeTheme } from "electron";
 import { packageFile } from "../core/support/files.ts";
 import { APP_URL } from "./scheme.ts";
-import { lastPlace, rememberPlace } from "./window-place.ts";
+import { lastPlaces, newPlace, type Place, rememberPlace } from "./window-place.ts";
 
 const CASCADE = 28;
 
+export function reopenWindows(): void {
+  for (const place of lastPlaces()) open(place, true);
+}
+
 export function openWindow(): void {
-  const { maximised, ...bounds } = lastPlace();
   // A second window exactly over the first would look as if nothing had happened.
   const front = (BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0])?.getBounds();
+  open(
+    { ...newPlace(), ...(front && { x: front.x + CASCADE, y: front.y + CASCADE, maximised: false }) },
+    false,
+  );
+}
+
+function open({ maximised, slot, ...bounds }: Place, isReopened: boolean): void {
   const window = new BrowserWindow({
     title: "Moorage",
     ...bounds,
-    ...(front && { x: front.x + CASCADE, y: front.y + CASCADE }),
     minWidth: 640,
     minHeight: 420,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#0b0e12" : "#eef1f4",
@@ -24,11 +33,11 @@ export function openWindow(): void {
       spellcheck: false,
     },
   });
-  if (maximised && !front) window.maximize();
-  rememberPlace(window);
+  if (maximised) window.maximize();
+  rememberPlace(window, slot);
   offerContextMenu(window);
   offerMenuKey(window);
-  void window.loadURL(APP_URL);
+  void window.loadURL(`${APP_URL}?slot=${slot}${isReopened ? "&reopened" : ""}`);
 }
 
 export function showWindow(wanted: BrowserWindow | null = null): void {

@@ -1,8 +1,8 @@
 type Command = {
   label: string;
   /** Where the native menu has it. */
-  menu?: "File" | "Terminal" | "View" | "Go" | "Help";
-  /** Electron accelerators. Elsewhere than on macOS they hold Ctrl and Shift, since Ctrl alone is the shell's. */
+  menu: "File" | "Terminal" | "View" | "Go" | "Inbox" | "Help";
+  /** Electron accelerators. Elsewhere than on macOS they hold Ctrl and Shift, since Ctrl with a letter is the shell's. */
   mac?: string;
   elsewhere?: string;
   /** The least access that it takes to the supervisor whose tab is in front. */
@@ -50,9 +50,12 @@ const DECLARED = {
   "select-all": { label: "Select all terminals", menu: "View" },
   tidy: { label: "Tidy into a grid", needs: "full", menu: "View" },
   "undo-tidy": { label: "Undo tidy", needs: "full", menu: "View" },
-  "theme-light": { label: "Theme: light" },
-  "theme-dark": { label: "Theme: dark" },
-  "theme-system": { label: "Theme: follow the system" },
+  "font-larger": { label: "Larger font", menu: "View", mac: "Shift+Cmd+=", elsewhere: "Ctrl+=" },
+  "font-smaller": { label: "Smaller font", menu: "View", mac: "Shift+Cmd+-", elsewhere: "Ctrl+-" },
+  "font-reset": { label: "Default font size", menu: "View", mac: "Shift+Cmd+0", elsewhere: "Ctrl+0" },
+  "theme-light": { label: "Theme: light", menu: "View" },
+  "theme-dark": { label: "Theme: dark", menu: "View" },
+  "theme-system": { label: "Theme: follow the system", menu: "View" },
 
   palette: { label: "Command palette", menu: "Go", ...shiftedKeys("P") },
   "next-needing-you": { label: "Next that needs you", menu: "Go", ...shiftedKeys("J") },
@@ -66,13 +69,15 @@ const DECLARED = {
     elsewhere: "Ctrl+Shift+PageUp",
   },
 
-  allow: { label: "Inbox: allow once", needs: "full", ...shiftedKeys("Y") },
-  deny: { label: "Inbox: deny", needs: "full", ...shiftedKeys("X") },
-  "mark-read": { label: "Inbox: mark as read", needs: "full", ...shiftedKeys("K") },
-  "go-to-terminal": { label: "Inbox: go to the terminal", ...shiftedKeys("G") },
+  allow: { label: "Inbox: allow once", menu: "Inbox", needs: "full", ...shiftedKeys("Y") },
+  deny: { label: "Inbox: deny", menu: "Inbox", needs: "full", ...shiftedKeys("X") },
+  "mark-read": { label: "Inbox: mark as read", menu: "Inbox", needs: "full", ...shiftedKeys("K") },
+  "go-to-terminal": { label: "Inbox: go to the terminal", menu: "Inbox", ...shiftedKeys("G") },
 
+  manual: { label: "Manual", menu: "Help" },
   shortcuts: { label: "Keyboard shortcuts", menu: "Help", ...keys("/") },
   "self-test": { label: "Run the self-test", needs: "full", menu: "Help" },
+  about: { label: "About Moorage", menu: "Help" },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof DECLARED;
@@ -80,6 +85,7 @@ export type CommandName = keyof typeof DECLARED;
 /** What a window can be told to do. Its keys, its palette and the native menu are all made from this. */
 export const COMMANDS: Record<CommandName, Command> = DECLARED;
 export const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
+export const isCommand = (name: string): name is CommandName => name in COMMANDS;
 
 /** The desktop shell raises these on the page. Their `detail` is a command's name, and paths as JSON. */
 export const COMMAND_EVENT = "moorage:command";

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AgentName } from "./agents.ts";
 import { onlyEdits, wordsOfLine } from "./editor-command.ts";
 import { parseSize } from "./format.ts";
+import { Rebindings } from "./shortcuts.ts";
 
 /** People write `"true"`, `" 8 "` and `"Dark"` too, and a variable is always text. */
 const Switch = z.union([z.boolean(), z.string().trim().pipe(z.stringbool())]);
@@ -63,6 +64,8 @@ const optional = <Schema extends z.ZodType>({ schema, wants }: { schema: Schema;
   fallback: null,
 });
 
+export const FONT_SIZES = { least: 6, usual: 13, most: 48 };
+
 type Setting = { schema: z.ZodType; wants: string; fallback: unknown; variable?: string };
 
 /** Every setting, under its path in settings.json. A value that is not what it `wants` falls back. */
@@ -73,6 +76,12 @@ export const SETTINGS = {
     wants: '"system", "light" or "dark"',
     fallback: "system",
   },
+  shortcuts: {
+    schema: Rebindings,
+    wants:
+      'an object such as { "new-terminal": "Ctrl+Alt+T", "find": null }, with the names of the shortcuts sheet, and no keys twice. Each needs Ctrl, Alt or Cmd, unless it is a function key',
+    fallback: {},
+  },
   editor: optional({
     schema: z
       .union([CommandLine.transform(wordsOfLine), z.array(z.string().max(4000)).max(100)])
@@ -81,7 +90,7 @@ export const SETTINGS = {
       "an editor's command, with {path}, {line}, {column} and {host} among its arguments. The path may not go to the system's opener, or into a line that a program reads as code",
   }),
   "terminal.fontFamily": optional({ schema: Text, wants: "a font's name" }),
-  "terminal.fontSize": { ...count(6, 48), fallback: 13 },
+  "terminal.fontSize": { ...count(FONT_SIZES.least, FONT_SIZES.most), fallback: FONT_SIZES.usual },
   "terminal.shell": optional({ schema: Text.startsWith("/"), wants: "a shell's full path" }),
   "terminal.scrollback": { ...count(100, 1_000_000), fallback: 50_000 },
   agents: {

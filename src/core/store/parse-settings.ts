@@ -1,4 +1,5 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import type { z } from "zod";
 import {
   REAPER_OFF,
   type SettingName,
@@ -40,6 +41,16 @@ function parseFile(text: string): { entries: [string, unknown][]; broken: string
   return { entries: [], broken: "settings.json cannot be read: line 1 must open one object, with {." };
 }
 
+/** Of a list or an object, the entry that is wrong. */
+function wrongPartOf(value: unknown, issue: z.core.$ZodIssue | undefined): unknown {
+  const key = issue?.code === "unrecognized_keys" ? (issue.path[0] ?? issue.keys[0]) : issue?.path[0];
+  if (Array.isArray(value) && typeof key === "number") return value[key];
+  const entry =
+    isObject(value) &&
+    Object.entries(value).find(([name]) => name.trim().toLowerCase() === String(key).toLowerCase());
+  return entry ? Object.fromEntries([entry]) : value;
+}
+
 /** Never fails: each bad value falls back to its default, with a warning that names it. */
 export function parseSettings(text: string, environment: NodeJS.ProcessEnv): ParsedSettings {
   const { entries, broken } = parseFile(text);
@@ -57,11 +68,7 @@ export function parseSettings(text: string, environment: NodeJS.ProcessEnv): Par
     const parsed = given && schema.safeParse(given.value);
     if (override) result.overridden[name] = override.key;
     if (given && !parsed?.success) {
-      // Of a list, the entry that is wrong.
-      const [index] = parsed?.error?.issues[0]?.path ?? [];
-      const wrong =
-        Array.isArray(given.value) && typeof index === "number" ? given.value[index] : given.value;
-      const value = JSON.stringify(wrong).slice(0, 100);
+      const value = JSON.stringify(wrongPartOf(given.value, parsed?.error?.issues[0])).slice(0, 100);
       result.warnings.push(`${given.key} must be ${wants}, not ${value}. The default is used.`);
     }
     Object.assign(result.values, { [name]: parsed?.success ? parsed.data : fallback });

@@ -1,6 +1,6 @@
 import type { InputOf } from "../../protocol/operations.ts";
+import { inDesktopShell } from "../ui/platform.ts";
 import type { Scope } from "../window/scope.ts";
-import { inDesktopShell } from "../window/window.ts";
 import { callHomeOrReport } from "./from-home.ts";
 import { onSupervisor } from "./on-supervisor.ts";
 

@@ -1,6 +1,6 @@
 import { LOCAL } from "../../protocol/places.ts";
+import { inDesktopShell } from "../ui/platform.ts";
 import type { Scope } from "../window/scope.ts";
-import { inDesktopShell } from "../window/window.ts";
 
 /** For within a sentence. In a browser, the machine of the window's own supervisor need not be the one at which the person sits. */
 export const onSupervisor = ({ supervisor }: Scope): string =>

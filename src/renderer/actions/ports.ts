@@ -2,8 +2,8 @@ import type { Forward } from "../../protocol/forwards.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { isDown } from "../supervisor/machines.ts";
 import { isOwnHost } from "../ui/addresses.ts";
+import { inDesktopShell } from "../ui/platform.ts";
 import type { Scope } from "../window/scope.ts";
-import { inDesktopShell } from "../window/window.ts";
 import { callHomeOrReport } from "./from-home.ts";
 import { onSupervisor } from "./on-supervisor.ts";
 

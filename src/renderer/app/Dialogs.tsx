@@ -4,6 +4,8 @@ import { LOCAL } from "../../protocol/places.ts";
 import { ChangesSheet } from "../features/changes/ChangesSheet.tsx";
 import { ConfirmationDialog } from "../features/confirmation/ConfirmationDialog.tsx";
 import { HistorySheet } from "../features/history/HistorySheet.tsx";
+import { AboutSheet } from "../features/manual/AboutSheet.tsx";
+import { ManualSheet } from "../features/manual/ManualSheet.tsx";
 import { NewTaskDialog } from "../features/new-task/NewTaskDialog.tsx";
 import { Palette } from "../features/palette/Palette.tsx";
 import { NewProjectDialog } from "../features/projects/NewProjectDialog.tsx";
@@ -29,6 +31,8 @@ export function Dialogs() {
         <AtHome>
           {shown?.kind === "settings" && <SettingsSheet from={scope} onClose={close} />}
           {shown?.kind === "shortcuts" && <ShortcutSheet onClose={close} />}
+          {shown?.kind === "manual" && <ManualSheet onClose={close} />}
+          {shown?.kind === "about" && <AboutSheet onClose={close} />}
           {shown?.kind === "new-project" && (
             <NewProjectDialog from={scope} machine={machine} onClose={close} />
           )}

@@ -22,12 +22,21 @@ import { AllForwards } from "../parts/forwards.tsx";
 import { useMayChange, useWorkspace } from "../supervisor/context.ts";
 import { Button, ShrinkingButton } from "../ui/Button.tsx";
 import { ErrorBoundary, errorMark } from "../ui/ErrorBoundary.tsx";
-import { shortcutOf } from "../window/commands.ts";
-import { AtHome, keyOfScope, useActiveProject, useScope, useScopes, useViews } from "../window/context.tsx";
+import {
+  AtHome,
+  keyOfScope,
+  useActiveProject,
+  useScope,
+  useScopes,
+  useShortcutOf,
+  useViews,
+  withKeys,
+} from "../window/context.tsx";
 import { useWindowCommands } from "./use-window-commands.ts";
 
 /** It is handed the scope that is in front. Whatever a relay's data breaks, the tabs stay, and with them Forget. */
 export function Shell() {
+  const shortcutOf = useShortcutOf();
   const scope = useScope();
   const all = useScopes((scopes) => scopes.all);
   const project = useActiveProject();
@@ -63,7 +72,7 @@ export function Shell() {
         <ShrinkingButton
           icon={InboxIcon}
           label="Inbox"
-          title={`Inbox (${shortcutOf("inbox")})`}
+          title={withKeys("Inbox", shortcutOf("inbox"))}
           aria-pressed={inbox}
           onClick={() => scope.views.toggle("inbox")}
         />
@@ -103,6 +112,7 @@ function Tab({ project }: { project: Project | undefined }) {
 }
 
 function StartButtons({ project }: { project: Project }) {
+  const shortcutOf = useShortcutOf();
   const scope = useScope();
   if (!useMayChange()) return null;
   return (
@@ -110,7 +120,7 @@ function StartButtons({ project }: { project: Project }) {
       <Conversations project={project} />
       <Button
         aria-label="New task"
-        title={`New task (${shortcutOf("new-task")})`}
+        title={withKeys("New task", shortcutOf("new-task"))}
         onClick={() => scope.commands.run("new-task")}
       >
         <Bot /> <span className="when-wide">New task</span>

@@ -1,5 +1,6 @@
 import type { Project } from "../../protocol/workspace.ts";
 import { sleepInBulk } from "../actions/bulk-sleep.ts";
+import { stepFontSize } from "../actions/font-size.ts";
 import { addTerminal } from "../actions/start.ts";
 import { wakeAll } from "../actions/wake.ts";
 import { useStatuses } from "../supervisor/context.ts";
@@ -26,6 +27,8 @@ export function useWindowCommands(project: Project | undefined): void {
   useCommand("settings", () => scope.sheet.show({ kind: "settings" }));
   useCommand("history", () => scope.sheet.show({ kind: "history" }));
   useCommand("shortcuts", () => scope.sheet.show({ kind: "shortcuts" }));
+  useCommand("manual", () => scope.sheet.show({ kind: "manual" }));
+  useCommand("about", () => scope.sheet.show({ kind: "about" }));
   useCommand("self-test", () => scope.sheet.show({ kind: "self-test" }));
   useCommand("sidebar", () => scope.views.toggle("sidebar"));
   useCommand("inbox", () => scope.views.toggle("inbox"));
@@ -39,6 +42,9 @@ export function useWindowCommands(project: Project | undefined): void {
   );
   useCommand("close-idle", () => sleepInBulk(scope, "idle"));
   useCommand("close-all", () => sleepInBulk(scope, "all"));
+  useCommand("font-larger", () => stepFontSize(home, 1));
+  useCommand("font-smaller", () => stepFontSize(home, -1));
+  useCommand("font-reset", () => stepFontSize(home, null));
   useCommand("theme-light", () => setTheme(home, "light"));
   useCommand("theme-dark", () => setTheme(home, "dark"));
   useCommand("theme-system", () => setTheme(home, "system"));

@@ -6,8 +6,7 @@ import { togglePin } from "../actions/nodes.ts";
 import { useMayChange } from "../supervisor/context.ts";
 import { type Status, titleOf } from "../supervisor/status.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
-import { shortcutOf } from "../window/commands.ts";
-import { useIsAllowed, useScope } from "../window/context.tsx";
+import { useIsAllowed, useScope, useShortcutOf } from "../window/context.tsx";
 import "./buttons.css";
 
 export const SleepButton = ({ name, onSleep }: { name: string; onSleep(): Promise<void> }) => (
@@ -61,6 +60,7 @@ type CommandProps = { command: CommandName; icon: LucideIcon; label?: string; di
 
 /** Runs a command, and shows its keys. */
 export function CommandButton({ command, label = COMMANDS[command].label, ...rest }: CommandProps) {
+  const shortcutOf = useShortcutOf();
   const { commands } = useScope();
   if (!useIsAllowed(command)) return null;
   return (

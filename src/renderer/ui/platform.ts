@@ -3,6 +3,9 @@ import { useSyncExternalStore } from "react";
 /** The keyboard's platform, which in a browser need not be the server's. */
 export const onMac = navigator.userAgent.includes("Macintosh");
 
+/** A page cannot raise its window or change the native menu. The shell does, when asked to open an address. */
+export const inDesktopShell = location.protocol === "moorage:";
+
 /** Upright or on its side. No desktop window can be made this narrow. */
 const PHONE = matchMedia("(width < 600px), (pointer: coarse) and (height < 500px)");
 

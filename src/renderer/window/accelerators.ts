@@ -1,28 +1,24 @@
+import { parseShortcut } from "../../protocol/shortcuts.ts";
+
 export type KeyPress = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "shiftKey" | "altKey">;
 
-const CODES: Record<string, string> = {
-  ",": "Comma",
-  "/": "Slash",
-  "[": "BracketLeft",
-  "]": "BracketRight",
-  "=": "Equal",
-  "-": "Minus",
+const BY_PLACE: Record<string, string> = {
+  ...{ Comma: ",", Period: ".", Slash: "/", Semicolon: ";", Quote: "'", Backquote: "`" },
+  ...{ BracketLeft: "[", BracketRight: "]", Backslash: "\\", Equal: "=", Minus: "-", Space: "Space" },
 };
 const MAC_SIGNS: Record<string, string> = { Shift: "⇧", Cmd: "⌘", Ctrl: "⌃", Alt: "⌥", Enter: "↩" };
 
-/** Shift changes what a punctuation key types, and some layouts have no Latin letters: there the place decides. */
-function isKey({ key, code }: KeyPress, wanted: string): boolean {
-  if (/^[a-z]$/i.test(key)) return key.toUpperCase() === wanted;
-  return key === wanted || [CODES[wanted], `Key${wanted}`, `Digit${wanted}`].includes(code);
-}
-
-export function matches(press: KeyPress, accelerator: string): boolean {
-  const parts = accelerator.split("+");
-  const held = { Ctrl: press.ctrlKey, Cmd: press.metaKey, Shift: press.shiftKey, Alt: press.altKey };
-  return (
-    Object.entries(held).every(([modifier, down]) => parts.includes(modifier) === down) &&
-    isKey(press, parts.at(-1) ?? "")
+/**
+ * The shortcut that a press is, by what it types or else by its place: Shift changes what a punctuation key types,
+ * and some layouts have no Latin letters.
+ */
+export function keysOf({ key, code, ctrlKey, altKey, shiftKey, metaKey }: KeyPress): string | null {
+  const held = Object.entries({ Ctrl: ctrlKey, Alt: altKey, Shift: shiftKey, Cmd: metaKey }).flatMap(
+    ([name, isDown]) => (isDown ? [name] : []),
   );
+  const read = (each: string | undefined) => (each ? parseShortcut([...held, each].join("+")) : null);
+  const letter = /^[ -~]$/.test(key) ? undefined : /^Key(.)$/.exec(code)?.[1];
+  return read(key) ?? read(BY_PLACE[code] ?? /^Digit(.)$/.exec(code)?.[1] ?? letter);
 }
 
 export const inMacSigns = (accelerator: string): string =>

@@ -1,20 +1,11 @@
 import { createStore } from "zustand";
-import { COMMAND_EVENT, COMMAND_NAMES, COMMANDS, type CommandName } from "../../protocol/commands.ts";
-import { onMac } from "../ui/platform.ts";
-import { inMacSigns, matches } from "./accelerators.ts";
+import { COMMAND_EVENT, COMMAND_NAMES, type CommandName, isCommand } from "../../protocol/commands.ts";
+import type { Shortcuts } from "./shortcuts.ts";
 
 export type Handler = () => unknown;
 
-const acceleratorOf = (name: CommandName) => COMMANDS[name][onMac ? "mac" : "elsewhere"];
-
-/** As this platform writes it. */
-export function shortcutOf(name: CommandName): string | undefined {
-  const accelerator = acceleratorOf(name);
-  return accelerator && onMac ? inMacSigns(accelerator) : accelerator;
-}
-
 /** What can be done just now. A command belongs to the component that offers it, and goes with it. */
-export function createCommands(signal: AbortSignal) {
+export function createCommands(shortcuts: Shortcuts, signal: AbortSignal) {
   const offered = createStore<Partial<Record<CommandName, Handler>>>(() => ({}));
   const run = (name: CommandName): void => void offered.getState()[name]?.();
 
@@ -23,15 +14,11 @@ export function createCommands(signal: AbortSignal) {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.isComposing || !(event.ctrlKey || event.metaKey)) return;
-    const name = COMMAND_NAMES.find((each) => {
-      const accelerator = acceleratorOf(each);
-      return accelerator && matches(event, accelerator);
-    });
-    if (!name) return;
+    const name = shortcuts.nameOf(event);
+    if (!name || !isCommand(name)) return;
     event.preventDefault();
     event.stopPropagation();
-    // A key held a moment too long must not close one terminal after another.
+    // A key held a moment too long must not end one terminal after another.
     if (!event.repeat) runUnlessInDialog(name);
   }
 

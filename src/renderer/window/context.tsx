@@ -1,10 +1,13 @@
 import { createContext, type ReactNode, use, useEffect, useRef } from "react";
-import type { StoreApi } from "zustand";
+import { type StoreApi, useStore } from "zustand";
 import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
+import type { ShortcutName } from "../../protocol/shortcuts.ts";
 import type { Project } from "../../protocol/workspace.ts";
 import { SupervisorContext, useConnection, useIsAway, useWorkspace } from "../supervisor/context.ts";
 import { OriginContext } from "../ui/origin.tsx";
+import { onMac } from "../ui/platform.ts";
 import { selectorHook, useStores } from "../ui/stores.ts";
+import { inMacSigns } from "./accelerators.ts";
 import type { Handler } from "./commands.ts";
 import type { Scope } from "./scope.ts";
 import type { Scopes } from "./scopes.ts";
@@ -64,6 +67,16 @@ export function useScope(): Scope {
 export const useNavigation = selectorHook(() => useScope().navigation);
 export const useSelection = selectorHook(() => useScope().selection);
 export const useViews = selectorHook(() => useScope().views);
+
+/** Gives the keys of a thing as this platform writes them. */
+export function useShortcutOf(): (name: ShortcutName) => string | undefined {
+  const bindings = useStore(useScope().shortcuts);
+  return (name) => bindings[name] && (onMac ? inMacSigns(bindings[name]) : bindings[name]);
+}
+
+/** For a hint: the words, with their command's keys if it has any. */
+export const withKeys = (words: string, keys: string | undefined): string =>
+  keys ? `${words} (${keys})` : words;
 
 export function useActiveProject(): Project | undefined {
   const activeProjectId = useNavigation((navigation) => navigation.activeProjectId);

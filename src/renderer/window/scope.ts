@@ -15,7 +15,17 @@ import { createTransfers } from "./transfers.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
 type Sheet =
-  | { kind: "settings" | "shortcuts" | "palette" | "self-test" | "new-project" | "worktrees" }
+  | {
+      kind:
+        | "settings"
+        | "shortcuts"
+        | "manual"
+        | "about"
+        | "palette"
+        | "self-test"
+        | "new-project"
+        | "worktrees";
+    }
   | { kind: "new-task"; unsent?: TaskDraft }
   | { kind: "changes"; nodeId: string }
   | { kind: "history"; machine?: string; session?: { name: string; title: string } };

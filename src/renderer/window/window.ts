@@ -1,8 +1,10 @@
 import { createStore } from "zustand";
 import { persist } from "zustand/middleware";
 import type { Supervisor } from "../supervisor/supervisor.ts";
+import { inDesktopShell } from "../ui/platform.ts";
 import { createAppearance } from "./appearance.ts";
 import { createCommands } from "./commands.ts";
+import { createShortcuts } from "./shortcuts.ts";
 import { dropStrayClicks } from "./stray-clicks.ts";
 import { createToasts } from "./toasts.ts";
 
@@ -38,11 +40,13 @@ export function createWindow(settings: Supervisor["settings"]) {
   }
   window.addEventListener("wheel", noteWheel, { capture: true, passive: true, signal });
   dropStrayClicks(signal);
+  const shortcuts = createShortcuts(settings, signal);
 
   return {
     views: createViews(),
     chosenRelay: createChosenRelay(),
-    commands: createCommands(signal),
+    shortcuts,
+    commands: createCommands(shortcuts, signal),
     toasts: createToasts(signal),
     appearance: createAppearance(settings, signal),
     /** A finger cannot hold Ctrl while it types, so the phone's Ctrl stays down for the next key. */
@@ -51,9 +55,6 @@ export function createWindow(settings: Supervisor["settings"]) {
     close: () => lifetime.abort(),
   };
 }
-
-/** A page cannot raise its window or move the Dock's icon. The shell does, when asked to open an address. */
-export const inDesktopShell = location.protocol === "moorage:";
 
 export function showThisWindow(): void {
   window.focus();

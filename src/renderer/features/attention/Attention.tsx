@@ -2,8 +2,7 @@ import { BellPlus, Hand } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { needsYou } from "../../supervisor/status.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
-import { shortcutOf } from "../../window/commands.ts";
-import { useCommand, useScopes } from "../../window/context.tsx";
+import { useCommand, useScopes, useShortcutOf, withKeys } from "../../window/context.tsx";
 import { type Listed, useJoinedSessions } from "../../window/joined-sessions.ts";
 import { isViewer } from "../../window/reach.ts";
 import { nodeIdAround } from "../../window/selection.ts";
@@ -23,6 +22,7 @@ type Props = { projectName: string | undefined; offersNotifications?: boolean };
 
 /** How many need you: on a button, in the window's title and on the app's badge. */
 export function Attention({ projectName, offersNotifications = true }: Props) {
+  const shortcutOf = useShortcutOf();
   const front = useScopes((scopes) => scopes.front);
   const all = useJoinedSessions();
   const count = all.filter(needsAnswer).length;
@@ -54,7 +54,7 @@ export function Attention({ projectName, offersNotifications = true }: Props) {
       {count > 0 && (
         <Button
           look="warning figure"
-          title={`Go to the next (${shortcutOf("next-needing-you")})`}
+          title={withKeys("Go to the next", shortcutOf("next-needing-you"))}
           onClick={jumpToNext}
         >
           <Hand /> {count} {count === 1 ? "needs" : "need"} you

@@ -2,12 +2,13 @@ import { joinFacts } from "../../parts/figures.tsx";
 import { UNREAD_NAMES } from "../../parts/marks.tsx";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
+import { inDesktopShell } from "../../ui/platform.ts";
 import { follow } from "../../ui/stores.ts";
 import { keyOfScope } from "../../window/context.tsx";
 import { joinSessions } from "../../window/joined-sessions.ts";
 import { isViewer } from "../../window/reach.ts";
 import type { Scope } from "../../window/scope.ts";
-import { inDesktopShell, showThisWindow } from "../../window/window.ts";
+import { showThisWindow } from "../../window/window.ts";
 
 const SHOWN_WITHIN_MS = 3000;
 /** What one relay may raise. Its host is not trusted, and the inbox has the rest. */

@@ -25,7 +25,7 @@ const NODE_TYPES = { terminal: TerminalNode };
 const UNMOVED: Viewport = { x: 24, y: 24, zoom: 1 };
 const MINIMAP_FROM_NODES = 3;
 const NODE_KEYS =
-  "Enter goes into the terminal, and Ctrl+F6 comes back. Arrows move it; Alt and arrows resize it. Space selects it.";
+  "Enter goes into the terminal, and Ctrl+F6 comes back, unless you have changed those keys. Arrows move it; Alt and arrows resize it. Space selects it.";
 const ARIA_LABELS = {
   "node.a11yDescription.default": NODE_KEYS,
   "node.a11yDescription.keyboardDisabled": NODE_KEYS,

@@ -47,14 +47,14 @@ function arrange(scope: Scope, nodeId: string, { key, altKey, ctrlKey, metaKey }
   return true;
 }
 
-/** A terminal takes Tab and Esc for itself, so Ctrl+F6 is the keyboard's way out to its node. */
+/** A terminal takes Tab and Esc for itself, so a shortcut is the keyboard's way out to its node. */
 export function onNodeKeyDown(scope: Scope, event: KeyboardEvent): void {
   const element = nodeAround(event.target);
   const nodeId = element?.dataset.id;
   if (!element || !nodeId) return;
 
   const node = scope.supervisor.nodeOf(nodeId);
-  if (event.key === "F6" && event.ctrlKey) element.focus();
+  if (scope.shortcuts.nameOf(event.nativeEvent) === "leave-terminal") element.focus();
   else if (event.target !== element) return;
   else if (event.key === "Enter" && node) scope.navigation.travelToNode(node);
   else if (!arrange(scope, nodeId, event)) return;

@@ -8,8 +8,7 @@ import { NodeWindow } from "../../parts/node/NodeWindow.tsx";
 import { useStatuses } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
-import { shortcutOf } from "../../window/commands.ts";
-import { useScope } from "../../window/context.tsx";
+import { useScope, useShortcutOf } from "../../window/context.tsx";
 import { boundsOf, isWhollyInView, MINIMAP_SIZE } from "./camera.ts";
 import { onNodeKeyDown } from "./node-keys.ts";
 import { useCamera } from "./use-camera.ts";
@@ -69,6 +68,7 @@ function MinimapNode({ id, x, y, width, height }: MiniMapNodeProps) {
 
 /** It lies over the canvas, so the node's own place and the camera are as they were on return. */
 export function MaximisedNode({ node }: { node: CanvasNode | undefined }) {
+  const shortcutOf = useShortcutOf();
   const scope = useScope();
   const gone = node === undefined;
   useEffect(() => {

@@ -9,13 +9,13 @@ import { CancelFinishing } from "../../parts/buttons.tsx";
 import { useMayChange } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
-import { shortcutOf } from "../../window/commands.ts";
-import { useCommand, useScope } from "../../window/context.tsx";
+import { useCommand, useScope, useShortcutOf } from "../../window/context.tsx";
 
 type ActionProps = { command: CommandName; disabled?: boolean; run(): unknown; children: string };
 
 /** It stays in place while it cannot be used, so that no other button moves under the pointer. */
 function Action({ command, disabled, run, children }: ActionProps) {
+  const shortcutOf = useShortcutOf();
   useCommand(command, !disabled && run);
   return (
     <Button look="small" title={shortcutOf(command)} disabled={disabled} onClick={run}>

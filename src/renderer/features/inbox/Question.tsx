@@ -4,8 +4,7 @@ import type { Reply } from "../../../protocol/reply.ts";
 import { useIsViewer } from "../../supervisor/context.ts";
 import { Button, usePending } from "../../ui/Button.tsx";
 import { reportOnFailure } from "../../ui/Message.tsx";
-import { shortcutOf } from "../../window/commands.ts";
-import { useCommand, useScope } from "../../window/context.tsx";
+import { useCommand, useScope, useShortcutOf } from "../../window/context.tsx";
 
 type Props = {
   session: SessionRef;
@@ -68,6 +67,7 @@ function OpenQuestion({
   isUnreachable,
   onAnswered,
 }: Props) {
+  const shortcutOf = useShortcutOf();
   const { call, toasts } = useScope();
   const [round, setRound] = useState(0);
   const [end, hasBeenSeen] = useHasBeenSeen(round);

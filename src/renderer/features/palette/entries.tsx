@@ -11,8 +11,14 @@ import { useMachine, useMayChange } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
 import { type Status, titleOf } from "../../supervisor/status.ts";
 import { useRead } from "../../supervisor/use-read.ts";
-import { shortcutOf } from "../../window/commands.ts";
-import { keyOfScope, useActiveProject, useInEachScope, useScope, useScopes } from "../../window/context.tsx";
+import {
+  keyOfScope,
+  useActiveProject,
+  useInEachScope,
+  useScope,
+  useScopes,
+  useShortcutOf,
+} from "../../window/context.tsx";
 import { useJoinedProjects } from "../../window/joined-projects.ts";
 import { useJoinedSessions } from "../../window/joined-sessions.ts";
 import { isViewer } from "../../window/reach.ts";
@@ -91,6 +97,7 @@ function useAgentEntries(): Entry[] {
 
 /** All that the palette can reach. */
 export function useEntries(): Entry[] {
+  const shortcutOf = useShortcutOf();
   const { commands } = useScope();
   const offered = useStore(commands);
   const projects = useJoinedProjects().map(({ key, scope, project: { id, name, open } }) => ({

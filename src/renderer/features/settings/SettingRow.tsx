@@ -5,13 +5,17 @@ import { z } from "zod";
 import { lineOfWords } from "../../../protocol/editor-command.ts";
 import { SETTINGS, type SettingName, type SettingsState } from "../../../protocol/settings.ts";
 import { useSupervisor } from "../../supervisor/context.ts";
-import { IconButton } from "../../ui/Button.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { TextField, Toggle } from "../../ui/controls.tsx";
+import { useScopes } from "../../window/context.tsx";
 import { AgentList, ReaperMachines, SetUpList } from "./list-controls.tsx";
 import { capitalised, wordingOf } from "./wording.ts";
 
 export function SettingRow({ name, settings }: { name: SettingName; settings: SettingsState }) {
   const { call } = useSupervisor();
+  const scopes = useScopes(({ all }) => all);
+  const onShowShortcuts = () =>
+    scopes.find(({ sheet }) => sheet.getState())?.sheet.show({ kind: "shortcuts" });
   const id = useId();
   const [failure, setFailure] = useState<string | null>(null);
   const { label, hint, unit } = wordingOf(name);
@@ -52,7 +56,12 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
       {name === "agents" && <AgentList id={id} agents={settings.values.agents} onSave={save} />}
       {name === "reaper.machines" && <ReaperMachines entries={settings.values[name]} onSave={save} />}
       {name === "worktree.setup" && <SetUpList id={id} entries={settings.values[name]} onSave={save} />}
-      {!Array.isArray(fallback) && (
+      {name === "shortcuts" && (
+        <Button id={id} onClick={onShowShortcuts}>
+          Change…
+        </Button>
+      )}
+      {!Array.isArray(fallback) && name !== "shortcuts" && (
         <>
           {changed && !variable && (
             <IconButton icon={RotateCcw} label={`Reset ${label}`} onClick={() => save(undefined)} />

@@ -16,7 +16,13 @@ import "./settings.css";
 
 const NAMES = settingEntries.map(([name]) => name);
 /** A window takes these from its own supervisor, whichever tab is in front. */
-const OF_THE_WINDOW: SettingName[] = ["theme", "editor", "terminal.fontFamily", "terminal.fontSize"];
+const OF_THE_WINDOW: SettingName[] = [
+  "theme",
+  "shortcuts",
+  "editor",
+  "terminal.fontFamily",
+  "terminal.fontSize",
+];
 
 /** `from` is the scope that it was opened in. A relay's own settings can be changed with full access. */
 export function SettingsSheet({ from, onClose }: { from: Scope; onClose(): void }) {

@@ -6,6 +6,7 @@ type Wording = { label: string; hint?: string; unit?: string; unset?: string };
 const WORDING: Partial<Record<SettingName, Wording>> = {
   watch: { label: "Watch memory", hint: "Measures every 15 s, for the history and the runaway guard." },
   theme: { label: "Theme" },
+  shortcuts: { label: "Keyboard shortcuts" },
   editor: {
     label: "Editor",
     hint: "It opens paths and projects: code, cursor, zed, or any command with {path}, {line}, {column} and {host}.",

@@ -1,18 +1,16 @@
-import { COMMAND_NAMES, COMMANDS } from "../../../protocol/commands.ts";
+import { groupBy } from "../../../protocol/collections.ts";
+import { COMMANDS, isCommand } from "../../../protocol/commands.ts";
+import { SHORTCUT_NAMES } from "../../../protocol/shortcuts.ts";
 import { Modal } from "../../ui/Modal.tsx";
 import { onMac } from "../../ui/platform.ts";
-import { shortcutOf } from "../../window/commands.ts";
+import { ShortcutRow } from "./ShortcutRow.tsx";
 import "./shortcuts.css";
 
-const SECTIONS: Record<string, [what: string, keys: string | undefined][]> = {
-  Anywhere: COMMAND_NAMES.filter(shortcutOf).map((name) => [COMMANDS[name].label, shortcutOf(name)]),
-  "In a terminal": [
-    ["Copy", onMac ? "⌘C" : "Ctrl+Shift+C"],
-    ["Paste", onMac ? "⌘V" : "Ctrl+Shift+V"],
-    ["New line in an agent", onMac ? "⇧↩" : "Shift+Enter"],
-    ["Open a link", onMac ? "⌘-click" : "Ctrl-click"],
-    ["Out to its node", onMac ? "⌃F6" : "Ctrl+F6"],
-  ],
+const CHANGEABLE = groupBy(SHORTCUT_NAMES, (name) =>
+  isCommand(name) ? COMMANDS[name].menu : "In a terminal",
+);
+
+const FIXED: Record<string, [what: string, keys: string][]> = {
   "On a node": [
     ["Into its terminal", "Enter"],
     ["Move", "Arrows"],
@@ -21,13 +19,14 @@ const SECTIONS: Record<string, [what: string, keys: string | undefined][]> = {
     ["Select all", onMac ? "⌘A" : "Ctrl+A"],
     ["Select none", "Esc"],
   ],
-  "In the inbox": [
+  "In the inbox's list": [
     ["Choose a session", "↑ ↓"],
     ["To its reply", "Enter"],
     ["Back to the list", "Esc"],
   ],
-  "On the canvas": [
-    ["Select many", "Shift-drag"],
+  "With the mouse": [
+    ["Open a link", onMac ? "⌘-click" : "Ctrl-click"],
+    ["Select many nodes", "Shift-drag"],
     ["Zoom", "Ctrl+wheel"],
     ["New terminal here", "Double-click"],
   ],
@@ -38,14 +37,23 @@ export function ShortcutSheet({ onClose }: { onClose(): void }) {
     <Modal
       kind="sheet"
       title="Keyboard shortcuts"
-      summary="Every other key goes to the program in the terminal."
-      width={720}
+      summary="Click one and press its new keys, or Backspace for none. Every other key goes to the program in the terminal."
+      width={760}
       onClose={onClose}
     >
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
-      <div className="sheet-body column" tabIndex={0}>
+      <div className="sheet-body column">
         <div className="shortcut-columns">
-          {Object.entries(SECTIONS).map(([title, rows]) => (
+          {[...CHANGEABLE].map(([title, names]) => (
+            <section key={title}>
+              <h3>{title}</h3>
+              <dl>
+                {names.map((name) => (
+                  <ShortcutRow key={name} name={name} />
+                ))}
+              </dl>
+            </section>
+          ))}
+          {Object.entries(FIXED).map(([title, rows]) => (
             <section key={title}>
               <h3>{title}</h3>
               <dl>

@@ -10,14 +10,14 @@ import { Button, IconButton } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
-import { shortcutOf } from "../../window/commands.ts";
-import { useScope, useSelection } from "../../window/context.tsx";
+import { useScope, useSelection, useShortcutOf } from "../../window/context.tsx";
 import { CancelFinishing, PinButton, SleepButton } from "../buttons.tsx";
 import { MemoryFigure } from "../figures.tsx";
 import { SessionForwards } from "../forwards.tsx";
 import { AgentTurn, stateNameOf, UnreadMark, ViewOnlyMark } from "../marks.tsx";
 
 export function NodeHeader({ node }: { node: CanvasNode }) {
+  const shortcutOf = useShortcutOf();
   const scope = useScope();
   const { id: nodeId, title, state } = node;
   const renaming = useSelection(({ renamingId }) => renamingId === nodeId);

@@ -46,6 +46,14 @@ export async function pasteImage(host: HTMLElement): Promise<boolean> {
   return true;
 }
 
+/** For keys at which the browser does not paste by itself. */
+export async function pasteClipboard(scope: Scope, terminal: Terminal, host: HTMLElement): Promise<void> {
+  const read = await attempt(async () => ({ text: await navigator.clipboard.readText() }));
+  if (!read.ok) scope.toasts.show({ tone: "failure", title: "Nothing was pasted", details: [read.reason] });
+  else if (read.text) paste(scope, terminal, read.text);
+  else await pasteImage(host);
+}
+
 /** Programs may write the clipboard, but a relay's only as the user's selection. Only the user's own paste ever reads it. */
 export function connectClipboard(
   { scope, terminal, host, signal, isViewer }: Surface,

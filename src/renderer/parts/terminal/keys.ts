@@ -1,7 +1,8 @@
 import type { Terminal } from "@xterm/xterm";
 import { onMac } from "../../ui/platform.ts";
+import { keysOf } from "../../window/accelerators.ts";
 import type { Scope } from "../../window/scope.ts";
-import { copySelection, pasteImage } from "./clipboard.ts";
+import { copySelection, pasteClipboard, pasteImage } from "./clipboard.ts";
 import type { Surface } from "./surface.ts";
 
 /** What agent CLIs take for a new line that does not submit. */
@@ -10,26 +11,13 @@ const CTRL_V = "\x16";
 /** What terminals send for Ctrl+/, and xterm only for Ctrl+_. */
 const UNDO = "\x1f";
 
-type Meaning = "copy" | "paste" | "paste-image" | "new-line" | "undo" | "page-up" | "page-down";
-const WITH_SHIFT: Record<string, Meaning> = {
-  Enter: "new-line",
-  Insert: "paste",
-  PageUp: "page-up",
-  PageDown: "page-down",
-};
+/** Left alone, the browser turns these into a paste event, which needs no permission. */
+const NATIVE_PASTE = onMac ? ["Cmd+V"] : ["Ctrl+Shift+V", "Ctrl+V", "Shift+Insert"];
+const FIXED = { "Shift+Insert": "paste", "Ctrl+/": "undo", "Ctrl+V": "paste-image" } as const;
 
-function meaningOf(event: KeyboardEvent): Meaning | null {
-  const { key, ctrlKey, shiftKey, altKey, metaKey } = event;
-  if (altKey || event.isComposing) return null;
-  if (shiftKey && !ctrlKey && !metaKey) return WITH_SHIFT[key] ?? null;
-  if (ctrlKey && !metaKey && key === "/") return "undo";
-
-  // On a layout without Latin letters, the key's place decides.
-  const letter = /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : event.code;
-  if (letter === "KeyV" && ctrlKey && !shiftKey && !metaKey) return "paste-image";
-  if (!(onMac ? metaKey && !ctrlKey : ctrlKey && shiftKey)) return null;
-  if (letter === "KeyC") return "copy";
-  return letter === "KeyV" ? "paste" : null;
+function meaningOf({ shortcuts }: Scope, event: KeyboardEvent) {
+  const keys = event.isComposing ? null : keysOf(event);
+  return shortcuts.nameOf(event) ?? Object.entries(FIXED).find(([each]) => each === keys)?.[1] ?? null;
 }
 
 /** `turnPage` goes through history, up with -1. */
@@ -42,10 +30,10 @@ export function handleKeys(
   const lacksClipboard = () => !isViewer && scope.supervisor.isElsewhere(machine) && status()?.agent;
 
   terminal.attachCustomKeyEventHandler((event) => {
-    const meaning = meaningOf(event);
+    const meaning = meaningOf(scope, event);
     if (meaning === null || (meaning === "paste-image" && !lacksClipboard())) return true;
-    // Left alone, the browser turns a paste key into a paste event, which needs no permission.
-    if (meaning === "paste" || event.type !== "keydown") return false;
+    if ((meaning === "paste" && NATIVE_PASTE.includes(keysOf(event) ?? "")) || event.type !== "keydown")
+      return false;
 
     event.preventDefault();
     if (meaning === "new-line")
@@ -53,7 +41,8 @@ export function handleKeys(
     else if (meaning === "undo") terminal.input(UNDO);
     else if (meaning === "page-up" || meaning === "page-down") turnPage(meaning === "page-up" ? -1 : 1);
     else if (meaning === "paste-image") void pasteImage(host).then((had) => had || terminal.input(CTRL_V));
-    else copySelection(scope, terminal);
+    else if (meaning === "paste") void pasteClipboard(scope, terminal, host);
+    else if (meaning === "copy") copySelection(scope, terminal);
     return false;
   });
 }

@@ -35,6 +35,8 @@ export class HistoryScreen {
     terminal.options.fontSize = live.terminal.options.fontSize ?? 0;
     terminal.unicode.activeVersion = live.terminal.unicode.activeVersion;
     handleKeys(surface, turnPage);
+    // A paste that begins here must be bracketed as the live one would be.
+    if (live.terminal.modes.bracketedPasteMode) terminal.write("\x1b[?2004h");
     enableLinks(surface);
 
     const screen = live.host.querySelector<HTMLElement>(".xterm-screen");
