@@ -33,8 +33,14 @@ export const SessionStatus = Session.pick({
   /** Its machine or its tmux does not answer, so all of this is as it was last seen. */
   unreachable: z.boolean(),
   watched: z.boolean(),
-  /** What happened while nobody saw it. It is cleared once someone does. */
-  unread: z.object({ kind: z.enum(["needs-you", "finished", "crashed"]), at: z.number() }).nullable(),
+  /** What happened while nobody saw it. It is cleared once someone does. An `alert` is a bell, or a program's notification with its `text`. */
+  unread: z
+    .object({
+      kind: z.enum(["needs-you", "finished", "crashed", "alert"]),
+      at: z.number(),
+      text: z.string().max(1000).optional(),
+    })
+    .nullable(),
   /** When its agent was found to have died in a turn, until one runs there again. */
   crashedAt: z.number().nullable(),
   /** Its agent is coming up, and would lose what is typed. */

@@ -19,6 +19,8 @@ export const Project = z.object({
   open: z.boolean(),
   /** Null until the canvas was first moved. */
   viewport: Viewport.nullable(),
+  /** Its nodes are marked as any others, and nobody is notified of them. */
+  muted: z.boolean().optional(),
 });
 export type Project = z.infer<typeof Project>;
 

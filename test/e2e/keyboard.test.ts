@@ -60,10 +60,10 @@ for (const edition of EDITIONS) {
       sandbox.write("bin/aider", `#!/usr/bin/env node\n${showKey}`, 0o755);
       const agent = () => nodes(page).locator(".node-header").innerText();
       await enter(nodes(page), "aider");
-      await eventually(agent).toContain("Aider");
+      await eventually(agent).toContain("aider");
       await page.keyboard.press("Shift+Enter");
       await placeOf(nodes(page), "got 1b0d");
-      await eventually(agent).not.toContain("Aider");
+      await eventually(agent).not.toContain("aider");
       await page.keyboard.type("echo ran-$((1 + 1))");
       await page.keyboard.press("Shift+Enter");
       await placeOf(nodes(page), "ran-2");

@@ -162,8 +162,7 @@ describeIn("chromium", "a relay's tab", () => {
     await eventually(() => textOf(theirs)).toBe("-");
     expect(await clipboardOf(page)).toBe("unasked");
     await dragWhere(true);
-    await eventually(() => far.typed).toMatch(/m$/);
-    far.typed = "";
+    await eventually(() => far.reported).toMatch(/m$/);
     far.print("a", `${copying("selected")}${copying("smuggled")}\rdone`);
     await eventually(() => textOf(theirs)).toBe("done");
     await eventually(() => clipboardOf(page)).toBe("selected");
@@ -253,7 +252,10 @@ describeIn("chromium", "a relay's tab", () => {
       home.push("relays", [away]);
       return { ok: true, isAgent: false };
     };
-    await button(page.locator(".banners"), "Try again").click();
+    // Its own next try may come first.
+    await button(page.locator(".banners"), "Try again").evaluateAll(([again]: HTMLElement[]) =>
+      again?.click(),
+    );
     await theirs.locator(".xterm-screen").waitFor();
     expect([home.typed, far.typed, ...far.callsOf("machine.connect")]).toEqual(["", ""]);
   });

@@ -46,6 +46,8 @@ export class ScriptedSupervisor {
   readonly relays = new Map<string, ScriptedSupervisor>();
   /** All that windows have typed, in any terminal. */
   typed = "";
+  /** What their terminals have sent besides, such as the mouse. */
+  reported = "";
 
   readonly #calls: { name: string; input: unknown }[] = [];
   readonly #state: { [Name in Topic]: StateOf<Name> } = {
@@ -133,6 +135,7 @@ export class ScriptedSupervisor {
       relay.#accept(socket);
     } else if (message.type === "input") {
       if (classifyInput(message.data).typed) this.typed += message.data;
+      else this.reported += message.data;
     } else if (message.type === "hello") {
       send(
         this.refusal === null

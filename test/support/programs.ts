@@ -29,6 +29,7 @@ export const programs = {
   electron: { path: electron(), remedy: 'run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH' },
   xdotool: installable("xdotool"),
   sshd: installable("sshd", "openssh-server"),
+  perl: installable("perl"),
   busybox: installable("busybox"),
   dash: installable("dash"),
   zsh: installable("zsh"),

@@ -4,7 +4,7 @@ import { STARTING_MS } from "../agents/screen-watch.ts";
 import type { Store } from "../store/store.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
-import type { TmuxSession } from "../tmux/session.ts";
+import type { Alert, TmuxSession } from "../tmux/session.ts";
 import type { Activity, Clients } from "./activity.ts";
 import { hasAgent } from "./followed-panes.ts";
 import type { MachineHandle } from "./handle.ts";
@@ -31,6 +31,9 @@ type Parts = Pick<Store, "layout" | "marks" | "isWritable"> & {
 };
 
 type Unread = SessionStatus["unread"];
+
+/** A program that keeps notifying is passed on only so often. */
+const BETWEEN_ALERTS_MS = 10_000;
 
 /** Who is looking at each session, and what they have missed. It feeds the idle clocks. */
 export class Attention {
@@ -70,6 +73,7 @@ export class Attention {
         activity.seeListed(session, this.#clientsOf(session));
         if (this.isWatched(session)) activity.attend(session.run);
         if (this.#isVisited(session)) this.#set(refOf(session), null);
+        if (session.alert) this.#hear(handle, refOf(session), session, session.alert);
       }
     });
     tracker.applied.listen(({ account }) => {
@@ -113,13 +117,14 @@ export class Attention {
     listed: TmuxSession | null,
     kind: NonNullable<Unread>["kind"],
     since = Number.POSITIVE_INFINITY,
+    text: string | null = null,
   ): void {
     const [before, node] = [this.unread(ref), this.#parts.layout.nodeOf(ref)];
     if (before?.kind === kind && before.at >= since) return;
     const isSeen =
       [...this.#seen.values()].some((ids) => node && ids.includes(node.id)) ||
       (listed && this.#isVisited(listed));
-    const unread = isSeen ? null : { kind, at: this.#parts.clock.now() };
+    const unread = isSeen ? null : { kind, at: this.#parts.clock.now(), ...(text && { text }) };
     this.#set(ref, unread);
     if (unread) this.marked.announce({ ref, ...unread });
   }
@@ -153,6 +158,24 @@ export class Attention {
     this.#seen.set(window, nodeIds);
     for (const { id, session } of this.#parts.layout.nodes())
       if (nodeIds.includes(id)) this.#set(session, null);
+  }
+
+  /** An agent whose turns are followed rings for what those tell better. */
+  #hear({ tracker }: MachineHandle, ref: SessionRef, listed: TmuxSession, { id, text }: Alert): void {
+    const { layout, marks, isWritable, clock, report } = this.#parts;
+    const node = isWritable && layout.nodeOf(ref);
+    if (!node || marks.of(node.id).alertId === id) return;
+    try {
+      marks.set(node.id, { alertId: id });
+    } catch (error) {
+      report("storing an alert", error);
+    }
+    const standing = this.unread(ref);
+    const isFollowed =
+      listed.panes.length === 1 && tracker.agentsOf(ref.run).some(({ turn }) => turn !== "unknown");
+    const isNews = !standing || (standing.kind === "alert" && text !== null && text !== standing.text);
+    if (isNews && !isFollowed)
+      this.mark(ref, listed, "alert", standing?.text ? clock.now() - BETWEEN_ALERTS_MS : undefined, text);
   }
 
   #set(ref: SessionRef, unread: Unread): void {

@@ -8,6 +8,8 @@ import type { Database } from "./sqlite.ts";
 
 export type NodeMarks = {
   unread: SessionStatus["unread"];
+  /** The last bell or notification of its session that was heard. */
+  alertId: string | null;
   /** The agent that is in a turn, so that the next supervisor too can tell how that ended. */
   turn: { speaker: Speaker; since: number } | null;
   /** An agent went in the middle of its turn: by itself, or because somebody ended it. */
@@ -48,7 +50,7 @@ export const OUTSIDE = "outside";
 export const PERSON = "person";
 
 const NONE: NodeMarks = {
-  ...{ unread: null, turn: null, cut: null, question: null, starter: null },
+  ...{ unread: null, alertId: null, turn: null, cut: null, question: null, starter: null },
   ...{ senders: [], unstarted: null, peak: null, visits: [] },
   ...{ isUntitled: false, port: null, checkout: null, changes: null },
   ...{ task: null, reply: null, asks: null, readAt: null, lastEndAt: null },

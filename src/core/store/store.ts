@@ -21,6 +21,7 @@ import { Screens } from "./screens.ts";
 import { SettingsFile } from "./settings-file.ts";
 import type { Database } from "./sqlite.ts";
 import { ConversationSummaries } from "./summaries.ts";
+import { Tabs } from "./tabs.ts";
 
 /** `write` is for the holder of the lock. `read` stands in for another who has it, and `copy` is for when nobody can. */
 export type Access = "write" | "read" | "copy";
@@ -70,6 +71,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
   return {
     settings: new SettingsFile(profile.settings, environment),
     layout,
+    tabs: new Tabs(layout),
     prompts,
     marks,
     summaries: new ConversationSummaries(database, layout),

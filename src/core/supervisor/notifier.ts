@@ -11,7 +11,7 @@ import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
 import { outputOf } from "../support/programs.ts";
 
-type Parts = Pick<Store, "settings" | "layout" | "isOpen"> & {
+type Parts = Pick<Store, "settings" | "layout" | "tabs" | "isOpen"> & {
   machines: Fleet;
   attention: Attention;
   statuses: Statuses;
@@ -30,7 +30,12 @@ const INTERVAL_MS = 30_000;
 const SETTLE_MS = 1000;
 
 /** The most urgent first. */
-const WORDS: Record<Kind, string> = { "needs-you": "needs you", crashed: "crashed", finished: "finished" };
+const WORDS: Record<Kind, string> = {
+  "needs-you": "needs you",
+  crashed: "crashed",
+  finished: "finished",
+  alert: "wants your attention",
+};
 const urgencyOf = ({ kind }: Pending) => Object.keys(WORDS).indexOf(kind);
 
 /** Runs `notify.command` for what gets an unread mark. */
@@ -49,10 +54,10 @@ export class Notifier {
   }
 
   start(): void {
-    const { attention, settings, layout } = this.#parts;
+    const { attention, settings, layout, tabs } = this.#parts;
     attention.marked.listen(({ ref, kind, at }) => {
-      if (!settings.values["notify.command"]) return;
-      const nodeId = layout.nodeOf(ref)?.id ?? null;
+      const { id: nodeId = null, projectId = null } = layout.nodeOf(ref) ?? {};
+      if (!settings.values["notify.command"] || tabs.isMuted(projectId)) return;
       const isRepeat = (other: Pending) => other.ref.run === ref.run && other.kind === kind;
       this.#pending = [...this.#pending.filter((other) => !isRepeat(other)), { ref, nodeId, kind, at }];
       this.#schedule();
@@ -110,7 +115,7 @@ export class Notifier {
     if (status?.unread?.kind !== kind) return [];
     const { name, title, task, project, machine, branch, gist } = status;
     const [question, reply] = [kind === "needs-you" ? gist : null, kind === "finished" ? gist : null];
-    const detail = question ?? reply;
+    const detail = question ?? reply ?? status.unread.text;
     const text = `${title ?? name}${project ? ` (${project})` : ""} ${WORDS[kind]}${detail ? `: ${detail}` : "."}`;
     return [{ event: kind, at, name, title, task, project, machine, branch, question, reply, text }];
   }

@@ -18,7 +18,7 @@ function conversationOf({ marks }: Core, agents: Agent[], { id, resumption }: St
 /** What each topic holds now. */
 export const STATES: { [Name in Topic]: (core: Core) => StateOf<Name> } = {
   workspace(core) {
-    const [projects, agents] = [core.layout.projects(), core.agents.all()];
+    const [projects, agents] = [core.tabs.projects(), core.agents.all()];
     const lastActive = core.layout.meta(LAST_ACTIVE_PROJECT);
     return {
       projects,

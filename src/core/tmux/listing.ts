@@ -1,5 +1,6 @@
 import type { Socket } from "../../protocol/names.ts";
 import { outputOf, type RunResult } from "../support/programs.ts";
+import { ALERT_FORMAT, parseAlert } from "./alerts.ts";
 import type { TmuxCommand } from "./command.ts";
 import { LAUNCH_FORMAT, parseLaunch } from "./launch.ts";
 import type { HookReport, Listing, TmuxSession } from "./session.ts";
@@ -31,6 +32,7 @@ const FIELDS = {
   rings: "#{?@moorage-rings,1,0}",
   report: withoutSeparators("#{@moorage-mail}"),
   visits: withoutSeparators(VISITS_FORMAT),
+  alert: withoutSeparators(ALERT_FORMAT),
   launch: withoutSeparators(LAUNCH_FORMAT),
   folder: withoutSeparators("#{pane_current_path}"),
   title: "#{pane_title}",
@@ -41,7 +43,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 const SESSION_FIELDS = /^\$\d+\t(?:\d+\t){3}[^\t]*\t[^\t]*\t/;
 /** A dead pane's pid is stale, and from tmux 3.8 on it is empty. */
 const PANE_FIELDS =
-  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){7}$/;
+  /^(?:[^\t]*\t){6}(?:\d+\t){3}[01]{2}\t%\d+\t(?:0\t[1-9]\d*|1\t[^\t]*)\t\d*(?:\t[^\t]*){8}$/;
 
 export const LIST_PANES: TmuxCommand[] = [
   ["display-message", "-p", "#{pid} #{version} #{socket_path}"],
@@ -49,7 +51,7 @@ export const LIST_PANES: TmuxCommand[] = [
 ];
 
 /** A change in one of these calls for a new listing. Others move with every byte of output. */
-const WATCHED = ["name", "panePid", "dead", "clients", "report", "folder", "title"] as const;
+const WATCHED = ["name", "panePid", "dead", "clients", "report", "alert", "folder", "title"] as const;
 const watchedOf = (fields: Fields) => WATCHED.map((name) => fields[name]).join("\t");
 
 export const LIST_WATCHED: TmuxCommand[] = [["list-panes", "-a", "-F", watchedOf(FIELDS)]];
@@ -100,6 +102,7 @@ function sessionOf(socket: Socket, serverPid: number, serverVersion: string, fie
     lastOutputAt: 0,
     lastInputAt: Number(fields.input) * 1000,
     ...parseVisits(fields.visits, fields.input),
+    alert: parseAlert(fields.alert),
     size: { cols: 0, rows: 0 },
     stamp,
     panes: [],

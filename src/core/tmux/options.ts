@@ -104,4 +104,4 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
  */
 export const bellPath = (socketPath: string): string => `${socketPath}.bell`;
 
-const RING_BELL = `set-buffer -b moorage-bell . ; save-buffer -b moorage-bell '${bellPath("#{socket_path}")}' ; delete-buffer -b moorage-bell`;
+export const RING_BELL = `set-buffer -b moorage-bell . ; save-buffer -b moorage-bell '${bellPath("#{socket_path}")}' ; delete-buffer -b moorage-bell`;

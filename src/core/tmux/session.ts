@@ -33,6 +33,9 @@ export type Typing = "text" | "backslash" | "enter";
 /** `id` differs from one note to the next. An Enter is `taken` once the agent has told of a turn. */
 export type TypingNote = { id: string; last: Typing | "taken"; at: number };
 
+/** A bell, or a notification with its text. `id` differs from one to the next. */
+export type Alert = { id: string; text: string | null };
+
 export type Stamp = { run: RunId; profile: string; title: string };
 
 export type TmuxSession = SessionKey & {
@@ -50,6 +53,7 @@ export type TmuxSession = SessionKey & {
   /** The same, less what `typing` tells of, and by its own machine's clock. */
   lastKeyAt: number;
   typing: TypingNote | null;
+  alert: Alert | null;
   /** What has a lower pid began before anything could be typed. 0 if that is not known. */
   openerPid: number;
   /** Of its current window. */

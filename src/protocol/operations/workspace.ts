@@ -38,13 +38,15 @@ export const workspaceOperations = {
   ),
   "project.update": operation(
     "write",
-    "Renames, closes, reopens or scrolls a project. `active` makes it where new windows start.",
+    "Renames, closes, reopens, mutes or scrolls a project. `active` makes it where new windows start, and `placeOf` moves its tab to that of another.",
     {
       projectId: Id,
       name: Title.optional(),
       open: z.boolean().optional(),
       viewport: Viewport.optional(),
       active: z.literal(true).optional(),
+      muted: z.boolean().optional(),
+      placeOf: Id.optional(),
     },
     {},
   ),

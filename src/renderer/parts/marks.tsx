@@ -13,7 +13,12 @@ export const TURN_NAMES: Record<Turn, string> = {
   unknown: "turn unknown",
 };
 
-export const UNREAD_NAMES = { finished: "finished", "needs-you": "needs you", crashed: "crashed" };
+export const UNREAD_NAMES = {
+  finished: "finished",
+  "needs-you": "needs you",
+  crashed: "crashed",
+  alert: "wants your attention",
+};
 
 /** One that waits for its first start has never slept. */
 export const stateNameOf = ({ state, isUnstarted }: CanvasNode): string =>
@@ -59,7 +64,7 @@ export const StatusMark = ({ status }: { status: Status | undefined }) => (
 
 export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {
   if (!unread) return null;
-  const label = `Unread: ${UNREAD_NAMES[unread.kind]}`;
+  const label = `Unread: ${unread.text ?? UNREAD_NAMES[unread.kind]}`;
   return (
     <span className="unread" role="img" aria-label={label} title={label}>
       <Bell />

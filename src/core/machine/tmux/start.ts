@@ -1,5 +1,6 @@
 import type { Socket } from "../../../protocol/names.ts";
 import type { Scheme } from "../../../protocol/terminals.ts";
+import { alertCommands } from "../../tmux/alerts.ts";
 import { type Arrangement, arrangeCommands } from "../../tmux/arrangement.ts";
 import { exactName, type TmuxCommand } from "../../tmux/command.ts";
 import { type Launch, markCommands } from "../../tmux/launch.ts";
@@ -74,6 +75,7 @@ export function startSteps(session: NewSession, version: TmuxVersion): Step[] {
       commands: (argv) => [
         ...(opensWindow ? open(argv) : split(argv)),
         ...markCommands(target, launch),
+        ...alertCommands(target, version),
         ...(window && closesWindow && launches.length > 1
           ? [...arrangeCommands(target, window), ...(window.isZoomed ? [] : [resizeWindow(target, size)])]
           : []),

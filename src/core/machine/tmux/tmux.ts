@@ -8,6 +8,7 @@ import { Cache } from "../../support/caches.ts";
 import { systemClock } from "../../support/clock.ts";
 import { newId } from "../../support/ids.ts";
 import { outputOf, SCRIPT_SHELL } from "../../support/programs.ts";
+import { alertCommands } from "../../tmux/alerts.ts";
 import { listArrangement, parseArrangement } from "../../tmux/arrangement.ts";
 import {
   exactId,
@@ -137,6 +138,7 @@ export class Tmux {
     await this.within(session, [
       ...outfitCommands(target, outfit, version),
       ...windowOptions(target, version),
+      ...alertCommands(target, version),
     ]);
   }
 

@@ -27,7 +27,7 @@ export const handlers: Handlers<"project"> = {
 
   "project.welcomed": ({ layout }) => layout.setMeta(FIRST_START, "over"),
 
-  "project.list": ({ layout }) => ({ projects: layout.projects() }),
+  "project.list": ({ tabs }) => ({ projects: tabs.projects() }),
 
   async "project.create"(core, input) {
     const { machine } = core.machines.get(input.machine);
@@ -35,8 +35,10 @@ export const handlers: Handlers<"project"> = {
     return { projectId: createProject(core, machine.id, folder, input.name).id };
   },
 
-  "project.update"({ layout }, { projectId, active, ...changes }) {
+  "project.update"({ layout, tabs }, { projectId, active, muted, placeOf, ...changes }) {
     layout.saveProject({ ...layout.project(projectId), ...changes });
+    if (muted !== undefined) tabs.setMuted(projectId, muted);
+    if (placeOf) tabs.move(projectId, placeOf);
     if (active) layout.setMeta(LAST_ACTIVE_PROJECT, projectId);
   },
 

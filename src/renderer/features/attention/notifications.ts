@@ -108,7 +108,9 @@ export function raiseNotifications(scope: Scope, allScopes: () => Scope[]): void
   }
 
   const contentOf = (status: Status, tag: string): Content => ({
-    title: `${status.agent?.label ?? "An agent"} ${UNREAD_NAMES[status.unread?.kind ?? "needs-you"]}`,
+    title:
+      status.unread?.text ??
+      `${status.agent?.label ?? (status.unread?.kind === "alert" ? "A terminal" : "An agent")} ${UNREAD_NAMES[status.unread?.kind ?? "needs-you"]}`,
     body: joinFacts(titleOf(status), status.project),
     tag,
     onClick(withdraw) {
@@ -125,7 +127,9 @@ export function raiseNotifications(scope: Scope, allScopes: () => Scope[]): void
   follow(supervisor.statuses, signal, (now, before) => {
     // What a connection's first snapshot holds is not news.
     const known = new Set((before.current ? before : now).all.map(unreadTagOf));
-    const isNews = (status: Status) => status.unread !== null && !known.has(unreadTagOf(status));
+    const muted = supervisor.workspace.getState().projects.flatMap(({ id, muted }) => (muted ? id : []));
+    const isNews = (status: Status) =>
+      status.unread !== null && !muted.includes(status.projectId ?? "") && !known.has(unreadTagOf(status));
     // A session that several supervisors list is told of by the one that shows it.
     const news = (now.all.some(isNews) ? joinSessions(allScopes()) : []).flatMap(
       ({ scope: shownBy, status }) =>

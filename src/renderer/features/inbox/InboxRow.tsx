@@ -69,7 +69,11 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
   const title = titleOf(status);
   const isTitledByTask = !task || task.startsWith(title.replace(/…$/, ""));
   const words =
-    (turn === "needs-you" && gist) || obstacle || (place && `Number ${place} in the queue.`) || gist;
+    (turn === "needs-you" && gist) ||
+    obstacle ||
+    (place && `Number ${place} in the queue.`) ||
+    unread?.text ||
+    gist;
   return (
     <div
       className="inbox-row"

@@ -6,6 +6,7 @@ export const GROUPS = {
   "needs-you": "Needs you",
   crashed: "Crashed",
   finished: "Finished and unread",
+  alert: "Want your attention",
   "needs-owner": "Needs its owner",
   working: "Working",
   queued: "Queued",
@@ -30,6 +31,7 @@ export function placingOf({ key, scope, status }: Listed, { stuck, places }: Wai
   if (stuck.has(nodeId)) return place(asking, unread?.at);
   if (turn === "working") return place("working", workingSince);
   if (unread?.kind === "finished") return place("finished", unread.at);
+  if (unread?.kind === "alert") return place("alert", unread.at);
   if (queued > 0 || places.has(nodeId)) return place("queued", places.get(nodeId));
   return place("rest", -(lastActiveAt ?? 0));
 }

@@ -1,4 +1,4 @@
-import { Archive, ChevronDown, CodeXml, Pencil, Server, Trash2 } from "lucide-react";
+import { Archive, Bell, BellOff, ChevronDown, CodeXml, Pencil, Server, Trash2 } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../protocol/limits.ts";
@@ -17,6 +17,8 @@ import { MenuContent, MenuItem } from "../../ui/menus.tsx";
 import { RenameField } from "../../ui/RenameField.tsx";
 import { useCommand, useScope } from "../../window/context.tsx";
 import { MachineMenuItems } from "./MachineMenuItems.tsx";
+import { TabMarks } from "./TabMarks.tsx";
+import { useTabOrder } from "./use-tab-order.ts";
 
 export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
   const scope = useScope();
@@ -38,6 +40,10 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   const show = () => enterProject(scope, project);
   const remove = () => deleteProject(scope, project);
   const edit = () => openInEditor(scope, { machine: project.machine, path: project.folder });
+  const toggleMuted = () =>
+    scope.callOrReport("Could not change that", "project.update", { projectId, muted: !project.muted });
+  const order = useTabOrder(projectId, active, !renaming);
+  useCommand("mute-project", active && toggleMuted);
   useCommand("open-editor", active && edit);
   useCommand("delete-project", active && remove);
   useCommand("rename-project", active && (() => setRenaming(true)));
@@ -62,7 +68,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
   }
 
   return (
-    <li ref={tab} className="project-tab" data-active={active} data-unreachable={isAway}>
+    <li ref={tab} className="project-tab" data-active={active} data-unreachable={isAway} {...order}>
       {renaming ? (
         <RenameField
           maxLength={LIMITS.titleLength}
@@ -99,6 +105,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
         <LinkMark machine={isAway ? LOCAL : project.machine} />
       )}
       <ViewOnlyMark />
+      <TabMarks project={project} />
       <DropdownMenu.Root open={menuOpen} onOpenChange={setMenuOpen} modal={false}>
         <DropdownMenu.Trigger
           ref={menuButton}
@@ -110,6 +117,14 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
         <MenuContent align="start" sideOffset={8} onCloseAutoFocus={afterMenuClosed}>
           {mayChange && <MenuItem icon={CodeXml} label="Open in editor" onSelect={edit} />}
           {mayChange && <MenuItem icon={Pencil} label="Rename" onSelect={chooseRename} />}
+          {mayChange && (
+            <MenuItem
+              icon={project.muted ? Bell : BellOff}
+              label={project.muted ? "Unmute" : "Mute"}
+              hint={project.muted ? "notifies again" : "no notifications"}
+              onSelect={toggleMuted}
+            />
+          )}
           <MenuItem
             icon={Archive}
             label="Close"

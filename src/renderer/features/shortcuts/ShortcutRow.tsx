@@ -63,17 +63,17 @@ export function ShortcutRow({ name }: { name: ShortcutName }) {
         )}
         <Button
           look="small quiet"
-          aria-label={`${label}: ${keys ?? "no keys"}. Change`}
+          aria-label={`${label}: ${isListening ? "Press keys…" : (keys ?? "Add keys")}`}
           aria-pressed={isListening}
           onClick={() => setListening(true)}
           onBlur={() => setListening(false)}
         >
-          {isListening ? "Press keys…" : keys ? <kbd>{keys}</kbd> : <span className="muted">Add</span>}
+          {isListening ? "Press keys…" : keys ? <kbd>{keys}</kbd> : <span className="muted">Add keys</span>}
         </Button>
       </dd>
       {remark && (
-        <dd className="shortcut-remark caption" role="status">
-          {remark}
+        <dd className="shortcut-remark caption">
+          <span role="status">{remark}</span>
         </dd>
       )}
     </div>
