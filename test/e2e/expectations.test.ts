@@ -81,7 +81,7 @@ for (const edition of EDITIONS) {
           .first()
           .evaluate((image: HTMLImageElement) => image.naturalWidth),
       ).toBeGreaterThan(0);
-      await button(manual, "Settings").first().click();
+      await manual.getByRole("link", { name: "Settings", exact: true }).first().click();
       await manual.getByRole("heading", { name: "Settings", level: 1 }).waitFor();
       await button(manual, "Back").click();
       await manual.getByRole("heading", { name: "Moorage", level: 1 }).waitFor();

@@ -46,9 +46,16 @@ export default function ManualPage({ address, onGo }: { address: string; onGo(ad
         );
       if (!TEXTS[ROOT + pathname]) return children;
       return (
-        <button type="button" className="manual-link" onClick={() => onGo(pathname + hash)}>
+        <a
+          href={href}
+          onClick={(click) => {
+            click.preventDefault();
+            onGo(pathname + hash);
+          }}
+          onAuxClick={(click) => click.preventDefault()}
+        >
           {children}
-        </button>
+        </a>
       );
     },
     img: ({ src, alt }) => <img src={IMAGES[ROOT + new URL(String(src), here).pathname]} alt={alt} />,

@@ -29,7 +29,7 @@ export function ManualSheet({ onClose }: { onClose(): void }) {
         </Button>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-      <div className="sheet-body column" tabIndex={0} data-first>
+      <div className="sheet-body column" tabIndex={0}>
         <Suspense fallback={<Waiting title="Reading…" />}>
           <ManualPage address={address} onGo={(next) => setTrail([...trail, next])} />
         </Suspense>
