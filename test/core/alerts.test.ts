@@ -40,6 +40,8 @@ describeWith(["tmux", "perl"], "a program that calls for attention", () => {
     expect(await unreadOf(box, sessions[4].name)).toBeNull();
 
     const [session] = sessions;
+    await box.type(sessions[4].name, String.raw`printf '\033]9;one\a'; sleep 0.1; printf '\033]9;two\a'`);
+    await expect.poll(() => box.format(sessions[4].name, "#{@moorage-alert}")).toMatch(/:74776f$/);
     await call("session.markRead", { session, at: (await unreadOf(box, session.name)).at });
     await box.json("ls");
     expect(await unreadOf(box, session.name)).toBeNull();

@@ -1,9 +1,11 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { connect } from "../support/client.ts";
 import { describeIn, EDITIONS } from "../support/windows.ts";
 import { startApp } from "./app.ts";
 import {
   button,
+  confirmation,
   enter,
   eventually,
   keyboardIn,
@@ -51,6 +53,48 @@ for (const edition of EDITIONS) {
       await page.keyboard.press("Control+Shift+W");
       await titled(4).waitFor({ state: "detached" });
       await keyboardIn(titled(3));
+
+      // While tmux stands still, nothing of the new terminal exists.
+      const server = Number(await sandbox.format(first, "#{pid}"));
+      process.kill(server, "SIGSTOP");
+      try {
+        await page.keyboard.press("Control+Shift+T");
+        await page.keyboard.type("echo cancelled");
+        await page.keyboard.press("Control+c");
+        await page.keyboard.type("echo $((6 * 7))\n");
+      } finally {
+        process.kill(server, "SIGCONT");
+      }
+      await eventually(() => linesOf(nodes(page).last())).toContain("42");
+    });
+
+    test("reaches an agent neither by a key that is still held, nor by the click that focuses it", async () => {
+      const { page, sandbox } = await startApp(edition);
+      const agent = nodeTitled(page, "Terminal 1");
+      const file = sandbox.write("typed", "");
+      const record = `process.stdout.write("\\x1b[?1000h\\x1b[?1006h"); process.stdin.setRawMode(true).pipe(fs.createWriteStream("${file}"))`;
+      sandbox.write("bin/aider", `#!/usr/bin/env node\nconst fs = require("fs"); ${record}`, 0o755);
+      await enter(agent, "aider");
+      await agent.locator(".agent-label").waitFor();
+      const [name] = await sandbox.sessionNames();
+      await eventually(() => sandbox.format(name, "#{mouse_any_flag}")).toBe("1");
+
+      await page.keyboard.press("Control+Shift+T");
+      await page.keyboard.type("sh -c 'echo $((1 + 1))go; exec sleep 600'\n");
+      await placeOf(nodeTitled(page, "Terminal 2"), "2go");
+      await runCommand(page, "Fit view");
+      await page.keyboard.press("Control+Shift+W");
+      await button(confirmation(page), /^End/).focus();
+      await page.keyboard.down("Enter");
+      await keyboardIn(agent);
+      await page.keyboard.down("Enter");
+      await page.keyboard.up("Enter");
+
+      await page.keyboard.press("Control+F6");
+      await agent.locator(".xterm-screen").dblclick({ position: { x: 100, y: 100 } });
+      await page.keyboard.type("!");
+      await agent.locator(".xterm-screen").click({ position: { x: 2, y: 2 } });
+      await eventually(() => readFileSync(file, "utf8")).toBe("!\x1b[<0;1;1M\x1b[<0;1;1m");
     });
 
     test("Shift+Enter is a new line for an agent alone, and an exited terminal shows why", async () => {

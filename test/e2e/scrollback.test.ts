@@ -53,17 +53,19 @@ for (const edition of EDITIONS) {
       await keyboardIn(terminal);
       await placeOf(terminal, "the-end");
 
-      await enter(terminal, "clear; seq 100; cat ~/more");
-      await placeOf(terminal, "100");
+      await enter(terminal, "clear; seq 1000; cat ~/more");
+      await placeOf(terminal, "1000");
       const before = await top();
       await page.keyboard.press("Shift+PageUp");
       await eventually(top).toBe(before - rows + 1);
-      await print("seq 101 200");
+      await print("seq 1001 4000");
+      await eventually(async () => sandbox.screen((await sandbox.sessionNames())[0])).toContain("4000");
       for (const pages of [0, 1, 2]) {
         await page.keyboard.press("Shift+PageDown");
         await eventually(top).toBe(before + pages * (rows - 1));
       }
-      await page.keyboard.type("echo $((40 + 2))back\n");
+      await page.locator(".terminal-history").click();
+      await page.keyboard.type("X=40; echo $((X + 2))back\n");
       await placeOf(terminal, "42back");
     });
 

@@ -107,13 +107,20 @@ for (const edition of EDITIONS) {
       await eventually(readClipboard).toBe("left1\nleft2");
       await button(page, "Latest").waitFor({ state: "detached" });
 
-      // That press has made its pane the one that is typed into.
+      await page.mouse.click(from.x, from.y, { clickCount: 3 });
+      await eventually(readClipboard).toBe("left1");
+      await page.keyboard.press("Control+Shift+F");
+      await page.keyboard.type("right2");
+      await page.getByText("1 of 1").waitFor();
+      await page.keyboard.press("Escape");
+
+      // A press has made its pane the one that is typed into.
       const typed = await recordInput(sandbox, terminal, "\\033[2J\\033[Hmine\\n\\r\\033[?1002h\\033[?1006h");
       await drag(page, from, { x: (await cellOf(terminal, 3.5, 0)).x - from.x, y: 0 });
       await eventually(typed).toMatch(/^.\[<0;1;1M.*\[<32;4;1M.\[<0;4;1m$/);
       await page.mouse.wheel(0, -120);
       await eventually(typed).toMatch(/m.\[<64;4;1M$/);
-      expect(await readClipboard()).toBe("left1\nleft2");
+      expect(await readClipboard()).toBe("left1");
       await page.keyboard.down("Shift");
       await dragOver(terminal, "mine");
       await page.keyboard.up("Shift");

@@ -10,9 +10,10 @@ export class Audience {
   size: TerminalSize | null = null;
   isResizing = false;
   #leader: Viewer;
-  readonly #onResize: () => void;
+  /** `wasTaken`: a client that is none of ours had given it a size. */
+  readonly #onResize: (wasTaken: boolean) => void;
 
-  constructor(first: Viewer, onResize: () => void) {
+  constructor(first: Viewer, onResize: (wasTaken: boolean) => void) {
     this.#leader = first;
     this.#onResize = onResize;
   }
@@ -39,8 +40,8 @@ export class Audience {
     for (const viewer of this.viewers) viewer.follow(viewer === leader ? null : leader.room);
     if (!leader.session || sameSize(this.size, leader.room) || this.isResizing) return;
     this.isResizing = true;
+    this.#onResize(this.size === null);
     this.size = leader.room;
-    this.#onResize();
     await leader.resizeWindow().catch(() => {});
     this.isResizing = false;
     await this.fit();

@@ -51,19 +51,19 @@ export class Terminals implements Viewers {
   setScheme(scheme: Scheme): void {
     if (scheme === this.scheme) return;
     this.#scheme.set(scheme);
-    for (const { ref, session } of [...this.#audiences.values()].map(({ leader }) => leader))
-      if (session)
-        this.#machines
-          .get(ref.machine)
-          .tmux.setScheme(session, scheme)
-          .catch(() => {});
+    for (const run of this.#audiences.keys()) this.#giveScheme(run);
   }
 
   /** The viewer takes input at once. If `attached` fails, it is closed. */
   open(ref: SessionRef, view: View, sink: ViewerSink): { viewer: Viewer; attached: Promise<void> } {
     const viewer = new Viewer(ref, view, this.#machines.get(ref.machine).tmux, sink);
     const audience =
-      this.#audiences.get(ref.run) ?? new Audience(viewer, () => this.resized.announce(ref.run));
+      this.#audiences.get(ref.run) ??
+      new Audience(viewer, (wasTaken) => {
+        this.resized.announce(ref.run);
+        // `moorage attach` takes the scheme away too, since tmux would paint its terminal with it.
+        if (wasTaken) this.#giveScheme(ref.run);
+      });
     const earlier = [...audience.viewers].flatMap(({ leaving }) => leaving ?? []);
     if (earlier.length > 0)
       void viewer.input.follow(Promise.all(earlier).then((each) => each.every(Boolean)));
@@ -147,6 +147,15 @@ export class Terminals implements Viewers {
     for (const { timer } of this.#relistings.values()) clearTimeout(timer);
     for (const { viewers } of this.#audiences.values()) for (const viewer of viewers) viewer.close(null);
     this.#audiences.clear();
+  }
+
+  #giveScheme(run: RunId): void {
+    const { ref, session } = this.#audiences.get(run)?.leader ?? {};
+    if (ref && session && this.scheme)
+      this.#machines
+        .get(ref.machine)
+        .tmux.setScheme(session, this.scheme)
+        .catch(() => {});
   }
 
   #close(viewer: Viewer, why: StreamEnd | null): void {

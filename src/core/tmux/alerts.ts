@@ -10,12 +10,12 @@ export const ALERT_FORMAT = `#{${ALERT}}`;
 
 /**
  * tmux drops OSC 9 and OSC 777, and tells nobody, so this reads a copy of a pane's output for them. OSC 9 with a
- * number is a progress report. tmux expands the text, which therefore has neither a percent sign nor a hash.
+ * number is a progress report. It tells of one in a second at most, and then of the newest. tmux expands the text, which therefore has neither a percent sign nor a hash.
  */
 const READER = String.raw`
 $0 = "moorage-alerts"; ($socket, $bell, $pane) = @ARGV; binmode STDIN;
-while (sysread STDIN, $seen, 65536, length $seen) {
-  undef $text;
+while (1) {
+  if (!defined $text || select $ready = "\1", undef, undef, 0.2) { sysread STDIN, $seen, 65536, length $seen or last }
   $text = $1 while $seen =~ /\e\](?:9;(?!\d+[;\a\e])|777;notify;)([^\a\e]{0,2000})[\a\e]/g;
   $from = rindex $seen, "\e";
   $seen = $from < 0 || $from < length($seen) - 2020 || index($seen, "\a", $from) >= 0 ? "" : substr $seen, $from;
@@ -23,6 +23,7 @@ while (sysread STDIN, $seen, 65536, length $seen) {
   $last = time;
   system "tmux", "-S", $socket, "set-option", "-t", $pane, "${ALERT.replace("@", "\\@")}", "$last:" . unpack "H600", $text;
   open BELL, ">", $bell and print BELL "." and close BELL;
+  undef $text;
 }`.replace(/\n */g, " ");
 
 const READ_OUTPUT = `exec perl -e ${quote(READER)} #{q:socket_path} ${bellPath("#{q:socket_path}")} #{pane_id}`;

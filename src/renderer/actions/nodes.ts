@@ -20,9 +20,12 @@ export function returnToTerminal({ supervisor, navigation, selection }: Scope, l
   if (isStandingIn || (focusNodeId && focusNodeId !== leaving?.id)) return;
   navigation.focusTerminal(null);
   const { nodes } = supervisor.workspace.getState();
-  selection.returnToLastUsed(
+  const nodeId = selection.lastUsedOf(
     nodes.filter(({ id, projectId }) => projectId === activeProjectId && id !== leaving?.id),
   );
+  // One Enter too many, meant for the ending, would answer its question.
+  const isAsking = leaving && supervisor.statuses.getState().byNode.get(nodeId ?? "")?.turn === "needs-you";
+  if (nodeId && !isAsking) selection.offerKeyboard(nodeId);
 }
 
 export function enterProject(scope: Scope, project: Project): void {

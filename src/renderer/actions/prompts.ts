@@ -2,6 +2,7 @@ import type { WaitingPrompt } from "../../protocol/prompts.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { newId } from "../supervisor/ids.ts";
 import type { Composition } from "../supervisor/supervisor.ts";
+import { type KeyPress, keysOf } from "../window/accelerators.ts";
 import type { Scope } from "../window/scope.ts";
 
 const compositionOf = ({ supervisor }: Scope, nodeId: string) =>
@@ -26,6 +27,22 @@ export function typeAhead(scope: Scope, { id, conversation }: CanvasNode, keys: 
   const [before, status] = [compositionOf(scope, id), scope.supervisor.statuses.getState().byNode.get(id)];
   const isForShell = before?.isForShell ?? !(conversation || status?.agent || status?.isAgentStarting);
   compose(scope, id, { text: (before?.text ?? "") + keys, isForShell });
+}
+
+const LINE_EDITS: Record<string, (text: string) => string> = {
+  "Ctrl+C": () => "",
+  "Ctrl+U": (text) => text.replace(/.*$/, ""),
+  "Ctrl+W": (text) => text.replace(/[^\s]* *$/, ""),
+  Tab: (text) => `${text}\t`,
+};
+
+/** Does to what was typed ahead of a shell what that key would do at its prompt. False if it is no such key. */
+export function editAsShell(scope: Scope, nodeId: string, press: KeyPress): boolean {
+  const { text, isForShell } = compositionOf(scope, nodeId) ?? {};
+  const edit = LINE_EDITS[keysOf(press) ?? (press.key === "Tab" && text ? "Tab" : "")];
+  if (!isForShell || !edit) return false;
+  compose(scope, nodeId, { text: edit(text ?? "") });
+  return true;
 }
 
 /** For the field under a terminal, which then gets the keyboard back. */

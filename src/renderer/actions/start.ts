@@ -27,6 +27,7 @@ async function start(
   );
   if (reply.ok || scope.supervisor.nodeOf(id)) return;
   takeComposition(scope, id);
+  // No other terminal gets the keyboard: the user may be in the middle of a line that was meant for this one.
   if (navigation.getState().focusNodeId === id) navigation.focusTerminal(null);
 }
 

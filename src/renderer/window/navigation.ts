@@ -15,7 +15,7 @@ type Navigation = {
   /** The node whose terminal takes the keyboard as soon as it exists. */
   focusNodeId: string | null;
   /** That node is being travelled to or made, so what is typed meanwhile is for it. Null if it is not. */
-  arrival: { isNewShell?: boolean } | null;
+  arrival: { isNewShell?: boolean; hasLostKey?: boolean } | null;
   /** It is in front only because another tab has gone, and so must not get the keys that were meant for that. */
   isStandingIn: boolean;
 };

@@ -31,11 +31,10 @@ export function createSelection() {
   });
   return {
     ...selection,
-    /** Makes the last used of those nodes current. It gets the keyboard if it is in view, and nothing else keeps that. */
-    returnToLastUsed(nodes: { id: string }[]): void {
-      const currentId = [...used].findLast((id) => nodes.some((node) => node.id === id));
-      if (!currentId || isWriting() || document.activeElement?.closest(".floating:not([role=alertdialog])"))
-        return;
+    lastUsedOf: (nodes: { id: string }[]) => [...used].findLast((id) => nodes.some((node) => node.id === id)),
+    /** Makes it current. It gets the keyboard if it is in view, and nothing else keeps that. */
+    offerKeyboard(currentId: string): void {
+      if (isWriting() || document.activeElement?.closest(".floating:not([role=alertdialog])")) return;
       releaseKeyboard();
       selection.setState(({ keyboardOffers }) => ({ currentId, keyboardOffers: keyboardOffers + 1 }));
     },

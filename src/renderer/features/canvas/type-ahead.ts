@@ -1,6 +1,6 @@
 import { flushSync } from "react-dom";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { compose, submitComposition, typeAhead } from "../../actions/prompts.ts";
+import { compose, editAsShell, submitComposition, typeAhead } from "../../actions/prompts.ts";
 import { wakeInPlace } from "../../actions/wake.ts";
 import type { Scope } from "../../window/scope.ts";
 import { isWriting, nodeAround, nodeIdAround } from "../../window/selection.ts";
@@ -18,19 +18,30 @@ function awaitedId({ supervisor, navigation }: Scope, { target }: Event): string
   return isComing ? focusNodeId : null;
 }
 
-/** No key may reach the terminal that is being left. Those that are not text go nowhere. */
+/** No key may reach the terminal that is being left. */
 function keepForArrival(scope: Scope, nodeId: string, event: Event, keys: string): void {
   event.preventDefault();
   event.stopPropagation();
   const [node, before] = [scope.supervisor.nodeOf(nodeId), scope.supervisor.compositions.getState()[nodeId]];
-  const { isNewShell } = scope.navigation.getState().arrival ?? {};
+  const { isNewShell, hasLostKey } = scope.navigation.getState().arrival ?? {};
   const isForShell = before?.isForShell ?? isNewShell;
   const text = before?.text ?? "";
   if (keys === "\b")
     return void (before && compose(scope, nodeId, { text: [...text].slice(0, -1).join("") }));
+  if (keys === "\n" && hasLostKey) return;
   if (keys === "\n" && !(isForShell && text)) return void (node && submitComposition(scope, node));
   if (keys && isForShell !== undefined) compose(scope, nodeId, { text: text + keys, isForShell });
   else if (keys && node) typeAhead(scope, node, keys);
+}
+
+/** Without a key that cannot be kept, the line may not be what was meant, so no later Enter is kept either. */
+function dropForArrival(scope: Scope, nodeId: string, event: KeyboardEvent): void {
+  event.stopPropagation();
+  // A paste key must still become a paste.
+  if (scope.shortcuts.nameOf(event) || /^(Shift|Control|Alt|AltGraph|Meta|CapsLock)$/.test(event.key)) return;
+  event.preventDefault();
+  if (!editAsShell(scope, nodeId, event))
+    scope.navigation.setState(({ arrival }) => ({ arrival: arrival && { ...arrival, hasLostKey: true } }));
 }
 
 const AS_TEXT: Record<string, string> = { Enter: "\n", Backspace: "\b" };
@@ -70,9 +81,9 @@ function onKeyDown(scope: Scope, event: KeyboardEvent): void {
   const isShortcut = (ctrlKey || metaKey || altKey) && !event.getModifierState("AltGraph");
   const awaited = awaitedId(scope, event);
   if (awaited) {
-    // A paste key must still become a paste.
-    if (isShortcut) event.stopPropagation();
-    else keepForArrival(scope, awaited, event, [...key].length === 1 ? key : (AS_TEXT[key] ?? ""));
+    const keys = isShortcut ? undefined : [...key].length === 1 ? key : AS_TEXT[key];
+    if (keys) keepForArrival(scope, awaited, event, keys);
+    else dropForArrival(scope, awaited, event);
     return;
   }
   const node = !isShortcut && nodeAhead(scope, event);

@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import { type KeyboardEvent, useLayoutEffect, useRef } from "react";
 import { useStore } from "zustand";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
-import { compose, submitComposition, takeComposition } from "../../actions/prompts.ts";
+import { compose, editAsShell, submitComposition, takeComposition } from "../../actions/prompts.ts";
 import type { Composition } from "../../supervisor/supervisor.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
@@ -43,7 +43,7 @@ function Field({
     if (event.nativeEvent.isComposing) return;
     if (event.key === "Enter" && !event.shiftKey) void (isAttaching || submitComposition(scope, node));
     else if (event.key === "Escape" && (!text || edits)) discard();
-    else return;
+    else if (!editAsShell(scope, node.id, event)) return;
     event.preventDefault();
     event.stopPropagation();
   }

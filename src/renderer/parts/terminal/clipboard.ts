@@ -19,10 +19,12 @@ async function copy({ toasts }: Scope, text: string): Promise<void> {
 }
 
 /** Programs fill a row's end with spaces, which nobody can see or means to copy. */
-export function copySelection(scope: Scope, terminal: Terminal): void {
-  const text = terminal.getSelection().replace(/(?<! ) +\n/g, "\n");
-  if (text.trim() !== "") void copy(scope, text);
+export function copyText(scope: Scope, selected: string): void {
+  if (selected.trim() !== "") void copy(scope, selected.replace(/(?<! ) +\n/g, "\n"));
 }
+
+export const copySelection = (scope: Scope, terminal: Terminal): void =>
+  copyText(scope, terminal.getSelection());
 
 export function paste({ toasts }: Scope, terminal: Terminal, text: string): void {
   if (text.length > LONGEST_PASTE) {

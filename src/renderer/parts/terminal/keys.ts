@@ -22,14 +22,32 @@ function meaningOf({ shortcuts }: Scope, event: KeyboardEvent) {
 
 /** `turnPage` goes through history, up with -1. */
 export function handleKeys(
-  { scope, terminal, host, machine, nodeId, isViewer }: Surface,
+  { scope, terminal, host, machine, nodeId, isViewer, signal }: Surface,
   turnPage: (by: -1 | 1) => void,
 ): void {
   const status = () => scope.supervisor.statuses.getState().byNode.get(nodeId);
   // At Ctrl+V an agent looks for an image on the clipboard of its own machine, which is not the user's.
   const lacksClipboard = () => !isViewer && scope.supervisor.isElsewhere(machine) && status()?.agent;
 
+  // A key that is still held from a dialog or another terminal would answer whatever this one asks.
+  let pressedHere: string | null = null;
+  function isHeldOver({ type, repeat, code }: KeyboardEvent): boolean {
+    if (type === "keydown" && !repeat) pressedHere = code;
+    return repeat && code !== pressedHere;
+  }
+  host.addEventListener(
+    "focusout",
+    () => {
+      pressedHere = null;
+    },
+    { signal },
+  );
+
   terminal.attachCustomKeyEventHandler((event) => {
+    if (isHeldOver(event)) {
+      event.preventDefault();
+      return false;
+    }
     const meaning = meaningOf(scope, event);
     if (meaning === null || (meaning === "paste-image" && !lacksClipboard())) return true;
     if ((meaning === "paste" && NATIVE_PASTE.includes(keysOf(event) ?? "")) || event.type !== "keydown")

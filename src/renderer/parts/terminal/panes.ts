@@ -34,6 +34,26 @@ export const paneAt = (panes: ShownPane[], { x, y }: Cell): ShownPane | undefine
         ({ left, top, width, height }) => x >= left && x < left + width && y >= top && y < top + height,
       );
 
+/** Narrows a selection to a pane that has others beside it, and returns its text. Only within one row does it stay shown. */
+export function clipSelection(terminal: Terminal, { left, top, width, height }: ShownPane): string {
+  const { start, end } = terminal.getSelectionPosition() ?? {};
+  if (!start || !end) return "";
+  const rows = [];
+  for (let y = Math.max(start.y, top); y <= Math.min(end.y, top + height - 1); y++) {
+    const [from, to] = [
+      Math.max(left, y === start.y ? start.x : 0),
+      Math.min(left + width, y === end.y ? end.x : terminal.cols),
+    ];
+    if (from < to) rows.push({ from, to, y });
+  }
+  const [only] = rows;
+  if (only && rows.length === 1) terminal.select(only.from, only.y, only.to - only.from);
+  else terminal.clearSelection();
+  return rows
+    .map(({ from, to, y }) => terminal.buffer.active.getLine(y)?.translateToString(true, from, to).trimEnd())
+    .join("\n");
+}
+
 /** tmux asks every terminal for the mouse, so only a question to it tells whether a program wants it. */
 export class Panes {
   readonly #surface: Surface;

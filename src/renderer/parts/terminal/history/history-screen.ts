@@ -46,6 +46,8 @@ export class HistoryScreen {
     ];
     Object.assign(this.element.style, { left: `${x}px`, top: `${y}px`, visibility: "hidden" });
     this.element.toggleAttribute("data-at-left", left === 0);
+    // A key closes it and moves the focus, and the page would then type that key again in the live terminal.
+    this.element.addEventListener("keypress", (press) => press.preventDefault(), { capture: true });
     live.host.append(this.element);
     terminal.open(this.element);
     correctMouseForZoom(terminal);

@@ -54,16 +54,17 @@ export class HistoryText {
     return this.#lines.slice(from, to).map(draw).join("\r\n");
   }
 
-  /** Where a line of an earlier text is in this one. Output since then has moved it away from the end. */
-  placeOf(earlier: HistoryText, line: number): number {
+  /** By how much a line of an earlier text lies further down in this one. Null if it is not in it. */
+  shiftFrom(earlier: HistoryText, line: number): number | null {
     const first = Math.max(0, line - LANDMARK_LINES);
     const landmark = Array.from({ length: Math.min(LANDMARK_LINES, earlier.length) }, (_, each) =>
       earlier.#plain(first + each),
     );
+    // Output since then has moved it away from the end.
     const unmoved = this.length - earlier.length + first;
     for (let at = unmoved; at >= 0; at--)
-      if (landmark.every((text, each) => text === this.#plain(at + each))) return at + line - first;
-    return Math.max(0, unmoved + line - first);
+      if (landmark.every((text, each) => text === this.#plain(at + each))) return at - first;
+    return null;
   }
 
   #plain(line: number): string {

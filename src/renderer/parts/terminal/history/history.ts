@@ -86,26 +86,36 @@ export class History {
     if (!at && this.#look && !this.#look.marking) this.#settleSoon(this.#look);
   }
 
-  /** Shows the nth match from the end, or the oldest, and counts them. */
+  /** Shows the nth match from the end, or the oldest, and counts them, in the first pane that has any. */
   async find(text: string, nth: number): Promise<Reply<{ count: number }>> {
     const closings = this.#closings;
     const shown = await new Promise<ShownPane[]>((resolve) => this.#panes.use(resolve));
     if (closings !== this.#closings) return { ok: true, count: 0 };
-    const pane = this.#look?.pane ?? shown.find(({ isActive }) => isActive);
-    if (!pane) return { ok: false, reason: "Its history could not be read." };
-    const look = this.#look ?? this.#lookAt(pane);
-    const found = await this.#step(look, async () => {
+    const isFirst = ({ id, isActive }: ShownPane) => (this.#look ? id === this.#look.pane.id : isActive);
+    let found: Reply<{ count: number; isOver: boolean }> | null = {
+      ok: false,
+      reason: "Its history could not be read.",
+    };
+    for (const pane of shown.toSorted((one, other) => Number(isFirst(other)) - Number(isFirst(one)))) {
+      found = await this.#findIn(this.#look ?? this.#lookAt(pane), text, nth);
+      if (!found?.ok || found.isOver) break;
+    }
+    return found ?? { ok: true, count: 0 };
+  }
+
+  #findIn(look: Look, text: string, nth: number) {
+    return this.#step(look, async () => {
       // While someone steps through the matches, new output must not number them afresh.
       const isKept = look.reading?.isAll && !(this.#isStale && nth === 1);
       const reading = isKept && look.reading ? look.reading : await this.#read(look, READ.allLines);
       const matches = reading.text.matches(text);
       const match = matches[nth - 1] ?? matches.at(-1);
       look.marking = match ? { text, shown: match } : null;
+      if (this.#look !== look) return { count: matches.length, isOver: true };
       if (match) await this.#show(look, reading, null);
-      else if (this.#look === look) this.close();
-      return { count: matches.length };
+      else this.close();
+      return { count: matches.length, isOver: matches.length > 0 };
     });
-    return found ?? { ok: true, count: 0 };
   }
 
   close(): void {
@@ -186,14 +196,12 @@ export class History {
     const next = await this.#read(look, lines);
     const { screen, reading, marking } = look;
     if (!screen || !reading || this.#look !== look) return;
-    const moved = (line: number) => next.text.placeOf(reading.text, line);
-    look.marking = marking && { ...marking, shown: { ...marking.shown, line: moved(marking.shown.line) } };
-    await this.#show(
-      look,
-      next,
-      { ...screen.top, line: moved(screen.top.line) },
-      moved(screen.held.to - 1) + 1,
-    );
+    const found = next.text.shiftFrom(reading.text, screen.top.line);
+    if (found === null && !next.isAll) return this.#readAgain(look, lines * READ.growth);
+    // What tmux has dropped since was the oldest.
+    const shift = found ?? -screen.top.line;
+    look.marking = marking && { ...marking, shown: { ...marking.shown, line: marking.shown.line + shift } };
+    await this.#show(look, next, { ...screen.top, line: screen.top.line + shift }, screen.held.to + shift);
   }
 
   /** `end` is where the lines that it holds end in this reading, which a drag's anchor counts from. */

@@ -1,8 +1,8 @@
 import type { ShownPane } from "../../../../protocol/terminals.ts";
 import { onMac } from "../../../ui/platform.ts";
-import { copySelection } from "../clipboard.ts";
+import { copySelection, copyText } from "../clipboard.ts";
 import type { History } from "../history/history.ts";
-import { cellAt, nearestCell, type Panes, paneAt } from "../panes.ts";
+import { cellAt, clipSelection, nearestCell, type Panes, paneAt } from "../panes.ts";
 import type { Surface } from "../surface.ts";
 import { setSelecting } from "../xterm-internals.ts";
 import { keepMouseModes, reportOf } from "./reports.ts";
@@ -14,9 +14,11 @@ type Parts = { panes: Panes; history: History; onProgramSelects(): void };
 
 /** A press and what follows it go to the pane's program if that wants the mouse. Otherwise they select. */
 export function routeButtons(surface: Surface, { panes, history, onProgramSelects }: Parts): void {
-  const { terminal, host, signal } = surface;
+  const { scope, terminal, host, nodeId, signal } = surface;
   const wantsMotion = keepMouseModes(terminal);
+  const hasAgent = () => Boolean(scope.supervisor.statuses.getState().byNode.get(nodeId)?.agent);
   let lastReport = "";
+  let onlyFocuses = false;
 
   function report(event: MouseEvent) {
     const text = reportOf(terminal, event);
@@ -42,7 +44,9 @@ export function routeButtons(surface: Surface, { panes, history, onProgramSelect
     if (press.button !== LEFT) return () => {};
     return (event) => {
       if (event.type === "mouseup") {
-        copySelection(surface.scope, history.terminal ?? terminal);
+        if (history.terminal || !pane || pane.width === terminal.cols)
+          copySelection(scope, history.terminal ?? terminal);
+        else copyText(scope, clipSelection(terminal, pane));
         history.drag(null);
         return;
       }
@@ -70,7 +74,10 @@ export function routeButtons(surface: Surface, { panes, history, onProgramSelect
 
   function onPress(press: MouseEvent) {
     if (press.button > RIGHT) return;
-    const isForced = onMac ? press.altKey : press.shiftKey;
+    // An agent takes a click on an option for an answer, so one that only gives it the keyboard is kept from it.
+    if (press.detail < 2) onlyFocuses = hasAgent() && !host.contains(document.activeElement);
+    const isHeld = onMac ? press.altKey : press.shiftKey;
+    const isForced = isHeld || onlyFocuses;
     const waiting = [press];
     let route: Route | null = null;
     let isSettled = false;
@@ -84,7 +91,7 @@ export function routeButtons(surface: Surface, { panes, history, onProgramSelect
     else {
       if (press.button === LEFT) history.close();
       // With Shift, xterm extends a selection, and begins one only where selecting is off.
-      setSelecting(terminal, !isForced || terminal.hasSelection());
+      setSelecting(terminal, !isHeld || terminal.hasSelection());
       panes.use((shown) => isSettled || settle(routeOf(press, isForced, shown)));
     }
 
