@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeIssues } from "./issues.ts";
 import { LIMITS, TOO_LARGE } from "./limits.ts";
 import { Destination } from "./machines.ts";
 import { Cells } from "./operations/profile.ts";
@@ -55,15 +56,6 @@ export const ClientMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("detach"), stream }),
 ]);
 export type ClientMessage = z.infer<typeof ClientMessage>;
-
-export const describeIssues = ({ issues }: z.ZodError): string =>
-  issues
-    .map(({ path, message }) =>
-      /^[a-z]/.test(message)
-        ? `The ${path.join(".")} ${message}.`
-        : `${path.join(".") || "The input"}: ${message}.`,
-    )
-    .join(" ");
 
 /** Returns a sentence if the text is no message. */
 export function readClientMessage(text: string): ClientMessage | string {

@@ -47,8 +47,8 @@ describeWith(["tmux"], "at a limit a request works, and past it is refused:", ()
     expect((await box.json("new", "--title", `${title}x`)).reason).toBe(
       "The title is longer than 200 characters.",
     );
-    expect((await box.json("new", "--cwd", "/x".repeat(LIMITS.folderLength))).reason).toContain(
-      "longer than 1024 characters",
+    expect((await box.json("new", "--cwd", "/x".repeat(LIMITS.folderLength))).reason).toBe(
+      "The folder is longer than 1024 characters.",
     );
     expect(await box.sessionNames()).toEqual([]);
 
@@ -65,6 +65,13 @@ describeWith(["tmux"], "at a limit a request works, and past it is refused:", ()
       "x".repeat(LIMITS.commandBytes - 100),
     );
     expect((await box.json("ls")).sessions).toMatchObject([{ title }]);
+  });
+
+  test("a node's size", async ({ box }) => {
+    const { client, newNode } = await superviseHere(box);
+    const { id: nodeId, frame } = await newNode();
+    const moves = [{ nodeId, frame: { ...frame, width: 20_001 } }];
+    expect((await client.call("node.move", { moves })).reason).toBe("The width must be at most 20000.");
   });
 
   test("processes in one request, and the size of any", async ({ box }) => {
@@ -103,7 +110,7 @@ describeWith(["tmux"], "at a limit a request works, and past it is refused:", ()
       { cols: LIMITS.terminalCells + 1, rows: 24 },
       { output() {}, closed() {} },
     );
-    expect((await tooWide.attached).reason).toMatch(/cols.*1000/);
+    expect((await tooWide.attached).reason).toBe("The number of columns must be at most 1000.");
 
     const other = await connect(box);
     (await other.view(id)).write("x".repeat(LIMITS.inputLength + 1));

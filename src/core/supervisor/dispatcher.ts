@@ -1,5 +1,5 @@
+import { describeIssues } from "../../protocol/issues.ts";
 import { ONLY_WATCHING } from "../../protocol/message-text.ts";
-import { describeIssues } from "../../protocol/messages.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { type InputOf, type OperationName, type OutputOf, operations } from "../../protocol/operations.ts";
 import { attempt, type Reply } from "../../protocol/reply.ts";
