@@ -82,8 +82,8 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
     await newRemoteNode(window, remote);
     expect(asked).toMatchObject([
       { machine: remote.machine, kind: "confirm", prompt: expect.stringContaining("SHA256:") },
-      { kind: "secret", prompt: expect.stringContaining("passphrase") },
-      { kind: "secret" },
+      { kind: "secret", prompt: expect.stringMatching(/^Enter passphrase/) },
+      { kind: "secret", prompt: expect.stringMatching(/^That answer was not accepted\.\nEnter passphrase/) },
     ]);
     expect(readFileSync(join(box.root, "known_hosts"), "utf8")).toContain("ssh-ed25519");
     expect((await box.run("grep", ["-rlF", "-D", "skip", "-e", passphrase, box.profile])).stdout).toBe("");

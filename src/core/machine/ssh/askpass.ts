@@ -22,11 +22,14 @@ export type Ask = (question: Pick<Question, "kind" | "prompt">, signal: AbortSig
 const SCRIPT = `#!/bin/sh
 pipe=$MOORAGE_ASK_PIPE.$$
 mkfifo -m 600 "$pipe" || exit 1
-printf '\\n%s %s %s %s\\n' "$MOORAGE_ASK_MARKER" $$ "\${SSH_ASKPASS_PROMPT:-secret}" "$(printf %s "$1" | od -An -v -tx1 | tr -d ' \\n')" >&2
+printf '\\n%s %s %s %s %s\\n' "$MOORAGE_ASK_MARKER" $$ $PPID "\${SSH_ASKPASS_PROMPT:-secret}" "$(printf %s "$1" | od -An -v -tx1 | tr -d ' \\n')" >&2
 IFS= read -r answer <"$pipe"
 rm -f "$pipe"
 case $answer in +*) printf '%s\\n' "\${answer#+}";; *) exit 1;; esac
 `;
+
+/** After a wrong passphrase, ssh asks again without a word. */
+const WRONG = "That answer was not accepted.";
 
 function kindOf(hint: string, prompt: string): Question["kind"] {
   if (hint === "none") return "notice";
@@ -40,6 +43,7 @@ export class Askpass {
   readonly #pipe: string;
   readonly #ask: Ask;
   readonly #done = new AbortController();
+  #lastAsked = "";
 
   constructor(folder: string, ask: Ask) {
     this.#pipe = join(folder, `ask-${newId(4)}`);
@@ -60,16 +64,22 @@ export class Askpass {
 
   /** Null if that line of ssh's standard error is no question. Otherwise settles when it was answered. */
   take(line: string): Promise<void> | null {
-    const [, pid, hint = "", hex = ""] =
-      new RegExp(`^${this.#marker} (\\d+) (\\w+) (\\w*)$`).exec(line) ?? [];
-    return pid ? this.#answer(`${this.#pipe}.${pid}`, hint, Buffer.from(hex, "hex").toString().trim()) : null;
+    const [, pid, asker, hint = "", hex = ""] =
+      new RegExp(`^${this.#marker} (\\d+) (\\d+) (\\w+) (\\w*)$`).exec(line) ?? [];
+    if (!pid) return null;
+    const prompt = Buffer.from(hex, "hex").toString().trim();
+    const kind = kindOf(hint, prompt);
+    // A jump host's ssh asks for the same key in the same words, but is another process.
+    const isRepeat = kind === "secret" && this.#lastAsked === `${asker} ${prompt}`;
+    this.#lastAsked = `${asker} ${prompt}`;
+    return this.#answer(`${this.#pipe}.${pid}`, { kind, prompt: isRepeat ? `${WRONG}\n${prompt}` : prompt });
   }
 
   close(): void {
     this.#done.abort();
   }
 
-  async #answer(pipe: string, hint: string, prompt: string): Promise<void> {
+  async #answer(pipe: string, question: Parameters<Ask>[0]): Promise<void> {
     const { signal } = this.#done;
     if (signal.aborted) return rmSync(pipe, { force: true });
     // Held open from now on: the script then reads an end, and refuses, if we die.
@@ -78,7 +88,7 @@ export class Askpass {
       closeSync(descriptor);
       rmSync(pipe, { force: true });
     });
-    const answer = await this.#ask({ kind: kindOf(hint, prompt), prompt }, signal);
+    const answer = await this.#ask(question, signal);
     if (!signal.aborted) writeSync(descriptor, `+${answer}\n`);
   }
 }
