@@ -28,10 +28,18 @@ const servesBecause = (why: string) => ({
 
 describeWith(["tmux"], "a bare moorage with no desktop", () => {
   test.skipIf(process.platform === "darwin")(
-    "serves the browser edition without a display",
+    "serves the browser edition without a display, and at the same link the next time if its port is free",
     async ({ box }) => {
-      const { printed } = startBare(box);
-      await expect.poll(() => printed).toEqual(servesBecause("no display"));
+      async function serve() {
+        const { child, printed } = startBare(box);
+        await expect.poll(() => printed).toEqual(servesBecause("no display"));
+        return { child, line: printed.stdout };
+      }
+      const first = await serve();
+      first.child.kill();
+      await once(first.child, "exit");
+      expect((await serve()).line).toBe(first.line);
+      expect((await serve()).line).not.toBe(first.line);
     },
   );
 

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
 import { LinkSecret } from "../../core/store/link-secret.ts";
+import { keepServedPort, lastServedPort } from "../../core/store/served-port.ts";
 import { loadProfile } from "../../core/supervisor/reach.ts";
 import { wholeNumber } from "../arguments.ts";
 import { respond, warn } from "../output.ts";
@@ -21,7 +22,11 @@ export function serve(program: Command): void {
   program
     .command("serve")
     .description("run as a daemon, and serve the app to a browser")
-    .option("--port <n>", "the port to listen on (default: any free one)", wholeNumber(0, 65_535))
+    .option(
+      "--port <n>",
+      "the port to listen on (default: the last one, or else any free one)",
+      wholeNumber(0, 65_535),
+    )
     .option("--listen <address>", "the address to listen on, if not loopback", ipAddress)
     .addOption(
       new Option("--rotate", "replace the link's secret, cut off every open page, and exit").conflicts([
@@ -29,8 +34,9 @@ export function serve(program: Command): void {
         "listen",
       ]),
     )
-    .action(async ({ port = 0, listen, rotate }: Options, command) => {
-      const store = new LinkSecret(await loadProfile(process.env));
+    .action(async ({ port, listen, rotate }: Options, command) => {
+      const profile = await loadProfile(process.env);
+      const store = new LinkSecret(profile);
       if (rotate) {
         const secret = store.rotate();
         return respond(command, { secret }, [
@@ -46,7 +52,11 @@ export function serve(program: Command): void {
       const warnings = isLoopback(address) ? [] : [EXPOSED];
       warn(warnings);
       const gateway = new Gateway(process.env);
-      const server = await serveBrowser({ port, address, store }, (channel) => void gateway.connect(channel));
+      const server = await serveBrowser(
+        { port, preferred: lastServedPort(profile), address, store },
+        (channel) => void gateway.connect(channel),
+      );
+      if (port === undefined) keepServedPort(profile, server.port);
       await runUntilSignalled(gateway, server.close);
       respond(command, { ready: true, address: server.link, warnings }, [
         `Moorage is ready at ${server.link}`,

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
 import type { Duplex } from "node:stream";
@@ -82,11 +82,27 @@ function socketChannel(socket: WebSocket, wire: Duplex): Channel {
   return channel;
 }
 
+/** `port` must be had. Without it, the `preferred` one is taken if it is free, and otherwise any. */
+type Place = { address: string; port: number | undefined; preferred: number | null };
+
+async function listen(server: Server, { address, port, preferred }: Place): Promise<number> {
+  try {
+    await once(server.listen(port ?? preferred ?? 0, address), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    if (port === undefined && preferred) return listen(server, { address, port, preferred: null });
+    throw codeOf(error) === "EADDRINUSE"
+      ? new Error(`Port ${port} is in use. Choose another with --port.`)
+      : error;
+  }
+}
+
 /** Serves the renderer to a browser, and hands each page's WebSocket to `accept`. */
 export async function serveBrowser(
-  { port, address, store }: { port: number; address: string; store: LinkSecret },
+  { store, ...place }: Place & { store: LinkSecret },
   accept: (channel: Channel) => void,
-): Promise<{ link: string; close(): void }> {
+): Promise<{ link: string; port: number; close(): void }> {
+  const { address } = place;
   let secret = store.read();
   /** Pages that came in by an older secret are cut off. If it cannot be read, nobody gets in. */
   function refreshSecret() {
@@ -153,11 +169,7 @@ export async function serveBrowser(
     } else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
   });
 
-  await once(server.listen(port, address), "listening").catch((error) => {
-    throw codeOf(error) === "EADDRINUSE"
-      ? new Error(`Port ${port} is in use. Choose another with --port.`)
-      : error;
-  });
+  const port = await listen(server, place);
   const stopWatching = store.watch(refreshSecret);
   const host = ["0.0.0.0", "::"].includes(address)
     ? hostname()
@@ -165,7 +177,8 @@ export async function serveBrowser(
       ? `[${address}]`
       : address;
   return {
-    link: `http://${host}:${(server.address() as AddressInfo).port}/?secret=${secret}`,
+    link: `http://${host}:${port}/?secret=${secret}`,
+    port,
     close() {
       stopWatching();
       for (const socket of sockets.clients) socket.terminate();
