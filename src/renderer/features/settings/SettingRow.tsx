@@ -7,7 +7,9 @@ import { SETTINGS, type SettingName, type SettingsState } from "../../../protoco
 import { useSupervisor } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { TextField, Toggle } from "../../ui/controls.tsx";
-import { useScopes } from "../../window/context.tsx";
+import { reportOnFailure } from "../../ui/Message.tsx";
+import { useLatest } from "../../ui/use-latest.ts";
+import { useScope, useScopes } from "../../window/context.tsx";
 import { AgentList, ReaperMachines, SetUpList } from "./list-controls.tsx";
 import { capitalised, wordingOf } from "./wording.ts";
 
@@ -16,6 +18,8 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
   const scopes = useScopes(({ all }) => all);
   const onShowShortcuts = () =>
     scopes.find(({ sheet }) => sheet.getState())?.sheet.show({ kind: "shortcuts" });
+  const { toasts } = useScope();
+  const [gone] = useState(useLatest().begin);
   const id = useId();
   const [failure, setFailure] = useState<string | null>(null);
   const { label, hint, unit } = wordingOf(name);
@@ -26,12 +30,11 @@ export function SettingRow({ name, settings }: { name: SettingName; settings: Se
 
   /** Undefined goes back to the default. */
   async function save(given: unknown): Promise<boolean> {
-    if (!schema.optional().safeParse(given).success) {
-      setFailure(`Not saved: it must be ${wants}.`);
-      return false;
-    }
-    const reply = await call("profile.setSetting", { name, value: given });
-    setFailure(reply.ok ? null : `Not saved: ${reply.reason}`);
+    const reply = await (schema.optional().safeParse(given).success
+      ? call("profile.setSetting", { name, value: given })
+      : { ok: false as const, reason: `It must be ${wants}.` });
+    setFailure(reply.ok ? null : `Not saved. ${reply.reason}`);
+    if (!reply.ok && gone.aborted) toasts.show(reportOnFailure(`“${label}” was not saved`, reply));
     return reply.ok;
   }
 

@@ -33,6 +33,11 @@ export function SettingsSheet({ from, onClose }: { from: Scope; onClose(): void 
   const scope = whose === "relay" ? from : home;
   const settings = useStore(scope.supervisor.settings);
   const where = scope.supervisor.relay ? ` on ${scope.supervisor.relay.destination}` : "";
+  /** A field is saved as it is left, and one that is merely taken away is never left. */
+  function close() {
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    onClose();
+  }
   return (
     <Modal
       kind="sheet"
@@ -41,7 +46,7 @@ export function SettingsSheet({ from, onClose }: { from: Scope; onClose(): void 
         settings ? `Changes are saved at once, to ${settings.path}${where}` : "Changes are saved at once."
       }
       width={680}
-      onClose={onClose}
+      onClose={close}
     >
       {relay && (isFull || whose === "relay") && (
         <Choice
