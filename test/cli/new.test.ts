@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { describeWith, programs } from "../support/programs.ts";
+import { makeRepository } from "../support/repository.ts";
 import { MOORAGE, until } from "../support/sandbox.ts";
 
 const AWKWARD = `a b'c"d $(touch pwned) #(touch pwned) #{pid} é世;`;
@@ -18,6 +19,25 @@ describeWith(["tmux"], "moorage new", () => {
       "app/src": "app",
       "app-two": "app-two",
     });
+  });
+
+  test("gives a repository a project of its own, although one holds the whole home folder", async ({
+    box,
+  }) => {
+    const { folder: shop } = makeRepository(box, { "src/a.txt": "a" });
+    const { folder: nested } = makeRepository(box, { "a.txt": "a" }, "shop/vendor");
+    mkdirSync(join(box.home, "notes"));
+    const folders = [box.home, join(shop, "src"), shop, nested, join(box.home, "notes")];
+    for (const folder of folders) await box.json("new", "--cwd", folder);
+    const { sessions, projects } = await box.json("status");
+    expect(sessions.map(({ project }) => project)).toEqual(["home", "shop", "shop", "shop", "home"]);
+    expect(projects.map(({ folder }) => folder)).toEqual([box.home, shop]);
+  });
+
+  test("refuses by name a shell that does not exist", async ({ box }) => {
+    box.write("profile/settings.json", '{ "terminal": { "shell": "/no/such/zsh" } }');
+    expect((await box.json("new")).reason).toContain("The shell /no/such/zsh does not exist");
+    expect((await box.json("status")).sessions).toEqual([]);
   });
 
   test("keeps folders, titles and arguments as text", async ({ box }) => {

@@ -5,7 +5,7 @@ import type { Claims } from "../sessions/claims.ts";
 import { type Fleet, inSessionQueue, type MachineHandle } from "../sessions/handle.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import type { Layout, StoredNode } from "../store/layout.ts";
-import { draftNode, projectFor } from "./placement.ts";
+import { draftNode, projectFor, siteOf } from "./placement.ts";
 import type { Runs } from "./runs.ts";
 
 export type AdoptionParts = {
@@ -34,7 +34,9 @@ export function adopt(
     if (claim !== "orphan") throw new Error(`${ref.name} is not an orphan, so it cannot be adopted.`);
 
     const folder = await tmux.currentFolder(session);
-    const project = projectId ? layout.project(projectId) : projectFor(parts, machine.id, folder || "/");
+    const project = projectId
+      ? layout.project(projectId)
+      : projectFor(parts, await siteOf(machine, folder || "/"));
     if (project.machine !== machine.id) throw new Error(`The project ${project.name} is on another machine.`);
     const wanted = {
       folder: folder || project.folder,

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Frame, Project } from "../../protocol/workspace.ts";
-import { folderHolds } from "../machine/folders.ts";
-import type { TerminalSize } from "../machine/machine.ts";
+import { checkoutsOf } from "../git/checkouts.ts";
+import { folderHolds, resolveFolder } from "../machine/folders.ts";
+import type { Machine, TerminalSize } from "../machine/machine.ts";
 import type { Fleet } from "../sessions/handle.ts";
 import type { Layout, StoredNode } from "../store/layout.ts";
 import type { Resumption } from "../store/resumption.ts";
@@ -85,11 +86,24 @@ export function createProject(
   return project;
 }
 
+/** A folder, and the top of the git repository that it is in if no project for the whole home folder should take that. */
+type Site = { machine: string; folder: string; apart: { top: string; home: string } | null };
+
+/** Without git, or an answer from it, a folder is in no repository. */
+export async function siteOf(machine: Machine, folder: string): Promise<Site> {
+  const [checkout] = await checkoutsOf(machine, [folder]).catch(() => []);
+  const apart = checkout
+    ? { top: checkout.top, home: await resolveFolder(machine, "~").catch(() => "/") }
+    : null;
+  // Dotfiles may make the home folder itself a repository.
+  return { machine: machine.id, folder, apart: apart && !folderHolds(apart.top, apart.home) ? apart : null };
+}
+
 /**
  * The innermost project whose folder holds this one, and of two alike the open one. If there is none, a new one.
- * A worktree of ours belongs where its repository does.
+ * A project that holds the whole home folder takes no repository. A worktree of ours belongs where its repository does.
  */
-export function projectFor(parts: Parts, machine: string, given: string): Project {
+export function projectFor(parts: Parts, { machine, folder: given, apart }: Site): Project {
   const projects = parts.layout.projects().filter((project) => project.machine === machine);
   const worktree = parts.layout.worktrees.holding(machine, given);
   const folder = worktree?.repository ?? given;
@@ -97,7 +111,8 @@ export function projectFor(parts: Parts, machine: string, given: string): Projec
     projects.find(({ id }) => id === worktree?.projectId) ??
     projects
       .filter((project) => folderHolds(project.folder, folder))
+      .filter((project) => !apart || !folderHolds(project.folder, apart.home))
       .sort((a, b) => b.folder.length - a.folder.length || Number(b.open) - Number(a.open))[0] ??
-    createProject(parts, machine, folder)
+    createProject(parts, machine, worktree?.repository ?? apart?.top ?? given)
   );
 }

@@ -2,7 +2,7 @@ import { SOCKETS } from "../../protocol/places.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { Fleet, MachineHandle } from "../sessions/handle.ts";
 import type { Store } from "../store/store.ts";
-import { draftNode, projectFor } from "./placement.ts";
+import { draftNode, projectFor, siteOf } from "./placement.ts";
 
 type Parts = Pick<Store, "layout" | "ledger" | "restoration"> & { machines: Fleet };
 
@@ -19,12 +19,11 @@ export async function reclaimSessions(
     const ref = { machine: machine.id, socket, name, run };
     if (stamp?.profile !== layout.profileId || layout.nodeOf(ref)) continue;
     const folder = (await tmux.currentFolder(session)) || "/";
+    const site = await siteOf(machine, folder);
     const woken = layout
       .nodesOn(machine.id)
       .find((node) => node.session.socket === socket && node.session.name === name);
-    const node =
-      woken ??
-      draftNode(parts, projectFor(parts, machine.id, folder), { folder, title: stamp.title || name });
+    const node = woken ?? draftNode(parts, projectFor(parts, site), { folder, title: stamp.title || name });
     ledger.openRun(machine.id, session);
     layout.saveNodes({ ...node, session: ref, sleep: null });
   }

@@ -3,6 +3,7 @@ import type { Agent } from "../agents/agent.ts";
 import { newCommand } from "../agents/launch.ts";
 import type { AgentLibrary } from "../agents/library.ts";
 import { agentAt } from "../agents/recognise.ts";
+import { assertShellRuns } from "../machine/login-shell.ts";
 import { readLogins } from "../machine/logins.ts";
 import type { Machine } from "../machine/machine.ts";
 import { openingOf, type Sealed, seal } from "../machine/vault.ts";
@@ -101,9 +102,9 @@ export class Runs {
    * they cannot be installed there is nothing to run.
    */
   async outfit(machine: Machine, environment: Caller | { sealed: Sealed; keyFile: string }): Promise<Outfit> {
-    const { agents, settings, paneVariables } = this.#parts;
+    const { agents, paneVariables } = this.#parts;
     const { seeProfile } = machine.can;
-    const [take, shell] = [seeProfile ? "moorage_become" : "eval", settings.values["terminal.shell"]];
+    const [take, shell] = [seeProfile ? "moorage_become" : "eval", this.#shellOn(machine)];
     const given = (caller: Caller) => `${take} ${quote(this.#exportsOf(machine, caller))}`;
     const taken =
       "sealed" in environment
@@ -129,6 +130,8 @@ export class Runs {
   ): Promise<void> {
     const { machine, tmux, observer, logins } = handle;
     const { socket, name, run } = node.session;
+    const shell = this.#shellOn(machine);
+    if (shell) await assertShellRuns(machine, shell);
     await tmux.start(
       {
         ...{ socket, name, arrangement, size: cellsOf(node.frame), scheme: this.#parts.terminals.scheme },
@@ -154,6 +157,11 @@ export class Runs {
   /** Another machine has a login of its own, and gets only what is set on purpose. */
   #exportsOf({ can }: Machine, { environment = this.#parts.environment, variables }: Caller): string {
     return exportsOf({ ...(can.seeProfile && environment), ...variables });
+  }
+
+  /** The setting names a path on this machine alone. */
+  #shellOn({ can }: Machine) {
+    return can.seeProfile ? this.#parts.settings.values["terminal.shell"] : null;
   }
 
   get #historyLines(): number {

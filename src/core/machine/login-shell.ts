@@ -52,3 +52,9 @@ export async function loginFolderOf(program: string, source: NodeJS.ProcessEnv):
   const [path] = await askLoginShell(here, `command -v ${program}`).catch(() => []);
   return path?.startsWith("/") ? dirname(path) : null;
 }
+
+/** Throws unless the shell that a setting names can be run. A terminal would only tell the status that it died with. */
+export async function assertShellRuns(machine: Runner, shell: string): Promise<void> {
+  if (await runScript(machine, '[ -f "$1" ] && [ -x "$1" ] || echo missing', [shell]))
+    throw new Error(`The shell ${shell} does not exist, or cannot be run. Choose another as terminal.shell.`);
+}

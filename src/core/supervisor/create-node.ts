@@ -2,7 +2,7 @@ import { promptOf } from "../../protocol/message-text.ts";
 import type { InputOf, OutputOf } from "../../protocol/operations.ts";
 import { reasonOf, unwrap } from "../../protocol/reply.ts";
 import { gistOf } from "../accounting/gist.ts";
-import { projectFor } from "../lifecycle/placement.ts";
+import { projectFor, siteOf } from "../lifecycle/placement.ts";
 import { noteCheckouts } from "../lifecycle/tasks/changes.ts";
 import { setTask } from "../lifecycle/tasks/titles.ts";
 import type { Seat } from "../lifecycle/tasks/worktrees.ts";
@@ -56,9 +56,9 @@ async function make(
     starter,
     sender,
   } as const;
+  const site = "projectId" in place ? place : await siteOf(handle.machine, folder);
   const create = (seat: Partial<Seat>) => {
-    const project =
-      "projectId" in place ? layout.project(place.projectId) : projectFor(core, named.machine, folder);
+    const project = "projectId" in site ? layout.project(site.projectId) : projectFor(core, site);
     const variables = { ...(seat.port && { MOORAGE_PORT: String(seat.port) }), ...wanted.variables };
     return starts.create(project, { ...wanted, command, folder, variables, ...seat }, request);
   };

@@ -12,7 +12,7 @@ import { OF_ANOTHER_TERMINAL } from "../../tmux/environment.ts";
 import { newRun } from "../../tmux/session-key.ts";
 import type { Conversations } from "../conversations.ts";
 import type { Keepsakes } from "../keepsakes.ts";
-import { draftNode, projectFor } from "../placement.ts";
+import { draftNode, projectFor, siteOf } from "../placement.ts";
 import { FIRST_SLOT } from "../runs.ts";
 import { sealSecrets } from "../sealing.ts";
 
@@ -60,6 +60,7 @@ export async function prepareBerth(
   // A mode that no screen has shown is left to the transcript, where an agent may note it as it ends.
   const resumption = { ...running.resumption, ...sealing, mode: running.screen.mode };
   const folder = await resolveFolder(machine, resumption.folder);
+  const site = await siteOf(machine, folder);
   const known = ownNodeOf(parts, machine.id, resumption);
   const [id, run] = known ? [known.id, known.session.run] : [newId(4), newRun()];
   await keepsakes.copyFor(machine, { id, run }, [resumption]);
@@ -73,7 +74,7 @@ export async function prepareBerth(
       stem: running.agent.label,
       title: task ? titleFor(task) : undefined,
     };
-    const node = draftNode(parts, projectFor(parts, machine.id, folder), wanted);
+    const node = draftNode(parts, projectFor(parts, site), wanted);
     return { ...node, session: { ...node.session, run } };
   }
   function renewed(node: StoredNode): StoredNode {

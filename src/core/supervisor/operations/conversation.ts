@@ -1,4 +1,4 @@
-import { projectFor } from "../../lifecycle/placement.ts";
+import { projectFor, siteOf } from "../../lifecycle/placement.ts";
 import { asResumable } from "../../lifecycle/revival.ts";
 import { resolveFolder } from "../../machine/folders.ts";
 import { wayOf } from "../callers.ts";
@@ -39,7 +39,7 @@ export const handlers: Handlers<"conversation"> = {
       conversations.assertNoneUntold(machines.get(machine), resumption);
       const folder = await resolveFolder(machines.get(machine).machine, resumption.folder);
       await conversations.assertNotOpen(machines.get(machine), resumption);
-      const project = asked ?? projectFor(core, machine, folder);
+      const project = asked ?? projectFor(core, await siteOf(machines.get(machine).machine, folder));
       const { node } = await starts.create(
         project,
         { folder, title: title || undefined, resumption },

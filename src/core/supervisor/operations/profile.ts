@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { NEEDS_SUPERVISOR } from "../../../protocol/message-text.ts";
 import { LOCAL } from "../../../protocol/places.ts";
+import { SETTINGS } from "../../../protocol/settings.ts";
 import { takeOver } from "../../lifecycle/take-over.ts";
+import { assertShellRuns } from "../../machine/login-shell.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills } from "../follow.ts";
 import { dismissNotice, warningsIn } from "../notices.ts";
@@ -34,7 +36,11 @@ export const handlers: Handlers<"profile"> = {
     return { events: [] };
   },
 
-  "profile.setSetting": ({ settings }, { name, value }) => settings.set(name, value),
+  async "profile.setSetting"({ settings, machines }, { name, value }) {
+    const shell = name === "terminal.shell" && SETTINGS[name].schema.safeParse(value).data;
+    if (shell) await assertShellRuns(machines.local.machine, shell);
+    return settings.set(name, value);
+  },
 
   "profile.dismissNotice": (core, { noticeId }) => dismissNotice(core, noticeId),
 };
