@@ -34,7 +34,7 @@ export function strayTable(strays: Stray[]): string[] {
   return table(
     strays.toSorted((a, b) => order.indexOf(a.run) - order.indexOf(b.run)),
     [
-      { heading: "FROM", cell: ({ session }) => session },
+      { heading: "FROM", cell: ({ session, title }) => (title ? `${title} (${session})` : session) },
       { heading: "PID", cell: ({ pid }) => String(pid), right: true },
       { heading: "MEMORY", cell: ({ memoryBytes }) => bytesOrUnknown(memoryBytes), right: true },
       { heading: "AGE", cell: ({ startedAt }) => formatDuration(Date.now() - startedAt), right: true },

@@ -44,6 +44,8 @@ export const Session = z.object({
   claim: Claim,
   nodeId: Id.nullable(),
   attached: z.boolean(),
+  /** tmux still has it, but all its panes have exited. */
+  exited: z.boolean(),
   /** What ending it gives back. */
   memoryBytes: Bytes.nullable(),
   /** The plain sum that `ps` would give. */
@@ -70,6 +72,8 @@ export type Session = z.infer<typeof Session>;
 export const Stray = Process.extend({
   /** The name of the session that it came from. */
   session: z.string(),
+  /** What its user called that session, if it was ours. */
+  title: z.string().nullable(),
   /** Tells apart two ended sessions of one name. */
   run: RunId,
   /** That session was this profile's. */

@@ -21,6 +21,7 @@ export const SessionStatus = Session.pick({
   project: true,
   claim: true,
   nodeId: true,
+  exited: true,
   agent: true,
   turn: true,
   lastActiveAt: true,

@@ -21,7 +21,14 @@ const Step = z.object({ name: z.string(), title: z.string(), bytes: Bytes, ticke
 /** One thing that could be done to free memory. A stray's `name` is that of the session that it came from, and an outside agent's is where it runs. */
 export const FreeStep = z.discriminatedUnion("action", [
   Step.extend({ action: z.literal("sleep"), session: SessionRef, idleMs: z.number() }),
-  Step.extend({ action: z.literal("end"), processes: z.array(ProcessIdentity) }),
+  Step.extend({
+    action: z.literal("end"),
+    processes: z.array(ProcessIdentity),
+    /** The title of the session that they came from. */
+    origin: z.string().nullable(),
+    commands: z.array(z.string()),
+    ports: z.array(z.int()),
+  }),
   Step.extend({ action: z.literal("import"), agent: Outsider }),
 ]);
 export type FreeStep = z.infer<typeof FreeStep>;
@@ -37,7 +44,7 @@ export type LeftAlone = z.infer<typeof LeftAlone>;
 
 export const LogEvent = z.object({
   at: z.number(),
-  /** `lost`: sessions ended without us, as when a tmux server dies. `restore`: of a node or of the profile. */
+  /** `lost`: sessions ended without us, as when a tmux server dies. `exit`: its shell or command did. `restore`: of a node or of the profile. */
   action: z.enum([
     "sleep",
     "wake",
@@ -45,6 +52,7 @@ export const LogEvent = z.object({
     "pause",
     "continue",
     "lost",
+    "exit",
     "out-of-memory",
     "keep",
     "warning",

@@ -32,12 +32,12 @@ describeIn("chromium", "accounting for every process", () => {
     await sandbox.tmux("node-terminal", "kill-session", "-t", `=${name}`);
 
     await pill(page).click();
-    await row(page, `${name}`).getByText("2 strays").waitFor();
+    await row(page, "Terminal 1").getByText("2 strays").waitFor();
     expect(await panel(page).getByRole("link").getAttribute("href")).toBe(`http://localhost:${port}`);
 
     await button(page, `End sleep (${pid})`).click();
     await button(confirmation(page), "End 1 stray").click();
-    await row(page, `${name}`).getByText("1 stray").waitFor();
+    await row(page, "Terminal 1").getByText("1 stray").waitFor();
     expect([isRunning(pid), await isListening(port)]).toEqual([false, true]);
 
     await button(page, "End all strays").click();

@@ -76,9 +76,15 @@ describeIn("chromium", "the pill and the panel", () => {
 
     await pill(page).click();
     await eventually(text).toEqual(["workstation", "Measuring…"]);
-    await answerSweep(1, sweep([session("a", { childCount: 3 })], ["One socket did not answer."]));
+    await answerSweep(
+      1,
+      sweep([session("a", { childCount: 3 })], ["One socket did not answer."], {
+        sweptAt: Date.now() - 300_000,
+      }),
+    );
     await eventually(text).toEqual([
       "workstation",
+      "read 5 min ago",
       "100 MB",
       "in 1 session",
       "Free memory…",
@@ -98,9 +104,10 @@ describeIn("chromium", "the pill and the panel", () => {
     await eventually(text).toEqual(["workstation", "Could not measure", "tmux is not installed."]);
 
     await button(page, "Refresh").click();
-    await answerSweep(3, sweep([]));
+    await answerSweep(3, sweep([], [], { sweptAt: Date.now() }));
     await eventually(text).toEqual([
       "workstation",
+      "read just now",
       "Free memory…",
       "The machine’s memory could not be measured.",
       "No sessions",

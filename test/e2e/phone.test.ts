@@ -29,7 +29,7 @@ const terminalOf = (page: Page, name: string) => page.getByRole("region", { name
 
 async function openSession(page: Page, title: string) {
   await goToPage(page, "Inbox");
-  await inboxRow(page, title).tap();
+  await page.locator(".inbox-title").getByText(title, { exact: true }).tap();
   await button(detail(page), "Terminal").tap();
   await promptIn(terminalOf(page, title));
   return terminalOf(page, title);
@@ -98,11 +98,11 @@ describeOverSsh("on a phone", () => {
     expect(await cutOff(page)).toEqual([]);
 
     const terminal = await openSession(page, "far");
-    await expectAccessible("phone remote terminal", terminal.getByText(remote.machine));
+    await expectAccessible("phone remote terminal", terminal.getByRole("img", { name: "far: connected" }));
     expect(await page.locator(".xterm").count()).toBe(1);
 
     await goToPage(page, "Memory");
-    await panel(page).getByText(remote.machine).waitFor();
+    await panel(page).locator(".panel-machine-name").getByText(remote.alias).waitFor();
     await button(page, "Processes of far").tap();
     await expectAccessible("phone panel", row(page, "nt-forgotten"));
     expect(await cutOff(page)).toEqual([]);

@@ -96,7 +96,7 @@ describeWith(["sshd"], "a remote dev server", () => {
       ]);
       await tab.getByText("served /").waitFor();
       expect(await tab.evaluate(() => [window.opener, document.referrer])).toEqual([null, ""]);
-      await page.getByText(`Port ${port} of ${remote.machine} is at localhost:${port} on ${here}`).waitFor();
+      await page.getByText(`Port ${port} of ${remote.alias} is at localhost:${port} on ${here}`).waitFor();
 
       await page.evaluate(() => Object.assign(window, { open: () => null }));
       await page.keyboard.press("Escape");

@@ -73,6 +73,7 @@ describeIn("chromium", "the runaway guard and the history", () => {
         sessions: [
           {
             name: "nt-api",
+            socket: "node-terminal",
             title: "api",
             points: [
               [now - 600_000, 100 * MB],

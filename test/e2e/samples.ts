@@ -67,6 +67,7 @@ export const session = (id: string, changes: Partial<Session> = {}): Session => 
   claim: "node",
   nodeId: id,
   attached: false,
+  exited: false,
   memoryBytes: 100 * MB,
   rssBytes: 150 * MB,
   swapBytes: 0,
@@ -107,6 +108,7 @@ export const status = (id: string, changes: Partial<SessionStatus> = {}): Sessio
   memoryBytes: 100 * MB,
   machine: "workstation",
   asleep: false,
+  exited: false,
   watched: false,
   unread: null,
   finishing: false,
@@ -133,6 +135,7 @@ export const member = (pid: number, changes: Partial<Process> = {}): Process => 
 export const stray = (pid: number, changes: Partial<Stray> = {}): Stray => ({
   ...member(pid),
   session: "nt-gone",
+  title: null,
   run: "gone",
   ours: true,
   ...changes,

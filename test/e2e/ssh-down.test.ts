@@ -79,7 +79,7 @@ describeOverSsh("a machine whose link is down", () => {
         ]);
     expect(await inboxRow(page, "sleeper").innerText()).toContain("asleep when last seen");
     expect(await overprinted(sidebar)).toEqual([]);
-    const remark = await boxOf(page.locator(".inbox").getByText(`Not connected to ${machine}.`));
+    const remark = await boxOf(page.locator(".inbox").getByText("Not connected to far."));
     expect(remark.y + remark.height).toBeLessThan((await boxOf(pill(page))).y);
     await expectAccessible("link down", inboxRow(page, LONG).getByText("needs you when last seen"));
 

@@ -71,7 +71,7 @@ describeOverSsh("the memory of SSH machines", () => {
     await promptIn(nodeTitled(page, "one"));
     await pill(page).hover();
     const reading = () => pill(page).innerText();
-    await eventually(reading).toMatch(new RegExp(`^${one.machine}\\s.+B / .+B\\sread just now$`));
+    await eventually(reading).toMatch(new RegExp(`^${one.alias}\\s.+B / .+B\\sread just now$`));
     await page.clock.fastForward("03:00:30");
     await eventually(reading).toContain("read 3 h");
     expect(socket.callsTo(one.machine)).toEqual(["machine.memory"]);
@@ -89,14 +89,14 @@ describeOverSsh("the memory of SSH machines", () => {
       2,
     );
     expect(await titles(page)).toEqual(["two"]);
-    expect(await panel(page).locator(".panel-machine-name").innerText()).toBe(two.machine);
+    expect(await panel(page).locator(".panel-machine-name").innerText()).toBe(two.alias);
     expect(socket.callsTo(one.machine)).toEqual(["machine.memory", "machine.sweep"]);
 
     await core.call("machine.disconnect", { machine: two.machine });
     await button(page, "Refresh").click();
     await panel(page).getByText("Could not measure").waitFor();
     expect(await titles(page)).toEqual([]);
-    expect(await panel(page).locator(".panel-machine-name").innerText()).toBe(two.machine);
+    expect(await panel(page).locator(".panel-machine-name").innerText()).toBe(two.alias);
     await button(panel(page), "Connect").click();
     await eventually(() => titles(page)).toEqual(["two"]);
   });
@@ -110,21 +110,21 @@ describeOverSsh("the memory of SSH machines", () => {
     socket.delay(one.machine);
     await pill(page).click();
     await page.getByRole("switch", { name: "All machines" }).click();
-    await card(page, two.machine)
+    await card(page, two.alias)
       .getByText(/\d .B in 1 session/)
       .waitFor();
     await eventually(() => titles(page)).toEqual(["here", "two"]);
-    await card(page, one.machine).getByText("Measuring…").waitFor();
+    await card(page, one.alias).getByText("Measuring…").waitFor();
 
     await core.call("machine.disconnect", { machine: two.machine });
     await button(page, "Refresh").click();
-    await card(page, two.machine)
+    await card(page, two.alias)
       .getByText(/was disconnected/)
       .waitFor();
     await socket.release();
     await eventually(() => titles(page)).toEqual(["here", "one"]);
-    expect(await card(page, two.machine).innerText()).not.toMatch(/No sessions|0 B/);
-    await expectAccessible("all machines", card(page, one.machine).getByText(/\d .B in 1 session/));
+    expect(await card(page, two.alias).innerText()).not.toMatch(/No sessions|0 B/);
+    await expectAccessible("all machines", card(page, one.alias).getByText(/\d .B in 1 session/));
 
     await page.getByRole("switch", { name: "All machines" }).click();
     await eventually(() => titles(page)).toEqual(["here"]);
@@ -147,17 +147,17 @@ describeOverSsh("the memory of SSH machines", () => {
 
     await openTab(page, "far");
     await pill(page).click();
-    await expectAccessible("remote port", button(row(page, "nt-twin"), `:${port}`));
+    await expectAccessible("remote port", button(row(page, "nt-twin (far)"), `:${port}`));
     expect(await panel(page).getByRole("link").count()).toBe(0);
 
     await openTab(page, "here");
     await pill(page).click();
     await page.getByRole("switch", { name: "All machines" }).click();
-    await button(row(page, "nt-twin").filter({ hasText: machine }), "End nt-twin").click();
+    await button(row(page, "nt-twin (far)"), "End nt-twin (far)").click();
     await confirmation(page).getByText(`This closes port ${port}.`).waitFor();
-    await expectAccessible("remote kill", confirmation(page).getByText(`On ${machine}`));
+    await expectAccessible("remote kill", confirmation(page).getByText("On far"));
     await button(page, "End session").click();
-    await panel(page).getByText("Ended “nt-twin”").waitFor();
+    await panel(page).getByText("Ended “nt-twin (far)”").waitFor();
     expect(await far.sessionNames()).toEqual([]);
 
     const { name } = made[1].session;
@@ -165,8 +165,8 @@ describeOverSsh("the memory of SSH machines", () => {
     await core.sweep(machine);
     await far.tmux(REMOTE, "kill-session", "-t", `=${name}`);
     await refreshAll(page);
-    await button(page, `End the strays of ${name}`).last().click();
-    await confirmation(page).getByText(`On ${machine}`).waitFor();
+    await button(page, "End the strays of far").last().click();
+    await confirmation(page).getByText("On far").waitFor();
     await button(page, "End 1 stray").click();
     await panel(page).getByText("Ended 1 stray").waitFor();
     expect(isRunning(stray)).toBe(false);
@@ -174,7 +174,7 @@ describeOverSsh("the memory of SSH machines", () => {
     await far.orphan("nt-twin");
     await sandbox.orphan("nt-extra");
     await refreshAll(page);
-    await row(page, "nt-twin").filter({ hasText: machine }).getByRole("checkbox").check();
+    await row(page, "nt-twin (far)").getByRole("checkbox").check();
     await row(page, "nt-extra").getByRole("checkbox").check();
     await button(page, "End selected").click();
     await button(page, "End 2 sessions").click();
@@ -183,7 +183,7 @@ describeOverSsh("the memory of SSH machines", () => {
 
     await button(page, "Sessions sidebar").click();
     const orphans = page.getByRole("list", { name: "Orphans" }).getByRole("listitem");
-    await button(orphans.filter({ hasText: machine }), "End nt-other").click();
+    await button(orphans, "End nt-other (far)").click();
     await button(page, "End session").click();
     await eventually(() => far.sessionNames(REMOTE)).toEqual([]);
     expect(await sandbox.sessionNames()).toEqual(local);

@@ -43,7 +43,7 @@ describeOverSsh("terminals over SSH", () => {
     mkdirSync(join(far.home, "shop front"));
     const { link, child: server } = await sandbox.serve();
     const [page, other] = [await openInChromium(link), await openInChromium(link)];
-    const question = (window: Page) => sheet(window, `Log in to ${machine}`);
+    const question = (window: Page) => sheet(window, "Log in to far");
     const form = sheet(page, "New project");
 
     await button(page, "New project").click();
@@ -55,7 +55,7 @@ describeOverSsh("terminals over SSH", () => {
     await page.keyboard.press("Enter");
     await expectAccessible("host key", question(page).getByText(/key fingerprint is/));
     await button(question(page), "Cancel").click();
-    await form.getByText(`Logging in to ${machine} was cancelled.`).waitFor();
+    await form.getByText("Logging in to far was cancelled.").waitFor();
     expect(existsSync(join(sandbox.root, "known_hosts"))).toBe(false);
 
     await form.getByLabel("Machine").selectOption("far");
@@ -66,12 +66,12 @@ describeOverSsh("terminals over SSH", () => {
     await page.keyboard.press("Enter");
     await question(other).waitFor({ state: "detached" });
 
-    await form.getByText(`Connected to ${machine}`).waitFor();
+    await form.getByText("Connected to far").waitFor();
     await expectAccessible("remote folder", form.getByRole("option", { name: "shop front" }));
     await form.getByRole("option", { name: "shop front" }).click();
     await button(form, "Create project").click();
     await eventually(() => activeTab(page)).toBe("shop front");
-    await mark(other, `${machine}: connected`).waitFor();
+    await mark(other, "far: connected").waitFor();
     await enter(nodes(page), "pwd");
     await eventually(() => linesOf(nodes(page))).toContain(join(far.home, "shop front"));
     expect(await far.sessionNames(REMOTE)).toHaveLength(1);
@@ -93,7 +93,7 @@ describeOverSsh("terminals over SSH", () => {
     await later.keyboard.type("ls\n");
     expect(await question(later).getByLabel("Answer").inputValue()).toBe("");
     await later.keyboard.press("Escape");
-    expect(await connecting).toEqual({ ok: false, reason: `Logging in to ${machine} was cancelled.` });
+    expect(await connecting).toEqual({ ok: false, reason: "Logging in to far was cancelled." });
     await keyboardIn(nodes(later));
   });
 
@@ -149,7 +149,7 @@ describeOverSsh("terminals over SSH", () => {
   test("shows a blip as a mark, and in an outage refuses typing until it reattaches", SLOW, async () => {
     const sandbox = newSandbox();
     const remote = await startSshd(sandbox);
-    const { far, wire, machine } = remote;
+    const { far, wire } = remote;
     const { page, made } = await openWithProjects(sandbox, [remote]);
     await openTab(page, "far");
     const terminal = nodeTitled(page, "far");
@@ -158,26 +158,26 @@ describeOverSsh("terminals over SSH", () => {
     const xterm = await terminal.locator(".xterm").elementHandle();
 
     wire.down();
-    await mark(page, `${machine}: slow to answer`).waitFor();
+    await mark(page, "far: slow to answer").waitFor();
     await enter(terminal, "echo held-$((2+1))");
     wire.up();
     await eventually(() => linesOf(terminal)).toContain("held-3");
-    await mark(page, `${machine}: connected`).waitFor();
+    await mark(page, "far: connected").waitFor();
     expect(await xterm.evaluate((element) => element.isConnected)).toBe(true);
 
     wire.down();
-    await terminal.getByText(`Reconnecting to ${machine}…`).waitFor(PAST_THE_GRACE);
-    await mark(page, `${machine}: reconnecting`).waitFor();
+    await terminal.getByText("Reconnecting to far…").waitFor(PAST_THE_GRACE);
+    await mark(page, "far: reconnecting").waitFor();
     await page.keyboard.type("refused\n");
     await button(page, "Sessions sidebar").click();
-    await expectAccessible("outage", page.getByText(`Not connected to ${machine}.`));
+    await expectAccessible("outage", page.getByText("Not connected to far."));
     // The sidebar pushes the node's cross past the window's edge.
     await button(page, "Sessions sidebar").click();
     await button(terminal, "Retry now").click();
-    await page.getByRole("alert").getByText(`Could not connect to ${machine}`).waitFor();
+    await page.getByRole("alert").getByText("Could not connect to far").waitFor();
 
     await button(terminal, "Close far").click();
-    await confirmation(page).getByText(`On ${machine}`).waitFor();
+    await confirmation(page).getByText("On far").waitFor();
     await button(page, "End session").click();
     await page
       .getByRole("alert")
@@ -208,7 +208,7 @@ describeOverSsh("terminals over SSH", () => {
       JSON.parse(readFileSync(join(sandbox.profile, "settings.json"), "utf8")).reaper.machines;
     sandbox.write("profile/settings.json", '{ "reaper": { "machines": ["FAR", "elsewhere"] } }');
     await button(page, "Settings").click();
-    const reaper = (checked: boolean) => page.getByRole("switch", { name: machine, checked });
+    const reaper = (checked: boolean) => page.getByRole("switch", { name: "far", checked });
     await reaper(true).scrollIntoViewIfNeeded();
     await expectAccessible("reaper machines", page.getByText(/never polled\. This is the one exception/));
     await reaper(true).click();
@@ -220,13 +220,13 @@ describeOverSsh("terminals over SSH", () => {
     await button(page, "Close Settings").click();
 
     await chooseForProject(page, "far", "Disconnect");
-    await terminal.getByText(`Disconnected from ${machine}`).waitFor();
+    await terminal.getByText("Disconnected from far").waitFor();
     await button(terminal, "Connect").click();
     await keyboardIn(terminal);
     await promptIn(terminal);
 
     await chooseForProject(page, "far", "Disconnect");
-    await mark(page, `${machine}: disconnected`).waitFor();
+    await mark(page, "far: disconnected").waitFor();
     await button(page, "Actions for far").click();
     await expectAccessible("machine menu", page.getByRole("menuitem", { name: "Forget machine" }));
     await page.getByRole("menuitem", { name: "Forget machine" }).click();

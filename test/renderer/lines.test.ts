@@ -71,9 +71,9 @@ test("a program counts members and strays, and admits what it could not measure"
 
 test("two lives of one name are two groups of strays", () => {
   expect(shown([], [stray(2), stray(3, { run: "later" })]).slice(1)).toEqual([
-    "nt-gone: 1 stray",
+    "nt-gone #1: 1 stray",
     2,
-    "nt-gone: 1 stray",
+    "nt-gone #2: 1 stray",
     3,
   ]);
 });

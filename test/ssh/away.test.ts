@@ -122,7 +122,8 @@ describeWith(["tmux", "sshd"], "a far machine while we are away", () => {
   });
 
   test("is in status --all-hosts, with a failure of its own if it cannot be reached", async ({ box }) => {
-    const [{ machine }, lost] = [await startSshd(box), await startSshd(box, { alias: "lost" })];
+    await startSshd(box);
+    const lost = await startSshd(box, { alias: "lost" });
     const here = await box.json("new");
     const there = await box.json("new", "--host", "far");
     await box.json("new", "--host", "lost");
@@ -132,17 +133,17 @@ describeWith(["tmux", "sshd"], "a far machine while we are away", () => {
     expect([ok, machines.length]).toEqual([true, 3]);
     expect(machines[0]).toMatchObject({ ok: true, sessions: [{ name: here.name, owner: null }] });
     const of = (label: string) => machines.find((each) => each.machine === label);
-    expect(of(machine)).toMatchObject({
+    expect(of("far")).toMatchObject({
       ok: true,
       sessions: [{ name: there.name, unreachable: false }],
       warnings: [],
     });
-    expect(of(lost.machine)).toEqual({ machine: lost.machine, ok: false, reason: expect.any(String) });
+    expect(of("lost")).toEqual({ machine: "lost", ok: false, reason: expect.any(String) });
 
     const { status, stdout } = await box.moorage("status", "--all-hosts");
     expect(status).toBe(0);
-    expect(stdout).toMatch(new RegExp(`^${machine}:\\nNAME .*\\n${there.name} `, "m"));
-    expect(stdout).toContain(`${lost.machine}: could not be read. `);
+    expect(stdout).toMatch(new RegExp(`^far:\\nNAME .*\\n${there.name} `, "m"));
+    expect(stdout).toContain("lost: could not be read. ");
     expect((await box.moorage("status", "--all-hosts", "--host", "far")).status).toBe(2);
   });
 });

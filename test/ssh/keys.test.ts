@@ -131,7 +131,7 @@ describeWith(["tmux", "sshd"], "a key agent", () => {
 
 describeWith(["tmux", "sshd"], "a login", () => {
   test("that prints an address shows it, and goes on once the user has been there", async ({ box }) => {
-    const { wire, machine: direct } = await startSshd(box);
+    const { wire } = await startSshd(box);
     const [address, visited] = [`http://127.0.0.1:${wire.port}/a/1b2c`, join(box.root, "visited")];
     const relay =
       "const s = require('net').connect(+process.argv[1], '127.0.0.1'); process.stdin.pipe(s).pipe(process.stdout)";
@@ -152,7 +152,7 @@ describeWith(["tmux", "sshd"], "a login", () => {
     const found = window.client.call("machine.find", { destination: "far" });
     await expect
       .poll(() => shown)
-      .toMatchObject([{ machine: direct, kind: "notice", prompt: `# To authenticate, visit: ${address}` }]);
+      .toMatchObject([{ machine: "far", kind: "notice", prompt: `# To authenticate, visit: ${address}` }]);
     writeFileSync(visited, "");
     expect(await found).toMatchObject({ ok: true });
     await expect.poll(() => shown).toEqual([]);

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { supervise, superviseHere } from "../support/client.ts";
 import { ALL_ESCAPES, escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
+import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { isRunning, until } from "../support/sandbox.ts";
 import { addHost, newRemoteNode, REMOTE, startSshd } from "../support/sshd.ts";
@@ -119,6 +120,25 @@ describeWith(["tmux", "sshd"], "a kill over SSH", () => {
     remote.wire.up();
     expect((await window.call("session.end", { session: node.session })).ended).toHaveLength(1);
     expect(await remote.far.sessionNames(REMOTE)).toEqual([]);
+  });
+
+  test("that a dropped link cuts short is one line in the log", async ({ box }) => {
+    const remote = await startSshd(box);
+    const script = `${onPath("tmux")} "$@" || exit; case "$*" in *kill-session*) echo $$ >~/killed; exec sleep 60;; esac`;
+    remote.far.program("tmux", script);
+    const window = await supervise(box);
+    const { id, session } = await newRemoteNode(window, remote, { title: "api" });
+    const ending = window.client.call("session.end", { session });
+    await remote.far.pidFrom("killed");
+    remote.wire.down();
+    expect((await ending).reason).toContain("could not be confirmed");
+
+    remote.wire.up();
+    await window.call("machine.connect", { machine: remote.machine });
+    await until(() => !window.node(id));
+    expect((await window.call("profile.log", { limit: 9 })).events).toMatchObject([
+      { action: "end", title: "api" },
+    ]);
   });
 
   test("asked for before an outage does not take a session that has the name since", async ({ box }) => {

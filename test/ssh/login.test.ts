@@ -81,7 +81,7 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
     const asked = answer(window, "yes", "wrong", passphrase);
     await newRemoteNode(window, remote);
     expect(asked).toMatchObject([
-      { machine: remote.machine, kind: "confirm", prompt: expect.stringContaining("SHA256:") },
+      { machine: "far", kind: "confirm", prompt: expect.stringContaining("SHA256:") },
       { kind: "secret", prompt: expect.stringMatching(/^Enter passphrase/) },
       { kind: "secret", prompt: expect.stringMatching(/^That answer was not accepted\.\nEnter passphrase/) },
     ]);
@@ -145,12 +145,12 @@ describeWith(["tmux", "sshd"], "ssh's questions", () => {
   });
 
   test("are asked on a command's own terminal, which does not show the answer", async ({ box }) => {
-    const { machine } = await startSshd(box, { passphrase: "sesame" });
+    await startSshd(box, { passphrase: "sesame" });
     const terminal = onTerminal(box, ["ls", "--host", "far"]);
     await until(() => terminal.output.includes("passphrase"));
     terminal.pty.write("sesame\r");
     expect(await terminal.exited).toBe(0);
-    expect(terminal.output).toContain(machine);
+    expect(terminal.output).toMatch(/^far\b/m);
     expect(terminal.output).not.toContain("sesame");
   });
 

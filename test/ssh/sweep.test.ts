@@ -105,14 +105,14 @@ describeWith(["tmux", "sshd"], "a sweep over SSH", () => {
     }
   });
 
-  test("is titled with the port, shows nothing of this machine, and is empty only if tmux says so", async ({
+  test("is titled with its alias, shows nothing of this machine, and is empty only if tmux says so", async ({
     box,
   }) => {
-    const { machine } = await startSshd(box);
+    await startSshd(box);
     await box.orphan("nt-here");
     expect(await box.json("ls", "--host", "far")).toMatchObject({
       ok: true,
-      machine,
+      machine: "far",
       sessions: [],
       strays: [],
     });
@@ -268,9 +268,9 @@ describeWith(["tmux", "sshd"], "a sweep over SSH", () => {
     await until(() => printed.includes(names[2]));
     expect((await box.json("ls", "--all-hosts")).machines).toMatchObject([
       { ok: true, sessions: [{ name: names[0] }] },
-      { ok: true, machine: quick.machine, sessions: [{ name: names[1] }] },
-      { ok: true, machine: slow.machine, sessions: [{ name: names[2] }] },
-      { ok: false, machine: dead.machine, reason: expect.stringContaining("could not be reached") },
+      { ok: true, machine: quick.alias, sessions: [{ name: names[1] }] },
+      { ok: true, machine: slow.alias, sessions: [{ name: names[2] }] },
+      { ok: false, machine: dead.alias, reason: expect.stringContaining("could not be reached") },
     ]);
   });
 });

@@ -119,7 +119,7 @@ export async function startSshd(box: Sandbox, options: Options = {}) {
     authorized,
     /** sshd's own port, behind the wire. */
     port,
-    /** Both its id and its label. */
+    /** Its id. Its label is the alias. */
     machine: `${userInfo().username}@127.0.0.1:${wire.port}`,
     logins: () => readLog().split("Accepted publickey").length - 1,
   };

@@ -42,6 +42,7 @@ const memory = (availableGb: number, fields = {}) => ({
 const viewOf = (sessions, { memory: reading = memory(20), settings = DEFAULTS }) => ({
   machine: { can: { bePolled: true } },
   sessions,
+  titles: new Map(),
   account: { ok: true, groups: new Map() },
   memory: { ok: reading !== null, memory: reading },
   settings: { values: settings, broken: null },

@@ -13,7 +13,7 @@ test("history is thinned with age, keeps peaks and endings, and forgets after a 
   const history = new History(emptyInMemory());
   const peakAt = NOW - 30 * HOUR;
   history.record("local", [{ name: "nt-old", title: null, bytes: MB }], NOW - 200 * HOUR);
-  for (let at = NOW - 180 * HOUR, count = 0; at < NOW; at += 120_000, count++) {
+  for (let at = NOW - 180 * HOUR, count = 0; at < NOW; at += 60_000, count++) {
     const short =
       at > peakAt - HOUR && at <= peakAt ? [{ name: "nt-short", title: null, bytes: count * MB }] : [];
     history.record(
@@ -26,9 +26,32 @@ test("history is thinned with age, keeps peaks and endings, and forgets after a 
   const [long, short, ...rest] = history.read("local", 0);
   expect(rest).toEqual([]);
   expect(long.points).toContainEqual([peakAt, 9000 * MB]);
-  expect(long.points.length).toBeLessThan(6 * 24 + 24 * 12 + 40);
+  expect(long.points.length).toBeLessThan(6 * 24 + 24 * 12 + 70);
   expect(long.points[0][0]).toBeGreaterThanOrEqual(NOW - 170 * HOUR);
-  expect(short.points.at(-1)).toEqual([peakAt + 120_000, null]);
+  expect(short.points.at(-1)).toEqual([peakAt + 60_000, null]);
+});
+
+test("a time without samples is a gap, while it lasts, after a crash and after thinning", async () => {
+  const database = emptyInMemory();
+  const sample = (history: History, ...seconds: number[]) => {
+    for (const at of seconds)
+      history.record("local", [{ name: "nt-a", title: "A", bytes: MB }], NOW + at * 1000);
+  };
+  const gapsAt = (history: History, second: number) =>
+    history
+      .readUntil("local", 0, NOW + second * 1000)[0]
+      .points.flatMap(([at, bytes], index, all) =>
+        bytes === null ? [[at, all[index + 1]?.[0]].map((time) => time && (time - NOW) / 1000)] : [],
+      );
+  const crashed = new History(database);
+  sample(crashed, 0, 15, 30, 45, 60);
+  expect([gapsAt(crashed, 75), gapsAt(crashed, 180)]).toEqual([[], [[61, undefined]]]);
+
+  const next = new History(database);
+  sample(next, 180, 195, 210, 225, 240);
+  expect(gapsAt(next, 240)).toEqual([[61, 180]]);
+  await next.thin(NOW + 48 * HOUR);
+  expect(gapsAt(next, 240)).toEqual([[61, 180]]);
 });
 
 test("history past its limit is cut to within 20 MB", async () => {

@@ -20,7 +20,11 @@ function describeSessions({ machine, memory, sessions }: Sweep): string[] {
   const total = bytesOrUnknown(sumOrNull(sessions.map(({ memoryBytes }) => memoryBytes)));
   const rows = table(sessions, [
     { heading: "NAME", cell: ({ name }) => name },
-    { heading: "MEMORY", cell: ({ memoryBytes }) => bytesOrUnknown(memoryBytes), right: true },
+    {
+      heading: "MEMORY",
+      cell: ({ memoryBytes, exited }) => (exited && !memoryBytes ? "exited" : bytesOrUnknown(memoryBytes)),
+      right: true,
+    },
     { heading: "CHILDREN", cell: ({ childCount }) => String(childCount ?? "?"), right: true },
     { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
     { heading: "CLAIM", cell: ({ claim }) => claim },

@@ -19,9 +19,9 @@ const COLUMNS: Column<Row>[] = [
   { heading: "AGENT", cell: ({ agent }) => agent?.name ?? "-" },
   {
     heading: "TURN",
-    cell: ({ turn, asleep, finishing, crashedAt, queued }) =>
+    cell: ({ turn, asleep, exited, finishing, crashedAt, queued }) =>
       [
-        crashedAt ? "crashed" : asleep ? "asleep" : (turn ?? "-"),
+        crashedAt ? "crashed" : asleep ? "asleep" : exited ? "exited" : (turn ?? "-"),
         finishing && "finishing",
         queued > 0 && `${queued} queued`,
       ]

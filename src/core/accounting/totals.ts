@@ -1,6 +1,7 @@
 import { withDescendants } from "../../protocol/family.ts";
 import { sumOrNull } from "../../protocol/format.ts";
 import type { Memory } from "../../protocol/memory.ts";
+import type { RunId } from "../../protocol/names.ts";
 import type { Breakdown, Process, Session, SharedService, Stray } from "../../protocol/sessions.ts";
 import type { ProcessRow } from "../machine/snapshot.ts";
 import { displayCommand } from "./mask.ts";
@@ -80,7 +81,9 @@ export function holdingsOf(group: Group | undefined, counted: (pid: number) => b
   };
 }
 
-const outliving = ({ groups }: Account, isServing: boolean): Stray[] =>
+type Titles = ReadonlyMap<RunId, string>;
+
+const outliving = ({ groups }: Account, titles: Titles, isServing: boolean): Stray[] =>
   [...groups.values()]
     .filter((group) => !group.origin.live && isShown(group))
     .flatMap((group) => {
@@ -91,16 +94,17 @@ const outliving = ({ groups }: Account, isServing: boolean): Stray[] =>
           ...describeMember(member),
           doubt: whyOnlyByName(group, member),
           session,
+          title: titles.get(run) ?? null,
           run,
           ours,
         }));
     })
     .sort(largestFirst);
 
-export const straysOf = (account: Account): Stray[] => outliving(account, false);
+export const straysOf = (account: Account, titles: Titles): Stray[] => outliving(account, titles, false);
 
 /** What has outlived its session, and has a client elsewhere just now. */
-export const servicesOf = (account: Account): Stray[] => outliving(account, true);
+export const servicesOf = (account: Account, titles: Titles): Stray[] => outliving(account, titles, true);
 
 export function breakdownOf(
   { groups, tmux, moorage }: Account,

@@ -65,7 +65,7 @@ export class Conversations {
   }
 
   /** Throws if an agent that has not told its conversation may have this one open. */
-  assertNoneUntold({ observer, tracker }: MachineHandle, { agent, folder }: Resumption): void {
+  assertNoneUntold({ machine, observer, tracker }: MachineHandle, { agent, folder }: Resumption): void {
     const mayHave = (running: RunningAgent) =>
       running.agent.name === agent &&
       !running.conversation &&
@@ -74,8 +74,14 @@ export class Conversations {
     const session = observer.sessions.find(({ run }) => tracker.agentsOf(run).some(mayHave));
     if (session)
       throw new Error(
-        `That conversation may be the one that is at work in the session ${session.name}. Try again when its turn has ended.`,
+        `That conversation may be the one that is at work in ${this.#describe(machine.id, session)}. Try again when its turn has ended.`,
       );
+  }
+
+  #describe(machine: string, { socket, name, run }: TmuxSession): string {
+    const { layout } = this.#parts;
+    const node = layout.nodeOf({ machine, socket, run });
+    return node ? `“${layout.nameOf(node)}” (${name})` : `the session ${name}`;
   }
 
   /** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
@@ -93,7 +99,7 @@ export class Conversations {
       tracker.refresh(),
     ]);
     const session = sessionWith(handle, conversation);
-    if (session) throw new Error(`That conversation is open in the session ${session.name}.`);
+    if (session) throw new Error(`That conversation is open in ${this.#describe(machine.id, session)}.`);
 
     // An agent that says what it has open is believed over its arguments, which `/clear` leaves stale.
     const claims = ({ pid, argv }: CommandLine) =>

@@ -89,9 +89,11 @@ export function endChosen(
     guard.forget(ended.map(({ row }) => row));
     for (const [{ origin }, own] of groupBy(ended, ({ group }) => group)) {
       const rows = own.map(({ row }) => row);
-      const what = { name: origin.name, title: [...new Set(rows.map(programOf))].join(", ") };
+      const programs = [...new Set(rows.map(programOf))].join(", ");
+      const reason = `${kind === "strays" ? `Its strays: ${programs}` : `Only ${programs}`}. ${cause.reason}`;
+      const what = () => ({ name: origin.name, title: log.titleOf(machine.id, origin), reason });
       writeOrWarn(warnings, () =>
-        log.add({ ...cause, ...what, action: "end", machine: machine.id, bytes: memoryOf(rows) }),
+        log.add({ ...cause, ...what(), action: "end", machine: machine.id, bytes: memoryOf(rows) }),
       );
     }
     const left = [

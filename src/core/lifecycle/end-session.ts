@@ -71,12 +71,11 @@ export class Endings {
 
       const node = layout.nodeOf(ref);
       if (!node) throw new Error(`There is no such session: ${ref.name} has already ended.`);
+      const title = layout.nameOf(node);
       layout.endNode(node.id);
       const leftOn = node.sleep?.leftOn;
       const warnings = leftOn ? [`Only the node was removed. Its session may still run on ${leftOn}.`] : [];
-      writeOrWarn(warnings, () =>
-        log.add({ ...ref, ...cause, action: "end", title: node.title, bytes: null }),
-      );
+      writeOrWarn(warnings, () => log.add({ ...ref, ...cause, action: "end", title, bytes: null }));
       return { ...mergeReceipts([]), warnings };
     });
   }
@@ -134,7 +133,7 @@ export class Endings {
           await endProcesses(handle.machine, settings.values, async () =>
             follow(withoutSpared(await readRemains(handle, intent, CHEAP), spare).map(({ row }) => row)),
           );
-          this.#conclude(intent, null);
+          this.#conclude(intent, null, true);
         });
       }
       ledger.settleEnding(id);
@@ -210,13 +209,16 @@ export class Endings {
   }
 
   /** What becomes of the node, and the line in the log. */
-  #conclude({ session, purpose, cause, at }: SessionIntent, bytes: number | null): void {
+  #conclude({ session, purpose, cause, at }: SessionIntent, bytes: number | null, isResumed = false): void {
     const { layout, log } = this.#parts;
     const node = layout.nodeOf(session);
+    const title = node && layout.nameOf(node);
     if (node && purpose === "kill") layout.endNode(node.id);
     if (node && purpose === "sleep") layout.saveNodes({ ...node, sleep: { ...cause, at, bytes } });
     const action = purpose === "kill" ? "end" : "sleep";
-    log.add({ ...session, ...cause, action, title: node?.title ?? null, bytes });
+    // An ending that a dropped link cut short may have been asked for again, and be concluded twice.
+    if (!isResumed || !log.hasSince(at, session, action))
+      log.add({ ...session, ...cause, action, title, bytes });
   }
 }
 

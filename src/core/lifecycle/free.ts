@@ -23,7 +23,7 @@ export async function readFreePlan(
   wish: Wish,
 ) {
   const [first, outside] = await Promise.all([
-    reader.read(handle, "exact"),
+    reader.read(handle, "full"),
     attempt(async () => ({ surveyed: await handle.outside.read("all") })),
   ]);
   const warnings = checkListings(first);

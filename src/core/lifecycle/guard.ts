@@ -152,7 +152,10 @@ function runawayNotice(
 
 function describe(view: View, { origin }: Group): { title: string; nodeId: string | null } {
   const session = sessionIn(view, origin.run);
-  return { title: session?.title ?? origin.name, nodeId: session?.nodeId ?? null };
+  return {
+    title: view.titles.get(origin.run) ?? session?.title ?? origin.name,
+    nodeId: session?.nodeId ?? null,
+  };
 }
 
 async function ptyNotice(machine: Machine, view: View, memory: Memory, groups: Group[]): Promise<Notice> {

@@ -41,13 +41,13 @@ export async function pauseProcess(
   if (outcome !== "sent")
     throw new Error(`Process ${row.pid} ${outcome === "gone" ? "has ended" : "runs as another user"}.`);
   guard.notePause(view, group, row, paused);
-  const title = `${programOf(row)} (pid ${row.pid})`;
   log.add({
     ...cause,
     action: paused ? "pause" : "continue",
     machine: machine.id,
     name: origin.name,
-    title,
+    title: log.titleOf(machine.id, origin),
+    reason: `Only ${programOf(row)} (pid ${row.pid}). ${cause.reason}`,
     bytes: null,
   });
 }

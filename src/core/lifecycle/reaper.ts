@@ -87,6 +87,6 @@ export function reapedNotice(layout: Layout): Notice | null {
     id: "reaped",
     title: `The reaper put ${plural(nodes.length, "session")} to sleep`,
     text: `${bytes === null ? "" : `That gave back ${formatBytes(bytes)}. `}Each wakes where it left off.`,
-    wake: nodes.map(({ id, title }) => ({ nodeId: id, title })),
+    wake: nodes.map((node) => ({ nodeId: node.id, title: layout.nameOf(node) })),
   };
 }

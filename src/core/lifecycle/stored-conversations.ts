@@ -185,7 +185,7 @@ export class StoredConversations {
         live: open.has(match.conversation),
         outside: open.has(match.conversation) && !isInside,
         folder,
-        project: node ? layout.project(node.projectId).name : folder && this.#projectHolding(folder),
+        project: node ? layout.nameOfProject(node.projectId) : folder && this.#projectHolding(folder),
       };
     });
     return { matches, warnings };

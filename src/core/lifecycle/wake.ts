@@ -235,7 +235,14 @@ export class Wakes {
       ),
     );
     marks.set(nodeId, { cut: null });
-    log.add({ ...ref, action: "wake", title: node.title, by, reason: "It was asked for.", bytes: null });
+    log.add({
+      ...ref,
+      action: "wake",
+      title: this.#parts.layout.nameOf(node),
+      by,
+      reason: "It was asked for.",
+      bytes: null,
+    });
     return begun;
   }
 

@@ -14,19 +14,19 @@ export type Wish = { bytes: number; includeStrays?: boolean };
 const whyLeftAlone = (session: SessionView, scope: Scope): string | null =>
   whySpared(session, scope) ?? (session.memoryBytes ? null : "Its memory could not be measured.");
 
-export function agentsLeftAlone({ sessions, settings }: View): LeftAlone[] {
+export function agentsLeftAlone({ sessions, settings, titles }: View): LeftAlone[] {
   return sessions
     .flatMap((session) => {
       const { ref, title, memoryBytes: bytes } = session;
       const reason = session.agent && whyLeftAlone(session, settings.values["reaper.scope"]);
-      return reason ? { session: ref, title: title ?? ref.name, bytes, reason } : [];
+      return reason ? { session: ref, title: titles.get(ref.run) ?? title ?? ref.name, bytes, reason } : [];
     })
     .sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
 }
 
 /** Every safe step, with the least disruptive ones ticked: the longest idle agents, and no more than it takes. */
 export function planFree(
-  { sessions, account, settings }: View,
+  { sessions, account, settings, titles }: View,
   { bytes, includeStrays }: Wish,
   now: number,
 ): FreeStep[] {
@@ -38,14 +38,14 @@ export function planFree(
       return {
         action: "sleep",
         name: ref.name,
-        title: title ?? ref.name,
+        title: titles.get(ref.run) ?? title ?? ref.name,
         bytes: memoryBytes ?? 0,
         ticked: false,
         session: ref,
         idleMs,
       };
     });
-  const strays = straysOf(unwrap(account)).filter(({ doubt }) => !doubt);
+  const strays = straysOf(unwrap(account), titles).filter(({ doubt }) => !doubt);
   const endings = [...groupBy(strays, ({ run }) => run).values()].map(
     (group): FreeStep => ({
       action: "end",
@@ -54,6 +54,9 @@ export function planFree(
       bytes: group.reduce((sum, { memoryBytes }) => sum + (memoryBytes ?? 0), 0),
       ticked: false,
       processes: group.map(identityOf),
+      origin: group[0]?.title ?? null,
+      commands: [...new Set(group.map(({ command }) => command))],
+      ports: [...new Set(group.flatMap(({ ports }) => ports ?? []))],
     }),
   );
 

@@ -5,6 +5,7 @@ import { breakdownOf, holdingsOf, largestFirst, servicesOf, straysOf } from "../
 import type { Surveyed } from "../sessions/outside/survey.ts";
 import { checkListings, listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
 import { problemsOf } from "../store/parse-settings.ts";
+import { isRunning } from "../tmux/session.ts";
 import { describeOutsiders } from "./import.ts";
 import { pressureIn } from "./pressure.ts";
 import { judgePass } from "./reaper.ts";
@@ -24,6 +25,7 @@ export function describeSessions(view: View, now: number): Session[] {
         {
           agent: agent?.presence ?? null,
           turn: agent?.turn ?? null,
+          exited: !isRunning(listed),
           attached: listed.clients > 0,
           verdict,
           sleepRefusal: whyNotOurs(session, "all") ?? whyLossy(session),
@@ -47,8 +49,8 @@ export function describeMachine(
     machine: view.machine.label,
     memory,
     pressure: pressureIn(view, now)?.reason ?? null,
-    strays: listsBothSockets(view) ? straysOf(account) : null,
-    services: listsBothSockets(view) ? servicesOf(account) : [],
+    strays: listsBothSockets(view) ? straysOf(account, view.titles) : null,
+    services: listsBothSockets(view) ? servicesOf(account, view.titles) : [],
     outside: outside.ok ? describeOutsiders(surveyed, now) : null,
     breakdown:
       listsBothSockets(view) && memory

@@ -55,7 +55,9 @@ export class Finishing {
 
   noteLeftAwake({ ref, title, reason }: Closing): void {
     const others = this.#stillAwake().filter(({ run }) => run !== ref.run);
-    this.#leftAwake.set([...others, { run: ref.run, text: `“${title ?? ref.name}”: ${reason}` }]);
+    const node = this.#layout.nodeOf(ref);
+    const name = node ? this.#layout.nameOf(node) : (title ?? ref.name);
+    this.#leftAwake.set([...others, { run: ref.run, text: `“${name}”: ${reason}` }]);
   }
 
   notice(): Notice | null {

@@ -49,7 +49,7 @@ export class OutOfMemory {
   notice(): Notice | null {
     const titles = this.#layout
       .nodes()
-      .flatMap(({ session, title }) => (this.markedAt(session.run) ? title : []));
+      .flatMap((node) => (this.markedAt(node.session.run) ? this.#layout.nameOf(node) : []));
     const [first] = titles;
     if (first === undefined) return null;
     return {

@@ -36,7 +36,7 @@ const DEPTHS = {
 
 type Depth = keyof typeof DEPTHS;
 
-type Parts = Pick<Store, "layout" | "settings" | "prompts" | "marks"> & {
+type Parts = Pick<Store, "layout" | "settings" | "prompts" | "marks" | "log"> & {
   claims: Claims;
   claimants: Claimants;
   activity: Activity;
@@ -148,11 +148,21 @@ export class Reader {
       doubts,
       settings: this.#parts.settings.read(),
       nodes: this.#parts.layout.nodesOn(machine.id),
+      titles: this.#titlesIn(machine.id, read),
       warningSince: observer.warningSince,
       sessions: listedSessions(read.listings)
         .filter(isOursToShow)
         .map((listed) => this.#describe(handle, read, listed)),
     };
+  }
+
+  #titlesIn(machine: string, { account }: Read): View["titles"] {
+    const titles = new Map<RunId, string>();
+    for (const { origin } of account.ok ? account.groups.values() : []) {
+      const title = this.#parts.log.titleOf(machine, origin);
+      if (title !== null) titles.set(origin.run, title);
+    }
+    return titles;
   }
 
   #describe(

@@ -3,7 +3,7 @@ import type { SessionRef } from "../../protocol/names.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import type { Layout, StoredNode } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
-import { isOursToShow, type TmuxSession } from "../tmux/session.ts";
+import { isOursToShow, isRunning, type TmuxSession } from "../tmux/session.ts";
 import type { Activity } from "./activity.ts";
 import type { Attention } from "./attention.ts";
 import type { Claimed, Claims } from "./claims.ts";
@@ -82,6 +82,7 @@ export class Statuses {
     const { id } = handle.machine;
     return Object.assign(this.#describe(handle, { machine: id, socket, name, run }, claims.of(id, listed)), {
       memoryBytes: handle.observer.memoryOf(run),
+      exited: !isRunning(listed),
       watched: attention.isWatched(listed),
       finishing: finishing.has(run),
     });
@@ -119,6 +120,7 @@ export class Statuses {
       workingSince: turn?.since ?? null,
       outOfMemoryAt: outOfMemory.markedAt(ref.run),
       memoryBytes: null,
+      exited: false,
       asleep: false,
       unreachable: false,
       watched: false,

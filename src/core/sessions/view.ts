@@ -61,6 +61,8 @@ export type View = Readonly<
     machine: Pick<Machine, "id" | "label" | "can"> & { link: Pick<Link, "destination"> };
     settings: ParsedSettings;
     sessions: readonly SessionView[];
+    /** What each of our runs is called that has a process, with namesakes told apart. */
+    titles: ReadonlyMap<RunId, string>;
     /** Asleep or not. */
     nodes: readonly StoredNode[];
     /** Whether the agents' turns could be read. */

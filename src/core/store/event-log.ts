@@ -1,9 +1,15 @@
+import type { SessionRef } from "../../protocol/names.ts";
 import type { LogEvent } from "../../protocol/verdicts.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { Clock } from "../support/clock.ts";
+import type { Layout } from "./layout.ts";
+import type { SessionRecord } from "./ledger.ts";
 import type { Database } from "./sqlite.ts";
 
 const KEPT = 10_000;
+
+/** One that is about a node's run is entered under that node's name. */
+type Entry = Omit<LogEvent, "at"> & Partial<Pick<SessionRef, "socket" | "run">>;
 
 /** Every sleep, wake and ending: who, why and how much. */
 export class EventLog {
@@ -11,26 +17,46 @@ export class EventLog {
   /** Those that are added, and those that are not worth keeping. */
   readonly told = new Announcer<LogEvent>();
   readonly #database: Database;
+  readonly #layout: Layout;
   readonly #clock: Clock;
 
-  constructor(database: Database, clock: Clock) {
+  constructor(database: Database, layout: Layout, clock: Clock) {
+    this.#layout = layout;
     this.#database = database;
     this.#clock = clock;
   }
 
-  tell({ action, machine, name, title, by, reason, bytes }: Omit<LogEvent, "at">): LogEvent {
+  tell({ action, machine, socket, name, run, by, reason, bytes, ...given }: Entry): LogEvent {
+    const node = socket && run && this.#layout.nodeOf({ machine, socket, run });
+    const title = node ? this.#layout.nameOf(node) : given.title;
     const event = { at: this.#clock.now(), action, machine, name, title, by, reason, bytes };
     this.told.announce(event);
     return event;
   }
 
-  add(given: Omit<LogEvent, "at">): void {
+  add(given: Entry): void {
     const { at, action, machine, name, title, by, reason, bytes } = this.tell(given);
     this.added.announce({ action, machine, name, title, by, reason, bytes });
     const { lastInsertRowid } = this.#database
       .prepare("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(at, action, machine, name, title, by, reason, bytes);
     this.#database.prepare("DELETE FROM events WHERE id <= ?").run(Number(lastInsertRowid) - KEPT);
+  }
+
+  hasSince(at: number, { machine, name }: SessionRef, action: LogEvent["action"]): boolean {
+    const sql = "SELECT 1 FROM events WHERE at >= ? AND machine = ? AND name = ? AND action = ?";
+    return this.#database.prepare(sql).get(at, machine, name, action) !== undefined;
+  }
+
+  /** What one of our sessions is called, or was when it was last heard of, since its strays may outlive its node. */
+  titleOf(machine: string, { socket, name, run, isOurs }: SessionRecord): string | null {
+    if (!isOurs) return null;
+    const node =
+      this.#layout.nodeOf({ machine, socket, run }) ??
+      this.#layout.nodesOn(machine).find(({ session }) => session.socket === socket && session.name === name);
+    if (node) return this.#layout.nameOf(node);
+    const sql = "SELECT title FROM events WHERE machine = ? AND name = ? AND title NOT NULL ORDER BY id DESC";
+    return this.#database.prepare<[string, string], string>(sql).pluck().get(machine, name) ?? null;
   }
 
   /** The latest events, oldest first. */

@@ -1,4 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { SessionRef, Socket } from "../../protocol/names.ts";
+import { SOCKETS } from "../../protocol/places.ts";
 import type { Points } from "../../protocol/verdicts.ts";
 import type { Database } from "./sqlite.ts";
 
@@ -12,11 +14,24 @@ const TIERS = [
 /** A point takes under 20 bytes. With room for those added between two thinnings, that is within 20 MB. */
 const MAX_POINTS = 700_000;
 const KILOBYTE = 1024;
+/** A longer time without a sample is a gap. Some point is stored more often than this, so that the next supervisor can tell one too. */
+const LONGEST_PAUSE_MS = 60_000;
 
 /** The names of the series that are no session's: the machine's used memory, and the figures of its budget. */
 export const TOTALS = { used: "", budget: " budget", held: " held", saved: " saved" };
 
+/** A session on its machine's usual socket goes by its name alone. No tmux name holds a colon. */
+export const seriesNameOf = ({ socket, name }: Place, usual: Socket): string =>
+  socket === usual ? name : `${socket}:${name}`;
+
+export function placeOfSeries(series: string, usual: Socket): Place {
+  const socket = SOCKETS.find((each) => series.startsWith(`${each}:`));
+  return socket ? { socket, name: series.slice(socket.length + 1) } : { socket: usual, name: series };
+}
+
+type Place = Pick<SessionRef, "socket" | "name">;
 export type Reading = { name: string; title: string | null; bytes: number | null };
+type Recorded = { name: string; title: string | null; points: Points };
 type Series = { id: number; name: string; title: string | null };
 
 /** Each session's memory over the last week, by name, so that it runs on through a sleep. */
@@ -24,6 +39,7 @@ export class History {
   readonly #database: Database;
   /** By machine and name: what was stored last. */
   readonly #last = new Map<string, Map<string, Reading>>();
+  readonly #times = new Map<string, { sampled: number; stored: number }>();
 
   constructor(database: Database) {
     this.#database = database;
@@ -31,18 +47,30 @@ export class History {
 
   /** Stores what changed noticeably, and closes the series of sessions that are no longer among the readings. */
   record(machine: string, readings: Reading[], now: number): void {
+    const gap = this.#gapBefore(machine, now);
+    if (gap !== null) this.#record(machine, [], gap);
+    this.#record(machine, readings, now);
+  }
+
+  #record(machine: string, readings: Reading[], now: number): void {
     const last = this.#last.get(machine) ?? this.#openSeries(machine);
+    const { stored } = this.#timesOf(machine);
+    const pulse = now - stored >= LONGEST_PAUSE_MS / 2 && readings.find(({ bytes }) => bytes !== null);
     const names = new Set(readings.map(({ name }) => name));
     const ended = [...last.values()]
       .filter(({ name }) => !names.has(name))
       .map((reading) => ({ ...reading, bytes: null }));
-    const changed = readings.filter(({ name, bytes }) => {
+    const changed = readings.filter((reading) => {
+      const { name, title, bytes } = reading;
       const before = last.get(name)?.bytes ?? null;
+      if (reading === pulse || (last.has(name) && last.get(name)?.title !== title)) return true;
       return before === null || bytes === null
         ? before !== bytes
         : Math.abs(bytes - before) > Math.max(KILOBYTE ** 2, before / 100);
     });
-    if (changed.length + ended.length === 0) return;
+    const isQuiet = changed.length + ended.length === 0;
+    this.#times.set(machine, { sampled: now, stored: isQuiet ? stored : now });
+    if (isQuiet) return;
 
     const series = this.#database
       .prepare<[string, string, string | null], number>(
@@ -64,8 +92,18 @@ export class History {
     this.#last.set(machine, last);
   }
 
+  /** As `read`, but if sampling has stopped, no series goes on past the last sample. */
+  readUntil(machine: string, since: number, now: number): Recorded[] {
+    const gap = this.#gapBefore(machine, now);
+    return this.read(machine, since).map((series) =>
+      gap === null || series.points.at(-1)?.[1] === null
+        ? series
+        : { ...series, points: [...series.points, [gap, null]] },
+    );
+  }
+
   /** Each series starts with the point that held at `since`. */
-  read(machine: string, since: number): { name: string; title: string | null; points: Points }[] {
+  read(machine: string, since: number): Recorded[] {
     const points = this.#database
       .prepare<[object], Points[number]>(
         `SELECT at * 1000, kilobytes * ${KILOBYTE} FROM memory_points WHERE series = @id
@@ -80,12 +118,13 @@ export class History {
   async thin(now: number): Promise<void> {
     const seconds = Math.floor(now / 1000);
     // A series' last point stays, and so does the point after a peak where nothing follows soon: it holds on.
+    // So do both ends of a gap, or a line would be drawn across it.
     const thin = this.#database.prepare(
       `DELETE FROM memory_points WHERE series = @id AND at IN (SELECT at FROM (
-         SELECT at, kilobytes, lead(at) OVER (ORDER BY at) AS next,
+         SELECT at, kilobytes, lead(at) OVER (ORDER BY at) AS next, lag(kilobytes, 1, 0) OVER (ORDER BY at) AS previous,
            row_number() OVER (PARTITION BY at / CAST(@step AS INTEGER) ORDER BY kilobytes DESC) AS rank
          FROM memory_points WHERE series = @id)
-       WHERE at < @before AND rank > 1 AND next - at < @step)`,
+       WHERE at < @before AND rank > 1 AND next - at < @step AND kilobytes NOT NULL AND previous NOT NULL)`,
     );
     const expire = this.#database.prepare(
       `DELETE FROM memory_points WHERE series = @id AND at < @before
@@ -105,6 +144,20 @@ export class History {
     this.#database.exec(
       "DELETE FROM memory_series WHERE NOT EXISTS (SELECT 1 FROM memory_points WHERE series = id)",
     );
+  }
+
+  /** When the gap began that reaches up to now, if there is one. */
+  #gapBefore(machine: string, now: number): number | null {
+    const { sampled } = this.#timesOf(machine);
+    return now - sampled > LONGEST_PAUSE_MS ? sampled + 1000 : null;
+  }
+
+  #timesOf(machine: string): { sampled: number; stored: number } {
+    const known = this.#times.get(machine);
+    if (known) return known;
+    const sql = `SELECT max((SELECT max(at) FROM memory_points WHERE series = id)) * 1000 FROM memory_series WHERE machine = ?`;
+    const stored = this.#database.prepare<[string], number | null>(sql).pluck().get(machine) ?? 0;
+    return { sampled: stored, stored };
   }
 
   #series(machine: string): Series[] {

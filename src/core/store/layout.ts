@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { indexBy } from "../../protocol/collections.ts";
 import type { RunId, SessionRef } from "../../protocol/names.ts";
+import { type Names, namesOf } from "../../protocol/namesakes.ts";
 import type { CanvasNode, Frame, Project } from "../../protocol/workspace.ts";
 import type { Sealed } from "../machine/vault.ts";
 import { Announcer } from "../support/announcer.ts";
@@ -10,6 +11,7 @@ import type { Arrangement } from "../tmux/arrangement.ts";
 import { EndedStore } from "./ended.ts";
 import { mergeProfile } from "./merge.ts";
 import type { Resumption } from "./resumption.ts";
+import { Routes } from "./routes.ts";
 import type { Database } from "./sqlite.ts";
 import { WorktreeStore } from "./worktrees.ts";
 
@@ -64,12 +66,16 @@ export class Layout {
   readonly worktrees: WorktreeStore;
   readonly #database: Database;
   #cached: Contents | null = null;
+  #names: Names | null = null;
 
   constructor(database: Database, clock: Clock = systemClock) {
     this.ended = new EndedStore(database, clock);
     this.worktrees = new WorktreeStore(database);
     this.#database = database;
     this.profileId = this.meta("profile") ?? "";
+    this.changed.listen(() => {
+      this.#names = null;
+    });
   }
 
   projects(): Project[] {
@@ -103,6 +109,15 @@ export class Layout {
   nodeOf({ machine, socket, run }: Omit<SessionRef, "name">): StoredNode | null {
     const node = this.#contents().byRun.get(run);
     return node?.session.machine === machine && node.session.socket === socket ? node : null;
+  }
+
+  /** Its title, with what tells it from its namesakes. */
+  nameOf({ id, title }: StoredNode): string {
+    return this.#currentNames().nodes.get(id)?.full ?? title;
+  }
+
+  nameOfProject(id: string): string {
+    return this.#currentNames().projects.get(id) ?? this.project(id).name;
   }
 
   meta(key: string): string | null {
@@ -204,9 +219,16 @@ export class Layout {
   }
 
   #archive({ id, session, title, projectId }: StoredNode, resumptions: Resumption[]): void {
-    const entry = { machine: session.machine, title, project: this.project(projectId).name };
+    const entry = { machine: session.machine, title, project: this.nameOfProject(projectId) };
     for (const { conversation, slot, ...rest } of resumptions)
       if (conversation) this.ended.add({ ...entry, nodeId: id, resumption: { ...rest, conversation } });
+  }
+
+  #currentNames(): Names {
+    const nameOfMachine = (machine: string) =>
+      new Routes(this.#database).all().find(({ id }) => id === machine)?.label ?? machine;
+    this.#names ??= namesOf(this.projects(), this.nodes(), nameOfMachine);
+    return this.#names;
   }
 
   #write(sql: string, rows: object[]): void {

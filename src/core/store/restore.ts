@@ -5,6 +5,7 @@ import { systemClock } from "../support/clock.ts";
 import { backupsOf, EDITION, LAYOUT_TABLES, modifiedAt } from "./backups.ts";
 import { copyInMemory, emptyInMemory, Lost, withCopy } from "./database.ts";
 import { EventLog } from "./event-log.ts";
+import { Layout } from "./layout.ts";
 import { copyRows, mergeProfile } from "./merge.ts";
 import type { ProfileFiles } from "./profile-files.ts";
 import { DOUBT_PROMPTS } from "./prompts.ts";
@@ -109,7 +110,8 @@ export function replacementFor(files: ProfileFiles, lost: Lost, now: number): Da
     by: "Moorage",
     bytes: null,
   } as const;
-  new EventLog(database, { ...systemClock, now: () => now }).add({ ...event, reason: text });
+  const clock = { ...systemClock, now: () => now };
+  new EventLog(database, new Layout(database, clock), clock).add({ ...event, reason: text });
   return database;
 }
 

@@ -1,4 +1,4 @@
-import type { Route } from "../machine/ssh/route.ts";
+import { labelOf, type Route } from "../machine/ssh/route.ts";
 import type { Database } from "./sqlite.ts";
 
 /** The SSH machines that have been reached, and the destination that led to each. */
@@ -11,8 +11,9 @@ export class Routes {
 
   all(): Route[] {
     return this.#database
-      .prepare<[], Route>("SELECT id, label, destination FROM machines ORDER BY rowid")
-      .all();
+      .prepare<[], Omit<Route, "label">>("SELECT id, destination FROM machines ORDER BY rowid")
+      .all()
+      .map((route) => ({ ...route, label: labelOf(route.destination) }));
   }
 
   save(route: Route): void {

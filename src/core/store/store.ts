@@ -78,7 +78,7 @@ export function openStore(profile: Profile, access: Access, environment: NodeJS.
     ledger: new Ledger(database, layout.profileId, clock),
     routes: new Routes(database),
     screens: new Screens(database),
-    log: new EventLog(database, clock),
+    log: new EventLog(database, layout, clock),
     history: new History(database),
     idleClocks: idleClocksIn(database),
     otherProfiles: new OtherProfiles(profile, clock),

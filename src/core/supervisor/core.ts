@@ -108,6 +108,7 @@ export function createCore(options: CoreOptions, access: Access, startAnother: S
   const isResident = role === "resident";
   const reader = new Reader({
     layout,
+    log: store.log,
     prompts,
     marks,
     settings,

@@ -106,7 +106,7 @@ export class Notifier {
 
   /** None if it has been seen or answered meanwhile. */
   async #eventsOf({ ref, nodeId, kind, at }: Pending) {
-    const { machines, statuses, digests } = this.#parts;
+    const { machines, statuses, digests, layout } = this.#parts;
     const handle = machines.get(ref.machine);
     if (nodeId) await digests.settled(handle, nodeId);
     const status = statuses
@@ -116,7 +116,8 @@ export class Notifier {
     const { name, title, task, project, machine, branch, gist } = status;
     const [question, reply] = [kind === "needs-you" ? gist : null, kind === "finished" ? gist : null];
     const detail = question ?? reply ?? status.unread.text;
-    const text = `${title ?? name}${project ? ` (${project})` : ""} ${WORDS[kind]}${detail ? `: ${detail}` : "."}`;
+    const place = status.projectId ? layout.nameOfProject(status.projectId) : project;
+    const text = `${title ?? name}${place ? ` (${place})` : ""} ${WORDS[kind]}${detail ? `: ${detail}` : "."}`;
     return [{ event: kind, at, name, title, task, project, machine, branch, question, reply, text }];
   }
 }

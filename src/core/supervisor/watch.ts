@@ -5,7 +5,7 @@ import { pauseProcess } from "../lifecycle/pause.ts";
 import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
-import { TOTALS } from "../store/history.ts";
+import { seriesNameOf, TOTALS } from "../store/history.ts";
 import type { Core } from "./core.ts";
 
 function recordHistory(core: Core, handle: MachineHandle, view: View): void {
@@ -19,8 +19,8 @@ function recordHistory(core: Core, handle: MachineHandle, view: View): void {
     { name: TOTALS.saved, title: null, bytes: savedBytes },
   ];
   const sessions = view.sessions.map(({ ref, title, memoryBytes }) => ({
-    name: ref.name,
-    title,
+    name: seriesNameOf(ref, handle.machine.socket),
+    title: view.titles.get(ref.run) ?? title,
     bytes: memoryBytes,
   }));
   core.history.record(handle.machine.id, [...totals, ...sessions], core.clock.now());
@@ -30,11 +30,11 @@ async function guard(core: Core, handle: MachineHandle, view: View): Promise<voi
   const warnings = await core.guard.sample(handle.machine, view, core.clock.now());
   const by = "the runaway guard";
   for (const { runaway, title, text } of warnings) {
-    const name = runaway?.nodeId ? core.layout.node(runaway.nodeId).session.name : handle.machine.label;
+    const { id: machine, label: name } = handle.machine;
+    const about = runaway?.nodeId ? core.layout.node(runaway.nodeId).session : { machine, name };
     const event = {
       action: "warning",
-      machine: handle.machine.id,
-      name,
+      ...about,
       title: null,
       by,
       bytes: null,

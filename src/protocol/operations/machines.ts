@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InstalledAgent } from "../agents.ts";
 import { Destination, MachineStatus } from "../machines.ts";
 import { MemoryReading } from "../memory.ts";
-import { Folder, Id, MachineId } from "../names.ts";
+import { Folder, Id, MachineId, Socket } from "../names.ts";
 import { Notice, Offer } from "../notices.ts";
 import { Sweep } from "../sessions.ts";
 import { Owner, SessionStatus } from "../status.ts";
@@ -113,7 +113,9 @@ export const machineOperations = {
       used: Points,
       /** The limit, what our sessions held, and what the sleeping ones had given back. */
       ...{ budget: Points, held: Points, saved: Points },
-      sessions: z.array(z.object({ name: z.string(), title: z.string().nullable(), points: Points })),
+      sessions: z.array(
+        z.object({ name: z.string(), socket: Socket, title: z.string().nullable(), points: Points }),
+      ),
     },
   ),
 

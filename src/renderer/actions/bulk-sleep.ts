@@ -1,21 +1,22 @@
 import type { InputOf } from "../../protocol/operations.ts";
 import type { Closing } from "../../protocol/status.ts";
-import { type Status, titleOf } from "../supervisor/status.ts";
+import type { Status } from "../supervisor/status.ts";
 import type { Report } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 
 export const withAction = (plan: Closing[], action: Closing["action"]): Closing[] =>
   plan.filter((step) => step.action === action);
 
-const explain = (step: Closing): string => `“${titleOf(step)}”: ${step.reason}`;
+const explain = ({ supervisor }: Scope, steps: Closing[]): string[] =>
+  steps.map((step) => `“${supervisor.nameOf(step)}”: ${step.reason}`);
 
 /** A session that was confirmed and yet kept has changed since, or could not be closed. */
-function reportOnOutcome(steps: Closing[]): Report {
+function reportOnOutcome(scope: Scope, steps: Closing[]): Report {
   const kept = withAction(steps, "keep");
   const counts = `Closed ${withAction(steps, "close").length}, deferred ${withAction(steps, "defer").length}`;
   return kept.length === 0
     ? { tone: "success", title: `${counts}.` }
-    : { tone: "warning", title: `${counts}, kept ${kept.length}.`, details: kept.map(explain) };
+    : { tone: "warning", title: `${counts}, kept ${kept.length}.`, details: explain(scope, kept) };
 }
 
 /** "Close idle" and "Close all", which put sessions to sleep. False if the user declined. */
@@ -30,14 +31,14 @@ export async function sleepInBulk(scope: Scope, which: InputOf<"closing.plan">["
   );
   const sessions = closings.filter(({ action }) => action !== "keep").map(({ ref }) => ref);
   if (sessions.length === 0) {
-    const more = { summary: "Why each is kept", lines: closings.map(explain) };
+    const more = { summary: "Why each is kept", lines: explain(scope, closings) };
     scope.toasts.show({ tone: "quiet", title: "There is nothing to close.", more });
     return true;
   }
   if (!(await scope.confirmation.ask({ about: "bulk-sleep", plan: closings }))) return false;
 
   const done = await scope.callOrReport("Could not close the sessions", "closing.run", { which, sessions });
-  if (done.ok) scope.toasts.show(reportOnOutcome(done.closings));
+  if (done.ok) scope.toasts.show(reportOnOutcome(scope, done.closings));
   return true;
 }
 

@@ -6,7 +6,7 @@ import type { Process, Session } from "../../protocol/sessions.ts";
 import { asTree } from "../supervisor/process-tree.ts";
 import type { Report } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
-import { describeReturn, portCautions } from "./end-wording.ts";
+import { describeReturn, originsOf, portCautions } from "./end-wording.ts";
 import { reportOn, reportOnProcesses } from "./reports.ts";
 
 /** Looks again first, since the strays below the chosen ones end too, and there may be new ones. */
@@ -33,10 +33,12 @@ export async function endStrays(
       ? `That includes ${plural(below, "stray")} below what you chose.`
       : "Ending a stray also ends the strays below it.";
   const doubts = new Set(processes.flatMap(({ doubt }) => doubt ?? []));
+  const origins = originsOf([...sweep.strays, ...sweep.services]);
+  const [origin, ...more] = new Set(processes.map(({ run }) => origins.get(run)));
   const answer = await confirmation.ask({
     about: "processes",
     machine,
-    title: `End ${what}?`,
+    title: `End ${what} of ${more.length > 0 ? `${more.length + 1} sessions` : `“${origin}”`}?`,
     summary: `${describeReturn(processes)} ${reach}`,
     action: `End ${what}`,
     processes,
@@ -52,12 +54,16 @@ export async function endStrays(
   return reportOnProcesses(what, await call("process.end", request));
 }
 
-export async function endMember({ confirmation, call }: Scope, process: Process, session: Session) {
+export async function endMember(
+  { confirmation, call, supervisor }: Scope,
+  process: Process,
+  session: Session,
+) {
   const { machine } = session.ref;
   const members = session.processes ?? [];
   const below = withDescendants(members, [process]).size - 1;
   const holdsPane = !process.leftTree && asTree(members).some((at) => at.process === process && !at.parent);
-  const what = `“${process.program}”`;
+  const what = `“${process.program}” in “${supervisor.nameOf(session)}”`;
   const reach = below > 0 ? `, not the ${plural(below, "process", "processes")} below it` : "";
   const answer = await confirmation.ask({
     about: "processes",

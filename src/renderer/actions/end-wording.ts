@@ -1,5 +1,8 @@
+import { indexBy } from "../../protocol/collections.ts";
 import { formatBytes, plural, sumOrNull } from "../../protocol/format.ts";
-import type { Process, Session } from "../../protocol/sessions.ts";
+import { tellApart } from "../../protocol/namesakes.ts";
+import type { Process, Session, Stray } from "../../protocol/sessions.ts";
+import type { Names } from "../supervisor/names.ts";
 import type { Subject } from "../window/confirmation.ts";
 
 const portsOf = (holders: { ports: number[] | null }[]): number[] =>
@@ -32,7 +35,7 @@ export function describeMemory(sessions: Session[] | null, spared: Process[]): s
   return describeReturn(sessions, spared);
 }
 
-export function describeNodes(subject: Subject, sessions: Session[] | null): string {
+export function describeNodes(subject: Subject, sessions: Session[] | null, names: Names): string {
   if (subject.kind === "project") {
     const agents = subject.nodes.some(({ conversation }) => conversation)
       ? " Its conversations go to the recently ended."
@@ -50,7 +53,9 @@ export function describeNodes(subject: Subject, sessions: Session[] | null): str
   if (!session) return subject.hasNode ? "Its node goes with it." : "No node goes with it.";
   switch (session.claim) {
     case "node":
-      return session.project ? `Its node in “${session.project}” goes with it.` : "Its node goes with it.";
+      return session.project
+        ? `Its node in “${names.projectOf(session)}” goes with it.`
+        : "Its node goes with it.";
     case "orphan":
       return "It is an orphan: no node goes with it.";
     case "other-app":
@@ -69,10 +74,10 @@ export function portCautions(ending: Holder[], spared: Holder[] = []): string[] 
   ].filter((caution) => caution !== false);
 }
 
-export function cautionsFor(sessions: Session[], spared: Process[]): string[] {
+export function cautionsFor(sessions: Session[], spared: Process[], names: Names): string[] {
   const which = (test: (session: Session) => boolean) => {
-    const names = sessions.filter(test).map(({ title, name }) => `“${title ?? name}”`);
-    return names.length > 0 && (sessions.length === 1 ? "this session" : names.join(", "));
+    const found = sessions.filter(test).map((session) => `“${names.of(session)}”`);
+    return found.length > 0 && (sessions.length === 1 ? "this session" : found.join(", "));
   };
   const claimed = which(({ claim }) => claim === "other-app");
   const unknown = which(({ claim }) => claim === "unknown");
@@ -86,4 +91,11 @@ export function cautionsFor(sessions: Session[], spared: Process[]): string[] {
     services.length > 0 &&
       `Shared services are left running, with all below them: ${services.map(({ kind, pid }) => `${kind} (${pid})`).join(", ")}.`,
   ].filter((caution) => caution !== false);
+}
+
+/** What the sessions that these strays came from are called, by run. Two runs may have had one name. */
+export function originsOf(strays: Stray[]): Map<string, string> {
+  const firsts = [...indexBy(strays, ({ run }) => run).values()].sort((a, b) => a.startedAt - b.startedAt);
+  const told = tellApart(firsts, ({ title, session }) => title ?? session);
+  return new Map([...told].map(([{ run }, name]) => [run, name]));
 }

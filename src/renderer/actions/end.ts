@@ -1,6 +1,6 @@
 import type { SessionRef } from "../../protocol/names.ts";
 import type { CanvasNode, Project } from "../../protocol/workspace.ts";
-import { type Status, type Titled, titleOf } from "../supervisor/status.ts";
+import type { Status, Titled } from "../supervisor/status.ts";
 import type { Report } from "../ui/Message.tsx";
 import { isPhone } from "../ui/platform.ts";
 import type { Choice, Subject } from "../window/confirmation.ts";
@@ -28,7 +28,7 @@ async function runEnding(
   }
 
   if (undoable && preview.ok && preview.sessions.every((session) => !session.busy)) {
-    const { id: nodeId, title } = undoable;
+    const [nodeId, title] = [undoable.id, scope.supervisor.nameOf(undoable)];
     const report = await carryOut({ undoable: true });
     const undo = () => scope.callOrReport(`Could not bring “${title}” back`, "node.restore", { nodeId });
     if (report.tone === "failure") return report;
@@ -57,14 +57,14 @@ export function endSessions(scope: Scope, chosen: Titled[], node?: CanvasNode): 
   const hasNode = node !== undefined || scope.supervisor.workspace.getState().nodes.some(isItsNode);
   return runEnding(scope, {
     subject: only
-      ? { kind: "session", name: titleOf(only), hasNode }
+      ? { kind: "session", name: scope.supervisor.nameOf(only), hasNode }
       : { kind: "sessions", count: chosen.length },
     sessions: chosen.map(({ ref }) => ref),
     // A finger slips, and on a phone the cross can pass for a way back to the list.
     undoable: isPhone() ? undefined : node,
     carryOut(choice) {
       if (node && scope.selection.getState().currentId === node.id) returnToTerminal(scope, node);
-      return actOnEach("end", chosen, (session) => scope.call("session.end", { session, ...choice }));
+      return actOnEach(scope, "end", chosen, (session) => scope.call("session.end", { session, ...choice }));
     },
   });
 }
@@ -79,7 +79,8 @@ export async function endListed(scope: Scope, status: Status): Promise<void> {
   scope.toasts.show(await endSessions(scope, [chosen], node));
 }
 
-export async function deleteProject(scope: Scope, { id: projectId, name }: Project): Promise<void> {
+export async function deleteProject(scope: Scope, project: Project): Promise<void> {
+  const [projectId, name] = [project.id, scope.supervisor.names.getState().project(project)];
   const nodes = scope.supervisor.workspace.getState().nodes.filter((node) => node.projectId === projectId);
   const sessions = nodes.map((node) => node.session);
   const report = await runEnding(scope, {

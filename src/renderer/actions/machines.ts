@@ -52,7 +52,9 @@ export async function forgetMachine(scope: Scope, machine: string): Promise<void
   const workspace = scope.supervisor.workspace.getState();
   const projects = workspace.projects.filter((project) => project.machine === machine);
   const nodes = workspace.nodes.filter(({ session }) => session.machine === machine);
-  const names = projects.map((project) => `“${project.name}”`).join(", ");
+  const names = projects
+    .map((project) => `“${scope.supervisor.names.getState().project(project)}”`)
+    .join(", ");
   const confirmed = await scope.confirmation.ask({
     about: "risk",
     title: `Forget ${name}?`,

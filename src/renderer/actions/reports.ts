@@ -3,8 +3,9 @@ import type { SessionRef } from "../../protocol/names.ts";
 import { describeGain, mergeReceipts } from "../../protocol/receipts.ts";
 import type { Reply } from "../../protocol/reply.ts";
 import type { Receipt } from "../../protocol/sessions.ts";
-import { type Titled, titleOf } from "../supervisor/status.ts";
+import type { Titled } from "../supervisor/status.ts";
 import { type Report, reportOnFailure } from "../ui/Message.tsx";
+import type { Scope } from "../window/scope.ts";
 
 type Outcome = { name: string; reply: Reply<Receipt> };
 
@@ -72,10 +73,14 @@ export function reportOnProcesses(what: string, reply: Reply<Receipt>): Report {
 
 /** All at once. Each one that fails is named, with its reason. */
 export async function actOnEach(
+  { supervisor }: Scope,
   deed: "end" | "sleep",
   sessions: Titled[],
   act: (session: SessionRef) => Promise<Reply<Receipt>>,
 ): Promise<Report> {
-  const outcomes = sessions.map(async (each) => ({ name: titleOf(each), reply: await act(each.ref) }));
+  const outcomes = sessions.map(async (each) => ({
+    name: supervisor.nameOf(each),
+    reply: await act(each.ref),
+  }));
   return reportOnSessions(deed, await Promise.all(outcomes));
 }

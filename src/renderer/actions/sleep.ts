@@ -1,6 +1,6 @@
 import type { Session } from "../../protocol/sessions.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
-import { type Titled, titleOf } from "../supervisor/status.ts";
+import type { Titled } from "../supervisor/status.ts";
 import type { Report } from "../ui/Message.tsx";
 import type { Scope } from "../window/scope.ts";
 import { actOnEach, reportOn } from "./reports.ts";
@@ -9,9 +9,12 @@ import { actOnEach, reportOn } from "./reports.ts";
 export const isOursToSleep = ({ claim }: Session): boolean => claim === "node" || claim === "orphan";
 
 /** Where work would be lost, says why and offers to force it. Null when the user declined. */
-export async function sleepSession({ call, confirmation }: Scope, chosen: Titled): Promise<Report | null> {
+export async function sleepSession(
+  { call, confirmation, supervisor }: Scope,
+  chosen: Titled,
+): Promise<Report | null> {
   const session = chosen.ref;
-  const what = `“${titleOf(chosen)}”`;
+  const what = `“${supervisor.nameOf(chosen)}”`;
   const asked = await call("session.sleep", { session });
   if (asked.ok) return reportOn("sleep", what, asked);
 
@@ -29,8 +32,8 @@ export async function sleepSession({ call, confirmation }: Scope, chosen: Titled
   return forced && reportOn("sleep", what, await call("session.sleep", { session, force: true }));
 }
 
-export const sleepSessions = ({ call }: Scope, sessions: Titled[], force: boolean) =>
-  actOnEach("sleep", sessions, (session) => call("session.sleep", { session, force }));
+export const sleepSessions = (scope: Scope, sessions: Titled[], force: boolean) =>
+  actOnEach(scope, "sleep", sessions, (session) => scope.call("session.sleep", { session, force }));
 
 export async function sleepNode(scope: Scope, { session, title }: CanvasNode): Promise<void> {
   const report = await sleepSession(scope, { ref: session, title });

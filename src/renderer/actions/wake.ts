@@ -6,9 +6,10 @@ import { askingForRoom } from "./room.ts";
 /** For a node in view, which shows a failure itself, and asks there if it does not fit: a dialog would take the keys that woke it. */
 export async function wakeInPlace(
   scope: Scope,
-  { id: nodeId, session, title }: CanvasNode,
+  node: CanvasNode,
   how?: { asShell: true } | { folder: string } | { force: true },
 ) {
+  const [{ id: nodeId, session }, title] = [node, scope.supervisor.nameOf(node)];
   scope.navigation.focusTerminal(nodeId);
   const { wakes } = scope.supervisor;
   if (wakes.getState()[session.run] === "under-way") return;
@@ -31,7 +32,7 @@ export async function wakeInPlace(
 export async function wakeAsShell(scope: Scope, node: CanvasNode): Promise<void> {
   const agreed = await scope.confirmation.ask({
     about: "risk",
-    title: `Open a shell in “${node.title}”?`,
+    title: `Open a shell in “${scope.supervisor.nameOf(node)}”?`,
     summary: `The node lets go of its conversation with ${node.conversation?.label}, which you can still resume from the recently ended.`,
     action: "Open a shell",
   });

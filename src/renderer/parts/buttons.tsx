@@ -3,8 +3,8 @@ import { COMMANDS, type CommandName } from "../../protocol/commands.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
 import { cancelFinishing } from "../actions/bulk-sleep.ts";
 import { togglePin } from "../actions/nodes.ts";
-import { useMayChange } from "../supervisor/context.ts";
-import { type Status, titleOf } from "../supervisor/status.ts";
+import { useMayChange, useNames } from "../supervisor/context.ts";
+import type { Status } from "../supervisor/status.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { useIsAllowed, useScope, useShortcutOf } from "../window/context.tsx";
 import "./buttons.css";
@@ -33,7 +33,7 @@ export function PinButton({ node, onChanged }: { node: CanvasNode; onChanged?():
 }
 
 export function CancelFinishing({ status }: { status: Status }) {
-  const scope = useScope();
+  const [scope, name] = [useScope(), useNames().of(status)];
   if (!useMayChange())
     return (
       <span className="chip">
@@ -43,7 +43,7 @@ export function CancelFinishing({ status }: { status: Status }) {
   return (
     <Button
       className="chip nodrag"
-      aria-label={`Cancel finishing ${titleOf(status)}`}
+      aria-label={`Cancel finishing ${name}`}
       title="Finishing: it goes to sleep when its turn and its jobs end. Click to cancel."
       onClick={() => cancelFinishing(scope, [status])}
     >

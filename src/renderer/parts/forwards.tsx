@@ -7,8 +7,7 @@ import type { Forward } from "../../protocol/forwards.ts";
 import type { SessionRef } from "../../protocol/names.ts";
 import { onSupervisor } from "../actions/on-supervisor.ts";
 import { addressOfPort, openRemotePort, stopForward } from "../actions/ports.ts";
-import { useMachineName, useStatuses, useSupervisor } from "../supervisor/context.ts";
-import { titleOf } from "../supervisor/status.ts";
+import { useMachineName, useNames, useStatuses, useSupervisor } from "../supervisor/context.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { PopoverMenu } from "../ui/menus.tsx";
 import { useScope } from "../window/context.tsx";
@@ -28,9 +27,10 @@ function ForwardRow({ forward }: { forward: Forward }) {
   const scope = useScope();
   const { machine, port, localPort, session, trouble } = forward;
   const machineName = useMachineName(machine);
+  const names = useNames();
   const title = useStatuses(({ all }) => {
     const status = all.find(({ ref }) => isOf(forward, ref));
-    return status ? titleOf(status) : session && `${session.name}, no longer listed`;
+    return status ? names.of(status) : session && `${session.name}, no longer listed`;
   });
   const place = title ? `${machineName} · ${title}` : machineName;
   return (

@@ -1,4 +1,14 @@
-import { Bell, CircleDashed, Eye, Hand, LoaderCircle, Moon, Terminal, TriangleAlert } from "lucide-react";
+import {
+  Bell,
+  CircleDashed,
+  Eye,
+  Hand,
+  LoaderCircle,
+  LogOut,
+  Moon,
+  Terminal,
+  TriangleAlert,
+} from "lucide-react";
 import type { Turn } from "../../protocol/agents.ts";
 import type { SessionStatus } from "../../protocol/status.ts";
 import type { CanvasNode } from "../../protocol/workspace.ts";
@@ -33,6 +43,7 @@ const SHAPES = {
   asleep: <Moon />,
   starting: <LoaderCircle className="spinning" />,
   shell: <Terminal />,
+  exited: <LogOut />,
 };
 
 /** Each state has a shape of its own, so that colour is never the only sign. */
@@ -58,8 +69,14 @@ export function AgentTurn({ agent, turn }: { agent: { label: string } | null; tu
   );
 }
 
+function markOf({ crashedAt, asleep, exited, turn }: Status): keyof typeof SHAPES {
+  if (crashedAt) return "crashed";
+  if (asleep) return "asleep";
+  return exited ? "exited" : (turn ?? "shell");
+}
+
 export const StatusMark = ({ status }: { status: Status | undefined }) => (
-  <Mark state={status?.crashedAt ? "crashed" : status?.asleep ? "asleep" : (status?.turn ?? "shell")} />
+  <Mark state={status ? markOf(status) : "shell"} />
 );
 
 export function UnreadMark({ unread }: Pick<SessionStatus, "unread">) {

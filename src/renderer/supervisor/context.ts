@@ -15,6 +15,7 @@ export function useSupervisor(): Supervisor {
 export const useConnection = selectorHook(() => useSupervisor().connection);
 export const useWorkspace = selectorHook(() => useSupervisor().workspace);
 export const useStatuses = selectorHook(() => useSupervisor().statuses);
+export const useNames = selectorHook(() => useSupervisor().names);
 export const useMachines = selectorHook(() => useSupervisor().machines);
 export const useSshQuestions = selectorHook(() => useSupervisor().sshQuestions);
 export const useNotices = selectorHook(() => useSupervisor().notices);

@@ -6,7 +6,7 @@ export const isRemote = (machine: string): boolean => machine !== LOCAL;
 
 export const isDown = ({ link }: Pick<MachineStatus, "link">): boolean => link !== "up" && link !== "blip";
 
-/** A remote machine's id is its label with its proxy route, which is all that tells some machines apart. */
+/** A remote machine's id is its address with its proxy route, which is said where two have one label. */
 export function nameAmong(all: MachineStatus[], machine: string, relay?: string): string {
   const label = all.find((each) => each.id === machine)?.label;
   if (!isRemote(machine)) return label ?? "This machine";

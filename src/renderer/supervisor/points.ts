@@ -1,3 +1,4 @@
+import type { SessionRef } from "../../protocol/names.ts";
 import type { Points } from "../../protocol/verdicts.ts";
 
 /** The points between two times. The one that held at the start is moved up to it. */
@@ -35,3 +36,7 @@ export function stepPath(points: Points, until: number, width: number, height: n
     })
     .join("");
 }
+
+/** A series runs on through a sleep, so it goes by its session's name and not by a run. */
+export const seriesKeyOf = ({ socket, name }: Pick<SessionRef, "socket" | "name">): string =>
+  `${socket}:${name}`;

@@ -20,3 +20,9 @@ export function idleAgeOf({ turn, asleep, lastActiveAt }: SessionStatus, nowMs: 
   const idleMs = nowMs - lastActiveAt;
   return idleMs >= IDLE_AGE_SHOWN_MS ? formatDuration(idleMs) : null;
 }
+
+/** One that has exited has a figure only for the jobs that it has left running. */
+export const holdsMemory = ({
+  exited,
+  memoryBytes,
+}: Pick<SessionStatus, "exited" | "memoryBytes">): boolean => !exited || Boolean(memoryBytes);

@@ -6,6 +6,7 @@ import type { Reply } from "../../protocol/reply.ts";
 import { stayConnected, type Transport } from "./connection.ts";
 import { createDrafts } from "./drafts.ts";
 import { isRemote, nameAmong } from "./machines.ts";
+import { createNames, type Named } from "./names.ts";
 import { createTopics, followOwnTopics, type Topics } from "./topics.ts";
 import { createUnsentTasks } from "./unsent-tasks.ts";
 
@@ -36,6 +37,9 @@ export function createSupervisor(transport: Transport, relay: RelayOrigin | null
     (relay?.follow ?? followOwnTopics)(topics, client),
   );
   const nodeOf = (nodeId: string | null) => topics.workspace.getState().nodes.find(({ id }) => id === nodeId);
+  const nameOfMachine = (machine: string) =>
+    nameAmong(topics.machines.getState(), machine, relay?.destination);
+  const names = createNames(topics, nameOfMachine);
 
   const welcomeFailure = createStore<string | null>(() => null);
   async function welcome() {
@@ -66,7 +70,9 @@ export function createSupervisor(transport: Transport, relay: RelayOrigin | null
     welcome,
     welcomeFailure,
     nodeOf,
-    nameOfMachine: (machine: string) => nameAmong(topics.machines.getState(), machine, relay?.destination),
+    nameOfMachine,
+    names,
+    nameOf: (named: Named) => names.getState().of(named),
     /** It is not the machine of the window's own supervisor. */
     isElsewhere: (machine: string) => relay !== null || isRemote(machine),
     drafts: createDrafts(topics.workspace, call),

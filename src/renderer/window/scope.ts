@@ -1,5 +1,6 @@
 import { createStore } from "zustand";
 import type { Client } from "../../protocol/client.ts";
+import type { Socket } from "../../protocol/names.ts";
 import type { InputOf, OperationName } from "../../protocol/operations.ts";
 import type { Viewport } from "../../protocol/workspace.ts";
 import { isRemote } from "../supervisor/machines.ts";
@@ -28,7 +29,7 @@ type Sheet =
     }
   | { kind: "new-task"; unsent?: TaskDraft }
   | { kind: "changes"; nodeId: string }
-  | { kind: "history"; machine?: string; session?: { name: string; title: string } };
+  | { kind: "history"; machine?: string; session?: { socket: Socket; name: string; title: string } };
 
 export type Scope = ReturnType<typeof createScope>;
 

@@ -6,7 +6,7 @@ import { outputOf } from "../../support/programs.ts";
 import { userEnvironment } from "../environment.ts";
 import { runProgram } from "../run-program.ts";
 
-/** A machine as the user named it, and who `ssh -G` says that it is. */
+/** `id` is who `ssh -G` says that a machine is, and `label` what the user calls it. */
 export type Route = { id: string; label: string; destination: string };
 
 const LONGEST_SHOWN_PROXY = 60;
@@ -19,11 +19,13 @@ export function sshArgv({ MOORAGE_SSH_CONFIG }: NodeJS.ProcessEnv): string[] {
 const hostAsTyped = (destination: string) =>
   destination.replace(/^ssh:\/\/(.*?)(:\d+)?\/?$/, "$1").replace(/.*@/, "");
 
+export const labelOf = (destination: string): string => destination.replace(/^ssh:\/\/(.*?)\/?$/, "$1");
+
 export function parseRoute(destination: string, config: string): Route {
   const option = (name: string) => new RegExp(`^${name} (.+)$`, "m").exec(config)?.[1];
   const [user, host, port] = [option("user"), option("hostname")?.toLowerCase(), option("port")];
   if (!user || !host || !port) throw new Error(`ssh did not say where ${destination} leads.`);
-  const label =
+  const address =
     port === "22" ? `${user}@${host}` : `${user}@${host.includes(":") ? `[${host}]` : host}:${port}`;
   // ssh leaves `%n` unexpanded here, and it may be all that tells two machines apart.
   const [jump, command] = ["proxyjump", "proxycommand"].map((name) =>
@@ -34,7 +36,7 @@ export function parseRoute(destination: string, config: string): Route {
     jump && jump.length <= LONGEST_SHOWN_PROXY
       ? jump
       : (jump ?? command) && fingerprint(jump ?? command ?? "", 12);
-  return { id: proxy ? `${label} via ${proxy}` : label, label, destination };
+  return { id: proxy ? `${address} via ${proxy}` : address, label: labelOf(destination), destination };
 }
 
 /** The user's config may ask for the opposite of these, which suits another use of ssh and would break ours. */

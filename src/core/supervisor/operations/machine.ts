@@ -6,7 +6,7 @@ import { listAliases } from "../../machine/ssh/aliases.ts";
 import { describeMachine, describeSessions } from "../../policy/sweep.ts";
 import { otherProfileWarnings } from "../../remedies/other-profile.ts";
 import { checkListings } from "../../sessions/view.ts";
-import { TOTALS } from "../../store/history.ts";
+import { placeOfSeries, TOTALS } from "../../store/history.ts";
 import type { Handlers } from "../dispatcher.ts";
 import { lookForMemoryKills, reconciled } from "../follow.ts";
 import { warningsIn } from "../notices.ts";
@@ -64,12 +64,15 @@ export const handlers: Handlers<"machine"> = {
 
   "machine.memory": ({ machines }, { machine }) => machines.get(machine).observer.readMemory(),
 
-  "machine.history"({ history }, { machine, since }) {
-    const series = history.read(machine, since);
+  "machine.history"({ history, machines, clock }, { machine, since }) {
+    const series = history.readUntil(machine, since, clock.now());
+    const { socket } = machines.get(machine).machine;
     const total = (of: keyof typeof TOTALS) => series.find(({ name }) => name === TOTALS[of])?.points ?? [];
     return {
       ...{ used: total("used"), budget: total("budget"), held: total("held"), saved: total("saved") },
-      sessions: series.filter(({ name }) => !Object.values(TOTALS).includes(name)),
+      sessions: series
+        .filter(({ name }) => !Object.values(TOTALS).includes(name))
+        .map((each) => ({ ...each, ...placeOfSeries(each.name, socket) })),
     };
   },
 

@@ -113,13 +113,12 @@ export const handlers: Handlers<"node"> = {
 
   async "node.search"(core, { text }) {
     const warnings: string[] = [];
-    const search =
-      ({ id, title }: StoredNode) =>
-      async () => {
-        const read = await attempt(async () => ({ found: occurrences(await historyOf(core, id), text) }));
-        if (!read.ok) warnings.push(`“${title}” was not searched. ${read.reason}`);
-        return read.ok && read.found ? [{ nodeId: id, ...read.found }] : [];
-      };
+    const search = (node: StoredNode) => async () => {
+      const [{ id }, title] = [node, core.layout.nameOf(node)];
+      const read = await attempt(async () => ({ found: occurrences(await historyOf(core, id), text) }));
+      if (!read.ok) warnings.push(`“${title}” was not searched. ${read.reason}`);
+      return read.ok && read.found ? [{ nodeId: id, ...read.found }] : [];
+    };
     const hits = await new PQueue({ concurrency: HISTORIES_AT_ONCE }).addAll(core.layout.nodes().map(search));
     return { hits: hits.flat(), warnings };
   },

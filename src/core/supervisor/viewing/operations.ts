@@ -83,8 +83,11 @@ export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null 
 
   async "machine.history"(sight, input, run) {
     const history = await ofWholeMachine(sight, input, run);
-    const names = new Set(sessionsOn(sight, input.machine).map(({ name }) => name));
-    return { ...history, sessions: history.sessions.filter(({ name }) => names.has(name)) };
+    const seen = new Set(sessionsOn(sight, input.machine).map(({ ref }) => `${ref.socket}:${ref.name}`));
+    return {
+      ...history,
+      sessions: history.sessions.filter(({ socket, name }) => seen.has(`${socket}:${name}`)),
+    };
   },
 
   async "machine.sweep"(sight, { machine }, run) {

@@ -1,6 +1,6 @@
 import { joinFacts } from "../../parts/figures.tsx";
 import { UNREAD_NAMES } from "../../parts/marks.tsx";
-import { type Status, titleOf } from "../../supervisor/status.ts";
+import type { Status } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
 import { inDesktopShell } from "../../ui/platform.ts";
 import { follow } from "../../ui/stores.ts";
@@ -107,11 +107,12 @@ export function raiseNotifications(scope: Scope, allScopes: () => Scope[]): void
     return worded && notify(worded, callAttention);
   }
 
+  const names = supervisor.names.getState;
   const contentOf = (status: Status, tag: string): Content => ({
     title:
       status.unread?.text ??
       `${status.agent?.label ?? (status.unread?.kind === "alert" ? "A terminal" : "An agent")} ${UNREAD_NAMES[status.unread?.kind ?? "needs-you"]}`,
-    body: joinFacts(titleOf(status), status.project),
+    body: joinFacts(names().short(status), names().projectOf(status)),
     tag,
     onClick(withdraw) {
       navigation.travelToSession(

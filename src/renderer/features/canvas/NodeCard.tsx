@@ -5,7 +5,7 @@ import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { StatusMark, stateNameOf, TURN_NAMES } from "../../parts/marks.tsx";
 import { lastLines } from "../../parts/terminal/screen-text.ts";
-import { useNodeStatus, useSupervisor } from "../../supervisor/context.ts";
+import { useNames, useNodeStatus, useSupervisor } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
 import { useLatest } from "../../ui/use-latest.ts";
 import { useScope } from "../../window/context.tsx";
@@ -20,7 +20,8 @@ const STEPS_PER_DOUBLING = 4;
 /** A node from too far to read its terminal. Unless `detailed`, there is room only for its title and turn. */
 export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boolean }) {
   const { navigation } = useScope();
-  const { id: nodeId, title, state, pinned } = node;
+  const { id: nodeId, state, pinned } = node;
+  const title = useNames().short(node);
   const status = useNodeStatus(nodeId);
   const live = state === "live";
   const facts = status?.crashedAt

@@ -73,6 +73,9 @@ function useNodeCommands(node: CanvasNode | undefined): void {
   useCommand("changes", node && (() => scope.sheet.show({ kind: "changes", nodeId: node.id })));
   useCommand("pin", on(togglePin));
   useCommand("sleep", live && on(sleepNode));
-  useCommand("wake", wakeable && on((_, { id, title }) => wakeOrReport(scope, id, title)));
+  useCommand(
+    "wake",
+    wakeable && on((_, node) => wakeOrReport(scope, node.id, scope.supervisor.nameOf(node))),
+  );
   useCommand("close", on(endNode));
 }

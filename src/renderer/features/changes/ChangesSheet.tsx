@@ -5,7 +5,7 @@ import { plural } from "../../../protocol/format.ts";
 import { sizeOf, whyUndrawn } from "../../../protocol/task-text.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { ChangeFigure } from "../../parts/figures.tsx";
-import { useNodeStatus, useWorkspace } from "../../supervisor/context.ts";
+import { useNames, useNodeStatus, useWorkspace } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { FailureMessage, Message } from "../../ui/Message.tsx";
@@ -39,7 +39,7 @@ function openAtFirst(files: ChangedFile[]): Set<ChangedFile> {
 function Changes({ node, onClose }: { node: CanvasNode; onClose(): void }) {
   const { reply, reading, refresh } = useRead("changes.list", { nodeId: node.id });
   const isShared = !useNodeStatus(node.id)?.worktree;
-  const comments = useComments(node);
+  const [name, comments] = [useNames().of(node), useComments(node)];
   const [shown, setShown] = useState(FILES_AT_ONCE);
   const changes = reply?.ok ? reply : null;
   const open = openAtFirst(changes?.files ?? []);
@@ -48,7 +48,7 @@ function Changes({ node, onClose }: { node: CanvasNode; onClose(): void }) {
     <Modal
       kind="sheet"
       title="Changes"
-      summary={node.title}
+      summary={name}
       className="changes"
       width={1100}
       onClose={() => comments.leave() || onClose()}

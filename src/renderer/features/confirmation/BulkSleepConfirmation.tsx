@@ -3,8 +3,8 @@ import type { Closing } from "../../../protocol/status.ts";
 import { withAction } from "../../actions/bulk-sleep.ts";
 import { FoldedItemList } from "../../parts/ItemList.tsx";
 import { AgentTurn } from "../../parts/marks.tsx";
-import { useStatuses } from "../../supervisor/context.ts";
-import { idOf, titleOf } from "../../supervisor/status.ts";
+import { useNames, useStatuses } from "../../supervisor/context.ts";
+import { idOf } from "../../supervisor/status.ts";
 import type { Answer } from "../../window/confirmation.ts";
 import { Confirmation } from "./Confirmation.tsx";
 
@@ -41,12 +41,14 @@ export function BulkSleepConfirmation({ plan, answer }: { plan: Closing[]; answe
 }
 
 function Step({ step }: { step: Closing }) {
-  const id = idOf(step.ref);
+  const [id, name] = [idOf(step.ref), useNames().of(step)];
   const status = useStatuses(({ all }) => all.find((one) => one.id === id));
   return (
     <li>
       <div className="item-line">
-        <span className="item-text truncate">{titleOf(step)}</span>
+        <span className="item-text truncate" title={name}>
+          {name}
+        </span>
         {status && <AgentTurn agent={status.agent} turn={status.turn} />}
         <span className="item-note muted truncate">{step.machine}</span>
       </div>

@@ -7,7 +7,7 @@ import type { Session } from "../../../protocol/sessions.ts";
 import { cautionsFor, describeMemory, describeNodes, headingsOf } from "../../actions/end-wording.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
 import { AgentTurn } from "../../parts/marks.tsx";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useNames, useSupervisor } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { asTree } from "../../supervisor/process-tree.ts";
 import { Button } from "../../ui/Button.tsx";
@@ -46,6 +46,7 @@ export function ConfirmationDialog() {
 type SessionsProps = Extract<Proposal, { about: "sessions" }> & { answer(given: Answer): void };
 
 function SessionsConfirmation({ subject, machines, preview, answer }: SessionsProps) {
+  const names = useNames();
   const sessions = preview.ok ? preview.sessions : null;
   const members = (sessions ?? []).flatMap((session) => session.processes ?? []);
   const [unticked, setUnticked] = useState(() =>
@@ -62,8 +63,8 @@ function SessionsConfirmation({ subject, machines, preview, answer }: SessionsPr
   return (
     <Confirmation
       {...headingsOf(subject)}
-      summary={`${describeMemory(sessions, [...spared])} ${describeNodes(subject, sessions)}`}
-      cautions={cautionsFor(sessions ?? [], [...spared])}
+      summary={`${describeMemory(sessions, [...spared])} ${describeNodes(subject, sessions, names)}`}
+      cautions={cautionsFor(sessions ?? [], [...spared], names)}
       choice={choice}
       answer={answer}
     >

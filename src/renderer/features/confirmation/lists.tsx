@@ -3,10 +3,10 @@ import { identityKey } from "../../../protocol/identity.ts";
 import type { Process, Session } from "../../../protocol/sessions.ts";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { namePorts } from "../../actions/end-wording.ts";
-import { indentOf, MemoryFigure } from "../../parts/figures.tsx";
+import { indentOf, joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { ItemList } from "../../parts/ItemList.tsx";
 import { AgentTurn } from "../../parts/marks.tsx";
-import { useSupervisor } from "../../supervisor/context.ts";
+import { useNames, useSupervisor } from "../../supervisor/context.ts";
 import { asTree } from "../../supervisor/process-tree.ts";
 import { idOf } from "../../supervisor/status.ts";
 
@@ -55,19 +55,24 @@ function programsOf({ processes, agent }: Session): string {
 
 /** Those of `nodes` that have no session are listed too. */
 export function EndingSessions({ sessions, nodes }: { sessions: Session[]; nodes: CanvasNode[] }) {
-  const supervisor = useSupervisor();
+  const [supervisor, names] = [useSupervisor(), useNames()];
+  // Those of a project that is being deleted need not name it again.
+  const nameOf = nodes.length > 0 ? names.short : names.of;
   const asleep = nodes.filter(({ id }) => !sessions.some(({ nodeId }) => nodeId === id));
   if (sessions.length + asleep.length === 0) return null;
   const mixed = new Set(sessions.map(({ ref }) => ref.machine)).size > 1;
   return (
     <ItemList label="What would end">
       {largestFirst(sessions).map((session) => {
-        const { ref, name, title, busy, agent, turn, memoryBytes } = session;
-        const running = busy ? programsOf(session) : "idle shell";
+        const { ref, busy, ports, exited, agent, turn, memoryBytes } = session;
+        const running = joinFacts(
+          busy ? programsOf(session) : exited ? "exited" : "idle shell",
+          ports !== null && ports.length > 0 && namePorts(ports),
+        );
         return (
           <li key={idOf(ref)} className="item-line">
-            <span className="item-text truncate" title={name}>
-              {title ?? name}
+            <span className="item-text truncate" title={nameOf(session)}>
+              {nameOf(session)}
             </span>
             {mixed && <span className="muted truncate">{supervisor.nameOfMachine(ref.machine)}</span>}
             <AgentTurn agent={agent} turn={turn} />
@@ -82,7 +87,7 @@ export function EndingSessions({ sessions, nodes }: { sessions: Session[]; nodes
       })}
       {asleep.map(({ id, title, state, conversation }) => (
         <li key={id} className="item-line">
-          <span className="item-text truncate">{title}</span>
+          <span className="item-text truncate">{nameOf({ id, title })}</span>
           <span className="muted">{conversation ? `${conversation.label}, ${state}` : state}</span>
         </li>
       ))}
@@ -101,6 +106,7 @@ type Props = {
 export const isOptional = ({ leftTree, doubt }: Process): boolean => leftTree || doubt !== null;
 
 export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
+  const names = useNames();
   const branches = sessions.flatMap((session) =>
     asTree((session.processes ?? []).filter(isOptional)).map((at) => ({ ...at, session })),
   );
@@ -125,9 +131,7 @@ export function LeftTreeList({ sessions, unticked, spared, onChange }: Props) {
                 disabled={parent !== null && spared.has(parent)}
                 onChange={(event) => tick(process, event.target.checked)}
               />
-              {sessions.length > 1 && (
-                <span className="item-note muted truncate">{session.title ?? session.name}</span>
-              )}
+              {sessions.length > 1 && <span className="item-note muted truncate">{names.of(session)}</span>}
               <ProcessFacts process={process} />
             </label>
             {process.doubt && !parent && <p className="item-reason muted">{process.doubt}</p>}

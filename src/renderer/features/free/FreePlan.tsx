@@ -4,7 +4,8 @@ import type { OutputOf } from "../../../protocol/operations.ts";
 import { cautionsAmong, IMPORT_TERMS } from "../../../protocol/outside-text.ts";
 import { bytesOf } from "../../../protocol/receipts.ts";
 import type { FreeStep } from "../../../protocol/verdicts.ts";
-import { MemoryFigure } from "../../parts/figures.tsx";
+import { namePorts } from "../../actions/end-wording.ts";
+import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { FoldedItemList, ItemList } from "../../parts/ItemList.tsx";
 import { Button } from "../../ui/Button.tsx";
 import { Warnings } from "../../ui/Message.tsx";
@@ -24,8 +25,11 @@ function describe(step: FreeStep): string {
   if (step.action === "sleep") return `idle ${formatDuration(step.idleMs)}`;
   return step.action === "import"
     ? `in ${step.name}`
-    : `${plural(step.processes.length, "stray")} of ${step.name}`;
+    : `${plural(step.processes.length, "stray")} of ${step.origin ?? step.name}`;
 }
+
+const describeStrays = ({ ports, commands }: Extract<FreeStep, { action: "end" }>): string =>
+  joinFacts(ports.length > 0 && namePorts(ports), ...commands);
 
 type Props = OutputOf<"free.plan"> & {
   onStart(steps: FreeStep[]): void;
@@ -71,6 +75,11 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
                         <span className="muted truncate">{describe(step)}</span>
                         <MemoryFigure bytes={step.bytes} />
                       </label>
+                      {step.action === "end" && (
+                        <p className="item-reason muted truncate" title={step.commands.join("\n")}>
+                          {describeStrays(step)}
+                        </p>
+                      )}
                     </li>
                   ))}
                 </ItemList>

@@ -1,9 +1,11 @@
 import { ChartLine, RefreshCw } from "lucide-react";
 import { useMemo, useState } from "react";
+import { indexBy } from "../../../protocol/collections.ts";
+import { tellApart } from "../../../protocol/namesakes.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
-import { useOnRemote } from "../../supervisor/context.ts";
+import { useNames, useOnRemote, useWorkspace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
-import { peakOf, within } from "../../supervisor/points.ts";
+import { peakOf, seriesKeyOf, within } from "../../supervisor/points.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { Choice } from "../../ui/controls.tsx";
@@ -29,13 +31,14 @@ const MACHINE = "machine";
 const BUDGET = "budget";
 
 type History = OutputOf<"machine.history"> & Span;
-type Subject = { name: string; title: string };
+type Subject = Omit<History["sessions"][number], "points">;
 
-const optionOf = (name: string) => `session/${name}`;
+/** By series. */
+type Labels = Map<string, string>;
 
 const largestFirst = (one: Series, other: Series) => (peakOf(other.points) ?? 0) - (peakOf(one.points) ?? 0);
 
-function seriesOf({ used, held, budget, saved, sessions }: History, shown: string): Series[] {
+function seriesOf({ used, held, budget, saved, sessions }: History, shown: string, labels: Labels): Series[] {
   if (shown === MACHINE) return [{ label: "In use", points: used }];
   if (shown === BUDGET)
     return [
@@ -44,14 +47,14 @@ function seriesOf({ used, held, budget, saved, sessions }: History, shown: strin
       { label: "Saved by sleep", points: saved },
     ];
   return sessions
-    .filter(({ name }) => shown === LARGEST || shown === optionOf(name))
-    .map(({ name, title, points }) => ({ label: title ?? name, points }));
+    .filter((each) => shown === LARGEST || shown === seriesKeyOf(each))
+    .map((each) => ({ label: labels.get(seriesKeyOf(each)) ?? each.name, points: each.points }));
 }
 
 /** The span shrinks to what was recorded, so that a short history is not a speck at the right edge. */
-function chartOf(history: History, shown: string): { series: Series[]; span: Span } {
+function chartOf(history: History, shown: string, labels: Labels): { series: Series[]; span: Span } {
   const { since, until } = history;
-  const recorded = seriesOf(history, shown)
+  const recorded = seriesOf(history, shown, labels)
     .map(({ label, points }) => ({ label, points: within(points, since, until) }))
     .filter(({ points }) => peakOf(points) !== null);
   const series = shown === LARGEST ? recorded.sort(largestFirst).slice(0, STROKES.length) : recorded;
@@ -63,20 +66,50 @@ type Props = { machine: string; session?: Subject; onClose(): void };
 
 export function HistorySheet({ machine, session, onClose }: Props) {
   const [hours, setHours] = useState("24");
-  const [shown, setShown] = useState(session ? optionOf(session.name) : LARGEST);
+  const [shown, setShown] = useState(session ? seriesKeyOf(session) : LARGEST);
   const [until, setUntil] = useState(Date.now);
-  const history = useRead("machine.history", { machine, since: until - Number(hours) * HOUR_MS });
+  const since = until - Number(hours) * HOUR_MS;
+  const history = useRead("machine.history", { machine, since });
   const log = useRead("profile.log", { machine, limit: LOG_LIMIT });
   const { reply, asked } = history;
+  const [names, nodes] = [useNames(), useWorkspace((workspace) => workspace.nodes)];
+  // A node is called what it is called now, whatever was recorded. Any change to that changes `names`.
+  const current = useMemo(
+    () =>
+      new Map(
+        nodes.flatMap((node) =>
+          node.session.machine === machine
+            ? [[node.session.name, { socket: node.session.socket, title: names.of(node) }]]
+            : [],
+        ),
+      ),
+    [names, machine],
+  );
+  const known = useMemo(
+    () =>
+      indexBy<Subject, string>(
+        [...(session ? [session] : []), ...(reply?.ok ? reply.sessions : [])],
+        seriesKeyOf,
+      ),
+    [session, reply],
+  );
+  const labels: Labels = useMemo(() => {
+    const titleOf = ({ socket, name, title }: Subject) => {
+      const node = current.get(name);
+      return node?.socket === socket ? node.title : (title ?? name);
+    };
+    const told = tellApart([...known.values()], titleOf, [({ socket }) => socket]);
+    return new Map([...told].map(([subject, label]) => [seriesKeyOf(subject), label]));
+  }, [known, current]);
   // The chart follows the reply alone, so that it is not drawn again while the next is being read.
   const chart = useMemo(
-    () => (reply?.ok && asked ? chartOf({ ...reply, since: asked.since, until }, shown) : null),
-    [reply, shown],
+    () => (reply?.ok && asked ? chartOf({ ...reply, since: asked.since, until }, shown, labels) : null),
+    [reply, shown, labels],
   );
 
   function choosePeriod(chosen: string) {
     setHours(chosen);
-    setUntil(Date.now());
+    refresh();
   }
 
   function refresh() {
@@ -84,17 +117,16 @@ export function HistorySheet({ machine, session, onClose }: Props) {
     void log.refresh();
   }
 
-  const known = [...(session ? [session] : []), ...(reply?.ok ? reply.sessions : [])];
   const subjects: [string, string][] = [
     [LARGEST, `The ${STROKES.length} largest sessions`],
     [BUDGET, "The budget, and what it saved"],
     [MACHINE, "The whole machine"],
-    ...new Map(known.map(({ name, title }) => [optionOf(name), title ?? name])),
+    ...labels,
   ];
   const logged = log.reply?.ok ? log.reply.events : [];
   const events = logged
-    .map((event, number) => ({ ...event, number }))
-    .filter(({ name }) => [LARGEST, BUDGET, MACHINE].includes(shown) || shown === optionOf(name));
+    .map((event, number) => ({ ...event, number, title: current.get(event.name)?.title ?? event.title }))
+    .filter(({ at, name }) => at >= since && name === (known.get(shown)?.name ?? name));
 
   return (
     <Modal
@@ -131,7 +163,9 @@ export function HistorySheet({ machine, session, onClose }: Props) {
         {chart && chart.series.length > 0 && <Chart {...chart} events={events} />}
         <h3>
           Log{" "}
-          {logged.length === LOG_LIMIT && <span className="muted">(of the latest {LOG_LIMIT} events)</span>}
+          {logged.length === LOG_LIMIT && (logged[0]?.at ?? 0) >= since && (
+            <span className="muted">(of the latest {LOG_LIMIT} events)</span>
+          )}
         </h3>
         <FailureMessage title="Could not read the log" reply={log.reply} />
         {log.reply?.ok && <Log events={events} />}

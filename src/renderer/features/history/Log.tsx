@@ -2,6 +2,7 @@ import {
   Ban,
   Check,
   Hand,
+  LogOut,
   type LucideIcon,
   MailX,
   Moon,
@@ -24,6 +25,7 @@ export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: strin
   pause: { icon: Pause, word: "Paused" },
   continue: { icon: Play, word: "Continued" },
   lost: { icon: Unplug, word: "Lost" },
+  exit: { icon: LogOut, word: "Exited" },
   "out-of-memory": { icon: TriangleAlert, word: "Out of memory" },
   keep: { icon: Sun, word: "Left awake" },
   warning: { icon: TriangleAlert, word: "Warned" },
@@ -41,7 +43,7 @@ export const ACTIONS: Record<LogEvent["action"], { icon: LucideIcon; word: strin
 export type NumberedEvent = LogEvent & { number: number };
 
 export function Log({ events }: { events: NumberedEvent[] }) {
-  if (events.length === 0) return <p className="muted">Nothing has slept, woken or ended yet.</p>;
+  if (events.length === 0) return <p className="muted">Nothing has slept, woken or ended in this period.</p>;
   return (
     <table className="log" aria-label="Log">
       <thead>

@@ -4,8 +4,8 @@ import type { ReplyOf } from "../../../protocol/operations.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
 import { CrashNotice } from "../../parts/node/CrashNotice.tsx";
 import { WaitingPrompts } from "../../parts/node/WaitingPrompts.tsx";
-import { useIsAway, useIsViewer, useStatuses, useSupervisor } from "../../supervisor/context.ts";
-import { type Status, titleOf } from "../../supervisor/status.ts";
+import { useIsAway, useIsViewer, useNames, useStatuses, useSupervisor } from "../../supervisor/context.ts";
+import type { Status } from "../../supervisor/status.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { FailureMessage, Message, Warnings } from "../../ui/Message.tsx";
 import { useLastSeen } from "../../window/reach.ts";
@@ -57,6 +57,7 @@ function OutOfReach({ gist }: Pick<Status, "gist">) {
 }
 
 export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
+  const names = useNames();
   const node = useNodeOf(status);
   const [isViewer, away] = [useIsViewer(), useIsAway()];
   const { reading, readAgain } = useReading(status, away);
@@ -68,7 +69,7 @@ export function Detail({ status, onBack }: { status: Status; onBack(): void }) {
       <header className="detail-header">
         <div className="row">
           <IconButton icon={ArrowLeft} className="detail-back" label="Back to the list" onClick={onBack} />
-          <h2 className="detail-title">{titleOf(status)}</h2>
+          <h2 className="detail-title">{names.short(status)}</h2>
         </div>
         {status.task && status.task !== status.title && <p className="detail-task muted">{status.task}</p>}
         <Facts status={status} />

@@ -52,7 +52,7 @@ export function DetailActions({ status, node }: { status: Status; node: CanvasNo
         </Button>
       )}
       {node && status.asleep && (
-        <Button look="small" onRun={() => wakeOrReport(scope, node.id, node.title)}>
+        <Button look="small" onRun={() => wakeOrReport(scope, node.id, scope.supervisor.nameOf(node))}>
           Wake
         </Button>
       )}

@@ -6,19 +6,26 @@ import { LinkMark } from "../../parts/machine.tsx";
 import { StatusMark, UnreadMark } from "../../parts/marks.tsx";
 import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useQueued } from "../../parts/use-queued.ts";
-import { useIsViewer, useMachineName, useSupervisor, useWorkspace } from "../../supervisor/context.ts";
-import { type Status, titleOf } from "../../supervisor/status.ts";
+import {
+  useIsViewer,
+  useMachineName,
+  useNames,
+  useSupervisor,
+  useWorkspace,
+} from "../../supervisor/context.ts";
+import type { Status } from "../../supervisor/status.ts";
 import { formatAge, useClock } from "../../ui/time.ts";
 
 const PLACES = { node: "", orphan: "orphan", "other-app": "other app", unknown: "claim unknown" };
 
 export function stateOf(
-  { crashedAt, asleep, agent, turn, unread, unreachable }: Status,
+  { crashedAt, asleep, exited, agent, turn, unread, unreachable }: Status,
   isViewer: boolean,
 ): string {
   const seen = (state: string) => (unreachable ? `${state} when last seen` : state);
   if (crashedAt) return seen("crashed");
   if (asleep) return seen("asleep");
+  if (exited) return seen("exited");
   // It may not have been seen at all since the supervisor started.
   if (unreachable && (!agent || turn === "unknown")) return "unreachable";
   if (!agent) return "no agent";
@@ -34,7 +41,8 @@ export const useNodeOf = ({ nodeId }: Status) =>
 
 /** Its project, machine, branch, changes and tokens. */
 export function Facts({ status }: { status: Status }) {
-  const { project, claim, branch, changes, tokens, ref } = status;
+  const project = useNames().projectOf(status);
+  const { claim, branch, changes, tokens, ref } = status;
   const machine = useMachineName(ref.machine);
   const { isElsewhere } = useSupervisor();
   return (
@@ -66,8 +74,8 @@ export const InboxRow = memo(function InboxRow({ status }: { status: Status }) {
     (all) => all.find((prompt) => prompt.nodeId === nodeId && prompt.isStuck)?.reason,
   );
   const isViewer = useIsViewer();
-  const title = titleOf(status);
-  const isTitledByTask = !task || task.startsWith(title.replace(/…$/, ""));
+  const title = useNames().short(status);
+  const isTitledByTask = !task || task.startsWith((status.title ?? title).replace(/…$/, ""));
   const words =
     (turn === "needs-you" && gist) ||
     obstacle ||

@@ -1,7 +1,6 @@
 import { useMemo } from "react";
 import { RowMachine } from "../../parts/machine.tsx";
 import { StatusMark } from "../../parts/marks.tsx";
-import { titleOf } from "../../supervisor/status.ts";
 import { keyOfScope, ScopeProvider } from "../../window/context.tsx";
 import { onceEach, sameSessionKey, useStatusesInEachScope } from "../../window/joined-sessions.ts";
 import type { JoinedSweep } from "./joined-sweep.ts";
@@ -40,8 +39,10 @@ export function LastSeen({ sweeps }: { sweeps: JoinedSweep[] }) {
         {sessions.map(({ scope, status }) => (
           <li key={`${keyOfScope(scope)} ${status.id}`} className="row">
             <StatusMark status={status} />
-            <span className="last-seen-title truncate">{titleOf(status)}</span>
-            <span className="caption truncate">{status.project}</span>
+            <span className="last-seen-title truncate">
+              {scope.supervisor.names.getState().short(status)}
+            </span>
+            <span className="caption truncate">{scope.supervisor.names.getState().projectOf(status)}</span>
             {sweeps.length > 1 && scope.supervisor.isElsewhere(status.ref.machine) && (
               <ScopeProvider scope={scope}>
                 <RowMachine machine={status.ref.machine} />

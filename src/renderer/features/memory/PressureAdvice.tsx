@@ -1,8 +1,7 @@
 import { plural } from "../../../protocol/format.ts";
 import type { Session, Sweep } from "../../../protocol/sessions.ts";
 import { isOursToSleep } from "../../actions/sleep.ts";
-import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
-import { titleOf } from "../../supervisor/status.ts";
+import { useIsViewer, useNames, useWorkspace } from "../../supervisor/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { describeHeld, whyNoneSleeps } from "./pressure.ts";
@@ -11,7 +10,7 @@ type Props = Pick<Sweep, "pressure" | "sessions"> & { onSleep(sessions: Session[
 
 export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
   const nodes = useWorkspace((workspace) => workspace.nodes);
-  const isViewer = useIsViewer();
+  const [isViewer, names] = [useIsViewer(), useNames()];
   if (pressure === null) return null;
   const due = sessions.filter(({ verdict }) => verdict.action === "sleep");
   if (due.length > 0 || sessions.length === 0) {
@@ -31,7 +30,7 @@ export function PressureAdvice({ pressure, sessions, onSleep }: Props) {
       details={[pressure, ...whyNoneSleeps(sessions)]}
     >
       {!isViewer && idleAgents.length > 0 && (
-        <Button title={idleAgents.map(titleOf).join("\n")} onRun={() => onSleep(idleAgents)}>
+        <Button title={idleAgents.map(names.of).join("\n")} onRun={() => onSleep(idleAgents)}>
           Sleep {plural(idleAgents.length, "idle agent")}
         </Button>
       )}

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, ArrowUpToLine, Play, TriangleAlert, X } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { Queued } from "../../../protocol/budget.ts";
-import { useIsViewer } from "../../supervisor/context.ts";
+import { useIsViewer, useNames } from "../../supervisor/context.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { useScope } from "../../window/context.tsx";
 
@@ -31,10 +31,13 @@ export function QueueList({ queue, onTravel }: { queue: Queued[]; onTravel(): vo
 
 function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTravel(): void }) {
   const { supervisor, navigation } = useScope();
-  const { nodeId, name, place, title, project, excerpt, reason } = queued;
+  const { nodeId, name, place, excerpt, reason } = queued;
+  const [names, node] = [useNames(), supervisor.nodeOf(nodeId)];
+  const [title, project] = node
+    ? [names.short(node), names.projectOf(node) ?? ""]
+    : [queued.title, queued.project];
   const isViewer = useIsViewer();
   function travel() {
-    const node = supervisor.nodeOf(nodeId);
     onTravel();
     if (node) navigation.travelToNode(node);
   }

@@ -4,7 +4,6 @@ import { plural } from "../../../protocol/format.ts";
 import type { Session, Sweep } from "../../../protocol/sessions.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { useIsViewer, useMachineName, useSupervisor } from "../../supervisor/context.ts";
-import { isRemote } from "../../supervisor/machines.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Toggle } from "../../ui/controls.tsx";
 import { formatMoment, useClock } from "../../ui/time.ts";
@@ -36,7 +35,7 @@ export function PanelHeader({ only, machines, sweeping, onShowAll, onFree, onRef
         <h2>Session memory</h2>
         <p className="panel-machine caption row">
           {only ? <MachineTitle machine={only.side.machine} /> : plural(machines.length, "machine")}
-          {only && sweep && isRemote(only.side.machine) && <ReadingAge readAt={sweep.sweptAt} />}
+          {sweep && <ReadingAge readAt={sweep.sweptAt} />}
         </p>
       </div>
       {sweep && sweep.sessions.length > 0 && (
@@ -139,7 +138,7 @@ function Totals({ sweep: { sessions, memory } }: { sweep: Sweep }) {
   );
 }
 
-/** An SSH machine is never polled, so its figures can be of any age. */
+/** The panel measures only when it is asked to, so its figures can be of any age. */
 function ReadingAge({ readAt }: { readAt: number }) {
   const age = useClock((nowMs) => describeAge(readAt, nowMs));
   return (

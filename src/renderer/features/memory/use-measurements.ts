@@ -7,20 +7,21 @@ import type { Sweep } from "../../../protocol/sessions.ts";
 import type { Points } from "../../../protocol/verdicts.ts";
 import { NOT_CONNECTED } from "../../supervisor/connection.ts";
 import { isDown } from "../../supervisor/machines.ts";
-import { within } from "../../supervisor/points.ts";
+import { seriesKeyOf, within } from "../../supervisor/points.ts";
 import { useLatest } from "../../ui/use-latest.ts";
+import { useInEachScope } from "../../window/context.tsx";
 import { type Side, useMachinesInEachScope } from "../../window/joined-machines.ts";
 import { isAway, maySeeMemory, useStandings } from "../../window/reach.ts";
 import type { Cpu } from "./list/view.ts";
 
 const RECENT_MS = 3600_000;
 
-/** Each session's last hour before a sweep, by name. Empty if it cannot be read. */
+/** Each session's last hour before a sweep. Empty if it cannot be read. */
 async function readRecentHistory(call: Client["call"], machine: string, sweptAt: number) {
   const since = sweptAt - RECENT_MS;
   const reply = await call("machine.history", { machine, since });
   return new Map(
-    (reply.ok ? reply.sessions : []).map(({ name, points }) => [name, within(points, since, sweptAt)]),
+    (reply.ok ? reply.sessions : []).map((each) => [seriesKeyOf(each), within(each.points, since, sweptAt)]),
   );
 }
 
@@ -60,13 +61,26 @@ function shownOf(side: Side, last: Measurement = { side, ...UNMEASURED }): Measu
   const reason = linkOf(side)?.reason;
   if (!maySeeMemory(side.scope)) return { ...unasked, isWithheld: true };
   if (isAway(side.scope)) return { ...unasked, reply: failure(reason ?? NOT_CONNECTED) };
+  if (!last.reply?.ok) return last;
   // Old figures would pass for new ones.
-  return last.reply?.ok && reason ? { ...last, reply: failure(reason) } : last;
+  if (reason) return { ...last, reply: failure(reason) };
+  const names = side.scope.supervisor.names.getState();
+  const sessions = last.reply.sessions.map((each) => ({
+    ...each,
+    title: names.short(each),
+    project: names.projectOf(each),
+  }));
+  return { ...last, reply: { ...last.reply, sessions } };
 }
 
 /** Sweeps each side once as it joins `sides`, and then when asked or when its link returns. None waits for another. */
 export function useMeasurements(sides: Side[]) {
   const [standings, links] = [useStandings(), useMachinesInEachScope()];
+  const names = useInEachScope(({ supervisor }) => supervisor.names);
+  const clients = useInEachScope(
+    ({ supervisor }) => supervisor.connection,
+    ({ client }) => client,
+  );
   const wanted = useMemo(() => sides.filter(canMeasure), [sides, standings]);
   const [known, setKnown] = useState<ReadonlyMap<string, Measurement>>(new Map());
   /** The sweep whose answers count. A machine that was left has none, so its late answers are discarded. */
@@ -106,23 +120,26 @@ export function useMeasurements(sides: Side[]) {
     for (const side of wanted) if (!latest.keys().includes(side.key)) void measure(side);
   }, [wanted, measure, latest]);
 
-  const wasDown = useRef<string[]>([]);
+  /** Those that were cut off from their machine or their supervisor, and whether they came back during a sweep. */
+  const cutOff = useRef(new Map<string, "away" | "back">());
   useEffect(() => {
-    const down = wanted.filter((side) => isDown(linkOf(side) ?? { link: "up" }));
-    for (const side of wanted)
-      if (
-        wasDown.current.includes(side.key) &&
-        !down.includes(side) &&
-        known.get(side.key)?.sweeping === false
-      )
-        void measure(side);
-    wasDown.current = down.map(({ key }) => key);
-  }, [wanted, links, known, measure]);
+    for (const side of wanted) {
+      const [was, last] = [cutOff.current.get(side.key), known.get(side.key)];
+      const isConnected = side.scope.supervisor.connection.getState().client !== null;
+      if (!isConnected || isDown(linkOf(side) ?? { link: "up" })) cutOff.current.set(side.key, "away");
+      else if (was && last?.sweeping !== false) cutOff.current.set(side.key, "back");
+      else if (was) {
+        cutOff.current.delete(side.key);
+        // That sweep may be what brought the link up.
+        if (was === "away" || !last?.reply?.ok) void measure(side);
+      }
+    }
+  }, [wanted, links, clients, known, measure]);
 
   return {
     measurements: useMemo(
       () => sides.map((side) => shownOf(side, known.get(side.key))),
-      [sides, known, links, standings],
+      [sides, known, links, standings, names],
     ),
     refresh: async (side: Side) => void (latest.keys().includes(side.key) && (await measure(side))),
   };

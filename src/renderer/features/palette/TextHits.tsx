@@ -5,7 +5,7 @@ import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { openFind } from "../../actions/nodes.ts";
 import { joinFacts } from "../../parts/figures.tsx";
 import { StatusMark } from "../../parts/marks.tsx";
-import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { useNames, useStatuses, useWorkspace } from "../../supervisor/context.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import { Message } from "../../ui/Message.tsx";
 import { useScope } from "../../window/context.tsx";
@@ -22,7 +22,7 @@ type Props = { text: string; onChoose(action: () => unknown): void; children: Re
 export function TextHits({ text, onChoose, children }: Props) {
   const scope = useScope();
   const { reply } = useRead("node.search", { text });
-  const { nodes, projects } = useWorkspace();
+  const [{ nodes }, names] = [useWorkspace(), useNames()];
   const { all, byNode } = useStatuses();
   const withoutNode = all.filter(({ nodeId }) => nodeId === null).length;
   const hits = reply?.ok ? reply.hits : [];
@@ -47,11 +47,10 @@ export function TextHits({ text, onChoose, children }: Props) {
         {hits.map(({ nodeId, count, line }) => {
           const node = nodes.find(({ id }) => id === nodeId);
           if (!node) return null;
-          const project = projects.find(({ id }) => id === node.projectId)?.name;
           const matches = plural(count, "match", "matches");
           const details = joinFacts(
             scope.supervisor.relay?.destination,
-            project,
+            names.projectOf(node),
             node.state !== "live" && node.state,
             matches,
           );
@@ -63,7 +62,7 @@ export function TextHits({ text, onChoose, children }: Props) {
               onSelect={() => onChoose(() => goToHit(scope, node, text))}
             >
               <StatusMark status={byNode.get(nodeId)} />
-              <span className="truncate">{node.title}</span>
+              <span className="truncate">{names.short(node)}</span>
               <span className="palette-details caption truncate">{details}</span>
               <span className="palette-line command truncate">{line}</span>
             </Command.Item>

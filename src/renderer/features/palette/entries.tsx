@@ -9,7 +9,7 @@ import { StatusMark } from "../../parts/marks.tsx";
 import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useMachine, useMayChange } from "../../supervisor/context.ts";
 import { isDown } from "../../supervisor/machines.ts";
-import { type Status, titleOf } from "../../supervisor/status.ts";
+import type { Status } from "../../supervisor/status.ts";
 import { useRead } from "../../supervisor/use-read.ts";
 import {
   keyOfScope,
@@ -35,20 +35,25 @@ export type Entry = {
 
 function sessionEntriesOf(scope: Scope, shown: Set<Status>): Entry[] {
   const { navigation, supervisor } = scope;
-  const { nodes, projects } = supervisor.workspace.getState();
+  const [{ nodes }, names] = [supervisor.workspace.getState(), supervisor.names.getState()];
   const { all, byNode } = supervisor.statuses.getState();
   const relay = supervisor.relay?.destination;
-  const ofNodes = nodes.flatMap(({ id: nodeId, projectId, title, state }): Entry[] => {
+  const ofNodes = nodes.flatMap((node): Entry[] => {
+    const { id: nodeId, projectId, state } = node;
     const status = byNode.get(nodeId);
     if (status && !shown.has(status)) return [];
-    const project = projects.find(({ id }) => id === projectId);
     const turn = status?.turn && nameOfTurn(status.turn, isViewer(scope));
     return [
       {
         id: `node/${keyOfScope(scope)} ${nodeId}`,
         icon: <StatusMark status={status} />,
-        label: title,
-        details: joinFacts(relay, project?.name, status?.agent?.label, state === "live" ? turn : state),
+        label: names.short(node),
+        details: joinFacts(
+          relay,
+          names.projectOf(node),
+          status?.agent?.label,
+          state === "live" ? turn : state,
+        ),
         run: () => navigation.travelTo({ nodeId, projectId }),
       },
     ];
@@ -58,7 +63,7 @@ function sessionEntriesOf(scope: Scope, shown: Set<Status>): Entry[] {
     .map((status) => ({
       id: `session/${keyOfScope(scope)} ${status.id}`,
       icon: <StatusMark status={status} />,
-      label: titleOf(status),
+      label: names.of(status),
       details: joinFacts(relay, status.agent?.label, "no node"),
       run: () => navigation.travelToSession(status),
     }));
@@ -100,7 +105,7 @@ export function useEntries(): Entry[] {
   const shortcutOf = useShortcutOf();
   const { commands } = useScope();
   const offered = useStore(commands);
-  const projects = useJoinedProjects().map(({ key, scope, project: { id, name, open } }) => ({
+  const projects = useJoinedProjects().map(({ key, scope, name, project: { id, open } }) => ({
     id: `project/${key}`,
     icon: <Folder />,
     label: name,

@@ -15,13 +15,13 @@ const optionOf = (scope: Scope, project?: Project) => `${project?.id ?? ""} ${ke
 function choicesOf(scope: Scope, projects: Project[]) {
   const {
     navigation,
-    supervisor: { relay },
+    supervisor: { relay, names },
   } = scope;
   if (relay && projects.length === 0)
     return [{ value: optionOf(scope), label: relay.destination, show: navigation.comeToFront }];
   return projects.map((project) => ({
     value: optionOf(scope, project),
-    label: `${project.name}${relay ? ` on ${relay.destination}` : ""}${project.open ? "" : " (closed)"}`,
+    label: `${names.getState().project(project)}${relay ? ` on ${relay.destination}` : ""}${project.open ? "" : " (closed)"}`,
     show: () => navigation.showProject(project.id),
   }));
 }

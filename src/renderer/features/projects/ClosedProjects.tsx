@@ -3,7 +3,7 @@ import { Popover } from "radix-ui";
 import { plural } from "../../../protocol/format.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { deleteProject } from "../../actions/end.ts";
-import { useMayChange, usePlace, useWorkspace } from "../../supervisor/context.ts";
+import { useMayChange, useNames, usePlace, useWorkspace } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
 import { EachScope, useInEachScope, useScope } from "../../window/context.tsx";
@@ -43,21 +43,21 @@ function ClosedOfScope() {
 
 function ClosedProject({ project }: { project: Project }) {
   const scope = useScope();
-  const place = usePlace(project);
+  const [name, place] = [useNames().project(project), usePlace(project)];
   const mayChange = useMayChange();
   const loaded = useWorkspace((workspace) => workspace.loaded);
   const nodeCount = useWorkspace(({ nodes }) => nodes.filter((node) => node.projectId === project.id).length);
   return (
     <li className="closed-project row">
       <div className="list-text">
-        <p className="truncate">{project.name}</p>
+        <p className="truncate">{name}</p>
         <p className="caption truncate" title={place}>
           {loaded ? `${plural(nodeCount, "terminal")} · ${place}` : place}
         </p>
       </div>
       <Popover.Close
         className="button small"
-        aria-label={`Reopen ${project.name}`}
+        aria-label={`Reopen ${name}`}
         onClick={() => scope.navigation.showProject(project.id)}
       >
         Reopen
@@ -67,7 +67,7 @@ function ClosedProject({ project }: { project: Project }) {
           <IconButton
             icon={Trash2}
             className="destructive"
-            label={`Delete ${project.name}`}
+            label={`Delete ${name}`}
             onClick={() => deleteProject(scope, project)}
           />
         </Popover.Close>

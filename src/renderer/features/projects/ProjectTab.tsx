@@ -9,7 +9,7 @@ import { deleteProject } from "../../actions/end.ts";
 import { enterProject } from "../../actions/nodes.ts";
 import { LinkMark } from "../../parts/machine.tsx";
 import { ViewOnlyMark } from "../../parts/marks.tsx";
-import { useIsAway, useMachine, useMayChange, usePlace } from "../../supervisor/context.ts";
+import { useIsAway, useMachine, useMayChange, useNames, usePlace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { Button } from "../../ui/Button.tsx";
 import { reportOnFailure } from "../../ui/Message.tsx";
@@ -22,7 +22,7 @@ import { useTabOrder } from "./use-tab-order.ts";
 
 export function ProjectTab({ project, active }: { project: Project; active: boolean }) {
   const scope = useScope();
-  const { id: projectId, name } = project;
+  const [projectId, name] = [project.id, useNames().project(project)];
   const place = usePlace(project);
   const tab = useRef<HTMLLIElement>(null);
   const menuButton = useRef<HTMLButtonElement>(null);
@@ -73,7 +73,7 @@ export function ProjectTab({ project, active }: { project: Project; active: bool
         <RenameField
           maxLength={LIMITS.titleLength}
           label="Project name"
-          name={name}
+          name={project.name}
           onRename={rename}
           onClose={(by) => {
             setRenaming(false);

@@ -9,8 +9,8 @@ import { RowMachine } from "../../parts/machine.tsx";
 import { StatusMark, UnreadMark } from "../../parts/marks.tsx";
 import { nameOfTurn } from "../../parts/turn-name.ts";
 import { useQueued } from "../../parts/use-queued.ts";
-import { useIsViewer, useMayChange, useWorkspace } from "../../supervisor/context.ts";
-import { idleAgeOf, type Status, titleOf } from "../../supervisor/status.ts";
+import { useIsViewer, useMayChange, useNames, useWorkspace } from "../../supervisor/context.ts";
+import { holdsMemory, idleAgeOf, type Status } from "../../supervisor/status.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatAge, useClock } from "../../ui/time.ts";
 import { useScope } from "../../window/context.tsx";
@@ -23,12 +23,13 @@ function describeSleep(node: CanvasNode | undefined, nowMs: number): string {
 }
 
 function describeState(
-  { agent, turn, crashedAt, unreachable }: Status,
+  { agent, turn, exited, crashedAt, unreachable }: Status,
   idleAge: string | null,
   isViewer: boolean,
 ): string {
   const idle = idleAge && `idle ${idleAge}`;
   if (crashedAt) return "crashed";
+  if (exited && !unreachable) return "exited";
   if (!agent) return unreachable ? "unreachable" : (idle ?? "no agent");
   return `${agent.label} · ${(turn === "idle" && idle) || nameOfTurn(turn, isViewer)}`;
 }
@@ -43,12 +44,13 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
     status.asleep ? describeSleep(sleeper, nowMs) : describeState(status, idleAgeOf(status, nowMs), isViewer),
   );
   const queuePlace = useQueued(sleeper)?.place;
-  const title = titleOf(status);
+  const names = useNames();
+  const title = names.of(status);
   const text = (
     <>
       <StatusMark status={status} />
       <span className="status-title row">
-        <span className="truncate">{title}</span>
+        <span className="truncate">{names.short(status)}</span>
         <UnreadMark unread={status.unread} />
       </span>
       <span className="status-details caption truncate">
@@ -79,7 +81,9 @@ export const StatusRow = memo(function StatusRow({ status }: { status: Status })
         </div>
       )}
       <div className="status-side caption">
-        {!status.asleep && !status.unreachable && <MemoryFigure bytes={status.memoryBytes} />}
+        {!status.asleep && !status.unreachable && holdsMemory(status) && (
+          <MemoryFigure bytes={status.memoryBytes} />
+        )}
         {mayChange && sleeper && (
           <Button
             className="chip"

@@ -5,7 +5,7 @@ import { endNode } from "../../actions/end.ts";
 import { startRenaming, toggleMaximised } from "../../actions/nodes.ts";
 import { compose } from "../../actions/prompts.ts";
 import { sleepNode } from "../../actions/sleep.ts";
-import { useMayChange, useNodeStatus } from "../../supervisor/context.ts";
+import { useMayChange, useNames, useNodeStatus } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Message } from "../../ui/Message.tsx";
 import { PopoverMenu } from "../../ui/menus.tsx";
@@ -20,6 +20,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
   const shortcutOf = useShortcutOf();
   const scope = useScope();
   const { id: nodeId, title, state } = node;
+  const shownTitle = useNames().short(node);
   const renaming = useSelection(({ renamingId }) => renamingId === nodeId);
   const maximised = useSelection((selection) => selection.maximised);
   const mayChange = useMayChange();
@@ -52,7 +53,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
           onClick={({ shiftKey }) => shiftKey || scope.navigation.focusTerminal(nodeId)}
           onDoubleClick={() => mayChange && startRenaming(scope, node)}
         >
-          {title}
+          {shownTitle}
         </h2>
       )}
       {mayChange && (

@@ -4,9 +4,9 @@ import type { Points } from "../../../../protocol/verdicts.ts";
 import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
 import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";
-import { useIsViewer, useWorkspace } from "../../../supervisor/context.ts";
+import { useIsViewer, useNames, useWorkspace } from "../../../supervisor/context.ts";
 import { isRemote } from "../../../supervisor/machines.ts";
-import { titleOf } from "../../../supervisor/status.ts";
+import { holdsMemory, titleOf } from "../../../supervisor/status.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
 import { Chevron, CpuCell, Sparkline, TimeCell } from "./cells.tsx";
@@ -65,14 +65,14 @@ export function SessionRow(props: Props) {
   const projectClosed = useWorkspace(({ projects }) =>
     projects.some(({ id, open }) => id === node?.projectId && !open),
   );
-  const name = titleOf(session);
+  const [name, title] = [useNames().of(session), titleOf(session)];
   const { dot, chip } = CLAIMS[session.claim];
 
   const showHistory = () =>
     sheet.show({
       kind: "history",
       machine: session.ref.machine,
-      session: { name: session.name, title: name },
+      session: { socket: session.socket, name: session.name, title: name },
     });
 
   return (
@@ -92,18 +92,18 @@ export function SessionRow(props: Props) {
       </Button>
       <div className="session-text">
         <div className="session-heading row">
-          <span className={`dot ${dot}`} />
+          <span className={`dot ${session.exited ? "hollow" : dot}`} />
           {node ? (
             <Button
               className="session-title truncate"
-              title={session.name}
+              title={`${name}\n${session.name}`}
               onClick={() => actions.travel(node)}
             >
-              {name}
+              {title}
             </Button>
           ) : (
-            <span className="session-title truncate" title={session.name}>
-              {name}
+            <span className="session-title truncate" title={`${name}\n${session.name}`}>
+              {title}
             </span>
           )}
           {chip && (
@@ -111,6 +111,7 @@ export function SessionRow(props: Props) {
               {chip.text}
             </span>
           )}
+          {session.exited && <span className="chip">exited</span>}
           <AgentTurn agent={session.agent} turn={session.turn} />
           <PortLinks
             machine={session.ref.machine}
@@ -134,8 +135,8 @@ export function SessionRow(props: Props) {
       <TimeCell prefix="idle" since={session.lastActiveAt} now={now} />
       <CpuCell percent={cpuOf(session.processes, cpu)} />
       <div className="cell memory session-memory">
-        <MemoryFigure bytes={session.memoryBytes} />
-        {session.memoryBytes !== null && (
+        {holdsMemory(session) && <MemoryFigure bytes={session.memoryBytes} />}
+        {holdsMemory(session) && session.memoryBytes !== null && (
           <span className="session-share">
             <span style={{ width: `${(100 * session.memoryBytes) / largestBytes}%` }} />
           </span>

@@ -4,6 +4,7 @@ import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import type { Session } from "../../../../protocol/sessions.ts";
 import { endSessions } from "../../../actions/end.ts";
 import { sleepSessions } from "../../../actions/sleep.ts";
+import { seriesKeyOf } from "../../../supervisor/points.ts";
 import { Message } from "../../../ui/Message.tsx";
 import { Placeholder } from "../../../ui/Placeholder.tsx";
 import { ScopeProvider } from "../../../window/context.tsx";
@@ -106,7 +107,7 @@ export function SweepList({ sweeps: machines, byMachine, panel }: Props) {
             machineName={headingOf(side)}
             cpu={cpu}
             now={now}
-            history={history.get(line.session.name) ?? []}
+            history={history.get(seriesKeyOf(line.session)) ?? []}
             largestBytes={largestBytes}
             selected={ticked.has(tickOf(side, line.session))}
             actions={actions}

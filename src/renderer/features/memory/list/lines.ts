@@ -2,7 +2,7 @@ import { groupBy } from "../../../../protocol/collections.ts";
 import { plural } from "../../../../protocol/format.ts";
 import { identityKey } from "../../../../protocol/identity.ts";
 import type { Process, Session, Stray, Sweep } from "../../../../protocol/sessions.ts";
-import { namePorts } from "../../../actions/end-wording.ts";
+import { namePorts, originsOf } from "../../../actions/end-wording.ts";
 import { asTree } from "../../../supervisor/process-tree.ts";
 import { type GroupLine, type Line, weighProcesses, weighSessions } from "./line.ts";
 import { outsideLines } from "./outside-lines.ts";
@@ -122,10 +122,10 @@ function strayLines(all: Stray[], view: View, cpu: Cpu): Line[] {
       ends: { label: strays.length < all.length ? "End these strays" : "End all strays", strays: plain },
     }),
   } as const;
-  const runs = [...groupBy(strays, ({ run, session }) => `${run}/${session}`)];
+  const [runs, origins] = [[...groupBy(strays, ({ run }) => run)], originsOf(all)];
   return group(section, view, () =>
     sortBy(runs, view.sort, ([, own]) => weighProcesses(own, cpu)).flatMap(([run, own]) => {
-      const title = own[0]?.session ?? run;
+      const title = origins.get(run) ?? run;
       const heading = {
         kind: "group",
         key: `run/${run}`,

@@ -2,6 +2,7 @@ import { groupBy } from "../../../../protocol/collections.ts";
 import { plural } from "../../../../protocol/format.ts";
 import { identityKey } from "../../../../protocol/identity.ts";
 import type { Sweep } from "../../../../protocol/sessions.ts";
+import { originsOf } from "../../../actions/end-wording.ts";
 import { titleOf } from "../../../supervisor/status.ts";
 import { describeTotalInline } from "../usage.ts";
 import { type Line, type ProcessLine, weighProcesses, weighSessions } from "./line.ts";
@@ -21,6 +22,7 @@ export function programLines(
   view: View,
   cpu: Cpu,
 ): Line[] {
+  const origins = originsOf([...(strays ?? []), ...services]);
   const copies: Copy[] = [
     ...sessions.flatMap((session) =>
       (session.processes ?? []).map((process) => ({ process, session, origin: titleOf(session) })),
@@ -28,7 +30,7 @@ export function programLines(
     ...[...(strays ?? []), ...services].map((process) => ({
       process,
       session: null,
-      origin: `stray of ${process.session}`,
+      origin: `stray of ${origins.get(process.run)}`,
     })),
   ].filter(({ process, session, origin }) =>
     matches(view.filter, () => [

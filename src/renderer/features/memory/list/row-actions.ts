@@ -6,7 +6,6 @@ import { endMember, endStrays } from "../../../actions/end-processes.ts";
 import { bringIn } from "../../../actions/import.ts";
 import { sleepSession, sleepSessions } from "../../../actions/sleep.ts";
 import { adopt } from "../../../actions/start.ts";
-import { titleOf } from "../../../supervisor/status.ts";
 import { type Report, reportOnFailure } from "../../../ui/Message.tsx";
 import type { Side } from "../../../window/joined-machines.ts";
 
@@ -25,7 +24,7 @@ export function rowActions(side: Side, { onTravel, refresh, showResult }: Panel)
   const show = async (work: Promise<Report | null>) => showResult(await work, [side]);
 
   async function adoptInPanel(session: Session): Promise<Report> {
-    const name = titleOf(session);
+    const name = scope.supervisor.nameOf(session);
     const travelTo = scope.navigation.travelLater();
     const adopted = await adopt(scope, session.ref);
     if (!adopted.ok) return reportOnFailure(`Could not adopt “${name}”`, adopted);

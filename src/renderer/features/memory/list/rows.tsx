@@ -1,6 +1,6 @@
 import { EndButton } from "../../../parts/buttons.tsx";
 import { indentOf, MemoryFigure } from "../../../parts/figures.tsx";
-import { useIsViewer } from "../../../supervisor/context.ts";
+import { useIsViewer, useNames } from "../../../supervisor/context.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { describeTotal } from "../usage.ts";
 import { Chevron, CpuCell, TimeCell } from "./cells.tsx";
@@ -48,7 +48,7 @@ export function ProcessRow({
   now,
   actions,
 }: ProcessProps) {
-  const isViewer = useIsViewer();
+  const [isViewer, names] = [useIsViewer(), useNames()];
   return (
     <div className="list-row row process-row">
       <span className="cell pid caption figure" title="pid">
@@ -58,7 +58,9 @@ export function ProcessRow({
         <span className="command truncate" title={process.command}>
           {process.command}
         </span>
-        {origin && <span className="process-origin muted truncate">{origin}</span>}
+        {origin && (
+          <span className="process-origin muted truncate">{session ? names.of(session) : origin}</span>
+        )}
         {session && process.leftTree && depth === 0 && (
           <span className="chip" title="No longer below a pane, but still a member of this session.">
             left the tree

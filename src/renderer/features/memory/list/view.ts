@@ -72,4 +72,4 @@ export const matchingSessions = (sessions: Session[], filter: string): Session[]
   );
 
 export const matchingStrays = (strays: Stray[], filter: string): Stray[] =>
-  strays.filter((stray) => matches(filter, () => [stray.session, ...processTexts(stray)]));
+  strays.filter((stray) => matches(filter, () => [stray.session, stray.title, ...processTexts(stray)]));
