@@ -66,14 +66,14 @@ export const SessionStatus = Session.pick({
   workingSince: z.number().nullable(),
   /** While it is asleep or crashed, the name of the agent that a wake resumes. */
   resumes: z.string().nullable(),
-  /** It will be closed when its turn and its jobs end. */
+  /** It will be put to sleep when its turn and its jobs end. */
   finishing: z.boolean(),
   /** When we learned that the kernel had killed one of its processes for memory, until that is dismissed. */
   outOfMemoryAt: z.number().nullable(),
 });
 export type SessionStatus = z.infer<typeof SessionStatus>;
 
-/** What "Close idle" or "Close all" does with one session. Closing is putting to sleep. */
+/** What "Sleep idle" or "Sleep all" does with one session. Closing is putting to sleep. */
 export const Closing = SessionStatus.pick({ ref: true, title: true, machine: true }).extend({
   action: z.enum(["close", "defer", "keep"]),
   reason: z.string(),

@@ -81,7 +81,7 @@ describeWith(["tmux"], "with only a daemon and the command line", () => {
   });
 });
 
-describeWith(["tmux"], "Close all", () => {
+describeWith(["tmux"], "Sleep all", () => {
   test("lists what can never sleep as left alone, and keeps its other promises over a restart", async ({
     box,
   }) => {
@@ -114,7 +114,7 @@ describeWith(["tmux"], "Close all", () => {
     await expect
       .poll(() => seen.notices)
       .toMatchObject([
-        { title: "Close all left 1 session awake", text: expect.stringContaining("typed into") },
+        { title: "Sleep all left 1 session awake", text: expect.stringContaining("typed into") },
       ]);
     expect((await box.sessionNames()).sort()).toEqual([drafted.name, wrapped.name].sort());
     const { events, warnings } = await box.json("log");

@@ -73,7 +73,7 @@ describeIn("chromium", "accessibility", () => {
     await visit(page, "History and log", page.locator(".log tbody tr"));
     await visit(page, "Keyboard shortcuts", sheet(page, "Keyboard shortcuts"));
     await visit(page, "New project", page.getByText("Create project"));
-    await visit(page, "Close all sessions", confirmation(page));
+    await visit(page, "Sleep all sessions", confirmation(page));
 
     await page.keyboard.press("Control+Shift+P");
     await expectAccessible("palette", page.getByRole("option"));

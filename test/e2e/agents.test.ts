@@ -133,10 +133,10 @@ describeIn("chromium", "agents", () => {
     supervisor.answers["closing.plan"] = () => ({ ok: true, closings });
     supervisor.answers["closing.run"] = () => ({ ok: true, closings: targets });
     supervisor.answers["closing.cancel"] = () => ({ ok: true });
-    await button(page, "Close all").click();
+    await button(page, "Sleep all").click();
     await confirmation(page).getByText("On workstation.").waitFor();
-    await button(page, "Close 2 sessions").click();
-    await page.getByText("Closed 1, deferred 1.").waitFor();
+    await button(page, "Sleep 2 sessions").click();
+    await page.getByText("Put 1 to sleep, deferred 1.").waitFor();
     expect(supervisor.callsOf("closing.run")).toEqual([
       { which: "all", sessions: targets.map(({ ref }) => ref) },
     ]);

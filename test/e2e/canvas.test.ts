@@ -117,12 +117,12 @@ describeIn("chromium", "the canvas", () => {
     await keyboardIn(nodes(page).nth(1));
     await rename(nodes(page).nth(1), "idle");
     await promptIn(nodeTitled(page, "idle"));
-    await button(nodeTitled(page, "idle"), "Close idle").click();
+    await button(nodeTitled(page, "idle"), "End terminal idle").click();
     await nodeTitled(page, "idle").waitFor({ state: "detached" });
     expect(await app.sandbox.sessionNames()).toHaveLength(1);
 
     await button(page, "Fit view").click();
-    await button(page, "Close busy").click();
+    await button(page, "End terminal busy").click();
     expect(await confirmation(page).innerText()).toContain("sleep 600");
     await button(page, "End session").click();
     await page.getByText("No terminals here yet").waitFor();
@@ -138,7 +138,7 @@ describeIn("chromium", "the canvas", () => {
     await promptIn(nodes(page));
     const { x, y } = await boxOf(nodes(page));
     await drag(page, { x: x + 200, y: y + 16 }, { x: 600, y: 0 });
-    const places = await button(nodes(page), /^Close /).evaluate((cross) => {
+    const places = await button(nodes(page), /^End terminal /).evaluate((cross) => {
       const before = cross.getBoundingClientRect().x;
       cross.scrollIntoView();
       return { before, after: cross.getBoundingClientRect().x, edge: innerWidth };

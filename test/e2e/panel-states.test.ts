@@ -180,7 +180,7 @@ describeIn("chromium", "the pill and the panel", () => {
       script.push("workspace", workspace([node("a")]));
       script.answers["session.preview"] = () => failure("The process table could not be read.");
     });
-    await button(page, "Close a").click();
+    await button(page, "End terminal a").click();
     expect(await confirmation(page).innerText()).toMatch(/could not be measured.*process table/s);
     expect(supervisor.callsOf("session.end")).toEqual([]);
   });

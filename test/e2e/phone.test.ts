@@ -115,7 +115,7 @@ describeOverSsh("on a phone", () => {
     await expectAccessible("phone machines", row(page, "here"));
     await button(panel(page), "here").tap();
     await promptIn(terminalOf(page, "here"));
-    await button(page, "Close here").tap();
+    await button(page, "End terminal here").tap();
     await button(confirmation(page), "Cancel").tap();
     await button(page, "Settings").tap();
     await expectAccessible("phone settings", page.getByRole("switch", { name: "Watch memory" }));

@@ -65,15 +65,15 @@ describeIn("chromium", "presence and turns on real tmux", () => {
     expect(await sandbox.sessionNames()).toHaveLength(2);
   });
 
-  test("Close all puts the idle to sleep now, and a busy agent when its turn ends", async () => {
+  test("Sleep all puts the idle to sleep now, and a busy agent when its turn ends", async () => {
     const { page, sandbox } = await startWithAgents("chromium");
     const { name } = await addIdleAgent(sandbox, "busy");
     await tell(sandbox, name, ["go on"]);
     const busy = await goTo(page, "busy");
     await busy.getByText("working", { exact: true }).waitFor();
-    await runCommand(page, "Close all");
-    await button(page, "Close 2 sessions").click();
-    await page.getByText("Closed 1, deferred 1.").waitFor();
+    await runCommand(page, "Sleep all");
+    await button(page, "Sleep 2 sessions").click();
+    await page.getByText("Put 1 to sleep, deferred 1.").waitFor();
     expect(await sandbox.sessionNames()).toEqual([name]);
     await tell(sandbox, name, ["done"]);
     await busy.getByText(/^Put to sleep by/).waitFor();

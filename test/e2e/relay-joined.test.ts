@@ -168,7 +168,7 @@ describeIn("chromium", "the sessions and machines of relays", () => {
     await expectAccessible("a viewer's question", detail(page));
 
     for (const each of [home, full]) each.answers["closing.plan"] = () => ({ ok: true, closings: [] });
-    await button(page, "Close idle").click();
+    await button(page, "Sleep idle").click();
     await eventually(() => [home, full, view].map((each) => each.callsOf("closing.plan").length)).toEqual([
       1, 1, 0,
     ]);

@@ -81,7 +81,7 @@ describeIn("chromium", "a relay's tab", () => {
     });
 
     far.answers["session.end"] = () => failure("It would not end.");
-    await button(theirs, "Close theirs").click();
+    await button(theirs, "End terminal theirs").click();
     await confirmation(page).getByText("On far").waitFor();
     await button(confirmation(page), "End session").click();
     await page.locator(".toasts .message", { hasText: "It would not end." }).getByText("On far").waitFor();

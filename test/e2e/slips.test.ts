@@ -68,7 +68,7 @@ describeIn("chromium", "a slip of the hand", () => {
     const [name] = await sandbox.sessionNames();
     await sandbox.type(name, "echo $((6 * 7))");
     await eventually(() => linesOf(nodes(page))).toContain("42");
-    await runCommand(page, "close terminal");
+    await runCommand(page, "end terminal");
     await button(page, "Undo").click();
     await nodeTitled(page, "Terminal 1").getByText("It was ended, and brought back.").waitFor();
     await eventually(() => linesOf(nodes(page))).toContain("42");
@@ -113,7 +113,7 @@ describeIn("chromium", "a slip of the hand", () => {
     const [shell] = await sandbox.sessionNames();
     for (const name of ["keptd", "endedd"]) await sandbox.type(shell, daemonCommand(sandbox, name, "unix"));
     const [kept, ended] = [await sandbox.pidFrom("keptd"), await sandbox.pidFrom("endedd")];
-    await runCommand(page, "close terminal");
+    await runCommand(page, "end terminal");
     await confirmation(page).getByText("other programs can reach").first().waitFor();
     await confirmation(page)
       .getByRole("checkbox", { name: /endedd/ })

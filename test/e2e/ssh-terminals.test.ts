@@ -176,7 +176,7 @@ describeOverSsh("terminals over SSH", () => {
     await button(terminal, "Retry now").click();
     await page.getByRole("alert").getByText("Could not connect to far").waitFor();
 
-    await button(terminal, "Close far").click();
+    await button(terminal, "End terminal far").click();
     await confirmation(page).getByText("On far").waitFor();
     await button(page, "End session").click();
     await page

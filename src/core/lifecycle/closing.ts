@@ -41,12 +41,12 @@ export async function runClosing(parts: Parts, which: Which, runs: RunId[], by: 
   const busyAgain = new Set<RunId>();
   const objection = (session: SessionView) => {
     const { run } = session.ref;
-    if (wasFinishing.has(run) && !finishing.has(run)) return "Closing it was cancelled.";
+    if (wasFinishing.has(run) && !finishing.has(run)) return "Its sleep was cancelled.";
     const { action, reason } = judgeClosing(session, which);
     if (action === "defer") busyAgain.add(run);
     return action === "close" ? null : reason;
   };
-  const cause = { by, reason: which === "idle" ? "Close idle was chosen." : "Close all was chosen." };
+  const cause = { by, reason: which === "idle" ? "Sleep idle was chosen." : "Sleep all was chosen." };
   const request = { cause, objection, unlessAttached: which === "idle" };
   finishing.mark(
     plan.flatMap(({ ref: { run }, action }) => (action === "defer" && !wasFinishing.has(run) ? run : [])),
@@ -99,7 +99,7 @@ export async function closeFinished(parts: Parts): Promise<void> {
       action: "keep",
       title,
       by: finishing.askedBy(ref.run),
-      reason: `Close all left it awake. ${reason}`,
+      reason: `Sleep all left it awake. ${reason}`,
       bytes: null,
     });
   }

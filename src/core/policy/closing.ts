@@ -4,7 +4,7 @@ import { whyBusy, whyLossy, whySpared } from "./spare.ts";
 
 export type Which = "idle" | "all";
 
-/** "Close idle" takes what the spare list lets go. "Close all" waits for the busy, and loses nothing either. */
+/** "Sleep idle" takes what the spare list lets go. "Sleep all" waits for the busy, and loses nothing either. */
 export function judgeClosing(session: SessionView, which: Which): Pick<Closing, "action" | "reason"> {
   const kept =
     which === "idle" ? whySpared(session, "ours") : session.pinned ? "It is pinned." : whyLossy(session);

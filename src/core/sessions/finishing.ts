@@ -64,7 +64,7 @@ export class Finishing {
     const left = this.#stillAwake();
     if (left.length === 0) return null;
     const text = left.map((each) => each.text).join(" ");
-    return { id: NOTICE, title: `Close all left ${plural(left.length, "session")} awake`, text };
+    return { id: NOTICE, title: `Sleep all left ${plural(left.length, "session")} awake`, text };
   }
 
   dismiss(): void {

@@ -18,14 +18,20 @@ function summarise(targets: Closing[]): string {
   const machines = [...new Set(targets.map(({ machine }) => machine))].join(", ");
   const deferred = withAction(targets, "defer").length;
   const later = ` ${plural(deferred, "busy session is", "busy sessions are")} marked as finishing, which you can cancel.`;
-  return `On ${machines}. Closing puts a session to sleep: its node stays, and wakes on demand.${deferred > 0 ? later : ""}`;
+  return `On ${machines}. Each node stays, and wakes on demand.${deferred > 0 ? later : ""}`;
 }
 
 export function BulkSleepConfirmation({ plan, answer }: { plan: Closing[]; answer(given: Answer): void }) {
   const targets = plan.filter(({ action }) => action !== "keep");
-  const action = `Close ${plural(targets.length, "session")}`;
+  const count = plural(targets.length, "session");
   return (
-    <Confirmation title={`${action}?`} summary={summarise(targets)} action={action} harmless answer={answer}>
+    <Confirmation
+      title={`Put ${count} to sleep?`}
+      summary={summarise(targets)}
+      action={`Sleep ${count}`}
+      harmless
+      answer={answer}
+    >
       {HEADINGS.map(([which, heading]) => {
         const own = withAction(plan, which);
         return (

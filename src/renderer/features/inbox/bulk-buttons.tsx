@@ -57,7 +57,7 @@ export function BulkButtons() {
             for (const [scope] of byScope(awake)) if (!(await sleepInBulk(scope, which))) return;
           }}
         >
-          Close {which}
+          Sleep {which}
         </Button>
       ))}
     </>

@@ -94,7 +94,7 @@ export function NodeHeader({ node }: { node: CanvasNode }) {
         <IconButton
           icon={X}
           className="nodrag destructive"
-          label={`Close ${title}`}
+          label={`End terminal ${title}`}
           disabled={state === "ending"}
           onRun={() => endNode(scope, node)}
         />
