@@ -1,4 +1,5 @@
 import { createStore } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
 import type { CanvasNode, Project } from "../../protocol/workspace.ts";
 import type { Status } from "../supervisor/status.ts";
 import type { Supervisor } from "../supervisor/supervisor.ts";
@@ -43,6 +44,14 @@ export function createNavigation(
   /** Its tabs are the ones that the window shows a canvas of. */
   const comeToFront = () => chosenRelay.setState({ destination });
 
+  /** Where this window was before a reload. The supervisor knows only where any window was last. */
+  const lastHere = createStore<{ projectId: string | null }>()(
+    persist(() => ({ projectId: null as string | null }), {
+      name: `project ${destination ?? ""}`,
+      storage: createJSONStorage(() => sessionStorage),
+    }),
+  );
+
   function settleActiveProject(): void {
     const { projects, lastActiveProjectId } = workspace.getState();
     const { activeProjectId, wantedProjectId } = navigation.getState();
@@ -50,7 +59,8 @@ export function createNavigation(
     const ifOpen = (projectId: string | null) => open.find(({ id }) => id === projectId);
 
     const wanted = ifOpen(wantedProjectId);
-    const next = wanted ?? ifOpen(activeProjectId) ?? ifOpen(lastActiveProjectId) ?? open[0];
+    const next = wanted ?? ifOpen(lastHere.getState().projectId) ?? ifOpen(lastActiveProjectId) ?? open[0];
+    if (next && next.id !== activeProjectId) lastHere.setState({ projectId: next.id });
     navigation.setState({
       activeProjectId: next?.id ?? null,
       wantedProjectId: wanted ? null : wantedProjectId,

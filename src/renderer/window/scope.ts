@@ -12,6 +12,7 @@ import { createConfirmation } from "./confirmation.ts";
 import { createNavigation } from "./navigation.ts";
 import { createSelection } from "./selection.ts";
 import { createSight } from "./sight.ts";
+import { createStacking } from "./stacking.ts";
 import { createTransfers } from "./transfers.ts";
 import { type AppWindow, showThisWindow } from "./window.ts";
 
@@ -40,6 +41,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
   const { call, connection } = supervisor;
   const navigation = createNavigation(supervisor, appWindow, signal);
   const confirmation = createConfirmation();
+  const [selection, stacking] = [createSelection(), createStacking(supervisor)];
+  follow(selection, signal, ({ currentId }) => currentId && stacking.raise(currentId));
   const transfers = createTransfers();
   const sight = createSight(signal);
   const isInFront = createStore(() => !supervisor.relay);
@@ -117,7 +120,8 @@ export function createScope(appWindow: AppWindow, supervisor: Supervisor) {
     navigation,
     confirmation,
     sight,
-    selection: createSelection(),
+    selection,
+    stacking,
     transfers,
     /** By project: where a viewer left its canvas, which the supervisor does not store for it. */
     viewports: new Map<string, Viewport>(),

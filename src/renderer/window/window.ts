@@ -1,7 +1,8 @@
 import { createStore } from "zustand";
-import { persist } from "zustand/middleware";
+import { createJSONStorage, persist } from "zustand/middleware";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import { inDesktopShell } from "../ui/platform.ts";
+import { windowStorage } from "../ui/stores.ts";
 import { createAppearance } from "./appearance.ts";
 import { createCommands } from "./commands.ts";
 import { createShortcuts } from "./shortcuts.ts";
@@ -13,13 +14,17 @@ type Views = { sidebar: boolean; inbox: boolean; minimap: boolean };
 /** The destination of the relay whose tab was chosen last, or null for one of the window's own supervisor. */
 const createChosenRelay = () =>
   createStore<{ destination: string | null }>()(
-    persist(() => ({ destination: null as string | null }), { name: "relay" }),
+    persist(() => ({ destination: null as string | null }), {
+      name: "relay",
+      storage: createJSONStorage(() => windowStorage),
+    }),
   );
 
 function createViews() {
   const views = createStore<Views>()(
     persist((): Views => ({ sidebar: false, inbox: false, minimap: true }), {
       name: "views",
+      storage: createJSONStorage(() => windowStorage),
       partialize: ({ sidebar, minimap }) => ({ sidebar, minimap }),
     }),
   );

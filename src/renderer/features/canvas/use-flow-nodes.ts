@@ -37,13 +37,14 @@ function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: n
 export function useFlowNodes(nodes: CanvasNode[]) {
   const scope = useScope();
   const drafts = useStore(scope.supervisor.drafts);
-  const { selected, currentId } = useSelection();
+  const selected = useSelection((selection) => selection.selected);
+  const { levels } = useStore(scope.stacking);
   const flowNodes = useMemo(
     () =>
       nodes.map((node) =>
-        toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), node.id === currentId ? 1 : 0),
+        toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), levels[node.id] ?? 0),
       ),
-    [nodes, drafts, selected, currentId],
+    [nodes, drafts, selected, levels],
   );
   return {
     flowNodes,
