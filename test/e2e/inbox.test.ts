@@ -208,11 +208,20 @@ describeIn("chromium", "the inbox", () => {
     await sheet(page, "Changes").getByText("Not drawn. It is binary").waitFor();
     await button(page, "Comment on the removed line 2 of a.txt").click();
     await page.keyboard.type("why");
+    for (const [width, shell] of [
+      [375, ".phone"],
+      [1280, ".top-bar"],
+    ] as const) {
+      await page.setViewportSize({ width, height: 800 });
+      await page.locator(shell).waitFor();
+      expect(await page.getByLabel("Comment", { exact: true }).inputValue()).toBe("why");
+    }
     await page.keyboard.press("Escape");
     await expectAccessible("changes", page.getByText("Send or discard this comment first."));
     await button(page, "Discard").click();
     await page.keyboard.press("Escape");
 
+    await inboxRow(page, "cart").click();
     await button(detail(page), "End and remove worktree…").click();
     await button(confirmation(page), "End session").click();
     await confirmation(page).getByText("a.txt\nlogo.png").waitFor();

@@ -67,7 +67,7 @@ export function Log({ events }: { events: NumberedEvent[] }) {
               <td className="log-session" title={name}>
                 {title ?? name}
               </td>
-              <td>{by}</td>
+              <td className="log-actor">{by}</td>
               <td className="log-reason muted">{reason}</td>
               <td>{(action === "sleep" || action === "end") && <MemoryFigure bytes={bytes} />}</td>
             </tr>

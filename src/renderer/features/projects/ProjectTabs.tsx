@@ -1,22 +1,26 @@
 import { FolderOpen, Plus } from "lucide-react";
+import { useRef } from "react";
 import { useIsViewer, useWorkspace } from "../../supervisor/context.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { EachScope, useNavigation, useScope, useScopes } from "../../window/context.tsx";
 import { tabsOf } from "../../window/scopes.ts";
+import { AllProjects } from "./AllProjects.tsx";
 import { ProjectTab } from "./ProjectTab.tsx";
 import { RelayTab } from "./RelayTab.tsx";
 import "./projects.css";
 
 export function ProjectTabs() {
   const { sheet } = useScope();
+  const strip = useRef<HTMLUListElement>(null);
   return (
     <nav className="project-tabs row" aria-label="Projects">
-      <ul onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy({ left: deltaY })}>
+      <ul ref={strip} onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy({ left: deltaY })}>
         <EachScope>
           <TabsOfScope />
         </EachScope>
       </ul>
+      <AllProjects strip={strip} />
       <IconButton icon={Plus} label="New project" onClick={() => sheet.show({ kind: "new-project" })} />
     </nav>
   );

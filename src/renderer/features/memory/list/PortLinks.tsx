@@ -5,14 +5,29 @@ import { addressOfPort, openRemotePort } from "../../../actions/ports.ts";
 import { useForwards } from "../../../parts/forwards.tsx";
 import { useIsViewer } from "../../../supervisor/context.ts";
 import { Button } from "../../../ui/Button.tsx";
+import { PopoverMenu } from "../../../ui/menus.tsx";
+import { useIsPhone } from "../../../ui/platform.ts";
 import { useScope } from "../../../window/context.tsx";
 
 type Place = { machine: string; session: SessionRef | null };
 
+/** More than fit beside a title stand behind one button. */
 export function PortLinks({ ports, ...place }: Place & { ports: number[] | null }) {
+  const fitting = useIsPhone() ? 1 : 2;
+  if (!ports?.length) return null;
+  const links = <Links ports={ports} {...place} />;
+  if (ports.length <= fitting) return links;
+  const trigger = <Button className="chip port figure">{ports.length} ports</Button>;
+  return (
+    <PopoverMenu label="Ports" className="all-ports" trigger={trigger}>
+      {links}
+    </PopoverMenu>
+  );
+}
+
+function Links({ ports, ...place }: Place & { ports: number[] }) {
   const scope = useScope();
   const isViewer = useIsViewer();
-  if (!ports?.length) return null;
   return (
     <span className="ports">
       {ports.map((port) =>
