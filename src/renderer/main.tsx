@@ -1,5 +1,8 @@
 import "./ui/tokens.css";
 import "./ui/base.css";
+import "./ui/utilities.css";
+import "./ui/controls.css";
+import "./ui/surfaces.css";
 import "./app/without-eval.ts";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
