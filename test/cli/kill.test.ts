@@ -83,7 +83,7 @@ describeWith(["tmux"], "moorage kill", () => {
     const pid = await box.pidFrom("pid");
     box.program("tmux", `case "$*" in *kill-session*) exit 0;; esac; exec ${programs.tmux.path} "$@"`);
     expect((await box.json("kill", name, "--yes")).reason).toBe(
-      `${name} is still running: the kill did not land.`,
+      `“sh 1” (${name}) is still running: the kill did not land.`,
     );
     expect((await box.json("ls")).sessions).toMatchObject([{ name, claim: "node" }]);
     expect(isRunning(pid)).toBe(true);

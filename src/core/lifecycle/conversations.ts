@@ -74,14 +74,8 @@ export class Conversations {
     const session = observer.sessions.find(({ run }) => tracker.agentsOf(run).some(mayHave));
     if (session)
       throw new Error(
-        `That conversation may be the one that is at work in ${this.#describe(machine.id, session)}. Try again when its turn has ended.`,
+        `That conversation may be the one that is at work in the session ${this.#parts.layout.mention({ ...session, machine: machine.id })}. Try again when its turn has ended.`,
       );
-  }
-
-  #describe(machine: string, { socket, name, run }: TmuxSession): string {
-    const { layout } = this.#parts;
-    const node = layout.nodeOf({ machine, socket, run });
-    return node ? `“${layout.nameOf(node)}” (${name})` : `the session ${name}`;
   }
 
   /** Throws if any process has the conversation open, in tmux or outside it. So does a machine that cannot say. */
@@ -99,7 +93,10 @@ export class Conversations {
       tracker.refresh(),
     ]);
     const session = sessionWith(handle, conversation);
-    if (session) throw new Error(`That conversation is open in ${this.#describe(machine.id, session)}.`);
+    if (session)
+      throw new Error(
+        `That conversation is open in the session ${this.#parts.layout.mention({ ...session, machine: machine.id })}.`,
+      );
 
     // An agent that says what it has open is believed over its arguments, which `/clear` leaves stale.
     const claims = ({ pid, argv }: CommandLine) =>

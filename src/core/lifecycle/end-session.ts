@@ -148,7 +148,7 @@ export class Endings {
     unlessAttached: boolean,
     cancel: () => void,
   ) {
-    const { terminals } = this.#parts;
+    const { terminals, layout } = this.#parts;
     const hadClients = terminals.clientCount(ref.run) > 0;
     terminals.detachAll(ref.run);
     const kill = await attempt(async () => {
@@ -158,13 +158,15 @@ export class Endings {
     });
     const listing = (await observer.list())[ref.socket];
     if (!listing.ok)
-      throw new Error(`${ref.name} may still be running: the kill could not be confirmed. ${listing.reason}`);
+      throw new Error(
+        `${layout.mention(ref)} may still be running: the kill could not be confirmed. ${listing.reason}`,
+      );
     const alive = listing.sessions.find((live) => isSameSession(live, session));
     if (!alive) return;
     cancel();
     if (unlessAttached && alive.clients > 0) throw new JustAttached("It was attached at the last moment.");
     throw new Error(
-      `${ref.name} is still running: the kill did not land.${kill.ok ? "" : ` ${kill.reason}`}`,
+      `${layout.mention(ref)} is still running: the kill did not land.${kill.ok ? "" : ` ${kill.reason}`}`,
     );
   }
 

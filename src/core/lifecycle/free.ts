@@ -10,6 +10,7 @@ import { whySpared } from "../policy/spare.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import type { Reader } from "../sessions/reader.ts";
 import { checkListings, type View } from "../sessions/view.ts";
+import type { Layout } from "../store/layout.ts";
 import type { Cause } from "../store/ledger.ts";
 import type { Clock } from "../support/clock.ts";
 import { type ChosenParts, endChosen } from "./end-chosen.ts";
@@ -49,7 +50,7 @@ type Request = { cause: Cause; signal: AbortSignal; done(outcome: FreeOutcome): 
 
 /** Each step is judged again as it is done, and one that is refused then does not stop the others. */
 export async function free(
-  parts: ChosenParts & { sleeps: Sleeps; imports: Imports },
+  parts: ChosenParts & { layout: Layout; sleeps: Sleeps; imports: Imports },
   handle: MachineHandle,
   steps: FreeStep[],
   { cause, signal, done }: Request,
@@ -61,7 +62,7 @@ export async function free(
   };
   const carryOut = (step: Exclude<FreeStep, { action: "import" }>) =>
     step.action === "sleep"
-      ? parts.sleeps.sleep(handle, step.session, request).catch(notSlept(step.session))
+      ? parts.sleeps.sleep(handle, step.session, request).catch(notSlept(parts.layout.mention(step.session)))
       : endChosen(parts, handle, { kind: "strays", processes: step.processes }, cause);
   // One step at first and one more after each, so that a long plan is quick and a short one can be stopped.
   const queue = new PQueue({ concurrency: 1 });

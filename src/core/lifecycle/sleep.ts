@@ -196,7 +196,7 @@ export class Sleeps {
 }
 
 export const notSlept =
-  ({ name }: SessionRef) =>
+  (name: string) =>
   (error: unknown): never => {
     throw new Error(`${name} was not put to sleep. ${reasonOf(error)}`);
   };

@@ -116,6 +116,12 @@ export class Layout {
     return this.#currentNames().nodes.get(id)?.full ?? title;
   }
 
+  /** For a refusal, which a window or a command may show: a node's name for people, and the one that commands take. */
+  mention(ref: SessionRef): string {
+    const node = this.nodeOf(ref);
+    return node ? `“${this.nameOf(node)}” (${ref.name})` : ref.name;
+  }
+
   nameOfProject(id: string): string {
     return this.#currentNames().projects.get(id) ?? this.project(id).name;
   }

@@ -84,7 +84,9 @@ async function whyQueued(
   if (!marks.of(id).unstarted || queue.isAdmitted(id)) return null;
   const queued = queue.placesOn(session.machine).find(({ node }) => node.id === id);
   if (!queued)
-    throw new Error(`${session.name} was made, but does not run. ${layout.node(id).sleep?.reason}`);
+    throw new Error(
+      `${layout.mention(session)} was made, but does not run. ${layout.node(id).sleep?.reason}`,
+    );
   return `It is number ${queued.place} in the queue. ${queued.reason}`;
 }
 
@@ -106,6 +108,8 @@ export async function createNode(core: Core, input: Input, caller: Caller): Prom
     return { ...made, ...(await promptQueue.sendFirst(nodeId, prompt)) };
   } catch (error) {
     queue.leave(nodeId);
-    throw new Error(`${session.name} was ${node.sleep ? "made" : "started"}. ${reasonOf(error)}`);
+    throw new Error(
+      `${core.layout.mention(session)} was ${node.sleep ? "made" : "started"}. ${reasonOf(error)}`,
+    );
   }
 }

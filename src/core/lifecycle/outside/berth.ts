@@ -35,11 +35,15 @@ export type Berth = {
 };
 
 /** A conversation that was resumed by hand outside goes back to the node that it sleeps in. */
-function ownNodeOf({ conversations, states }: BerthParts, machine: string, { conversation }: Resumption) {
+function ownNodeOf(
+  { layout, conversations, states }: BerthParts,
+  machine: string,
+  { conversation }: Resumption,
+) {
   const node = conversation ? conversations.nodeWith(conversation) : undefined;
   if (node?.session.machine !== machine) return undefined;
   if (states.of(node).state !== "asleep")
-    throw new Error(`Its conversation is also in the session ${node.session.name}.`);
+    throw new Error(`Its conversation is also in the session ${layout.mention(node.session)}.`);
   return node;
 }
 

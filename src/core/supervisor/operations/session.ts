@@ -34,12 +34,14 @@ export const handlers: Handlers<"session"> = {
     return endings.kill(handle, session, cause, choice);
   },
 
-  "session.sleep"({ machines, sleeps }, { session, force }, { cause }) {
+  "session.sleep"({ machines, layout, sleeps }, { session, force }, { cause }) {
     const request = force
       ? { cause: { ...cause, reason: "It was forced." }, objection: null }
       : { cause, objection: whyLossy };
     const handle = machines.get(session.machine);
-    return sleeps.sleep(handle, session, { ...request, unlessAttached: false }).catch(notSlept(session));
+    return sleeps
+      .sleep(handle, session, { ...request, unlessAttached: false })
+      .catch(notSlept(layout.mention(session)));
   },
 
   async "session.adopt"(core, { session, projectId }) {
