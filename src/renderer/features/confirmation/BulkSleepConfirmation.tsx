@@ -52,9 +52,7 @@ function Step({ step }: { step: Closing }) {
   return (
     <li>
       <div className="item-line">
-        <span className="item-text truncate" title={name}>
-          {name}
-        </span>
+        <span className="item-text item-name">{name}</span>
         {status && <AgentTurn agent={status.agent} turn={status.turn} />}
         <span className="item-note muted truncate">{step.machine}</span>
       </div>

@@ -71,9 +71,7 @@ export function EndingSessions({ sessions, nodes }: { sessions: Session[]; nodes
         );
         return (
           <li key={idOf(ref)} className="item-line">
-            <span className="item-text truncate" title={nameOf(session)}>
-              {nameOf(session)}
-            </span>
+            <span className="item-text item-name">{nameOf(session)}</span>
             {mixed && <span className="muted truncate">{supervisor.nameOfMachine(ref.machine)}</span>}
             <AgentTurn agent={agent} turn={turn} />
             {running && (
@@ -87,7 +85,7 @@ export function EndingSessions({ sessions, nodes }: { sessions: Session[]; nodes
       })}
       {asleep.map(({ id, title, state, conversation }) => (
         <li key={id} className="item-line">
-          <span className="item-text truncate">{nameOf({ id, title })}</span>
+          <span className="item-text item-name">{nameOf({ id, title })}</span>
           <span className="muted">{conversation ? `${conversation.label}, ${state}` : state}</span>
         </li>
       ))}

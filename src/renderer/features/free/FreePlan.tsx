@@ -69,10 +69,8 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
                           checked={ticked.includes(step)}
                           onChange={(event) => tick(step, event.target.checked)}
                         />
-                        <span className="item-text truncate" title={step.title}>
-                          {step.title}
-                        </span>
-                        <span className="muted truncate">{describe(step)}</span>
+                        <span className="item-text item-name">{step.title}</span>
+                        <span className="item-name muted">{describe(step)}</span>
                         <MemoryFigure bytes={step.bytes} />
                       </label>
                       {step.action === "end" && (
@@ -95,7 +93,7 @@ export function FreePlan({ steps, warnings, shortfall, expectedBytes, leftAlone,
           {leftAlone.map(({ session, title, bytes, reason }) => (
             <li key={session.run}>
               <div className="item-line">
-                <span className="item-text truncate">{title}</span>
+                <span className="item-text item-name">{title}</span>
                 <MemoryFigure bytes={bytes} />
               </div>
               <p className="item-reason muted">{reason}</p>

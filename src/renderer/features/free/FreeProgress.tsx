@@ -35,7 +35,7 @@ export function FreeProgress({ run: { steps, outcomes, report }, onStop, onDone 
         <ItemList label="Receipt">
           {outcomes.map((outcome) => (
             <li key={stepKey(outcome.step)} className="item-line">
-              <span className="item-text truncate">{outcome.step.title}</span>
+              <span className="item-text item-name">{outcome.step.title}</span>
               <span className="muted">{describe(outcome)}</span>
               {outcome.reply.ok && <MemoryFigure bytes={outcome.reply.freedBytes} />}
             </li>
