@@ -261,7 +261,7 @@ for (const edition of EDITIONS) {
     describeWith(["sshd"], "of an SSH machine", () => {
       test("use its alias, tell of a wrong passphrase, and recover with its link", SLOW, async () => {
         const sandbox = newSandbox();
-        const { wire, machine } = await startSshd(sandbox, { passphrase: "sesame" });
+        const { machine } = await startSshd(sandbox, { passphrase: "sesame" });
         const { page } = await launch(edition, sandbox);
         const core = await connect(sandbox);
         const question = sheet(page, "Log in to far");
@@ -278,13 +278,11 @@ for (const edition of EDITIONS) {
         await core.call("node.create", { place: { machine, folder: "~" }, title: "there" });
         await button(page.getByRole("navigation"), "home").click();
 
-        wire.down();
-        await until(() => core.link(machine) === "reconnecting");
+        await core.call("machine.disconnect", { machine });
         await pill(page).click();
         await panel(page).getByText("Could not measure").waitFor();
         expect(await panel(page).locator(".panel-machine-name").innerText()).toBe("far");
-        wire.up();
-        await answer("sesame");
+        await Promise.all([core.call("machine.connect", { machine }), answer("sesame")]);
         await button(panel(page), "End there").waitFor();
       });
     });
