@@ -1,8 +1,20 @@
+import { dirname } from "node:path";
 import type { ElectronApplication } from "playwright-core";
 import { expect, test } from "vitest";
+import { COMMAND_NAMES } from "../../src/protocol/commands.ts";
 import { describeIn, launchElectron } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
-import { dropFiles, enter, eventually, keyboardIn, linesOf, nodes, promptIn } from "./screen.ts";
+import {
+  activeTab,
+  button,
+  dropFiles,
+  enter,
+  eventually,
+  keyboardIn,
+  linesOf,
+  nodes,
+  promptIn,
+} from "./screen.ts";
 
 const chooseFromMenu = (electron: ElectronApplication, id: string) =>
   electron.evaluate(({ Menu, BrowserWindow }, id) => {
@@ -63,9 +75,21 @@ describeIn("electron", "the desktop window", () => {
     expect(electron.windows().map((window) => window.url())).toEqual([address]);
   });
 
-  test("the native menu runs commands and opens a second window on the same terminals", async () => {
-    const { electron, page } = await launchElectron(newSandbox());
+  test("the native menu has every command with its keys, runs them and opens a second window on the same terminals", async () => {
+    const sandbox = newSandbox();
+    sandbox.write("profile/settings.json", '{ "shortcuts": { "tidy": "control + shift + t" } }');
+    const { electron, page } = await launchElectron(sandbox);
     await promptIn(nodes(page));
+    const keysInMenu = (ids: string[]) =>
+      electron.evaluate(
+        ({ Menu }, ids) =>
+          ids
+            .map((id) => Menu.getApplicationMenu()?.getMenuItemById(id))
+            .map((item) => (item ? (item.accelerator ?? "none") : "missing")),
+        ids,
+      );
+    await eventually(() => keysInMenu(["tidy", "new-terminal"])).toEqual(["Ctrl+Shift+T", "none"]);
+    expect(await keysInMenu(COMMAND_NAMES)).not.toContain("missing");
     await chooseFromMenu(electron, "new-terminal");
     await keyboardIn(nodes(page).nth(1));
     await enter(nodes(page).nth(1), "echo shared-$((1 + 1))");
@@ -79,7 +103,7 @@ describeIn("electron", "the desktop window", () => {
     expect(electron.windows()).toHaveLength(3);
   });
 
-  test("the window opens at the size that it had, and tmux keeps none of its files open", async () => {
+  test("every window comes back with its size and its project, and tmux keeps none of its files open", async () => {
     const sandbox = newSandbox();
     const bounds = { x: 40, y: 60, width: 900, height: 640 };
     const first = await launchElectron(sandbox);
@@ -88,12 +112,38 @@ describeIn("electron", "the desktop window", () => {
     await eventually(() => first.page.evaluate(() => innerWidth)).toBeLessThanOrEqual(bounds.width);
     const [name = ""] = await sandbox.sessionNames();
     const server = await sandbox.format(name, "#{pid}");
+    await sandbox.json("new", "--cwd", dirname(sandbox.write("shop/.git/HEAD", "")).replace("/.git", ""));
+    const opened = async () =>
+      (
+        await Promise.all([
+          first.electron.waitForEvent("window"),
+          chooseFromMenu(first.electron, "new-window"),
+        ])
+      )[0];
+    const [second, closed] = [await opened(), await opened()];
+    await button(second, "shop").click();
+    await button(first.page, "Home").click();
+    await eventually(() => activeTab(second)).toBe("shop");
+    await (await first.electron.browserWindow(closed)).evaluate((own) => own.close());
+    await eventually(() => first.electron.windows()).toHaveLength(2);
     await first.electron.close();
     if (process.platform === "linux")
       expect((await sandbox.run("ls", ["-l", `/proc/${server}/fd`])).stdout).not.toMatch(/\.pak|leveldb/);
 
-    const { electron, page } = await launchElectron(sandbox);
-    expect(await (await electron.browserWindow(page)).evaluate((own) => own.getBounds())).toEqual(bounds);
+    const { electron } = await launchElectron(sandbox);
+    await eventually(() => electron.windows()).toHaveLength(2);
+    const shown = await Promise.all(
+      electron
+        .windows()
+        .map(async (page) => [
+          await activeTab(page),
+          await (await electron.browserWindow(page)).evaluate((own) => own.getBounds()),
+        ]),
+    );
+    expect(Object.fromEntries(shown)).toEqual({
+      Home: bounds,
+      shop: expect.not.objectContaining({ x: bounds.x }),
+    });
   });
 
   test("a right click in a terminal offers to paste", async () => {

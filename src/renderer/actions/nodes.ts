@@ -15,13 +15,16 @@ export function toggleMaximised({ selection, navigation }: Scope, nodeId: string
 }
 
 /** Gives the keyboard to the project's terminal that was used last, other than one that is `leaving`. */
-export function returnToTerminal({ supervisor, navigation, selection }: Scope, leaving?: CanvasNode): void {
+export function returnToTerminal(
+  { supervisor, navigation, selection, stacking }: Scope,
+  leaving?: CanvasNode,
+): void {
   const { activeProjectId, focusNodeId, isStandingIn } = navigation.getState();
   if (isStandingIn || (focusNodeId && focusNodeId !== leaving?.id)) return;
   navigation.focusTerminal(null);
   const { nodes } = supervisor.workspace.getState();
-  const nodeId = selection.lastUsedOf(
-    nodes.filter(({ id, projectId }) => projectId === activeProjectId && id !== leaving?.id),
+  const nodeId = stacking.topmostOf(
+    nodes.flatMap(({ id, projectId }) => (projectId === activeProjectId && id !== leaving?.id ? id : [])),
   );
   // One Enter too many, meant for the ending, would answer its question.
   const isAsking = leaving && supervisor.statuses.getState().byNode.get(nodeId ?? "")?.turn === "needs-you";

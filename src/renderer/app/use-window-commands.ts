@@ -40,8 +40,8 @@ export function useWindowCommands(project: Project | undefined): void {
     "wake-all",
     useStatuses(({ all }) => all.some(({ asleep }) => asleep)) && (() => wakeAll(scope)),
   );
-  useCommand("close-idle", () => sleepInBulk(scope, "idle"));
-  useCommand("close-all", () => sleepInBulk(scope, "all"));
+  useCommand("sleep-idle", () => sleepInBulk(scope, "idle"));
+  useCommand("sleep-all", () => sleepInBulk(scope, "all"));
   useCommand("font-larger", () => stepFontSize(home, 1));
   useCommand("font-smaller", () => stepFontSize(home, -1));
   useCommand("font-reset", () => stepFontSize(home, null));

@@ -1,6 +1,5 @@
 import { useCallback, useSyncExternalStore } from "react";
 import { type StoreApi, useStore } from "zustand";
-import type { StateStorage } from "zustand/middleware";
 import { useShallow } from "zustand/react/shallow";
 
 /** Makes a hook that selects from whichever store `useOwn` finds in the context. */
@@ -49,18 +48,3 @@ export function untilTrue(
     check();
   });
 }
-
-/** Outlasts a reload of this window, whatever others do. A new window begins with what any window stored last. */
-export const windowStorage: StateStorage = {
-  getItem(name) {
-    const value = sessionStorage.getItem(name) ?? localStorage.getItem(name);
-    if (value !== null) sessionStorage.setItem(name, value);
-    return value;
-  },
-  setItem(name, value) {
-    for (const storage of [sessionStorage, localStorage]) storage.setItem(name, value);
-  },
-  removeItem(name) {
-    for (const storage of [sessionStorage, localStorage]) storage.removeItem(name);
-  },
-};

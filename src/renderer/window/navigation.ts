@@ -5,6 +5,7 @@ import type { Status } from "../supervisor/status.ts";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import { reportOnFailure } from "../ui/Message.tsx";
 import { follow } from "../ui/stores.ts";
+import { ownStorage } from "./storage.ts";
 import type { AppWindow } from "./window.ts";
 
 /** Where this window is. A reply can precede the snapshot that shows its result, so wishes wait here. */
@@ -44,11 +45,11 @@ export function createNavigation(
   /** Its tabs are the ones that the window shows a canvas of. */
   const comeToFront = () => chosenRelay.setState({ destination });
 
-  /** Where this window was before a reload. The supervisor knows only where any window was last. */
+  /** Where this window was before a reload or a quit. The supervisor knows only where any window was last. */
   const lastHere = createStore<{ projectId: string | null }>()(
     persist(() => ({ projectId: null as string | null }), {
       name: `project ${destination ?? ""}`,
-      storage: createJSONStorage(() => sessionStorage),
+      storage: createJSONStorage(() => ownStorage),
     }),
   );
 

@@ -22,16 +22,8 @@ const NOTHING: Selection = {
 
 export function createSelection() {
   const selection = createStore<Selection>(() => NOTHING);
-  /** The nodes that have been current, in the order of their last use. */
-  const used = new Set<string>();
-  selection.subscribe(({ currentId }) => {
-    if (!currentId) return;
-    used.delete(currentId);
-    used.add(currentId);
-  });
   return {
     ...selection,
-    lastUsedOf: (nodes: { id: string }[]) => [...used].findLast((id) => nodes.some((node) => node.id === id)),
     /** Makes it current. It gets the keyboard if it is in view, and nothing else keeps that. */
     offerKeyboard(currentId: string): void {
       if (isWriting() || document.activeElement?.closest(".floating:not([role=alertdialog])")) return;

@@ -62,5 +62,5 @@ export function createSight(signal: AbortSignal) {
       update();
     };
   }
-  return { ...sight, observe };
+  return { ...sight, observe, wasTouched: () => wasTouched };
 }

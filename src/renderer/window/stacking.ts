@@ -17,5 +17,11 @@ export function createStacking({ relay, workspace }: Supervisor) {
     const kept = workspace.getState().nodes.flatMap(({ id }) => (levels[id] ? [[id, levels[id]]] : []));
     stacking.setState({ levels: { ...Object.fromEntries(kept), [nodeId]: top + 1 } });
   }
-  return { ...stacking, raise };
+  function topmostOf(nodeIds: string[]): string | undefined {
+    const { levels } = stacking.getState();
+    return nodeIds
+      .filter((id) => levels[id])
+      .sort((one, other) => (levels[other] ?? 0) - (levels[one] ?? 0))[0];
+  }
+  return { ...stacking, raise, topmostOf };
 }

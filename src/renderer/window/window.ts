@@ -2,10 +2,10 @@ import { createStore } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import type { Supervisor } from "../supervisor/supervisor.ts";
 import { inDesktopShell } from "../ui/platform.ts";
-import { windowStorage } from "../ui/stores.ts";
 import { createAppearance } from "./appearance.ts";
 import { createCommands } from "./commands.ts";
 import { createShortcuts } from "./shortcuts.ts";
+import { windowStorage } from "./storage.ts";
 import { dropStrayClicks } from "./stray-clicks.ts";
 import { createToasts } from "./toasts.ts";
 

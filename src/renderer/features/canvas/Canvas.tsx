@@ -64,7 +64,8 @@ function ProjectCanvas({ project }: { project: Project }) {
   useCanvasCommands(nodes);
   useEffect(() => (mayChange ? keepTypingAhead(scope) : undefined), [scope, mayChange]);
   useEffect(() => {
-    returnToTerminal(scope);
+    // A window that has just opened says nothing of where its user is looking.
+    if (scope.sight.wasTouched()) returnToTerminal(scope);
     return scope.selection.reset;
   }, [scope]);
 

@@ -77,5 +77,5 @@ function useNodeCommands(node: CanvasNode | undefined): void {
     "wake",
     wakeable && on((_, node) => wakeOrReport(scope, node.id, scope.supervisor.nameOf(node))),
   );
-  useCommand("close", on(endNode));
+  useCommand("end", on(endNode));
 }
