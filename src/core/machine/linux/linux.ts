@@ -32,9 +32,8 @@ export class LinuxPlatform implements Platform {
 
   async table(depth: TableDepth, startingPoints: Promise<StartingPoints>) {
     try {
-      // The kernel takes milliseconds to list its sockets, so it does that while tmux lists its panes.
-      const [, tcp] = await Promise.all([this.#inWorker("scan"), depth.ports ? this.#inWorker("tcp") : null]);
-      return await this.#inWorker("measure", depth, await startingPoints, tcp);
+      await this.#inWorker("scan", depth);
+      return await this.#inWorker("measure", depth, await startingPoints);
     } catch (error) {
       throw new Error(`The process table could not be read: ${reasonOf(error)}`);
     }

@@ -1,22 +1,18 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { groupBy } from "../../../protocol/collections.ts";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import type { CommandLine, Details, Effort, OpenSocket, RunningProcess } from "../machine.ts";
 import { parseJobMarks, parseMarkers, pickVariables } from "../markers.ts";
 import type { TableDepth } from "../platform.ts";
 import { type StartingPoints, selectRelevant, withAgents } from "../relevance.ts";
 import type { ProcessRow } from "../snapshot.ts";
+import { DetailPass } from "./detail-pass.ts";
 import {
   effortOf,
-  hasSharedMemory,
   MS_PER_TICK,
   parseCmdline,
   parseEnviron,
   parseListeners,
   parseUnixListeners,
-  parseUsage,
-  portsOf,
-  SEVENTEENTH_CPU,
   type Stat,
   UNMEASURED,
   type Usage,
@@ -25,7 +21,6 @@ import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counte
 import { ProcFiles } from "./proc-files.ts";
 import { inodesOf, socketsOf } from "./sockets.ts";
 
-type Listeners = [inode: string, port: number][];
 type Scanned = Stat & Pick<ProcessRow, "markers" | "jobMarks" | "tty">;
 
 /** Reads the process table of a `/proc`. */
@@ -35,14 +30,19 @@ export class ProcReader {
   /** Pids that were read since the scan began. */
   readonly #fresh = new Set<number>();
   #counters: (PidCounter | null)[] = [];
+  #pass: DetailPass | null = null;
+  #measured = new Set<number>();
   #boot: string | undefined;
 
   constructor(root: string) {
     this.#files = new ProcFiles(root);
   }
 
-  /** The first half of a table: who is running. Only pids that may be new are read. */
-  scan(): void {
+  /**
+   * The first half of a table, which needs no word from tmux: who is running, and the details of those that mattered
+   * last time. Of the others, only pids that may be new are read.
+   */
+  scan(depth: TableDepth): void {
     const pids = this.#files.pids();
     const counter = this.#pidCounter();
     // Counted from two scans back, so that a process caught between fork and exec gets a second look.
@@ -50,52 +50,39 @@ export class ProcReader {
     const scanned = new Map<number, Scanned>();
     this.#fresh.clear();
     for (const pid of pids) {
-      const process = (!mayBeNew(pid) && this.#scanned.get(pid)) || this.#read(pid);
+      const process =
+        (!mayBeNew(pid) && !this.#measured.has(pid) && this.#scanned.get(pid)) || this.#read(pid);
       if (process) scanned.set(pid, process);
     }
     if (scanned.size === 0) throw new Error(`${this.#files.root} lists no processes.`);
     this.#scanned = scanned;
     this.#counters = [this.#counters[1] ?? null, counter];
+
+    const tcp = depth.ports ? this.#tcpTables() : "";
+    const pass = new DetailPass(this.#files, depth, tcp ? parseListeners(tcp) : null, [...scanned.values()]);
+    this.#pass = pass;
+    if (depth.agents) for (const process of scanned.values()) pass.argvOf(process);
+    for (const process of scanned.values()) if (this.#measured.has(process.pid)) pass.holdingsOf(process);
   }
 
-  /** The second half: the details of those that matter, all of them read in this pass. */
-  measure(
-    { memory, agents }: TableDepth,
-    startingPoints: StartingPoints,
-    tcp: Listeners | null,
-  ): ProcessRow[] {
+  /** The second half: those that matter, with details that were all read in this pass. */
+  measure({ agents }: TableDepth, startingPoints: StartingPoints): ProcessRow[] {
+    const pass = this.#pass;
+    if (!pass) throw new Error("No scan came before it.");
+    this.#pass = null;
     const { measure, context } = this.#selectFresh(
-      withAgents(startingPoints, agents, [...this.#scanned.values()], ({ pid }) => this.#argv(pid)),
+      withAgents(startingPoints, agents, [...this.#scanned.values()], (process) => pass.argvOf(process)),
     );
+    this.#measured = new Set(measure.map(({ pid }) => pid));
     const bootedAt = Date.now() - Number.parseFloat(this.#text("uptime")) * 1000;
-    const listeners = tcp && new Map(tcp);
-    const rows = context.map((process) => this.#row(process, bootedAt, UNMEASURED, null));
-    const byStack = groupBy(this.#scanned.values(), ({ stack }) => stack);
-    // A rollup walks every page, so it is read only where it can tell more than `status` does.
-    const isExact = memory === "exact";
-    const distrustStatus = isExact && existsSync(SEVENTEENTH_CPU);
+    const rows = context.map((process) =>
+      this.#row(process, bootedAt, pass.argvOf(process), UNMEASURED, null),
+    );
     for (const process of measure) {
-      const hasForks = byStack.get(process.stack)?.length !== 1;
-      const usage = this.#usage(
-        process.pid,
-        (status) => hasForks || distrustStatus || (isExact && hasSharedMemory(status)),
-      );
-      if (usage)
-        rows.push(
-          this.#row(
-            process,
-            bootedAt,
-            usage,
-            listeners && portsOf(() => this.#files.openFiles(process.pid), listeners),
-          ),
-        );
+      const { usage, ports } = pass.holdingsOf(process);
+      if (usage) rows.push(this.#row(process, bootedAt, pass.argvOf(process), usage, ports));
     }
     return rows;
-  }
-
-  tcp(): Listeners | null {
-    const text = this.#tcpTables();
-    return text ? [...parseListeners(text)] : null;
   }
 
   efforts(pids: number[]): Effort[] {
@@ -219,15 +206,7 @@ export class ProcReader {
     }
   }
 
-  /** Null if the process went away meanwhile: its memory is released before its entry is. */
-  #usage(pid: number, needsRollup: (status: string) => boolean): Usage | null {
-    const status = this.#files.read(pid, "status");
-    const rollup = status && needsRollup(status) ? this.#files.read(pid, "smaps_rollup") : null;
-    const usage = parseUsage(status ?? "", rollup ?? "");
-    return usage.rssBytes === null && !this.#files.stat(pid) ? null : usage;
-  }
-
-  #row(process: Scanned, bootedAt: number, usage: Usage, ports: number[] | null): ProcessRow {
+  #row(process: Scanned, bootedAt: number, argv: string[], usage: Usage, ports: number[] | null): ProcessRow {
     // Field by field: spreading two objects into a third costs more than reading the files did.
     const {
       pid,
@@ -246,7 +225,6 @@ export class ProcReader {
     } = process;
     const { memoryBytes, rssBytes, swapBytes } = usage;
     const startedAt = Math.round(bootedAt + start * MS_PER_TICK);
-    const argv = this.#argv(pid);
     const boot = this.#bootId();
     return {
       boot,

@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { groupBy } from "../../../protocol/collections.ts";
+import type { TableDepth } from "../platform.ts";
+import {
+  hasSharedMemory,
+  parseCmdline,
+  parseUsage,
+  portsOf,
+  SEVENTEENTH_CPU,
+  type Stat,
+  type Usage,
+} from "./parse.ts";
+import type { ProcFiles } from "./proc-files.ts";
+
+/** `usage` is null if the process went away meanwhile: its memory is released before its entry is. */
+type Holdings = { usage: Usage | null; ports: number[] | null };
+
+/** The details of processes for one table. Each is read once, and again for one that has run another program since. */
+export class DetailPass {
+  readonly #files: ProcFiles;
+  readonly #listeners: Map<string, number> | null;
+  readonly #byStack: Map<string, Stat[]>;
+  readonly #isExact: boolean;
+  readonly #distrustsStatus: boolean;
+  readonly #argvs = new Map<Stat, string[]>();
+  readonly #holdings = new Map<Stat, Holdings>();
+
+  constructor(files: ProcFiles, { memory }: TableDepth, listeners: Map<string, number> | null, all: Stat[]) {
+    this.#files = files;
+    this.#listeners = listeners;
+    this.#byStack = groupBy(all, ({ stack }) => stack);
+    this.#isExact = memory === "exact";
+    this.#distrustsStatus = this.#isExact && existsSync(SEVENTEENTH_CPU);
+  }
+
+  argvOf(process: Stat): string[] {
+    const argv = this.#argvs.get(process) ?? parseCmdline(this.#files.read(process.pid, "cmdline") ?? "");
+    this.#argvs.set(process, argv);
+    return argv;
+  }
+
+  holdingsOf(process: Stat): Holdings {
+    const holdings = this.#holdings.get(process) ?? {
+      usage: this.#usageOf(process),
+      ports: this.#listeners && portsOf(() => this.#files.openFiles(process.pid), this.#listeners),
+    };
+    this.#holdings.set(process, holdings);
+    return holdings;
+  }
+
+  #usageOf({ pid, stack }: Stat): Usage | null {
+    const status = this.#files.read(pid, "status") ?? "";
+    const hasForks = this.#byStack.get(stack)?.length !== 1;
+    // A rollup walks every page, so it is read only where it can tell more than `status` does.
+    const needsRollup = hasForks || this.#distrustsStatus || (this.#isExact && hasSharedMemory(status));
+    const usage = parseUsage(status, (status && needsRollup && this.#files.read(pid, "smaps_rollup")) || "");
+    return usage.rssBytes === null && !this.#files.stat(pid) ? null : usage;
+  }
+}
