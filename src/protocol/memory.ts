@@ -12,6 +12,8 @@ export const Memory = z.object({
   stallPercent: z.number().optional(),
   /** macOS: 1 is normal, 2 a warning and 4 critical. Null if it could not be read. */
   kernelPressure: z.number().nullable().optional(),
+  /** macOS: how much more its compressor holds than it takes. */
+  compressedAwayBytes: Bytes.optional(),
   ptys: z.object({ used: z.int(), limit: z.int() }).optional(),
 });
 export type Memory = z.infer<typeof Memory>;

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { environmentBytesScript } from "../../src/core/machine/darwin/kernel-commands.ts";
 import { LocalMachine } from "../../src/core/machine/local.ts";
 import { CHEAP } from "../../src/core/sessions/observer.ts";
-import { watch } from "../../src/core/supervisor/watch.ts";
+import { sample } from "../../src/core/supervisor/watch.ts";
 import { superviseHere } from "../support/client.ts";
 import { escapeFrom } from "../support/escapes.ts";
 import { test } from "../support/fixture.ts";
@@ -75,7 +75,7 @@ describeWith(["tmux"], "a machine read through ps, top and lsof", () => {
     for (const gigabytes of [1, 2, 3, 4]) {
       box.write("footprints", `${pid} ${gigabytes}G\n`);
       clock.time += 15_000;
-      await watch(core, core.machines.local);
+      await sample(core, core.machines.local);
     }
     expect(core.guard.notices()).toMatchObject([{ runaway: { process: { pid } } }]);
     const { points } = core.history.read("local", 0).find(({ name }) => name === session.name);
@@ -88,7 +88,7 @@ describeWith(["tmux"], "a machine read through ps, top and lsof", () => {
     expect(core.machines.local.observer.memoryOf(session.run)).toBeGreaterThan(4096 * MB);
 
     box.program("top", "exit 1");
-    await watch(core, core.machines.local);
+    await sample(core, core.machines.local);
     expect(core.machines.local.observer.membersOf(session.run).map((row) => row.memoryBytes)).toEqual([
       null,
       null,

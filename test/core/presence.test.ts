@@ -105,6 +105,8 @@ describeWith(["tmux"], "presence", () => {
     box.write("profile/settings.json", '{ "watch": false }');
     const machine = new LocalMachine(box.env);
     const snapshot = vi.spyOn(machine, "snapshot");
+    // As if the panes never fell silent.
+    vi.spyOn(machine.pulse, "usedAt").mockImplementation(Date.now);
     const { newNode, clock, core } = await superviseHere(box, { machine });
     const names = [(await newNode()).session.name, (await newNode()).session.name];
     const readsDuring = async (seconds: number) => {

@@ -39,6 +39,7 @@ test("used memory comes from four counts and the header's page size", () => {
     swap: { totalBytes: 2 * MB, usedBytes: MB / 2 },
     limited: false,
     kernelPressure: null,
+    compressedAwayBytes: 9499 * 16384,
   });
 });
 

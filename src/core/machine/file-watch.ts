@@ -11,7 +11,7 @@ export function watchFiles(paths: string[], changed: (path: string) => void): ()
         if (name && wanted.has(join(folder, name))) changed(join(folder, name));
       }).on("error", () => {});
     } catch {
-      // The folder is missing, or the system allows no more watches. The look of every second still tells.
+      // The folder is missing, or the system allows no more watches. The output that goes with a change still tells.
       return [];
     }
   });

@@ -30,6 +30,7 @@ import {
 } from "./machine.ts";
 import type { Platform } from "./platform.ts";
 import { ProgramPool } from "./program-pool.ts";
+import { localPulse } from "./pulse.ts";
 import { startingPointsOf } from "./relevance.ts";
 import { runProgram } from "./run-program.ts";
 import type { Snapshot, SnapshotRequest } from "./snapshot.ts";
@@ -47,6 +48,10 @@ export class LocalMachine implements Machine {
   readonly can = { bePolled: true, noticeSessions: false, seeProfile: true, seeSupervisor: true };
   readonly socket = "node-terminal";
   readonly tmuxClients: TmuxClients = new TmuxClients(this);
+  readonly pulse = localPulse(
+    () => this.#servers,
+    (pid) => this.#platform.runTime(pid),
+  );
   readonly #environment: Record<string, string>;
   readonly #system: NodeJS.Platform;
   readonly #platform: Platform;
@@ -55,7 +60,10 @@ export class LocalMachine implements Machine {
   readonly #staysLong: boolean;
   readonly #files = new FileReader();
   readonly #bellFiles = new FileReader();
+  readonly #watches = new Set<() => void>();
   #bells: string[] = [];
+  /** Empty while a socket does not answer, since its server is not known then. */
+  #servers: number[] = [];
   /** What tmux said of the socket that is not ours, while that has no file. It would say the same until there is one. */
   readonly #absent = new Map<Socket, { path: string; result: RunResult; until: number }>();
 
@@ -106,6 +114,7 @@ export class LocalMachine implements Machine {
     this.#bells = [here, overSsh].flatMap((listing) =>
       listing.ok && listing.serverPid ? bellPath(listing.socketPath) : [],
     );
+    this.#servers = here.ok && overSsh.ok ? [here, overSsh].flatMap(({ serverPid }) => serverPid ?? []) : [];
     return { "node-terminal": here, "nodeterm-rmt": overSsh };
   }
 
@@ -132,7 +141,9 @@ export class LocalMachine implements Machine {
   }
 
   watch(files: string[], changed: (file: string) => void): () => void {
-    return watchFiles([...files, ...this.#bells], changed);
+    const stop = watchFiles([...files, ...this.#bells], changed);
+    this.#watches.add(stop);
+    return () => this.#watches.delete(stop) && stop();
   }
 
   inspect(pids: number[], variables: string[]) {
@@ -169,6 +180,7 @@ export class LocalMachine implements Machine {
   }
 
   dispose(): void {
+    for (const stop of this.#watches) stop();
     this.#pool.dispose();
     this.#platform.dispose();
   }

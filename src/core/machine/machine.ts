@@ -49,6 +49,15 @@ export type QuickLook = {
   outdates(latest: Listings | null): boolean;
 };
 
+/** Signs of life that are read for every pane every second. So none may start a program. */
+export type Pulse = {
+  /** When a program last read or wrote it, as `TerminalTimes` tells that. Null if it has gone. */
+  usedAt(terminal: string): number | null;
+  exists(pid: number): boolean;
+  /** No tmux server has run since this was last asked, so no terminal was used and no bell rung. False if that cannot be told. */
+  hasTmuxRested(): boolean;
+};
+
 export type Details = {
   pid: number;
   folder: string | null;
@@ -116,6 +125,8 @@ export interface Machine extends Runner {
   /** Where our sessions start. */
   readonly socket: Socket;
   readonly tmuxClients: TmuxClients;
+  /** Null where every look costs a round trip. */
+  readonly pulse: Pulse | null;
 
   openPty(argv: string[], size: TerminalSize, listener: PtyListener): Promise<Pty>;
   /** For a short program that must begin at once, however full the link is. True if it succeeds without a word. */
@@ -131,7 +142,7 @@ export interface Machine extends Runner {
 
   /** A look at those pids that are running, without reading the whole table. A zombie is not. */
   identify(pids: number[]): Promise<RunningProcess[]>;
-  /** The look that is taken every second, at a few processes and small files. It must be very cheap. */
+  /** The look that is taken every second at the panes that stir: at a few processes and small files. It must be very cheap. */
   quickLook(request: { pids: number[]; files: string[]; listen: boolean }): Promise<QuickLook>;
   /** Calls back soon after one of those files changes, or a title does, where that can be told. Returns what stops it. */
   watch(files: string[], changed: (file: string) => void): () => void;

@@ -14,6 +14,8 @@ export interface Platform {
   table(depth: TableDepth, startingPoints: Promise<StartingPoints>): Promise<ProcessRow[]>;
   identify(pids: number[]): Promise<RunningProcess[]>;
   processStates(pids: number[]): Promise<Map<number, ProcessState>>;
+  /** How long a process has run, to the nanosecond. Null if only a program could tell. */
+  runTime(pid: number): number | null;
   inspect(pids: number[], variables: string[]): Promise<Details[]>;
   efforts(pids: number[]): Promise<Effort[]>;
   sockets(pids: number[]): Promise<OpenSocket[]>;

@@ -6,6 +6,10 @@ const SLOWEST_BYTES_PER_SECOND = 2 * 1024 ** 2;
 const SOON_MS = 30 * 60_000;
 const IMMINENT_MS = 3 * 60_000;
 
+/** In bytes a second. */
+export const slowestAlarming = (availableBytes: number): number =>
+  Math.max(SLOWEST_BYTES_PER_SECOND, (1000 * availableBytes) / SOON_MS);
+
 /**
  * Whether a process will exhaust the machine. The slowest of its recent intervals counts, so a program
  * that loads something once raises no alarm. Two intervals are enough when little time is left.

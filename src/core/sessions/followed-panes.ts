@@ -23,6 +23,10 @@ export const hasAgent = <Each extends FollowedPane>(followed: Each): followed is
   followed.running !== null;
 export const shellPidOf = ({ shell, pane }: FollowedPane) => shell?.pid ?? pane.pid;
 
+/** What tmux may tell of a pane although no program has used its terminal. */
+const newsOf = ({ session, pane }: FollowedPane) =>
+  JSON.stringify([session.lastOutputAt, pane.title, pane.report]);
+
 /** The live panes of one machine's sessions, each with what is known of it, from one listing to the next. */
 export class FollowedPanes {
   readonly #mayPoll: boolean;
@@ -42,8 +46,9 @@ export class FollowedPanes {
     return this.#byRun.get(run) ?? [];
   }
 
-  /** A socket that did not answer changes nothing. */
-  follow(listings: Listings, readsBegun: number): void {
+  /** A socket that did not answer changes nothing. Returns the panes that have changed or gone. */
+  follow(listings: Listings, readsBegun: number): Followed[] {
+    const before = this.all().map((followed) => ({ followed, news: newsOf(followed) }));
     const next = new Map([...this.#byPid].filter(([, { session }]) => !listings[session.socket].ok));
     for (const session of listedSessions(listings).filter(isOursToShow)) {
       for (const pane of session.panes) {
@@ -67,6 +72,9 @@ export class FollowedPanes {
     this.#byRun = groupBy(
       [...next.values()].sort((a, b) => Number(b.pane.active) - Number(a.pane.active)),
       ({ session }) => session.run,
+    );
+    return before.flatMap(({ followed, news }) =>
+      next.get(followed.pane.pid) === followed && newsOf(followed) === news ? [] : followed,
     );
   }
 }

@@ -34,6 +34,11 @@ export class PaneEvidence {
     return this.#dueAt <= now;
   }
 
+  /** No table has answered since something happened. */
+  get isRaised(): boolean {
+    return this.#dueAt === 0;
+  }
+
   /** Something happened that a table must explain. */
   raise(readsBegun: number): void {
     this.since = readsBegun;

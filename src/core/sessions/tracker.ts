@@ -17,11 +17,12 @@ import { SharedRead } from "../support/queues.ts";
 import type { TmuxSession } from "../tmux/session.ts";
 import { type Followed, type FollowedPane, FollowedPanes, hasAgent, shellPidOf } from "./followed-panes.ts";
 import { Inquiry, type InquiryContext, type Located } from "./inquiry.ts";
+import { Stirring } from "./stirring.ts";
 import { TurnReader } from "./turn-reader.ts";
 
 export type TrackerContext = InquiryContext & { clock: Clock };
 
-type Wanted = (session: TmuxSession) => boolean;
+type Wanted = (followed: Followed) => boolean;
 
 /** How often tmux is asked where it cannot tell us that a title or a screen has changed. */
 const TITLE_POLL_MS = 2000;
@@ -34,6 +35,8 @@ export class AgentTracker {
   /** A table showed a shell at its prompt in one of its panes, and no agent there. */
   readonly vacated = new Announcer<TmuxSession>();
 
+  /** Some pane is not at rest. */
+  readonly stirred = new Announcer();
   /** A table has been taken in. */
   readonly applied = new Announcer<Observation>();
 
@@ -43,6 +46,7 @@ export class AgentTracker {
   readonly #inquiry: Inquiry;
   readonly #panes: FollowedPanes;
   readonly #turns: TurnReader;
+  readonly #stirring: Stirring;
   #applied: Promise<unknown> = Promise.resolve();
   #ownRead: Promise<unknown> | null = null;
   /** The latest table was too old to speak for some pane that has no known agent. */
@@ -50,20 +54,21 @@ export class AgentTracker {
   #listedAt = 0;
   readonly #closeLook = new SharedRead<RunId, QuickLook["processes"]>(async (runs) => {
     await this.#observer.list();
-    const { processes } = await this.#turns.look(false);
     const followed = [...new Set(runs)].flatMap((run) => this.#panes.of(run));
+    const { processes } = await this.#turns.look(followed, false);
     for (const { running } of followed) running?.screen.expectChange();
     await this.#turns.update(followed);
     return processes;
   });
   readonly #ticks = new SharedRead<Wanted, void>((wants) =>
-    this.#tick((session) => wants.some((isWanted) => isWanted(session))),
+    this.#tick(this.#panes.all().filter((followed) => wants.some((isWanted) => isWanted(followed)))),
   );
 
   constructor(machine: Machine, tmux: Tmux, observer: Observer, context: TrackerContext) {
     this.#inquiry = new Inquiry(machine, tmux, context);
     this.#panes = new FollowedPanes(machine.can.bePolled);
     this.#turns = new TurnReader(machine, this.#panes, this.#inquiry);
+    this.#stirring = new Stirring(machine);
     this.changed = this.#turns.changed;
     this.turned = this.#turns.turned;
     this.#machine = machine;
@@ -71,7 +76,8 @@ export class AgentTracker {
     this.#context = context;
     observer.listed.listen(() => {
       this.#listedAt = context.clock.now();
-      if (observer.listings) this.#panes.follow(observer.listings, observer.readsBegun);
+      const changed = observer.listings ? this.#panes.follow(observer.listings, observer.readsBegun) : [];
+      for (const followed of changed) this.#stirring.stir(followed);
     });
     observer.observed.listen((observation) => {
       // An agent that could not be looked into now is found again by the next table.
@@ -121,7 +127,7 @@ export class AgentTracker {
         await this.#inquiry.check(running);
         this.changed.announce(session);
       }
-    await this.#turns.look(false);
+    await this.#turns.look(agents, false);
     await this.#turns.update(agents);
   }
 
@@ -156,21 +162,31 @@ export class AgentTracker {
       });
   }
 
-  /**
-   * The cheap look, a little more than once a second. It reads a table only if the evidence asks for one. A look in
-   * between reads the turns of some sessions alone.
-   */
-  tick(isWanted: Wanted = () => true): Promise<void> {
-    return this.#ticks.get(isWanted);
+  /** The cheap look, at some sessions. It reads a table only if the evidence asks for one. */
+  tick(isWanted: (session: TmuxSession) => boolean = () => true): Promise<void> {
+    return this.#ticks.get(({ session }) => isWanted(session));
   }
 
-  async #tick(isWanted: Wanted): Promise<void> {
-    const all = this.#panes.all();
+  /** For a little more than once a second: that look, at the panes in which anything has happened of late. */
+  async tickStirring(): Promise<void> {
+    const { stirring, hasTmuxRested } = this.#stirring.among(this.#panes.all(), this.#context.clock.now());
+    if (stirring.length > 0) this.stirred.announce();
+    else if (hasTmuxRested) return;
+    const wanted = new Set(stirring);
+    await this.#ticks
+      .get((followed) => wanted.has(followed))
+      .catch((error) => {
+        for (const followed of stirring) this.#stirring.stir(followed);
+        throw error;
+      });
+  }
+
+  async #tick(all: Followed[]): Promise<void> {
     // Where it can, this look is also all that notices a new session, or a tmux that answers again.
     const { noticeSessions } = this.#machine.can;
-    if (all.length === 0 && !noticeSessions) return;
+    if (this.#panes.all().length === 0 && !noticeSessions) return;
     const known = all.map(({ running }) => running);
-    const look = await this.#turns.look(true);
+    const look = await this.#turns.look(all, true);
     const begun = this.#observer.readsBegun;
     let paneGone = false;
     all.forEach((followed, index) => {
@@ -203,9 +219,7 @@ export class AgentTracker {
     };
     const mustPoll = now - this.#listedAt >= TITLE_POLL_MS && all.some(isSilent);
     if (paneGone || mustPoll || look.outdates(this.#observer.listings)) await this.#observer.list();
-    await this.#turns.update(
-      all.filter(({ running, session }, index) => running === known[index] && isWanted(session)),
-    );
+    await this.#turns.update(all.filter(({ running }, index) => running === known[index]));
   }
 
   #takeTable(): Promise<unknown> {
@@ -274,9 +288,10 @@ export class AgentTracker {
     const admitted = arrivals.flatMap(({ followed }, index) => {
       if (!met[index] || !isCurrent(followed)) return [];
       followed.running = met[index];
+      this.#stirring.stir(followed);
       return [followed];
     });
-    await this.#turns.look(false);
+    await this.#turns.look(admitted, false);
     await this.#turns.update(admitted).catch(() => {});
     for (const followed of admitted.filter(isCurrent))
       if (followed.running?.turn !== "unknown") followed.evidence.explain();
@@ -284,6 +299,7 @@ export class AgentTracker {
 
   #dropAgent(followed: Followed): void {
     followed.running = null;
+    this.#stirring.stir(followed);
     this.changed.announce(followed.session);
   }
 }

@@ -1,4 +1,5 @@
 import type { Move } from "../agents/course.ts";
+import type { RunningAgent } from "../agents/running-agent.ts";
 import type { Machine, QuickLook } from "../machine/machine.ts";
 import { Announcer } from "../support/announcer.ts";
 import type { TmuxSession } from "../tmux/session.ts";
@@ -15,8 +16,8 @@ export class TurnReader {
   readonly #panes: FollowedPanes;
   readonly #inquiry: Inquiry;
   #looksBegun = 0;
-  /** From the look that began last, so that a slow one never puts back an older turn. */
-  #files: { order: number; texts: QuickLook["files"] } = { order: 0, texts: new Map() };
+  /** Each agent's status file, from the look that began last, so that a slow one never puts back an older turn. */
+  readonly #statuses = new WeakMap<RunningAgent, { order: number; text: string | null }>();
 
   constructor(machine: Machine, panes: FollowedPanes, inquiry: Inquiry) {
     this.#machine = machine;
@@ -24,33 +25,32 @@ export class TurnReader {
     this.#inquiry = inquiry;
   }
 
-  /** At every pane's own process, its agent, and that agent's status file. */
-  async look(listen: boolean): Promise<QuickLook> {
-    const pids = new Set<number>();
-    const files: string[] = [];
-    // Always for all, since what is left out is let go of.
-    for (const followed of this.#panes.all()) {
-      const { evidence, running } = followed;
-      pids.add(shellPidOf(followed));
-      if (evidence.frontPid) pids.add(evidence.frontPid);
-      if (running) pids.add(running.found.row.pid);
-      files.push(...(running?.statusPaths ?? []));
-    }
+  /** At each pane's own process, its agent, and that agent's status file. */
+  async look(panes: Followed[], listen: boolean): Promise<QuickLook> {
+    const pids = panes.flatMap((each) => [
+      shellPidOf(each),
+      each.evidence.frontPid,
+      each.running?.found.row.pid,
+    ]);
+    const asked = panes.flatMap(({ running }) => (running ? { running, files: running.statusPaths } : []));
     const order = ++this.#looksBegun;
-    const look = await this.#machine.quickLook({ pids: [...pids], files, listen });
-    if (order > this.#files.order) this.#files = { order, texts: look.files };
+    const look = await this.#machine.quickLook({
+      pids: [...new Set(pids.flatMap((pid) => pid || []))],
+      files: asked.flatMap(({ files }) => files),
+      listen,
+    });
+    for (const { running, files } of asked) {
+      const text = files.map((path) => look.files.get(path)).find((each) => each != null) ?? null;
+      if (order > (this.#statuses.get(running)?.order ?? 0)) this.#statuses.set(running, { order, text });
+    }
     return look;
   }
 
   /** Reads what each agent says, then its screen, and then whichever files that makes worth a look. */
   async update(panes: Followed[], isThorough = false): Promise<void> {
-    const files = this.#files.texts;
     const agents = panes.filter(hasAgent).map(({ session, pane, running }) => ({ session, pane, running }));
     for (const { pane, running } of agents) {
-      running.read(
-        pane,
-        running.statusPaths.map((path) => files.get(path)).find((text) => text != null) ?? null,
-      );
+      running.read(pane, this.#statuses.get(running)?.text ?? null);
       if (isThorough) running.screen.expectChange();
     }
     try {

@@ -46,6 +46,7 @@ export class Connection {
   #carried: ChannelListener | null = null;
   #streams: Streams;
   readonly #attached: AttachedStreams;
+  readonly #isOwn: boolean;
   readonly #channel: Channel;
   readonly #core: Core;
   readonly #dispatch: Dispatch;
@@ -62,7 +63,8 @@ export class Connection {
   };
   #phase: "new" | "greeted" | "closed" = "new";
 
-  constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher) {
+  constructor(channel: Channel, core: Core, dispatch: Dispatch, publisher: Publisher, isOwn = false) {
+    this.#isOwn = isOwn;
     this.#channel = channel;
     this.#core = core;
     this.#dispatch = dispatch;
@@ -152,7 +154,7 @@ export class Connection {
       holds: this.#attached.runs,
       visible: this.#window.visible,
       activeProjectId: this.#window.activeProjectId,
-      heardAt: this.#heardAt,
+      heardAt: this.#isOwn && this.#heardAt ? this.#core.clock.now() : this.#heardAt,
       focus: this.#guest ? null : (nodeId, relay) => this.#send({ type: "focus", nodeId, relay }),
     };
   }

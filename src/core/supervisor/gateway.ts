@@ -82,10 +82,10 @@ export class Gateway {
     this.#supervisor = null;
   }
 
-  async #lead(window: Channel): Promise<void> {
+  async #lead(window: Channel, isOwn = false): Promise<void> {
     try {
       const reached = await this.#reach();
-      if ("supervisor" in reached) return reached.supervisor.accept(window);
+      if ("supervisor" in reached) return reached.supervisor.accept(window, isOwn);
       const { channel } = reached;
       const relayed = relay(window, channel, { type: "via", pid: process.pid });
       this.#relays.set(
@@ -99,7 +99,7 @@ export class Gateway {
 
   async #stand(kind: ClientKind): Promise<Client> {
     const [near, far] = channelPair();
-    await this.#lead(far);
+    await this.#lead(far, true);
     this.#standing = new Client(near, kind);
     return this.#standing;
   }
@@ -108,7 +108,9 @@ export class Gateway {
     const { signal } = this.#stopping;
     for (let client = first; !signal.aborted; client = await this.#stand(kind)) {
       const heartbeat =
-        kind === "daemon" ? setInterval(() => client.announce("heartbeat"), HEARTBEAT_MS) : undefined;
+        kind === "daemon" && !this.#supervisor
+          ? setInterval(() => client.announce("heartbeat"), HEARTBEAT_MS)
+          : undefined;
       const { refusal } = await client.closed;
       clearInterval(heartbeat);
       await delay(refusal ? RETRY_MS.afterRefusal : RETRY_MS.afterClose, null, { signal }).catch(() => {});

@@ -75,8 +75,9 @@ export class Supervisor {
     return !this.core.isOpen();
   }
 
-  accept(channel: Channel): void {
-    const connection = new Connection(channel, this.core, this.#dispatch, this.#publisher);
+  /** `isOwn`: its client is in this process, and so needs no heartbeat to show that it lives. */
+  accept(channel: Channel, isOwn = false): void {
+    const connection = new Connection(channel, this.core, this.#dispatch, this.#publisher, isOwn);
     this.#connections.add(connection);
     connection.serve(() => this.#connections.delete(connection));
   }
@@ -167,12 +168,12 @@ export class Supervisor {
     if (this.core.role === "command") return recovered;
     this.#logStop = (await import("./log-file.ts")).keepLogFile(this.core);
     await this.#listen();
-    this.#scheduler.every("profile", CHECK_MS, () => this.#stopIfLost());
-    this.#scheduler.every("backups", BACKUP_MS, () =>
+    this.#scheduler.chore("profile", CHECK_MS, () => this.#stopIfLost());
+    this.#scheduler.chore("backups", BACKUP_MS, () =>
       backups.isInPlace() ? backups.catchUp() : this.stop(),
     );
     // Cleaners of temporary folders delete old sockets, and every command would then be read-only.
-    this.#scheduler.every("socket", CHECK_MS, () => existsSync(profile.socket) || this.#listen());
+    this.#scheduler.chore("socket", CHECK_MS, () => existsSync(profile.socket) || this.#listen());
     startTimers(this.core, this.#scheduler, this.#publisher);
   }
 }

@@ -9,7 +9,7 @@ import type { Core } from "./core.ts";
 import { keepNeededLinks } from "./follow.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Scheduler } from "./scheduler.ts";
-import { watch, withoutWatch } from "./watch.ts";
+import { Watch } from "./watch.ts";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -70,29 +70,30 @@ function serveQueue({ machines, gate, queue, layout, prompts, wakes, report }: C
 /** Everything that a resident supervisor does unasked. */
 export function startTimers(core: Core, scheduler: Scheduler, publisher: Publisher): void {
   const { local } = core.machines;
+  const watch = new Watch(core, local);
   core.notifier.start();
   void local.observer.list();
 
-  scheduler.every("presence", 0.85 * SECOND, () => {
+  scheduler.beat("presence", 0.85 * SECOND, () => {
     core.activity.heartbeat();
     core.settings.read();
-    return local.tracker.tick();
+    return local.tracker.tickStirring();
   });
-  scheduler.every(
-    "watch",
+  scheduler.every("watch", 15 * SECOND, () => watch.round(), SECOND);
+  scheduler.chore(
+    "kills for memory",
     15 * SECOND,
-    () => (core.settings.values.watch ? watch(core, local) : withoutWatch(core, local)),
-    SECOND,
+    watch.alongside(() => core.outOfMemory.look(local)),
   );
-  scheduler.every("kills for memory", 15 * SECOND, () => core.outOfMemory.look(local));
-  scheduler.every("finishing", 3 * SECOND, () => closeFinished(core));
-  scheduler.every(
+  scheduler.chore("finishing", 3 * SECOND, () => closeFinished(core));
+  scheduler.chore(
     "memory",
     30 * SECOND,
     () => publisher.hasSubscribers("memory") && local.observer.readMemory(),
   );
+  const auditLocal = watch.alongside(() => audit(core.ledger, local));
   scheduler.every("audit", MINUTE, async () => {
-    await Promise.all([settleEndings(core), audit(core.ledger, local)]);
+    await Promise.all([settleEndings(core), auditLocal()]);
     saveActivity(core);
   });
   scheduler.every("what is kept for sleeping nodes", MINUTE, () => tendKeepsakes(core, local), 5 * SECOND);

@@ -3,9 +3,11 @@ import { budgetOn } from "../lifecycle/budget/standing.ts";
 import { writeOrWarn } from "../lifecycle/end-processes.ts";
 import { pauseProcess } from "../lifecycle/pause.ts";
 import { reap, reapUnwatched } from "../lifecycle/reaper.ts";
+import { judgeLull, type Lull } from "../policy/lull.ts";
 import type { MachineHandle } from "../sessions/handle.ts";
 import { listsBothSockets, memoryIn, type View } from "../sessions/view.ts";
 import { seriesNameOf, TOTALS } from "../store/history.ts";
+import type { TmuxSession } from "../tmux/session.ts";
 import type { Core } from "./core.ts";
 
 function recordHistory(core: Core, handle: MachineHandle, view: View): void {
@@ -46,7 +48,7 @@ async function guard(core: Core, handle: MachineHandle, view: View): Promise<voi
 }
 
 /** One sample feeds the ledger, the history, the runaway guard and the reaper. None of them waits on another's failure. */
-export async function watch(core: Core, handle: MachineHandle): Promise<void> {
+export async function sample(core: Core, handle: MachineHandle): Promise<void> {
   const view = await core.reader.read(handle, "sample");
   for (const step of [recordHistory, guard, reap]) {
     await nextTurn();
@@ -55,7 +57,81 @@ export async function watch(core: Core, handle: MachineHandle): Promise<void> {
 }
 
 /** A warning that still stands is the one reason, beside the reaper's, to read a table all the same. */
-export async function withoutWatch(core: Core, handle: MachineHandle): Promise<void> {
+async function withoutSample(core: Core, handle: MachineHandle): Promise<void> {
   if (core.guard.notices().length > 0) core.guard.review(await core.reader.read(handle, "quick"));
   await reapUnwatched(core, handle);
+}
+
+/** The local machine's watch. In a lull it reads only the machine's memory, and samples less and less often. */
+export class Watch {
+  readonly #core: Core;
+  readonly #handle: MachineHandle;
+  #lull: Lull | null = null;
+  #hasMoved = true;
+  #samples = 0;
+
+  constructor(core: Core, handle: MachineHandle) {
+    this.#core = core;
+    this.#handle = handle;
+    const { settings, layout, attention, terminals } = core;
+    for (const source of [
+      handle.tracker.stirred,
+      terminals.acted,
+      attention.changed,
+      layout.changed,
+      settings.changed,
+    ])
+      source.listen(() => {
+        this.#hasMoved = true;
+      });
+  }
+
+  async round(): Promise<void> {
+    const [core, handle] = [this.#core, this.#handle];
+    const judged = await this.#judge();
+    this.#lull = judged && !judged.isDue ? judged.lull : null;
+    if (this.#lull) return;
+    this.#hasMoved = false;
+    this.#samples++;
+    const sampledAt = core.clock.now();
+    await (core.settings.values.watch ? sample : withoutSample)(core, handle);
+    this.#lull = {
+      movedAt: judged?.lull.movedAt ?? sampledAt,
+      sampledAt,
+      heldBytes: budgetOn(core, handle).usedBytes,
+      grownBytes: 0,
+      last: { at: sampledAt, memory: handle.observer.reading?.memory ?? null },
+    };
+  }
+
+  /** Has another timer's task back off with the watch. */
+  alongside(task: () => Promise<void>): () => Promise<void> {
+    let doneAfter = -1;
+    return async () => {
+      const samples = this.#samples;
+      if (samples === doneAfter && !this.#hasMoved) return;
+      await task();
+      doneAfter = samples;
+    };
+  }
+
+  /** Null if there is no lull. */
+  async #judge() {
+    const [{ settings, guard, attention, terminals }, { observer }, lull] = [
+      this.#core,
+      this.#handle,
+      this.#lull,
+    ];
+    const isListed = observer.listings && Object.values(observer.listings).every(({ ok }) => ok);
+    if (!lull || this.#hasMoved || !isListed || guard.notices().length > 0) return null;
+    const { memory, readAt } = await observer.readMemory();
+    const judged = judgeLull(lull, { at: readAt, memory }, settings.values);
+    // A session that comes takes a pty. Of a client only tmux can tell, and one that stays keeps its session in use.
+    const needsListing = (session: TmuxSession) =>
+      session.panes.some(({ rings }) => !rings) ||
+      (attention.isWatched(session) && !terminals.isShown(session.run));
+    const hasOtherPtys = memory?.ptys?.used !== lull.last.memory?.ptys?.used;
+    if (!judged.isDue && (hasOtherPtys || observer.sessions.some(needsListing))) await observer.list();
+    return judged;
+  }
 }

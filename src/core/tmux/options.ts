@@ -89,7 +89,7 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
         ["set-hook", "-t", target, "after-send-keys", `${NOTE_KEYS} ; ${NOTE_OPENED}`],
         ["set-hook", "-t", target, "after-paste-buffer", `${NOTE_PASTE} ; ${NOTE_OPENED}`],
         ...["client-attached", "client-session-changed", "after-split-window", "after-new-window"].map(
-          (hook) => [...["set-hook", "-t", target, hook], NOTE_OPENED],
+          (hook) => [...["set-hook", "-t", target, hook], `${NOTE_OPENED} ; ${RING_BELL}`],
         ),
         // So that a client's keys are seen before those of one of ours can hide them.
         ["set-hook", "-t", target, "client-detached", RING_BELL],

@@ -5,21 +5,25 @@ import type { ProcessRow } from "../snapshot.ts";
 const UNITS = "BKMGT";
 const inBytes = (amount: string, unit: string) => Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit));
 
-/** Used memory as Activity Monitor counts it: anonymous less purgeable, plus wired and the compressor. */
-export function parseVmStat(text: string): number {
-  const number = (pattern: string, name: string) => {
+/** One of `vm_stat`'s counts of pages. */
+function bytesOf(text: string, name: string): number {
+  const number = (pattern: string, label: string) => {
     const digits = new RegExp(pattern, "m").exec(text)?.[1];
-    if (!digits) throw new Error(`vm_stat does not give "${name}".`);
+    if (!digits) throw new Error(`vm_stat does not give "${label}".`);
     return Number(digits);
   };
-  const pages = (name: string) => number(`^${name}:\\s+(\\d+)\\.?\\s*$`, name);
-  const used =
-    pages("Anonymous pages") -
-    pages("Pages purgeable") +
-    pages("Pages wired down") +
-    pages("Pages occupied by compressor");
-  return used * number("page size of (\\d+) bytes", "page size");
+  return number(`^${name}:\\s+(\\d+)\\.?\\s*$`, name) * number("page size of (\\d+) bytes", "page size");
 }
+
+const COMPRESSED = "Pages stored in compressor";
+const COMPRESSOR = "Pages occupied by compressor";
+
+/** Used memory as Activity Monitor counts it: anonymous less purgeable, plus wired and the compressor. */
+export const parseVmStat = (text: string): number =>
+  bytesOf(text, "Anonymous pages") -
+  bytesOf(text, "Pages purgeable") +
+  bytesOf(text, "Pages wired down") +
+  bytesOf(text, COMPRESSOR);
 
 export function parseSwapUsage(text: string): Memory["swap"] {
   const [, total, used] = /total = (\d+[.,]?\d*)M\s+used = (\d+[.,]?\d*)M/.exec(text) ?? [];
@@ -51,6 +55,9 @@ export function parseDarwinMemory(vmStat: string, sysctl: string, devices = ""):
     swap: parseSwapUsage(sysctl),
     limited: false,
     kernelPressure,
+    ...(vmStat.includes(COMPRESSED) && {
+      compressedAwayBytes: Math.max(0, bytesOf(vmStat, COMPRESSED) - bytesOf(vmStat, COMPRESSOR)),
+    }),
     ...(used && limit && { ptys: { used, limit } }),
   };
 }

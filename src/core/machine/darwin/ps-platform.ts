@@ -133,7 +133,11 @@ export class PsPlatform implements Platform {
   }
 
   async processStates(pids: number[]) {
-    return this.statesOf(await this.#some(pids));
+    return this.statesOf(pids.length > 0 ? await this.#some(pids) : []);
+  }
+
+  runTime(): null {
+    return null;
   }
 
   /** Under the names that a table gives them. */

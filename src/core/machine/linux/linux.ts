@@ -4,6 +4,7 @@ import { packageFile } from "../../support/files.ts";
 import type { Platform, TableDepth } from "../platform.ts";
 import type { StartingPoints } from "../relevance.ts";
 import { readLinuxMemory, readLocally } from "./memory.ts";
+import { ProcFiles } from "./proc-files.ts";
 import { ProcReader } from "./proc-reader.ts";
 import type { WorkerCall, WorkerMethods } from "./proc-worker.ts";
 import { UNIX_PEERS_ARGV } from "./sockets.ts";
@@ -15,6 +16,7 @@ type WorkerReply = Reply<{ value: unknown }>;
 export class LinuxPlatform implements Platform {
   readonly #root: string;
   readonly #reader: ProcReader;
+  readonly #files: ProcFiles;
   readonly #statReader: StatReader;
   readonly #calls = new Map<number, (reply: WorkerReply) => void>();
   #worker: Worker | null = null;
@@ -23,6 +25,7 @@ export class LinuxPlatform implements Platform {
   constructor(root = "/proc") {
     this.#root = root;
     this.#reader = new ProcReader(root);
+    this.#files = new ProcFiles(root);
     this.#statReader = new StatReader(root);
   }
 
@@ -51,6 +54,15 @@ export class LinuxPlatform implements Platform {
 
   async processStates(pids: number[]) {
     return this.#statReader.read(pids);
+  }
+
+  /** A kernel that does not count has no such file, or zeros in it. */
+  runTime(pid: number) {
+    try {
+      return Number(this.#files.read(pid, "schedstat")?.split(" ")[0]) || null;
+    } catch {
+      return null;
+    }
   }
 
   inspect(pids: number[], variables: string[]) {

@@ -56,6 +56,7 @@ export class SshMachine implements Machine {
   readonly label: string;
   readonly route: Route;
   readonly link: SshLink;
+  readonly pulse = null;
   readonly can = { bePolled: false, noticeSessions: true, seeProfile: false, seeSupervisor: false };
   readonly socket = "nodeterm-rmt";
   readonly tmuxClients: TmuxClients = new TmuxClients(this);
