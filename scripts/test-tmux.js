@@ -8,7 +8,15 @@ import { build, install, ROOT, say } from "./prepare.js";
 const VERSIONS = ["3.1", "3.3", "3.6"];
 const SUITE = [
   ...["cli/kill", "cli/ls", "cli/new", "cli/send", "cli/tmux-panes", "cli/tmux-version"],
-  ...["core/input", "core/presence", "core/sleep", "core/terminals", "core/work", "core/workspace"],
+  ...[
+    "core/idle",
+    "core/input",
+    "core/presence",
+    "core/sleep",
+    "core/terminals",
+    "core/work",
+    "core/workspace",
+  ],
   "unit/fuzz/tmux",
 ].map((name) => `test/${name}.test.ts`);
 
