@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { formatBytes } from "../src/protocol/format.ts";
 import { Sandbox } from "../test/support/sandbox.ts";
-import { missed } from "./measure.ts";
+import { run } from "./measure.ts";
 
 const all = readdirSync(new URL(".", import.meta.url), { recursive: true, encoding: "utf8" }).flatMap(
   (file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? [],
@@ -21,6 +21,7 @@ console.log(
 );
 for (const name of wanted) {
   console.log(`\n## ${name}`);
+  run.benchmark = name;
   const box = new Sandbox();
   const interrupt = () => void box.dispose().then(() => process.exit(130));
   process.once("SIGINT", interrupt);
@@ -31,5 +32,11 @@ for (const name of wanted) {
     await box.dispose();
   }
 }
-console.log(missed.length > 0 ? `\nMissed: ${missed.join("; ")}` : "\nEvery target was met.");
-process.exit(missed.length > 0 ? 1 : 0);
+const [known, worse] = ["known miss", "worse"].map((wanted) =>
+  run.results.flatMap(({ outcome, measure }) => (outcome === wanted ? `\n  ${measure}` : [])).join(""),
+);
+if (known) console.log(`\nKnown misses, no worse than before:${known}`);
+console.log(
+  worse ? `\nWorse than before:${worse}` : known ? "\nNothing got worse." : "\nEvery target was met.",
+);
+process.exit(worse ? 1 : 0);

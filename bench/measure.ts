@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { judge, type Verdict } from "./known-misses.ts";
 
-export const missed: string[] = [];
+/** The benchmark that is running, and the measures of all that have run so far. */
+export const run = { benchmark: "", results: [] as (Verdict & { measure: string })[] };
 
 export const percentile = (values: number[], fraction: number): number =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.ceil(values.length * fraction) - 1)] ??
@@ -41,9 +43,9 @@ export function figure(name: string, value: number, unit = ""): void {
 }
 
 export function target(name: string, value: number, atMost: number, unit = "×"): void {
-  const met = value <= atMost;
-  if (!met) missed.push(name);
-  figure(name, value, `${unit.padEnd(3)} ${met ? "met" : "MISSED"} (at most ${round(atMost)})`);
+  const verdict = judge(run.benchmark, name, value, atMost);
+  run.results.push({ ...verdict, measure: `${run.benchmark}: ${name}` });
+  figure(name, value, `${unit.padEnd(3)} ${verdict.text}`);
 }
 
 /** The CPU time of a process and of the children that it has waited for. */

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { figure, target } from "../measure.ts";
+import { descriptorsOf, isPty, tmuxServerOf } from "../processes.ts";
 import { type Desk, probe } from "./desk.ts";
 import { heapsOf } from "./heaps.ts";
-import { descriptorsOf, isPty, tmuxServerOf } from "./processes.ts";
 
 const CYCLES = 1000;
 const WARM_UP = 100;

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { cpuMs, figure, target } from "../measure.ts";
+import { ourProcesses, sumOf } from "../processes.ts";
 import type { Desk } from "./desk.ts";
-import { ourProcesses, sumOf } from "./processes.ts";
 
 const SETTLE_MS = 30_000;
 const IDLE_MS = 60_000;

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { MB, type Sandbox } from "../../test/support/sandbox.ts";
 import { figure, median, percentile, target } from "../measure.ts";
+import { ourProcesses, pssBytes, sumOf } from "../processes.ts";
 import { type App, type Desk, probe } from "./desk.ts";
 import { collectGarbage } from "./heaps.ts";
-import { ourProcesses, pssBytes, sumOf } from "./processes.ts";
 
 /** A node and its gap, in the grid that new nodes are placed on. */
 const COLUMN = 752;

@@ -2,8 +2,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { MB, type Sandbox } from "../../test/support/sandbox.ts";
 import { figure, median, percentile, target } from "../measure.ts";
+import { ourProcesses, pssBytes, sumOf } from "../processes.ts";
 import { type App, type Desk, probe } from "./desk.ts";
-import { ourProcesses, pssBytes, sumOf } from "./processes.ts";
 
 const FLOOR = fileURLToPath(new URL("floor/main.cjs", import.meta.url));
 const FRAME_MS = 1000 / 60;

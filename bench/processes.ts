@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
-import type { Sandbox } from "../../test/support/sandbox.ts";
-import type { App } from "./desk.ts";
+import type { Sandbox } from "../test/support/sandbox.ts";
+import type { App } from "./canvas/desk.ts";
 
 const childrenOf = (pid: number): number[] =>
   readdirSync(`/proc/${pid}/task`).flatMap((task) =>
@@ -20,7 +20,7 @@ function orElse<Value>(gone: Value, read: () => Value): Value {
   }
 }
 
-const treeOf = (pid: number): number[] => [pid, ...orElse([], () => childrenOf(pid)).flatMap(treeOf)];
+export const treeOf = (pid: number): number[] => [pid, ...orElse([], () => childrenOf(pid)).flatMap(treeOf)];
 
 export const tmuxServerOf = async (profile: Sandbox): Promise<number> =>
   Number((await profile.tmux("node-terminal", "display-message", "-p", "#{pid}")).stdout);
