@@ -80,13 +80,13 @@ describeWith(["tmux", "sshd"], "doctor", () => {
   test("checks limits, agents and every project's machine, and fails with a remedy when one is out of reach", async ({
     box,
   }) => {
-    const { machine, wire } = await startSshd(box);
+    const { wire } = await startSshd(box);
     installStandIns(box, ["codex"]);
     await box.json("new", "--host", "far");
     const { ok, checks } = await box.json("doctor");
     expect(ok).toBe(true);
     expect(checks.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(["tmux", "open files", "ptys", "agents", "ssh", machine, "database"]),
+      expect.arrayContaining(["tmux", "open files", "ptys", "agents", "ssh", "far", "database"]),
     );
     expect(checks.find(({ name }) => name === "agents").detail).toContain("Codex");
     expect((await box.json("doctor", "--host", "far")).checks).toContainEqual(

@@ -63,6 +63,7 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         destination: ["localhost", ...core.relays.all().map(({ destination }) => destination)],
         projectId: core.layout.projects().map(({ id }) => id),
         activeProjectId: core.layout.projects().map(({ id }) => id),
+        placeOf: core.layout.projects().map(({ id }) => id),
         nodeId: ids,
         nodeIds: ids,
         session: refs,
@@ -106,10 +107,11 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         if (name === "turn.wait")
           known.sessions = known.session.map((session) => ({ session, nodeId: null }));
         const { input: schema, output } = operations[name];
-        const [input] = fc.sample(fc.noBias(inputsFor(schema, known)), {
+        const inputs = fc.sample(fc.noBias(inputsFor(schema, known)), {
           seed: seed + counts.sent++,
-          numRuns: 1,
+          numRuns: round === rounds - 1 && !reached.has(name) ? 30 : 1,
         });
+        const input = inputs.find((each) => schema.safeParse(each).success) ?? inputs[0];
         // These go on until they are stopped.
         const signal = /^turn\.wait|follow$/.test(name) ? AbortSignal.timeout(500) : undefined;
         const reply = await client.call(name, input, { signal });

@@ -103,7 +103,7 @@ describeWith(["tmux"], "an idle supervisor", () => {
   test("samples less and less often, and as before once anything happens or memory is short", async ({
     box,
   }) => {
-    const { newNode, memory, tables, pass, fallQuiet } = await watched(box);
+    const { newNode, memory, tables, pass, fallQuiet, core, clock } = await watched(box);
     const { name } = (await newNode()).session;
     await box.type(name, "sleep 6000");
     await inFront(box, name, "sleep");
@@ -111,6 +111,9 @@ describeWith(["tmux"], "an idle supervisor", () => {
     await fallQuiet();
     expect(await tablesIn(2 * MINUTE)).toBeLessThanOrEqual(3);
     expect(await tablesIn(10 * MINUTE)).toBe(2);
+    const history = core.history.readUntil("local", 0, clock.now());
+    expect(history.map((series) => series.name)).toEqual(expect.arrayContaining(["", name]));
+    expect(history.flatMap(({ points }) => points.filter(([, bytes]) => bytes === null))).toEqual([]);
 
     memory.availableBytes = 100 * MB;
     expect(await tablesIn(MINUTE)).toBe(4);

@@ -52,6 +52,17 @@ export class History {
     this.#record(machine, readings, now);
   }
 
+  /** For a lull, in which the machine's memory alone is read, and shows that the other series have not moved. */
+  recordUsed(machine: string, bytes: number, now: number): void {
+    const isUnbroken = this.#gapBefore(machine, now) === null;
+    const others = isUnbroken ? [...(this.#last.get(machine)?.values() ?? [])] : [];
+    this.record(
+      machine,
+      [{ name: TOTALS.used, title: null, bytes }, ...others.filter(({ name }) => name !== TOTALS.used)],
+      now,
+    );
+  }
+
   #record(machine: string, readings: Reading[], now: number): void {
     const last = this.#last.get(machine) ?? this.#openSeries(machine);
     const { stored } = this.#timesOf(machine);

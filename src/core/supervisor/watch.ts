@@ -90,7 +90,12 @@ export class Watch {
     const [core, handle] = [this.#core, this.#handle];
     const judged = await this.#judge();
     this.#lull = judged && !judged.isDue ? judged.lull : null;
-    if (this.#lull) return;
+    if (this.#lull) {
+      const { at, memory } = this.#lull.last;
+      if (memory && core.settings.values.watch)
+        core.history.recordUsed(handle.machine.id, memory.totalBytes - memory.availableBytes, at);
+      return;
+    }
     this.#hasMoved = false;
     this.#samples++;
     const sampledAt = core.clock.now();

@@ -43,10 +43,10 @@ const noteBell = (version: TmuxVersion) =>
     ),
   );
 
-/** For a session's current pane, and for those that are added later. */
+/** For a session's current pane, and for those that are added later. Their hook is the first, since tmux reads a pane while another waits. */
 export const alertCommands = (target: string, version: TmuxVersion): TmuxCommand[] => [
-  ["set-hook", "-t", target, "alert-bell[90]", noteBell(version)],
-  ...["after-split-window[90]", "after-new-window[90]"].map((hook) => [
+  ["set-hook", "-t", target, "alert-bell", noteBell(version)],
+  ...["after-split-window[0]", "after-new-window[0]"].map((hook) => [
     "set-hook",
     "-t",
     target,

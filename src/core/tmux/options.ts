@@ -88,7 +88,7 @@ export const windowOptions = (target: string, version: TmuxVersion): TmuxCommand
         ["set-hook", "-t", target, "pane-title-changed", `${NOTE_TAKEN} ; ${RING_BELL}`],
         ["set-hook", "-t", target, "after-send-keys", `${NOTE_KEYS} ; ${NOTE_OPENED}`],
         ["set-hook", "-t", target, "after-paste-buffer", `${NOTE_PASTE} ; ${NOTE_OPENED}`],
-        ...["client-attached", "client-session-changed", "after-split-window", "after-new-window"].map(
+        ...["client-attached", "client-session-changed", "after-split-window[1]", "after-new-window[1]"].map(
           (hook) => [...["set-hook", "-t", target, hook], `${NOTE_OPENED} ; ${RING_BELL}`],
         ),
         // So that a client's keys are seen before those of one of ours can hide them.
