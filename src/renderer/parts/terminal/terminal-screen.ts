@@ -21,7 +21,7 @@ import { Panes } from "./panes.ts";
 import { createCopyPermit } from "./relayed-copies.ts";
 import { createXterm, followAppearance, type Surface } from "./surface.ts";
 import { onlyWatch, shrinkToFit } from "./watching.ts";
-import { correctMouseForZoom, keepSelectionOnItsText } from "./xterm-internals.ts";
+import { correctMouseForZoom, cutRowsOnResize, keepSelectionOnItsText } from "./xterm-internals.ts";
 
 const REASONS: Record<StreamEnd, string> = {
   elsewhere: "Another program took over this session. It is still running.",
@@ -83,6 +83,7 @@ export class TerminalScreen {
     enableLinks(surface);
     connectClipboard(surface, permit.use);
     keepSelectionOnItsText(terminal);
+    cutRowsOnResize(terminal);
     if (!drops) {
       onlyWatch(terminal);
       this.#open();

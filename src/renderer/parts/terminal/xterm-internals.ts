@@ -7,6 +7,10 @@ type Locate = (point: Point, element: HTMLElement, ...rest: unknown[]) => unknow
 type Core = {
   screenElement: HTMLElement;
   _bufferService: { scrollLines(rows: number): void };
+  buffer: {
+    lines: { length: number; get(y: number): { resize(cols: number, filler: unknown): void } | undefined };
+    getNullCell(): unknown;
+  };
   _mouseService: { getCoords: Locate };
   _selectionService: {
     enable(): void;
@@ -41,6 +45,14 @@ export function correctMouseForZoom(terminal: Terminal): void {
 /** xterm's own way goes through its scroll bar, which knows of new rows only a frame later. */
 export const scrollAtOnce = (terminal: Terminal, rows: number): void =>
   coreOf(terminal)._bufferService.scrollLines(rows);
+
+/** Made narrower, a screen without scrollback keeps the ends of its rows out of sight, and would copy them. */
+export function cutRowsOnResize(terminal: Terminal): void {
+  terminal.onResize(({ cols }) => {
+    const { buffer } = coreOf(terminal);
+    for (let y = 0; y < buffer.lines.length; y++) buffer.lines.get(y)?.resize(cols, buffer.getNullCell());
+  });
+}
 
 /** While it is off, a press selects only with Shift, or with Option on a Mac. */
 export function setSelecting(terminal: Terminal, isOn: boolean): void {
