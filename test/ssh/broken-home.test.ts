@@ -24,7 +24,7 @@ const onFar =
 
 /** A far machine whose home is a small disk of its own. */
 async function startOnSmallDisk(box: Sandbox) {
-  const { far, machine } = await startSshd(box);
+  const { far } = await startSshd(box);
   installStandIns(far);
   const profile = readFileSync(join(far.home, ".bash_profile"));
   rmSync(far.home, { recursive: true });
@@ -43,13 +43,13 @@ async function startOnSmallDisk(box: Sandbox) {
     "read-only": { cause: () => remount("ro"), mend: () => remount("rw") },
     full: { cause: disk.fill, mend: disk.makeRoom },
   };
-  return { far, machine, disk, faults };
+  return { far, disk, faults };
 }
 
 describeWith(["tmux", "sshd"], "a far home", () => {
   describe.runIf(mayMount).for(["read-only", "full"] as const)("that is %s", (fault) => {
     test("is named by doctor, wakes what slept before, and lets no agent sleep", async ({ box }) => {
-      const { far, machine, disk, faults } = await startOnSmallDisk(box);
+      const { far, disk, faults } = await startOnSmallDisk(box);
       await supervise(box);
       const there = onFar(box);
       const [agent, shell] = [(await there("new", "--", "claude")).name, (await there("new")).name];
@@ -75,7 +75,7 @@ describeWith(["tmux", "sshd"], "a far home", () => {
         expect.objectContaining({ name: "home", ...warning }),
       );
       expect((await box.json("doctor")).checks).toContainEqual(
-        expect.objectContaining({ name: machine, ...warning }),
+        expect.objectContaining({ name: "far", ...warning }),
       );
       expect(
         readdirSync(disk.outside(""), { recursive: true }).filter((name) =>
