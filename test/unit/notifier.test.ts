@@ -14,6 +14,7 @@ test("a fleet's events come in few runs, each once, the most urgent first, and n
     ...{ clock, attention: { marked }, statuses: { on: () => statuses }, isOpen: () => true },
     settings: { values: { "notify.command": "cat" } },
     layout: { nodeOf: () => null },
+    tabs: { isMuted: () => false },
     machines: { get: () => null, local: { machine: { run } } },
   }).start();
 
