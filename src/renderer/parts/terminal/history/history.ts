@@ -1,4 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
+import PQueue from "p-queue";
 import { LIMITS } from "../../../../protocol/limits.ts";
 import { attempt, type Reply, unwrap } from "../../../../protocol/reply.ts";
 import type { ShownPane } from "../../../../protocol/terminals.ts";
@@ -32,6 +33,8 @@ export class History {
   readonly #onChange: (isOpen: boolean) => void;
   #look: Look | null = null;
   #steps: Promise<unknown> = Promise.resolve();
+  /** One at a time, or one that finds nothing would close the history under the next. */
+  readonly #finds = new PQueue({ concurrency: 1 });
   #closings = 0;
   #rowsToScroll = 0;
   #isStale = false;
@@ -86,21 +89,20 @@ export class History {
     if (!at && this.#look && !this.#look.marking) this.#settleSoon(this.#look);
   }
 
-  /** Shows the nth match from the end, or the oldest, and counts them, in the first pane that has any. */
-  async find(text: string, nth: number): Promise<Reply<{ count: number }>> {
+  /** Shows the nth match from the end, or the oldest, and counts them, in the first pane that has any. Null if it was closed meanwhile. */
+  find(text: string, nth: number): Promise<Reply<{ count: number }> | null> {
     const closings = this.#closings;
-    const shown = await new Promise<ShownPane[]>((resolve) => this.#panes.use(resolve));
-    if (closings !== this.#closings) return { ok: true, count: 0 };
-    const isFirst = ({ id, isActive }: ShownPane) => (this.#look ? id === this.#look.pane.id : isActive);
-    let found: Reply<{ count: number; isOver: boolean }> | null = {
-      ok: false,
-      reason: "Its history could not be read.",
-    };
-    for (const pane of shown.toSorted((one, other) => Number(isFirst(other)) - Number(isFirst(one)))) {
-      found = await this.#findIn(this.#look ?? this.#lookAt(pane), text, nth);
-      if (!found?.ok || found.isOver) break;
-    }
-    return found ?? { ok: true, count: 0 };
+    return this.#finds.add(async () => {
+      const shown = await new Promise<ShownPane[]>((resolve) => this.#panes.use(resolve));
+      const isFirst = ({ id, isActive }: ShownPane) => (this.#look ? id === this.#look.pane.id : isActive);
+      let found: Reply<{ count: number }> | null = { ok: false, reason: "Its history could not be read." };
+      for (const pane of shown.toSorted((one, other) => Number(isFirst(other)) - Number(isFirst(one)))) {
+        if (closings !== this.#closings) return null;
+        found = await this.#findIn(this.#look ?? this.#lookAt(pane), text, nth);
+        if (!found?.ok || found.count > 0) break;
+      }
+      return found;
+    });
   }
 
   #findIn(look: Look, text: string, nth: number) {
@@ -111,16 +113,20 @@ export class History {
       const matches = reading.text.matches(text);
       const match = matches[nth - 1] ?? matches.at(-1);
       look.marking = match ? { text, shown: match } : null;
-      if (this.#look !== look) return { count: matches.length, isOver: true };
       if (match) await this.#show(look, reading, null);
-      else this.close();
-      return { count: matches.length, isOver: matches.length > 0 };
+      else if (this.#look === look) this.#leave();
+      return { count: matches.length };
     });
   }
 
+  /** It also calls off the finds that wait. */
   close(): void {
-    const screen = this.#look?.screen;
     this.#closings++;
+    this.#leave();
+  }
+
+  #leave(): void {
+    const screen = this.#look?.screen;
     [this.#look, this.#rowsToScroll] = [null, 0];
     if (!screen) return;
     if (screen.element.contains(document.activeElement)) this.#live.terminal.focus();
