@@ -104,6 +104,18 @@ describeWith(["tmux"], "operations, in any order and with any input of the right
         if (/^budget\.(move|admit|withdraw)$|^prompt\.first$/.test(name))
           Object.assign(known, await queued(name));
         if (name === "session.find") known.name = known.session.map((ref) => ref.name);
+        if (name === "session.adopt") known.session = known.session.filter((ref) => ref.name === "nt-orphan");
+        if (name === "process.find") known.pid = known.process.map(({ pid }) => pid);
+        if (name === "file.read") Object.assign(known, { path: [box.write("a-file", "text")], offset: [0] });
+        if (name === "file.send") Object.assign(known, { name: ["a-file"], size: [4] });
+        if (name === "prompt.send") known.text = ["hello"];
+        if (name === "node.history") {
+          const { nodeId, name } = await call("node.create", {
+            place: { machine: "local", folder: box.home },
+            force: true,
+          });
+          Object.assign(known, { nodeId: [nodeId], paneId: [await box.format(name, "#{pane_id}")] });
+        }
         if (name === "turn.wait")
           known.sessions = known.session.map((session) => ({ session, nodeId: null }));
         const { input: schema, output } = operations[name];
