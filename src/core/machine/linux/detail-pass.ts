@@ -5,29 +5,23 @@ import {
   hasSharedMemory,
   parseCmdline,
   parseUsage,
-  portsOf,
   SEVENTEENTH_CPU,
   type Stat,
   type Usage,
 } from "./parse.ts";
 import type { ProcFiles } from "./proc-files.ts";
 
-/** `usage` is null if the process went away meanwhile: its memory is released before its entry is. */
-type Holdings = { usage: Usage | null; ports: number[] | null };
-
 /** The details of processes for one table. Each is read once, and again for one that has run another program since. */
 export class DetailPass {
   readonly #files: ProcFiles;
-  readonly #listeners: Map<string, number> | null;
   readonly #byStack: Map<string, Stat[]>;
   readonly #isExact: boolean;
   readonly #distrustsStatus: boolean;
   readonly #argvs = new Map<Stat, string[]>();
-  readonly #holdings = new Map<Stat, Holdings>();
+  readonly #usages = new Map<Stat, Usage | null>();
 
-  constructor(files: ProcFiles, { memory }: TableDepth, listeners: Map<string, number> | null, all: Stat[]) {
+  constructor(files: ProcFiles, { memory }: TableDepth, all: Stat[]) {
     this.#files = files;
-    this.#listeners = listeners;
     this.#byStack = groupBy(all, ({ stack }) => stack);
     this.#isExact = memory === "exact";
     this.#distrustsStatus = this.#isExact && existsSync(SEVENTEENTH_CPU);
@@ -39,16 +33,14 @@ export class DetailPass {
     return argv;
   }
 
-  holdingsOf(process: Stat): Holdings {
-    const holdings = this.#holdings.get(process) ?? {
-      usage: this.#usageOf(process),
-      ports: this.#listeners && portsOf(() => this.#files.openFiles(process.pid), this.#listeners),
-    };
-    this.#holdings.set(process, holdings);
-    return holdings;
+  /** Null if the process went away meanwhile: its memory is released before its entry is. */
+  usageOf(process: Stat): Usage | null {
+    const usage = this.#usages.get(process) ?? this.#readUsage(process);
+    this.#usages.set(process, usage);
+    return usage;
   }
 
-  #usageOf({ pid, stack }: Stat): Usage | null {
+  #readUsage({ pid, stack }: Stat): Usage | null {
     const status = this.#files.read(pid, "status") ?? "";
     const hasForks = this.#byStack.get(stack)?.length !== 1;
     // A rollup walks every page, so it is read only where it can tell more than `status` does.

@@ -35,8 +35,11 @@ export class LinuxPlatform implements Platform {
 
   async table(depth: TableDepth, startingPoints: Promise<StartingPoints>) {
     try {
-      await this.#inWorker("scan", depth);
-      return await this.#inWorker("measure", depth, await startingPoints);
+      const [, tcp] = await Promise.all([
+        this.#inWorker("scan", depth),
+        depth.ports ? this.#files.tcpTables() : "",
+      ]);
+      return await this.#inWorker("measure", depth, await startingPoints, tcp);
     } catch (error) {
       throw new Error(`The process table could not be read: ${reasonOf(error)}`);
     }

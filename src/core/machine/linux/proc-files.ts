@@ -1,4 +1,5 @@
-import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { codeOf } from "../../../protocol/reply.ts";
 import { parseStat, type Stat } from "./parse.ts";
 
@@ -41,6 +42,12 @@ export class ProcFiles {
         closeSync(descriptor);
       }
     });
+  }
+
+  /** The kernel takes milliseconds to walk these however few sockets there are, so they are read beside other work. */
+  async tcpTables(): Promise<string> {
+    const paths = ["tcp", "tcp6"].map((name) => `${this.root}/net/${name}`).filter(existsSync);
+    return (await Promise.all(paths.map((path) => readFile(path, "utf8")))).join("");
   }
 
   stat(pid: number): Stat | null {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import type { ProcessIdentity } from "../../../protocol/names.ts";
 import type { CommandLine, Details, Effort, OpenSocket, RunningProcess } from "../machine.ts";
 import { parseJobMarks, parseMarkers, pickVariables } from "../markers.ts";
@@ -18,6 +18,7 @@ import {
   type Usage,
 } from "./parse.ts";
 import { handedOutBetween, type PidCounter, parsePidCounter } from "./pid-counter.ts";
+import { PortFinder } from "./port-finder.ts";
 import { ProcFiles } from "./proc-files.ts";
 import { inodesOf, socketsOf } from "./sockets.ts";
 
@@ -26,6 +27,7 @@ type Scanned = Stat & Pick<ProcessRow, "markers" | "jobMarks" | "tty">;
 /** Reads the process table of a `/proc`. */
 export class ProcReader {
   readonly #files: ProcFiles;
+  readonly #ports: PortFinder;
   #scanned = new Map<number, Scanned>();
   /** Pids that were read since the scan began. */
   readonly #fresh = new Set<number>();
@@ -36,6 +38,7 @@ export class ProcReader {
 
   constructor(root: string) {
     this.#files = new ProcFiles(root);
+    this.#ports = new PortFinder(this.#files);
   }
 
   /**
@@ -58,15 +61,14 @@ export class ProcReader {
     this.#scanned = scanned;
     this.#counters = [this.#counters[1] ?? null, counter];
 
-    const tcp = depth.ports ? this.#tcpTables() : "";
-    const pass = new DetailPass(this.#files, depth, tcp ? parseListeners(tcp) : null, [...scanned.values()]);
+    const pass = new DetailPass(this.#files, depth, [...scanned.values()]);
     this.#pass = pass;
     if (depth.agents) for (const process of scanned.values()) pass.argvOf(process);
-    for (const process of scanned.values()) if (this.#measured.has(process.pid)) pass.holdingsOf(process);
+    for (const process of scanned.values()) if (this.#measured.has(process.pid)) pass.usageOf(process);
   }
 
-  /** The second half: those that matter, with details that were all read in this pass. */
-  measure({ agents }: TableDepth, startingPoints: StartingPoints): ProcessRow[] {
+  /** The second half: those that matter, with details that were all read in this pass. Without `tcp` they have no ports. */
+  measure({ agents }: TableDepth, startingPoints: StartingPoints, tcp: string): ProcessRow[] {
     const pass = this.#pass;
     if (!pass) throw new Error("No scan came before it.");
     this.#pass = null;
@@ -78,9 +80,11 @@ export class ProcReader {
     const rows = context.map((process) =>
       this.#row(process, bootedAt, pass.argvOf(process), UNMEASURED, null),
     );
+    const ports = tcp ? this.#ports.find(measure, parseListeners(tcp)) : null;
     for (const process of measure) {
-      const { usage, ports } = pass.holdingsOf(process);
-      if (usage) rows.push(this.#row(process, bootedAt, pass.argvOf(process), usage, ports));
+      const usage = pass.usageOf(process);
+      if (usage)
+        rows.push(this.#row(process, bootedAt, pass.argvOf(process), usage, ports?.get(process) ?? null));
     }
     return rows;
   }
@@ -93,10 +97,10 @@ export class ProcReader {
   }
 
   /** `peers` is what `ss` printed, or empty. */
-  sockets(pids: number[], peers: string): OpenSocket[] {
+  async sockets(pids: number[], peers: string): Promise<OpenSocket[]> {
     const inodes = pids.map((pid): [number, string[]] => [pid, inodesOf(this.#files.openFiles(pid) ?? [])]);
     if (inodes.every(([, own]) => own.length === 0)) return [];
-    return socketsOf(inodes, { tcp: this.#tcpTables(), unix: this.#text("net/unix"), peers });
+    return socketsOf(inodes, { tcp: await this.#files.tcpTables(), unix: this.#text("net/unix"), peers });
   }
 
   identify(pids: number[]): RunningProcess[] {
@@ -180,11 +184,6 @@ export class ProcReader {
 
   #argv(pid: number): string[] {
     return parseCmdline(this.#files.read(pid, "cmdline") ?? "");
-  }
-
-  #tcpTables(): string {
-    const tables = ["net/tcp", "net/tcp6"].filter((file) => existsSync(`${this.#files.root}/${file}`));
-    return tables.map((file) => this.#text(file)).join("");
   }
 
   #pidCounter(): PidCounter | null {
