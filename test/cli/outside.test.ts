@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { query, supervise } from "../support/client.ts";
+import { query, supervise, superviseHere } from "../support/client.ts";
 import { test } from "../support/fixture.ts";
+import { onPath } from "../support/on-path.ts";
 import {
   enterLine,
   expectShellWorks,
@@ -265,6 +266,19 @@ describe("import", () => {
     box.program("cp", "echo 'No space left on device' >&2; exit 1");
     expect((await box.json("import", "--yes", String(pid))).reason).toMatch(/could not be saved.*No space/);
     expect([isRunning(pid), (await box.json("status")).sessions]).toEqual([true, []]);
+  });
+
+  test("keeps its copy of the transcript from a clean-up that comes before its node is stored", async ({
+    box,
+  }) => {
+    const { pid } = await outsider(box);
+    box.program("cp", `${onPath("cp")} "$@"; touch ~/copied; until [ -e ~/cleaned ]; do sleep 0.05; done`);
+    const { core } = await superviseHere(box);
+    const importing = box.json("import", "--yes", String(pid));
+    await until(() => existsSync(join(box.home, "copied")));
+    await core.keepsakes.dropUnused(core.machines.local.machine);
+    box.write("home/cleaned", "");
+    expect(await importing).toMatchObject({ ok: true, refused: [] });
   });
 
   test("makes one node of two imports at once, and gives a conversation back to its own node", async ({

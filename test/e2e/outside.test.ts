@@ -31,7 +31,9 @@ describeIn("chromium", "agents outside Moorage", () => {
     await expectAccessible("the confirmation", confirmation(page).getByText(/draft cannot be seen/));
     await button(confirmation(page), "Bring in").click();
 
-    await page.getByText(/^Brought in 2 agents: 2 processes, [\d.]+ MB given back\.$/).waitFor();
+    expect(await page.locator(".toasts .message").innerText()).toMatch(
+      /^Brought in 2 agents: 2 processes, [\d.]+ MB given back\.$/m,
+    );
     await nodeTitled(page, "write the <b>docs</b>").waitFor({ state: "attached" });
     await finding.waitFor({ state: "detached" });
     expect(await tasksOutside(sandbox)).toEqual(["a long task"]);

@@ -6,6 +6,7 @@ import { seal } from "../machine/vault.ts";
 import type { NodeStates } from "../sessions/node-states.ts";
 import { type Kept, type Layout, resumptionsOf } from "../store/layout.ts";
 import { foldersAmong, type Invocation, type Resumption } from "../store/resumption.ts";
+import { newId } from "../support/ids.ts";
 import type { Undo } from "./undo.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -18,6 +19,7 @@ const Copies = z.array(z.object({ machine: z.string(), nodeId: z.string(), run: 
 export class Keepsakes {
   readonly #parts: Parts;
   readonly #copies: Kept<z.infer<typeof Copies>>;
+  readonly #comingNodes = new Set<string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -30,7 +32,14 @@ export class Keepsakes {
     await this.copyFor(machine, { id: nodeId, run: node.session.run }, resumptionsOf(node));
   }
 
-  /** The same for a node that need not be stored yet. */
+  /** Gives `work` the id for a node that it may store. Until it is done, what is kept for that id is not dropped. */
+  async forComingNode<Result>(work: (nodeId: string) => Promise<Result>): Promise<Result> {
+    const nodeId = newId(4);
+    this.#comingNodes.add(nodeId);
+    return work(nodeId).finally(() => this.#comingNodes.delete(nodeId));
+  }
+
+  /** Copies for a node that is stored or coming. */
   async copyFor(
     machine: Machine,
     { id: nodeId, run }: { id: string; run: string },
@@ -61,7 +70,7 @@ export class Keepsakes {
   async dropUnused(machine: Machine): Promise<void> {
     const { layout, undo, uploads } = this.#parts;
     await uploads.dropUnused(machine);
-    const ids = new Set(layout.nodes().map(({ id }) => id));
+    const ids = new Set([...layout.nodes().map(({ id }) => id), ...this.#comingNodes]);
     const unused = this.#copies
       .get()
       .flatMap((copy) =>

@@ -7,7 +7,6 @@ import type { OutsideAgent } from "../../sessions/outside/outside-agent.ts";
 import { resumptionsOf, type StoredNode } from "../../store/layout.ts";
 import type { Resumption } from "../../store/resumption.ts";
 import type { Store } from "../../store/store.ts";
-import { newId } from "../../support/ids.ts";
 import { OF_ANOTHER_TERMINAL } from "../../tmux/environment.ts";
 import { newRun } from "../../tmux/session-key.ts";
 import type { Conversations } from "../conversations.ts";
@@ -52,6 +51,7 @@ export async function prepareBerth(
   parts: BerthParts,
   { machine }: MachineHandle,
   outside: OutsideAgent,
+  newNodeId: string,
 ): Promise<Berth> {
   const { layout, marks, screens, settings, backups, agents, keepsakes } = parts;
   const { running, pane, sight, task } = outside;
@@ -66,7 +66,7 @@ export async function prepareBerth(
   const folder = await resolveFolder(machine, resumption.folder);
   const site = await siteOf(machine, folder);
   const known = ownNodeOf(parts, machine.id, resumption);
-  const [id, run] = known ? [known.id, known.session.run] : [newId(4), newRun()];
+  const [id, run] = known ? [known.id, known.session.run] : [newNodeId, newRun()];
   await keepsakes.copyFor(machine, { id, run }, [resumption]);
 
   let before: StoredNode | undefined;

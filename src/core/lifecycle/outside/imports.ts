@@ -59,7 +59,11 @@ export class Imports {
       const key = identityKey(process);
       const reply = await attempt(() => {
         if (signal.aborted) throw new Error("It was stopped before its turn came.");
-        return handle.queue.run(key, () => this.#bringIn(handle, surveyed.get(key), cause));
+        return handle.queue.run(key, () =>
+          this.#parts.keepsakes.forComingNode((nodeId) =>
+            this.#bringIn(handle, surveyed.get(key), cause, nodeId),
+          ),
+        );
       });
       done?.({ pid: process.pid, reply });
       return { pid: process.pid, reply };
@@ -92,7 +96,12 @@ export class Imports {
     if (found) throw new Error(found);
   }
 
-  async #bringIn(handle: MachineHandle, surveyed: Surveyed | undefined, cause: Cause): Promise<Imported> {
+  async #bringIn(
+    handle: MachineHandle,
+    surveyed: Surveyed | undefined,
+    cause: Cause,
+    newNodeId: string,
+  ): Promise<Imported> {
     const { agents } = this.#parts;
     const { machine, observer, outside } = handle;
     const first = this.#judge(surveyed);
@@ -103,7 +112,7 @@ export class Imports {
       (await agents.installed(machine, true)).some(({ name }) => name === running.agent.name);
     await Promise.all([running.check(machine, isInstalled), this.#assertNoWork(handle, first, false)]);
     this.#judge(first);
-    const berth = await prepareBerth(this.#parts, handle, agent).catch((error) => {
+    const berth = await prepareBerth(this.#parts, handle, agent, newNodeId).catch((error) => {
       throw new Error(`What a wake needs could not be saved: ${reasonOf(error)}`);
     });
 
