@@ -4,7 +4,9 @@ import { ourProcesses, sumOf } from "../processes.ts";
 import type { Desk } from "./desk.ts";
 
 const SETTLE_MS = 30_000;
-const IDLE_MS = 60_000;
+const MINUTE = 60_000;
+/** The watch's longest rest, and the time from one saving of the screens to the next. */
+const IDLE_MS = 5 * MINUTE;
 
 export async function idleCpu(desk: Desk): Promise<void> {
   const profile = await desk.profile(40);
@@ -14,8 +16,13 @@ export async function idleCpu(desk: Desk): Promise<void> {
 
   const groups = [await ourProcesses(app, profile), [app.electron.process().pid]];
   const before = groups.map((pids) => sumOf(pids, cpuMs));
-  await delay(IDLE_MS);
-  const [all, main] = groups.map((pids, index) => (100 * (sumOf(pids, cpuMs) - before[index])) / IDLE_MS);
+  const sharesOf = (ms: number) =>
+    groups.map((pids, index) => (100 * (sumOf(pids, cpuMs) - before[index])) / ms);
+  await delay(MINUTE);
+  const [early] = sharesOf(MINUTE);
+  await delay(IDLE_MS - MINUTE);
+  const [all, main] = sharesOf(IDLE_MS);
   target("idle CPU of all our processes, with 40 terminals", all, 0.5, "%");
   figure("of which the main process, with the supervisor and what it runs", main, "%");
+  figure("all of them in the first of those minutes, while the watch backs off", early, "%");
 }
