@@ -48,7 +48,7 @@ describeIn("electron", "the packaged app", () => {
   afterAll(() => builder.dispose());
 
   test("has its fuses, icon and desktop entry, and does the main job", async ({ skip }) => {
-    skip(!onLinux, "docs/mac-checklist.md covers the Mac's");
+    skip(!onLinux, "docs/installing.md#checklist-for-a-mac covers the Mac's");
     const box = newSandbox();
     installStandIns(box, ["claude"]);
     const { folder } = packages;
