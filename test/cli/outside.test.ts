@@ -271,7 +271,8 @@ describe("import", () => {
   test("keeps its copy of the transcript from a clean-up that comes before its node is stored", async ({
     box,
   }) => {
-    const { pid } = await outsider(box);
+    installStandIns(box);
+    const { pid } = await listed(box, (await standInOutside(await ownTmuxSession(box, "work"))).id);
     box.program("cp", `${onPath("cp")} "$@"; touch ~/copied; until [ -e ~/cleaned ]; do sleep 0.05; done`);
     const { core } = await superviseHere(box);
     const importing = box.json("import", "--yes", String(pid));
