@@ -3,7 +3,7 @@ import { AGENTS, runInRig } from "./agent-rig.js";
 import { build, install, say } from "./prepare.js";
 
 /** These take too long to run with the rest. */
-const long = ["matrix", "drill", "outside"].find((name) => process.argv.includes(`--${name}`));
+const long = ["matrix", "drill", "outside", "screenshots"].find((name) => process.argv.includes(`--${name}`));
 const words = process.argv.slice(2).filter((word) => word !== `--${long}`);
 const firstOption = words.findIndex((word) => word.startsWith("-"));
 const chosen = firstOption < 0 ? words : words.slice(0, firstOption);

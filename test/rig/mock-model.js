@@ -1,5 +1,6 @@
 // A model server on loopback. A MOCK_* word in the prompt picks its reply: see README.md.
 // Prints its port on stdout once it listens, and one line per request on stderr, which ends with the keys it carried.
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
@@ -31,6 +32,24 @@ const STEPS = {
   ],
   MOCK_STEPS: (prompt) => JSON.parse(Buffer.from(/MOCK_STEPS (\w+)/.exec(prompt)[1], "hex")),
 };
+
+const SCRIPT = process.env.MOCK_SCRIPT ? JSON.parse(readFileSync(process.env.MOCK_SCRIPT, "utf8")) : [];
+
+async function* unfinished(text) {
+  yield text;
+  await delay(600_000);
+}
+
+/** For a prompt that is in the script, and so needs no word. */
+function scriptedReplyTo({ inputs, hasTools, wantsJsonTitle }) {
+  const partOf = (input) => typeof input === "string" && SCRIPT.find(({ prompt }) => input.includes(prompt));
+  const at = inputs.findLastIndex(partOf);
+  if (at < 0) return null;
+  const { title, steps = [], reply, isUnfinished } = partOf(inputs[at]);
+  if (!hasTools) return { chunks: [wantsJsonTitle ? JSON.stringify({ title }) : title] };
+  const done = inputs.slice(at + 1).filter((input) => typeof input !== "string").length;
+  return steps[done] ?? { chunks: isUnfinished ? unfinished(reply) : [reply] };
+}
 
 const wordsIn = (input) => (typeof input === "string" && input.match(WORD)) || [];
 const tagsIn = (input) => (typeof input === "string" && input.match(/(?<=MOCK_RECALL )\w+/g)) || [];
@@ -85,7 +104,7 @@ async function handle(request, response) {
   for (const [image] of JSON.stringify(body).matchAll(PNG)) console.error("saw", image);
   const asked = protocol.read(body);
   if (JSON.stringify(body).includes("mock-skill")) console.error("The request has mock-skill.");
-  const reply = replyTo(asked);
+  const reply = scriptedReplyTo(asked) ?? replyTo(asked);
   const usage = nextUsage();
   if (protocol.wholeRoute?.test(path)) {
     response.writeHead(200, { "content-type": "application/json" });

@@ -14,8 +14,7 @@ export function read({ messages, tools, output_config }) {
   };
 }
 
-function shellCall({ command, background }, tools) {
-  const description = "Mock command";
+function shellCall({ command, background, description = "Mock command" }, tools) {
   if (tools.some(({ name }) => name === "Bash")) {
     return { name: "Bash", input: { command, description, run_in_background: background } };
   }

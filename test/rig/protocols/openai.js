@@ -11,13 +11,12 @@ export function read({ input, tools }) {
   return { inputs, hasTools: tools?.length > 0 };
 }
 
-function shellCall({ command, background, isSandboxed }) {
+function shellCall({ command, background, isSandboxed, description = "Mock command" }) {
   // A command that outlives yield_time_ms becomes a background terminal.
   const input = {
     cmd: command,
     yield_time_ms: background ? 500 : 30_000,
-    ...(command &&
-      !isSandboxed && { sandbox_permissions: "require_escalated", justification: "Mock command" }),
+    ...(command && !isSandboxed && { sandbox_permissions: "require_escalated", justification: description }),
   };
   return {
     type: "function_call",
