@@ -39,15 +39,24 @@ function copySource(box: Sandbox): string {
   return source;
 }
 
+async function packAndInstall(
+  box: Sandbox,
+  node: string,
+  folder: string,
+  ...origin: string[]
+): Promise<string> {
+  const tarball = await step(node, folder, "npm", "pack", "--silent", ...origin);
+  const prefix = join(box.root, "global prefix");
+  await step(node, box.root, "npm", "install", "--global", "--prefix", prefix, join(folder, tarball));
+  return join(prefix, "bin/moorage");
+}
+
 /** Each installs Moorage, and returns the path of its command. */
 const INSTALLS = {
   async "a tarball"(box: Sandbox, node: string) {
     const source = copySource(box);
     symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
-    const tarball = await step(node, source, "npm", "pack", "--silent");
-    const prefix = join(box.root, "global prefix");
-    await step(node, box.root, "npm", "install", "--global", "--prefix", prefix, join(source, tarball));
-    return join(prefix, "bin/moorage");
+    return packAndInstall(box, node, source);
   },
   async "a git URL"(box: Sandbox, node: string) {
     const source = copySource(box);
@@ -56,9 +65,10 @@ const INSTALLS = {
     await git("init");
     await git("add", ".");
     await git("commit", "-m", "Moorage");
-    const folder = dirname(box.write("user/package.json", "{}"));
-    await step(node, folder, "npm", "install", `git+file://${source}`);
-    return join(folder, "node_modules/.bin/moorage");
+    const url = `git+file://${source}`;
+    const refused = ["install", "--global", "--prefix", join(box.root, "unused"), url];
+    await expect(step(node, box.root, "npm", ...refused)).rejects.toThrow("Pack first");
+    return packAndInstall(box, node, box.root, url);
   },
 };
 
