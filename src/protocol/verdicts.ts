@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Bytes } from "./memory.ts";
-import { MachineId, ProcessIdentity, SessionRef } from "./names.ts";
+import { MachineId, ProcessIdentity, SessionRef, Socket } from "./names.ts";
 import { Outsider } from "./outside.ts";
 
 export const Verdict = z.object({
@@ -67,6 +67,8 @@ export const LogEvent = z.object({
     "finished",
   ]),
   machine: MachineId,
+  /** Only for a session that is not on its machine's usual socket. */
+  socket: Socket.optional(),
   name: z.string(),
   title: z.string().nullable(),
   by: z.string(),

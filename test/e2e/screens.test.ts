@@ -195,6 +195,15 @@ async function historyShowsWhatWasMeasured({ page, core, made }: Crowd) {
       ].map((pattern) => expect.stringMatching(pattern)),
     ),
   );
+  const { sessions } = await core.sweep();
+  const twin = sessions.find(({ name, socket }) => name === "nt-twin" && socket === "nodeterm-rmt");
+  await core.call("session.end", { session: twin.ref });
+  await button(history, "Refresh the history").click();
+  await history.getByLabel("Show").selectOption("nt-twin (nodeterm-rmt)");
+  await eventually(logged).toEqual([expect.stringMatching(/Ended\s+nt-twin \(nodeterm-rmt\)/)]);
+  await history.getByLabel("Show").selectOption("nt-twin (node-terminal)");
+  await eventually(logged).toEqual([]);
+  await history.getByLabel("Show").selectOption("The whole machine");
   await page.setViewportSize({ width: 640, height: 900 });
   await expectWhole(history.getByRole("columnheader", { name: "Gave back" }));
   await close(page, history);

@@ -91,7 +91,12 @@ export function endChosen(
       const rows = own.map(({ row }) => row);
       const programs = [...new Set(rows.map(programOf))].join(", ");
       const reason = `${kind === "strays" ? `Its strays: ${programs}` : `Only ${programs}`}. ${cause.reason}`;
-      const what = () => ({ name: origin.name, title: log.titleOf(machine.id, origin), reason });
+      const what = () => ({
+        socket: origin.socket,
+        name: origin.name,
+        title: log.titleOf(machine.id, origin),
+        reason,
+      });
       writeOrWarn(warnings, () =>
         log.add({ ...cause, ...what(), action: "end", machine: machine.id, bytes: memoryOf(rows) }),
       );

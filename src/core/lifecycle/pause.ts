@@ -45,6 +45,7 @@ export async function pauseProcess(
     ...cause,
     action: paused ? "pause" : "continue",
     machine: machine.id,
+    socket: origin.socket,
     name: origin.name,
     title: log.titleOf(machine.id, origin),
     reason: `Only ${programOf(row)} (pid ${row.pid}). ${cause.reason}`,

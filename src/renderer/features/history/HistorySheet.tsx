@@ -3,6 +3,7 @@ import { useMemo, useState } from "react";
 import { indexBy } from "../../../protocol/collections.ts";
 import { tellApart } from "../../../protocol/namesakes.ts";
 import type { OutputOf } from "../../../protocol/operations.ts";
+import { usualSocketOn } from "../../../protocol/places.ts";
 import { useNames, useOnRemote, useWorkspace } from "../../supervisor/context.ts";
 import { isRemote } from "../../supervisor/machines.ts";
 import { peakOf, seriesKeyOf, within } from "../../supervisor/points.ts";
@@ -78,9 +79,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
     () =>
       new Map(
         nodes.flatMap((node) =>
-          node.session.machine === machine
-            ? [[node.session.name, { socket: node.session.socket, title: names.of(node) }]]
-            : [],
+          node.session.machine === machine ? [[seriesKeyOf(node.session), names.of(node)]] : [],
         ),
       ),
     [names, machine],
@@ -94,10 +93,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
     [session, reply],
   );
   const labels: Labels = useMemo(() => {
-    const titleOf = ({ socket, name, title }: Subject) => {
-      const node = current.get(name);
-      return node?.socket === socket ? node.title : (title ?? name);
-    };
+    const titleOf = (subject: Subject) => current.get(seriesKeyOf(subject)) ?? subject.title ?? subject.name;
     const told = tellApart([...known.values()], titleOf, [({ socket }) => socket]);
     return new Map([...told].map(([subject, label]) => [seriesKeyOf(subject), label]));
   }, [known, current]);
@@ -124,9 +120,11 @@ export function HistorySheet({ machine, session, onClose }: Props) {
     ...labels,
   ];
   const logged = log.reply?.ok ? log.reply.events : [];
-  const events = logged
-    .map((event, number) => ({ ...event, number, title: current.get(event.name)?.title ?? event.title }))
-    .filter(({ at, name }) => at >= since && name === (known.get(shown)?.name ?? name));
+  const events = logged.flatMap((event, number) => {
+    const key = seriesKeyOf({ socket: event.socket ?? usualSocketOn(machine), name: event.name });
+    const title = current.get(key) ?? event.title ?? labels.get(key) ?? null;
+    return event.at >= since && (key === shown || !known.has(shown)) ? { ...event, number, title } : [];
+  });
 
   return (
     <Modal

@@ -1,11 +1,11 @@
 import { plural } from "../../../../protocol/format.ts";
+import { usualSocketOn } from "../../../../protocol/places.ts";
 import type { Claim, Session } from "../../../../protocol/sessions.ts";
 import type { Points } from "../../../../protocol/verdicts.ts";
 import { EndButton, PinButton, SleepButton } from "../../../parts/buttons.tsx";
 import { joinFacts, MemoryFigure } from "../../../parts/figures.tsx";
 import { AgentTurn } from "../../../parts/marks.tsx";
 import { useIsViewer, useNames, useWorkspace } from "../../../supervisor/context.ts";
-import { isRemote } from "../../../supervisor/machines.ts";
 import { holdsMemory, titleOf } from "../../../supervisor/status.ts";
 import { Button } from "../../../ui/Button.tsx";
 import { useScope } from "../../../window/context.tsx";
@@ -30,13 +30,12 @@ const CLAIMS: Record<Claim, { dot: string; chip?: { text: string; tone: string; 
 
 function detailsOf(session: Session, machineName: string | null, projectClosed: boolean): string {
   const { project, socket, childCount, claim, ref } = session;
-  const usualSocket = isRemote(ref.machine) ? "nodeterm-rmt" : "node-terminal";
   const place = project !== null && projectClosed ? `${project} (closed)` : project;
   return joinFacts(
     machineName,
     place,
     // Without a project, the socket is all that tells two sessions of one name apart.
-    (claim !== "node" || socket !== usualSocket) && socket,
+    (claim !== "node" || socket !== usualSocketOn(ref.machine)) && socket,
     childCount === null && "processes not counted",
     childCount !== null && childCount > 0 && `+${plural(childCount, "child process", "child processes")}`,
   );
