@@ -221,7 +221,6 @@ describeIn("chromium", "the inbox", () => {
     await button(page, "Discard").click();
     await page.keyboard.press("Escape");
 
-    await inboxRow(page, "cart").click();
     await button(detail(page), "End and remove worktree…").click();
     await button(confirmation(page), "End session").click();
     await confirmation(page).getByText("a.txt\nlogo.png").waitFor();

@@ -50,6 +50,8 @@ export function createWindow(settings: Supervisor["settings"]) {
   return {
     views: createViews(),
     chosenRelay: createChosenRelay(),
+    /** The inbox is drawn anew when the window becomes as narrow as a phone, and goes on from here. */
+    inboxPlace: createStore(() => ({ projectKey: "", chosenKey: null as string | null })),
     shortcuts,
     commands: createCommands(shortcuts, signal),
     toasts: createToasts(signal),

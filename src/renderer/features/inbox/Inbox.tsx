@@ -1,10 +1,11 @@
 import { Inbox as InboxIcon } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { useStore } from "zustand";
 import { UnlistedMachines } from "../../parts/machine.tsx";
 import { Choice } from "../../ui/controls.tsx";
 import { Placeholder } from "../../ui/Placeholder.tsx";
 import { isPhone } from "../../ui/platform.ts";
-import { ScopeProvider } from "../../window/context.tsx";
+import { ScopeProvider, useScope } from "../../window/context.tsx";
 import { useJoinedProjects } from "../../window/joined-projects.ts";
 import { useAreSessionsRead } from "../../window/joined-sessions.ts";
 import { BulkButtons } from "./bulk-buttons.tsx";
@@ -19,7 +20,8 @@ const ALL = "";
 export function Inbox() {
   const loaded = useAreSessionsRead();
   const projects = useJoinedProjects();
-  const [wanted, setWanted] = useState(ALL);
+  const { inboxPlace } = useScope();
+  const wanted = useStore(inboxPlace, ({ projectKey }) => projectKey);
   const only = projects.find(({ key }) => key === wanted);
   const order = useOrder(only);
   const chosen = order.sessions.get(order.chosenKey ?? "");
@@ -50,7 +52,7 @@ export function Inbox() {
             ...projects.map(({ key, label }): [string, string] => [key, label]),
           ]}
           value={only?.key ?? ALL}
-          onChange={setWanted}
+          onChange={(projectKey) => inboxPlace.setState({ projectKey })}
         />
         <ProjectTokens projects={only ? [only] : projects} />
         <span className="inbox-held caption truncate">

@@ -1,5 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type PointerEvent, type RefObject, useCallback, useId, useRef } from "react";
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type RefObject,
+  useCallback,
+  useEffect,
+  useId,
+  useRef,
+} from "react";
 import { ScopeProvider } from "../../window/context.tsx";
 import { GROUPS } from "./groups.ts";
 import { InboxRow } from "./InboxRow.tsx";
@@ -35,6 +43,11 @@ export function InboxList({ ref, order, onOpen }: Props) {
   const lastPlace = useRef(-1);
   const place = rows.findIndex(({ key }) => key === chosenKey);
   if (place >= 0) lastPlace.current = place;
+
+  // The one that was chosen before the list was drawn.
+  useEffect(() => {
+    if (place > 0) virtualizer.scrollToIndex(lines.findIndex(({ key }) => key === chosenKey));
+  }, []);
 
   function onKeyDown(event: KeyboardEvent) {
     const step = STEPS[event.key];

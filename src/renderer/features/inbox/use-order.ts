@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { groupBy, indexBy } from "../../../protocol/collections.ts";
-import { useInEachScope } from "../../window/context.tsx";
+import { useInEachScope, useScope } from "../../window/context.tsx";
 import type { ListedProject } from "../../window/joined-projects.ts";
 import { type Listed, listedIn, useJoinedSessions } from "../../window/joined-sessions.ts";
 import type { Scope } from "../../window/scope.ts";
@@ -34,7 +34,7 @@ export function useOrder(only: ListedProject | undefined) {
   const all = useJoinedSessions();
   const prompts = useInEachScope(({ supervisor }) => supervisor.prompts);
   const budgets = useInEachScope(({ supervisor }) => supervisor.budgets);
-  const [chosen, setChosen] = useState<Placing | null>(null);
+  const { inboxPlace } = useScope();
   const [isPointedAt, setPointedAt] = useState(false);
   const [touches, setTouches] = useState(0);
 
@@ -48,6 +48,8 @@ export function useOrder(only: ListedProject | undefined) {
       }),
     };
   }, [all, prompts, budgets, filter]);
+  const placingAt = (wanted: string | null) => placings.find(({ key }) => key === wanted) ?? null;
+  const [chosen, setChosen] = useState<Placing | null>(() => placingAt(inboxPlace.getState().chosenKey));
   const fresh = useMemo(
     () => linesOf(placings.map((placing) => (placing.key === chosen?.key ? chosen : placing))),
     [placings, chosen],
@@ -72,7 +74,8 @@ export function useOrder(only: ListedProject | undefined) {
     isBehind: lines.length !== fresh.length || lines.some(({ key }, index) => key !== fresh[index]?.key),
     chosenKey: chosen?.key ?? null,
     choose(key: string | null) {
-      if (key !== chosen?.key) setChosen(placings.find((placing) => placing.key === key) ?? null);
+      inboxPlace.setState({ chosenKey: key });
+      if (key !== chosen?.key) setChosen(placingAt(key));
     },
     setPointedAt,
     touch: () => setTouches((count) => count + 1),
