@@ -123,7 +123,7 @@ export const sessionOperations = {
 
   "closing.plan": operation(
     "read",
-    "What closing would do with each live node. `idle` defers nothing.",
+    "What Sleep idle or Sleep all would do with each live node. `idle` defers nothing.",
     { which: z.enum(["idle", "all"]) },
     { closings: z.array(Closing) },
   ),
