@@ -89,7 +89,9 @@ describeWith(["tmux"], "the budget", () => {
       "cancel",
       (await box.json("prompts")).prompts.find(({ name }) => name === b).id,
     );
-    expect((await box.json("budget", "move", b, "1")).reason).toBe(`${b} is not in the queue.`);
+    expect((await box.json("budget", "move", b, "1")).reason).toMatch(
+      new RegExp(`^“.+” \\(${b}\\) is not in the queue`),
+    );
 
     await restart();
     expect([await queueOf(box), await box.sessionNames()]).toEqual([[c, a, d], [busy]]);

@@ -28,7 +28,7 @@ describeWith(["tmux"], "send", () => {
       expect((await box.json("send", name, "touch ran")).reason).toMatch(cause);
       expect(await box.screen(name)).not.toContain("touch");
     };
-    await refused(/No agent is in front.*--force/);
+    await refused(/No agent is in front in “Terminal 1” \(nt-\w+\).*--force/);
     await box.type(name, "claude");
     await ready(box, name);
     await box.tmux("node-terminal", "copy-mode", "-t", `=${name}:`);

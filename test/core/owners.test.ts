@@ -96,7 +96,7 @@ describeWith(["tmux"], "the owner", () => {
 
   test("is told to focus if it is a window, and a daemon is called a daemon", async ({ box }) => {
     const { name } = await box.json("new");
-    expect((await box.json("focus", name)).reason).toContain("No window or daemon owns");
+    expect((await box.json("focus", name)).reason).toMatch(/No window or daemon owns “.+” \(nt-/);
     await box.start("daemon");
     expect((await box.json("focus", name)).reason).toMatch(/owned by a daemon .* cannot focus/);
     const window = await connect(box);

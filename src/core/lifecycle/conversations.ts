@@ -61,7 +61,10 @@ export class Conversations {
           other.session.machine === node.session.machine &&
           this.#parts.states.isAwake(other),
       );
-    if (twin) throw new Error(`That conversation is open in the session ${twin.session.name}.`);
+    if (twin)
+      throw new Error(
+        `That conversation is open in the session ${this.#parts.layout.mention(twin.session)}.`,
+      );
   }
 
   /** Throws if an agent that has not told its conversation may have this one open. */

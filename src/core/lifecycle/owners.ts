@@ -49,8 +49,8 @@ export class Owners {
   async requireWriter(handle: MachineHandle, ref: SessionRef, remedyForNobody: string) {
     const status = await this.requireWritable(handle, ref);
     const claim = this.#claimOn(handle, status);
-    if (!claim)
-      throw new Error(`No window or daemon owns ${ref.name}, so it is read-only. ${remedyForNobody}`);
+    const called = this.#parts.layout.mention(ref);
+    if (!claim) throw new Error(`No window or daemon owns ${called}, so it is read-only. ${remedyForNobody}`);
     return { ...claim, status };
   }
 
@@ -70,14 +70,15 @@ export class Owners {
     if (!nodeId)
       return isRunning(observer.sessionOf(ref)) ? null : `${ref.name} has exited. End it, or start another.`;
     const { state, note } = this.#parts.states.of(this.#parts.layout.node(nodeId));
+    const called = this.#parts.layout.mention(ref);
     const wake = `Run "moorage wake ${ref.name}" first.`;
     return {
       live: null,
-      asleep: `${ref.name} is asleep. ${wake}`,
-      exited: `${ref.name} has exited. ${wake}`,
-      starting: `${ref.name} is starting. Try again in a moment.`,
-      ending: `${ref.name} is ending. Wait for that, and wake it if it sleeps.`,
-      unreachable: `${ref.name} cannot be reached. ${note} See "moorage doctor".`,
+      asleep: `${called} is asleep. ${wake}`,
+      exited: `${called} has exited. ${wake}`,
+      starting: `${called} is starting. Try again in a moment.`,
+      ending: `${called} is ending. Wait for that, and wake it if it sleeps.`,
+      unreachable: `${called} cannot be reached. ${note} See "moorage doctor".`,
     }[state];
   }
 }

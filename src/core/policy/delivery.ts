@@ -21,7 +21,9 @@ export type Hold = {
 
 /** All that decides whether a node can be given a prompt. */
 export type Recipient = Pick<CanvasNode, "state" | "note"> & {
+  /** What commands take, and what a sentence calls it. */
   name: string;
+  called: string;
   hasConversation: boolean;
   hasCrashed: boolean;
   /** An agent was in a turn, and it is not yet known to have ended. */
@@ -79,8 +81,8 @@ function judgeAgent({
 
 /** What the first prompt in a node's queue does next. */
 export function judgeDelivery(node: Recipient): Hold | "wake" | "enter" {
-  const { name, state, agent } = node;
-  const noAgent = `No agent is in front in ${name}, so the text could run as a command.`;
+  const { name, called, state, agent } = node;
+  const noAgent = `No agent is in front in ${called}, so the text could run as a command.`;
   if (state === "unreachable") return { reason: `It cannot be reached. ${node.note}` };
   if (node.hasCrashed)
     return { reason: `Its agent crashed. Resume it with "moorage wake ${name}".`, stuckAfterMs: 0 };
@@ -90,10 +92,10 @@ export function judgeDelivery(node: Recipient): Hold | "wake" | "enter" {
   if (state !== "live")
     return node.hasConversation
       ? "wake"
-      : never(`${name} ${state === "asleep" ? "is asleep" : "has exited"}, and has no agent to resume.`);
+      : never(`${called} ${state === "asleep" ? "is asleep" : "has exited"}, and has no agent to resume.`);
   if (node.front === "its profile")
     return { reason: "Its shell's profile is at work, or is asking something.", stuckAfterMs: 45_000 };
   return node.front === "its shell"
     ? { reason: noAgent, failAfterMs: 2000, mayBeForced: true }
-    : { reason: `No agent has come to the front in ${name}.`, failAfterMs: 120_000, mayBeForced: true };
+    : { reason: `No agent has come to the front in ${called}.`, failAfterMs: 120_000, mayBeForced: true };
 }

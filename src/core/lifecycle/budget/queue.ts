@@ -133,7 +133,8 @@ export class Queue {
   #waitingWith(nodeId: string): StoredNode[] {
     const { session } = this.#parts.layout.node(nodeId);
     const waiting = this.on(session.machine);
-    if (!waiting.some(({ id }) => id === nodeId)) throw new Error(`${session.name} is not in the queue.`);
+    if (!waiting.some(({ id }) => id === nodeId))
+      throw new Error(`${this.#parts.layout.mention(session)} is not in the queue.`);
     return waiting;
   }
 

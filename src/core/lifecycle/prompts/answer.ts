@@ -119,20 +119,21 @@ async function confirm(handle: MachineHandle, asker: Located, { call }: Question
     );
 }
 
-async function openQuestionIn(handle: MachineHandle, session: SessionRef) {
+async function openQuestionIn(layout: Parts["layout"], handle: MachineHandle, session: SessionRef) {
   const asker = await askerIn(handle, session);
-  if (!asker) throw new Error(`Nothing is being asked in ${session.name}.`);
+  if (!asker) throw new Error(`Nothing is being asked in ${layout.mention(session)}.`);
   // Agents ignore a key that comes just as their dialog does.
   await delay(SETTLE_MS);
   return { asker, question: await readQuestion(handle, asker) };
 }
 
 export const chooseOption = (
+  { layout }: Parts,
   handle: MachineHandle,
   { session, option, questionId }: InputOf<"turn.choose">,
 ) =>
   inSessionQueue(handle, session, async () => {
-    const { asker, question } = await openQuestionIn(handle, session);
+    const { asker, question } = await openQuestionIn(layout, handle, session);
     const [wanted, namesake] = question.menu?.options.filter(({ label }) => label === option) ?? [];
     if (question.id !== questionId || question.permission || !wanted) throw new Error(CHANGED);
     if (namesake) throw new Error("Two of its options have those words. Answer it in its terminal.");
@@ -147,7 +148,7 @@ export function answerQuestion(
   { cause, isPerson }: { cause: Cause; isPerson: boolean },
 ): Promise<string> {
   return inSessionQueue(handle, session, async () => {
-    const { asker, question } = await openQuestionIn(handle, session);
+    const { asker, question } = await openQuestionIn(layout, handle, session);
     const node = layout.nodeOf(session);
     const read = isPerson ? null : marks.of(node?.id ?? null).question;
     if (isPerson && questionId !== question.id) throw new Error(CHANGED);
@@ -156,7 +157,7 @@ export function answerQuestion(
       (read?.id === question.id && read.isAnswered)
     )
       throw new Error(
-        `Nothing was answered: ${session.name} now asks something that you have not read. Run "moorage read ${session.name}".`,
+        `Nothing was answered: ${layout.mention(session)} now asks something that you have not read. Run "moorage read ${session.name}".`,
       );
     if (!question.permission)
       throw new Error(

@@ -9,13 +9,14 @@ import { inSessionQueue, type MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
 import { menuOn, readQuestion } from "../../sessions/question.ts";
 import type { Reader } from "../../sessions/reader.ts";
+import type { Layout } from "../../store/layout.ts";
 import { pollUntil } from "../../support/clock.ts";
 import { findSession } from "../../tmux/session.ts";
 import type { Owners } from "../owners.ts";
 import { choose } from "./answer.ts";
 import { SETTLE_MS } from "./entering.ts";
 
-type Parts = { owners: Owners; reader: Reader; activity: Activity };
+type Parts = { layout: Layout; owners: Owners; reader: Reader; activity: Activity };
 
 const PATIENCE_MS = 3000;
 const SAMPLE = 30;
@@ -44,7 +45,7 @@ async function pickNamed(handle: MachineHandle, asker: Located, text: string): P
  * selected option, so there the text has to name one, or be seen to have gone into a field.
  */
 export async function forceText(
-  { owners, reader, activity }: Parts,
+  { layout, owners, reader, activity }: Parts,
   handle: MachineHandle,
   ref: SessionRef,
   given: string,
@@ -56,8 +57,10 @@ export async function forceText(
     await owners.requireWritable(handle, ref);
     const pane = session?.panes.find(({ active }) => active);
     if (session?.hasUnreadablePane)
-      throw new Error(`Nothing was sent: what tmux says of a pane of ${ref.name} could not be understood.`);
-    if (!session || !pane) throw new Error(`${ref.name} has just ended.`);
+      throw new Error(
+        `Nothing was sent: what tmux says of a pane of ${layout.mention(ref)} could not be understood.`,
+      );
+    if (!session || !pane) throw new Error(`${layout.mention(ref)} has just ended.`);
     const keyboard = new Keyboard(handle.tmux, { session, pane });
     async function look() {
       const glance = await keyboard.glance();

@@ -5,7 +5,7 @@ import { hasAgent } from "../../sessions/followed-panes.ts";
 import type { MachineHandle } from "../../sessions/handle.ts";
 import type { Located } from "../../sessions/inquiry.ts";
 import type { NodeStates } from "../../sessions/node-states.ts";
-import type { StoredNode } from "../../store/layout.ts";
+import type { Layout, StoredNode } from "../../store/layout.ts";
 import type { Marks } from "../../store/marks.ts";
 import { isAtPrompt, START_WAIT_MS } from "../readiness.ts";
 
@@ -40,7 +40,12 @@ function describeAgent({ running, session }: Located, activity: Activity): Recip
 
 /** From what was last read. */
 export function recipientOf(
-  { states, marks, activity }: { states: NodeStates; marks: Marks; activity: Activity },
+  {
+    layout,
+    states,
+    marks,
+    activity,
+  }: { layout: Layout; states: NodeStates; marks: Marks; activity: Activity },
   handle: MachineHandle,
   node: StoredNode,
 ): Recipient {
@@ -50,6 +55,7 @@ export function recipientOf(
   return {
     ...states.of(node),
     name: node.session.name,
+    called: layout.mention(node.session),
     hasConversation: node.resumption !== null || unstarted !== null,
     hasCrashed: cut?.how === "crashed",
     isInTurn: turn !== null && !panes.some(hasAgent),

@@ -162,7 +162,7 @@ export class Waits {
     const unfollowed = tracker.agentsOf(session.run).find(({ agent }) => !agent.integration);
     if (unfollowed)
       throw new Error(
-        `Moorage cannot tell when ${unfollowed.agent.label}, in ${session.name}, has finished a turn.`,
+        `Moorage cannot tell when ${unfollowed.agent.label}, in ${layout.mention(session)}, has finished a turn.`,
       );
     if (turns.length > 0) return turns.every((each) => each === "idle") ? FINISHED : null;
     if (state === "asleep" && node?.resumption) return FINISHED;

@@ -31,9 +31,7 @@ const describe = (holdings: Holding[]): string =>
 
 /** A process there could write after we have looked. */
 async function whyInUse(parts: Parts, machine: Machine, worktree: StoredWorktree): Promise<string | null> {
-  const nodes = nodesUsing(parts, worktree).map(
-    (node) => `“${parts.layout.nameOf(node)}” (${node.session.name})`,
-  );
+  const nodes = nodesUsing(parts, worktree).map((node) => parts.layout.mention(node.session));
   if (nodes.length > 0) return `It is still used by ${some(nodes)}.`;
   const processes = await machine.commandLines();
   const details = await machine.inspect(

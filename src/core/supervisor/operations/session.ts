@@ -49,19 +49,16 @@ export const handlers: Handlers<"session"> = {
     return { nodeId: node.id, projectId: node.projectId };
   },
 
-  async "session.focus"({ machines, owners }, { session }) {
+  async "session.focus"({ machines, layout, owners }, { session }) {
     const remedy = 'Open its project in a window, or use "moorage attach".';
     const { claimant, status } = await owners.requireWriter(machines.get(session.machine), session, remedy);
+    const called = layout.mention(session);
     if (claimant.kind === "daemon")
-      throw new Error(
-        `${session.name} is owned by a daemon (pid ${claimant.pid}), which cannot focus. ${remedy}`,
-      );
+      throw new Error(`${called} is owned by a daemon (pid ${claimant.pid}), which cannot focus. ${remedy}`);
     if (claimant.heardAt !== null || !status.nodeId)
-      throw new Error(`The window that owns ${session.name} has just dropped. Try again once it is back.`);
+      throw new Error(`The window that owns ${called} has just dropped. Try again once it is back.`);
     if (!claimant.focus)
-      throw new Error(
-        `${session.name} is in a relay tab on another computer. Use "moorage focus --relay" there.`,
-      );
+      throw new Error(`${called} is in a relay tab on another computer. Use "moorage focus --relay" there.`);
     claimant.focus(status.nodeId);
   },
 };

@@ -25,5 +25,5 @@ export const handlers: Handlers<"turn"> = {
     question: await answerQuestion(core, await writable(core, wanted.session), wanted, caller),
   }),
 
-  "turn.choose": async (core, wanted) => chooseOption(await writable(core, wanted.session), wanted),
+  "turn.choose": async (core, wanted) => chooseOption(core, await writable(core, wanted.session), wanted),
 };
