@@ -35,6 +35,7 @@ const FOLDERS = [
   "infrastructure-as-code",
   "documentation",
 ];
+const RENAMED = "dev servers of the customer portal";
 const NAMESAKE = "Claude Code 1";
 const listener = (ports: number) =>
   `perl -MIO::Socket::INET -e '@s = map IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1"), 1..${ports}; sleep 600'`;
@@ -167,19 +168,19 @@ async function namesakesAreToldApart({ page, core, sandbox, made }: Crowd) {
 }
 
 async function historyShowsWhatWasMeasured({ page, core, made }: Crowd) {
-  await core.call("node.rename", { nodeId: made.servers.nodeId, title: "dev servers" });
+  await core.call("node.rename", { nodeId: made.servers.nodeId, title: RENAMED });
   await until(
     async () => (await core.call("machine.history", { machine: "local", since: 0 })).sessions.length > 1,
   );
   await pill(page).click();
-  const line = row(page, "dev servers").locator(".sparkline path:not(.sparkline-zero)");
+  const line = row(page, RENAMED).locator(".sparkline path:not(.sparkline-zero)");
   expect((await line.getAttribute("d"))?.match(/M/g)).toHaveLength(2);
   await close(page, panel(page));
 
   await runCommand(page, "History");
   const history = sheet(page, "History");
   await eventually(() => history.getByLabel("Show").locator("option").allInnerTexts()).toEqual(
-    expect.arrayContaining(["dev servers", "nt-twin (node-terminal)", "nt-twin (nodeterm-rmt)"]),
+    expect.arrayContaining([RENAMED, "nt-twin (node-terminal)", "nt-twin (nodeterm-rmt)"]),
   );
   const logged = () => history.locator(".log tbody tr").allInnerTexts();
   await eventually(logged).toContainEqual(expect.stringContaining("this morning"));
@@ -240,13 +241,13 @@ async function everythingCanBeReached({ page, core }: Crowd) {
   }
 
   await pill(page).click();
-  await expectWhole(button(panel(page), "dev servers"));
+  await expectWhole(button(panel(page), RENAMED));
   await button(panel(page), "6 ports").click();
   const links = await sheet(page, "Ports").getByRole("link").all();
   expect(links).toHaveLength(6);
   for (const link of links) await expectWhole(link);
 
-  const { processes } = (await core.sweep()).sessions.find(({ title }) => title === "dev servers");
+  const { processes } = (await core.sweep()).sessions.find(({ title }) => title === RENAMED);
   const { boot, pid, start } = processes.find(({ ports }) => ports.length > 0);
   await core.call("process.pause", { machine: "local", process: { boot, pid, start }, paused: true });
   await page.setViewportSize({ width: 375, height: 700 });

@@ -47,7 +47,7 @@ function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTrave
       <button
         type="button"
         className="queue-subject truncate"
-        title={`${title}, in ${project}\n${reason}`}
+        title={`${title}, in ${project}\n${name}\n${reason}`}
         onClick={travel}
       >
         <strong>{title}</strong>
@@ -55,7 +55,6 @@ function Row({ queued, last, onTravel }: { queued: Queued; last: number; onTrave
       <span className="queue-project truncate muted" title={project}>
         {project}
       </span>
-      <span className="queue-name caption muted">{name}</span>
       <span className="queue-excerpt truncate muted" title={excerpt ?? undefined}>
         {excerpt ?? "It starts with no prompt."}
       </span>

@@ -111,6 +111,8 @@ export function SessionRow(props: Props) {
             </span>
           )}
           {session.exited && <span className="chip">exited</span>}
+        </div>
+        <div className="session-details session-facts row">
           <AgentTurn agent={session.agent} turn={session.turn} />
           <PortLinks
             machine={session.ref.machine}
@@ -119,8 +121,8 @@ export function SessionRow(props: Props) {
               session.ports && [...session.ports, ...session.sharedServices.flatMap(({ ports }) => ports)]
             }
           />
+          <p className="caption truncate">{detailsOf(session, machineName, projectClosed)}</p>
         </div>
-        <p className="session-details caption truncate">{detailsOf(session, machineName, projectClosed)}</p>
         <p className="session-details caption truncate" title={session.verdict.reason}>
           {describeVerdict(session.verdict)}
         </p>
