@@ -46,6 +46,13 @@ for (const edition of EDITIONS) {
       await enter(terminal, "clear; printf '\\033[7m%s\\033[m\\n' reversed$((1 + 1))");
       expect(await styleOf(terminal.getByText("reversed2"), "color")).toBe("rgb(255, 255, 255)");
 
+      await enter(terminal, "clear; printf '\\033[38;2;0;0;0m%s\\033[m\\n' black$((1 + 1))");
+      await placeOf(terminal, "black2");
+      await page.emulateMedia({ colorScheme: "dark" });
+      const brightness = async () =>
+        Math.min(...channels(await styleOf(terminal.getByText("black2"), "color")));
+      await eventually(brightness).toBeGreaterThan(90);
+
       const isModern = !/^3\.[123]\D?$/.test(
         await sandbox.format((await sandbox.sessionNames())[0], "#{version}"),
       );

@@ -44,8 +44,8 @@ function optionsFor(appearance: Appearance): ITerminalOptions {
     theme: currentTheme(),
     fontFamily: [...chosen, token("--font-mono")].join(", "),
     fontSize,
-    // Most programs choose their colours for a dark background.
-    minimumContrastRatio: scheme === "light" ? 4.5 : 1,
+    // Most programs choose their colours for a dark background, and those that ask keep theirs when the theme changes.
+    minimumContrastRatio: scheme === "light" ? 4.5 : 3,
   };
   knownOptions.set(appearance, options);
   return options;
