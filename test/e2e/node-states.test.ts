@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { failure } from "../../src/protocol/reply.ts";
 import { describeIn } from "../support/windows.ts";
-import { node, workspace } from "./samples.ts";
+import { node, status, workspace } from "./samples.ts";
 import { button, eventually, linesOf, nodeTitled } from "./screen.ts";
 import { openScripted } from "./scripted.ts";
 
@@ -28,6 +28,17 @@ describeIn("chromium", "nodes and the connection", () => {
       await eventually(() => supervisor.callsOf("node.wake").at(-1)).toEqual({ nodeId: state });
     }
     expect(supervisor.callsOf("window.attach")).toEqual([]);
+  });
+
+  test("one that has no saved screen shows its last reply, on its card too", async () => {
+    const { page } = await openScripted((script) => {
+      script.push("workspace", workspace([node("a", { state: "asleep" })]));
+      script.push("sessions", [status("a", { asleep: true, gist: "The cart is mended." })]);
+      script.answers["node.screen"] = () => ({ ok: true, text: null });
+    });
+    await nodeTitled(page, "a").getByText("Its last reply: The cart is mended.").waitFor();
+    for (let times = 0; times < 6; times++) await button(page, "Zoom out").click();
+    await page.locator(".node-card").getByText("The cart is mended.").waitFor();
   });
 
   test("only nodes in view are attached, and the wheel pans the background but not a terminal", async () => {

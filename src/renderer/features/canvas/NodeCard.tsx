@@ -61,7 +61,7 @@ function LastLines({ node, status }: { node: CanvasNode; status: Status | undefi
   const version = [node.session.run, node.state, status?.turn, status?.lastActiveAt].join();
   return (
     <div className="card-lines">
-      <pre>{useLastLines(node.id, version)}</pre>
+      <pre>{useLastLines(node.id, version) || status?.gist}</pre>
     </div>
   );
 }
