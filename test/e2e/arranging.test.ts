@@ -107,6 +107,13 @@ describeIn("chromium", "a canvas of many", () => {
 
     await sandbox.type(asking.name, "done");
     await eventually(() => card.innerText()).toMatch(/idle.*did done/s);
+    await sandbox.type(asking.name, "hello");
+    await card
+      .getByText(/working/)
+      .first()
+      .waitFor();
+    await sandbox.type(asking.name, "done");
+    await card.getByRole("img", { name: /^Unread/ }).waitFor();
     await card.dblclick();
     await keyboardIn(nodeTitled(page, "asking"));
     await eventually(() => linesOf(nodeTitled(page, "asking"))).toContain("did done");

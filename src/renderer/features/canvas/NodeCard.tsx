@@ -3,7 +3,7 @@ import { Pin } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { CanvasNode } from "../../../protocol/workspace.ts";
 import { joinFacts, MemoryFigure } from "../../parts/figures.tsx";
-import { StatusMark, stateNameOf, TURN_NAMES } from "../../parts/marks.tsx";
+import { StatusMark, stateNameOf, TURN_NAMES, UnreadMark } from "../../parts/marks.tsx";
 import { lastLines } from "../../parts/terminal/screen-text.ts";
 import { useNames, useNodeStatus, useSupervisor } from "../../supervisor/context.ts";
 import type { Status } from "../../supervisor/status.ts";
@@ -42,6 +42,7 @@ export function NodeCard({ node, detailed }: { node: CanvasNode; detailed: boole
       <div className="card-heading">
         <StatusMark status={status} />
         <h2 className={detailed ? "truncate" : undefined}>{title}</h2>
+        <UnreadMark unread={status?.unread ?? null} />
         {detailed && pinned && <Pin role="img" aria-label="Pinned" />}
       </div>
       {detailed && (
