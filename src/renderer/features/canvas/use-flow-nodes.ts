@@ -3,6 +3,7 @@ import { useCallback, useMemo } from "react";
 import { useStore } from "zustand";
 import type { CanvasNode, Frame } from "../../../protocol/workspace.ts";
 import { saveDrafts } from "../../actions/nodes.ts";
+import { useNames } from "../../supervisor/context.ts";
 import { useScope, useSelection } from "../../window/context.tsx";
 import type { Scope } from "../../window/scope.ts";
 
@@ -13,9 +14,21 @@ type Changes = Iterable<NodeChange<FlowNode>>;
 const lastBuilt = new WeakMap<CanvasNode, FlowNode>();
 
 /** React Flow draws a node again whenever its object is new, so an unchanged one keeps its object. */
-function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: number): FlowNode {
+function toFlowNode(
+  node: CanvasNode,
+  name: string,
+  frame: Frame,
+  selected: boolean,
+  zIndex: number,
+): FlowNode {
   const last = lastBuilt.get(node);
-  if (last?.data.frame === frame && last.selected === selected && last.zIndex === zIndex) return last;
+  if (
+    last?.data.frame === frame &&
+    last.ariaLabel === name &&
+    last.selected === selected &&
+    last.zIndex === zIndex
+  )
+    return last;
   const { x, y, width, height } = frame;
   const built: FlowNode = {
     id: node.id,
@@ -28,23 +41,29 @@ function toFlowNode(node: CanvasNode, frame: Frame, selected: boolean, zIndex: n
     selected,
     zIndex,
     dragHandle: ".node-header, .node-card",
-    ariaLabel: node.title,
+    ariaLabel: name,
   };
   lastBuilt.set(node, built);
   return built;
 }
 
 export function useFlowNodes(nodes: CanvasNode[]) {
-  const scope = useScope();
+  const [scope, names] = [useScope(), useNames()];
   const drafts = useStore(scope.supervisor.drafts);
   const selected = useSelection((selection) => selection.selected);
   const { levels } = useStore(scope.stacking);
   const flowNodes = useMemo(
     () =>
       nodes.map((node) =>
-        toFlowNode(node, drafts[node.id] ?? node.frame, selected.has(node.id), levels[node.id] ?? 0),
+        toFlowNode(
+          node,
+          names.short(node),
+          drafts[node.id] ?? node.frame,
+          selected.has(node.id),
+          levels[node.id] ?? 0,
+        ),
       ),
-    [nodes, drafts, selected, levels],
+    [nodes, names, drafts, selected, levels],
   );
   return {
     flowNodes,

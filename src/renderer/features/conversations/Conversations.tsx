@@ -7,7 +7,7 @@ import { OPEN_OUTSIDE } from "../../../protocol/search-text.ts";
 import type { Project } from "../../../protocol/workspace.ts";
 import { resumeConversation } from "../../actions/resume.ts";
 import { IndexCoverage } from "../../parts/IndexCoverage.tsx";
-import { useEnded, useMayChange } from "../../supervisor/context.ts";
+import { useEnded, useMayChange, useNames, useWorkspace } from "../../supervisor/context.ts";
 import { useFollowed } from "../../supervisor/use-followed.ts";
 import { Button, IconButton, ShrinkingButton } from "../../ui/Button.tsx";
 import { FailureMessage } from "../../ui/Message.tsx";
@@ -75,6 +75,7 @@ function Page({ project, onTravel, reply }: Listing & { reply: ReplyOf<"conversa
             key={`${conversation.agent}/${conversation.id}`}
             request={{ agent: conversation.agent, id: conversation.id, projectId: project.id }}
             title={conversation.title}
+            nodeId={conversation.nodeId}
             details={conversation.label}
             at={conversation.updatedAt}
             state={stateOf(conversation)}
@@ -134,16 +135,19 @@ export function RecentlyEnded() {
 type Props = {
   request: InputOf<"conversation.resume">;
   title: string | null;
+  /** One that is in a node is called what that is called. */
+  nodeId?: string | null;
   details: string;
   at: number;
   state?: State;
   onTravel(): void;
 };
 
-function ConversationRow({ request, title, details, at, state, onTravel }: Props) {
+function ConversationRow({ request, title, nodeId, details, at, state, onTravel }: Props) {
   const scope = useScope();
   const age = useClock((nowMs) => formatAge(nowMs - at));
-  const name = title ?? request.id;
+  const [names, node] = [useNames(), useWorkspace(({ nodes }) => nodes.find(({ id }) => id === nodeId))];
+  const name = node ? names.short(node) : (title ?? request.id);
   const action = state === "live" ? "Go to" : "Resume";
 
   return (

@@ -7,7 +7,7 @@ import { resumeConversation } from "../../actions/resume.ts";
 import { joinFacts } from "../../parts/figures.tsx";
 import { IndexCoverage } from "../../parts/IndexCoverage.tsx";
 import { StatusMark } from "../../parts/marks.tsx";
-import { useStatuses, useWorkspace } from "../../supervisor/context.ts";
+import { useNames, useStatuses, useWorkspace } from "../../supervisor/context.ts";
 import { useFollowed } from "../../supervisor/use-followed.ts";
 import { FailureMessage } from "../../ui/Message.tsx";
 import { useScope } from "../../window/context.tsx";
@@ -38,7 +38,7 @@ function Excerpt({ excerpt, marks }: Match) {
 }
 
 function Hit({ match, isStale, onChoose }: Choosing & { match: Match; isStale: boolean }) {
-  const scope = useScope();
+  const [scope, names] = [useScope(), useNames()];
   const { agent, label, conversation: id, title, nodeId, outside: isOutside, project, folder, at } = match;
   const node = useWorkspace(({ nodes }) => nodes.find((each) => each.id === nodeId));
   const status = useStatuses(({ byNode }) => byNode.get(nodeId ?? ""));
@@ -52,7 +52,7 @@ function Hit({ match, isStale, onChoose }: Choosing & { match: Match; isStale: b
       onSelect={() => onChoose(go)}
     >
       {node ? <StatusMark status={status} /> : <MessagesSquare />}
-      <span className="palette-title truncate">{title ?? id}</span>
+      <span className="palette-title truncate">{node ? names.short(node) : (title ?? id)}</span>
       <span className="caption">{isOutside ? OPEN_OUTSIDE : node ? "Go to" : "Resume"}</span>
       <Excerpt {...match} />
       <span className="palette-line caption truncate">
