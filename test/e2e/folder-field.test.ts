@@ -81,5 +81,11 @@ describeIn("chromium", "the folder field", () => {
     await dialog.getByText("Not today.").waitFor();
     expect(created()).toEqual(["~/si"]);
     expect(await offered()).toEqual(["site"]);
+
+    for (const whole of ["~/shop", "/srv/shop"]) {
+      await field.fill("~/");
+      await page.keyboard.type(whole);
+      expect(await field.inputValue()).toBe(whole);
+    }
   });
 });

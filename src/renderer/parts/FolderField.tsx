@@ -10,6 +10,9 @@ type Props = { machine: string; path: string; onChange(path: string): void };
 /** The list always highlights an item. This unseen first one stands for the path as it is typed. */
 const AS_TYPED = "/";
 
+/** The field opens with a folder in it, and a whole path that is typed or pasted after that replaces it. */
+const BEFORE_A_NEW_START = /^.*\/(?=~\/)|^~\/(?=\/)/;
+
 const lastName = (folder: string) => folder.split("/").findLast((part) => part !== "") ?? "";
 
 /** The list trims its values, and two names can differ by a space alone. */
@@ -66,7 +69,7 @@ export function FolderField({ machine, path, onChange }: Props) {
           autoCapitalize="off"
           maxLength={LIMITS.folderLength}
           value={path}
-          onValueChange={change}
+          onValueChange={(typed) => change(typed.replace(BEFORE_A_NEW_START, ""))}
           onKeyDown={onKeyDown}
         />
       </label>
