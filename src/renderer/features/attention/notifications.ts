@@ -2,7 +2,7 @@ import { joinFacts } from "../../parts/figures.tsx";
 import { UNREAD_NAMES } from "../../parts/marks.tsx";
 import type { Status } from "../../supervisor/status.ts";
 import type { Report } from "../../ui/Message.tsx";
-import { inDesktopShell } from "../../ui/platform.ts";
+import { inDesktopShell, onMac } from "../../ui/platform.ts";
 import { follow } from "../../ui/stores.ts";
 import { keyOfScope } from "../../window/context.tsx";
 import { joinSessions } from "../../window/joined-sessions.ts";
@@ -18,7 +18,9 @@ const NOT_SHOWN: Report = {
   tone: "warning",
   title: "The system did not show a notification",
   details: [
-    "Moorage bounces or flashes its icon instead. On a Mac, the app must be signed, and allowed under Notifications in System Settings.",
+    onMac
+      ? "Moorage bounces its icon instead. The app must be signed, and allowed under Notifications in System Settings."
+      : "Moorage flashes its icon instead. The desktop needs a notification service, which must allow Moorage.",
   ],
 };
 

@@ -154,7 +154,7 @@ export function HistorySheet({ machine, session, onClose }: Props) {
             text={
               isRemote(machine)
                 ? "An SSH machine is never polled, so its memory is not recorded."
-                : "Memory is recorded every 15 s while Moorage runs, unless the watch is turned off in Settings."
+                : "Memory is recorded while Moorage runs, unless the watch is turned off in Settings."
             }
           />
         )}

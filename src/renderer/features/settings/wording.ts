@@ -4,7 +4,10 @@ import type { SettingName } from "../../../protocol/settings.ts";
 type Wording = { label: string; hint?: string; unit?: string; unset?: string };
 
 const WORDING: Partial<Record<SettingName, Wording>> = {
-  watch: { label: "Watch memory", hint: "Measures every 15 s, for the history and the runaway guard." },
+  watch: {
+    label: "Watch memory",
+    hint: "Measures for the history and the runaway guard: every 15 s, and less often while nothing moves.",
+  },
   theme: { label: "Theme" },
   shortcuts: { label: "Keyboard shortcuts" },
   editor: {
