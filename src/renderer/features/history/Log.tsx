@@ -58,7 +58,7 @@ export function Log({ events }: { events: NumberedEvent[] }) {
           const { icon: Icon, word } = ACTIONS[action];
           return (
             <tr key={number}>
-              <td className="muted figure">{formatMoment(at)}</td>
+              <td className="log-when muted figure">{formatMoment(at)}</td>
               <td>
                 <span className="log-action row">
                   <Icon className="muted" /> {word}
