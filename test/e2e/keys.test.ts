@@ -74,6 +74,31 @@ describeIn("chromium", "keys", () => {
   });
 });
 
+describeIn("electron", "keys", () => {
+  test("that are typed as its daemon dies are not followed by others until the user has been told", async () => {
+    const sandbox = newSandbox();
+    const daemon = (await sandbox.start("daemon")).child;
+    const { page } = await launchElectron(sandbox);
+    const terminal = nodes(page);
+    await promptIn(terminal);
+    await keyboardIn(terminal);
+    await page.keyboard.type("echo AAA");
+    await eventually(() => linesOf(terminal)).toContain("$ echo AAA");
+
+    // The app takes over at once, so this is the longest that it is ever without a supervisor.
+    daemon.kill("SIGSTOP");
+    await page.keyboard.type(" BBB");
+    daemon.kill("SIGKILL");
+    await page.getByText(NOTICE).waitFor();
+    await page.locator(".terminal-host[data-connected=true]").waitFor();
+    await keyboardIn(terminal);
+    await page.keyboard.type(" CCC\n");
+    await page.keyboard.press("Control+Enter");
+    await page.keyboard.type(" one\n");
+    await eventually(() => linesOf(terminal)).toContain("AAA one");
+  });
+});
+
 describeWith(["xdotool"], "with real key events", () =>
   describeIn("electron", "the desktop app", () => {
     test("leaves Alt to the terminal, keeps its menu in reach, and finishes a paste as it quits", async () => {

@@ -1,7 +1,8 @@
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
-import { describeIn, EDITIONS } from "../support/windows.ts";
-import { startApp } from "./app.ts";
+import { describeWith } from "../support/programs.ts";
+import { describeIn, EDITIONS, openInVisibleChromium } from "../support/windows.ts";
+import { newSandbox, startApp } from "./app.ts";
 import { button, cellOf, drag, enter, eventually, linesOf, nodes, placeOf, recordInput } from "./screen.ts";
 
 const numbers = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, each) => from + each);
@@ -27,6 +28,25 @@ async function pointAt(terminal: Locator, text: string) {
   return { x, y };
 }
 
+async function middleClickPastes(terminal: Locator, word: string) {
+  const page = terminal.page();
+  await dragOver(terminal, word);
+  await page.keyboard.type("echo pasted-");
+  const { x, y } = await pointAt(terminal, "echo pasted-");
+  await page.mouse.click(x, y + 60, { button: "middle" });
+  await placeOf(terminal, `pasted-${word}`);
+}
+
+if (process.platform === "linux")
+  describeWith(["tmux", "chromium", "Xvfb"], "selecting, in chromium with a display", () => {
+    test("a middle click pastes what was selected last", async () => {
+      const sandbox = newSandbox();
+      const terminal = nodes(await openInVisibleChromium((await sandbox.serve()).link, sandbox));
+      await enter(terminal, "clear; echo word$((6 * 7))");
+      await middleClickPastes(terminal, "word42");
+    });
+  });
+
 for (const edition of EDITIONS) {
   describeIn(edition, "selecting", () => {
     test("copies what is shown: by drag, word and line, from the margin, and after a redraw", async () => {
@@ -50,15 +70,7 @@ for (const edition of EDITIONS) {
       await eventually(readClipboard).toBe(long);
       const [name] = await sandbox.sessionNames();
       expect(await sandbox.format(name, "#{pane_in_mode}")).toBe("0");
-
-      await dragOver(terminal, "Mend");
-      await eventually(readClipboard).toBe("Mend");
-      await page.keyboard.type("echo pasted-");
-      await placeOf(terminal, "echo pasted-");
-      // A browser without a display has no primary selection.
-      if (process.platform !== "linux" || edition !== "electron") return;
-      await page.mouse.click(line.x, line.y + 60, { button: "middle" });
-      await placeOf(terminal, "pasted-Mend");
+      if (process.platform === "linux" && edition === "electron") await middleClickPastes(terminal, "Mend");
     });
 
     test("lets the output go on, stays on its text, and reaches into history", async () => {

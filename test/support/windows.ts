@@ -65,6 +65,21 @@ function watch(page: Page): Page {
   return page;
 }
 
+/** On a display of its own, since a browser without one has no primary selection. */
+export async function openInVisibleChromium(address: string, sandbox: Sandbox): Promise<Page> {
+  const env = { ...sandbox.env, ...(await startDisplay()) };
+  const own = await chromium.launch({
+    executablePath: programs.chromium.path,
+    args: OFFLINE,
+    headless: false,
+    env,
+  });
+  onTestFinished(() => own.close());
+  const page = watch(await own.newPage({ reducedMotion: "reduce" }));
+  await page.goto(address);
+  return page;
+}
+
 export async function openInChromium(address: string, options?: BrowserContextOptions): Promise<Page> {
   browser ??= chromium.launch({ executablePath: programs.chromium.path, args: OFFLINE });
   const context = await (await browser).newContext({
