@@ -7,8 +7,9 @@ import { openProfile } from "../../src/core/store/profile.ts";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { connect, superviseHere } from "../support/client.ts";
 import { describeWith } from "../support/programs.ts";
+import { makeRepository } from "../support/repository.ts";
 import { MB, type Sandbox, until } from "../support/sandbox.ts";
-import { startSshd } from "../support/sshd.ts";
+import { REMOTE, startSshd } from "../support/sshd.ts";
 import { describeIn, EDITIONS, type Edition, launch } from "../support/windows.ts";
 import { newSandbox } from "./app.ts";
 import {
@@ -105,6 +106,17 @@ const expectWhole = (target: Locator) =>
 async function close(page: Page, layer: Locator): Promise<void> {
   await page.keyboard.press("Escape");
   await layer.waitFor({ state: "detached" });
+}
+
+async function expectLogged(page: Page, line: RegExp): Promise<void> {
+  await runCommand(page, "History");
+  const history = sheet(page, "History");
+  await eventually(async () => {
+    await button(history, "Refresh the history").click();
+    const rows = await history.locator(".log tbody tr").allInnerTexts();
+    return rows.filter((text) => line.test(text.replace(/\s+/g, " ")));
+  }).toHaveLength(1);
+  await close(page, history);
 }
 
 async function reloadKeepsOrderAndProject({ page, core, projects }: Crowd) {
@@ -257,6 +269,14 @@ async function everythingCanBeReached({ page, core }: Crowd) {
   expect((await boxOf(banner.locator(".message-body"))).width).toBeGreaterThan(280);
 }
 
+async function oneProcessIsLoggedWithItsSession({ page }: Crowd) {
+  await page.setViewportSize({ width: 1280, height: 900 });
+  await page.locator(".top-bar").waitFor();
+  await button(page, "End only it").click();
+  await button(confirmation(page), /^End/).click();
+  await expectLogged(page, new RegExp(`Ended ${RENAMED} .*Only perl`));
+}
+
 for (const edition of EDITIONS) {
   describeIn(edition, "the screens", () => {
     test("name, draw and keep things as the user knows them, at every width", SLOW, async () => {
@@ -266,35 +286,51 @@ for (const edition of EDITIONS) {
       await historyShowsWhatWasMeasured(crowd);
       await escapeSavesASetting(crowd);
       await everythingCanBeReached(crowd);
+      await oneProcessIsLoggedWithItsSession(crowd);
     });
 
     describeWith(["sshd"], "of an SSH machine", () => {
-      test("use its alias, tell of a wrong passphrase, and recover with its link", SLOW, async () => {
-        const sandbox = newSandbox();
-        const { machine } = await startSshd(sandbox, { passphrase: "sesame" });
-        const { page } = await launch(edition, sandbox);
-        const core = await connect(sandbox);
-        const question = sheet(page, "Log in to far");
-        async function answer(text: string) {
-          await question.getByLabel("Answer").fill(text);
-          await button(question, "Continue").click();
-        }
-        await pill(page).waitFor();
-        const found = core.call("machine.find", { destination: "far" });
-        await answer("wrong");
-        await question.getByText("That answer was not accepted.").waitFor();
-        await answer("sesame");
-        await found;
-        await core.call("node.create", { place: { machine, folder: "~" }, title: "there" });
-        await button(page.getByRole("navigation"), "home").click();
+      test(
+        "use its alias, tell of a wrong passphrase and a lost session, and recover with its link",
+        SLOW,
+        async () => {
+          const sandbox = newSandbox();
+          const { machine, far } = await startSshd(sandbox, { passphrase: "sesame" });
+          const { page } = await launch(edition, sandbox);
+          const core = await connect(sandbox);
+          const question = sheet(page, "Log in to far");
+          async function answer(text: string) {
+            await question.getByLabel("Answer").fill(text);
+            await button(question, "Continue").click();
+          }
+          await pill(page).waitFor();
+          await sandbox.json("new", "--cwd", makeRepository(sandbox).folder);
+          await button(page.getByRole("navigation"), "shop").waitFor();
 
-        await core.call("machine.disconnect", { machine });
-        await pill(page).click();
-        await panel(page).getByText("Could not measure").waitFor();
-        expect(await panel(page).locator(".panel-machine-name").innerText()).toBe("far");
-        await Promise.all([core.call("machine.connect", { machine }), answer("sesame")]);
-        await button(panel(page), "End there").waitFor();
-      });
+          const found = core.call("machine.find", { destination: "far" });
+          await answer("wrong");
+          await question.getByText("That answer was not accepted.").waitFor();
+          await answer("sesame");
+          await found;
+          await core.call("node.create", { place: { machine, folder: "~" }, title: "there" });
+          const dies = await core.call("node.create", { place: { machine, folder: "~" }, title: "dies" });
+          await button(page.getByRole("navigation"), "home").click();
+
+          await core.call("machine.disconnect", { machine });
+          await far.tmux(REMOTE, "kill-session", "-t", `=${dies.name}`);
+          await page.clock.install();
+          await page.reload();
+          await pill(page).click();
+          await panel(page).getByText("Could not measure").waitFor();
+          expect(await panel(page).locator(".panel-machine-name").innerText()).toBe("far");
+          await Promise.all([core.call("machine.connect", { machine }), answer("sesame")]);
+          await button(panel(page), "End there").waitFor();
+          await page.clock.fastForward(3.5 * MINUTE);
+          await panel(page).getByText("read 3 min ago").waitFor();
+          await close(page, panel(page));
+          await expectLogged(page, /Lost dies/);
+        },
+      );
     });
   });
 }
