@@ -94,7 +94,12 @@ export function waitForSessions(names: string[], options: Target & Patience & { 
       const sessions = open().map(({ session, nodeId }) => ({ session, nodeId }));
       if (sessions.length > 0 && !(options.any && settled.size > 0))
         note(unwrap(await client.call("turn.wait", { sessions, any: options.any }, { onProgress: note })));
-      return { sessions: found.flatMap(({ session }) => settled.get(session.name) ?? []) };
+      return {
+        sessions: found.flatMap(({ session, title }) => {
+          const result = settled.get(session.name);
+          return result ? { ...result, title } : [];
+        }),
+      };
     }),
   );
 }

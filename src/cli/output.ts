@@ -46,6 +46,9 @@ export function fail(error: unknown, json: boolean): void {
   process.exitCode = 1;
 }
 
+export const mention = ({ name, title }: { name: string; title: string | null }): string =>
+  title ? `${title} (${name})` : name;
+
 export const describeReceipt = (outcome: string, receipt: Receipt): string[] => [
   `${outcome}: ${describeGain(receipt)}.`,
   ...receipt.survivors.map(({ pid, command, why }) => `  still running: ${pid} ${command}. ${why}`),

@@ -78,6 +78,18 @@ describeWith(["tmux"], "moorage kill", () => {
     expect(await box.sessionNames()).toEqual([]);
   });
 
+  test("calls a sleeping node by its title, in the question and in the result", async ({ box }) => {
+    const { name } = await box.json("new", "--title", "notes");
+    expect((await box.moorage("sleep", "notes", "--force")).stdout).toContain("notes is asleep");
+    await box.orphan("asker", undefined, "user");
+    await box.type("asker", `node ${MOORAGE} kill notes`, "user");
+    await expect
+      .poll(() => box.screen("asker", "user"))
+      .toMatch(new RegExp(`notes \\(${name}\\) is asleep.*y/N`, "s"));
+    await box.type("asker", "y", "user");
+    await expect.poll(() => box.screen("asker", "user")).toContain(`Removed the node notes (${name}).`);
+  });
+
   test("says so when the kill did not land, and signals nothing", async ({ box }) => {
     const { name } = await box.json("new", "--", "sh", "-c", "echo $$ >pid; exec sleep 600");
     const pid = await box.pidFrom("pid");

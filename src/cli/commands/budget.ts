@@ -47,9 +47,9 @@ export function budget(program: Command): void {
     .action(async (name: string, wanted: number, _options, command: Command) => {
       const result = await withSupervisor("write", async (call) => {
         const { session, nodeId } = await findSession(call, name, command.optsWithGlobals());
-        if (!nodeId) throw new Error(`${session.name} is not in the queue.`);
+        if (!nodeId) throw new Error(`${name} is not in the queue.`);
         return { name: session.name, ...(await call("budget.move", { nodeId, place: wanted })) };
       });
-      respond(command, result, [`${result.name} is number ${result.place} in the queue.`]);
+      respond(command, result, [`${name} is number ${result.place} in the queue.`]);
     });
 }

@@ -8,7 +8,7 @@ import type { Process, Receipt, Session } from "../../protocol/sessions.ts";
 import type { Removal } from "../../protocol/worktrees.ts";
 import { findMachine, findSessions, onOneSession, processId, type Target } from "../arguments.ts";
 import { confirm } from "../ask.ts";
-import { bytesOrUnknown, describeReceipt, respond } from "../output.ts";
+import { bytesOrUnknown, describeReceipt, mention, respond } from "../output.ts";
 import { outliveTerminal } from "../signals.ts";
 import { type Call, withSupervisor } from "../supervisor.ts";
 import { strayTable } from "../table.ts";
@@ -36,12 +36,11 @@ function toSpare<Item extends Process>(processes: Item[], { spare = [] }: Option
 }
 
 function consequences(session: Session, spared: Process[]): string[] {
-  const { name, title, claim, memoryBytes, childCount, ports, processes, sharedServices, agent, turn } =
-    session;
+  const { claim, memoryBytes, childCount, ports, processes, sharedServices, agent, turn } = session;
   const holds = memoryBytes === null ? "could not be measured" : `holds ${formatBytes(memoryBytes)}`;
   const children = childCount ? `, with ${plural(childCount, "child process", "child processes")}` : "";
   return [
-    `${title ? `${title} (${name})` : name} ${holds}${children}. ${CLAIMS[claim]}`,
+    `${mention(session)} ${holds}${children}. ${CLAIMS[claim]}`,
     ...(agent ? [`${agent.label} is in it, and its turn is ${turn}.`] : []),
     ...(ports?.length ? [`It listens on ${ports.join(", ")}.`] : []),
     ...(processes ?? []).map((process) => {
@@ -63,17 +62,14 @@ const reconnect = (call: Call, options: Options) => findMachine(call, options).c
 /** `worktrees` are the folders of those that they were in, if those are to go too. */
 async function killSessions(names: string[], options: Options) {
   const { yes } = options;
-  const { sessions, live, worktrees } = await withSupervisor("read", async (call) => {
+  const { sessions, mentions, live, worktrees } = await withSupervisor("read", async (call) => {
     const found = await findSessions(call, names, options).catch(nothingEnded);
-    const sessions = [
-      ...indexBy(
-        found.map(({ session }) => session),
-        ({ run }) => run,
-      ).values(),
-    ];
+    const distinct = [...indexBy(found, ({ session }) => session.run).values()];
+    const sessions = distinct.map(({ session }) => session);
+    const mentions = distinct.map(({ session, title }) => mention({ name: session.name, title }));
     const preview = yes && !options.spare ? null : await call("session.preview", { sessions });
     const worktrees = options.removeWorktree ? found.flatMap(({ worktree }) => worktree ?? []) : [];
-    return { sessions, live: preview?.sessions ?? [], worktrees: [...new Set(worktrees)] };
+    return { sessions, mentions, live: preview?.sessions ?? [], worktrees: [...new Set(worktrees)] };
   });
   const services = new Set(live.flatMap(({ sharedServices }) => sharedServices.map(({ pid }) => pid)));
   const members = { spare: options.spare?.filter((pid) => !services.has(pid)) };
@@ -84,11 +80,11 @@ async function killSessions(names: string[], options: Options) {
   );
   await confirm(
     [
-      ...sessions.flatMap(({ name, run }) => {
+      ...sessions.flatMap(({ run }, index) => {
         const session = live.find(({ ref }) => ref.run === run);
         return session
           ? consequences(session, spare)
-          : `${name} is asleep. Its node goes, with its saved screen.`;
+          : `${mentions[index]} is asleep. Its node goes, with its saved screen.`;
       }),
       ...worktrees.map((folder) => `The worktree ${folder} goes too, unless something would be lost.`),
     ],
@@ -101,9 +97,10 @@ async function killSessions(names: string[], options: Options) {
     return Promise.all(sessions.map((session) => attempt(() => call("session.end", { session, spare }))));
   });
   const outcomes = replies.map((reply, index) => {
-    const name = sessions[index]?.name;
+    const name = mentions[index];
     if (!reply.ok) return [sessions.length > 1 ? `${name}: ${reply.reason}` : reply.reason];
-    return describeReceipt(`${reply.ended.length === 0 ? "Removed the node" : "Ended"} ${name}`, reply);
+    const hadNothing = reply.ended.length + reply.endedProcesses.length + reply.survivors.length === 0;
+    return hadNothing ? [`Removed the node ${name}.`] : describeReceipt(`Ended ${name}`, reply);
   });
   const receipts = replies.filter((reply) => reply.ok);
   if (receipts.length < replies.length) throw new Error(outcomes.flat().join("\n"));

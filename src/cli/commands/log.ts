@@ -3,7 +3,7 @@ import { formatBytes } from "../../protocol/format.ts";
 import { unwrap } from "../../protocol/reply.ts";
 import type { LogEvent } from "../../protocol/verdicts.ts";
 import { findMachine, onMachine, type Target, wholeNumber } from "../arguments.ts";
-import { printLines, respond, wantsJson } from "../output.ts";
+import { mention, printLines, respond, wantsJson } from "../output.ts";
 import { type Call, throughRestarts, withSupervisor } from "../supervisor.ts";
 import { type Column, table } from "../table.ts";
 
@@ -13,7 +13,7 @@ const localTime = (at: number) => new Date(at).toLocaleString("sv");
 const COLUMNS: Column<LogEvent>[] = [
   { heading: "WHEN", cell: ({ at }) => localTime(at) },
   { heading: "ACTION", cell: ({ action }) => action },
-  { heading: "SESSION", cell: ({ name, title }) => (title ? `${title} (${name})` : name) },
+  { heading: "SESSION", cell: mention },
   { heading: "MEMORY", cell: ({ bytes }) => (bytes === null ? "-" : formatBytes(bytes)), right: true },
   { heading: "BY", cell: ({ by }) => by },
   { heading: "WHY", cell: ({ reason }) => reason },

@@ -17,6 +17,6 @@ export function sleep(program: Command): void {
           ...(await call("session.sleep", { session, force: options.force })),
         };
       });
-      respond(command, result, describeReceipt(`${result.name} is asleep`, result), result.warnings);
+      respond(command, result, describeReceipt(`${name} is asleep`, result), result.warnings);
     });
 }

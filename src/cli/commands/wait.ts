@@ -7,11 +7,12 @@ import { linesOf, respond } from "../output.ts";
 
 export const describeSettled = ({
   name,
+  title,
   outcome,
   reason,
   question,
-}: Omit<Settled, "questionId">): string[] => [
-  `${name} ${outcome}`,
+}: Omit<Settled, "questionId"> & { title?: string | null }): string[] => [
+  `${name} ${outcome}${title ? `: ${title}` : ""}`,
   ...linesOf(question ?? reason).map((line) => `  ${line}`),
 ];
 

@@ -24,7 +24,7 @@ export function wake(program: Command): void {
             });
           }),
         );
-        respond(command, result, [`${result.name} is awake.`], result.warnings);
+        respond(command, result, [`${name} is awake.`], result.warnings);
       },
     );
 }

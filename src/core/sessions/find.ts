@@ -18,7 +18,7 @@ export async function findByName(
   { layout, claims, states, statuses }: Parts,
   handle: MachineHandle,
   wanted: InputOf<"session.find">,
-): Promise<Omit<OutputOf<"session.find">, "worktree">> {
+): Promise<Omit<OutputOf<"session.find">, "title" | "worktree">> {
   const { name, socket } = wanted;
   const machine = handle.machine.id;
   const sockets = socket ? [socket] : SOCKETS;

@@ -19,7 +19,12 @@ export const sessionOperations = {
     "read",
     "Turns an exact name into the one session, or sleeping node, that has it. `orTitle` tries titles next.",
     { machine: MachineId, name: SessionName, socket: Socket.optional(), orTitle: z.boolean().optional() },
-    { session: SessionRef, nodeId: Id.nullable(), worktree: z.string().nullable() },
+    {
+      session: SessionRef,
+      nodeId: Id.nullable(),
+      title: z.string().nullable(),
+      worktree: z.string().nullable(),
+    },
   ),
   "session.focus": operation(
     "write",

@@ -12,7 +12,7 @@ export const handlers: Handlers<"session"> = {
   async "session.find"(core, wanted) {
     const found = await findByName(core, core.machines.get(wanted.machine), wanted);
     const node = core.layout.findNode(found.nodeId);
-    return { ...found, worktree: node && worktreeOf(core.layout, node) };
+    return { ...found, title: node?.title ?? null, worktree: node && worktreeOf(core.layout, node) };
   },
 
   "session.markRead": ({ attention }, { session, at }) => attention.markRead(session, at),

@@ -50,8 +50,9 @@ export const VIEWED_OPERATIONS: { [Name in OperationName]: Viewing<Name> | null 
 
   "session.find"(sight, wanted) {
     const all = sessionsOn(sight, wanted.machine);
-    const { ref, nodeId, worktree } = all.find(({ name }) => name === wanted.name) ?? titledAs(all, wanted);
-    return { session: ref, nodeId, worktree };
+    const { ref, nodeId, title, worktree } =
+      all.find(({ name }) => name === wanted.name) ?? titledAs(all, wanted);
+    return { session: ref, nodeId, title, worktree };
   },
 
   "node.screen"(sight, input, run) {
