@@ -7,6 +7,8 @@ import { addWhatAgentsAdd, readClaudeState, readUserFiles } from "./user-files.t
 
 async function openApp(box: Sandbox, folder: string) {
   const window = await supervise(box);
+  // As every window does. Some agents draw another prompt once they know the terminal's colours.
+  await window.call("window.report", { focused: true, readable: [], scheme: "dark" });
   const { projectId } = await window.call("project.create", { machine: "local", folder });
   const terminals: AgentTerminal[] = [];
   const open = async (agent: AgentName, wanted: object) => {

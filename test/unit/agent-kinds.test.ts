@@ -110,6 +110,10 @@ test.for([
 const RULE = "─".repeat(40);
 const boxed = (inside: string, below: string, above = "") =>
   `${above}\n${RULE}\n${inside}\n${RULE}\n${below}\n`;
+const SHADE = "\x1b[48;2;40;40;50m";
+const banded = (mark: string, inside: string, below: string) =>
+  `${SHADE}\n${mark}\x1b[0m\x1b[39m${SHADE} ${inside}\x1b[0m${SHADE}\n\n\x1b[49m  ${below}\n`;
+const halfBlocked = (inside: string, below: string) => `╻▄▄▄▄▄▄\n┃ ${inside}\n╹▀▀▀▀▀▀\n ${below}\n`;
 const belowTurns = (turns: string) => `${turns}\n\n┃\n┃ Build · model\n╹${"▀".repeat(40)}\n`;
 
 test.for([
@@ -130,6 +134,15 @@ test.for([
     boxed("\x1b[1m›\x1b[0m \x1b[2mAsk Codex\x1b[0m", "", "• Resuming session…"),
     { shows: "its start" },
   ],
+  [codex, banded("\x1b[1m›", "\x1b[2mAsk Codex", "model · ~/shop"), { shows: "an empty prompt" }],
+  [codex, banded("\x1b[1m›", "\x1b[2mAsk Codex", "loading"), { shows: "its start" }],
+  [codex, banded("\x1b[1m›", "one\n\n  › two", "model"), { shows: "a draft", draft: "› one\n\n  › two" }],
+  [codex, banded("\x1b[1m›", "\n", "model"), { shows: "a draft" }],
+  [codex, banded("\x1b[1;2m›", "an earlier prompt", "• Its reply."), null],
+  [codex, banded("\x1b[1m› 1. Yes", "\n  2. No", "Press enter to confirm"), { shows: "a dialog" }],
+  [copilot, halfBlocked("", "Plan · Allow All"), { shows: "an empty prompt", mode: "plan allow" }],
+  [copilot, halfBlocked("\n┃ second line", "Plan · Allow All"), { shows: "a draft" }],
+  [copilot, halfBlocked("ls", "Shell · Allow All"), null],
   [qwen, boxed(">   Type your message\n  or @path/to/file", ""), { shows: "an empty prompt" }],
   [qwen, boxed("> Type your message\n  first", ""), { shows: "a draft" }],
   [

@@ -24,9 +24,9 @@ export const footOf = (screen: Screen, count: number): string =>
 const isRule = ({ text }: Line) => /^──.*─$/.test(text);
 
 /** What lies between the last two rules, which is how most agents frame their prompt, and what is around that. */
-export function boxOf(screen: Screen) {
-  const bottom = screen.findLastIndex(isRule);
-  const top = screen.slice(0, Math.max(0, bottom)).findLastIndex(isRule);
+export function boxOf(screen: Screen, isEdge = isRule) {
+  const bottom = screen.findLastIndex(isEdge);
+  const top = screen.slice(0, Math.max(0, bottom)).findLastIndex(isEdge);
   if (top < 0) return null;
   return {
     above: screen[top - 1]?.text ?? "",
@@ -46,6 +46,23 @@ export const signsOf = (text: string): string =>
 export const ESC = "\x1b";
 export const STYLE = `${ESC}\\[[\\d;]*m`;
 const FAINT = `${ESC}\\[(?:0;)?2m`;
+
+const SETS_BACKGROUND = new RegExp(`${ESC}\\[(0|4\\d|10\\d)(?:;[\\d;]*)?m`, "g");
+const INDENT = new RegExp(`^(?:${STYLE}|\\s)*`);
+
+/** For each line, whether its text begins on a background of its own. A style holds from one line into the next. */
+export function shadesOf(screen: Screen): boolean[] {
+  const after = (styled: string, before: boolean) => {
+    const code = [...styled.matchAll(SETS_BACKGROUND)].at(-1)?.[1];
+    return code ? code !== "0" && code !== "49" : before;
+  };
+  let isShaded = false;
+  return screen.map(({ raw }) => {
+    const atText = after(INDENT.exec(raw)?.[0] ?? "", isShaded);
+    isShaded = after(raw, isShaded);
+    return atText;
+  });
+}
 
 /** Whether only a hint follows a prompt's mark. A hint is faint, but for a first letter that may carry the cursor. */
 export function isOnlyHint(lines: Line[], mark: string): boolean {

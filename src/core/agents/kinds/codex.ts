@@ -5,7 +5,7 @@ import type { Place } from "../../store/resumption.ts";
 import type { Agent, AgentProcess, Evidence, Search, Sight } from "../agent.ts";
 import { type Grammar, withoutFlags } from "../flags.ts";
 import { lockedAmong, traceThroughDaemon } from "../outside/codex-daemon.ts";
-import { boxOf, footOf, isOnlyHint, type Screen, textOf } from "../screen.ts";
+import { boxOf, ESC, footOf, isOnlyHint, type Screen, shadesOf, textOf } from "../screen.ts";
 import { ANY_TEXT, filesHeldBy, findFiles, matchesIn, PROSE, parseJson, scanStore, UUID } from "../stores.ts";
 import { CODEX_ARCHIVE } from "../transcripts/archives/codex.ts";
 import { CODEX_FORMAT } from "../transcripts/codex.ts";
@@ -54,8 +54,25 @@ function turnOf(evidence: Evidence): Turn {
   return isCodexTitle && !titleHidesActivity(evidence) ? "idle" : "unknown";
 }
 
+/** Only the prompt's mark is bold by itself. That of an earlier prompt is faint, and a chosen option is bold all along. */
+const PROMPT_MARK = new RegExp(`${ESC}\\[(?:0;)?1m(?:${ESC}\\[[34][89][\\d;]*m)*›${ESC}\\[0`);
+
+/** Where it knows the terminal's colours, its prompt is a shaded band that ends in an empty line, and has no rules. */
+function bandOf(screen: Screen) {
+  const top = screen.findLastIndex(({ text }) => text.startsWith("›"));
+  const shades = shadesOf(screen);
+  if (!shades[top] || !PROMPT_MARK.test(screen[top]?.raw ?? "")) return null;
+  const foot = screen.findIndex(({ text }, index) => index > top && text !== "" && !shades[index]);
+  const lines = screen.slice(top, foot < 0 ? undefined : foot - 1);
+  return {
+    // An arrow at the edge shows that a draft has scrolled.
+    inside: lines.map(({ text, raw }) => ({ raw, text: text.replace(/ {2,}[↑↓]$/, "") })),
+    below: foot < 0 ? "" : textOf(screen.slice(foot)),
+  };
+}
+
 function readScreen(screen: Screen): Sight | null {
-  const box = boxOf(screen);
+  const box = bandOf(screen) ?? boxOf(screen);
   if (!box?.inside[0]?.text.startsWith("›"))
     return /enter (to )?(continue|select|confirm)/i.test(footOf(screen, 2)) ? { shows: "a dialog" } : null;
   if (/\bloading\b/.test(box.below) || /^\W*Resuming session…$/m.test(textOf(screen)))

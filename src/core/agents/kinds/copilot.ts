@@ -37,14 +37,16 @@ const MODE_FLAGS = "--mode --plan --autopilot";
 const APPROVAL_FLAGS = "--yolo --allow-all";
 
 function readScreen(screen: Screen): Sight | null {
-  const box = boxOf(screen);
-  if (!box?.inside[0]?.text.startsWith("❯"))
+  // Where it knows the terminal's colours, its prompt is shaded, with half blocks for rules and a bar for a mark.
+  const shaded = boxOf(screen, ({ text }) => /^(╻▄+|╹▀+)$/.test(text));
+  const [box, mark] = shaded ? [shaded, "┃"] : [boxOf(screen), "❯"];
+  if (!box?.inside[0]?.text.startsWith(mark) || /\bShell · /.test(box.below))
     return /to navigate|enter to (select|confirm)|esc to cancel/i.test(footOf(screen, 4))
       ? { shows: "a dialog" }
       : null;
   if (/ (Working|Waiting for)|esc interrupt/.test(box.below)) return { shows: "a turn" };
   const [, mode, approval] = /(Interactive|Plan|Autopilot) · (Manual|Allow|Assisted)/.exec(box.below) ?? [];
-  const isEmpty = isOnlyHint(box.inside, "❯");
+  const isEmpty = isOnlyHint(box.inside, mark);
   if (isEmpty && !mode) return { shows: "its start" };
   return {
     shows: isEmpty ? "an empty prompt" : "a draft",
