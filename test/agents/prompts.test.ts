@@ -39,6 +39,7 @@ describe.for(AGENTS)("%s", (agent) => {
       expect(await sendPiped(box, name, text)).toMatchObject({ ok: true });
     expect(await outcomeOf(box, name)).toEqual({
       name,
+      title: expect.any(String),
       outcome: "finished",
       reason: null,
       question: null,
