@@ -88,42 +88,41 @@ async function setScene(box: Sandbox) {
   };
 }
 
-if (process.env.MOORAGE_TEST_LONG)
-  describeIn("electron", "the manual", () => {
-    test("gets every screenshot anew", async () => {
-      const box = newSandbox();
-      const { fillBudget } = await setScene(box);
-      const { page, electron } = await launchElectron(box);
-      await electron.evaluate(({ BrowserWindow }, { width, height }) => {
-        BrowserWindow.getAllWindows()[0].setContentSize(width, height);
-      }, WINDOW);
-      const taken: string[] = [];
-      async function take(name: string) {
-        await page.mouse.move(WINDOW.width / 2, 0);
-        await page.screenshot({ path: join(IMAGES, name) });
-        taken.push(name);
-      }
-      const shows = ({ title }, text: string) =>
-        eventually(async () => (await linesOf(nodeTitled(page, title))).join("\n")).toContain(text);
+describeIn("electron", "the manual", () => {
+  test("gets every screenshot anew", { skip: !process.env.MOORAGE_TEST_LONG }, async () => {
+    const box = newSandbox();
+    const { fillBudget } = await setScene(box);
+    const { page, electron } = await launchElectron(box);
+    await electron.evaluate(({ BrowserWindow }, { width, height }) => {
+      BrowserWindow.getAllWindows()[0].setContentSize(width, height);
+    }, WINDOW);
+    const taken: string[] = [];
+    async function take(name: string) {
+      await page.mouse.move(WINDOW.width / 2, 0);
+      await page.screenshot({ path: join(IMAGES, name) });
+      taken.push(name);
+    }
+    const shows = ({ title }, text: string) =>
+      eventually(async () => (await linesOf(nodeTitled(page, title))).join("\n")).toContain(text);
 
-      await button(page, "Sessions sidebar").click();
-      await shows(WORKING, "I will start");
-      await shows(ASKING, "Yes, proceed");
-      await shows(FINISHED, "59.97");
-      await take("canvas.png");
+    await button(page, "Sessions sidebar").click();
+    await shows(WORKING, "I will start");
+    await shows(ASKING, "Yes, proceed");
+    await shows(FINISHED, "59.97");
+    await take("canvas.png");
 
-      await fillBudget();
-      await button(page, "Sessions sidebar").click();
-      await pill(page).click();
-      await row(page, WORKING.title).getByText(/\d%/).waitFor();
-      await take("panel.png");
+    await fillBudget();
+    await button(page, "Sessions sidebar").click();
+    await pill(page).click();
+    await row(page, WORKING.title).getByText(/\d%/).waitFor();
+    await take("panel.png");
 
-      await page.keyboard.press("Escape");
-      await runCommand(page, "Inbox");
-      await inboxRow(page, ASKING.title).click();
-      await eventually(() => button(detail(page), "Allow once").isEnabled()).toBe(true);
-      await take("inbox.png");
+    await page.keyboard.press("Escape");
+    await runCommand(page, "Inbox");
+    await inboxRow(page, ASKING.title).click();
+    await eventually(() => button(detail(page), "Allow once").isEnabled()).toBe(true);
+    await take("inbox.png");
 
-      expect(readdirSync(IMAGES).filter((name) => name.endsWith(".png"))).toEqual(taken.sort());
-    });
+    expect(readdirSync(IMAGES).filter((name) => name.endsWith(".png"))).toEqual(taken.sort());
   });
+});
