@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { writeTalk } from "../support/transcripts.ts";
 import { describeIn } from "../support/windows.ts";
 import { startWithAgents } from "./app.ts";
-import { activeTab, button, eventually, keyboardIn, linesOf, nodeTitled } from "./screen.ts";
+import { activeTab, button, eventually, keyboardIn, linesOf, nodeTitled, rename } from "./screen.ts";
 import { openScripted } from "./scripted.ts";
 
 async function searchFor(page: Page, text: string) {
@@ -39,8 +39,12 @@ for (const edition of ["chromium", "electron"] as const)
       await eventually(async () => (await linesOf(node)).join("")).toContain(`ready ${id}`);
       expect(await activeTab(page)).toContain("shop");
 
-      await (await searchFor(page, "cafe")).filter({ hasText: "Go to" }).click();
-      await keyboardIn(node);
+      await rename(node, "My cart");
+      await (await searchFor(page, "cafe")).filter({ hasText: /My cart.*Go to/ }).click();
+      await keyboardIn(nodeTitled(page, "My cart"));
+      await button(page, "Conversations").click();
+      await button(page, "Go to My cart").click();
+      await keyboardIn(nodeTitled(page, "My cart"));
       expect(await sandbox.sessionNames()).toHaveLength(2);
       expect(await (await searchFor(page, "heron")).innerText()).toContain("OpenCode");
     });

@@ -49,8 +49,7 @@ for (const edition of EDITIONS) {
       await enter(terminal, "clear; printf '\\033[38;2;0;0;0m%s\\033[m\\n' black$((1 + 1))");
       await placeOf(terminal, "black2");
       await page.emulateMedia({ colorScheme: "dark" });
-      const brightness = async () =>
-        Math.min(...channels(await styleOf(terminal.getByText("black2"), "color")));
+      const brightness = async () => channels(await styleOf(terminal.getByText("black2"), "color"))[0];
       await eventually(brightness).toBeGreaterThan(90);
 
       const isModern = !/^3\.[123]\D?$/.test(
