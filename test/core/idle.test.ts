@@ -70,6 +70,18 @@ describeWith(["tmux"], "an idle supervisor", () => {
     });
   });
 
+  test("finds an agent by one look, although it has set its title since the last", async ({ box }) => {
+    box.program("aider", `printf '\\033]2;busy\\007'; read -r line`);
+    const { newNode, tracker, fallQuiet } = await watched(box);
+    const { name, run } = (await newNode()).session;
+    await fallQuiet();
+    await box.type(name, "aider");
+    await until(async () => (await box.format(name, "#{pane_title}")) === "busy");
+    // The clock stands still, so no second look follows.
+    await tracker.tickStirring();
+    await expect.poll(() => tracker.agentOf(run)?.presence.name).toBe("aider");
+  });
+
   test("runs neither ps nor top on a Mac between its samples", async ({ box }) => {
     const { newNode, pass, fallQuiet } = await watched(box, "darwin");
     await newNode();

@@ -209,9 +209,12 @@ export class AgentTracker {
     const now = this.#context.clock.now();
     if (!this.#ownRead && all.some(({ evidence }) => evidence.isDue(now))) {
       // Not waited for: a slow table must not delay the next check of the agents that are known.
-      this.#ownRead = this.#takeTable().finally(() => {
-        this.#ownRead = null;
-      });
+      this.#ownRead = this.#takeTable()
+        // The title that an agent sets as it starts comes with that table, and outdates it.
+        .then(() => this.#replacePassedOver())
+        .finally(() => {
+          this.#ownRead = null;
+        });
     }
     const isSilent = ({ pane, running }: Followed) => {
       const way = running?.agent.integration?.speaksThrough;
