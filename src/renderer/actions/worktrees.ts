@@ -13,7 +13,7 @@ export async function removeWorktree(scope: Scope, machine: string, folder: stri
     const agreed = await scope.confirmation.ask({
       about: "loss",
       title: `Discard what the worktree of ${reply.branch} holds?`,
-      summary: `${folder} stays unless you do. This cannot be undone. The branch stays either way.`,
+      summary: `This removes ${folder} with the files below, and cannot be undone. Its branch stays.`,
       action: "Discard and remove",
       lists: [...groupBy(reply.holdings, ({ kind }) => kind)].map(([kind, own]) => ({
         heading: HOLDING_NAMES[kind],
