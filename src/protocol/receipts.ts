@@ -11,8 +11,9 @@ export const mergeReceipts = (receipts: Receipt[]): Receipt => ({
 });
 
 /** The part of a receipt that every surface words alike: "3 processes, 412 MB given back". */
-export function describeGain({ endedProcesses, freedBytes }: Receipt): string {
+export function describeGain({ endedProcesses, survivors, freedBytes }: Receipt): string {
   if (freedBytes === null) return "the memory given back could not be measured";
+  if (endedProcesses.length + survivors.length === 0) return "nothing was running";
   return `${plural(endedProcesses.length, "process", "processes")}, ${formatBytes(freedBytes)} given back`;
 }
 

@@ -87,7 +87,9 @@ describeWith(["tmux"], "moorage kill", () => {
       .poll(() => box.screen("asker", "user"))
       .toMatch(new RegExp(`notes \\(${name}\\) is asleep.*y/N`, "s"));
     await box.type("asker", "y", "user");
-    await expect.poll(() => box.screen("asker", "user")).toContain(`Removed the node notes (${name}).`);
+    await expect
+      .poll(() => box.screen("asker", "user"))
+      .toContain(`Removed the node notes (${name}): nothing was running.`);
   });
 
   test("says so when the kill did not land, and signals nothing", async ({ box }) => {

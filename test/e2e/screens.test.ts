@@ -6,6 +6,7 @@ import { History } from "../../src/core/store/history.ts";
 import { openProfile } from "../../src/core/store/profile.ts";
 import { openSqlite } from "../../src/core/store/sqlite.ts";
 import { connect, superviseHere } from "../support/client.ts";
+import { onPath } from "../support/on-path.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 import { MB, type Sandbox, until } from "../support/sandbox.ts";
@@ -291,11 +292,13 @@ for (const edition of EDITIONS) {
 
     describeWith(["sshd"], "of an SSH machine", () => {
       test(
-        "use its alias, tell of a wrong passphrase and a lost session, and recover with its link",
+        "use its alias, recover with its link, and tell of a wrong passphrase, a lost session and a cut ending",
         SLOW,
         async () => {
           const sandbox = newSandbox();
-          const { machine, far } = await startSshd(sandbox, { passphrase: "sesame" });
+          const { machine, far, wire } = await startSshd(sandbox, { passphrase: "sesame" });
+          const hang = `case "$*" in *kill-session*) [ ! -e ~/hang ] || { echo $$ >~/killed; exec sleep 60; };; esac`;
+          far.program("tmux", `${onPath("tmux")} "$@" || exit; ${hang}`);
           const { page } = await launch(edition, sandbox);
           const core = await connect(sandbox);
           const question = sheet(page, "Log in to far");
@@ -327,8 +330,19 @@ for (const edition of EDITIONS) {
           await button(panel(page), "End there").waitFor();
           await page.clock.fastForward(3.5 * MINUTE);
           await panel(page).getByText("read 3 min ago").waitFor();
+
+          far.write("home/hang", "");
+          await button(panel(page), "End there").click();
+          await button(confirmation(page), /^End/).click();
+          await far.pidFrom("killed");
+          wire.down();
+          await page.getByText(/could not be confirmed/).waitFor();
+          wire.up();
+          await Promise.all([core.call("machine.connect", { machine }), answer("sesame")]);
+          await until(() => !core.seen.workspace.nodes.some(({ title }) => title === "there"));
           await close(page, panel(page));
           await expectLogged(page, /Lost dies/);
+          await expectLogged(page, /Ended there/);
         },
       );
     });

@@ -99,8 +99,7 @@ async function killSessions(names: string[], options: Options) {
   const outcomes = replies.map((reply, index) => {
     const name = mentions[index];
     if (!reply.ok) return [sessions.length > 1 ? `${name}: ${reply.reason}` : reply.reason];
-    const hadNothing = reply.ended.length + reply.endedProcesses.length + reply.survivors.length === 0;
-    return hadNothing ? [`Removed the node ${name}.`] : describeReceipt(`Ended ${name}`, reply);
+    return describeReceipt(`${reply.ended.length === 0 ? "Removed the node" : "Ended"} ${name}`, reply);
   });
   const receipts = replies.filter((reply) => reply.ok);
   if (receipts.length < replies.length) throw new Error(outcomes.flat().join("\n"));

@@ -5,7 +5,6 @@ import type { ProcessIdentity, Socket } from "../../protocol/names.ts";
 import { LOCAL } from "../../protocol/places.ts";
 import { attempt, codeOf, type Reply } from "../../protocol/reply.ts";
 import { newId } from "../support/ids.ts";
-import { isBusy } from "../support/pace.ts";
 import type { RunOptions, RunResult } from "../support/programs.ts";
 import { emptySocketIn, LIST_PANES } from "../tmux/listing.ts";
 import { bellPath } from "../tmux/options.ts";
@@ -185,10 +184,8 @@ export class LocalMachine implements Machine {
     this.#platform.dispose();
   }
 
-  /** A shell is worth opening only when many programs follow, and worth using for as long as it is open. */
   #runBy(alone: typeof runProgram, argv: string[], options: RunOptions): Promise<RunResult> {
-    const isPooled =
-      this.#staysLong && (this.#pool.hasIdleShell || isBusy()) && ProgramPool.canRun(argv, options);
+    const isPooled = this.#staysLong && this.#pool.isWorthUsing() && ProgramPool.canRun(argv, options);
     return isPooled ? this.#pool.run(argv, options) : alone(argv, options, this.#environment);
   }
 

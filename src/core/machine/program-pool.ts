@@ -3,11 +3,14 @@ import type { Socket } from "node:net";
 import { isDeepStrictEqual } from "node:util";
 import { formatDuration } from "../../protocol/format.ts";
 import { codeOf } from "../../protocol/reply.ts";
+import { isBusy } from "../support/pace.ts";
 import { quote, type RunOptions, type RunResult, SCRIPT_SHELL } from "../support/programs.ts";
 import { OpenShell } from "./open-shell.ts";
 
 /** A fleet needs many at once every few seconds. */
 const IDLE_MS = 30_000;
+/** More are a series, such as saving every screen. */
+const BURST = { programs: 12, withinMs: 500 };
 /** A shell reads its script slowly, and cannot hold a NUL. */
 const LONGEST_INPUT = 64 * 1024;
 const MISSING = "moorage: no such program";
@@ -30,14 +33,18 @@ export class ProgramPool {
   readonly #environment: Record<string, string>;
   readonly #idleMs: number;
   readonly #idle = new Set<Pooled>();
+  #askedAt: number[] = [];
 
   constructor(environment: Record<string, string>, idleMs = IDLE_MS) {
     this.#environment = environment;
     this.#idleMs = idleMs;
   }
 
-  get hasIdleShell(): boolean {
-    return this.#idle.size > 0;
+  /** Asked before each program. A shell is worth opening only when many follow, and worth using for as long as it is open. */
+  isWorthUsing(): boolean {
+    const now = performance.now();
+    this.#askedAt = [...this.#askedAt.filter((at) => now - at < BURST.withinMs), now];
+    return this.#idle.size > 0 || this.#askedAt.length > BURST.programs || isBusy();
   }
 
   static canRun(argv: string[], { input = "" }: RunOptions): boolean {

@@ -1,14 +1,16 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { cpuMs, figure, target } from "../measure.ts";
-import { ourProcesses, sumOf } from "../processes.ts";
-import type { Desk } from "./desk.ts";
+import type { Sandbox } from "../test/support/sandbox.ts";
+import { openDesk } from "./canvas/desk.ts";
+import { cpuMs, figure, target } from "./measure.ts";
+import { ourProcesses, sumOf } from "./processes.ts";
 
 const SETTLE_MS = 30_000;
 const MINUTE = 60_000;
 /** The watch's longest rest, and the time from one saving of the screens to the next. */
 const IDLE_MS = 5 * MINUTE;
 
-export async function idleCpu(desk: Desk): Promise<void> {
+export default async function (box: Sandbox) {
+  const desk = await openDesk(box);
   const profile = await desk.profile(40);
   const app = await desk.launch(profile);
   await app.page.locator(".xterm-helper-textarea").first().focus();
@@ -25,4 +27,5 @@ export async function idleCpu(desk: Desk): Promise<void> {
   target("idle CPU of all our processes, with 40 terminals", all, 0.5, "%");
   figure("of which the main process, with the supervisor and what it runs", main, "%");
   figure("all of them in the first of those minutes, while the watch backs off", early, "%");
+  await desk.clear();
 }
