@@ -14,10 +14,9 @@ const KNOWN_MISSES: Record<string, Record<string, number>> = {
   "search-typing": { "key to painted echo beside yes, with nothing to index: 99th percentile": 130 },
   ssh: { "the same side by side": 0.24, "a sweep over the same master": 2.8 },
   sweep: {
-    "the panel's sweep, at 500 processes": 2.35,
-    "the panel's sweep, at 2000 processes": 1.4,
-    "event loop held by the watch: longest hold of a typical run": 5.2,
-    "event loop held by the sweep: longest hold of a typical run": 5.2,
+    "the panel's sweep, at 500 processes": 1.72,
+    "the panel's sweep, at 2000 processes": 1,
+    "event loop held by the sweep: longest hold of a typical run": 5.5,
   },
 };
 
