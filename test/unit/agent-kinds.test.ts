@@ -138,6 +138,11 @@ test.for([
   [codex, banded("\x1b[1m›", "\x1b[2mAsk Codex", "loading"), { shows: "its start" }],
   [codex, banded("\x1b[1m›", "one\n\n  › two", "model"), { shows: "a draft", draft: "› one\n\n  › two" }],
   [codex, banded("\x1b[1m›", "\n", "model"), { shows: "a draft" }],
+  [
+    codex,
+    banded("\x1b[1m›", "\x1b[2mAsk Codex\x1b[0m\nwaiting up to 30 s", "model"),
+    { shows: "an empty prompt" },
+  ],
   [codex, banded("\x1b[1;2m›", "an earlier prompt", "• Its reply."), null],
   [codex, banded("\x1b[1m› 1. Yes", "\n  2. No", "Press enter to confirm"), { shows: "a dialog" }],
   [copilot, halfBlocked("", "Plan · Allow All"), { shows: "an empty prompt", mode: "plan allow" }],

@@ -63,7 +63,9 @@ function bandOf(screen: Screen) {
   const shades = shadesOf(screen);
   if (!shades[top] || !PROMPT_MARK.test(screen[top]?.raw ?? "")) return null;
   const foot = screen.findIndex(({ text }, index) => index > top && text !== "" && !shades[index]);
-  const lines = screen.slice(top, foot < 0 ? undefined : foot - 1);
+  const lines = screen.slice(top, foot < 0 ? undefined : foot);
+  // What it writes to standard error as it starts may stay on that empty line.
+  if (lines.at(-1)?.text === "") lines.pop();
   return {
     // An arrow at the edge shows that a draft has scrolled.
     inside: lines.map(({ text, raw }) => ({ raw, text: text.replace(/ {2,}[↑↓]$/, "") })),
